@@ -1,0 +1,465 @@
+//! What one agent believes, and how new readings revise it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Serialize;
+use smallvec::SmallVec;
+
+use crate::store::Store;
+use crate::{Bindings, Frame, Key, Program, Sym, Term, Topics, modal, sym};
+
+/// One agent's facts.
+///
+/// A source's newer reading replaces its older one. Contrary readings from different sources
+/// are all kept, and queries see the one that prevails: the strongest, then one still in view,
+/// then the newest, then the agent's own.
+#[derive(Clone, Debug)]
+pub struct BeliefBase {
+    owner: Sym,
+    pub(crate) facts: Store,
+    journal: Vec<Edit>,
+    changed: Topics,
+    next_lapse: Frame,
+    /// How many beliefs rest on others, so that most withdrawals need no search.
+    supported: usize,
+}
+
+/// A fact, and why it is held.
+#[derive(Clone, Debug, PartialEq, Hash, Serialize)]
+pub struct Belief {
+    /// A literal in normal form.
+    pub fact: Term,
+    /// How far it is trusted.
+    pub strength: Strength,
+    /// Where it came from.
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// When its first source learned it.
+    #[serde(rename = "since")]
+    pub frame: Frame,
+    /// Whether a sensor has it in view, and so would report a change.
+    #[serde(skip)]
+    pub in_view: bool,
+    /// The facts that it rests on. It is withdrawn with any of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub support: Option<Arc<[Term]>>,
+}
+
+/// The qualifier of a fact, a rule or a proof (CONSA, "Argument Representation").
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Strength {
+    /// A guess or an assumption.
+    Low,
+    /// An unmarked fact.
+    Medium,
+    /// An unmarked rule.
+    High,
+}
+
+/// Where a belief came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(tag = "origin", rename_all = "lowercase")]
+pub enum Origin {
+    /// Written among the rules, and so shared by every agent.
+    Given,
+    /// Held from the start.
+    Initial,
+    /// Reported by the agent's own sensors.
+    Perceived,
+    /// Concluded by the agent's own plans or commitments.
+    Concluded,
+    /// Hearsay.
+    Told {
+        /// Who said it.
+        by: Sym,
+        /// Who first knew it.
+        source: Sym,
+    },
+}
+
+/// A kind of fact that changes over time.
+#[derive(Clone, Debug)]
+pub struct Changing {
+    /// For each argument, whether it says what the fact is about, as opposed to its value.
+    pub subject: Vec<bool>,
+    /// How many frames a reading is kept once it is out of view.
+    pub lapses: Option<u32>,
+}
+
+/// A change to a belief base.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    /// A belief was gained.
+    Gained(Belief),
+    /// A belief was replaced or withdrawn, or it lapsed.
+    Dropped(Belief),
+    /// A new reading contradicts one from another source, and is not merely later news.
+    Contested {
+        /// The new reading.
+        new: Belief,
+        /// The one already held.
+        old: Belief,
+    },
+}
+
+/// A state that a belief base can go back to, until its changes are next taken.
+#[derive(Clone, Copy, Debug)]
+pub struct Checkpoint {
+    journal: usize,
+    changed: Topics,
+    next_lapse: Frame,
+}
+
+#[derive(Clone, Debug)]
+enum Edit {
+    Added(At, Belief),
+    Removed(At, Belief),
+    Renewed(At, Belief),
+    Contested(Box<[Belief; 2]>),
+}
+
+type At = (Key, usize);
+
+impl Belief {
+    /// A belief of medium strength that rests on nothing.
+    pub fn new(fact: Term, origin: Origin, frame: Frame) -> Self {
+        Self { fact, strength: Strength::Medium, origin, frame, in_view: false, support: None }
+    }
+
+    /// The same belief at another strength.
+    pub fn at(self, strength: Strength) -> Self {
+        Self { strength, ..self }
+    }
+
+    /// The agent who first knew it, if that is not its holder.
+    pub fn source(&self) -> Option<Sym> {
+        match self.origin {
+            Origin::Told { source, .. } => Some(source),
+            _ => None,
+        }
+    }
+
+    fn weight(&self) -> (Strength, bool, Frame, bool) {
+        (self.strength, self.in_view, self.frame, self.source().is_none())
+    }
+}
+
+impl Strength {
+    /// The strength written as this term.
+    pub fn named(term: &Term) -> Option<Self> {
+        [Self::Low, Self::Medium, Self::High]
+            .into_iter()
+            .find(|strength| term.as_atom().is_some_and(|name| name.as_str() == strength.as_str()))
+    }
+
+    /// The strength's name.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+        }
+    }
+}
+
+impl fmt::Display for Strength {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl BeliefBase {
+    /// The beliefs of an agent that has none yet.
+    pub fn new(owner: Sym) -> Self {
+        Self {
+            owner,
+            facts: Store::default(),
+            journal: Vec::new(),
+            changed: Topics::NONE,
+            next_lapse: Frame::NEVER,
+            supported: 0,
+        }
+    }
+
+    /// The agent whose beliefs these are.
+    pub fn owner(&self) -> Sym {
+        self.owner
+    }
+
+    /// The beliefs that queries see, by predicate and then by age.
+    pub fn iter(&self) -> impl Iterator<Item = &Belief> {
+        self.facts.rows().filter(|row| !row.outweighed).map(|row| &row.belief)
+    }
+
+    /// Takes in a formula, as one belief for each literal of its normal form.
+    pub fn believe(&mut self, program: &Program, belief: Belief) {
+        // A report that comes back round is not new evidence.
+        if belief.source() == Some(self.owner) {
+            return;
+        }
+        let formula = modal::normalise(&belief.fact, self.owner);
+        for literal in formula.operands(sym!(",")) {
+            self.revise(program, Belief { fact: literal.canonical(), ..belief.clone() });
+        }
+    }
+
+    fn revise(&mut self, program: &Program, new: Belief) {
+        let Some(key) = Key::of(&new.fact) else { return };
+        if let Some(frames) = program.changing(key).and_then(|changing| changing.lapses) {
+            self.next_lapse = self.next_lapse.min(new.frame + frames);
+        }
+        let rivals = self.rivals(program, &new.fact);
+        let mut earlier = rivals.iter().filter(|&&at| self.belief(at).source() == new.source());
+        if earlier.clone().any(|&at| self.belief(at).frame > new.frame) {
+            return;
+        }
+        let fact = new.fact.clone();
+        let same = |old: &Belief| {
+            (&old.fact, old.strength, &old.support) == (&new.fact, new.strength, &new.support)
+        };
+        if let Some(&at) = earlier.find(|&&at| same(self.belief(at))) {
+            let old =
+                std::mem::replace(&mut self.facts.relation_mut(key).row_mut(at.1).belief, new);
+            self.journal.push(Edit::Renewed(at, old));
+            return self.rank(program, &fact);
+        }
+        let is_news = |old: &Belief| {
+            program.changing(key).is_some() && !old.in_view && old.frame != new.frame
+        };
+        let mut others = rivals.iter().map(|&at| self.belief(at));
+        if let Some(old) =
+            others.find(|old| old.source() != new.source() && old.fact != new.fact && !is_news(old))
+        {
+            self.journal.push(Edit::Contested(Box::new([new.clone(), old.clone()])));
+        }
+        let unsettled = rivals.iter().map(|&at| self.belief(at).clone()).collect();
+        for &at in rivals.iter().rev() {
+            if self.belief(at).source() == new.source() {
+                self.remove(at);
+            }
+        }
+        let at = (key, self.facts.relation(key).map_or(0, |relation| relation.rows().len()));
+        self.journal.push(Edit::Added(at, new.clone()));
+        self.put(at, new);
+        self.rank(program, &fact);
+        self.settle(program, unsettled);
+    }
+
+    /// Withdraws every belief that unifies with `pattern` and passes `chosen`, and whatever
+    /// rested on those.
+    pub fn withdraw(
+        &mut self,
+        program: &Program,
+        pattern: &Term,
+        chosen: impl Fn(&Belief) -> bool,
+    ) {
+        for pattern in modal::normalise(pattern, self.owner).operands(sym!(",")) {
+            let Some(key) = Key::of(pattern) else { continue };
+            let doomed = self
+                .find(key, |belief| chosen(belief) && Bindings::can_unify(&belief.fact, pattern));
+            let gone = doomed.into_iter().rev().map(|at| self.remove(at)).collect();
+            self.settle(program, gone);
+        }
+    }
+
+    /// Drops the readings that have been out of view for longer than their kind is kept.
+    pub fn lapse(&mut self, program: &Program, now: Frame) {
+        if now < self.next_lapse {
+            return;
+        }
+        self.next_lapse = Frame::NEVER;
+        for key in self.facts.keys() {
+            let Some(frames) = program.changing(key).and_then(|changing| changing.lapses) else {
+                continue;
+            };
+            let doomed = self.find(key, |belief| !belief.in_view && belief.frame + frames <= now);
+            let gone = doomed.into_iter().rev().map(|at| self.remove(at)).collect();
+            self.settle(program, gone);
+            for at in self.find(key, |belief| !belief.in_view) {
+                self.next_lapse = self.next_lapse.min(self.belief(at).frame + frames);
+            }
+        }
+    }
+
+    /// Whether some belief will lapse unless it is renewed.
+    pub fn will_lapse(&self) -> bool {
+        self.next_lapse != Frame::NEVER
+    }
+
+    /// Re-ranks the matters of beliefs that may be `gone`, and withdraws what rested on any that
+    /// queries no longer see.
+    fn settle(&mut self, program: &Program, mut gone: Vec<Belief>) {
+        while let Some(Belief { fact, .. }) = gone.pop() {
+            self.rank(program, &fact);
+            if self.supported == 0 || self.prevails(program, &fact) {
+                continue;
+            }
+            for key in self.facts.keys() {
+                let resting = self.find(key, |belief| {
+                    belief.support.as_ref().is_some_and(|facts| facts.contains(&fact))
+                });
+                gone.extend(resting.into_iter().rev().map(|at| self.remove(at)));
+            }
+        }
+    }
+
+    /// Whether queries see this very literal among the agent's own facts.
+    pub fn prevails(&self, program: &Program, fact: &Term) -> bool {
+        self.rivals(program, fact).iter().any(|&(key, position)| {
+            let row = self.facts.relation(key).map(|relation| &relation.rows()[position]);
+            row.is_some_and(|row| !row.outweighed && row.belief.fact == *fact)
+        })
+    }
+
+    /// Every reading of the matter that `fact` speaks of: the same fact, its contrary, and other
+    /// values of a changing fact. They come in the order of their rows.
+    fn rivals(&self, program: &Program, fact: &Term) -> SmallVec<[At; 4]> {
+        let mut found = SmallVec::new();
+        let Some(key) = Key::of(fact) else { return found };
+        let atom = modal::atom(fact).0;
+        let subject =
+            program.changing(key).filter(|_| !key.negative).map(|changing| &changing.subject);
+        let is_subject = |column: usize| subject.is_none_or(|subject| subject[column]);
+        if let Some(relation) = self.facts.relation(key) {
+            let known = atom
+                .args()
+                .iter()
+                .enumerate()
+                .map(|(column, arg)| is_subject(column).then_some(arg));
+            for position in relation.candidates(known) {
+                let other = &relation.rows()[position].belief.fact;
+                let mut pairs = atom.args().iter().zip(modal::atom(other).0.args()).enumerate();
+                let same_operators = || modal::with_core(other, modal::core(fact).clone()) == *fact;
+                if pairs.all(|(column, (a, b))| !is_subject(column) || a == b) && same_operators() {
+                    found.push((key, position));
+                }
+            }
+        }
+        if let Some(relation) = self.facts.relation(key.opposite()) {
+            let contrary = modal::contrary(fact);
+            let rows = relation.candidates(atom.args().iter().map(Some));
+            found.extend(
+                rows.filter(|&row| relation.rows()[row].belief.fact == contrary)
+                    .map(|row| (key.opposite(), row)),
+            );
+        }
+        found
+    }
+
+    /// Decides which readings of the matter of `fact` queries see.
+    fn rank(&mut self, program: &Program, fact: &Term) {
+        let matter = self.rivals(program, fact);
+        for &at in &matter {
+            let own = self.belief(at);
+            let rivals =
+                if own.fact == *fact { matter.clone() } else { self.rivals(program, &own.fact) };
+            let outweighed = rivals
+                .iter()
+                .any(|&rival| (self.belief(rival).weight(), rival) > (own.weight(), at));
+            let row = self.facts.relation_mut(at.0).row_mut(at.1);
+            if std::mem::replace(&mut row.outweighed, outweighed) != outweighed {
+                self.changed |= Topics::of(at.0);
+            }
+        }
+    }
+
+    fn find(&self, key: Key, wanted: impl Fn(&Belief) -> bool) -> Vec<At> {
+        let rows = self.facts.relation(key).map_or(&[][..], |relation| relation.rows());
+        rows.iter()
+            .enumerate()
+            .filter(|(_, row)| wanted(&row.belief))
+            .map(|(position, _)| (key, position))
+            .collect()
+    }
+
+    fn belief(&self, (key, position): At) -> &Belief {
+        &self.facts.relation(key).expect("a position points into a relation").rows()[position]
+            .belief
+    }
+
+    fn put(&mut self, (key, position): At, belief: Belief) {
+        self.changed |= Topics::of(key);
+        self.supported += usize::from(belief.support.is_some());
+        self.facts.relation_mut(key).insert(position, belief);
+    }
+
+    fn take(&mut self, (key, position): At) -> Belief {
+        // A disjunction bears on the predicates inside it.
+        self.changed |= if key == Key::disjunction() { Topics::BELIEFS } else { Topics::of(key) };
+        let belief = self.facts.relation_mut(key).remove(position);
+        self.supported -= usize::from(belief.support.is_some());
+        belief
+    }
+
+    fn remove(&mut self, at: At) -> Belief {
+        let belief = self.take(at);
+        self.journal.push(Edit::Removed(at, belief.clone()));
+        belief
+    }
+
+    /// The predicates whose answers may have changed since [`Self::take_topics`].
+    pub fn topics(&self) -> Topics {
+        let spreads =
+            self.changed != Topics::NONE && self.facts.relation(Key::disjunction()).is_some();
+        if spreads { Topics::BELIEFS } else { self.changed }
+    }
+
+    /// Gives [`Self::topics`], and starts afresh.
+    pub fn take_topics(&mut self) -> Topics {
+        let topics = self.topics();
+        self.changed = Topics::NONE;
+        topics
+    }
+
+    /// Whether [`Self::take_changes`] may have something to give.
+    pub fn has_changes(&self) -> bool {
+        !self.journal.is_empty()
+    }
+
+    /// The changes since the last call, in order. Earlier checkpoints become invalid.
+    pub fn take_changes(&mut self) -> impl Iterator<Item = Change> {
+        self.journal.drain(..).filter_map(|edit| match edit {
+            Edit::Added(_, belief) => Some(Change::Gained(belief)),
+            Edit::Removed(_, belief) => Some(Change::Dropped(belief)),
+            Edit::Renewed(..) => None,
+            Edit::Contested(pair) => {
+                let [new, old] = *pair;
+                Some(Change::Contested { new, old })
+            }
+        })
+    }
+
+    /// The present state, for [`Self::roll_back`].
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            journal: self.journal.len(),
+            changed: self.changed,
+            next_lapse: self.next_lapse,
+        }
+    }
+
+    /// Undoes every change since `checkpoint`.
+    pub fn roll_back(&mut self, program: &Program, checkpoint: Checkpoint) {
+        for edit in self.journal.split_off(checkpoint.journal).into_iter().rev() {
+            let fact = match edit {
+                Edit::Added(at, _) => self.take(at).fact,
+                Edit::Removed(at, belief) => {
+                    self.put(at, belief.clone());
+                    belief.fact
+                }
+                Edit::Renewed((key, position), old) => {
+                    std::mem::replace(
+                        &mut self.facts.relation_mut(key).row_mut(position).belief,
+                        old,
+                    )
+                    .fact
+                }
+                Edit::Contested(_) => continue,
+            };
+            self.rank(program, &fact);
+        }
+        (self.changed, self.next_lapse) = (checkpoint.changed, checkpoint.next_lapse);
+    }
+}

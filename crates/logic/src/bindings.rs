@@ -1,0 +1,125 @@
+//! Substitutions and unification.
+
+use std::cell::Cell;
+
+use crate::{Term, deep, term};
+
+/// Values for numbered variables, which can be undone back to a mark.
+#[derive(Clone, Debug, Default)]
+pub struct Bindings {
+    slots: Vec<Option<Term>>,
+    trail: Vec<u32>,
+    oversized: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    slots: usize,
+    trail: usize,
+}
+
+impl Bindings {
+    /// Bindings in which variables `0..variables` exist and are free.
+    pub fn new(variables: u32) -> Self {
+        Self { slots: vec![None; variables as usize], ..Self::default() }
+    }
+
+    /// Gives the variables of a term from another scope new numbers in this one.
+    pub fn import(&mut self, foreign: &Term) -> Term {
+        let base = self.slots.len() as u32;
+        self.slots.resize((base + foreign.variables()) as usize, None);
+        foreign.map_variables(&mut |n| Term::Var(base + n))
+    }
+
+    /// Unifies a term of this scope with one from another.
+    pub fn unify_foreign(&mut self, own: &Term, foreign: &Term) -> bool {
+        if foreign.is_ground() {
+            return self.unify(own, foreign);
+        }
+        let imported = self.import(foreign);
+        self.unify(own, &imported)
+    }
+
+    /// Unifies two terms, with the occurs check. A failure may leave some variables bound.
+    pub fn unify(&mut self, a: &Term, b: &Term) -> bool {
+        if a.is_ground() && b.is_ground() {
+            return a == b;
+        }
+        for (side, other) in [(a, b), (b, a)] {
+            if let Term::Var(n) = *side {
+                return match self.slots[n as usize].clone() {
+                    Some(value) => deep(|| self.unify(&value, other)),
+                    None => self.bind(n, other),
+                };
+            }
+        }
+        a.name() == b.name()
+            && a.args().len() == b.args().len()
+            && deep(|| a.args().iter().zip(b.args()).all(|(a, b)| self.unify(a, b)))
+    }
+
+    fn bind(&mut self, variable: u32, value: &Term) -> bool {
+        let value = self.resolve(value);
+        self.oversized |= value.size() > Term::MAX_SIZE;
+        if matches!(value, Term::Var(n) if n == variable) {
+            return true;
+        }
+        if value.any_variable(&mut |n| n == variable) {
+            return false;
+        }
+        self.slots[variable as usize] = Some(value);
+        self.trail.push(variable);
+        true
+    }
+
+    /// Follows bound variables to a term's outermost shape.
+    pub fn walk<'t>(&'t self, mut term: &'t Term) -> &'t Term {
+        while let Term::Var(n) = *term
+            && let Some(value) = &self.slots[n as usize]
+        {
+            term = value;
+        }
+        term
+    }
+
+    /// Puts values in place of all bound variables.
+    ///
+    /// Variables that share structure can stand for an exponentially large term, so the result
+    /// is cut short once it is certain to be over [`Term::MAX_SIZE`].
+    pub fn resolve(&self, term: &Term) -> Term {
+        self.resolve_within(term, &Cell::new(Term::MAX_SIZE))
+    }
+
+    fn resolve_within(&self, term: &Term, fuel: &Cell<u32>) -> Term {
+        let term = self.walk(term);
+        if term.is_ground() || term.args().is_empty() {
+            return term.clone();
+        }
+        match fuel.get().checked_sub(1) {
+            Some(left) => fuel.set(left),
+            None => return term!("..."),
+        }
+        term.map_args(|arg| self.resolve_within(arg, fuel))
+    }
+
+    /// Whether some variable was bound to a term over [`Term::MAX_SIZE`].
+    pub fn is_oversized(&self) -> bool {
+        self.oversized
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        Mark { slots: self.slots.len(), trail: self.trail.len() }
+    }
+
+    pub(crate) fn undo(&mut self, mark: Mark) {
+        for variable in self.trail.drain(mark.trail..) {
+            self.slots[variable as usize] = None;
+        }
+        self.slots.truncate(mark.slots);
+    }
+
+    /// Whether two terms from different scopes unify.
+    pub fn can_unify(a: &Term, b: &Term) -> bool {
+        Self::new(a.variables()).unify_foreign(a, b)
+    }
+}

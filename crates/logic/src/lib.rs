@@ -1,0 +1,47 @@
+//! Terms, their parser, belief bases, and a tabled reasoner whose answers carry a strength and
+//! a proof.
+//!
+//! This crate knows nothing of plans, teams, the ECS or files. It is an implementation detail
+//! of `consa`, and its interface may change in any release.
+
+mod arithmetic;
+mod belief;
+mod bindings;
+mod builtin;
+mod display;
+mod entail;
+mod frame;
+mod lexer;
+pub mod modal;
+mod operator;
+mod parser;
+mod program;
+mod proof;
+mod reasoner;
+mod search;
+mod store;
+mod strata;
+mod symbol;
+mod table;
+mod term;
+mod topics;
+
+pub use arithmetic::{evaluate, is_arithmetic};
+pub use belief::{Belief, BeliefBase, Change, Changing, Checkpoint, Origin, Strength};
+pub use bindings::Bindings;
+pub use builtin::{for_each_call, is_built_in};
+pub use frame::Frame;
+pub use modal::Key;
+pub use parser::{Parsed, SyntaxError, Variables, parse_clauses, parse_term};
+pub use program::{Clause, Place, Program, ProgramError, Rule};
+pub use proof::{Basis, Proof};
+pub use reasoner::{Answer, Cause, Reasoner, Stop};
+pub use symbol::Sym;
+pub use term::Term;
+pub use topics::Topics;
+
+/// Runs `work` on a stack with room to recurse, so that deep input cannot overflow it.
+#[inline]
+pub fn deep<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(96 * 1024, 2 * 1024 * 1024, work)
+}

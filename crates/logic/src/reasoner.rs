@@ -1,0 +1,143 @@
+//! Asking questions of a program and a belief base.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::search::Search;
+use crate::{BeliefBase, Frame, Place, Program, Proof, Strength, Term, term};
+
+/// One agent's view at one frame, ready to be queried.
+#[derive(Clone, Copy)]
+pub struct Reasoner<'a> {
+    /// The shared rules and facts.
+    pub program: &'a Program,
+    /// The agent's own facts.
+    pub beliefs: &'a BeliefBase,
+    /// What `now/1` gives.
+    pub now: Frame,
+    /// The most steps that one query may take.
+    pub budget: u64,
+    /// Whether answers come with their proofs.
+    pub explain: bool,
+}
+
+/// One distinct answer, at its best strength.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// The query's template, with this answer's values.
+    pub instance: Term,
+    /// The strength of the best proof.
+    pub strength: Strength,
+    /// A proof for each conjunct of the goal, if they were asked for.
+    pub proofs: Vec<Arc<Proof>>,
+}
+
+/// Why a query gave no verdict. This is neither "false" nor "unknown".
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}")]
+pub struct Stop {
+    /// What went wrong.
+    pub cause: Cause,
+    /// The rule that was being used, if any.
+    pub place: Option<Place>,
+}
+
+/// What stopped a query.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Cause {
+    /// The step budget ran out.
+    #[error("runaway reasoning: no verdict within {0} steps")]
+    OutOfSteps(u64),
+    /// Goals nested too deeply.
+    #[error("runaway reasoning: goals nested more than {0} deep")]
+    TooDeep(usize),
+    /// A term grew past [`Term::MAX_SIZE`].
+    #[error("runaway reasoning: a term grew past {} parts", Term::MAX_SIZE)]
+    TooLarge,
+    /// Overflow, division by zero or an undefined result.
+    #[error("arithmetic error: {0}")]
+    Arithmetic(String),
+    /// A built-in met a variable where it needs a value.
+    #[error("{0} met a variable that has no value yet")]
+    Unbound(String),
+    /// A built-in met the wrong kind of term.
+    #[error("{0}")]
+    Type(String),
+    /// A goal built at run time depends on its own absence.
+    #[error("a cycle through negation: `{0}` depends on its own absence")]
+    Unstratified(Term),
+}
+
+impl Cause {
+    /// What the author of the rules might do about it.
+    pub fn help(&self) -> &'static str {
+        match self {
+            Self::OutOfSteps(_) | Self::TooDeep(_) | Self::TooLarge => {
+                "look for a rule that builds ever larger terms or numbers, and bound it"
+            }
+            Self::Arithmetic(_) | Self::Type(_) => "guard this goal with a test of its arguments",
+            Self::Unbound(_) => "put the goal that binds the variable first",
+            Self::Unstratified(_) => {
+                "what stands under `\\+` or an aggregate must not depend on this rule"
+            }
+        }
+    }
+}
+
+impl From<Cause> for Stop {
+    fn from(cause: Cause) -> Self {
+        Self { cause, place: None }
+    }
+}
+
+impl<'a> Reasoner<'a> {
+    /// The default of [`Self::budget`].
+    pub const BUDGET: u64 = 10_000_000;
+
+    /// A reasoner with the default budget, which gives no proofs.
+    pub fn new(program: &'a Program, beliefs: &'a BeliefBase, now: Frame) -> Self {
+        Self { program, beliefs, now, budget: Self::BUDGET, explain: false }
+    }
+
+    /// The same reasoner, giving proofs.
+    pub fn explaining(self) -> Self {
+        Self { explain: true, ..self }
+    }
+
+    /// Whether `goal` has any proof.
+    pub fn holds(self, goal: &Term) -> Result<bool, Stop> {
+        Ok(!Search::run(self, &term!("true"), goal, true)?.is_empty())
+    }
+
+    /// The distinct instances of `template` for which `goal` holds, in the order found.
+    pub fn all(self, template: &Term, goal: &Term) -> Result<Vec<Answer>, Stop> {
+        let mut answers = Search::run(self, template, goal, false)?;
+        if answers.len() < 2 {
+            return Ok(answers);
+        }
+        let mut known = FxHashMap::<Term, usize>::default();
+        for answer in std::mem::take(&mut answers) {
+            match known.entry(answer.instance.canonical()) {
+                Entry::Vacant(entry) => {
+                    entry.insert(answers.len());
+                    answers.push(answer);
+                }
+                Entry::Occupied(entry) if answers[*entry.get()].strength < answer.strength => {
+                    answers[*entry.get()] = answer
+                }
+                Entry::Occupied(_) => {}
+            }
+        }
+        Ok(answers)
+    }
+
+    /// The strongest answer; of equals, the first found.
+    pub fn best(self, template: &Term, goal: &Term) -> Result<Option<Answer>, Stop> {
+        Ok(Search::run(self, template, goal, false)?
+            .into_iter()
+            .rev()
+            .max_by_key(|answer| answer.strength))
+    }
+}

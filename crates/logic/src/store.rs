@@ -1,0 +1,137 @@
+//! Facts, grouped by predicate and indexed by argument.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::{Belief, Key, Term, modal};
+
+/// Below this many rows a scan beats an index.
+const INDEXED_FROM: usize = 12;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Store {
+    relations: FxHashMap<Key, Relation>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Row {
+    pub(crate) belief: Belief,
+    /// Whether a better reading of the same matter hides this one from queries.
+    pub(crate) outweighed: bool,
+}
+
+/// The facts that share a key, oldest first.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Relation {
+    rows: Vec<Row>,
+    /// How many rows have modal operators or variables.
+    irregular: usize,
+    /// One index an argument, each built when a query first needs it.
+    indexes: OnceLock<Box<[OnceLock<Index>]>>,
+}
+
+type Index = FxHashMap<u64, SmallVec<[u32; 2]>>;
+
+impl Store {
+    pub(crate) fn relation(&self, key: Key) -> Option<&Relation> {
+        self.relations.get(&key).filter(|relation| !relation.rows.is_empty())
+    }
+
+    pub(crate) fn relation_mut(&mut self, key: Key) -> &mut Relation {
+        self.relations.entry(key).or_default()
+    }
+
+    /// The keys, in an order that does not depend on the store's history.
+    pub(crate) fn keys(&self) -> Vec<Key> {
+        let mut keys: Vec<Key> = self.relations.keys().copied().collect();
+        keys.sort();
+        keys
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.keys().into_iter().flat_map(|key| &self.relations[&key].rows)
+    }
+}
+
+fn is_irregular(fact: &Term) -> bool {
+    !fact.is_ground() || modal::is_modal(fact)
+}
+
+fn argument(row: &Row, position: usize) -> u64 {
+    modal::atom(&row.belief.fact).0.args()[position].fingerprint()
+}
+
+impl Relation {
+    pub(crate) fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    /// Whether plain unification finds all that these facts entail, each answer once.
+    pub(crate) fn is_regular(&self) -> bool {
+        self.irregular == 0
+    }
+
+    /// The row at `position`, whose fact must not be changed.
+    pub(crate) fn row_mut(&mut self, position: usize) -> &mut Row {
+        &mut self.rows[position]
+    }
+
+    pub(crate) fn insert(&mut self, position: usize, belief: Belief) {
+        self.irregular += usize::from(is_irregular(&belief.fact));
+        self.rows.insert(position, Row { belief, outweighed: false });
+        if position + 1 < self.rows.len() {
+            self.indexes.take();
+        }
+        for (column, index) in self.indexes.get_mut().into_iter().flatten().enumerate() {
+            if let Some(index) = index.get_mut() {
+                index
+                    .entry(argument(&self.rows[position], column))
+                    .or_default()
+                    .push(position as u32);
+            }
+        }
+    }
+
+    pub(crate) fn remove(&mut self, position: usize) -> Belief {
+        self.indexes.take();
+        let belief = self.rows.remove(position).belief;
+        self.irregular -= usize::from(is_irregular(&belief.fact));
+        belief
+    }
+
+    /// The positions of the rows that may match, given those arguments that are known.
+    pub(crate) fn candidates<'r, 't, I: ExactSizeIterator<Item = Option<&'t Term>>>(
+        &'r self,
+        arguments: I,
+    ) -> impl Iterator<Item = usize> + use<'r, I> {
+        let mut narrowest: Option<&[u32]> = None;
+        if self.rows.len() >= INDEXED_FROM && self.is_regular() {
+            let indexes = self
+                .indexes
+                .get_or_init(|| (0..arguments.len()).map(|_| OnceLock::new()).collect());
+            for (column, known) in arguments.enumerate() {
+                let Some(value) = known.filter(|value| value.is_ground()) else { continue };
+                let index = indexes[column].get_or_init(|| self.index(column));
+                let rows = index.get(&value.fingerprint()).map_or(&[][..], |rows| rows);
+                if narrowest.is_none_or(|best| rows.len() < best.len()) {
+                    narrowest = Some(rows);
+                }
+                if rows.len() <= 1 {
+                    break;
+                }
+            }
+        }
+        let scanned = if narrowest.is_some() { 0 } else { self.rows.len() };
+        (0..scanned).chain(narrowest.into_iter().flatten().map(|&position| position as usize))
+    }
+
+    fn index(&self, column: usize) -> Index {
+        let mut index = Index::default();
+        for (position, row) in self.rows.iter().enumerate() {
+            index.entry(argument(row, column)).or_default().push(position as u32);
+        }
+        index
+    }
+}

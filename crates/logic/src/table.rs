@@ -1,0 +1,343 @@
+//! Tabling, so that left recursion and cycles end.
+//!
+//! Each distinct call gets a table of answers. A call that meets a table still being filled
+//! waits on it, and is resumed with each answer. Tables that wait on each other are completed
+//! together, found as Tarjan finds strongly connected components. An answer found again at a
+//! greater strength counts as new, which can happen at most twice.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::entail::Entailment;
+use crate::search::{Branch, Exit, Flow, Goals, Search};
+use crate::{Basis, Belief, Bindings, Cause, Key, Proof, Rule, Strength, Term, modal, sym};
+
+/// How many calls may be in progress, one inside another.
+const MAX_DEPTH: usize = 100_000;
+
+#[derive(Default)]
+pub(crate) struct Tables<'a> {
+    all: Vec<Table<'a>>,
+    by_goal: FxHashMap<Term, usize>,
+    /// The incomplete tables, oldest first.
+    open: Vec<usize>,
+    /// The oldest table that the work in hand waits on.
+    oldest_awaited: usize,
+    /// Tables that have answers which a waiting call has not had.
+    ready: Vec<usize>,
+}
+
+#[derive(Default)]
+struct Table<'a> {
+    answers: Vec<Found>,
+    /// The position of each answer's best version.
+    best: FxHashMap<Term, usize>,
+    waiting: Vec<Waiting<'a>>,
+    complete: bool,
+    is_ready: bool,
+}
+
+#[derive(Clone)]
+struct Found {
+    instance: Term,
+    strength: Strength,
+    proof: Option<Arc<Proof>>,
+    bettered: bool,
+}
+
+/// A branch that is suspended at a call.
+struct Waiting<'a> {
+    branch: Branch<'a>,
+    call: Term,
+    rest: Term,
+    table: usize,
+    head: Term,
+    consumed: usize,
+}
+
+impl Tables<'_> {
+    fn mark_ready(&mut self, table: usize) {
+        let entry = &mut self.all[table];
+        if !entry.waiting.is_empty() && !std::mem::replace(&mut entry.is_ready, true) {
+            self.ready.push(table);
+        }
+    }
+
+    fn add(
+        &mut self,
+        table: usize,
+        instance: Term,
+        strength: Strength,
+        proof: impl FnOnce(&Term) -> Option<Proof>,
+    ) {
+        let Table { answers, best, .. } = &mut self.all[table];
+        let position = best.entry(instance.clone()).or_insert(answers.len());
+        if let Some(known) = answers.get_mut(*position) {
+            if known.strength >= strength {
+                return;
+            }
+            known.bettered = true;
+            *position = answers.len();
+        }
+        answers.push(Found {
+            proof: proof(&instance).map(Arc::new),
+            instance,
+            strength,
+            bettered: false,
+        });
+        self.mark_ready(table);
+    }
+}
+
+impl<'a> Search<'a> {
+    /// Solves a resolved literal through its table.
+    pub(crate) fn call_tabled(
+        &mut self,
+        goal: &Term,
+        rest: &Goals<'_>,
+        branch: &mut Branch<'a>,
+    ) -> Flow {
+        let variant = goal.canonical();
+        let table = match self.tables.by_goal.get(&variant) {
+            Some(&table) => table,
+            None if self.tables.open.len() >= MAX_DEPTH => {
+                return Err(branch.stop(Cause::TooDeep(MAX_DEPTH)));
+            }
+            None => self.fill(variant)?,
+        };
+        if !self.tables.all[table].complete {
+            return self.wait(table, goal, rest, branch);
+        }
+        (0..self.tables.all[table].answers.len())
+            .try_for_each(|position| self.consume(table, position, goal, rest, branch))
+    }
+
+    fn consume(
+        &mut self,
+        table: usize,
+        position: usize,
+        goal: &Term,
+        rest: &Goals<'_>,
+        branch: &mut Branch<'a>,
+    ) -> Flow {
+        let Found { instance, strength, proof, bettered } =
+            self.tables.all[table].answers[position].clone();
+        let take = |bindings: &mut Bindings| !bettered && bindings.unify_foreign(goal, &instance);
+        self.proceed(rest, branch, strength, take, |_, premises| premises.extend(proof))
+    }
+
+    fn wait(
+        &mut self,
+        table: usize,
+        goal: &Term,
+        mut rest: &Goals<'_>,
+        branch: &Branch<'a>,
+    ) -> Flow {
+        let mut goals = Vec::new();
+        while let Goals::Then(goal, further) = rest {
+            goals.push((*goal).clone());
+            rest = further;
+        }
+        let &Goals::Conclude(owner, head) = rest else {
+            return Err(branch.stop(Cause::Unstratified(goal.clone())));
+        };
+        let (call, rest, head) = (goal.clone(), modal::conjoin(goals), head.clone());
+        let tables = &mut self.tables;
+        tables.all[table].waiting.push(Waiting {
+            branch: branch.clone(),
+            call,
+            rest,
+            table: owner,
+            head,
+            consumed: 0,
+        });
+        tables.oldest_awaited = tables.oldest_awaited.min(table);
+        tables.mark_ready(table);
+        Ok(())
+    }
+
+    /// Makes the table for a new call, and completes it unless it waits on an older one.
+    fn fill(&mut self, goal: Term) -> Result<usize, Exit> {
+        let tables = &mut self.tables;
+        let (table, open, ready) = (tables.all.len(), tables.open.len(), tables.ready.len());
+        tables.all.push(Table::default());
+        tables.by_goal.insert(goal.clone(), table);
+        tables.open.push(table);
+        let outer = std::mem::replace(&mut tables.oldest_awaited, table);
+        self.expand(table, &goal)?;
+        while self.tables.oldest_awaited == table && self.tables.ready.len() > ready {
+            let next = self.tables.ready.pop().expect("a table is ready");
+            self.resume(next)?;
+        }
+        let tables = &mut self.tables;
+        if tables.oldest_awaited == table {
+            for done in tables.open.drain(open..) {
+                let done = &mut tables.all[done];
+                (done.complete, done.waiting, done.best) = (true, Vec::new(), FxHashMap::default());
+            }
+        }
+        tables.oldest_awaited = tables.oldest_awaited.min(outer);
+        Ok(table)
+    }
+
+    /// Gives each call that waits on `table` the answers that it has not had.
+    fn resume(&mut self, table: usize) -> Flow {
+        let mut waiting = std::mem::take(&mut self.tables.all[table].waiting);
+        for Waiting { branch, call, rest, table: owner, head, consumed } in &mut waiting {
+            let conclude = Goals::Conclude(*owner, head);
+            while *consumed < self.tables.all[table].answers.len() {
+                self.consume(table, *consumed, call, &Goals::Then(rest, &conclude), branch)?;
+                *consumed += 1;
+            }
+        }
+        let entry = &mut self.tables.all[table];
+        waiting.append(&mut entry.waiting);
+        let behind = waiting.iter().any(|call| call.consumed < entry.answers.len());
+        (entry.waiting, entry.is_ready) = (waiting, false);
+        if behind {
+            self.tables.mark_ready(table);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn conclude(&mut self, table: usize, head: &Term, branch: &Branch<'a>) -> Flow {
+        let (instance, strength, explain) =
+            (branch.resolve(head)?.canonical(), branch.strength, self.view.explain);
+        self.tables.add(table, instance, strength, |claim| {
+            let basis = || branch.rule.map_or(Basis::Meaning, |rule| Basis::Rule(rule.clone()));
+            explain.then(|| Proof {
+                claim: claim.clone(),
+                strength,
+                basis: basis(),
+                premises: branch.premises.clone(),
+            })
+        });
+        Ok(())
+    }
+
+    /// Tries everything that may answer `goal`: facts, rules, and the meaning of its operators.
+    fn expand(&mut self, table: usize, goal: &Term) -> Flow {
+        let (program, beliefs) = (self.view.program, self.view.beliefs);
+        let Some(key) = Key::of(goal) else {
+            let rows = program.facts.rows().chain(beliefs.facts.rows());
+            rows.filter(|row| !row.outweighed)
+                .try_for_each(|row| self.use_fact(table, goal, &row.belief))?;
+            let mut rules: Vec<&Arc<Rule>> = program.rules.values().flatten().collect();
+            rules.sort_by_key(|rule| (&rule.place, &rule.head));
+            return rules.into_iter().try_for_each(|rule| self.use_rule(table, goal, rule));
+        };
+        let is_disjunction = key == Key::disjunction();
+        for relation in self.relations(key).into_iter().flatten() {
+            let known =
+                modal::atom(goal).0.args().iter().map(|arg| (!is_disjunction).then_some(arg));
+            for row in relation.candidates(known).map(|position| &relation.rows()[position]) {
+                if !row.outweighed {
+                    self.use_fact(table, goal, &row.belief)?;
+                }
+            }
+        }
+        for rule in program.rules.get(&key).into_iter().flatten() {
+            self.use_rule(table, goal, rule)?;
+        }
+        for way in modal::sufficient(goal, beliefs.owner(), goal.variables()) {
+            let mut branch = Branch::new(Bindings::new(goal.variables() + 1), None);
+            self.solve(&Goals::Then(&way, &Goals::Conclude(table, goal)), &mut branch)?;
+        }
+        let disjunctions = self.relations(Key::disjunction()).into_iter().flatten();
+        for row in disjunctions.flat_map(|relation| relation.rows()) {
+            self.use_disjunction(table, goal, &row.belief)?;
+        }
+        Ok(())
+    }
+
+    /// Runs `then` on each branch in which `held` gives `wanted`.
+    fn matching(
+        &mut self,
+        mut branch: Branch<'a>,
+        held: &Term,
+        wanted: &Term,
+        mut then: impl FnMut(&mut Self, &mut Branch<'a>) -> Flow,
+    ) -> Flow {
+        self.step(&branch)?;
+        if !modal::is_modal(held) && !modal::is_modal(wanted) && held.name() != Some(sym!(";")) {
+            return if branch.bindings.unify(held, wanted) {
+                then(self, &mut branch)
+            } else {
+                Ok(())
+            };
+        }
+        for bindings in Entailment::ways(
+            self.view.program,
+            self.view.beliefs.owner(),
+            &mut branch.bindings,
+            held,
+            wanted,
+        ) {
+            branch.bindings = bindings;
+            then(self, &mut branch)?;
+        }
+        Ok(())
+    }
+
+    fn use_fact(&mut self, table: usize, goal: &Term, belief: &Belief) -> Flow {
+        let mut bindings = Bindings::new(goal.variables());
+        let held = bindings.import(&belief.fact);
+        let (strength, explain) = (belief.strength, self.view.explain);
+        self.matching(Branch::new(bindings, None), &held, goal, |search, branch| {
+            search.tables.add(table, branch.resolve(goal)?.canonical(), strength, |claim| {
+                explain.then(|| Proof {
+                    claim: claim.clone(),
+                    strength,
+                    basis: Basis::Fact(belief.clone()),
+                    premises: Vec::new(),
+                })
+            });
+            Ok(())
+        })
+    }
+
+    fn use_rule(&mut self, table: usize, goal: &Term, rule: &'a Arc<Rule>) -> Flow {
+        let mut bindings = Bindings::new(rule.head.variables().max(rule.body.variables()));
+        let goal = bindings.import(goal);
+        self.matching(Branch::new(bindings, Some(rule)), &rule.head, &goal, |search, branch| {
+            search.solve(&Goals::Then(&rule.body, &Goals::Conclude(table, &goal)), branch)
+        })
+    }
+
+    /// A disjunction gives any one of its parts once all the others are believed false.
+    fn use_disjunction(&mut self, table: usize, goal: &Term, belief: &Belief) -> Flow {
+        let mut bindings = Bindings::new(goal.variables());
+        let held = bindings.import(&belief.fact);
+        if modal::without_eventually(&held) != held {
+            return Ok(());
+        }
+        let parts = modal::core(&held).operands(sym!(";"));
+        for (chosen, &part) in parts.iter().enumerate() {
+            let others = parts.iter().enumerate().filter(|&(other, _)| other != chosen);
+            let denials = modal::conjoin(
+                others.map(|(_, other)| modal::with_core(&held, modal::negate(other))),
+            );
+            let mut branch = Branch::new(bindings.clone(), None);
+            branch.strength = belief.strength;
+            let basis = Basis::Fact(belief.clone());
+            branch.premises.push(Arc::new(Proof {
+                claim: belief.fact.clone(),
+                strength: belief.strength,
+                basis,
+                premises: Vec::new(),
+            }));
+            for literal in part.operands(sym!(",")) {
+                self.matching(
+                    branch.clone(),
+                    &modal::with_core(&held, literal.clone()),
+                    goal,
+                    |search, branch| {
+                        search.solve(&Goals::Then(&denials, &Goals::Conclude(table, goal)), branch)
+                    },
+                )?;
+            }
+        }
+        Ok(())
+    }
+}

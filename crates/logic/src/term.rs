@@ -1,0 +1,332 @@
+//! First-order terms.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::{Sym, deep, sym};
+
+/// A term: immutable, and cheap to clone, hash and compare.
+///
+/// `1000` and `1000.0` are one term. They differ only in arithmetic, where integers are exact
+/// and overflow is an error.
+#[derive(Clone)]
+pub enum Term {
+    /// A variable, numbered within its clause, plan or query.
+    Var(u32),
+    /// A name.
+    Atom(Sym),
+    /// An integer.
+    Int(i64),
+    /// A finite real number.
+    Float(f64),
+    /// A name with at least one argument.
+    Compound(Arc<Compound>),
+}
+
+/// The inside of [`Term::Compound`].
+pub struct Compound {
+    name: Sym,
+    args: SmallVec<[Term; 3]>,
+    hash: u64,
+    variables: u32,
+    size: u32,
+}
+
+/// Builds a [`Term`] from a literal name and arguments that convert into terms.
+#[macro_export]
+macro_rules! term {
+    ($name:literal) => { $crate::Term::Atom($crate::sym!($name)) };
+    ($name:literal, $($arg:expr),+ $(,)?) => {
+        $crate::Term::new($crate::sym!($name), [$($crate::Term::from($arg)),+])
+    };
+}
+
+impl Term {
+    /// The most names, numbers and variables that one term may hold.
+    pub const MAX_SIZE: u32 = 100_000;
+
+    /// `name(args…)`, or the atom `name` if there are no arguments.
+    pub fn new(name: Sym, args: impl IntoIterator<Item = Self>) -> Self {
+        let args: SmallVec<[Self; 3]> = args.into_iter().collect();
+        if args.is_empty() {
+            return Self::Atom(name);
+        }
+        let (mut hash, mut variables, mut size) = (name.fingerprint(), 0, 1u32);
+        for arg in &args {
+            hash = mix(hash, arg.fingerprint());
+            variables = variables.max(arg.variables());
+            size = size.saturating_add(arg.size());
+        }
+        Self::Compound(Arc::new(Compound { name, args, hash, variables, size }))
+    }
+
+    /// The atom with this text.
+    pub fn atom(name: &str) -> Self {
+        Self::Atom(Sym::new(name))
+    }
+
+    /// A proper list.
+    pub fn list(items: impl IntoIterator<Item = Self, IntoIter: DoubleEndedIterator>) -> Self {
+        Self::list_onto(items, term!("[]"))
+    }
+
+    pub(crate) fn list_onto(
+        items: impl IntoIterator<Item = Self, IntoIter: DoubleEndedIterator>,
+        tail: Self,
+    ) -> Self {
+        items.into_iter().rfold(tail, |tail, item| term!("[|]", item, tail))
+    }
+
+    /// The name of an atom or compound.
+    pub fn name(&self) -> Option<Sym> {
+        match self {
+            Self::Atom(name) => Some(*name),
+            Self::Compound(compound) => Some(compound.name),
+            _ => None,
+        }
+    }
+
+    /// The arguments: none, unless this is a compound.
+    pub fn args(&self) -> &[Self] {
+        match self {
+            Self::Compound(compound) => &compound.args,
+            _ => &[],
+        }
+    }
+
+    /// The arguments, if this term has the given name and `N` of them.
+    pub fn split<const N: usize>(&self, name: Sym) -> Option<&[Self; N]> {
+        self.args().try_into().ok().filter(|_| self.name() == Some(name))
+    }
+
+    /// The name, if this is an atom.
+    pub fn as_atom(&self) -> Option<Sym> {
+        self.name().filter(|_| self.args().is_empty())
+    }
+
+    /// The value of a number.
+    pub fn as_f64(&self) -> Option<f64> {
+        match *self {
+            Self::Int(n) => Some(n as f64),
+            Self::Float(x) => Some(x),
+            _ => None,
+        }
+    }
+
+    /// The value of a whole number, however it was written.
+    pub fn as_i64(&self) -> Option<i64> {
+        match *self {
+            Self::Int(n) => Some(n),
+            Self::Float(x) if x.fract() == 0.0 && x.abs() < i64::MAX as f64 => Some(x as i64),
+            _ => None,
+        }
+    }
+
+    /// The items of a proper list.
+    pub fn as_list(&self) -> Option<Vec<&Self>> {
+        let (items, tail) = self.unroll(sym!("[|]"));
+        (tail.as_atom() == Some(sym!("[]"))).then_some(items)
+    }
+
+    /// Follows a right-nested chain of the binary `link`, giving its left sides and its end.
+    pub(crate) fn unroll(&self, link: Sym) -> (Vec<&Self>, &Self) {
+        let (mut items, mut rest) = (Vec::new(), self);
+        while let Some([item, tail]) = rest.split(link) {
+            items.push(item);
+            rest = tail;
+        }
+        (items, rest)
+    }
+
+    /// The operands of a tree of the binary `operator`, left to right.
+    pub fn operands(&self, operator: Sym) -> Vec<&Self> {
+        let (mut found, mut pending) = (Vec::new(), vec![self]);
+        while let Some(term) = pending.pop() {
+            match term.split(operator) {
+                Some([left, right]) => pending.extend([right, left]),
+                None => found.push(term),
+            }
+        }
+        found
+    }
+
+    /// One more than the highest variable number, so 0 for a ground term.
+    pub fn variables(&self) -> u32 {
+        match self {
+            Self::Var(n) => n + 1,
+            Self::Compound(compound) => compound.variables,
+            _ => 0,
+        }
+    }
+
+    /// Whether the term has no variables.
+    pub fn is_ground(&self) -> bool {
+        self.variables() == 0
+    }
+
+    /// The number of names, numbers and variables.
+    pub fn size(&self) -> u32 {
+        match self {
+            Self::Compound(compound) => compound.size,
+            _ => 1,
+        }
+    }
+
+    /// A hash that is the same on every machine.
+    pub fn fingerprint(&self) -> u64 {
+        match *self {
+            Self::Var(n) => mix(1, n.into()),
+            Self::Atom(name) => name.fingerprint(),
+            Self::Int(n) => mix(2, n as u64),
+            Self::Float(x) => self.as_i64().map_or(mix(3, x.to_bits()), |n| mix(2, n as u64)),
+            Self::Compound(ref compound) => compound.hash,
+        }
+    }
+
+    /// This term's name over other arguments.
+    pub fn map_args(&self, change: impl FnMut(&Self) -> Self) -> Self {
+        match self {
+            Self::Compound(inner) => deep(|| Self::new(inner.name, inner.args.iter().map(change))),
+            _ => self.clone(),
+        }
+    }
+
+    /// Replaces each variable. Ground parts are shared with the original.
+    pub fn map_variables(&self, replace: &mut impl FnMut(u32) -> Self) -> Self {
+        match self {
+            Self::Var(n) => replace(*n),
+            _ if self.is_ground() => self.clone(),
+            _ => self.map_args(|arg| arg.map_variables(replace)),
+        }
+    }
+
+    /// Replaces each outermost part for which `replace` gives a term.
+    pub fn rewrite(&self, replace: &mut impl FnMut(&Self) -> Option<Self>) -> Self {
+        replace(self).unwrap_or_else(|| self.map_args(|arg| arg.rewrite(replace)))
+    }
+
+    /// Whether `test` holds for the number of some variable, trying them left to right.
+    pub fn any_variable(&self, test: &mut impl FnMut(u32) -> bool) -> bool {
+        match self {
+            Self::Var(n) => test(*n),
+            _ if self.is_ground() => false,
+            _ => deep(|| self.args().iter().any(|arg| arg.any_variable(test))),
+        }
+    }
+
+    /// Numbers the variables in order of appearance, so that variants become equal.
+    pub fn canonical(&self) -> Self {
+        let mut seen = SmallVec::<[u32; 8]>::new();
+        self.map_variables(&mut |n| {
+            let position = seen.iter().position(|&known| known == n).unwrap_or_else(|| {
+                seen.push(n);
+                seen.len() - 1
+            });
+            Self::Var(position as u32)
+        })
+    }
+
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Var(_) => 0,
+            Self::Int(_) | Self::Float(_) => 1,
+            Self::Atom(_) => 2,
+            Self::Compound(_) => 3,
+        }
+    }
+}
+
+fn mix(hash: u64, value: u64) -> u64 {
+    let product =
+        u128::from(hash.rotate_left(23) ^ value ^ 0x2545_f491_4f6c_dd1d) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64 ^ hash
+}
+
+impl Drop for Compound {
+    fn drop(&mut self) {
+        // A long list would otherwise be dropped by recursion as deep as it is long.
+        if self.size > 64 {
+            let args = std::mem::take(&mut self.args);
+            deep(|| drop(args));
+        }
+    }
+}
+
+impl PartialEq for Term {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Atom(a), Self::Atom(b)) => a == b,
+            (Self::Compound(a), Self::Compound(b)) => {
+                Arc::ptr_eq(a, b)
+                    || (a.hash == b.hash && a.name == b.name && deep(|| a.args == b.args))
+            }
+            _ => self.cmp(other).is_eq(),
+        }
+    }
+}
+
+impl Eq for Term {}
+
+/// Prolog's standard order: variables, numbers, atoms, then compounds by arity, name and
+/// arguments.
+impl Ord for Term {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Var(a), Self::Var(b)) => a.cmp(b),
+            (Self::Atom(a), Self::Atom(b)) => a.cmp(b),
+            (Self::Compound(a), Self::Compound(b)) => (a.args.len(), a.name)
+                .cmp(&(b.args.len(), b.name))
+                .then_with(|| deep(|| a.args.cmp(&b.args))),
+            _ => match ((self.as_i64(), other.as_i64()), (self.as_f64(), other.as_f64())) {
+                ((Some(a), Some(b)), _) => a.cmp(&b),
+                (_, (Some(a), Some(b))) => a.total_cmp(&b),
+                _ => self.rank().cmp(&other.rank()),
+            },
+        }
+    }
+}
+
+impl PartialOrd for Term {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Term {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.fingerprint());
+    }
+}
+
+impl From<Sym> for Term {
+    fn from(name: Sym) -> Self {
+        Self::Atom(name)
+    }
+}
+
+impl From<&Self> for Term {
+    fn from(term: &Self) -> Self {
+        term.clone()
+    }
+}
+
+impl From<u32> for Term {
+    fn from(n: u32) -> Self {
+        Self::Int(n.into())
+    }
+}
+
+impl From<f64> for Term {
+    fn from(x: f64) -> Self {
+        Self::Float(x)
+    }
+}
+
+impl serde::Serialize for Term {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
