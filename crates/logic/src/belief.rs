@@ -283,9 +283,9 @@ impl BeliefBase {
         }
     }
 
-    /// Whether some belief will lapse unless it is renewed.
-    pub fn will_lapse(&self) -> bool {
-        self.next_lapse != Frame::NEVER
+    /// No belief lapses before this frame.
+    pub fn next_lapse(&self) -> Frame {
+        self.next_lapse
     }
 
     /// Re-ranks the matters of beliefs that may be `gone`, and withdraws what rested on any that

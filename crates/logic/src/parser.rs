@@ -231,7 +231,9 @@ impl<'a> Parser<'a> {
                 return self.close(')').map(|()| inside);
             }
             _ => {
-                return Err(self.unexpected("a term", "look for a stray comma, bracket or operator"));
+                return Err(
+                    self.unexpected("a term", "look for a stray comma, bracket or operator")
+                );
             }
         };
         self.advance().map(|()| term)

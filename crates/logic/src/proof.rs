@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::{Belief, Origin, Rule, Strength, Term, deep};
+use crate::{Belief, Origin, Rule, Strength, Sym, Term, deep};
 
 /// Why a claim holds. Proofs of one answer share their common parts.
 #[derive(Debug)]
@@ -36,18 +36,39 @@ pub enum Basis {
 }
 
 impl Proof {
+    /// Every step of some proofs, each once, from the top and left to right.
+    fn steps(proofs: &[Arc<Self>]) -> impl Iterator<Item = &Self> {
+        let mut seen = FxHashSet::default();
+        let mut pending: Vec<&Arc<Self>> = proofs.iter().rev().collect();
+        std::iter::from_fn(move || {
+            let next = std::iter::from_fn(|| pending.pop())
+                .find(|proof| seen.insert(Arc::as_ptr(proof)))?;
+            pending.extend(next.premises.iter().rev());
+            Some(&**next)
+        })
+    }
+
     /// The beliefs at the leaves of some proofs, each once, left to right.
     pub fn data(proofs: &[Arc<Self>]) -> Vec<&Belief> {
-        let (mut data, mut seen) = (Vec::new(), FxHashSet::default());
-        let mut pending: Vec<&Arc<Self>> = proofs.iter().rev().collect();
-        while let Some(proof) = pending.pop() {
-            match &proof.basis {
-                _ if !seen.insert(Arc::as_ptr(proof)) => {}
-                Basis::Fact(belief) if !data.contains(&belief) => data.push(belief),
-                _ => pending.extend(proof.premises.iter().rev()),
-            }
-        }
-        data
+        let mut seen = FxHashSet::default();
+        let leaves = Self::steps(proofs).filter_map(|proof| match &proof.basis {
+            Basis::Fact(belief) => Some(belief),
+            _ => None,
+        });
+        leaves.filter(|belief| seen.insert(&belief.fact)).collect()
+    }
+
+    /// Whether the proofs stand for as long as their data do: no absence, aggregate or reading
+    /// of the clock is part of them.
+    pub fn rest_on_data_alone(proofs: &[Arc<Self>]) -> bool {
+        Self::steps(proofs).all(|proof| match proof.basis {
+            Basis::Absence => false,
+            Basis::Computed => !matches!(
+                proof.claim.name().map(Sym::as_str),
+                Some("now" | "findall" | "aggregate_all")
+            ),
+            _ => true,
+        })
     }
 
     fn write(

@@ -1,0 +1,132 @@
+//! What an agent's entity is made of.
+
+use bevy_ecs::prelude::{Component, Entity, Resource};
+use consa_logic::{Belief, BeliefBase, Frame, Origin, Strength, Sym, Term};
+use consa_mind::{AgentId, Input, Ticket};
+
+use crate::{Log, What};
+
+/// Every agent's entity, in the order of their ids. Systems whose agents interact go by this
+/// order, never by a query's.
+#[derive(Resource, Default)]
+pub struct Agents {
+    pub(crate) entities: Vec<Entity>,
+    pub(crate) names: Vec<Sym>,
+    pub(crate) alive: Vec<bool>,
+}
+
+/// What an agent believes.
+#[derive(Component)]
+pub struct Beliefs(pub BeliefBase);
+
+/// What an agent is committed to.
+#[derive(Component, Default)]
+pub struct Commitments(pub consa_mind::Commitments);
+
+/// An agent's roles.
+#[derive(Component, Default)]
+pub struct Roles(pub consa_mind::Roles);
+
+/// What an agent's sensors have to report.
+#[derive(Component, Default)]
+pub struct Percepts(pub Vec<Percept>);
+
+/// A sensor's report.
+#[derive(Clone, Debug)]
+pub enum Percept {
+    /// Something is so.
+    Reading(Belief),
+    /// What was perceived to match this pattern is no longer known to be so.
+    Gone(Term),
+}
+
+/// What waits for an agent's next turn.
+#[derive(Component, Default)]
+pub(crate) struct Inbox {
+    pub(crate) inputs: Vec<Input>,
+    /// Set by a monitor, to wake the agent.
+    pub(crate) alarm: bool,
+    /// Contrary readings that the conflict monitor has not yet seen.
+    pub(crate) contested: Vec<[Belief; 2]>,
+    /// How many of its coming turns an event has marked to panic.
+    pub(crate) doomed_turns: u32,
+    /// How many turns in a row have failed.
+    pub(crate) failed_turns: u32,
+}
+
+/// Where an agent is, in metres. Radio range, jamming and `apart` need it.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+pub struct Position(pub [f64; 2]);
+
+/// The actions that an agent has under way, oldest first.
+#[derive(Component, Default)]
+pub struct Skills(pub Vec<Skill>);
+
+/// An action under way, which the domain runs until it calls [`Skill::finish`].
+#[derive(Clone, Debug)]
+pub struct Skill {
+    /// The action, with its arguments.
+    pub action: Term,
+    /// The frame in which it began.
+    pub started: Frame,
+    /// The action as it was done, or why it failed.
+    pub(crate) result: Option<Result<Term, Term>>,
+    pub(crate) ticket: Ticket,
+}
+
+impl Agents {
+    /// Every agent, lost ones too.
+    pub fn all(&self) -> impl Iterator<Item = (AgentId, Entity)> + '_ {
+        (0..).map(AgentId).zip(self.entities.iter().copied())
+    }
+
+    /// The agents that are not lost.
+    pub fn living(&self) -> impl Iterator<Item = (AgentId, Entity)> + '_ {
+        self.all().filter(|&(agent, _)| self.is_alive(agent))
+    }
+
+    /// Whether an agent is not lost.
+    pub fn is_alive(&self, agent: AgentId) -> bool {
+        self.alive[agent.index()]
+    }
+
+    /// An agent's entity.
+    pub fn entity(&self, agent: AgentId) -> Entity {
+        self.entities[agent.index()]
+    }
+
+    /// An agent's name.
+    pub fn name(&self, agent: AgentId) -> Sym {
+        self.names[agent.index()]
+    }
+
+    /// Destroys an agent. From this moment it does not sense, think, act or speak.
+    pub fn lose(&mut self, agent: AgentId, cause: Term, log: &mut Log) {
+        if std::mem::replace(&mut self.alive[agent.index()], false) {
+            log.write(self.name(agent), What::Lost { cause });
+        }
+    }
+}
+
+impl Percept {
+    /// A reading that was true at `now`, and that no sensor will keep up to date.
+    pub fn glimpse(fact: Term, now: Frame) -> Self {
+        Self::Reading(Belief::new(fact, Origin::Perceived, now))
+    }
+
+    /// A reading that holds until the sensor says otherwise.
+    pub fn in_view(fact: Term, strength: Strength, now: Frame) -> Self {
+        Self::Reading(Belief {
+            in_view: true,
+            ..Belief::new(fact, Origin::Perceived, now).at(strength)
+        })
+    }
+}
+
+impl Position {
+    /// The distance to another position.
+    pub fn distance(self, other: Self) -> f64 {
+        let [dx, dy] = [self.0[0] - other.0[0], self.0[1] - other.0[1]];
+        (dx * dx + dy * dy).sqrt()
+    }
+}

@@ -1,0 +1,51 @@
+//! What a domain supplies: bodies, sensors and primitive skills.
+
+use bevy_ecs::prelude::{Resource, Schedule, World};
+use consa_logic::Term;
+use consa_mind::{Action, Roster};
+
+use crate::load::{Loader, Text};
+
+/// A domain, as a world file names it.
+#[derive(Clone, Copy)]
+pub struct DomainKind {
+    /// The name that its section starts with.
+    pub name: &'static str,
+    /// A part that its worlds all use, for its changing facts and its English.
+    pub part: &'static str,
+    /// Reads its section, and declares to the loader the predicates that its sensors state.
+    #[expect(clippy::type_complexity, reason = "an alias would only hide the signature")]
+    pub load: fn(Option<&Text>, &Roster, &mut Loader) -> Option<Box<dyn Domain>>,
+}
+
+/// One world's physics.
+pub trait Domain: Send + Sync {
+    /// What bodies can do, each with its head as written, if a file wrote it.
+    fn actions(&self) -> Vec<(Action, Option<Text>)>;
+
+    /// What every agent knows for certain, such as a map.
+    fn given(&self) -> Vec<Term> {
+        Vec::new()
+    }
+
+    /// Checks a change that an event is to make, and gives a remedy if it cannot be made.
+    fn check_surprise(&self, change: &Term) -> Result<(), String>;
+
+    /// Adds its components to the agents, and its systems to the [`Body`](crate::Body) sets.
+    fn install(&self, world: &mut World, schedule: &mut Schedule);
+
+    /// Whether nothing will change unless an agent acts.
+    fn is_at_rest(&self, world: &World) -> bool;
+
+    /// Adds to the [`Truth`](crate::Truth) whatever measures may read and frames did not write.
+    fn conclude(&self, _world: &mut World) {}
+
+    /// Whether a transcript should show every action.
+    fn narrates_actions(&self) -> bool {
+        true
+    }
+}
+
+/// The changes that events have asked of the domain in this frame.
+#[derive(Resource, Default)]
+pub struct Surprises(pub Vec<Term>);

@@ -1,0 +1,334 @@
+//! One run of a world, from one seed.
+
+use std::hash::Hasher;
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use consa_logic::{BeliefBase, Bindings, Frame, Key, Sym, Term, sym, term};
+use consa_mind::Quantity;
+use serde_json::{Value, json};
+
+use crate::actors::Actors;
+use crate::components::Inbox;
+use crate::frame::{self, Halt};
+use crate::invariants::Checker;
+use crate::load::{Blueprint, Report};
+use crate::monitor::Breaches;
+use crate::network::{Links, Outbox};
+use crate::radio::Radio;
+use crate::record::{MEASURES, Record};
+use crate::script::Script;
+use crate::sense::Surroundings;
+use crate::truth::closed;
+use crate::{
+    Agents, Beliefs, Commitments, Event, Log, Luck, Percepts, Roles, Setup, Skills, Surprises,
+    Truth,
+};
+
+/// The version of the log's format.
+const LOG_FORMAT: u32 = 1;
+
+/// A world in motion.
+pub struct Episode {
+    setup: Setup,
+    world: World,
+    schedule: Schedule,
+    seed: u64,
+    frames: u32,
+    /// How many frames in a row have found everything waiting.
+    still_frames: u32,
+    ending: Option<Ending>,
+}
+
+/// Why an episode is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// Every agent has finished, or is lost.
+    Finished,
+    /// Some agents wait for things that nothing will bring about.
+    Stalled,
+    /// The frames ran out.
+    OutOfFrames,
+}
+
+/// The result of an episode.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    /// How many frames ran.
+    pub frames: u32,
+    /// A hash of every event.
+    pub digest: String,
+    /// The world's own measures, then those that every world has.
+    pub measures: Vec<(Sym, f64)>,
+}
+
+impl Episode {
+    /// Sets a world up to run for at most `frames`, with its turns spread over `threads`.
+    ///
+    /// # Errors
+    /// If the threads cannot be started.
+    pub fn new(
+        blueprint: Arc<Blueprint>,
+        seed: u64,
+        frames: u32,
+        threads: usize,
+    ) -> std::io::Result<Self> {
+        let setup = Setup(blueprint);
+        let (mut world, mut schedule) = (World::new(), frame::schedule());
+        let (mut agents, mut truth) = (Agents::default(), Truth::default());
+        for (recruit, &name) in setup.agents.iter().zip(setup.library.roster.names()) {
+            let (mut beliefs, mut commitments) = (BeliefBase::new(name), Commitments::default());
+            recruit
+                .beliefs
+                .iter()
+                .for_each(|belief| beliefs.believe(&setup.library.program, belief.clone()));
+            for team in &recruit.teams {
+                commitments.0.intend_jointly(
+                    team.team,
+                    team.members.clone(),
+                    team.plan,
+                    team.head.clone(),
+                );
+            }
+            recruit.intends.iter().for_each(|&plan| commitments.0.intend(plan));
+            let mind = (
+                Beliefs(beliefs),
+                commitments,
+                Roles::default(),
+                Inbox::default(),
+                Breaches::default(),
+            );
+            let body = (
+                Percepts::default(),
+                Skills::default(),
+                Surroundings::default(),
+                Outbox::default(),
+                Links::default(),
+            );
+            agents.entities.push(world.spawn((mind, body)).id());
+            agents.names.push(name);
+            agents.alive.push(true);
+            truth.state_if_read(&setup, &term!("alive", name));
+        }
+        world.insert_resource(Actors::spawn(&setup, threads)?);
+        world.insert_resource(Script::new(setup.script.len()));
+        world.insert_resource(setup.clone());
+        world.insert_resource(agents);
+        world.insert_resource(truth);
+        world.insert_resource(Luck(seed));
+        world.init_resource::<Log>();
+        world.init_resource::<Halt>();
+        world.init_resource::<Radio>();
+        world.init_resource::<Record>();
+        world.init_resource::<Checker>();
+        world.init_resource::<Surprises>();
+        setup.domain.install(&mut world, &mut schedule);
+        tracing::info!(
+            world = setup.name,
+            seed,
+            agents = setup.agents.len(),
+            threads,
+            "episode set up"
+        );
+        let ending = (frames == 0).then_some(Ending::OutOfFrames);
+        Ok(Self { setup, world, schedule, seed, frames, still_frames: 0, ending })
+    }
+
+    /// Why the episode is over, once it is.
+    pub fn ending(&self) -> Option<Ending> {
+        self.ending
+    }
+
+    /// The ECS world, for reading agents' components.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Runs one frame.
+    ///
+    /// # Errors
+    /// Runaway reasoning or bad arithmetic, which ends the episode.
+    pub fn step(&mut self) -> Result<(), Report> {
+        let mut log = self.world.resource_mut::<Log>();
+        log.events.clear();
+        log.now = log.now + 1;
+        let now = log.now;
+        self.schedule.run(&mut self.world);
+        self.world.clear_trackers();
+        tracing::debug!(frame = now.0, events = self.events().len(), "frame run");
+        if let Some(report) = self.world.resource_mut::<Halt>().0.take() {
+            self.ending = Some(Ending::Stalled);
+            return Err(report);
+        }
+        self.ending = self.rest(now);
+        if self.ending.is_some() {
+            self.judge_end();
+        }
+        self.ending = self.ending.or((now.0 >= self.frames).then_some(Ending::OutOfFrames));
+        Ok(())
+    }
+
+    /// The events of the last frame.
+    pub fn events(&self) -> &[Event] {
+        &self.world.resource::<Log>().events
+    }
+
+    /// Why nothing more will happen, if that is so.
+    fn rest(&mut self, now: Frame) -> Option<Ending> {
+        let still_frames = std::mem::take(&mut self.still_frames);
+        let agents = self.world.resource::<Agents>();
+        let mut all_idle = true;
+        for (_, entity) in agents.living() {
+            let agent = self.world.entity(entity);
+            let (commitments, inbox) = (&agent.get::<Commitments>()?.0, agent.get::<Inbox>()?);
+            let (links, beliefs) = (&agent.get::<Links>()?.0, &agent.get::<Beliefs>()?.0);
+            let has_timer = agent.get::<Roles>()?.0.overdue_at != Frame::NEVER
+                || beliefs.next_lapse() != Frame::NEVER;
+            let is_busy = inbox.alarm
+                || !inbox.inputs.is_empty()
+                || !agent.get::<Skills>()?.0.is_empty()
+                || !links.is_quiet();
+            if is_busy || !commitments.is_idle() && (has_timer || !commitments.is_asleep()) {
+                return None;
+            }
+            all_idle &= commitments.is_idle();
+        }
+        let radio = self.world.resource::<Radio>();
+        if !radio.is_quiet() {
+            return None;
+        } else if all_idle {
+            return Some(Ending::Finished);
+        }
+        let is_probing = |(_, entity)| {
+            self.world
+                .get::<Links>(entity)
+                .is_some_and(|links| links.0.unreachable().any(|peer| agents.is_alive(peer)))
+        };
+        let may_change = radio.is_disrupted(now)
+            || agents.living().any(is_probing)
+            || self.world.resource::<Script>().has_more(&self.setup, now);
+        if !may_change && self.setup.domain.is_at_rest(&self.world) {
+            self.still_frames = still_frames + 1;
+        }
+        // What one frame records can set off an event or a sensor in the next.
+        (self.still_frames > 2).then_some(Ending::Stalled)
+    }
+
+    fn judge_end(&mut self) {
+        self.world.resource_scope(|world, mut log: Mut<'_, Log>| {
+            let judged = log.events.len();
+            world.resource_mut::<Checker>().check_end(&mut log);
+            log.events[judged..]
+                .iter()
+                .for_each(|event| world.resource_mut::<Record>().take(event));
+        });
+    }
+
+    /// Takes the measures.
+    ///
+    /// # Errors
+    /// Runaway reasoning or bad arithmetic in one of them.
+    pub fn summary(&mut self) -> Result<Summary, Report> {
+        let (setup, now) = (&self.setup, self.world.resource::<Log>().now);
+        setup.domain.conclude(&mut self.world);
+        let mut truth = self.world.remove_resource::<Truth>().unwrap_or_default();
+        if setup.library.read.contains(&Key::new(sym!("believes"), 2)) {
+            truth.state(setup, &term!("~", term!("believes", Term::Var(0), Term::Var(1))));
+            for beliefs in self
+                .world
+                .resource::<Agents>()
+                .all()
+                .filter_map(|(_, entity)| self.world.get::<Beliefs>(entity))
+            {
+                beliefs.0.iter().for_each(|belief| {
+                    truth.state(setup, &term!("believes", beliefs.0.owner(), &belief.fact))
+                });
+            }
+        }
+        let record = self.world.resource::<Record>();
+        let digest = format!("{:016x}", record.digest.finish());
+        let common: Vec<(Sym, f64)> = MEASURES
+            .iter()
+            .zip(record.counts)
+            .map(|(name, count)| (Sym::new(name), count as f64))
+            .collect();
+        truth.state(setup, &term!("~", term!("measure", Term::Var(0), Term::Var(1))));
+        common.iter().for_each(|&(name, value)| truth.state(setup, &term!("measure", name, value)));
+        let own = setup.measures.iter().map(|(name, Quantity { value, given })| {
+            let quantity = Quantity {
+                value: value.clone(),
+                given: consa_mind::Logic { term: closed(&given.term), place: given.place.clone() },
+            };
+            let value = quantity.value(
+                truth.reasoner(setup, now),
+                &Bindings::new(value.variables().max(given.term.variables())),
+            );
+            let value = value
+                .map_err(|stop| {
+                    Report::stopped(&setup.sources, &stop, &format!(" (the measure `{name}`)"))
+                })?
+                .unwrap_or_default();
+            truth.state(setup, &term!("measure", *name, value));
+            Ok((*name, value))
+        });
+        let measures: Result<Vec<(Sym, f64)>, Report> =
+            own.chain(common.into_iter().map(Ok)).collect();
+        self.world.insert_resource(truth);
+        Ok(Summary { frames: now.0, digest, measures: measures? })
+    }
+
+    /// An error for each of the case's expectations that does not hold. Call it after
+    /// [`Self::summary`], whose measures they may read.
+    pub fn unmet_expectations(&self) -> Vec<Report> {
+        let (setup, truth, now) =
+            (&self.setup, self.world.resource::<Truth>(), self.world.resource::<Log>().now);
+        let case = setup.case.as_ref().map_or_else(String::new, |case| format!(" --case {case}"));
+        let help = format!("to see the episode, run the world with{case} --seed {}", self.seed);
+        let check = |(text, goal): &(String, consa_mind::Logic)| match truth.bind(
+            setup,
+            goal,
+            &mut Bindings::new(goal.term.variables()),
+            now,
+        ) {
+            Ok(true) => None,
+            Ok(false) => Some(Report::error(
+                &setup.sources,
+                goal.place.clone(),
+                format!("expected `{text}`, which does not hold"),
+                &help,
+            )),
+            Err(stop) => Some(Report::stopped(&setup.sources, &stop, " (an expectation)")),
+        };
+        setup.expectations.iter().filter_map(check).collect()
+    }
+
+    /// The first line of a log: all that is needed to run the episode again.
+    pub fn header(&self) -> Value {
+        let setup = &self.setup;
+        let files: Vec<Value> = setup
+            .sources
+            .iter()
+            .filter(|(name, _)| *name != "--set")
+            .map(|(name, text)| json!({"name": name, "text": text}))
+            .collect();
+        let params: serde_json::Map<_, _> = setup
+            .params
+            .iter()
+            .map(|(name, value, _)| (name.to_string(), value.to_string().into()))
+            .collect();
+        let settings: serde_json::Map<_, _> = setup
+            .settings
+            .iter()
+            .map(|(name, value)| (name.clone(), value.to_string().into()))
+            .collect();
+        json!({
+            "format": LOG_FORMAT,
+            "version": env!("CARGO_PKG_VERSION"),
+            "world": {"name": setup.name, "params": params, "agents": setup.library.roster.names(), "files": files},
+            "case": setup.case,
+            "settings": settings,
+            "seed": self.seed,
+            "frames": self.frames,
+        })
+    }
+}

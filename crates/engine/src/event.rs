@@ -1,0 +1,134 @@
+//! The typed event log, which the transcript, the measures and the checker all read.
+
+use bevy_ecs::prelude::Resource;
+use consa_logic::{Belief, Frame, Sym, Term};
+use consa_mind::{Library, Note, Utterance};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+/// The events of the frame in hand.
+#[derive(Resource, Default)]
+pub struct Log {
+    /// The frame.
+    pub now: Frame,
+    pub(crate) events: Vec<Event>,
+}
+
+/// Something that happened.
+#[derive(Clone, Debug, PartialEq, Hash)]
+pub struct Event {
+    /// When.
+    pub frame: Frame,
+    /// To or by whom, unless it is the world's doing.
+    pub agent: Option<Sym>,
+    /// What.
+    pub what: What,
+}
+
+/// The kinds of event. docs/log.md describes each kind and field.
+#[derive(Clone, Debug, PartialEq, Hash, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the fields are the log's, and are described with it")]
+pub enum What {
+    Said {
+        to: Vec<Sym>,
+        message: u64,
+        #[serde(skip)]
+        utterance: Utterance,
+    },
+    Heard {
+        from: Sym,
+        message: u64,
+    },
+    Transmitted {
+        to: Sym,
+        packet: &'static str,
+        fate: &'static str,
+    },
+    Expired {
+        to: Sym,
+        message: u64,
+    },
+    Unreachable {
+        teammate: Sym,
+    },
+    Contact {
+        teammate: Sym,
+    },
+    Believed(Belief),
+    Forgot {
+        fact: Term,
+    },
+    Started {
+        action: Term,
+    },
+    Acted {
+        action: Term,
+    },
+    Failed {
+        action: Term,
+        cause: Term,
+    },
+    Cancelled {
+        action: Term,
+    },
+    Conflict {
+        claim: Term,
+        against: Term,
+    },
+    Breached {
+        role: Sym,
+        constraint: Term,
+        with: Sym,
+    },
+    Lost {
+        cause: Term,
+    },
+    Panicked {
+        failures: u32,
+    },
+    Happened {
+        fact: Term,
+    },
+    Violated {
+        invariant: u8,
+        about: Term,
+    },
+    #[serde(untagged)]
+    Mind(Note),
+}
+
+impl Log {
+    /// Records what an agent did or underwent.
+    pub fn write(&mut self, agent: Sym, what: What) {
+        self.events.push(Event { frame: self.now, agent: Some(agent), what });
+    }
+
+    /// Records something that happened in the world.
+    pub fn happened(&mut self, fact: Term) {
+        self.events.push(Event { frame: self.now, agent: None, what: What::Happened { fact } });
+    }
+}
+
+impl Event {
+    /// The event as an object of the log file.
+    pub fn to_json(&self, library: &Library) -> Value {
+        let mut object = Map::new();
+        object.insert("frame".to_owned(), self.frame.0.into());
+        object.insert("kind".to_owned(), Value::Null);
+        object.extend(self.agent.map(|agent| ("agent".to_owned(), agent.as_str().into())));
+        if let Ok(Value::Object(fields)) = serde_json::to_value(&self.what) {
+            object.extend(fields);
+        }
+        if let (What::Said { utterance, .. }, Some(speaker)) = (&self.what, self.agent) {
+            object.insert("act".to_owned(), utterance.name().as_str().into());
+            object.insert("content".to_owned(), utterance.content().to_string().into());
+            object.insert(
+                "asides".to_owned(),
+                utterance.asides.iter().map(Term::to_string).collect(),
+            );
+            object.insert("text".to_owned(), library.sentence(speaker, utterance).into());
+        }
+        object.into()
+    }
+}

@@ -1,0 +1,116 @@
+//! The order of a frame.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::{LogLevel, ScheduleBuildSettings, SingleThreadedExecutor};
+use consa_logic::{BeliefBase, Frame, Reasoner, Stop};
+use consa_mind::AgentId;
+
+use crate::load::{Blueprint, Report};
+use crate::{act, deliberate, monitor, network, record, script, sense};
+
+/// The phases of a frame, in order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Phase {
+    /// Events happen, and sensors write into beliefs.
+    Sense,
+    /// The radio delivers packets.
+    Deliver,
+    /// Role constraints, conflicts and the need for repair are checked.
+    Monitor,
+    /// Each agent that has something to react to takes a turn.
+    Deliberate,
+    /// Bodies move, and radios send.
+    Act,
+    /// The frame's events are digested, counted and checked.
+    Record,
+}
+
+/// Where a domain's systems run.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Body {
+    /// In [`Phase::Sense`]: take this frame's surprises, then write percepts.
+    Sensors,
+    /// In [`Phase::Act`]: move the world on, and run the skills of those who survive that.
+    Physics,
+}
+
+/// The world that is being run.
+#[derive(Resource, Clone)]
+pub struct Setup(pub Arc<Blueprint>);
+
+/// The error that has stopped the episode, if one has.
+#[derive(Resource, Default)]
+pub struct Halt(pub(crate) Option<Report>);
+
+pub(crate) fn schedule() -> Schedule {
+    use Phase::*;
+    let mut frame = Schedule::default();
+    // A frame's systems are too short to gain from threads. Turns are what runs in parallel.
+    frame.set_executor(SingleThreadedExecutor::new());
+    frame.set_build_settings(ScheduleBuildSettings {
+        ambiguity_detection: LogLevel::Error,
+        ..Default::default()
+    });
+    frame.configure_sets((Sense, Deliver, Monitor, Deliberate, Act, Record).chain());
+    frame.configure_sets(
+        Body::Sensors.in_set(Sense).after(script::happen).before(sense::feel_jamming),
+    );
+    frame.configure_sets(Body::Physics.in_set(Act).before(act::finish_skills));
+    frame.add_systems((
+        (script::happen, sense::feel_jamming, sense::sense_proximity, sense::revise_beliefs)
+            .chain()
+            .in_set(Sense),
+        network::deliver.in_set(Deliver),
+        (monitor::check_role_constraints, monitor::detect_conflicts, monitor::watch_for_repair)
+            .chain()
+            .in_set(Monitor),
+        deliberate::deliberate.in_set(Deliberate),
+        (act::finish_skills, network::transmit).chain().in_set(Act),
+        record::record.in_set(Record),
+    ));
+    frame
+}
+
+impl Deref for Setup {
+    type Target = Blueprint;
+
+    fn deref(&self) -> &Blueprint {
+        &self.0
+    }
+}
+
+impl Setup {
+    /// An agent's own view.
+    pub(crate) fn reasoner<'a>(
+        &'a self,
+        agent: AgentId,
+        beliefs: &'a BeliefBase,
+        now: Frame,
+    ) -> Reasoner<'a> {
+        let budget = self.agents[agent.index()].settings.conduct.steps;
+        Reasoner { budget, ..Reasoner::new(&self.library.program, beliefs, now) }
+    }
+}
+
+impl Halt {
+    /// The value, unless reasoning stopped. The first stop ends the episode after this frame.
+    pub fn unless<T>(
+        &mut self,
+        result: Result<T, Stop>,
+        setup: &Blueprint,
+        whose: impl std::fmt::Display,
+        now: Frame,
+    ) -> Option<T> {
+        let stop = match result {
+            Ok(value) => return Some(value),
+            Err(stop) => stop,
+        };
+        self.0.get_or_insert_with(|| {
+            Report::stopped(&setup.sources, &stop, &format!(" ({whose}, frame {now})"))
+        });
+        None
+    }
+}

@@ -1,0 +1,250 @@
+//! The promises that the engine makes of every run, checked against the ground truth.
+//!
+//! 1. No live member stays committed to a plan that its team has ended.
+//! 2. Nobody gains, by talk, a mutual belief that a teammate never held.
+//! 3. Each role has the holders that its leader counts on, or the plan has failed.
+//! 4. Every repair ends.
+//! 5. No message takes effect twice.
+//!
+//! 1, 3 and 4 are judged `stress.settle` frames after the last fault. The only excuse for 1 or 3
+//! is a logged decision to stay silent.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use consa_logic::{Frame, Sym, Term, sym, term};
+use consa_mind::{JointId, Note};
+use rustc_hash::FxHashMap;
+
+use crate::network::Links;
+use crate::radio::Radio;
+use crate::{Agents, Beliefs, Event, Log, Roles, Setup, What};
+
+/// How many frames apart the slow invariants are judged.
+const PERIOD: u32 = 32;
+
+#[derive(Resource, Default)]
+pub(crate) struct Checker {
+    instances: BTreeMap<JointId, Instance>,
+    last_fault: Frame,
+    /// When each agent last stated, gained or dropped each fact.
+    held: FxHashMap<(Sym, u64), Frame>,
+    /// When each agent heard each message.
+    heard: FxHashMap<(Sym, u64), Frame>,
+    /// The roles that are staffed otherwise than their leader thinks, and since when.
+    misstaffed: BTreeMap<(JointId, Sym), Frame>,
+}
+
+struct Instance {
+    plan: Term,
+    committed: BTreeSet<Sym>,
+    ever_committed: BTreeSet<Sym>,
+    /// When it began, and when a member first ended it for the team.
+    began: Frame,
+    ended: Option<Frame>,
+    is_excused: bool,
+}
+
+/// The ground truth that the checker reads.
+#[derive(SystemParam)]
+pub(crate) struct Inspection<'w, 's> {
+    agents: Res<'w, Agents>,
+    setup: Res<'w, Setup>,
+    radio: Res<'w, Radio>,
+    minds: Query<'w, 's, (&'static Beliefs, &'static Roles, &'static Links)>,
+}
+
+type Violation = (Sym, u8, Term);
+
+impl Checker {
+    pub(crate) fn check_frame(&mut self, log: &mut Log, world: &Inspection<'_, '_>) {
+        let now = log.now;
+        let holds = |agent: Sym, fact: &Term| {
+            let Some(id) = world.setup.library.roster.id(&agent.into()) else { return false };
+            world.minds.get(world.agents.entity(id)).is_ok_and(|(beliefs, ..)| {
+                world.setup.reasoner(id, &beliefs.0, now).holds(fact).unwrap_or(false)
+            })
+        };
+        let mut violations: Vec<Violation> =
+            log.events.iter().filter_map(|event| self.observe(event, &holds)).collect();
+        if now.0.is_multiple_of(PERIOD) {
+            if world.is_disrupted(now) {
+                self.last_fault = now;
+            }
+            let settle = world.setup.settle;
+            violations.extend(self.judge_plans(now, settle));
+            violations.extend(self.judge_roles(&world.misstaffed(), now, settle));
+        }
+        violations.into_iter().for_each(|(agent, invariant, about)| {
+            log.write(agent, What::Violated { invariant, about })
+        });
+    }
+
+    /// Judges an episode in which nothing more can happen.
+    pub(crate) fn check_end(&mut self, log: &mut Log) {
+        let now = log.now;
+        self.judge_plans(now, 0).into_iter().for_each(|(agent, invariant, about)| {
+            log.write(agent, What::Violated { invariant, about })
+        });
+    }
+
+    fn instance(&mut self, id: JointId, plan: &Term, now: Frame) -> &mut Instance {
+        let (committed, ever_committed) = Default::default();
+        self.instances.entry(id).or_insert_with(|| Instance {
+            plan: plan.clone(),
+            committed,
+            ever_committed,
+            began: now,
+            ended: None,
+            is_excused: false,
+        })
+    }
+
+    fn observe(&mut self, event: &Event, holds: &impl Fn(Sym, &Term) -> bool) -> Option<Violation> {
+        let (agent, now) = (event.agent?, event.frame);
+        match &event.what {
+            What::Heard { message, .. } => {
+                return self
+                    .heard
+                    .insert((agent, *message), now)
+                    .map(|_| (agent, 5, term!("heard_twice", *message as f64)));
+            }
+            What::Believed(belief) if belief.source().is_some() => {
+                drop(self.held.insert((agent, belief.fact.fingerprint()), now))
+            }
+            What::Forgot { fact } => drop(self.held.insert((agent, fact.fingerprint()), now)),
+            What::Mind(Note::Shared { fact, with }) => {
+                let believed = |other: Sym, part: &Term| {
+                    self.held.contains_key(&(other, part.fingerprint())) || holds(other, part)
+                };
+                let doubter = with.iter().find(|&&other| {
+                    !fact.operands(sym!(",")).iter().all(|part| believed(other, part))
+                })?;
+                return Some((agent, 2, term!("never_believed", *doubter, fact)));
+            }
+            What::Mind(Note::Vouched { fact }) => self.held.extend(
+                fact.operands(sym!(",")).iter().map(|part| ((agent, part.fingerprint()), now)),
+            ),
+            What::Mind(Note::Began { plan, instance, agreed }) => {
+                let record = self.instance(*instance, plan, now);
+                let doubter =
+                    agreed.iter().find(|member| !record.ever_committed.contains(member))?;
+                return Some((agent, 2, term!("never_believed", *doubter, term!("jpg", plan))));
+            }
+            What::Mind(Note::Committed { plan, instance }) => {
+                let record = self.instance(*instance, plan, now);
+                record.committed.insert(agent);
+                record.ever_committed.insert(agent);
+            }
+            What::Mind(Note::Ended { plan, instance, alone, .. }) => {
+                let record = self.instance(*instance, plan, now);
+                record.committed.remove(&agent);
+                record.ended = record.ended.or((!alone).then_some(now));
+            }
+            What::Mind(Note::Weighed { plan, instance, weighing, .. }) if !weighing.speak => {
+                self.instance(*instance, plan, now).is_excused = true
+            }
+            What::Mind(Note::Assumed { plan, instance, .. }) => {
+                self.instance(*instance, plan, now).is_excused = true
+            }
+            What::Lost { .. } => {
+                self.last_fault = now;
+                for record in self.instances.values_mut() {
+                    record.committed.remove(&agent);
+                }
+            }
+            What::Unreachable { .. } | What::Panicked { .. } => self.last_fault = now,
+            _ => {}
+        }
+        None
+    }
+
+    fn judge_plans(&mut self, now: Frame, settle: u32) -> Vec<Violation> {
+        let last_fault = self.last_fault;
+        let has_settled = |since: Frame| now.since(since.max(last_fault)) >= settle;
+        let mut violations = Vec::new();
+        for record in self.instances.values_mut() {
+            let invariant = match record.ended {
+                Some(ended) if !record.is_excused && has_settled(ended) => 1,
+                None if record.plan.split::<1>(sym!("repair")).is_some()
+                    && has_settled(record.began) =>
+                {
+                    4
+                }
+                _ => continue,
+            };
+            let stuck = std::mem::take(&mut record.committed);
+            violations.extend(
+                stuck
+                    .into_iter()
+                    .map(|agent| (agent, invariant, term!("still_committed", &record.plan))),
+            );
+        }
+        self.instances.retain(|_, record| {
+            !record.committed.is_empty() || now.since(record.ended.unwrap_or(record.began)) < settle
+        });
+        if now.0.is_multiple_of(32 * PERIOD) {
+            self.held.retain(|_, &mut when| !has_settled(when));
+            self.heard.retain(|_, &mut when| now.since(when) < settle);
+        }
+        violations
+    }
+
+    fn judge_roles(
+        &mut self,
+        misstaffed: &[(Sym, JointId, Sym)],
+        now: Frame,
+        settle: u32,
+    ) -> Vec<Violation> {
+        let before = std::mem::take(&mut self.misstaffed);
+        let mut violations = Vec::new();
+        for &(leader, id, role) in misstaffed
+            .iter()
+            .filter(|(_, id, _)| self.instances.get(id).is_none_or(|record| !record.is_excused))
+        {
+            let mut since = before.get(&(id, role)).copied().unwrap_or(now);
+            if since != Frame::NEVER && now.since(since.max(self.last_fault)) >= settle {
+                violations.push((leader, 3, term!("misstaffed", role)));
+                since = Frame::NEVER;
+            }
+            self.misstaffed.insert((id, role), since);
+        }
+        violations
+    }
+}
+
+impl Inspection<'_, '_> {
+    /// Whether the radio is disrupted, or two living agents are still out of touch.
+    fn is_disrupted(&self, now: Frame) -> bool {
+        let mut links = self.agents.living().filter_map(|(_, entity)| self.minds.get(entity).ok());
+        self.radio.is_disrupted(now)
+            || links.any(|(.., links)| links.0.unreachable().any(|peer| self.agents.is_alive(peer)))
+    }
+
+    /// Each role, with its leader, that has too few at work in it or more than were given it.
+    fn misstaffed(&self) -> Vec<(Sym, JointId, Sym)> {
+        let roles = || {
+            self.agents
+                .living()
+                .filter_map(|(agent, entity)| Some((agent, &self.minds.get(entity).ok()?.1.0)))
+        };
+        let mut at_work = BTreeMap::<(JointId, Sym), usize>::new();
+        for held in roles().flat_map(|(_, roles)| &roles.held) {
+            *at_work.entry((held.joint, held.name)).or_default() += 1;
+        }
+        let mut found = Vec::new();
+        for (leader, roles) in roles() {
+            let mut expected = BTreeMap::<(JointId, Sym), (usize, usize)>::new();
+            for (id, role, given, least) in &roles.staffed {
+                let bounds = expected.entry((*id, *role)).or_default();
+                *bounds = (bounds.0 + least, bounds.1 + given.len());
+            }
+            let wrong = expected.into_iter().filter(|(key, (least, most))| {
+                !(*least..=*most).contains(at_work.get(key).unwrap_or(&0))
+            });
+            found.extend(wrong.map(|((id, role), _)| (self.agents.name(leader), id, role)));
+        }
+        found
+    }
+}

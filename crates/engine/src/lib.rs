@@ -1,0 +1,40 @@
+//! World files, components, the frame, actors, the radio, the event log and the tabletop domain.
+//!
+//! This crate schedules minds and carries their messages. It knows no world by name, and never
+//! reads a clock. It is an implementation detail of `consa`, and its interface may change in any
+//! release.
+
+mod act;
+mod actors;
+mod components;
+mod deliberate;
+mod domain;
+mod episode;
+mod event;
+mod frame;
+mod invariants;
+pub mod load;
+mod luck;
+mod monitor;
+mod network;
+mod radio;
+mod record;
+mod script;
+mod sense;
+mod settings;
+mod tabletop;
+mod transcript;
+mod transport;
+mod truth;
+
+pub use components::{
+    Agents, Beliefs, Commitments, Percept, Percepts, Position, Roles, Skill, Skills,
+};
+pub use domain::{Domain, DomainKind, Surprises};
+pub use episode::{Ending, Episode, Summary};
+pub use event::{Event, Log, What};
+pub use frame::{Body, Halt, Phase, Setup};
+pub use luck::Luck;
+pub use tabletop::TABLETOP;
+pub use transcript::Transcript;
+pub use truth::Truth;

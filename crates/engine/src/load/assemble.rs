@@ -1,0 +1,304 @@
+//! Putting a world's files together into a blueprint.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use consa_logic::{Changing, Clause, Key, Place, Program, Sym, Term, Variables, term};
+use consa_mind::{Callee, Library, Quantity};
+
+use super::file::{CaseFile, WorldFile};
+use super::gather::{Gathering, built_in};
+use super::people::{People, given};
+use super::{
+    Blueprint, Catalog, Loader, Recruit, Request, Standing, Text, params, plans, speech, suggest,
+};
+use crate::record::MEASURES;
+use crate::{Domain, DomainKind, script, settings, truth};
+
+/// The predicates that the engine states in agents' beliefs, or gives to all.
+const ENGINE_PREDICATES: [(&str, u32); 15] = [
+    ("agent", 1),
+    ("numbered", 3),
+    ("in_team", 2),
+    ("unreachable", 1),
+    ("jammed", 1),
+    ("breach", 3),
+    ("conflict", 2),
+    ("apart", 1),
+    ("holds", 2),
+    ("leads", 2),
+    ("jpg", 1),
+    ("pgoal", 1),
+    ("pwag", 2),
+    ("can_fill", 3),
+    ("out_of_range", 1),
+];
+
+const DEFAULT_FRAMES: u32 = 10_000;
+
+pub(crate) fn assemble(
+    catalog: &Catalog,
+    request: &Request,
+    loader: &mut Loader,
+) -> Option<Blueprint> {
+    let mut files = vec![built_in(loader, "prelude.ron", catalog.prelude)?];
+    files.extend(Gathering::of(catalog, &request.world, loader)?.files);
+    let section = files.iter().rev().find_map(|file| file.domain.clone());
+    let kind = domain_kind(catalog, section.as_ref(), &files, loader)?;
+    files.insert(1, built_in(loader, &format!("{}.ron", kind.name.to_lowercase()), kind.part)?);
+    // A part's cases and expectations are its own, for when it is run as a world.
+    let world = files.last()?;
+    let cases = loader.distinct(&world.cases);
+    let case = choose_case(request, &cases, loader)?;
+    let pairs = params::resolve(catalog, request, &files, case, loader);
+    ENGINE_PREDICATES
+        .iter()
+        .chain(&truth::HISTORY)
+        .for_each(|&(name, arity)| loader.define(name, arity));
+
+    let mut people = People::of(&files, loader);
+    let mut library = Library { roster: std::mem::take(&mut people.roster), ..Library::default() };
+    let domain = (kind.load)(section.as_ref(), &library.roster, loader)?;
+    declare_actions(&*domain, section.as_ref(), &mut library, loader);
+    files.iter().for_each(|file| speech::compile(file, &mut library, loader));
+    plans::compile(&files, &mut library, loader);
+    let chosen = settings::resolve(&pairs, &people.teams, library.roster.names().len(), loader);
+    let agents = recruits(&mut people, chosen.agents, &mut library, loader);
+
+    let events = files
+        .iter()
+        .flat_map(|file| &file.events)
+        .chain(case.into_iter().flat_map(|case| &case.events));
+    let script = events
+        .filter_map(|event| script::compile(event, &library.roster, &*domain, loader))
+        .collect();
+    let expected = case.map_or(&world.expect, |case| &case.expect);
+    let expectations = expected
+        .iter()
+        .map(|text| (text.value.clone(), loader.goal(text, &mut Variables::default())))
+        .collect();
+    let seeds = case
+        .and_then(|case| case.seeds.as_ref())
+        .map_or(1, |seeds| loader.whole(seeds, 1..=1_000_000));
+    let frames = files
+        .iter()
+        .rev()
+        .find_map(|file| file.frames.as_ref())
+        .map_or(DEFAULT_FRAMES, |frames| loader.whole(frames, 1..=u32::MAX - 1));
+    let measures = measures(&files, loader);
+    people.given.extend(domain.given().into_iter().map(given));
+    library.program = program(&files, people.given, loader)?;
+    library.absence = library.program.topics(&term!("absent", Term::Var(0)));
+    library.read = loader.reads.iter().map(|(key, _)| *key).collect();
+    loader.warn_of_undefined();
+    if loader.has_errors() {
+        return None;
+    }
+
+    let about = |text: &Option<Text>| {
+        text.as_ref().map_or_else(String::new, |text| {
+            text.value.split_whitespace().collect::<Vec<_>>().join(" ")
+        })
+    };
+    Some(Blueprint {
+        name: Path::new(&request.world)
+            .file_stem()
+            .map_or_else(String::new, |stem| stem.to_string_lossy().into_owned()),
+        about: about(&world.about),
+        case: request.case.clone(),
+        cases: cases.iter().map(|(name, case)| (name.value.clone(), about(&case.about))).collect(),
+        params: std::mem::take(&mut loader.params),
+        warnings: loader.report(),
+        sources: Arc::new(std::mem::take(&mut loader.sources)),
+        settings: chosen.pairs,
+        settle: chosen.settle,
+        frames,
+        expectations,
+        seeds,
+        library,
+        domain,
+        agents,
+        script,
+        measures,
+    })
+}
+
+/// The domain that the world names. With none, it is a tabletop.
+fn domain_kind(
+    catalog: &Catalog,
+    section: Option<&Text>,
+    files: &[WorldFile],
+    loader: &mut Loader,
+) -> Option<DomainKind> {
+    let Some(section) = section else { return Some(crate::TABLETOP) };
+    for other in files
+        .iter()
+        .filter_map(|file| file.domain.as_ref())
+        .filter(|other| other.address != section.address)
+    {
+        loader.error(
+            other,
+            "the world's files give more than one domain",
+            "keep one `domain`, and vary it with parameters",
+        );
+    }
+    let name = section.value.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let kind = catalog.domains.iter().find(|kind| kind.name == name && section.is_struct());
+    if kind.is_none() {
+        let help = suggest(
+            name,
+            catalog.domains.iter().map(|kind| format!("{}(…)", kind.name)),
+            "domains",
+        );
+        let help = if name.is_empty() {
+            help
+        } else {
+            suggest(name, catalog.domains.iter().map(|kind| kind.name), "domains")
+        };
+        loader.error_at(
+            loader.place_within(section, 0..name.len()),
+            format!("there is no domain `{name}(…)`"),
+            help,
+        );
+    }
+    kind.copied()
+}
+
+fn choose_case<'f>(
+    request: &Request,
+    cases: &[&'f (Text, CaseFile)],
+    loader: &mut Loader,
+) -> Option<Option<&'f CaseFile>> {
+    let Some(wanted) = &request.case else { return Some(None) };
+    let found = cases.iter().find(|(name, _)| name.value == *wanted);
+    if found.is_none() {
+        let help = suggest(wanted, cases.iter().map(|(name, _)| &name.value), "cases");
+        loader.error_at(
+            Place::default(),
+            format!("`{}` has no case `{wanted}`", request.world),
+            help,
+        );
+    }
+    found.map(|(_, case)| Some(case))
+}
+
+fn declare_actions(
+    domain: &dyn Domain,
+    section: Option<&Text>,
+    library: &mut Library,
+    loader: &mut Loader,
+) {
+    library.callees.insert(Key::new(Sym::new("take_over"), 1), vec![Callee::TakeOver]);
+    for (action, written) in domain.actions() {
+        if let Some(text) = written.as_ref().or(section) {
+            plans::declare(
+                text,
+                &action.head,
+                Callee::Action(library.actions.len()),
+                library,
+                loader,
+            );
+        }
+        library.actions.push(action);
+    }
+}
+
+fn recruits(
+    people: &mut People<'_>,
+    settings: Vec<Arc<settings::Settings>>,
+    library: &mut Library,
+    loader: &mut Loader,
+) -> Vec<Recruit> {
+    let recruit =
+        |(settings, beliefs)| Recruit { settings, beliefs, intends: Vec::new(), teams: Vec::new() };
+    let mut agents: Vec<Recruit> =
+        settings.into_iter().zip(std::mem::take(&mut people.beliefs)).map(recruit).collect();
+    for (file, ids) in &people.groups {
+        let intends: Vec<_> = file
+            .intends
+            .iter()
+            .map(|step| plans::intention(step, &file.name, library, loader))
+            .collect();
+        ids.iter().for_each(|id| agents[id.index()].intends.clone_from(&intends));
+    }
+    for (team, members) in &people.teams {
+        let Some(text) = &team.intends else { continue };
+        let Some(head) = loader.parse(text, &mut Variables::default()).map(|parsed| parsed.term)
+        else {
+            continue;
+        };
+        let Some(plan) = library.team_plan(&head) else {
+            let known = library
+                .callees
+                .iter()
+                .filter(|(_, callees)| matches!(callees[..], [Callee::Team(_)]));
+            let key = Key::of(&head).map_or_else(|| head.to_string(), |key| key.to_string());
+            loader.error(
+                text,
+                format!("there is no team plan `{key}`"),
+                suggest(&key, known.map(|(key, _)| key.to_string()), "team plans"),
+            );
+            continue;
+        };
+        let standing =
+            Standing { team: Sym::new(&team.name.value), members: members.clone(), plan, head };
+        members.iter().for_each(|member| agents[member.index()].teams.push(standing.clone()));
+    }
+    agents
+}
+
+fn measures(files: &[WorldFile], loader: &mut Loader) -> Vec<(Sym, Quantity)> {
+    let mut measures: Vec<(Sym, Quantity)> = Vec::new();
+    for (name, text) in files.iter().flat_map(|file| &file.measures.0) {
+        let sym = Sym::new(&name.value);
+        if MEASURES.contains(&sym.as_str()) || measures.iter().any(|(known, _)| *known == sym) {
+            loader.error(
+                name,
+                format!("there is already a measure `{sym}`"),
+                "choose another name",
+            );
+        }
+        let mut variables = Variables::default();
+        let quantity = loader.quantity(text, &mut variables);
+        measures.push((sym, quantity));
+    }
+    measures
+}
+
+fn program(files: &[WorldFile], given: Vec<Clause>, loader: &mut Loader) -> Option<Program> {
+    let mut clauses: Vec<Clause> = files
+        .iter()
+        .filter_map(|file| file.rules.as_ref())
+        .flat_map(|text| loader.clauses(text))
+        .collect();
+    loader.defined.extend(given.iter().filter_map(|clause| Key::of(clause.term.args().last()?)));
+    clauses.extend(given);
+    let mut changing = Vec::new();
+    for file in files.iter().flat_map(|file| &file.changing) {
+        let mut variables = Variables::default();
+        let fact = loader.goal(&file.fact, &mut variables).term;
+        let is_subject = |arg: &Term| {
+            if let Term::Var(n) = *arg { Some(variables.0[n as usize] != "_") } else { None }
+        };
+        let lapses = file.lapses.as_ref().map(|frames| loader.whole(frames, 1..=1_000_000_000));
+        match (
+            Key::of(&fact).filter(|key| Some(key.name) == fact.name()),
+            fact.args().iter().map(is_subject).collect(),
+        ) {
+            (Some(key), Some(subject)) => changing.push((key, Changing { subject, lapses })),
+            _ => loader.error(
+                &file.fact,
+                "a changing fact is a predicate whose arguments are all variables",
+                "name what it is about, and write `_` for its value, as in `at(Thing, _)`",
+            ),
+        }
+    }
+    let program = Program::new(&clauses, changing);
+    program
+        .map_err(|errors| {
+            errors
+                .into_iter()
+                .for_each(|error| loader.error_at(error.place, error.message, error.help))
+        })
+        .ok()
+}

@@ -1,0 +1,135 @@
+//! From world files to a [`Blueprint`], with every mistake reported at its place.
+
+mod assemble;
+mod diagnostic;
+mod file;
+mod gather;
+mod loader;
+mod params;
+mod people;
+mod plans;
+mod query;
+mod source;
+mod speech;
+mod steps;
+mod text;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use consa_logic::{Belief, Sym, Term};
+use consa_mind::{AgentId, Library, Logic, PlanId, Quantity};
+
+pub use diagnostic::{Diagnostic, Report, suggest};
+pub(crate) use file::TeamFile;
+pub use loader::{Loader, plan_variables};
+pub(crate) use people::{beliefs, facts};
+pub use query::{Question, load_question};
+pub use source::Sources;
+pub use text::Text;
+
+use crate::script::Scripted;
+use crate::settings::Settings;
+use crate::{Domain, DomainKind};
+
+/// The version of the world, part and config formats.
+pub const FORMAT: u32 = 1;
+
+/// What a binary brings to every world.
+#[derive(Clone, Copy)]
+pub struct Catalog {
+    /// The part that every world uses.
+    pub prelude: &'static str,
+    /// The config that gives each setting its default.
+    pub defaults: &'static str,
+    /// Shipped worlds and parts, by path: `name.ron` or `parts/name.ron`.
+    pub files: &'static [(&'static str, &'static str)],
+    /// The domains that a world may name.
+    pub domains: &'static [DomainKind],
+}
+
+/// Which world to load, and what to change in it.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// A shipped world's name, or a file's path.
+    pub world: String,
+    /// One of the world's cases.
+    pub case: Option<String>,
+    /// Config files, in order.
+    pub configs: Vec<PathBuf>,
+    /// `NAME=VALUE` pairs, in order.
+    pub set: Vec<String>,
+}
+
+/// A world, compiled with its case and settings. With a seed it makes an episode.
+pub struct Blueprint {
+    /// The shipped world's name, or the file's stem.
+    pub name: String,
+    /// What the world is about.
+    pub about: String,
+    /// The case that was chosen.
+    pub case: Option<String>,
+    /// Every case's name, with what it is about.
+    pub cases: Vec<(String, String)>,
+    /// Every parameter's name and value, with what it is about.
+    pub params: Vec<(Sym, Term, String)>,
+    /// The most frames that an episode runs.
+    pub frames: u32,
+    /// What the chosen case expects: each goal's text, and the goal.
+    pub expectations: Vec<(String, Logic)>,
+    /// How many seeds, from 1, the expectations must hold for.
+    pub seeds: u32,
+    /// What is suspect but not wrong.
+    pub warnings: Report,
+    /// What minds share.
+    pub library: Library,
+    pub(crate) sources: Arc<Sources>,
+    pub(crate) domain: Box<dyn Domain>,
+    pub(crate) agents: Vec<Recruit>,
+    /// Every setting's name and value, in the order in which they apply.
+    pub(crate) settings: Vec<(String, Term)>,
+    pub(crate) settle: u32,
+    pub(crate) script: Vec<Scripted>,
+    pub(crate) measures: Vec<(Sym, Quantity)>,
+}
+
+/// One agent, as an episode starts it.
+pub(crate) struct Recruit {
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) beliefs: Vec<Belief>,
+    pub(crate) intends: Vec<PlanId>,
+    pub(crate) teams: Vec<Standing>,
+}
+
+/// A team's plan, which its members hold from the start.
+#[derive(Clone)]
+pub(crate) struct Standing {
+    pub(crate) team: Sym,
+    pub(crate) members: Arc<[AgentId]>,
+    pub(crate) plan: PlanId,
+    pub(crate) head: Term,
+}
+
+impl Catalog {
+    /// The names of the shipped worlds.
+    pub fn worlds(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.files
+            .iter()
+            .filter_map(|(path, _)| path.strip_suffix(".ron"))
+            .filter(|name| !name.contains('/'))
+    }
+
+    /// The text of a shipped file.
+    pub fn file(&self, path: &str) -> Option<&'static str> {
+        self.files.iter().find(|(known, _)| *known == path).map(|(_, text)| *text)
+    }
+
+    /// Compiles a world.
+    ///
+    /// # Errors
+    /// Every mistake that was found, with any warnings.
+    pub fn load(&self, request: &Request) -> Result<Blueprint, Report> {
+        let mut loader = Loader::default();
+        assemble::assemble(self, request, &mut loader).ok_or_else(|| loader.report())
+    }
+}

@@ -1,0 +1,193 @@
+//! Agents and teams.
+
+use std::sync::Arc;
+
+use consa_logic::{Belief, Clause, Frame, Origin, Sym, Term, term};
+use consa_mind::{AgentId, Roster};
+use rustc_hash::FxHashSet;
+
+use super::file::{AgentFile, TeamFile, WorldFile};
+use super::{Loader, Text, suggest};
+
+/// The most agents that a world may have.
+const MAX_AGENTS: u32 = 200_000;
+
+/// A world's agents and teams, and the given facts that describe them.
+#[derive(Default)]
+pub(crate) struct People<'f> {
+    pub(crate) roster: Roster,
+    /// Each entry of `agents`, with the agents that it makes.
+    pub(crate) groups: Vec<(&'f AgentFile, Vec<AgentId>)>,
+    pub(crate) teams: Vec<(&'f TeamFile, Arc<[AgentId]>)>,
+    pub(crate) given: Vec<Clause>,
+    /// Each agent's initial beliefs.
+    pub(crate) beliefs: Vec<Vec<Belief>>,
+}
+
+impl<'f> People<'f> {
+    pub(crate) fn of(files: &'f [WorldFile], loader: &mut Loader) -> Self {
+        let mut people = Self::default();
+        let common: Vec<Clause> = files
+            .iter()
+            .filter_map(|file| file.believes.as_ref())
+            .flat_map(|text| facts(text, loader))
+            .collect();
+        for agent in files.iter().flat_map(|file| &file.agents) {
+            people.add_agents(agent, &common, loader);
+        }
+        let teams: Vec<&TeamFile> = files.iter().flat_map(|file| &file.teams).collect();
+        for (position, &team) in teams.iter().enumerate() {
+            let name = Sym::new(&team.name.value);
+            if people.roster.group(&name.into()).is_some()
+                || teams[..position].iter().any(|other| other.name.value == team.name.value)
+            {
+                loader.error(
+                    &team.name,
+                    format!("the name `{name}` is taken"),
+                    "each agent, group and team needs a name of its own",
+                );
+            }
+        }
+        for &team in &teams {
+            let (mut members, mut seen) = (Vec::new(), FxHashSet::default());
+            people.expand(team, &teams, &mut vec![&team.name.value], &mut members, loader);
+            members.retain(|&member| seen.insert(member));
+            people.teams.push((team, members.into()));
+        }
+        for (team, members) in &people.teams {
+            let name = Sym::new(&team.name.value);
+            people.given.extend(
+                members
+                    .iter()
+                    .map(|&member| given(term!("in_team", people.roster.name(member), name))),
+            );
+            people.roster.add_team(name, members.to_vec());
+        }
+        people
+    }
+
+    fn add_agents(&mut self, file: &'f AgentFile, common: &[Clause], loader: &mut Loader) {
+        let (stem, room) = (&file.name.value, MAX_AGENTS - self.roster.names().len() as u32);
+        if stem.trim().is_empty() || stem == "self" {
+            loader.error(
+                &file.name,
+                format!("`{stem}` cannot be an agent's name"),
+                "choose another",
+            );
+        }
+        let names: Vec<Sym> = match &file.count {
+            Some(count) => (1..=loader.whole(count, 0..=room))
+                .map(|number| Sym::new(&format!("{stem}{number}")))
+                .collect(),
+            None => vec![Sym::new(stem)],
+        };
+        let shared = file.facts.as_ref().map_or_else(Vec::new, |text| loader.clauses(text));
+        let private = file.believes.as_ref().map_or_else(Vec::new, |text| facts(text, loader));
+        let mut ids = Vec::new();
+        for (number, name) in (1u32..).zip(names) {
+            let Some(id) = self.roster.add(name) else {
+                loader.error(
+                    &file.name,
+                    format!("there are two agents called `{name}`"),
+                    "rename one of them",
+                );
+                break;
+            };
+            ids.push(id);
+            self.given.push(given(term!("agent", name)));
+            self.given.extend(
+                file.count.as_ref().map(|_| given(term!("numbered", name, Sym::new(stem), number))),
+            );
+            self.given.extend(shared.iter().map(|clause| for_agent(clause, name)));
+            self.beliefs.push(
+                common
+                    .iter()
+                    .chain(&private)
+                    .flat_map(|clause| beliefs(&for_agent(clause, name)))
+                    .collect(),
+            );
+        }
+        if file.count.is_some() {
+            self.roster.add_team(Sym::new(stem), ids.clone());
+        }
+        self.groups.push((file, ids));
+    }
+
+    /// Adds a team's members, in order, through any teams that it lists.
+    fn expand(
+        &self,
+        team: &TeamFile,
+        teams: &[&'f TeamFile],
+        within: &mut Vec<&'f str>,
+        members: &mut Vec<AgentId>,
+        loader: &mut Loader,
+    ) {
+        for member in &team.members {
+            if let Some(agents) = self.roster.group(&Term::atom(&member.value)) {
+                members.extend(agents);
+            } else if within.contains(&member.value.as_str()) {
+                loader.error(
+                    member,
+                    format!("the team `{}` contains itself", member.value),
+                    "remove it from its own members",
+                );
+            } else if let Some(inner) = teams.iter().find(|inner| inner.name.value == member.value)
+            {
+                within.push(&inner.name.value);
+                consa_logic::deep(|| self.expand(inner, teams, within, members, loader));
+                within.pop();
+            } else {
+                let known = self
+                    .groups
+                    .iter()
+                    .map(|(agent, _)| &agent.name)
+                    .chain(teams.iter().map(|team| &team.name));
+                let known = known
+                    .map(|name| name.value.as_str())
+                    .chain(self.roster.names().iter().map(|name| name.as_str()));
+                loader.error(
+                    member,
+                    format!("there is no agent or team called `{}`", member.value),
+                    suggest(&member.value, known, "agents and teams"),
+                );
+            }
+        }
+    }
+}
+
+/// What is known of the team and the map for certain.
+pub(crate) fn given(fact: Term) -> Clause {
+    Clause::generated(term!("::", term!("high"), fact))
+}
+
+/// Clauses that must all be facts.
+pub(crate) fn facts(text: &Text, loader: &mut Loader) -> Vec<Clause> {
+    let clauses = loader.clauses(text);
+    for rule in clauses.iter().filter(|clause| matches!(clause.parts(), Ok((_, _, Some(_))))) {
+        loader.error_at(
+            rule.place.clone(),
+            "only facts can stand here",
+            "move the rule to `rules`; `me(Name)` limits it to one agent",
+        );
+    }
+    clauses
+}
+
+/// A fact as initial beliefs.
+pub(crate) fn beliefs(clause: &Clause) -> Vec<Belief> {
+    let Ok((strength, literals, _)) = clause.parts() else { return Vec::new() };
+    literals
+        .into_iter()
+        .map(|fact| Belief::new(fact, Origin::Initial, Frame(0)).at(strength))
+        .collect()
+}
+
+/// The clause with the agent's name in place of `Me`.
+fn for_agent(clause: &Clause, agent: Sym) -> Clause {
+    let is_me =
+        |variable: u32| clause.names.get(variable as usize).is_some_and(|name| name == "Me");
+    let term = clause.term.map_variables(&mut |variable| {
+        if is_me(variable) { agent.into() } else { Term::Var(variable) }
+    });
+    Clause { term, ..clause.clone() }
+}

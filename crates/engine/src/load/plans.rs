@@ -1,0 +1,148 @@
+//! Compiling plans.
+
+use consa_logic::{Key, Term, Variables, term};
+use consa_mind::{Callee, Library, Plan, PlanId, Policy, Stakes, Teamwork};
+
+use super::file::{PlanFile, StepFile, WorldFile};
+use super::steps::Steps;
+use super::{Loader, Text, plan_variables};
+
+/// Makes `head` callable. Only individual plans, or only acts, may share a name.
+pub(crate) fn declare(
+    text: &Text,
+    head: &Term,
+    callee: Callee,
+    library: &mut Library,
+    loader: &mut Loader,
+) {
+    let Some(name) = head.name().filter(|name| name.as_str().starts_with(char::is_alphabetic))
+    else {
+        return loader.error(
+            text,
+            format!("`{}` cannot be called", text.value),
+            "write a name with any arguments, as in `fetch(Thing)`",
+        );
+    };
+    let key = Key::new(name, head.args().len() as u32);
+    let known = library.callees.entry(key).or_default();
+    let kind = match (known.first(), callee) {
+        (None, _)
+        | (Some(Callee::Plan(_)), Callee::Plan(_))
+        | (Some(Callee::Act(_)), Callee::Act(_)) => return known.push(callee),
+        (Some(Callee::Plan(_)), _) => "an individual plan",
+        (Some(Callee::Team(_)), _) => "a team plan",
+        (Some(Callee::Act(_)), _) => "a speech act",
+        (Some(Callee::Action(_) | Callee::TakeOver), _) => "an action",
+    };
+    loader.error(
+        text,
+        format!("`{key}` is already {kind}"),
+        "choose another name; for alternatives in a team plan, use `Choice`",
+    );
+}
+
+/// Compiles every plan. The first file is the prelude.
+pub(crate) fn compile(files: &[WorldFile], library: &mut Library, loader: &mut Loader) {
+    let mut heads = Vec::new();
+    for (id, plan) in files.iter().flat_map(|file| &file.plans).enumerate() {
+        let mut variables = plan_variables();
+        let head = loader.parse(plan.head(), &mut variables).map(|parsed| parsed.term);
+        if let Some(head) = &head {
+            let callee = if matches!(plan, PlanFile::Team { .. }) {
+                Callee::Team(id)
+            } else {
+                Callee::Plan(id)
+            };
+            declare(plan.head(), head, callee, library, loader);
+        }
+        heads.push((plan, head.unwrap_or_else(|| term!("true")), variables));
+    }
+    for (id, (file, head, variables)) in heads.into_iter().enumerate() {
+        let plan = self::plan(file, head, variables, id < files[0].plans.len(), library, loader);
+        library.plans.push(plan);
+    }
+}
+
+fn plan(
+    file: &PlanFile,
+    head: Term,
+    variables: Variables,
+    basic: bool,
+    library: &mut Library,
+    loader: &mut Loader,
+) -> Plan {
+    let (PlanFile::Plan { requires, achieved, unachievable, irrelevant, effects, body, .. }
+    | PlanFile::Team { requires, achieved, unachievable, irrelevant, effects, body, .. }) = file;
+    let mut steps = Steps::new(loader.place(file.head()), variables, library, loader);
+    let mut requires = steps.condition(requires);
+    let [achieved, unachievable, irrelevant] =
+        [achieved, unachievable, irrelevant].map(|text| steps.condition(text));
+    let effects = effects.iter().map(|effect| steps.term(effect).term).collect();
+    let (body, utility, team) = match file {
+        PlanFile::Plan { utility, .. } => (steps.private(body), steps.quantity(utility), None),
+        PlanFile::Team { willing, cue, observed, policy, stakes, overdue, quorum, .. } => {
+            let (body, has_roles) = steps.team_body(requires.take(), body);
+            let team = Teamwork {
+                willing: steps.condition(willing),
+                cue: steps.condition(cue),
+                observed: steps.condition(observed),
+                policy: policy
+                    .as_ref()
+                    .and_then(|text| steps.loader.word(text, &Policy::ALL, "policies")),
+                stakes: Stakes {
+                    unknown: steps.quantity(&stakes.unknown),
+                    miscoordination: steps.quantity(&stakes.miscoordination),
+                    message: steps.quantity(&stakes.message),
+                    certainty: steps.quantity(&stakes.certainty),
+                    false_alarm: steps.quantity(&stakes.false_alarm),
+                },
+                overdue: steps.whole(overdue, 0),
+                quorum: steps.whole(quorum, 1).map(|quorum| quorum as usize),
+                basic,
+                has_roles,
+            };
+            (body, None, Some(team))
+        }
+    };
+    let (variables, mentions_team) = (steps.variables.0.len() as u32, steps.mentions_team);
+    Plan {
+        head,
+        variables,
+        mentions_team,
+        requires,
+        achieved,
+        unachievable,
+        irrelevant,
+        effects,
+        utility,
+        body,
+        team,
+    }
+}
+
+/// Compiles one of an agent's own intentions, as a plan that nothing else calls.
+pub(crate) fn intention(
+    step: &StepFile,
+    agent: &Text,
+    library: &mut Library,
+    loader: &mut Loader,
+) -> PlanId {
+    let mut steps = Steps::new(loader.place(agent), plan_variables(), library, loader);
+    let body = steps.private(step);
+    let (variables, mentions_team) = (steps.variables.0.len() as u32, steps.mentions_team);
+    let (requires, achieved, unachievable, irrelevant, effects, utility, team) = Default::default();
+    library.plans.push(Plan {
+        head: term!("intention"),
+        variables,
+        mentions_team,
+        requires,
+        achieved,
+        unachievable,
+        irrelevant,
+        effects,
+        utility,
+        body,
+        team,
+    });
+    library.plans.len() - 1
+}

@@ -1,0 +1,388 @@
+//! Compiling a plan's steps and roles.
+
+use std::collections::BTreeSet;
+
+use consa_logic::{Key, Place, Term, Variables, sym, term};
+use consa_mind::{Callee, Library, Logic, Node, NodeId, Quantity, Role, Seats, Step, variable};
+
+use super::file::StepFile;
+use super::{Loader, Text, suggest};
+
+/// The compiler of one plan.
+pub(crate) struct Steps<'a, 'f> {
+    pub(crate) loader: &'a mut Loader,
+    library: &'a mut Library,
+    pub(crate) variables: Variables,
+    pub(crate) mentions_team: bool,
+    /// The place of the latest text, which serves for a step that has none of its own.
+    place: Place,
+    /// The plan's own variables, as they have been met.
+    met: Vec<u32>,
+    /// Each named role, with the names in its `after` and its `relies_on`.
+    roles: Vec<(NodeId, &'f Text, [&'f [Text]; 2])>,
+}
+
+impl<'a, 'f> Steps<'a, 'f> {
+    pub(crate) fn new(
+        place: Place,
+        variables: Variables,
+        library: &'a mut Library,
+        loader: &'a mut Loader,
+    ) -> Self {
+        Self {
+            loader,
+            library,
+            variables,
+            mentions_team: false,
+            place,
+            met: Vec::new(),
+            roles: Vec::new(),
+        }
+    }
+
+    fn meet(&mut self, logic: Logic) -> Logic {
+        logic.term.any_variable(&mut |n| {
+            self.mentions_team |= Term::Var(n) == variable::TEAM;
+            let is_own = n as usize >= variable::NAMES.len() && self.variables.0[n as usize] != "_";
+            self.met.extend(is_own.then_some(n));
+            false
+        });
+        self.place = logic.place.clone();
+        logic
+    }
+
+    pub(crate) fn term(&mut self, text: &Text) -> Logic {
+        let term = self.loader.term(text, &mut self.variables);
+        self.meet(term)
+    }
+
+    fn goal(&mut self, text: &Text) -> Logic {
+        let goal = self.loader.goal(text, &mut self.variables);
+        self.meet(goal)
+    }
+
+    pub(crate) fn condition(&mut self, text: &Option<Text>) -> Option<Logic> {
+        text.as_ref().map(|text| self.goal(text))
+    }
+
+    fn figure(&mut self, text: &Text) -> Quantity {
+        let Quantity { value, given } = self.loader.quantity(text, &mut self.variables);
+        Quantity { value, given: self.meet(given) }
+    }
+
+    pub(crate) fn quantity(&mut self, text: &Option<Text>) -> Option<Quantity> {
+        text.as_ref().map(|text| self.figure(text))
+    }
+
+    pub(crate) fn whole(&mut self, text: &Option<Text>, least: u32) -> Option<u32> {
+        text.as_ref().map(|text| self.loader.whole(text, least..=1_000_000_000))
+    }
+
+    /// Adds a step, whose variables are those met while `build` runs.
+    fn node(&mut self, build: impl FnOnce(&mut Self) -> Step) -> NodeId {
+        let from = self.met.len();
+        let step = build(self);
+        let own: BTreeSet<u32> = self.met[from..].iter().copied().collect();
+        let variables = Term::new(sym!("values"), own.into_iter().map(Term::Var));
+        self.library.nodes.push(Node { step, variables, place: self.place.clone() });
+        NodeId(self.library.nodes.len() as u32 - 1)
+    }
+
+    /// A step that one agent takes.
+    pub(crate) fn private(&mut self, file: &'f StepFile) -> NodeId {
+        self.node(|steps| steps.step(file, false))
+    }
+
+    /// A team's body after its precondition, and whether it has named roles.
+    pub(crate) fn team_body(
+        &mut self,
+        requires: Option<Logic>,
+        file: &'f StepFile,
+    ) -> (NodeId, bool) {
+        let body = match requires {
+            Some(requires) => {
+                self.node(|steps| Step::If(steps.meet(requires), steps.shared(file), None))
+            }
+            None => self.shared(file),
+        };
+        self.link_roles();
+        (body, !self.roles.is_empty())
+    }
+
+    /// A step of a team's body. Work that names no role is everyone's.
+    fn shared(&mut self, file: &'f StepFile) -> NodeId {
+        let is_team_plan = |text: &Text| {
+            let call = consa_logic::parse_term(&text.value, &mut Variables::default());
+            call.is_ok_and(|call| self.library.team_plan(&call.term).is_some())
+        };
+        let does = match file {
+            StepFile::Do(call) if !is_team_plan(call) => file,
+            StepFile::Achieve(_)
+            | StepFile::Maintain(..)
+            | StepFile::Believe(_)
+            | StepFile::Forget(_) => file,
+            StepFile::Each(does) => does,
+            _ => return self.node(|steps| steps.step(file, true)),
+        };
+        self.node(|steps| {
+            let does = steps.private(does);
+            let name = match &steps.library.nodes[does.0 as usize].step {
+                Step::Do(call) => call.term.clone(),
+                Step::Achieve(goal) => term!("achieve", &goal.term),
+                _ => term!("own_part"),
+            };
+            let (by, needs, cost, after, relies_on, keep, overdue) = Default::default();
+            Step::Role(Box::new(Role {
+                name,
+                seats: Seats::Everyone,
+                least: 0,
+                by,
+                needs,
+                cost,
+                exclusive: false,
+                after,
+                relies_on,
+                keep,
+                overdue,
+                does,
+            }))
+        })
+    }
+
+    fn step(&mut self, file: &'f StepFile, is_shared: bool) -> Step {
+        let inner = |steps: &mut Self, file| {
+            if is_shared { steps.shared(file) } else { steps.private(file) }
+        };
+        let list = |steps: &mut Self, files: &'f [StepFile]| -> Vec<NodeId> {
+            files.iter().map(|file| inner(steps, file)).collect()
+        };
+        let nothing = |steps: &mut Self| steps.node(|_| Step::Seq(Vec::new()));
+        match file {
+            StepFile::Do(call) => Step::Do(self.call(call)),
+            StepFile::Achieve(goal) => Step::Achieve(self.goal(goal)),
+            StepFile::Maintain(goal, step) => Step::Maintain(self.goal(goal), inner(self, step)),
+            StepFile::Test(goal) => Step::If(self.goal(goal), nothing(self), None),
+            StepFile::Wait(goal) => Step::Wait(self.goal(goal)),
+            StepFile::If(goal, then, otherwise) => {
+                let (goal, then) = (self.goal(goal), inner(self, then));
+                Step::If(
+                    goal,
+                    then,
+                    Some(if let Some(otherwise) = otherwise {
+                        inner(self, otherwise)
+                    } else {
+                        nothing(self)
+                    }),
+                )
+            }
+            StepFile::Seq(steps) => Step::Seq(list(self, steps)),
+            StepFile::Choice(steps) => Step::Choice(list(self, steps)),
+            StepFile::Try(step) => Step::Choice(vec![inner(self, step), nothing(self)]),
+            StepFile::All(steps) => Step::Together(steps.len(), list(self, steps)),
+            StepFile::Any(steps) if steps.is_empty() => Step::Choice(Vec::new()),
+            StepFile::Any(steps) => Step::Together(1, list(self, steps)),
+            StepFile::AtLeast(needed, steps) => Step::Together(
+                self.loader.whole(needed, 0..=steps.len() as u32) as usize,
+                list(self, steps),
+            ),
+            StepFile::While(goal, step) => Step::While(self.goal(goal), inner(self, step)),
+            StepFile::ForEach(goal, step) => Step::ForEach(self.goal(goal), inner(self, step)),
+            StepFile::Repeat(times, step) => Step::Repeat(self.figure(times), inner(self, step)),
+            StepFile::Within(frames, step) => Step::Within(self.figure(frames), inner(self, step)),
+            StepFile::Pause(frames) => Step::Pause(self.figure(frames)),
+            StepFile::Believe(fact) => {
+                let fact = self.loader.fact(fact, &mut self.variables);
+                Step::Believe(self.meet(fact))
+            }
+            StepFile::Forget(pattern) => Step::Forget(self.goal(pattern)),
+            StepFile::Fail(reason) => Step::Fail(self.term(reason)),
+            StepFile::Role { .. } if is_shared => self.role(file),
+            StepFile::Role { name, .. } => {
+                self.loader.error(
+                    name,
+                    "a role can stand only in a team's body",
+                    "put it in a `Team(…)` plan, and call that plan from here",
+                );
+                Step::Seq(Vec::new())
+            }
+            StepFile::Each(step) => {
+                let step = self.private(step);
+                self.loader.error_at(
+                    self.place.clone(),
+                    "`Each` can stand only in a team's body",
+                    "here the step is one agent's already: remove `Each`",
+                );
+                Step::Seq(vec![step])
+            }
+        }
+    }
+
+    fn call(&mut self, text: &Text) -> Logic {
+        let errors = self.loader.diagnostics.len();
+        let call = self.term(text);
+        if self.loader.diagnostics.len() == errors {
+            self.check_call(text, &call.term);
+        }
+        call
+    }
+
+    /// Checks that a call names something, and so do the calls that a request or proposal holds.
+    fn check_call(&mut self, text: &Text, call: &Term) {
+        let Some(name) = call.name() else {
+            if !matches!(call, Term::Var(_)) {
+                self.loader.error(
+                    text,
+                    format!("`{call}` cannot be done"),
+                    "name an action, a speech act or a plan",
+                );
+            }
+            return;
+        };
+        match (self.library.callees(call), call.args()) {
+            ([], args) => {
+                let key = Key::new(name, args.len() as u32).to_string();
+                let help = suggest(
+                    &key,
+                    self.library.callees.keys().map(Key::to_string),
+                    "actions, acts and plans",
+                );
+                self.loader.error(
+                    text,
+                    format!("there is no action, speech act or plan `{key}`"),
+                    help,
+                );
+            }
+            ([Callee::Act(_), ..], [hearers, rest @ ..]) => {
+                if hearers.is_ground() && self.library.roster.group(hearers).is_none() {
+                    let help = suggest(
+                        &hearers.to_string(),
+                        self.library.roster.names().iter().map(|name| name.as_str()),
+                        "agents",
+                    );
+                    self.loader.error(
+                        text,
+                        format!("there is no agent or team called `{hearers}`"),
+                        help,
+                    );
+                }
+                if let ([inner], "request" | "propose") = (rest, name.as_str()) {
+                    self.check_call(
+                        text,
+                        inner.split(sym!("jointly")).map_or(inner, |[plan]| plan),
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn role(&mut self, file: &'f StepFile) -> Step {
+        let StepFile::Role {
+            name,
+            holders,
+            least,
+            by,
+            needs,
+            cost,
+            exclusive,
+            after,
+            relies_on,
+            keep,
+            overdue,
+            does,
+        } = file
+        else {
+            unreachable!("only roles come here")
+        };
+        let seats = match holders {
+            Some(holders) if holders.value == "all" => Seats::Rest,
+            _ => Seats::Count(self.whole(holders, 1).unwrap_or(1) as usize),
+        };
+        let (usual, most) = if let Seats::Count(count) = seats {
+            (count, count as u32)
+        } else {
+            (1, 1_000_000_000)
+        };
+        let least =
+            least.as_ref().map_or(usual, |least| self.loader.whole(least, 0..=most) as usize);
+        let keep = keep.iter().map(|constraint| self.goal(constraint)).collect();
+        let (by, needs, cost, overdue) = (
+            self.condition(by),
+            self.condition(needs),
+            self.quantity(cost),
+            self.whole(overdue, 0),
+        );
+        let does = self.private(does);
+        // The role's own node is the next to be added.
+        self.roles.push((NodeId(self.library.nodes.len() as u32), name, [after, relies_on]));
+        let (name, exclusive) = (Term::atom(&name.value), exclusive.unwrap_or(true));
+        Step::Role(Box::new(Role {
+            name,
+            seats,
+            least,
+            by,
+            needs,
+            cost,
+            exclusive,
+            after: Vec::new(),
+            relies_on: Vec::new(),
+            keep,
+            overdue,
+            does,
+        }))
+    }
+
+    /// Resolves the names of the roles that each role depends on, and refuses a cycle of them.
+    fn link_roles(&mut self) {
+        let mut edges: Vec<(NodeId, NodeId)> = Vec::new();
+        for (node, _, lists) in self.roles.clone() {
+            let [after, relies_on] = lists.map(|names| {
+                names.iter().filter_map(|name| self.provider(node, name, &mut edges)).collect()
+            });
+            if let Step::Role(role) = &mut self.library.nodes[node.0 as usize].step {
+                (role.after, role.relies_on) = (after, relies_on);
+            }
+        }
+    }
+
+    fn provider(
+        &mut self,
+        dependant: NodeId,
+        name: &Text,
+        edges: &mut Vec<(NodeId, NodeId)>,
+    ) -> Option<NodeId> {
+        let named: Vec<NodeId> = self
+            .roles
+            .iter()
+            .filter(|role| role.1.value == name.value)
+            .map(|role| role.0)
+            .collect();
+        let [provider] = named[..] else {
+            let (count, help) = match named.len() {
+                0 => (
+                    "no role",
+                    suggest(&name.value, self.roles.iter().map(|role| &role.1.value), "roles"),
+                ),
+                _ => ("more than one role", "give them different names".to_owned()),
+            };
+            self.loader.error(name, format!("this plan has {count} called `{}`", name.value), help);
+            return None;
+        };
+        let (mut reached, mut pending) = (BTreeSet::new(), vec![provider]);
+        while let Some(role) = pending.pop() {
+            if reached.insert(role) {
+                pending.extend(edges.iter().filter(|edge| edge.0 == role).map(|edge| edge.1));
+            }
+        }
+        if reached.contains(&dependant) {
+            self.loader.error(
+                name,
+                format!("a cycle of role dependencies: `{}` leads back to this role", name.value),
+                "remove one of the dependencies",
+            );
+            return None;
+        }
+        edges.push((dependant, provider));
+        Some(provider)
+    }
+}

@@ -1,0 +1,130 @@
+//! The systems that join minds to their transports, and transports to the radio.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use consa_logic::{Sym, term};
+use consa_mind::{AgentId, Input, Message};
+
+use crate::components::Inbox;
+use crate::frame::Halt;
+use crate::radio::{Flight, Payload, Radio};
+use crate::transport::{Notice, Packet, Transport};
+use crate::{Agents, Beliefs, Log, Luck, Position, Setup, What};
+
+/// What an agent has decided to send in this frame.
+#[derive(Component, Default)]
+pub(crate) struct Outbox {
+    pub(crate) messages: Vec<Arc<Message>>,
+    pub(crate) probes: Vec<AgentId>,
+}
+
+/// An agent's end of its links.
+#[derive(Component, Default)]
+pub(crate) struct Links(pub(crate) Transport<Payload>);
+
+fn take_notice(
+    notice: Notice<Payload>,
+    me: Sym,
+    (peer, teammate): (AgentId, Sym),
+    inbox: &mut Inbox,
+    log: &mut Log,
+) {
+    let (what, input) = match notice {
+        Notice::Delivered((message, payload)) => {
+            (What::Heard { from: teammate, message }, Some(Input::Heard(payload)))
+        }
+        Notice::Expired((message, _)) => (What::Expired { to: teammate, message }, None),
+        Notice::Unreachable => (What::Unreachable { teammate }, Some(Input::Unreachable(peer))),
+        Notice::Contact => (What::Contact { teammate }, Some(Input::Contact(peer))),
+    };
+    log.write(me, what);
+    inbox.inputs.extend(input);
+}
+
+pub(crate) fn deliver(
+    agents: Res<Agents>,
+    setup: Res<Setup>,
+    mut radio: ResMut<Radio>,
+    mut log: ResMut<Log>,
+    mut ends: Query<(&mut Links, &mut Inbox)>,
+) {
+    let now = log.now;
+    let mut receive = |Flight { from, to, packet }: Flight| {
+        let (mut links, mut inbox) =
+            ends.get_mut(agents.entity(to)).ok().filter(|_| agents.is_alive(to))?;
+        let sender = &setup.agents[from.index()].settings.radio;
+        let mut notify = |notice| {
+            take_notice(notice, agents.name(to), (from, agents.name(from)), &mut inbox, &mut log)
+        };
+        links.0.receive(from, packet, now, sender.delay, &mut notify);
+        // A reliable channel tells a sender of delivery by itself, with no packet.
+        let packet = sender.is_reliable().then(|| links.0.take_ack(from))??;
+        Some(Flight { from: to, to: from, packet })
+    };
+    for flight in radio.arrivals(now) {
+        if let Some(receipt) = receive(flight) {
+            receive(receipt);
+        }
+    }
+}
+
+/// Speech comes last in a frame, so an agent that was destroyed in it says nothing.
+pub(crate) fn transmit(
+    (agents, setup, luck): (Res<Agents>, Res<Setup>, Res<Luck>),
+    (mut radio, mut log, mut halt): (ResMut<Radio>, ResMut<Log>, ResMut<Halt>),
+    mut ends: Query<(&mut Outbox, &mut Links, &mut Inbox, &Beliefs)>,
+    positions: Query<&Position>,
+    mut spoken: Local<u64>,
+) {
+    let now = log.now;
+    for (agent, entity) in agents.living() {
+        let Ok((mut outbox, mut links, mut inbox, beliefs)) = ends.get_mut(entity) else {
+            continue;
+        };
+        let me = agents.name(agent);
+        outbox.probes.drain(..).for_each(|peer| links.0.probe(peer, now));
+        for message in outbox.messages.drain(..) {
+            *spoken += 1;
+            let to = message.to.iter().map(|&hearer| agents.name(hearer)).collect();
+            log.write(
+                me,
+                What::Said { to, message: *spoken, utterance: message.utterance.clone() },
+            );
+            for &hearer in &message.to {
+                match message.best_effort {
+                    true => links.0.send_best_effort(hearer, (*spoken, message.clone()), now),
+                    false => links.0.send(hearer, (*spoken, message.clone())),
+                }
+            }
+        }
+        if !links.0.is_due(now) {
+            continue;
+        }
+        let settings = &setup.agents[agent.index()].settings.radio;
+        let round_trip =
+            |peer: AgentId| settings.delay + setup.agents[peer.index()].settings.radio.delay;
+        let excused = |peer| {
+            let holds =
+                setup.reasoner(agent, &beliefs.0, now).holds(&term!("excused", agents.name(peer)));
+            halt.unless(holds, &setup, me, now).unwrap_or(false)
+        };
+        let mut notify =
+            |peer, notice| take_notice(notice, me, (peer, agents.name(peer)), &mut inbox, &mut log);
+        let mut counts = BTreeMap::<AgentId, u32>::new();
+        for (to, packet) in links.0.poll(now, settings, round_trip, excused, &mut notify) {
+            let kind = match packet {
+                Packet::Data { .. } => "data",
+                Packet::Ack(_) => "ack",
+                Packet::Datagram { .. } => "datagram",
+                Packet::Probe => "probe",
+            };
+            let index = *counts.entry(to).and_modify(|count| *count += 1).or_default();
+            let places = [entity, agents.entity(to)].map(|end| positions.get(end).ok().copied());
+            let fate =
+                radio.send(Flight { from: agent, to, packet }, index, places, settings, *luck, now);
+            log.write(me, What::Transmitted { to: agents.name(to), packet: kind, fate });
+        }
+    }
+}

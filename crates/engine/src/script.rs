@@ -1,0 +1,251 @@
+//! Events: the surprises that a world or a case injects.
+
+use bevy_ecs::prelude::*;
+use consa_logic::{Bindings, Frame, Term, Variables, term};
+use consa_mind::{Logic, Roster};
+use serde::Deserialize;
+
+use crate::components::Inbox;
+use crate::frame::Halt;
+use crate::load::{Loader, Text, suggest};
+use crate::radio::{Ambush, Jam, Radio};
+use crate::{Agents, Domain, Log, Percept, Percepts, Position, Setup, Surprises, Truth};
+
+#[derive(Deserialize)]
+#[serde(rename = "Event", deny_unknown_fields)]
+pub(crate) struct EventFile {
+    at: Option<Text>,
+    when: Option<Text>,
+    after: Option<Text>,
+    happens: HappeningFile,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "event", deny_unknown_fields)]
+#[expect(clippy::large_enum_variant, reason = "it lives only while a world loads")]
+enum HappeningFile {
+    Destroy(Text),
+    Panic(Text, #[serde(default)] Option<Text>),
+    Perceive(Text, Text),
+    Change(Text),
+    Jam {
+        frames: Text,
+        at: Option<Text>,
+        radius: Option<Text>,
+    },
+    Partition {
+        agents: Text,
+        frames: Text,
+    },
+    Drop {
+        from: Option<Text>,
+        to: Option<Text>,
+        act: Option<Text>,
+        content: Option<Text>,
+        times: Option<Text>,
+    },
+}
+
+/// An event, which happens once: `after` frames from the first frame, from `at` on, in which
+/// `when` holds.
+pub(crate) struct Scripted {
+    at: Frame,
+    when: Option<Logic>,
+    after: u32,
+    variables: u32,
+    happens: Happening,
+}
+
+/// The terms may have variables that `when` binds.
+enum Happening {
+    Destroy(Term),
+    Panic(Term, u32),
+    Perceive(Term, Term),
+    Change(Term),
+    Jam(u32, Option<(Position, f64)>),
+    Partition(Term, u32),
+    Drop([Option<Term>; 4], u32),
+}
+
+/// How far each event has got.
+#[derive(Resource)]
+pub(crate) struct Script(Vec<Progress>);
+
+#[derive(Clone)]
+enum Progress {
+    Waiting,
+    Due(Frame, Bindings),
+    Past,
+}
+
+/// Compiles an event, unless it is never to happen.
+pub(crate) fn compile(
+    file: &EventFile,
+    roster: &Roster,
+    domain: &dyn Domain,
+    loader: &mut Loader,
+) -> Option<Scripted> {
+    let mut variables = Variables::default();
+    let when = loader.condition(file.when.as_ref(), &mut variables);
+    let whole = |loader: &mut Loader, text: &Option<Text>, default| {
+        text.as_ref().map_or(default, |text| loader.whole(text, 0..=u32::MAX - 1))
+    };
+    let (at, after) = (whole(loader, &file.at, 1), whole(loader, &file.after, 0));
+    let bound = variables.0.len() as u32;
+    let who = |text: &Text, loader: &mut Loader, variables: &mut Variables| {
+        let named = Term::atom(&text.value);
+        let Some(who) = roster
+            .group(&named)
+            .map(|_| named)
+            .or_else(|| Some(loader.parse(text, variables)?.term))
+        else {
+            return term!("[]");
+        };
+        if who.variables() > bound || who.is_ground() && roster.group(&who).is_none() {
+            let help =
+                suggest(&text.value, roster.names().iter().map(|name| name.as_str()), "agents");
+            loader.error(text, format!("there is no agent or team called `{}`", text.value), help);
+        }
+        who
+    };
+    let happens = match &file.happens {
+        HappeningFile::Destroy(agents) => Happening::Destroy(who(agents, loader, &mut variables)),
+        HappeningFile::Panic(agents, turns) => {
+            Happening::Panic(who(agents, loader, &mut variables), whole(loader, turns, 1))
+        }
+        HappeningFile::Perceive(agents, fact) => Happening::Perceive(
+            who(agents, loader, &mut variables),
+            loader.fact(fact, &mut variables).term,
+        ),
+        HappeningFile::Partition { agents, frames } => Happening::Partition(
+            who(agents, loader, &mut variables),
+            loader.whole(frames, 0..=u32::MAX),
+        ),
+        HappeningFile::Change(text) => {
+            let change = loader.fact(text, &mut variables).term;
+            if let Err(help) = domain.check_surprise(&change) {
+                loader.error(
+                    text,
+                    format!("this domain cannot make the change `{}`", text.value),
+                    help,
+                );
+            }
+            Happening::Change(change)
+        }
+        HappeningFile::Jam { frames, at, radius } => {
+            if let (Some(half), None) | (None, Some(half)) = (at, radius) {
+                loader.error(
+                    half,
+                    "an area needs both `at` and `radius`",
+                    "give both, or neither to jam everywhere",
+                );
+            }
+            let area = at
+                .as_ref()
+                .zip(radius.as_ref())
+                .map(|(at, radius)| (Position(loader.point(at)), loader.number(radius, 0.0..=1e9)));
+            Happening::Jam(loader.whole(frames, 0..=u32::MAX), area)
+        }
+        HappeningFile::Drop { from, to, act, content, times } => {
+            let [from, to] =
+                [from, to].map(|text| text.as_ref().map(|text| who(text, loader, &mut variables)));
+            let [act, content] = [act, content]
+                .map(|text| text.as_ref().map(|text| loader.term(text, &mut variables).term));
+            Happening::Drop([from, to, act, content], whole(loader, times, 1))
+        }
+    };
+    (at > 0).then_some(Scripted {
+        at: Frame(at),
+        when,
+        after,
+        variables: variables.0.len() as u32,
+        happens,
+    })
+}
+
+impl Script {
+    pub(crate) fn new(events: usize) -> Self {
+        Self(vec![Progress::Waiting; events])
+    }
+
+    /// Whether an event may yet happen through the passing of time alone.
+    pub(crate) fn has_more(&self, setup: &Setup, now: Frame) -> bool {
+        self.0.iter().zip(&setup.script).any(|(progress, event)| match progress {
+            Progress::Waiting => {
+                event.at > now
+                    || event.when.as_ref().is_some_and(|when| {
+                        setup.library.program.topics(&when.term).meets(consa_logic::Topics::CLOCK)
+                    })
+            }
+            Progress::Due(..) => true,
+            Progress::Past => false,
+        })
+    }
+}
+
+pub(crate) fn happen(
+    (setup, truth): (Res<Setup>, Res<Truth>),
+    (mut script, mut agents, mut radio): (ResMut<Script>, ResMut<Agents>, ResMut<Radio>),
+    (mut surprises, mut log, mut halt): (ResMut<Surprises>, ResMut<Log>, ResMut<Halt>),
+    mut minds: Query<(&mut Percepts, &mut Inbox)>,
+) {
+    let now = log.now;
+    for (progress, event) in script.0.iter_mut().zip(&setup.script) {
+        if matches!(progress, Progress::Waiting) && event.at <= now {
+            let mut env = Bindings::new(event.variables);
+            let holds = event
+                .when
+                .as_ref()
+                .map_or(Ok(true), |when| truth.bind(&setup, when, &mut env, now));
+            if halt.unless(holds, &setup, "an event", now) == Some(true) {
+                *progress = Progress::Due(now + event.after, env);
+            }
+        }
+        let env = match progress {
+            Progress::Due(due, env) if *due <= now => std::mem::take(env),
+            _ => continue,
+        };
+        *progress = Progress::Past;
+        let group = |who: &Term| setup.library.roster.group(&env.resolve(who)).unwrap_or_default();
+        match &event.happens {
+            Happening::Destroy(who) => group(who)
+                .into_iter()
+                .for_each(|agent| agents.lose(agent, term!("destroyed"), &mut log)),
+            Happening::Change(change) => surprises.0.push(env.resolve(change)),
+            Happening::Panic(who, turns) => {
+                for agent in group(who) {
+                    let Ok((_, mut inbox)) = minds.get_mut(agents.entity(agent)) else { continue };
+                    inbox.doomed_turns = inbox.doomed_turns.saturating_add(*turns);
+                }
+            }
+            Happening::Perceive(who, fact) => {
+                log.happened(term!("perceives", env.resolve(who), env.resolve(fact)));
+                for agent in group(who) {
+                    let Ok((mut percepts, _)) = minds.get_mut(agents.entity(agent)) else {
+                        continue;
+                    };
+                    percepts.0.push(Percept::glimpse(env.resolve(fact), now));
+                }
+            }
+            Happening::Jam(frames, area) => {
+                log.happened(term!("jamming", *frames));
+                radio.jam(Jam { area: *area, until: now + *frames });
+            }
+            Happening::Partition(who, frames) => {
+                log.happened(term!("partition", env.resolve(who), *frames));
+                radio.partition(group(who), now + *frames);
+            }
+            Happening::Drop([from, to, act, content], times) => {
+                let [act, content] = [act, content]
+                    .map(|pattern| pattern.as_ref().map(|pattern| env.resolve(pattern)));
+                radio.ambush(Ambush {
+                    from: from.as_ref().map(group),
+                    to: to.as_ref().map(group),
+                    act,
+                    content,
+                    times: *times,
+                });
+            }
+        }
+    }
+}

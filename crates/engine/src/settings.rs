@@ -1,0 +1,141 @@
+//! The settings that any world takes. Their defaults are in config/defaults.ron.
+
+use std::sync::Arc;
+
+use consa_logic::{Term, Variables};
+use consa_mind::{AgentId, Conduct, Policy};
+
+use crate::load::{Loader, TeamFile, Text, suggest};
+
+/// One agent's settings.
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    pub(crate) conduct: Conduct,
+    pub(crate) radio: RadioSettings,
+}
+
+/// What becomes of the packets that one agent sends.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RadioSettings {
+    pub(crate) loss: f64,
+    pub(crate) duplicate: f64,
+    pub(crate) delay: u32,
+    /// 0 is no limit, here and in `bandwidth`.
+    pub(crate) range: f64,
+    pub(crate) bandwidth: u32,
+    pub(crate) retries: u32,
+    pub(crate) expiry: u32,
+    pub(crate) reliable: bool,
+}
+
+/// The settings of a whole world.
+pub(crate) struct Chosen {
+    pub(crate) agents: Vec<Arc<Settings>>,
+    pub(crate) settle: u32,
+    pub(crate) pairs: Vec<(String, Term)>,
+}
+
+const SWITCH: [(&str, bool); 2] = [("true", true), ("false", false)];
+const SETTLE: &str = "stress.settle";
+
+type Reader = fn(&mut Settings, &Text, &mut Loader);
+
+const READERS: [(&str, Reader); 13] = [
+    ("radio.loss", |s, text, loader| s.radio.loss = loader.number(text, 0.0..=1.0)),
+    ("radio.duplicate", |s, text, loader| s.radio.duplicate = loader.number(text, 0.0..=1.0)),
+    ("radio.delay", |s, text, loader| s.radio.delay = loader.whole(text, 1..=10_000)),
+    ("radio.range", |s, text, loader| s.radio.range = loader.number(text, 0.0..=1e9)),
+    ("radio.bandwidth", |s, text, loader| s.radio.bandwidth = loader.whole(text, 0..=1_000_000)),
+    ("radio.retries", |s, text, loader| s.radio.retries = loader.whole(text, 0..=10_000)),
+    ("radio.expiry", |s, text, loader| s.radio.expiry = loader.whole(text, 1..=1_000_000)),
+    ("radio.reliable", |s, text, loader| {
+        s.radio.reliable = loader.word(text, &SWITCH, "choices") == Some(true)
+    }),
+    ("teamwork.policy", |s, text, loader| {
+        s.conduct.policy = loader.word(text, &Policy::ALL, "policies").unwrap_or(Policy::Always)
+    }),
+    ("teamwork.threshold", |s, text, loader| s.conduct.threshold = loader.number(text, 0.0..=1e12)),
+    ("teamwork.repair", |s, text, loader| {
+        s.conduct.repair = loader.word(text, &SWITCH, "choices") == Some(true)
+    }),
+    ("teamwork.overdue", |s, text, loader| s.conduct.overdue = loader.whole(text, 1..=1_000_000)),
+    ("reasoner.steps", |s, text, loader| {
+        s.conduct.steps = loader.number(text, 1000.0..=1e12) as u64
+    }),
+];
+
+impl RadioSettings {
+    /// Whether packets need no acknowledgement. A channel that is set to lose or repeat them is
+    /// not reliable, whatever a world declares.
+    pub(crate) fn is_reliable(&self) -> bool {
+        self.reliable && self.loss == 0.0 && self.duplicate == 0.0
+    }
+}
+
+/// Applies the pairs in order. One whose name starts with a team's applies to its members alone.
+pub(crate) fn resolve(
+    pairs: &[(Text, Text)],
+    teams: &[(&TeamFile, Arc<[AgentId]>)],
+    agents: usize,
+    loader: &mut Loader,
+) -> Chosen {
+    let conduct =
+        Conduct { policy: Policy::Always, threshold: 0.0, repair: false, overdue: 0, steps: 0 };
+    // Agents who belong to the same teams share one copy. The first is for those in none.
+    let mut variants = vec![Settings { conduct, radio: RadioSettings::default() }];
+    let (mut variant_of, mut settle, mut applied) = (vec![0; agents], 0, Vec::new());
+    for (name, value) in pairs {
+        let team = teams.iter().find_map(|(team, members)| {
+            Some((name.value.strip_prefix(&team.name.value)?.strip_prefix('.')?, members))
+        });
+        let reader = |name: &str| {
+            READERS.iter().find(|(known, _)| *known == name).map(|&(_, reader)| reader)
+        };
+        match (reader(&name.value), team.and_then(|(rest, members)| Some((reader(rest)?, members))))
+        {
+            _ if name.value == SETTLE => settle = loader.whole(value, 1..=1_000_000_000),
+            (Some(read), _) => {
+                variants.iter_mut().for_each(|settings| read(settings, value, loader))
+            }
+            (None, Some((read, members))) => {
+                let mut copies = vec![None; variants.len()];
+                read(&mut variants[0].clone(), value, loader);
+                for member in members.iter() {
+                    let old = variant_of[member.index()];
+                    variant_of[member.index()] = *copies[old].get_or_insert_with(|| {
+                        let mut copy = variants[old].clone();
+                        read(&mut copy, value, loader);
+                        variants.push(copy);
+                        variants.len() - 1
+                    });
+                }
+            }
+            (None, None) => {
+                let plain = READERS.iter().map(|(name, _)| name.to_string());
+                let prefixed =
+                    teams.iter().filter(|_| name.value.matches('.').count() > 1).flat_map(
+                        |(team, _)| plain.clone().map(|name| format!("{}.{name}", team.name.value)),
+                    );
+                let known = plain
+                    .clone()
+                    .chain(prefixed)
+                    .chain([SETTLE.to_owned()])
+                    .chain(loader.params.iter().map(|(name, ..)| name.to_string()));
+                let help = suggest(&name.value, known, "parameters and settings");
+                loader.error(
+                    name,
+                    format!("there is no parameter or setting `{}`", name.value),
+                    help,
+                );
+            }
+        }
+        applied.retain(|(known, _)| *known != name.value);
+        applied.push((name.value.clone(), loader.term(value, &mut Variables::default()).term));
+    }
+    let variants: Vec<Arc<Settings>> = variants.into_iter().map(Arc::new).collect();
+    Chosen {
+        agents: variant_of.into_iter().map(|variant| variants[variant].clone()).collect(),
+        settle,
+        pairs: applied,
+    }
+}

@@ -1,0 +1,193 @@
+//! Tabletop actions.
+
+use bevy_ecs::prelude::*;
+use consa_logic::{Bindings, Cause, Frame, Key, Stop, Term, sym, term};
+use consa_mind::{Action, AgentId, Logic, Quantity, variable};
+use serde::Deserialize;
+
+use super::Tabletop;
+use crate::frame::Halt;
+use crate::load::{Loader, Text, plan_variables};
+use crate::{Agents, Log, Luck, Percept, Percepts, Setup, Skill, Skills, Surprises, Truth};
+
+#[derive(Deserialize)]
+#[serde(rename = "Action", deny_unknown_fields)]
+pub(super) struct ActionFile {
+    head: Text,
+    requires: Option<Text>,
+    #[serde(default)]
+    effects: Vec<Text>,
+    #[serde(default)]
+    maybe: Vec<MaybeFile>,
+    chance: Option<Text>,
+    takes: Option<Text>,
+    utility: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Maybe", deny_unknown_fields)]
+struct MaybeFile {
+    chance: Text,
+    effects: Vec<Text>,
+}
+
+/// What really happens when an action is done.
+pub(super) struct Law {
+    /// The action as minds know it.
+    pub(super) action: Action,
+    pub(super) written: Text,
+    /// Groups of effects, each with its chance. The first is certain.
+    effects: Vec<(Option<Quantity>, Vec<Logic>)>,
+    chance: Option<Quantity>,
+    takes: Option<Quantity>,
+}
+
+impl Law {
+    pub(super) fn compile(file: &ActionFile, loader: &mut Loader) -> Self {
+        let mut variables = plan_variables();
+        let head = loader.term(&file.head, &mut variables).term;
+        let requires = loader.condition(file.requires.as_ref(), &mut variables);
+        let mut effects = Vec::new();
+        for (chance, texts) in [(None, &file.effects)]
+            .into_iter()
+            .chain(file.maybe.iter().map(|maybe| (Some(&maybe.chance), &maybe.effects)))
+        {
+            let chance = chance.map(|chance| loader.chance(chance, &mut variables));
+            effects.push((
+                chance,
+                texts.iter().map(|text| loader.fact(text, &mut variables)).collect::<Vec<_>>(),
+            ));
+        }
+        let chance = file.chance.as_ref().map(|chance| loader.chance(chance, &mut variables));
+        let [takes, utility] = [&file.takes, &file.utility]
+            .map(|text| text.as_ref().map(|text| loader.quantity(text, &mut variables)));
+        let hoped = effects
+            .iter()
+            .flat_map(|(_, effects)| effects)
+            .flat_map(|effect| effect.term.operands(sym!(",")))
+            .cloned()
+            .collect();
+        let action =
+            Action { head, variables: variables.0.len() as u32, requires, effects: hoped, utility };
+        Self { action, written: file.head.clone(), effects, chance, takes }
+    }
+
+    /// The skill's result and its effects, once it has taken its time. The precondition is
+    /// judged then, so that of two agents who reach for one thing, one gets it.
+    fn resolve(
+        &self,
+        skill: &Skill,
+        (agent, index): (AgentId, u32),
+        setup: &Setup,
+        truth: &Truth,
+        luck: Luck,
+        now: Frame,
+    ) -> Result<Option<Outcome>, Stop> {
+        let mut env = Bindings::new(self.action.variables);
+        env.unify(&variable::ME, &setup.library.roster.name(agent).into());
+        if !env.unify_foreign(&self.action.head, &skill.action) {
+            return Ok(Some(Err(term!("inapplicable", &skill.action))));
+        }
+        let is_possible = self
+            .action
+            .requires
+            .as_ref()
+            .map_or(Ok(true), |requires| truth.bind(setup, requires, &mut env, now))?;
+        let figure = |quantity: &Option<Quantity>| {
+            quantity
+                .as_ref()
+                .map_or(Ok(Some(1.0)), |quantity| quantity.value(truth.reasoner(setup, now), &env))
+                .map(Option::unwrap_or_default)
+        };
+        if !is_possible {
+            let requires = self
+                .action
+                .requires
+                .as_ref()
+                .map(|requires| env.resolve(&requires.term).canonical());
+            return Ok(Some(Err(term!("\\+", requires.unwrap_or_else(|| term!("true"))))));
+        } else if f64::from(now.since(skill.started) + 1) < figure(&self.takes)? {
+            return Ok(None);
+        } else if !luck.happens(figure(&self.chance)?, "tabletop.action", now, [agent.0, index, 0])
+        {
+            return Ok(Some(Err(term!("bad_luck"))));
+        }
+        let mut literals = Vec::new();
+        for (group, (chance, effects)) in (1..).zip(&self.effects) {
+            let happens =
+                luck.happens(figure(chance)?, "tabletop.action", now, [agent.0, index, group]);
+            for effect in effects.iter().filter(|_| happens) {
+                for literal in env.resolve(&effect.term).operands(sym!(",")) {
+                    if !literal.is_ground() && literal.name() != Some(sym!("~")) {
+                        return Err(effect.locate(Cause::Unbound("an effect".to_owned()).into()));
+                    }
+                    literals.push(literal.clone());
+                }
+            }
+        }
+        Ok(Some(Ok((env.resolve(&self.action.head).canonical(), literals))))
+    }
+}
+
+/// The action as it was done and its effects, or why it failed.
+type Outcome = Result<(Term, Vec<Term>), Term>;
+
+/// Makes a literal so. `~alive(Agent)` destroys the agent.
+fn change(literal: &Term, setup: &Setup, truth: &mut Truth, agents: &mut Agents, log: &mut Log) {
+    truth.state(setup, literal);
+    let victim = literal.split(sym!("~")).and_then(|[fact]| fact.split(sym!("alive")));
+    if let Some(victim) = victim.and_then(|[name]| setup.library.roster.id(name)) {
+        agents.lose(victim, term!("destroyed"), log);
+    }
+}
+
+pub(super) fn surprise(
+    setup: Res<Setup>,
+    mut surprises: ResMut<Surprises>,
+    mut truth: ResMut<Truth>,
+    mut agents: ResMut<Agents>,
+    mut log: ResMut<Log>,
+) {
+    for surprise in surprises.0.drain(..) {
+        log.happened(surprise.clone());
+        surprise
+            .operands(sym!(","))
+            .into_iter()
+            .for_each(|literal| change(literal, &setup, &mut truth, &mut agents, &mut log));
+    }
+}
+
+/// Agents act in order, each on the state that those before it left.
+pub(super) fn act(
+    (table, setup, luck): (Res<Tabletop>, Res<Setup>, Res<Luck>),
+    (mut truth, mut agents, mut log, mut halt): (
+        ResMut<Truth>,
+        ResMut<Agents>,
+        ResMut<Log>,
+        ResMut<Halt>,
+    ),
+    mut bodies: Query<(&mut Skills, &mut Percepts)>,
+) {
+    let now = log.now;
+    for agent in (0..agents.entities.len() as u32).map(AgentId) {
+        let Ok((mut skills, mut percepts)) = bodies.get_mut(agents.entity(agent)) else { continue };
+        for (index, skill) in (0..).zip(&mut skills.0) {
+            let law =
+                table.0.laws.iter().find(|law| Key::of(&law.action.head) == Key::of(&skill.action));
+            let Some(law) = law.filter(|_| agents.is_alive(agent)) else { continue };
+            let outcome = law.resolve(skill, (agent, index), &setup, &truth, *luck, now);
+            let Some(Some(outcome)) = halt.unless(outcome, &setup, &skill.action, now) else {
+                continue;
+            };
+            skill.finish(outcome.clone().map(|(action, _)| action), agents.name(agent), &mut log);
+            for literal in outcome.iter().flat_map(|(_, literals)| literals) {
+                change(literal, &setup, &mut truth, &mut agents, &mut log);
+                // An agent perceives what its own action does.
+                percepts.0.push(match literal.split(sym!("~")) {
+                    Some([pattern]) if !pattern.is_ground() => Percept::Gone(pattern.clone()),
+                    _ => Percept::glimpse(literal.clone(), now),
+                });
+            }
+        }
+    }
+}

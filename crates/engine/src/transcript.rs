@@ -1,0 +1,172 @@
+//! An episode in English.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use consa_logic::{Frame, Sym, Term, term};
+use consa_mind::{JointId, Note};
+
+use crate::load::Blueprint;
+use crate::{Event, What};
+
+/// How many frames a line stays open for others who say or do the same.
+const GATHERING: u32 = 12;
+
+/// Writes the events that tell the story. When several agents say or do the same thing at about
+/// the same time, they share a line.
+pub struct Transcript<'a, W> {
+    setup: &'a Blueprint,
+    out: W,
+    is_verbose: bool,
+    open: Vec<Line>,
+    /// The plans whose end has been shown.
+    ended: BTreeSet<JointId>,
+    /// The plans that began without a word, and have been shown to.
+    unspoken: BTreeSet<JointId>,
+}
+
+struct Line {
+    frame: Frame,
+    who: Vec<Sym>,
+    /// What follows the names.
+    rest: String,
+}
+
+impl<'a, W: Write> Transcript<'a, W> {
+    /// A verbose transcript also shows every action, commitment and choice to stay silent.
+    pub fn new(setup: &'a Blueprint, out: W, is_verbose: bool) -> Self {
+        Self {
+            setup,
+            out,
+            is_verbose,
+            open: Vec::new(),
+            ended: BTreeSet::new(),
+            unspoken: BTreeSet::new(),
+        }
+    }
+
+    /// Takes in one frame's events.
+    ///
+    /// # Errors
+    /// If the output cannot be written.
+    pub fn write(&mut self, events: &[Event]) -> io::Result<()> {
+        for event in events {
+            let Some(rest) = self.describe(event) else { continue };
+            let stale = self
+                .open
+                .iter()
+                .take_while(|line| event.frame.since(line.frame) > GATHERING)
+                .count();
+            self.flush(stale)?;
+            // A line may be joined only if that keeps each agent's own lines in order.
+            let since_own = self
+                .open
+                .iter_mut()
+                .rev()
+                .take_while(|line| event.agent.is_some_and(|agent| !line.who.contains(&agent)));
+            match since_own.filter(|line| line.rest == rest).last() {
+                Some(line) => line.who.extend(event.agent),
+                None => self.open.push(Line {
+                    frame: event.frame,
+                    who: event.agent.into_iter().collect(),
+                    rest,
+                }),
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the lines that are still open, and gives the output back.
+    ///
+    /// # Errors
+    /// If the output cannot be written.
+    pub fn finish(mut self) -> io::Result<W> {
+        self.flush(self.open.len()).map(|()| self.out)
+    }
+
+    fn flush(&mut self, lines: usize) -> io::Result<()> {
+        for Line { frame, who, rest } in self.open.drain(..lines).collect::<Vec<_>>() {
+            let text = format!("{}{rest}", self.names(&who));
+            // Names come from files, and must not steer a terminal.
+            writeln!(self.out, "{frame:>5}  {}", text.replace(char::is_control, " "))?;
+        }
+        Ok(())
+    }
+
+    fn names(&self, agents: &[Sym]) -> String {
+        let mut agents = agents.to_vec();
+        agents.sort_by_key(|&agent| self.setup.library.roster.id(&agent.into()));
+        let names: Vec<&str> = agents.iter().map(|agent| agent.as_str()).collect();
+        if names.len() > 8 {
+            format!("{} and {} others", names[..3].join(", "), names.len() - 3)
+        } else {
+            names.join(", ")
+        }
+    }
+
+    fn describe(&mut self, event: &Event) -> Option<String> {
+        let library = &self.setup.library;
+        let english = |term: &Term| library.english(term);
+        let aside = |news: Term| Some(format!(" [{}]", english(&news)));
+        let shows_actions = self.is_verbose || self.setup.domain.narrates_actions();
+        match &event.what {
+            What::Said { to, utterance, .. } => {
+                let hearers =
+                    if to.len() > 3 { format!("{} teammates", to.len()) } else { self.names(to) };
+                Some(format!(" -> {hearers}: {}", library.sentence(event.agent?, utterance)))
+            }
+            What::Happened { fact } => Some(format!("* {}", english(fact))),
+            What::Lost { cause } => aside(term!("is_lost", cause)),
+            What::Acted { action } if shows_actions => aside(term!("does", action)),
+            What::Failed { action, cause } if shows_actions => {
+                aside(term!("fails_to", action, cause))
+            }
+            What::Unreachable { teammate } => aside(term!("gives_up_on", *teammate)),
+            What::Conflict { claim, against } => aside(term!("finds_conflict", claim, against)),
+            What::Breached { role, constraint, with } => {
+                aside(term!("finds_breach", *role, constraint, *with))
+            }
+            What::Panicked { .. } => aside(term!("panics")),
+            What::Violated { invariant, about } => {
+                Some(format!(" [VIOLATION of invariant {invariant}: {about}]"))
+            }
+            What::Mind(Note::Vacant { role, cause, .. }) => {
+                aside(term!("finds_vacant", role, cause))
+            }
+            What::Mind(Note::Weighed { plan, instance, occasion, weighing, .. })
+                if !weighing.speak && *occasion == term!("start") =>
+            {
+                self.unspoken
+                    .insert(*instance)
+                    .then(|| format!("* {}", english(&term!("begins_unspoken", plan))))
+            }
+            What::Mind(Note::Weighed { plan, occasion, about, weighing, .. })
+                if !weighing.speak =>
+            {
+                let is_end = [term!("achieved"), term!("unachievable"), term!("irrelevant")]
+                    .contains(occasion);
+                aside(term!(
+                    "keeps_silent",
+                    if is_end { term!("ended", plan, occasion, about) } else { about.clone() }
+                ))
+            }
+            What::Mind(Note::Committed { plan, .. }) if self.is_verbose => {
+                aside(term!("commits_to", plan))
+            }
+            What::Mind(Note::Ended { plan, outcome, cause, .. }) if self.is_verbose => {
+                aside(term!("ended", plan, outcome.term(), cause))
+            }
+            What::Mind(Note::Adopted { intention }) if self.is_verbose => {
+                aside(term!("commits_to", intention))
+            }
+            What::Mind(Note::Dropped { intention, outcome, cause }) if self.is_verbose => {
+                aside(term!("ended", intention, outcome.term(), cause))
+            }
+            What::Mind(Note::Assumed { plan, instance, about }) => self
+                .ended
+                .insert(*instance)
+                .then(|| format!("* {}", english(&term!("seen_to_end", plan, about)))),
+            _ => None,
+        }
+    }
+}

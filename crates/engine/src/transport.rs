@@ -1,0 +1,271 @@
+//! Reliable and best-effort delivery over a radio that guarantees nothing.
+//!
+//! An acknowledged send is delivered once and in order, or its sender learns that the peer is
+//! unreachable. A best-effort send is delivered at most once, in any order, and may expire
+//! unsent. This is a pure machine: time and packets come in as arguments.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use consa_logic::Frame;
+use consa_mind::AgentId;
+
+use crate::settings::RadioSettings;
+
+/// The frames between retries, once the first wait for an acknowledgement is over.
+const RETRY_GAP: u32 = 2;
+/// How many unacknowledged messages one retry repeats.
+const WINDOW: usize = 8;
+/// Probes of an unreachable peer back off to this many frames apart.
+const MAX_PROBE_GAP: u32 = 32;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Packet<T> {
+    /// `floor` is the oldest message that the sender has not given up on.
+    Data {
+        number: u64,
+        floor: u64,
+        payload: T,
+    },
+    /// Every message before this number has arrived.
+    Ack(u64),
+    Datagram {
+        number: u64,
+        payload: T,
+    },
+    Probe,
+}
+
+/// What a transport tells its owner.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Notice<T> {
+    Delivered(T),
+    Expired(T),
+    Unreachable,
+    Contact,
+}
+
+/// One agent's end of all its links.
+pub(crate) struct Transport<T> {
+    links: BTreeMap<AgentId, Link<T>>,
+    /// No link has anything to do before this frame.
+    next_due: Frame,
+}
+
+struct Link<T> {
+    /// Sent or to be sent, and not yet acknowledged. The first has the number `floor`.
+    unacknowledged: VecDeque<T>,
+    floor: u64,
+    /// How many of those have been sent at least once.
+    sent: usize,
+    retry_at: Frame,
+    retries: u32,
+    /// The number of the next message to deliver, and later ones that came early.
+    expected: u64,
+    early: BTreeMap<u64, T>,
+    owes_ack: bool,
+    /// Best-effort messages that wait for bandwidth, with when they were queued.
+    datagrams: VecDeque<(Frame, T)>,
+    datagrams_sent: u64,
+    /// The datagrams heard lately, with when, so that a copy is recognised.
+    heard: VecDeque<(Frame, u64)>,
+    /// While the peer is unreachable: when to probe next, and the gap after that.
+    probing: Option<(Frame, u32)>,
+}
+
+impl<T> Default for Transport<T> {
+    fn default() -> Self {
+        Self { links: BTreeMap::new(), next_due: Frame::NEVER }
+    }
+}
+
+impl<T: Clone> Transport<T> {
+    fn link(&mut self, peer: AgentId) -> &mut Link<T> {
+        self.next_due = Frame(0);
+        self.links.entry(peer).or_insert_with(|| Link {
+            unacknowledged: VecDeque::new(),
+            floor: 0,
+            sent: 0,
+            retry_at: Frame::NEVER,
+            retries: 0,
+            expected: 0,
+            early: BTreeMap::new(),
+            owes_ack: false,
+            datagrams: VecDeque::new(),
+            datagrams_sent: 0,
+            heard: VecDeque::new(),
+            probing: None,
+        })
+    }
+
+    pub(crate) fn send(&mut self, peer: AgentId, payload: T) {
+        self.link(peer).unacknowledged.push_back(payload);
+    }
+
+    pub(crate) fn send_best_effort(&mut self, peer: AgentId, payload: T, now: Frame) {
+        self.link(peer).datagrams.push_back((now, payload));
+    }
+
+    /// Takes the peer to be unreachable until it is heard.
+    pub(crate) fn probe(&mut self, peer: AgentId, now: Frame) {
+        self.link(peer).probing.get_or_insert((now, RETRY_GAP));
+    }
+
+    /// Whether no message waits to be sent or acknowledged. Probes do not count.
+    pub(crate) fn is_quiet(&self) -> bool {
+        self.links.values().all(|link| link.unacknowledged.is_empty() && link.datagrams.is_empty())
+    }
+
+    /// The peers that are taken to be unreachable.
+    pub(crate) fn unreachable(&self) -> impl Iterator<Item = AgentId> {
+        self.links.iter().filter(|(_, link)| link.probing.is_some()).map(|(&peer, _)| peer)
+    }
+
+    pub(crate) fn is_due(&self, now: Frame) -> bool {
+        self.next_due <= now
+    }
+
+    /// Takes in a packet from a peer whose packets take up to `delay` frames.
+    pub(crate) fn receive(
+        &mut self,
+        peer: AgentId,
+        packet: Packet<T>,
+        now: Frame,
+        delay: u32,
+        notify: &mut impl FnMut(Notice<T>),
+    ) {
+        let link = self.link(peer);
+        if link.probing.take().is_some() {
+            notify(Notice::Contact);
+        }
+        match packet {
+            Packet::Probe => link.owes_ack = true,
+            // An acknowledgement that is late or repeated covers nothing new.
+            Packet::Ack(number) => {
+                let covered = (number.saturating_sub(link.floor) as usize).min(link.sent);
+                link.unacknowledged.drain(..covered);
+                (link.floor, link.sent) = (link.floor + covered as u64, link.sent - covered);
+                if covered > 0 {
+                    link.retries = 0;
+                }
+            }
+            Packet::Datagram { number, payload } => {
+                link.heard.retain(|&(heard, _)| now.since(heard) <= delay);
+                if link.heard.iter().all(|&(_, known)| known != number) {
+                    link.heard.push_back((now, number));
+                    notify(Notice::Delivered(payload));
+                }
+            }
+            Packet::Data { number, floor, payload } => {
+                link.owes_ack = true;
+                if number >= link.expected {
+                    link.early.insert(number, payload);
+                }
+                // Gaps below the floor will never be filled, and their sender knows it.
+                link.expected = link.expected.max(floor);
+                while let Some(next) =
+                    link.early.first_entry().filter(|next| *next.key() <= link.expected)
+                {
+                    link.expected = link.expected.max(next.key() + 1);
+                    notify(Notice::Delivered(next.remove()));
+                }
+            }
+        }
+    }
+
+    /// The acknowledgement owed to a peer, for a channel that carries those at no cost.
+    pub(crate) fn take_ack(&mut self, peer: AgentId) -> Option<Packet<T>> {
+        let link = self.link(peer);
+        std::mem::take(&mut link.owes_ack).then_some(Packet::Ack(link.expected))
+    }
+
+    /// Gives this frame's packets, within the bandwidth. Time-outs do not run against a peer
+    /// whose silence is `excused`. An answer takes up to `round_trip` frames.
+    pub(crate) fn poll(
+        &mut self,
+        now: Frame,
+        radio: &RadioSettings,
+        mut round_trip: impl FnMut(AgentId) -> u32,
+        mut excused: impl FnMut(AgentId) -> bool,
+        notify: &mut impl FnMut(AgentId, Notice<T>),
+    ) -> Vec<(AgentId, Packet<T>)> {
+        let limit = if radio.bandwidth == 0 { usize::MAX } else { radio.bandwidth as usize };
+        let mut packets = Vec::new();
+        // Acknowledgements go first, then new messages, so that retries cannot crowd them out.
+        for (&peer, link) in self.links.iter_mut().filter(|(_, link)| link.owes_ack).take(limit) {
+            link.owes_ack = false;
+            packets.push((peer, Packet::Ack(link.expected)));
+        }
+        for (&peer, link) in &mut self.links {
+            while link.sent < link.unacknowledged.len() && packets.len() < limit {
+                if link.sent == 0 {
+                    (link.retry_at, link.retries) = (now + round_trip(peer), 0);
+                }
+                packets.push((peer, link.data(link.sent)));
+                link.sent += 1;
+            }
+            while let Some((_, payload)) =
+                link.datagrams.pop_front_if(|(queued, _)| now.since(*queued) >= radio.expiry)
+            {
+                notify(peer, Notice::Expired(payload));
+            }
+            while let Some((_, payload)) = link.datagrams.pop_front_if(|_| packets.len() < limit) {
+                link.datagrams_sent += 1;
+                packets.push((peer, Packet::Datagram { number: link.datagrams_sent, payload }));
+            }
+        }
+        self.next_due = Frame::NEVER;
+        for (&peer, link) in &mut self.links {
+            if link.sent > 0 && link.retry_at <= now && packets.len() < limit {
+                let is_excused = excused(peer);
+                if !is_excused && link.retries >= radio.retries {
+                    link.give_up(now);
+                    notify(peer, Notice::Unreachable);
+                } else {
+                    link.retries = if is_excused { 0 } else { link.retries + 1 };
+                    let waits_long = is_excused || link.retries == radio.retries;
+                    link.retry_at = now + if waits_long { round_trip(peer) } else { RETRY_GAP };
+                    packets.extend(
+                        (0..link.sent.min(WINDOW).min(limit - packets.len()))
+                            .map(|position| (peer, link.data(position))),
+                    );
+                }
+            }
+            if let Some((due, gap)) =
+                link.probing.as_mut().filter(|(due, _)| *due <= now && packets.len() < limit)
+            {
+                (*due, *gap) = (now + *gap, (*gap * 2).min(MAX_PROBE_GAP));
+                packets.push((peer, Packet::Probe));
+            }
+            self.next_due = self.next_due.min(link.next_due(now));
+        }
+        packets
+    }
+}
+
+impl<T: Clone> Link<T> {
+    fn data(&self, position: usize) -> Packet<T> {
+        Packet::Data {
+            number: self.floor + position as u64,
+            floor: self.floor,
+            payload: self.unacknowledged[position].clone(),
+        }
+    }
+
+    fn give_up(&mut self, now: Frame) {
+        self.floor += self.unacknowledged.len() as u64;
+        self.unacknowledged.clear();
+        self.sent = 0;
+        self.probing.get_or_insert((now + RETRY_GAP, RETRY_GAP));
+    }
+
+    fn next_due(&self, now: Frame) -> Frame {
+        if self.owes_ack || self.sent < self.unacknowledged.len() || !self.datagrams.is_empty() {
+            return now;
+        }
+        let retry = if self.sent > 0 { self.retry_at } else { Frame::NEVER };
+        retry.min(self.probing.map_or(Frame::NEVER, |(due, _)| due))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,126 @@
+//! The ground truth, as facts. Only physics, sensors, events and measures read it.
+
+use bevy_ecs::prelude::Resource;
+use consa_logic::{
+    Belief, BeliefBase, Bindings, Frame, Key, Origin, Reasoner, Stop, Term, sym, term,
+};
+use consa_mind::{Logic, Note};
+
+use crate::load::Blueprint;
+use crate::{Event, What};
+
+/// The predicates that state what has happened. Each is kept only if the world reads it.
+pub(crate) const HISTORY: [(&str, u32); 15] = [
+    ("alive", 1),
+    ("lost", 1),
+    ("said", 3),
+    ("acted", 2),
+    ("committed", 2),
+    ("ended", 3),
+    ("achieved", 1),
+    ("unachievable", 1),
+    ("irrelevant", 1),
+    ("took", 2),
+    ("repaired", 1),
+    ("succeeded", 1),
+    ("happened", 1),
+    ("believes", 2),
+    ("measure", 2),
+];
+
+/// The domain's state and the episode's history. Here the world is closed: `~p` means that `p`
+/// is not a fact.
+#[derive(Resource)]
+pub struct Truth(pub(crate) BeliefBase);
+
+impl Default for Truth {
+    fn default() -> Self {
+        Self(BeliefBase::new(sym!("the world")))
+    }
+}
+
+/// The goal with `\+` in place of each `~` that stands where a goal does.
+pub(crate) fn closed(goal: &Term) -> Term {
+    match (goal.name().map(|name| name.as_str()), goal.args()) {
+        (Some("~"), [denied]) => term!("\\+", closed(denied)),
+        (Some("," | ";" | "->" | "\\+" | "forall"), _) => goal.map_args(closed),
+        _ => goal.clone(),
+    }
+}
+
+impl Truth {
+    /// Makes a literal so.
+    pub fn state(&mut self, setup: &Blueprint, literal: &Term) {
+        match literal.split(sym!("~")) {
+            Some([pattern]) => self.0.withdraw(&setup.library.program, pattern, |_| true),
+            // A fact that is in view never lapses.
+            None => self.0.believe(
+                &setup.library.program,
+                Belief {
+                    in_view: true,
+                    ..Belief::new(literal.clone(), Origin::Perceived, Frame(0))
+                },
+            ),
+        }
+        self.0.take_changes().for_each(drop);
+    }
+
+    /// Makes a literal so, if any of the world's goals reads its predicate.
+    pub fn state_if_read(&mut self, setup: &Blueprint, literal: &Term) {
+        if Key::of(literal).is_some_and(|key| setup.library.read.contains(&key.positive())) {
+            self.state(setup, literal);
+        }
+    }
+
+    pub(crate) fn reasoner<'a>(&'a self, setup: &'a Blueprint, now: Frame) -> Reasoner<'a> {
+        Reasoner::new(&setup.library.program, &self.0, now)
+    }
+
+    /// Binds the variables of a goal to its strongest answer, if it has one.
+    ///
+    /// # Errors
+    /// Runaway reasoning or bad arithmetic.
+    pub fn bind(
+        &self,
+        setup: &Blueprint,
+        goal: &Logic,
+        env: &mut Bindings,
+        now: Frame,
+    ) -> Result<bool, Stop> {
+        Logic { term: closed(&goal.term), place: goal.place.clone() }
+            .bind(self.reasoner(setup, now), env)
+    }
+
+    /// Adds an event to the history.
+    pub(crate) fn chronicle(&mut self, setup: &Blueprint, event: &Event) {
+        let agent = || event.agent.map_or_else(|| term!("nobody"), Term::from);
+        let outcome_of = |outcome: consa_mind::Outcome, plan: &Term| {
+            Term::new(outcome.term().name().expect("an outcome is an atom"), [plan.clone()])
+        };
+        let facts = match &event.what {
+            What::Lost { .. } => {
+                [Some(term!("~", term!("alive", agent()))), Some(term!("lost", agent()))]
+            }
+            What::Said { utterance, .. } => {
+                [Some(term!("said", agent(), utterance.name(), utterance.content())), None]
+            }
+            What::Acted { action } => [Some(term!("acted", agent(), action)), None],
+            What::Happened { fact } => [Some(term!("happened", fact)), None],
+            What::Mind(Note::Committed { plan, .. }) => {
+                [Some(term!("committed", agent(), plan)), None]
+            }
+            What::Mind(Note::Ended { plan, outcome, .. }) => [
+                Some(term!("ended", agent(), plan, outcome.term())),
+                Some(outcome_of(*outcome, plan)),
+            ],
+            What::Mind(Note::Dropped { intention, outcome, .. }) => {
+                [Some(outcome_of(*outcome, intention)), None]
+            }
+            What::Mind(Note::Took { role, .. }) => [Some(term!("took", agent(), role)), None],
+            What::Mind(Note::Repaired { role, .. }) => [Some(term!("repaired", role)), None],
+            What::Mind(Note::Succeeded { .. }) => [Some(term!("succeeded", agent())), None],
+            _ => return,
+        };
+        facts.iter().flatten().for_each(|fact| self.state_if_read(setup, fact));
+    }
+}

@@ -1,0 +1,116 @@
+//! Speech acts, as the prelude and worlds define them (STAPLE, section 2.3).
+//!
+//! `inform` and `request` are primitive, and every other act means one of them. A commitment
+//! asks only for a primitive; the act that is spoken is the one whose meaning fits it best.
+
+use consa_logic::{Bindings, Sym, Term, term};
+
+use crate::{Library, Logic, Template, variable};
+
+/// A kind of utterance. Its first argument is whom it is said to.
+#[derive(Debug)]
+pub struct Act {
+    /// What calls it.
+    pub head: Term,
+    /// How many variables it has.
+    pub variables: u32,
+    /// The `inform(To, Fact)` or `request(To, Action)` that it comes to.
+    pub means: Term,
+    /// What the speaker must believe.
+    pub requires: Option<Logic>,
+    /// The goals that it is a way to reach.
+    pub effects: Vec<Term>,
+    /// Whether it is sent once, and neither acknowledged nor confirmed.
+    pub best_effort: bool,
+    /// Its English.
+    pub says: Template,
+}
+
+/// What was said, in a form from which a log can make its English.
+#[derive(Clone, Debug, PartialEq, Hash)]
+pub struct Utterance {
+    /// The act's place in [`Library::acts`].
+    pub act: usize,
+    /// The act's head, with its arguments.
+    pub call: Term,
+    /// News that went with it.
+    pub asides: Vec<Term>,
+}
+
+impl Utterance {
+    /// The act's name.
+    pub fn name(&self) -> Sym {
+        self.call.name().expect("an act has a name")
+    }
+
+    /// What the act is about: its argument after the hearer. For an act about a referent, the
+    /// description.
+    pub fn content(&self) -> Term {
+        match self.call.args() {
+            [_, Term::Var(_), description] => description.clone(),
+            [_, content, ..] => content.clone(),
+            _ => self.name().into(),
+        }
+    }
+}
+
+impl Act {
+    pub(crate) fn bindings(&self, speaker: Sym) -> Bindings {
+        let mut env = Bindings::new(self.variables);
+        env.unify(&variable::ME, &speaker.into());
+        env
+    }
+}
+
+/// Whether `term` is an instance of `pattern`. Unlike unification, this never binds the term's
+/// variables.
+pub(crate) fn matches(env: &mut Bindings, pattern: &Term, term: &Term) -> bool {
+    let term = env.import(term);
+    env.unify(pattern, &term) && env.resolve(&term).canonical() == term.canonical()
+}
+
+impl Library {
+    /// The utterance for a primitive act: of the acts that mean it, the most particular, and of
+    /// equals the one called `preferred`, or else the first.
+    pub(crate) fn utterance(
+        &self,
+        speaker: Sym,
+        primitive: &Term,
+        preferred: Option<Sym>,
+    ) -> Utterance {
+        let content = &primitive.args()[1];
+        let mut best: Option<((bool, u32), Utterance)> = None;
+        for (index, act) in self.acts.iter().enumerate() {
+            let rank = (act.head.name() == preferred, act.means.size());
+            let pattern = &act.means.args()[1];
+            let plausible = act.means.name() == primitive.name()
+                && pattern.name().is_none_or(|name| content.name() == Some(name));
+            if !plausible || act.best_effort || best.as_ref().is_some_and(|(best, _)| *best >= rank)
+            {
+                continue;
+            }
+            let mut env = act.bindings(speaker);
+            if matches(&mut env, &act.means, primitive) {
+                best = Some((
+                    rank,
+                    Utterance {
+                        act: index,
+                        call: env.resolve(&act.head).canonical(),
+                        asides: Vec::new(),
+                    },
+                ));
+            }
+        }
+        best.expect("the prelude defines both primitives").1
+    }
+}
+
+/// A primitive `inform`, to hearers whom the message names.
+pub(crate) fn inform(fact: Term) -> Term {
+    term!("inform", term!("you"), fact)
+}
+
+/// A primitive `request`, to hearers whom the message names.
+pub(crate) fn request(action: Term) -> Term {
+    term!("request", term!("you"), action)
+}

@@ -1,0 +1,171 @@
+//! The lasting state of a mind, apart from its beliefs.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use consa_logic::{Frame, Sym, Term, Topics};
+use rustc_hash::FxHashMap;
+
+use crate::dialogue::{Errand, Exchange};
+use crate::goal::Goal;
+use crate::intention::Call;
+use crate::team::{Joint, JointId, Page};
+use crate::walk::mix;
+use crate::{AgentId, Logic, PlanId};
+
+/// What an agent is committed to, and how far it has got.
+#[derive(Clone, Debug)]
+pub struct Commitments {
+    pub(crate) stacks: Vec<Stack>,
+    /// The state of each private step in hand, by its path. A pass that does not reach a step
+    /// cancels it.
+    pub(crate) memos: FxHashMap<u64, Memo>,
+    /// Its joint commitments, and those that it has heard of but not yet come to.
+    pub(crate) joints: Vec<Joint>,
+    /// Its last word on recently ended joint commitments, for teammates who are behind.
+    pub(crate) ended: Arc<VecDeque<Arc<Page>>>,
+    /// The teammates that it takes to be lost, in order.
+    pub(crate) absent: Vec<AgentId>,
+    /// Those of them whose loss it has not yet announced as a leader.
+    pub(crate) untold: Vec<AgentId>,
+    pub(crate) pass: u64,
+    pub(crate) watch: Topics,
+    pub(crate) wake_at: Frame,
+}
+
+/// The bottom of an intention-commitment stack (STAPLE, section 2.2).
+#[derive(Clone, Debug)]
+pub(crate) enum Stack {
+    /// Something that the agent intends from the start.
+    Own(PlanId),
+    /// A team's standing plan, or one that somebody proposed.
+    Joint(JointId),
+    /// A PWAG: something that a teammate asked for.
+    Errand(Errand),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Memo {
+    /// The last pass that reached the step.
+    pub(crate) pass: u64,
+    pub(crate) stack: u64,
+    pub(crate) state: State,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum State {
+    /// The step is over, with its variables' values or the cause of its failure.
+    Finished(Result<Term, Term>),
+    /// The answers to a test.
+    Chosen(Arc<[Term]>),
+    /// The rounds of a loop that are done.
+    Count(u32),
+    /// When something falls due, and how many times it has.
+    Due(Frame, u32),
+    /// The goal with this fingerprint had no answer, and can gain one only through these topics.
+    Unmet(u64, Topics),
+    /// An action under way, and its result once that has come.
+    Acting(Option<Result<Term, Term>>),
+    Calling(Call),
+    Pursuing(Goal),
+    Talking(Exchange),
+    /// The step waits on a team plan that this agent proposed.
+    Convening(JointId),
+    /// The leader who has had the report on a role.
+    Reported(AgentId),
+    /// Something has been noted once.
+    Noted,
+}
+
+impl Default for Commitments {
+    fn default() -> Self {
+        Self {
+            stacks: Vec::new(),
+            memos: FxHashMap::default(),
+            joints: Vec::new(),
+            ended: Arc::default(),
+            absent: Vec::new(),
+            untold: Vec::new(),
+            pass: 0,
+            watch: Topics::NONE,
+            wake_at: Frame::NEVER,
+        }
+    }
+}
+
+impl Commitments {
+    /// Adds a stack for an individual plan that takes no arguments.
+    pub fn intend(&mut self, plan: PlanId) {
+        self.stacks.push(Stack::Own(plan));
+        self.wake_at = Frame(0);
+    }
+
+    /// Adds a stack for a team's standing plan. The first member leads.
+    pub fn intend_jointly(&mut self, team: Sym, members: Arc<[AgentId]>, plan: PlanId, head: Term) {
+        let id = JointId(mix(team.fingerprint(), head.fingerprint()));
+        self.joints.push(Joint::new(Page::new(id, None, plan, head, members), Frame(0)));
+        self.stacks.push(Stack::Joint(id));
+        self.wake_at = Frame(0);
+    }
+
+    /// Whether a timer is due, or a change of beliefs may fire a trigger.
+    pub fn reacts_to(&self, changed: Topics, now: Frame) -> bool {
+        self.wake_at <= now || self.watch.meets(changed | Topics::CLOCK)
+    }
+
+    /// Whether the agent has nothing to do.
+    pub fn is_idle(&self) -> bool {
+        self.stacks.is_empty()
+    }
+
+    /// Whether only news can move the agent.
+    pub fn is_asleep(&self) -> bool {
+        self.wake_at == Frame::NEVER && !self.watch.meets(Topics::CLOCK)
+    }
+
+    /// Whether the agent takes a teammate to be lost.
+    pub fn misses(&self, teammate: AgentId) -> bool {
+        self.absent.binary_search(&teammate).is_ok()
+    }
+}
+
+/// An agent's roles, and the teammates on whose roles it waits.
+#[derive(Clone, Debug)]
+pub struct Roles {
+    /// The named roles that it is performing.
+    pub held: Vec<HeldRole>,
+    /// For each role of a plan that it leads: who should be at work, and how many must be.
+    pub staffed: Vec<(JointId, Sym, Vec<AgentId>, usize)>,
+    /// The teammates whose loss it would have to act on.
+    pub watched: Vec<AgentId>,
+    /// When it should next ask after a teammate.
+    pub overdue_at: Frame,
+    /// The beliefs that mirror its commitments.
+    pub(crate) reflected: Vec<Term>,
+}
+
+/// A role that an agent is performing.
+#[derive(Clone, Debug)]
+pub struct HeldRole {
+    /// The role's name.
+    pub name: Sym,
+    /// The joint commitment that it serves.
+    pub joint: JointId,
+    /// The members of that team.
+    pub team: Arc<[AgentId]>,
+    /// The role constraints, with their arguments.
+    pub constraints: Vec<Logic>,
+    pub(crate) node: crate::NodeId,
+}
+
+impl Default for Roles {
+    fn default() -> Self {
+        Self {
+            held: Vec::new(),
+            staffed: Vec::new(),
+            watched: Vec::new(),
+            overdue_at: Frame::NEVER,
+            reflected: Vec::new(),
+        }
+    }
+}

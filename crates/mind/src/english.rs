@@ -1,0 +1,109 @@
+//! English for terms and utterances, from templates.
+
+use consa_logic::{Bindings, Sym, Term, deep, sym};
+
+use crate::act::matches;
+use crate::{Library, Utterance};
+
+/// Text with holes: each piece is some words, then perhaps a variable to put into English.
+#[derive(Clone, Debug, Default)]
+pub struct Template(pub Vec<(String, Option<Term>)>);
+
+/// How to say the terms that match a pattern.
+#[derive(Debug)]
+pub struct Phrase {
+    /// The pattern.
+    pub pattern: Term,
+    /// Its English.
+    pub template: Template,
+}
+
+impl Library {
+    /// An utterance as one or more sentences.
+    pub fn sentence(&self, speaker: Sym, utterance: &Utterance) -> String {
+        let act = &self.acts[utterance.act];
+        let mut env = act.bindings(speaker);
+        env.unify_foreign(&act.head, &utterance.call);
+        let asides = utterance.asides.iter().map(|aside| format!("{}.", self.english(aside)));
+        let sentences = [self.fill(&act.says, &env)].into_iter().chain(asides);
+        sentences.map(|sentence| self.capitalise(sentence)).collect::<Vec<_>>().join(" ")
+    }
+
+    /// A term as a phrase: by the most particular template that matches, or else in plain words.
+    pub fn english(&self, term: &Term) -> String {
+        let named = self.phrases.iter().filter(|phrase| phrase.pattern.name() == term.name());
+        let matching = named.filter_map(|phrase| {
+            let mut env = Bindings::new(phrase.pattern.variables());
+            matches(&mut env, &phrase.pattern, term).then_some((phrase, env))
+        });
+        deep(|| match matching.max_by_key(|(phrase, _)| particularity(&phrase.pattern)) {
+            Some((phrase, env)) => self.fill(&phrase.template, &env),
+            None => self.plain(term),
+        })
+    }
+
+    fn fill(&self, template: &Template, env: &Bindings) -> String {
+        let hole = |hole: &Option<Term>| {
+            hole.as_ref().map_or_else(String::new, |hole| self.english(&env.resolve(hole)))
+        };
+        template.0.iter().map(|(words, variable)| format!("{words}{}", hole(variable))).collect()
+    }
+
+    fn plain(&self, term: &Term) -> String {
+        let words = |terms: Vec<&Term>| {
+            terms.into_iter().map(|term| self.english(term)).collect::<Vec<_>>()
+        };
+        if let Some(items) = term.as_list() {
+            return match &items[..] {
+                [] => "none".to_owned(),
+                [x, y] if x.as_f64().and(y.as_f64()).is_some() => {
+                    format!("({})", words(items).join(", "))
+                }
+                _ => enumerate(words(items), "and"),
+            };
+        }
+        let Some(name) = term.name() else {
+            return term.as_f64().map_or_else(
+                || "what".to_owned(),
+                |x| Term::from((x * 100.0).round() / 100.0).to_string(),
+            );
+        };
+        match (name.as_str(), term.args()) {
+            (",", [_, _]) => enumerate(words(term.operands(sym!(","))), "and"),
+            (";", [_, _]) => enumerate(words(term.operands(sym!(";"))), "or"),
+            (text, []) if self.roster.id(term).is_some() => text.to_owned(),
+            (text, []) => text.replace('_', " "),
+            (text, _) if !text.starts_with(char::is_alphanumeric) => term.to_string(),
+            (text, args) => {
+                format!("{} {}", text.replace('_', " "), words(args.iter().collect()).join(", "))
+            }
+        }
+    }
+
+    /// Starts a sentence with a capital, unless it starts with an agent's name.
+    fn capitalise(&self, sentence: String) -> String {
+        let first_word = sentence.split([' ', ',', ':', '.']).next().unwrap_or_default();
+        let mut letters = sentence.chars();
+        match letters.next() {
+            Some(first) if self.roster.id(&Term::atom(first_word)).is_none() => {
+                first.to_uppercase().chain(letters).collect()
+            }
+            _ => sentence,
+        }
+    }
+}
+
+/// How many of a pattern's parts are not variables.
+fn particularity(pattern: &Term) -> u32 {
+    let mut variables = 0;
+    pattern.any_variable(&mut |_| {
+        variables += 1;
+        false
+    });
+    pattern.size() - variables
+}
+
+fn enumerate(mut items: Vec<String>, conjunction: &str) -> String {
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
+}

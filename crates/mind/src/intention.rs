@@ -1,0 +1,301 @@
+//! Intentions: commitments to do an action or a plan, whatever comes of it.
+
+use std::sync::Arc;
+
+use consa_logic::{Answer, Bindings, Stop, Term, term};
+
+use crate::commitments::State;
+use crate::turn::Turn;
+use crate::walk::{Scope, Status, mix, part};
+use crate::{Callee, Effect, Logic, Note, Outcome, Plan, PlanId, Quantity, Ticket, variable};
+
+/// One way to carry out a call or to reach a goal.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Way {
+    pub(crate) callee: Callee,
+    /// The callee's head and precondition, with the values under which it applies.
+    pub(crate) instance: Term,
+}
+
+/// A call of an individual plan, with the ways that applied when it began.
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    pub(crate) ways: Arc<[Way]>,
+    pub(crate) trying: usize,
+}
+
+/// What plans, actions and acts have in common, as means to an end.
+pub(crate) struct Means<'a> {
+    pub(crate) head: &'a Term,
+    pub(crate) variables: u32,
+    pub(crate) requires: Option<&'a Logic>,
+    pub(crate) effects: &'a [Term],
+    pub(crate) utility: Option<&'a Quantity>,
+}
+
+impl Way {
+    pub(crate) fn head(&self) -> &Term {
+        &self.instance.args()[0]
+    }
+}
+
+impl Call {
+    pub(crate) fn intention(&self) -> Term {
+        self.ways[self.trying].head().clone()
+    }
+}
+
+impl Means<'_> {
+    fn template(&self) -> Term {
+        term!(
+            "way",
+            self.head,
+            self.requires.map_or(term!("true"), |requires| requires.term.clone())
+        )
+    }
+}
+
+impl<'a> Turn<'a> {
+    pub(crate) fn means(&self, callee: Callee) -> Option<Means<'a>> {
+        let library = self.library;
+        Some(match callee {
+            Callee::Plan(plan) | Callee::Team(plan) => {
+                let Plan { head, variables, requires, effects, utility, .. } = &library.plans[plan];
+                Means {
+                    head,
+                    variables: *variables,
+                    requires: requires.as_ref(),
+                    effects,
+                    utility: utility.as_ref(),
+                }
+            }
+            Callee::Action(action) => {
+                let crate::Action { head, variables, requires, effects, utility } =
+                    &library.actions[action];
+                Means {
+                    head,
+                    variables: *variables,
+                    requires: requires.as_ref(),
+                    effects,
+                    utility: utility.as_ref(),
+                }
+            }
+            Callee::Act(act) => {
+                let crate::Act { head, variables, requires, effects, .. } = &library.acts[act];
+                Means {
+                    head,
+                    variables: *variables,
+                    requires: requires.as_ref(),
+                    effects,
+                    utility: None,
+                }
+            }
+            Callee::TakeOver => return None,
+        })
+    }
+
+    /// Fresh variables for a callee.
+    pub(crate) fn callee_bindings(
+        &self,
+        callee: Callee,
+        means: &Means<'_>,
+        scope: &Scope,
+    ) -> Bindings {
+        if let Callee::Plan(plan) = callee {
+            return self.bindings(&self.library.plans[plan], scope);
+        }
+        let mut env = Bindings::new(means.variables);
+        env.unify(&variable::ME, &self.name(self.me));
+        env
+    }
+
+    /// Adds each way in which `callee` applies, given `env`, with its utility.
+    pub(crate) fn add_ways(
+        &self,
+        callee: Callee,
+        means: &Means<'_>,
+        env: &Bindings,
+        ways: &mut Vec<(f64, Way)>,
+    ) -> Result<(), Stop> {
+        let template = env.resolve(&means.template());
+        let instances = match means.requires {
+            Some(requires) => {
+                let answers = self
+                    .reasoner()
+                    .all(&template, &template.args()[1])
+                    .map_err(|stop| requires.locate(stop))?;
+                answers.into_iter().map(|answer| answer.instance).collect()
+            }
+            None => vec![template.clone()],
+        };
+        for instance in instances {
+            let mut env = env.clone();
+            env.unify_foreign(&template, &instance);
+            let utility = self.figure(means.utility, &env)?.unwrap_or_default();
+            ways.push((utility, Way { callee, instance: instance.canonical() }));
+        }
+        Ok(())
+    }
+
+    /// Does whatever `call` names.
+    pub(crate) fn perform(
+        &mut self,
+        key: u64,
+        call: &Term,
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let call = env.resolve(call);
+        match self.library.callees(&call).first() {
+            Some(Callee::Action(_)) => Ok(self.act(key, &call, env, scope)),
+            Some(Callee::Plan(_)) => self.follow_plans(key, &call, env, scope),
+            Some(&Callee::Team(plan)) => self.sub_team_plan(key, plan, &call, env, scope),
+            Some(Callee::Act(_)) => self.speak(key, &call, None, env, scope),
+            Some(Callee::TakeOver) => Ok(self.take_over(&call.args()[0], scope)),
+            None => Ok(Status::Failed(term!("cannot", call.canonical()))),
+        }
+    }
+
+    fn act(&mut self, key: u64, call: &Term, env: &mut Bindings, scope: &Scope) -> Status {
+        match self.recall(key) {
+            Some(State::Acting(Some(result))) => return Status::replay(result, call, env),
+            Some(State::Acting(None)) => {}
+            _ => {
+                self.effects.push(Effect::Start(Ticket(key), call.canonical()));
+                self.remember(key, scope, State::Acting(None));
+            }
+        }
+        Status::Running
+    }
+
+    /// Tries the plans that apply, by utility, until one does not fail.
+    fn follow_plans(
+        &mut self,
+        key: u64,
+        call: &Term,
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let (Call { ways, mut trying }, mut is_new) = match self.recall(key) {
+            Some(State::Calling(state)) => (state.clone(), false),
+            _ => (Call { ways: self.applicable(call, scope)?, trying: 0 }, true),
+        };
+        let mut status = Status::Failed(term!("inapplicable", call.canonical()));
+        while let Some(way @ Way { callee: Callee::Plan(plan), .. }) = ways.get(trying) {
+            if is_new {
+                self.remember(key, scope, State::Calling(Call { ways: ways.clone(), trying }));
+                self.note(Note::Adopted { intention: way.head().clone() });
+            }
+            status = self.follow(*plan, way, call, env, &scope.inside(mix(key, trying as u64))?)?;
+            if !matches!(status, Status::Failed(_)) {
+                break;
+            }
+            (trying, is_new) = (trying + 1, true);
+        }
+        if !matches!(status, Status::Running) {
+            self.state.memos.remove(&key);
+        }
+        Ok(status)
+    }
+
+    fn applicable(&self, call: &Term, scope: &Scope) -> Result<Arc<[Way]>, Stop> {
+        let mut ways = Vec::new();
+        for &callee in self.library.callees(call) {
+            let Some(means) = self.means(callee) else { continue };
+            let mut env = self.callee_bindings(callee, &means, scope);
+            if env.unify_foreign(means.head, call) {
+                self.add_ways(callee, &means, &env, &mut ways)?;
+            }
+        }
+        Ok(by_utility(ways).collect())
+    }
+
+    /// Runs one individual plan, and on success binds the caller's variables in `call`.
+    pub(crate) fn follow(
+        &mut self,
+        plan: PlanId,
+        way: &Way,
+        call: &Term,
+        caller: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let means = self.means(way.callee).expect("a plan is a means");
+        let plan = &self.library.plans[plan];
+        let mut env = self.bindings(plan, scope);
+        // `Leader` or `Team` may have changed since the precondition held, so go part by part.
+        rebind(&mut env, &means.template(), &way.instance);
+        let (outcome, cause) = match self.escape(plan, &mut env, scope)? {
+            Some((outcome, answer)) => (outcome, answer.instance.canonical()),
+            None => match self.walk(plan.body, &mut env, scope)? {
+                Status::Running => return Ok(Status::Running),
+                Status::Done => (Outcome::Achieved, term!("done")),
+                Status::Failed(cause) => (Outcome::Unachievable, cause),
+            },
+        };
+        let intention = env.resolve(&plan.head).canonical();
+        self.note(Note::Dropped { intention: intention.clone(), outcome, cause: cause.clone() });
+        Ok(Status::replay(
+            &if outcome == Outcome::Unachievable { Err(cause) } else { Ok(intention) },
+            call,
+            caller,
+        ))
+    }
+
+    /// The first of a plan's three escape conditions that is believed, with its variables bound.
+    pub(crate) fn escape(
+        &mut self,
+        plan: &Plan,
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Option<(Outcome, Answer)>, Stop> {
+        let conditions = [
+            (Outcome::Achieved, &plan.achieved),
+            (Outcome::Unachievable, &plan.unachievable),
+            (Outcome::Irrelevant, &plan.irrelevant),
+        ];
+        for (outcome, condition) in conditions {
+            let Some(condition) = condition else { continue };
+            if let Some(answer) = self.trigger(
+                mix(mix(scope.key, part::ESCAPE), outcome as u64),
+                scope,
+                condition,
+                env,
+            )? {
+                env.unify_foreign(&condition.term, &answer.instance);
+                return Ok(Some((outcome, answer)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Notes that a plan or goal went with the commitment that it served.
+    pub(crate) fn abandon(&mut self, intention: Term) {
+        self.note(Note::Dropped {
+            intention,
+            outcome: Outcome::Irrelevant,
+            cause: term!("not_needed"),
+        });
+    }
+}
+
+/// Binds the free variables of `pattern` as in `instance`, passing over parts that differ.
+fn rebind(env: &mut Bindings, pattern: &Term, instance: &Term) {
+    fn go(env: &mut Bindings, pattern: &Term, instance: &Term) {
+        match pattern {
+            Term::Var(_) => drop(env.unify(pattern, instance)),
+            _ => pattern
+                .args()
+                .iter()
+                .zip(instance.args())
+                .for_each(|(part, value)| consa_logic::deep(|| go(env, part, value))),
+        }
+    }
+    let instance = env.import(instance);
+    go(env, pattern, &instance);
+}
+
+/// The ways, best first; of equals, the first written.
+pub(crate) fn by_utility(mut ways: Vec<(f64, Way)>) -> impl Iterator<Item = Way> {
+    ways.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ways.into_iter().map(|(_, way)| way)
+}

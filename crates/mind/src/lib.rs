@@ -1,0 +1,35 @@
+//! One agent's mind: plans, commitments, roles and speech acts.
+//!
+//! A mind is plain data, and [`Mind::turn`] is its only motion: time and inputs go in, and
+//! effects come out. This crate has no ECS, async or IO, and knows no world by name. It is an
+//! implementation detail of `consa`, and its interface may change in any release.
+
+mod act;
+mod commitments;
+mod dialogue;
+mod english;
+mod goal;
+mod intention;
+mod library;
+mod message;
+mod note;
+mod plan;
+mod policy;
+mod roster;
+mod team;
+mod turn;
+mod walk;
+
+pub use act::{Act, Utterance};
+pub use commitments::{Commitments, HeldRole, Roles};
+pub use english::{Phrase, Template};
+pub use library::{Callee, Library};
+pub use message::{Effect, Input, Message, Ticket};
+pub use note::{Note, Outcome};
+pub use plan::{
+    Action, Logic, Node, NodeId, Plan, PlanId, Quantity, Role, Seats, Step, Teamwork, variable,
+};
+pub use policy::{Conduct, Policy, Stakes, Weighing};
+pub use roster::{AgentId, Roster};
+pub use team::JointId;
+pub use turn::Mind;

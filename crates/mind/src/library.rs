@@ -1,0 +1,73 @@
+//! All that agents share: rules, plans, actions, speech acts and phrases.
+
+use consa_logic::{Key, Program, Term, Topics};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Act, Action, Node, NodeId, Phrase, Plan, PlanId, Role, Roster, Step};
+
+/// A compiled world, as minds see it.
+#[derive(Debug, Default)]
+pub struct Library {
+    /// The rules and given facts.
+    pub program: Program,
+    /// The agents.
+    pub roster: Roster,
+    /// The plans.
+    pub plans: Vec<Plan>,
+    /// The steps of all plans.
+    pub nodes: Vec<Node>,
+    /// What bodies can do.
+    pub actions: Vec<Action>,
+    /// The speech acts.
+    pub acts: Vec<Act>,
+    /// English for terms. Later ones win ties.
+    pub phrases: Vec<Phrase>,
+    /// What each name can call, in the order written.
+    pub callees: FxHashMap<Key, Vec<Callee>>,
+    /// Every predicate that some rule or plan reads.
+    pub read: FxHashSet<Key>,
+    /// All that `absent/1` depends on.
+    pub absence: Topics,
+}
+
+/// What a `Do` step can name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    /// An individual plan.
+    Plan(PlanId),
+    /// A team plan.
+    Team(PlanId),
+    /// An action, by its place in [`Library::actions`].
+    Action(usize),
+    /// A speech act, by its place in [`Library::acts`].
+    Act(usize),
+    /// `take_over(Role)`: the one step of repair that changes who holds a role.
+    TakeOver,
+}
+
+impl Library {
+    /// What `call` may mean.
+    pub fn callees(&self, call: &Term) -> &[Callee] {
+        let key = call.name().map(|name| Key::new(name, call.args().len() as u32));
+        key.and_then(|key| self.callees.get(&key)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The team plan that `call` names, if it names one.
+    pub fn team_plan(&self, call: &Term) -> Option<PlanId> {
+        match self.callees(call) {
+            [Callee::Team(plan)] => Some(*plan),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+
+    pub(crate) fn role(&self, id: NodeId) -> &Role {
+        match &self.node(id).step {
+            Step::Role(role) => role,
+            other => unreachable!("{other:?} is not a role"),
+        }
+    }
+}

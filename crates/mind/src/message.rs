@@ -1,0 +1,74 @@
+//! What goes into a turn, and what comes out.
+
+use std::sync::Arc;
+
+use consa_logic::{Belief, Term};
+
+use crate::team::{JointId, Move, Page};
+use crate::{AgentId, Note, Utterance};
+
+/// Ties a result or a reply to the step that waits for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticket(pub(crate) u64);
+
+/// News for a mind. Percepts do not come this way: sensors write them into its beliefs.
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// A message arrived.
+    Heard(Arc<Message>),
+    /// An action ended, with its arguments filled in or with the reason that it failed.
+    Finished(Ticket, Result<Term, Term>),
+    /// The transport gave up on a teammate, and dropped what was queued for it.
+    Unreachable(AgentId),
+    /// A teammate that was unreachable has been heard again.
+    Contact(AgentId),
+}
+
+/// What a mind asks of the world.
+#[derive(Clone, Debug)]
+pub enum Effect {
+    /// Start an action.
+    Start(Ticket, Term),
+    /// Stop an action. It reports no result.
+    Cancel(Ticket),
+    /// Send a message.
+    Send(Arc<Message>),
+    /// Treat a teammate as unreachable, and report any contact with it.
+    Probe(AgentId),
+    /// Record something in the log.
+    Note(Note),
+}
+
+/// One utterance, to one hearer or several.
+#[derive(Debug)]
+pub struct Message {
+    /// The speaker.
+    pub from: AgentId,
+    /// The hearers.
+    pub to: Vec<AgentId>,
+    /// What is said.
+    pub utterance: Utterance,
+    /// Whether it is sent once, without acknowledgement.
+    pub best_effort: bool,
+    pub(crate) body: Body,
+}
+
+/// What a message does to its hearer.
+#[derive(Debug)]
+pub(crate) enum Body {
+    /// Facts to believe, and perhaps the request that they answer.
+    Inform { ticket: Ticket, facts: Vec<Belief>, answers: Option<(Ticket, Term)> },
+    /// The hearer has had an `Inform`, and does or does not now believe it.
+    Confirm { ticket: Ticket, believed: bool },
+    /// An action that the speaker wants done. `again` asks whether the hearer is still at it.
+    Request { ticket: Ticket, action: Term, again: bool },
+    /// The speaker has taken a request on.
+    Agree,
+    /// A request was carried out, or was refused or failed.
+    Outcome { ticket: Ticket, result: Result<Term, Term> },
+    /// A request is no longer wanted.
+    Cancel { ticket: Ticket },
+    /// A move about a joint commitment, with the speaker's record of it and of those above it,
+    /// and any teammates whose loss it reports.
+    Team { subject: JointId, step: Move, pages: Vec<Page>, lost: Vec<AgentId> },
+}

@@ -1,0 +1,69 @@
+//! What a mind writes in the event log.
+
+use consa_logic::{Sym, Term};
+use serde::Serialize;
+
+use crate::{JointId, Weighing};
+
+/// How a commitment ended. Where members disagree, the later variant wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    /// It cannot be done.
+    Unachievable,
+    /// It is no longer wanted.
+    Irrelevant,
+    /// It is done.
+    Achieved,
+}
+
+impl Outcome {
+    /// The outcome's name, as a term.
+    pub fn term(self) -> Term {
+        match self {
+            Self::Unachievable => consa_logic::term!("unachievable"),
+            Self::Irrelevant => consa_logic::term!("irrelevant"),
+            Self::Achieved => consa_logic::term!("achieved"),
+        }
+    }
+}
+
+/// Something that happened in a mind. docs/log.md describes each kind and field.
+#[derive(Clone, Debug, PartialEq, Hash, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the fields are the log's, and are described with it")]
+pub enum Note {
+    /// It took on a team plan.
+    Committed { plan: Term, instance: JointId },
+    /// As leader, it found that all had agreed.
+    Began { plan: Term, instance: JointId, agreed: Vec<Sym> },
+    /// It gave up a team plan. If `alone`, this says nothing of the rest of the team.
+    Ended { plan: Term, outcome: Outcome, cause: Term, instance: JointId, alone: bool },
+    /// It took on an individual plan or a goal.
+    Adopted { intention: Term },
+    /// It gave up an individual plan or a goal.
+    Dropped { intention: Term, outcome: Outcome, cause: Term },
+    /// It weighed whether to speak.
+    Weighed {
+        plan: Term,
+        instance: JointId,
+        occasion: Term,
+        about: Term,
+        #[serde(flatten)]
+        weighing: Weighing,
+    },
+    /// It said nothing of an end, since all are believed to have seen it.
+    Assumed { plan: Term, instance: JointId, about: Term },
+    /// It proved a fact in order to tell it.
+    Vouched { fact: Term },
+    /// It came to believe, by talk, that a fact is mutually believed.
+    Shared { fact: Term, with: Vec<Sym> },
+    /// It began its part in a role.
+    Took { role: Term, plan: Term, instance: JointId },
+    /// As leader, it found a role short of holders.
+    Vacant { role: Term, plan: Term, instance: JointId, cause: Term },
+    /// It took a vacant role over.
+    Repaired { role: Term, plan: Term, instance: JointId },
+    /// It became a plan's leader by succession.
+    Succeeded { plan: Term, instance: JointId, term: u32 },
+}

@@ -1,0 +1,89 @@
+//! Lost teammates, and the succession of lost leaders.
+
+use consa_logic::{Stop, Term, term};
+
+use super::joint::{Behind, Urgency};
+use super::page::{JointId, Stage};
+use super::role::Survey;
+use crate::turn::Turn;
+use crate::walk::{Scope, mix, part};
+use crate::{AgentId, Note};
+
+impl Turn<'_> {
+    /// Brings the list of absent teammates into line with what is believed of `absent/1`.
+    pub(crate) fn recount_absent(&mut self) -> Result<(), Stop> {
+        let answers = self.reasoner().all(&Term::Var(0), &term!("absent", Term::Var(0)))?;
+        let mut absent: Vec<AgentId> =
+            answers.iter().filter_map(|answer| self.library.roster.id(&answer.instance)).collect();
+        absent.retain(|&teammate| teammate != self.me);
+        absent.sort_unstable();
+        for &teammate in
+            absent.iter().filter(|&&teammate| !self.state.misses(teammate)).collect::<Vec<_>>()
+        {
+            self.state.untold.push(teammate);
+            if self.roles.watched.contains(&teammate) && !self.agenda.rumoured.contains(&teammate) {
+                self.agenda.discovered.push(teammate);
+            }
+        }
+        self.state.untold.retain(|teammate| absent.contains(teammate));
+        self.state.absent = absent;
+        Ok(())
+    }
+
+    /// If the leader is gone, the first member who is not takes the next term.
+    pub(crate) fn succeed_leader(&mut self, id: JointId) {
+        let page = &self.joint(id).page;
+        let mut lead = page.lead;
+        let is_member =
+            page.members.first() == Some(&lead.agent) || page.members.contains(&lead.agent);
+        if !is_member || !self.is_present(page, lead.agent) {
+            let successor =
+                page.members.iter().copied().find(|&member| self.is_present(page, member));
+            lead = lead.next(successor.unwrap_or(self.me));
+        }
+        let (me, name) = (self.me, self.name(self.me));
+        let joint = self.joint_mut(id);
+        joint.page.lead = lead;
+        let before = joint.led_by.replace(lead);
+        if lead.agent != me && joint.page.stage.end().is_none() {
+            joint.telling = None;
+        } else if lead.term > 0 && before.is_none_or(|before| before.agent != me) {
+            let plan = joint.page.head.clone();
+            joint.behind = Behind::All;
+            joint.announce(term!("leads", name, &plan), Urgency::Weigh);
+            self.note(Note::Succeeded { plan, instance: id, term: lead.term });
+        }
+    }
+
+    /// A follower that has long had no word asks its leader. The next in line asks first, so
+    /// that one question usually finds a loss; a follower that is busy hardly asks at all.
+    pub(crate) fn mind_leader(&mut self, id: JointId, survey: &Survey, scope: &Scope) {
+        let joint = self.joint(id);
+        let (page, leader) = (&joint.page, joint.leader());
+        if leader == self.me {
+            return;
+        }
+        let deputy =
+            page.members.iter().find(|&&member| member != leader && self.is_present(page, member));
+        let slack = match page.stage {
+            _ if survey.has_child => 0,
+            Stage::Tacit if !survey.waiting => 0,
+            Stage::Running if !survey.waiting => 8,
+            _ if deputy == Some(&self.me) => 2,
+            _ => 4,
+        };
+        let key = mix(
+            mix(mix(id.0, part::TIMER), joint.heard_at.0.into()),
+            mix(leader.0.into(), slack.into()),
+        );
+        let question = term!("over", &page.head);
+        let patience =
+            if self.patience(id) == 0 { 0 } else { self.patience(id).max(survey.patience) };
+        self.roles.watched.push(leader);
+        // Half as long again as the leader waits, so that its own questions come first.
+        if self.is_overdue(key, scope, patience.saturating_mul(slack).saturating_mul(3).div_ceil(4))
+        {
+            self.ask(id, vec![leader], question, None);
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! Joint ends: whoever finds a plan over is committed to making that mutually believed (PWAG).
+
+use std::sync::Arc;
+
+use consa_logic::{Bindings, Origin, Proof, Stop, Term, sym, term};
+
+use super::joint::Telling;
+use super::page::{End, JointId, Page, Stage, Stamp};
+use super::speak::Move;
+use crate::act::inform;
+use crate::turn::Turn;
+use crate::walk::{Scope, mix, part};
+use crate::{Note, Outcome, variable};
+
+/// How many ended joint commitments an agent can still answer for. A teammate who is further
+/// behind is brought up to date by the ledgers of the plans above them.
+const REMEMBERED: usize = 64;
+
+/// How many frames an agent keeps word of a plan that it does not come to. A leader who still
+/// needs its answer asks again.
+const HEARSAY_LASTS: u32 = 1_000;
+
+impl Turn<'_> {
+    /// Ends a joint commitment on this member's own finding.
+    pub(crate) fn end(
+        &mut self,
+        id: JointId,
+        outcome: Outcome,
+        cause: Term,
+        proofs: &[Arc<Proof>],
+        env: &Bindings,
+    ) -> Result<(), Stop> {
+        let page = &self.joint(id).page;
+        let result = env.resolve(&self.library.plans[page.plan].head).canonical();
+        let has_audience = !self.audience(page).is_empty();
+        let speaks = has_audience
+            && !self.is_observed(id, outcome, &cause)?
+            && self.worth_saying(id, outcome.term(), &cause)?;
+        // What mirrors this agent's own commitments and radio would be false of a hearer.
+        let is_private = |fact: &Term| {
+            self.previous.reflected.contains(fact)
+                || self.roles.reflected.contains(fact)
+                || fact.name() == Some(sym!("unreachable"))
+        };
+        let data = Proof::data(proofs)
+            .into_iter()
+            .filter(|belief| belief.origin != Origin::Given && !is_private(&belief.fact));
+        let data = data.map(|belief| self.hearsay(belief)).collect();
+        let end = End {
+            outcome,
+            cause,
+            result,
+            data,
+            frame: self.now,
+            herald: Stamp { term: 0, agent: self.me },
+            settled: !speaks,
+        };
+        if self.joint(id).answer.is_none() {
+            // A plan that is over when it falls due is taken on and ended at once.
+            self.commit(id);
+        }
+        self.herald(id, end);
+        Ok(())
+    }
+
+    /// Whether all are believed to see this end for themselves.
+    fn is_observed(&mut self, id: JointId, outcome: Outcome, cause: &Term) -> Result<bool, Stop> {
+        let Some(observed) = &self.teamwork(id).observed else { return Ok(false) };
+        let mut env = self.joint_bindings(id);
+        env.unify(&variable::OCCASION, &outcome.term());
+        env.unify_foreign(&variable::CAUSE, cause);
+        let is_observed = observed.bind(self.reasoner(), &mut env)?;
+        if is_observed {
+            self.note(Note::Assumed {
+                plan: self.joint(id).page.head.clone(),
+                instance: id,
+                about: cause.clone(),
+            });
+        }
+        Ok(is_observed)
+    }
+
+    /// Takes an end as this member's to make known.
+    fn herald(&mut self, id: JointId, end: End) {
+        let audience = self.audience(&self.joint(id).page);
+        let joint = self.joint_mut(id);
+        joint.telling =
+            (!end.settled).then(|| Telling { hearers: audience.len(), awaiting: audience.clone() });
+        let (speaks, news) = (!end.settled, end.news());
+        joint.page.stage = Stage::Ended(Arc::new(end));
+        if speaks {
+            self.draft(id, Move::End, audience, inform(news));
+        }
+        self.again = true;
+    }
+
+    /// The proposer of a plan no longer wants it, and owes the others that news.
+    pub(crate) fn withdraw_proposal(&mut self, id: JointId) {
+        if let Some(joint) = self.find_joint(id).filter(|joint| joint.page.stage.end().is_none()) {
+            let (result, herald) = (joint.page.head.clone(), Stamp { term: 0, agent: self.me });
+            let (outcome, cause) = (Outcome::Irrelevant, term!("not_needed"));
+            self.herald(
+                id,
+                End {
+                    outcome,
+                    cause,
+                    result,
+                    data: Vec::new(),
+                    frame: self.now,
+                    herald,
+                    settled: false,
+                },
+            );
+        }
+    }
+
+    /// Work on an ended plan has stopped. Gives the end once the team may move on.
+    pub(crate) fn close(&mut self, id: JointId, scope: &Scope) -> Result<Option<Arc<End>>, Stop> {
+        self.end_descendants(id);
+        let end = self.joint(id).page.stage.end().expect("the plan has ended").clone();
+        self.take_data(&end);
+        let (herald, question) = (end.herald.agent, term!("over", &self.joint(id).page.head));
+        if !self.has_all_replies(id, question.clone(), scope) {
+            return Ok(None);
+        }
+        if herald != self.me && !end.settled {
+            if self.is_present(&self.joint(id).page, herald) {
+                self.roles.watched.push(herald);
+                if self.is_overdue(
+                    mix(mix(id.0, part::TIMER), herald.0.into()),
+                    scope,
+                    self.conduct.overdue,
+                ) {
+                    self.ask(id, vec![herald], question, None);
+                }
+            } else {
+                // Nobody knows whom the lost herald had told, so its commitment falls to the hearer.
+                self.herald(id, End { herald: end.herald.next(self.me), ..(*end).clone() });
+            }
+            return Ok(None);
+        }
+        let end = Arc::new(End { settled: true, ..(*end).clone() });
+        let joint = self.joint_mut(id);
+        joint.page.stage = Stage::Ended(end.clone());
+        if joint.telling.as_ref().is_some_and(|telling| telling.hearers > 1) {
+            self.agenda.closings.push(id);
+        }
+        self.retire(id);
+        Ok(Some(end))
+    }
+
+    /// Comes to believe, once, the facts behind a teammate's finding.
+    fn take_data(&mut self, end: &End) {
+        for datum in &end.data {
+            let is_own =
+                matches!(datum.origin, Origin::Told { by, .. } if by == self.beliefs.owner());
+            if !is_own {
+                self.believe(datum.clone());
+            }
+        }
+    }
+
+    /// Sub-plans end with their parent.
+    fn end_descendants(&mut self, id: JointId) {
+        while let Some(child) = self.state.joints.iter().find(|joint| joint.page.parent == Some(id))
+        {
+            let (child, cause) = (child.page.id, term!("over", &self.joint(id).page.head));
+            self.drop_joint(child, cause);
+        }
+    }
+
+    /// Gives up a joint commitment that the agent has been moved on from.
+    fn drop_joint(&mut self, id: JointId, cause: Term) {
+        match self.joint(id).page.stage.end() {
+            Some(_) => self.retire(id),
+            // The agent may be given the role again, so nothing is remembered.
+            None => self.retire_alone(id, Outcome::Irrelevant, cause, false),
+        }
+    }
+
+    /// Gives up a joint commitment that has ended.
+    pub(crate) fn retire(&mut self, id: JointId) {
+        let end = self.joint(id).page.stage.end().expect("the plan has ended").clone();
+        self.take_data(&end);
+        let page = self.remove_joint(id, end.outcome, end.cause.clone(), false);
+        self.remember_page(page);
+    }
+
+    /// Gives up a joint commitment that the rest of the team may go on with.
+    pub(crate) fn retire_alone(
+        &mut self,
+        id: JointId,
+        outcome: Outcome,
+        cause: Term,
+        for_good: bool,
+    ) {
+        let page = self.remove_joint(id, outcome, cause, true);
+        if for_good {
+            self.remember_page(page);
+        }
+    }
+
+    fn remove_joint(&mut self, id: JointId, outcome: Outcome, cause: Term, alone: bool) -> Page {
+        self.end_descendants(id);
+        let position = self
+            .state
+            .joints
+            .iter()
+            .position(|joint| joint.page.id == id)
+            .expect("it is on record");
+        let joint = self.state.joints.remove(position);
+        for offer in &joint.offers {
+            self.beliefs.withdraw(&self.library.program, offer, |belief| belief.source().is_some());
+        }
+        if joint.committed {
+            self.note(Note::Ended {
+                plan: joint.page.head.clone(),
+                outcome,
+                cause,
+                instance: id,
+                alone,
+            });
+        }
+        self.again = true;
+        joint.page
+    }
+
+    fn remember_page(&mut self, page: Page) {
+        let ended = Arc::make_mut(&mut self.state.ended);
+        if ended.len() == REMEMBERED {
+            ended.pop_front();
+        }
+        ended.push_back(Arc::new(page.as_told_by(self.me)));
+    }
+
+    /// Gives up the joint commitments that this pass did not come to.
+    pub(crate) fn sweep_joints(&mut self) {
+        let (pass, now) = (self.state.pass, self.now);
+        let is_stale = |joint: &&super::Joint| match joint.pass {
+            0 => joint.page.parent.is_some() && now.since(joint.heard_at) > HEARSAY_LASTS,
+            reached => reached != pass,
+        };
+        while let Some(joint) = self.state.joints.iter().find(is_stale) {
+            self.drop_joint(joint.page.id, term!("not_needed"));
+        }
+    }
+}

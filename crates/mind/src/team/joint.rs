@@ -1,0 +1,275 @@
+//! One member's side of a joint commitment: its page, and what it owes and awaits.
+
+use std::sync::Arc;
+
+use consa_logic::{Belief, Bindings, Frame, Term};
+
+use super::ledger::Rounds;
+use super::page::{JointId, Page, Stage, Stamp};
+use crate::turn::Turn;
+use crate::walk::{Scope, Work};
+use crate::{AgentId, NodeId, Step, Teamwork};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Joint {
+    pub(crate) page: Page,
+    pub(crate) stack: u64,
+    /// The last pass that came to it, or 0 if the member has only heard of it.
+    pub(crate) pass: u64,
+    /// When it last had news of it, unasked.
+    pub(crate) heard_at: Frame,
+    /// The leadership under which it last walked the plan.
+    pub(crate) led_by: Option<Stamp>,
+    /// Whether it has weighed the need for a handshake.
+    pub(crate) weighed: bool,
+    /// Its grounds for taking part, or its reason for refusing.
+    pub(crate) answer: Option<Result<Vec<Belief>, Term>>,
+    /// A proposal still to be answered: from whom, and whether nobody else was asked.
+    pub(crate) invitation: Option<(AgentId, bool)>,
+    pub(crate) committed: bool,
+    /// Its own commitment to make the start or the end mutually believed.
+    pub(crate) telling: Option<Telling>,
+    /// As leader: who agreed, on what grounds, and the last reason given for refusing.
+    pub(crate) agreed: Vec<AgentId>,
+    pub(crate) offers: Vec<Term>,
+    pub(crate) refusal: Option<Term>,
+    /// Whether this is a sub-team that the parent plan is about to bring back up to strength.
+    pub(crate) short_handed: bool,
+    /// As leader: the repair under way, and of which role.
+    pub(crate) repair: Option<(JointId, NodeId)>,
+    /// The steps that the team was at after the last pass.
+    pub(crate) frontier: Vec<u64>,
+    /// As leader: who has yet to learn of changes to the ledger.
+    pub(crate) behind: Behind,
+    /// As leader: what to tell them, and whether that cannot wait.
+    pub(crate) news: Vec<Term>,
+    pub(crate) urgency: Urgency,
+    /// What it has to tell its leader of its own parts.
+    pub(crate) reports: Vec<Term>,
+}
+
+/// A commitment to a mutual belief, which lasts until every hearer has replied or is lost.
+#[derive(Clone, Debug)]
+pub(crate) struct Telling {
+    pub(crate) awaiting: Vec<AgentId>,
+    /// How many were told. One hearer knows that all have replied; several must be told so.
+    pub(crate) hearers: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Behind {
+    Nobody,
+    AllBut(AgentId),
+    All,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Eq, Ord)]
+pub(crate) enum Urgency {
+    /// It can go with the next message.
+    None,
+    /// The team needs it now, if the policy agrees.
+    Weigh,
+    /// The team is owed it.
+    Owed,
+}
+
+impl Joint {
+    pub(crate) fn new(page: Page, now: Frame) -> Self {
+        Self {
+            page,
+            stack: 0,
+            pass: 0,
+            heard_at: now,
+            led_by: None,
+            weighed: false,
+            answer: None,
+            invitation: None,
+            committed: false,
+            telling: None,
+            agreed: Vec::new(),
+            offers: Vec::new(),
+            refusal: None,
+            short_handed: false,
+            repair: None,
+            frontier: Vec::new(),
+            behind: Behind::Nobody,
+            news: Vec::new(),
+            urgency: Urgency::None,
+            reports: Vec::new(),
+        }
+    }
+
+    pub(crate) fn leader(&self) -> AgentId {
+        self.page.lead.agent
+    }
+
+    pub(crate) fn is_active(&self) -> bool {
+        self.committed && self.page.stage.end().is_none()
+    }
+
+    pub(crate) fn is_tacit(&self) -> bool {
+        matches!(self.page.stage, Stage::Tacit)
+    }
+
+    /// Queues news for the team.
+    pub(crate) fn announce(&mut self, news: Term, urgency: Urgency) {
+        if !self.news.contains(&news) {
+            self.news.push(news);
+        }
+        self.urgency = self.urgency.max(urgency);
+    }
+
+    /// Queues a change of position, which a team that began by talk is owed.
+    pub(crate) fn announce_progress(&mut self, news: Term) {
+        if self.behind != Behind::Nobody {
+            self.announce(news, if self.is_tacit() { Urgency::Weigh } else { Urgency::Owed });
+        }
+    }
+}
+
+impl<'a> Turn<'a> {
+    pub(crate) fn find_joint(&self, id: JointId) -> Option<&Joint> {
+        self.state.joints.iter().find(|joint| joint.page.id == id)
+    }
+
+    pub(crate) fn joint(&self, id: JointId) -> &Joint {
+        self.find_joint(id).expect("a joint commitment in hand is on record")
+    }
+
+    pub(crate) fn joint_mut(&mut self, id: JointId) -> &mut Joint {
+        self.state
+            .joints
+            .iter_mut()
+            .find(|joint| joint.page.id == id)
+            .expect("a joint commitment in hand is on record")
+    }
+
+    /// The last page of a joint commitment that the agent has given up.
+    pub(crate) fn past(&self, id: JointId) -> Option<&Arc<Page>> {
+        self.state.ended.iter().rev().find(|page| page.id == id)
+    }
+
+    pub(crate) fn teamwork(&self, id: JointId) -> &'a Teamwork {
+        self.library.plans[self.joint(id).page.plan]
+            .team
+            .as_ref()
+            .expect("a joint commitment is to a team plan")
+    }
+
+    /// How long a member of this plan waits before it asks. 0 is for ever.
+    pub(crate) fn patience(&self, id: JointId) -> u32 {
+        let teamwork = self.teamwork(id);
+        teamwork.overdue.unwrap_or(if teamwork.cue.is_some() { 0 } else { self.conduct.overdue })
+    }
+
+    /// The scope of the plan's body.
+    pub(crate) fn joint_scope(&self, id: JointId) -> Scope {
+        Scope {
+            key: id.0,
+            stack: self.joint(id).stack,
+            depth: 0,
+            joint: Some(id),
+            work: Work::Team(id, Rounds::new()),
+        }
+    }
+
+    /// The plan's variables, with its arguments bound.
+    pub(crate) fn joint_bindings(&self, id: JointId) -> Bindings {
+        let page = &self.joint(id).page;
+        let plan = &self.library.plans[page.plan];
+        let mut env = self.bindings(plan, &self.joint_scope(id));
+        env.unify_foreign(&plan.head, &page.head);
+        env
+    }
+
+    pub(crate) fn leads(&self, id: JointId) -> bool {
+        self.joint(id).leader() == self.me
+    }
+
+    /// Whether a member is neither lost nor gone from the plan.
+    pub(crate) fn is_present(&self, page: &Page, member: AgentId) -> bool {
+        member == self.me
+            || !(self.state.misses(member) || page.left.binary_search(&member).is_ok())
+    }
+
+    /// Whether a member is present and has not refused.
+    pub(crate) fn takes_part(&self, page: &Page, member: AgentId) -> bool {
+        self.is_present(page, member) && page.declined.binary_search(&member).is_err()
+    }
+
+    pub(crate) fn taking_part(&self, id: JointId) -> Vec<AgentId> {
+        let page = &self.joint(id).page;
+        page.members.iter().copied().filter(|&member| self.takes_part(page, member)).collect()
+    }
+
+    /// The other members who can be told things.
+    pub(crate) fn audience(&self, page: &Page) -> Vec<AgentId> {
+        page.members
+            .iter()
+            .copied()
+            .filter(|&member| member != self.me && self.is_present(page, member))
+            .collect()
+    }
+
+    /// Whether this member settles the team's tests and roles now. If not, it waits.
+    pub(crate) fn may_decide(&mut self, id: JointId) -> bool {
+        let decides = !self.agenda.is_supposing() && (self.leads(id) || self.joint(id).is_tacit());
+        self.agenda.survey.waiting |= !decides;
+        decides
+    }
+
+    /// The stamp for a first decision. A leader's beats a follower's, and a successor's beats both.
+    pub(crate) fn first_stamp(&self, id: JointId) -> Stamp {
+        if self.leads(id) {
+            self.joint(id).page.lead.next(self.me)
+        } else {
+            Stamp { term: 0, agent: self.me }
+        }
+    }
+
+    /// Notes that the leader has written something which its followers cannot work out.
+    pub(crate) fn leave_behind(&mut self, id: JointId) {
+        if self.leads(id) {
+            self.joint_mut(id).behind = Behind::All;
+        }
+    }
+
+    pub(crate) fn record_decision(
+        &mut self,
+        id: JointId,
+        node: NodeId,
+        rounds: &Rounds,
+        answers: Arc<[Term]>,
+    ) {
+        let stamp = self.first_stamp(id);
+        self.joint_mut(id).page.ledger.set_decision(node, rounds, stamp, answers);
+        self.leave_behind(id);
+    }
+
+    pub(crate) fn record_verdict(
+        &mut self,
+        id: JointId,
+        node: NodeId,
+        rounds: &Rounds,
+        result: Result<Term, Term>,
+    ) {
+        if self.agenda.is_supposing() {
+            return;
+        }
+        let (cuts_short, is_derived) = match &self.library.node(node).step {
+            Step::Together(needed, steps) => (result.is_err() || *needed < steps.len(), true),
+            Step::Within(..) => (result.is_err(), result.is_ok()),
+            Step::Role(_) => (result.is_err(), false),
+            _ => (false, false),
+        };
+        self.joint_mut(id).page.ledger.set_verdict(node, rounds, result);
+        if !is_derived {
+            self.leave_behind(id);
+        }
+        if cuts_short && self.leads(id) {
+            let joint = self.joint_mut(id);
+            joint.announce_progress(consa_logic::term!("moved_on", &joint.page.head));
+        }
+        self.again = true;
+    }
+}

@@ -1,0 +1,226 @@
+//! A team's shared record of its progress through one plan.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use consa_logic::Term;
+use smallvec::SmallVec;
+
+use super::page::{End, Stamp};
+use crate::{AgentId, NodeId};
+
+/// Which round each enclosing loop is in, outermost first.
+pub(crate) type Rounds = SmallVec<[u32; 4]>;
+
+/// One entry for each thing that can be known of each step. A later round overwrites an earlier
+/// one, so a ledger is no larger than its plan and team.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Ledger {
+    steps: Entries<(NodeId, Slot)>,
+    /// How each holder's part in a role went. Members pass on only their own.
+    parts: Entries<(AgentId, NodeId)>,
+}
+
+type Entries<K> = Arc<BTreeMap<K, Entry>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Slot {
+    Decision,
+    Count,
+    Cast,
+    Verdict,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    rounds: Rounds,
+    value: Value,
+}
+
+#[derive(Clone, Debug)]
+enum Value {
+    Decision(Stamp, Arc<[Term]>),
+    Count(u32),
+    Cast(Cast),
+    Result(Result<Term, Term>),
+    Ended(Arc<End>),
+}
+
+/// Who holds a role.
+#[derive(Clone, Debug)]
+pub(crate) struct Cast {
+    pub(crate) stamp: Stamp,
+    pub(crate) holders: Arc<[AgentId]>,
+    /// Those who have failed in it, and are not asked again.
+    pub(crate) barred: Vec<AgentId>,
+    /// Why it last lost a holder.
+    pub(crate) trouble: Option<Term>,
+}
+
+impl Entry {
+    /// A total order, so that all members keep the same one of any two entries.
+    fn beats(&self, other: &Self) -> bool {
+        let within_round = || match (&self.value, &other.value) {
+            (Value::Decision(a, _), Value::Decision(b, _)) => a.cmp(b),
+            (Value::Count(a), Value::Count(b)) => a.cmp(b),
+            (Value::Cast(a), Value::Cast(b)) => a.stamp.cmp(&b.stamp),
+            // Success beats failure: the side that failed may only have lost touch.
+            (Value::Result(a), Value::Result(b)) => Reverse(a).cmp(&Reverse(b)),
+            (Value::Ended(a), Value::Ended(b)) => a.precedence().cmp(&b.precedence()),
+            _ => unreachable!("a slot holds one kind of value"),
+        };
+        self.rounds.cmp(&other.rounds).then_with(within_round).is_gt()
+    }
+}
+
+fn put<K: Ord + Copy>(entries: &mut Entries<K>, key: K, entry: &Entry) -> bool {
+    let wins = entries.get(&key).is_none_or(|held| entry.beats(held));
+    if wins {
+        Arc::make_mut(entries).insert(key, entry.clone());
+    }
+    wins
+}
+
+impl Ledger {
+    fn get(&self, node: NodeId, slot: Slot, rounds: &Rounds) -> Option<&Value> {
+        self.steps
+            .get(&(node, slot))
+            .filter(|entry| entry.rounds == *rounds)
+            .map(|entry| &entry.value)
+    }
+
+    fn set(&mut self, node: NodeId, slot: Slot, rounds: &Rounds, value: Value) {
+        put(&mut self.steps, (node, slot), &Entry { rounds: rounds.clone(), value });
+    }
+
+    /// Takes in another member's ledger, and says whether that changed the team's position.
+    pub(crate) fn merge(&mut self, other: &Self) -> bool {
+        for (&key, entry) in other.parts.iter() {
+            put(&mut self.parts, key, entry);
+        }
+        other
+            .steps
+            .iter()
+            .fold(false, |changed, (&key, entry)| put(&mut self.steps, key, entry) | changed)
+    }
+
+    /// What `member` passes on.
+    pub(crate) fn as_told_by(&self, member: AgentId) -> Self {
+        let own = self.parts.range((member, NodeId(0))..=(member, NodeId(u32::MAX)));
+        Self {
+            steps: self.steps.clone(),
+            parts: Arc::new(own.map(|(&key, entry)| (key, entry.clone())).collect()),
+        }
+    }
+
+    pub(crate) fn decision(&self, node: NodeId, rounds: &Rounds) -> Option<Arc<[Term]>> {
+        let Value::Decision(_, answers) = self.get(node, Slot::Decision, rounds)? else {
+            return None;
+        };
+        Some(answers.clone())
+    }
+
+    pub(crate) fn set_decision(
+        &mut self,
+        node: NodeId,
+        rounds: &Rounds,
+        stamp: Stamp,
+        answers: Arc<[Term]>,
+    ) {
+        self.set(node, Slot::Decision, rounds, Value::Decision(stamp, answers));
+    }
+
+    pub(crate) fn count(&self, node: NodeId, rounds: &Rounds) -> u32 {
+        if let Some(&Value::Count(count)) = self.get(node, Slot::Count, rounds) { count } else { 0 }
+    }
+
+    pub(crate) fn set_count(&mut self, node: NodeId, rounds: &Rounds, count: u32) {
+        self.set(node, Slot::Count, rounds, Value::Count(count));
+    }
+
+    pub(crate) fn cast(&self, node: NodeId, rounds: &Rounds) -> Option<&Cast> {
+        let Value::Cast(cast) = self.get(node, Slot::Cast, rounds)? else { return None };
+        Some(cast)
+    }
+
+    pub(crate) fn set_cast(&mut self, node: NodeId, rounds: &Rounds, cast: Cast) {
+        self.set(node, Slot::Cast, rounds, Value::Cast(cast));
+    }
+
+    /// Changes who holds a role in its latest round, as `by`'s next assignment.
+    pub(crate) fn recast(&mut self, node: NodeId, by: AgentId, change: impl FnOnce(&mut Cast)) {
+        if let Some(Entry { value: Value::Cast(cast), .. }) =
+            Arc::make_mut(&mut self.steps).get_mut(&(node, Slot::Cast))
+        {
+            cast.stamp = cast.stamp.next(by);
+            change(cast);
+        }
+    }
+
+    pub(crate) fn verdict(&self, node: NodeId, rounds: &Rounds) -> Option<Result<Term, Term>> {
+        let Value::Result(result) = self.get(node, Slot::Verdict, rounds)? else { return None };
+        Some(result.clone())
+    }
+
+    /// The verdict on a role that may stand in more loops than `rounds` counts, or in fewer.
+    pub(crate) fn verdict_near(&self, node: NodeId, rounds: &Rounds) -> Option<Result<Term, Term>> {
+        let entry = self.steps.get(&(node, Slot::Verdict))?;
+        self.verdict(node, &entry.rounds)
+            .filter(|_| entry.rounds.iter().zip(rounds).all(|(a, b)| a == b))
+    }
+
+    pub(crate) fn set_verdict(
+        &mut self,
+        node: NodeId,
+        rounds: &Rounds,
+        result: Result<Term, Term>,
+    ) {
+        self.set(node, Slot::Verdict, rounds, Value::Result(result));
+    }
+
+    /// How the team plan called at `node` ended.
+    pub(crate) fn ending(&self, node: NodeId, rounds: &Rounds) -> Option<Arc<End>> {
+        let Value::Ended(end) = self.get(node, Slot::Verdict, rounds)? else { return None };
+        Some(end.clone())
+    }
+
+    pub(crate) fn set_ending(&mut self, node: NodeId, rounds: &Rounds, end: Arc<End>) {
+        self.set(node, Slot::Verdict, rounds, Value::Ended(end));
+    }
+
+    pub(crate) fn part(
+        &self,
+        holder: AgentId,
+        node: NodeId,
+        rounds: &Rounds,
+    ) -> Option<&Result<Term, Term>> {
+        match self.parts.get(&(holder, node))? {
+            Entry { rounds: held, value: Value::Result(result) } if held == rounds => Some(result),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn set_part(
+        &mut self,
+        holder: AgentId,
+        node: NodeId,
+        rounds: &Rounds,
+        result: Result<Term, Term>,
+    ) {
+        put(
+            &mut self.parts,
+            (holder, node),
+            &Entry { rounds: rounds.clone(), value: Value::Result(result) },
+        );
+    }
+
+    /// The holders whose part in a role is known to be over.
+    pub(crate) fn finished(&self, node: NodeId, rounds: &Rounds) -> Vec<AgentId> {
+        let over = self
+            .parts
+            .iter()
+            .filter(|&(&(_, role), entry)| role == node && entry.rounds == *rounds);
+        over.map(|(&(holder, _), _)| holder).collect()
+    }
+}

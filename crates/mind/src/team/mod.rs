@@ -1,0 +1,26 @@
+//! Joint commitments (JPG), and STEAM's teamwork on top of them.
+//!
+//! Each member keeps a [`Page`] for each joint commitment, and every team message carries the
+//! speaker's pages. Pages merge in any order to the same result, so late, repeated and crossing
+//! messages are harmless, and reconciling after a partition is one more merge. What remains for
+//! the protocols is who owes whom a message: a member who privately learns something that others
+//! wait on is committed to making it mutually believed.
+
+mod absence;
+mod casting;
+mod end;
+mod hear;
+mod joint;
+mod ledger;
+mod page;
+mod pursue;
+mod repair;
+mod role;
+mod speak;
+mod start;
+
+pub(crate) use joint::Joint;
+pub(crate) use ledger::Rounds;
+pub use page::JointId;
+pub(crate) use page::Page;
+pub(crate) use speak::{Agenda, Move};

@@ -1,0 +1,193 @@
+//! Repair: finding a substitute for a role that is short of holders.
+//!
+//! The search is the prelude's team plan `repair(Role)`. This module opens it, tells each member
+//! whether it `can_fill` the role, and supplies the one step that changes the role's holders.
+
+use consa_logic::{Stop, Term, sym, term};
+
+use super::page::{JointId, enlist};
+use super::role::{Post, Tally};
+use crate::turn::Turn;
+use crate::walk::{Scope, Status, mix};
+use crate::{AgentId, Note, Role};
+
+impl Turn<'_> {
+    /// Whether this plan's roles are repaired.
+    pub(crate) fn repairs(&self, id: JointId) -> bool {
+        self.conduct.repair && !self.teamwork(id).basic
+    }
+
+    /// The leader strikes lost and failed holders from a role that cannot do without them.
+    /// Gives the cause of the role's failure if there is to be no repair.
+    pub(crate) fn vacate(&mut self, post: &Post, role: &Role, tally: &Tally) -> Option<Term> {
+        let cast = self.joint(post.joint).page.ledger.cast(post.node, &post.rounds)?;
+        let cause = tally
+            .trouble
+            .clone()
+            .or_else(|| cast.trouble.clone())
+            .unwrap_or_else(|| term!("unfilled", &role.name));
+        if !self.repairs(post.joint) {
+            return Some(cause);
+        }
+        if tally.trouble.is_some() {
+            let me = self.me;
+            self.joint_mut(post.joint).page.ledger.recast(post.node, me, |cast| {
+                cast.holders = cast
+                    .holders
+                    .iter()
+                    .copied()
+                    .filter(|holder| tally.done.contains(holder) || tally.working.contains(holder))
+                    .collect();
+                tally.failed.iter().for_each(|&holder| enlist(&mut cast.barred, holder));
+                cast.trouble = Some(cause);
+            });
+            self.leave_behind(post.joint);
+            self.again = true;
+        }
+        None
+    }
+
+    /// Every member considers the vacant roles. The leader opens a repair for one at a time, so
+    /// that nobody is chosen for two.
+    pub(crate) fn fill_vacancies(&mut self, id: JointId) -> Result<(), Stop> {
+        let is_vacant = |post: &&Post| post.holders.len() < self.library.role(post.node).least;
+        let vacancies: Vec<Post> =
+            self.agenda.survey.roles.iter().filter(is_vacant).cloned().collect();
+        for post in &vacancies {
+            let is_free =
+                self.substitutes(post)?.contains(&self.me) && !self.is_needed_elsewhere(id)?;
+            if is_free && let Some(cost) = self.price(post, self.me)? {
+                self.reflect(term!(
+                    "can_fill",
+                    self.name(self.me),
+                    &self.library.role(post.node).name,
+                    cost
+                ));
+            }
+        }
+        self.agenda.vacancies.retain(|post| post.joint != id);
+        self.agenda.vacancies.extend(vacancies.iter().cloned());
+        if let Some((repair, node)) = self.joint(id).repair {
+            if self.find_joint(repair).is_some() {
+                return Ok(());
+            }
+            self.joint_mut(id).repair = None;
+            let failure = self.past(repair).and_then(|page| page.stage.end()?.for_caller().err());
+            // Losing the chosen substitute is no reason not to choose another.
+            if failure.is_some_and(|cause| cause.name() != Some(sym!("absent")))
+                && let Some(post) = vacancies.iter().find(|post| post.node == node)
+            {
+                self.give_up(post);
+                return Ok(());
+            }
+        }
+        // A sub-team that has lost a member waits for the one that its parent plan is finding.
+        match vacancies.first() {
+            Some(post) if self.leads(id) && !self.joint(id).short_handed && !self.again => {
+                self.open_repair(post)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn open_repair(&mut self, post: &Post) -> Result<(), Stop> {
+        let (role, page) = (&self.library.role(post.node).name, &self.joint(post.joint).page);
+        let trouble =
+            page.ledger.cast(post.node, &post.rounds).and_then(|cast| cast.trouble.clone());
+        let (plan, cause) = (page.head.clone(), trouble.unwrap_or_else(|| term!("unfilled", role)));
+        self.note(Note::Vacant { role: role.clone(), plan, instance: post.joint, cause });
+        let mut others = self.substitutes(post)?;
+        if others.is_empty() {
+            self.give_up(post);
+            return Ok(());
+        }
+        others.retain(|&member| member != self.me);
+        let key = mix(mix(post.joint.0, post.node.0.into()), self.state.pass);
+        let repair = self
+            .convene(key, &term!("repair", role), &others, Some(post.joint))
+            .expect("the prelude defines `repair`");
+        self.joint_mut(post.joint).repair = Some((repair, post.node));
+        Ok(())
+    }
+
+    fn give_up(&mut self, post: &Post) {
+        let cause = term!("no_substitute", &self.library.role(post.node).name);
+        self.record_verdict(post.joint, post.node, &post.rounds, Err(cause));
+    }
+
+    /// The members who may be asked to fill a role. Nobody is taken from a critical role, nor
+    /// from any role for the sake of one that is not critical, so roles cannot swap for ever.
+    fn substitutes(&mut self, vacancy: &Post) -> Result<Vec<AgentId>, Stop> {
+        let id = vacancy.joint;
+        let mut excluded = vacancy.holders.to_vec();
+        excluded.extend(
+            self.joint(id)
+                .page
+                .ledger
+                .cast(vacancy.node, &vacancy.rounds)
+                .iter()
+                .flat_map(|cast| &cast.barred),
+        );
+        if self.library.role(vacancy.node).exclusive {
+            let outranks = self.is_critical(id, vacancy.node)?;
+            for post in self.agenda.survey.roles.clone() {
+                let (role, tally) = (self.library.role(post.node), self.tally(&post));
+                let has_spare = tally.done.len() + tally.working.len() > role.least;
+                if role.exclusive && !has_spare && (!outranks || self.is_critical(id, post.node)?) {
+                    excluded.extend(tally.working);
+                }
+            }
+        }
+        let mut members = self.taking_part(id);
+        members.retain(|member| !excluded.contains(member));
+        Ok(members)
+    }
+
+    /// Whether the agent holds a critical role on another of its stacks.
+    fn is_needed_elsewhere(&mut self, id: JointId) -> Result<bool, Stop> {
+        let stack = self.joint(id).stack;
+        for held in self.previous.held.clone() {
+            let is_elsewhere = self
+                .find_joint(held.joint)
+                .is_some_and(|joint| joint.stack != stack && !joint.page.invited);
+            if is_elsewhere
+                && self.library.role(held.node).exclusive
+                && self.is_critical(held.joint, held.node)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The step `take_over(Role)`: the substitute takes the vacant role and drops its lesser ones.
+    pub(crate) fn take_over(&mut self, role: &Term, scope: &Scope) -> Status {
+        let parent = scope.joint.and_then(|repair| self.joint(repair).page.parent);
+        let is_meant =
+            |post: &Post| Some(post.joint) == parent && self.library.role(post.node).name == *role;
+        let Some(position) = self.agenda.vacancies.iter().position(is_meant) else {
+            return Status::Failed(term!("no_vacancy", role));
+        };
+        let Post { joint, node, .. } = self.agenda.vacancies.remove(position);
+        let (me, is_exclusive) = (self.me, |node| self.library.role(node).exclusive);
+        let lesser =
+            self.roles.held.iter().filter(|held| {
+                held.joint == joint && is_exclusive(held.node) && is_exclusive(node)
+            });
+        let lesser: Vec<_> = lesser.map(|held| held.node).collect();
+        let page = &mut self.joint_mut(joint).page;
+        page.ledger.recast(node, me, |cast| {
+            cast.holders = cast.holders.iter().copied().chain([me]).collect()
+        });
+        for node in lesser {
+            page.ledger.recast(node, me, |cast| {
+                cast.holders = cast.holders.iter().copied().filter(|&holder| holder != me).collect()
+            });
+        }
+        let plan = page.head.clone();
+        self.leave_behind(joint);
+        self.note(Note::Repaired { role: role.clone(), plan, instance: joint });
+        self.again = true;
+        Status::Done
+    }
+}

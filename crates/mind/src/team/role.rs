@@ -1,0 +1,367 @@
+//! Performing a role, and judging whether it is fulfilled.
+
+use std::sync::Arc;
+
+use consa_logic::{Bindings, Stop, Term, sym, term};
+
+use super::ledger::Rounds;
+use super::page::JointId;
+use crate::commitments::State;
+use crate::turn::Turn;
+use crate::walk::{Scope, Status, Work, mix, part};
+use crate::{AgentId, HeldRole, Logic, NodeId, Note, Role, Seats, variable};
+
+/// What a pass over one team's body came upon.
+#[derive(Default)]
+pub(crate) struct Survey {
+    /// The named roles in hand.
+    pub(crate) roles: Vec<Post>,
+    /// The roles that have fallen due and that nobody has been given.
+    pub(crate) uncast: Vec<Post>,
+    pub(crate) frontier: Vec<u64>,
+    /// Whether the member waits on a teammate.
+    pub(crate) waiting: bool,
+    /// The longest that any role which it waits on may take.
+    pub(crate) patience: u32,
+    /// Whether the whole team is in a nested plan, which then keeps watch on the leader.
+    pub(crate) has_child: bool,
+}
+
+/// A role at one place in one joint commitment.
+#[derive(Clone)]
+pub(crate) struct Post {
+    pub(crate) joint: JointId,
+    pub(crate) node: NodeId,
+    pub(crate) rounds: Rounds,
+    pub(crate) env: Bindings,
+    pub(crate) holders: Arc<[AgentId]>,
+}
+
+/// How a role's holders stand.
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub(crate) done: Vec<AgentId>,
+    pub(crate) working: Vec<AgentId>,
+    pub(crate) failed: Vec<AgentId>,
+    /// What became of the last holder who failed or was lost.
+    pub(crate) trouble: Option<Term>,
+}
+
+impl Turn<'_> {
+    pub(crate) fn role(
+        &mut self,
+        node: NodeId,
+        role: &Role,
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let Work::Team(joint, ref rounds) = scope.work else {
+            unreachable!("a role stands in a team's body")
+        };
+        let variables = &self.library.node(node).variables;
+        if let Some(result) = self.known_result(joint, node, rounds) {
+            if result.is_err() && self.joint(joint).page.ledger.verdict(node, rounds).is_none() {
+                self.record_verdict(joint, node, rounds, result.clone());
+            }
+            return Ok(Status::replay(&result, variables, env));
+        }
+        let page = &self.joint(joint).page;
+        if role.after.iter().any(|&provider| page.ledger.verdict_near(provider, rounds).is_none()) {
+            self.agenda.survey.waiting = true;
+            return Ok(Status::Running);
+        }
+        let mut post = Post {
+            joint,
+            node,
+            rounds: rounds.clone(),
+            env: env.clone(),
+            holders: page.members.clone(),
+        };
+        let mut step = scope.key_of(node);
+        if role.seats != Seats::Everyone {
+            let Some(cast) = page.ledger.cast(node, rounds) else {
+                if self.may_decide(joint) {
+                    self.agenda.survey.uncast.push(post);
+                }
+                return Ok(Status::Running);
+            };
+            step = cast.holders.iter().fold(step, |step, holder| mix(step, holder.0.into()));
+            post.holders = cast.holders.clone();
+            self.agenda.survey.roles.push(post.clone());
+        }
+        if self.agenda.is_rehearsing() {
+            return Ok(Status::Running);
+        }
+        if !post.holders.is_empty() {
+            self.reach(joint, step, |turn| turn.describe(&post));
+        }
+        let is_working = self.play(&post, role, scope)?;
+        self.agenda.survey.waiting |= !is_working;
+        self.agenda.survey.patience =
+            self.agenda.survey.patience.max(role.overdue.unwrap_or_default());
+        if self.is_self_paced(joint) {
+            let own = self.joint(joint).page.ledger.part(self.me, node, rounds);
+            return Ok(own
+                .map_or(if is_working { Status::Running } else { Status::Done }, |own| {
+                    Status::replay(own, &term!("done"), env)
+                }));
+        }
+        let Some(result) = self.judge(&post, role, is_working, scope) else {
+            return Ok(Status::Running);
+        };
+        self.record_verdict(joint, node, rounds, result.clone());
+        Ok(Status::replay(&result, variables, env))
+    }
+
+    /// A role's result, if it is on record or follows from the failure of a role that it needs.
+    fn known_result(
+        &self,
+        joint: JointId,
+        node: NodeId,
+        rounds: &Rounds,
+    ) -> Option<Result<Term, Term>> {
+        let (role, ledger) = (self.library.role(node), &self.joint(joint).page.ledger);
+        let has_failed = |provider: NodeId| {
+            let recorded = ledger.verdict_near(provider, rounds);
+            recorded
+                .or_else(|| self.known_result(joint, provider, rounds))
+                .is_some_and(|result| result.is_err())
+        };
+        ledger.verdict(node, rounds).or_else(|| {
+            if self.agenda.rehearsal == Some(Some(node)) {
+                return Some(Err(term!("supposed")));
+            }
+            let provider =
+                role.after.iter().chain(&role.relies_on).find(|&&provider| has_failed(provider))?;
+            Some(Err(term!("depends", &role.name, &self.library.role(*provider).name)))
+        })
+    }
+
+    /// Who is to do what, as news.
+    pub(crate) fn describe(&self, post: &Post) -> Term {
+        let role = self.library.role(post.node);
+        match role.seats {
+            Seats::Everyone => term!("everyone", self.work(post)),
+            _ => term!("assigned", self.library.roster.list(&post.holders), &role.name),
+        }
+    }
+
+    /// The role as a piece of work, for reports.
+    pub(crate) fn work(&self, post: &Post) -> Term {
+        let role = self.library.role(post.node);
+        role.title()
+            .map_or_else(|| post.env.resolve(&role.name).canonical(), |title| term!("role", title))
+    }
+
+    /// Does this member's part, if it has one, and says whether it is still at it.
+    fn play(&mut self, post: &Post, role: &Role, scope: &Scope) -> Result<bool, Stop> {
+        let (me, key) = (self.me, scope.key_of(post.node));
+        if role.title().is_some() && self.is_read(sym!("holds"), 2) {
+            for &holder in post.holders.iter() {
+                self.reflect(term!("holds", self.name(holder), &role.name));
+            }
+        }
+        let page = &self.joint(post.joint).page;
+        if !(role.seats == Seats::Everyone || post.holders.contains(&me))
+            || !self.takes_part(page, me)
+        {
+            return Ok(false);
+        }
+        let result = match page.ledger.part(me, post.node, &post.rounds) {
+            Some(result) => result.clone(),
+            None => {
+                let mut env = post.env.clone();
+                env.unify(&variable::WHO, &self.name(me));
+                let status = self.walk(
+                    role.does,
+                    &mut env,
+                    &Scope {
+                        key: mix(key, part::WORK),
+                        work: self.crew(post, role),
+                        ..scope.clone()
+                    },
+                );
+                self.note_role(post, role, scope);
+                // Only a lone holder's findings can stand for the team's.
+                let passes_on = role.seats == Seats::Count(1);
+                let variables = if passes_on {
+                    self.library.node(post.node).variables.clone()
+                } else {
+                    term!("done")
+                };
+                let Some(result) = status?.result(&variables, &env) else {
+                    self.hold(post, role, &env);
+                    return Ok(true);
+                };
+                self.joint_mut(post.joint).page.ledger.set_part(
+                    me,
+                    post.node,
+                    &post.rounds,
+                    result.clone(),
+                );
+                result
+            }
+        };
+        let (leader, report) = (self.joint(post.joint).leader(), mix(key, part::REPORT));
+        if !matches!(self.recall(report), Some(&mut State::Reported(told)) if told == leader) {
+            self.remember(report, scope, State::Reported(leader));
+            if leader != me && !self.is_self_paced(post.joint) {
+                let news = self.report(self.work(post), Some(&result));
+                self.joint_mut(post.joint).reports.push(news);
+            }
+        }
+        Ok(false)
+    }
+
+    /// How this member's part in some work stands, as news.
+    pub(crate) fn report(&self, work: Term, result: Option<&Result<Term, Term>>) -> Term {
+        let me = self.name(self.me);
+        match result {
+            Some(Ok(_)) => term!("done", me, work),
+            Some(Err(cause)) => term!("failed", me, work, cause),
+            None => term!("~", term!("done", me, work)),
+        }
+    }
+
+    fn crew(&self, post: &Post, role: &Role) -> Work {
+        let page = &self.joint(post.joint).page;
+        let finished = page.ledger.finished(post.node, &post.rounds);
+        let is_at_it = |holder: &AgentId| {
+            finished.binary_search(holder).is_err() && page.declined.binary_search(holder).is_err()
+        };
+        let is_whole = finished.is_empty() && page.declined.is_empty();
+        let crew = if is_whole {
+            post.holders.clone()
+        } else {
+            post.holders.iter().copied().filter(is_at_it).collect()
+        };
+        let present = post
+            .holders
+            .iter()
+            .filter(|&&holder| self.is_present(page, holder))
+            .take(role.least)
+            .count();
+        Work::Role { crew, short_handed: present < role.least && self.repairs(post.joint) }
+    }
+
+    fn note_role(&mut self, post: &Post, role: &Role, scope: &Scope) {
+        let key = mix(scope.key_of(post.node), part::NOTE);
+        if role.title().is_some() && self.recall(key).is_none() {
+            self.remember(key, scope, State::Noted);
+            let plan = self.joint(post.joint).page.head.clone();
+            self.note(Note::Took { role: role.name.clone(), plan, instance: post.joint });
+        }
+    }
+
+    fn hold(&mut self, post: &Post, role: &Role, env: &Bindings) {
+        let Some(name) = role.title() else { return };
+        let constraints = role.keep.iter().map(|keep| Logic {
+            term: env.resolve(&keep.term).canonical(),
+            place: keep.place.clone(),
+        });
+        let team = self.joint(post.joint).page.members.clone();
+        self.roles.held.push(HeldRole {
+            name,
+            joint: post.joint,
+            team,
+            constraints: constraints.collect(),
+            node: post.node,
+        });
+    }
+
+    pub(crate) fn tally(&self, post: &Post) -> Tally {
+        let page = &self.joint(post.joint).page;
+        let mut tally = Tally::default();
+        for &holder in post.holders.iter() {
+            match page.ledger.part(holder, post.node, &post.rounds) {
+                Some(Ok(_)) => tally.done.push(holder),
+                Some(Err(cause)) => {
+                    tally.failed.push(holder);
+                    tally.trouble =
+                        Some(term!("failed", self.name(holder), self.work(post), cause));
+                }
+                None if self.takes_part(page, holder) => tally.working.push(holder),
+                None if tally.failed.is_empty() => {
+                    let name = self.name(holder);
+                    tally.trouble = Some(if self.state.misses(holder) {
+                        term!("absent", name)
+                    } else {
+                        term!("declined", name)
+                    });
+                }
+                None => {}
+            }
+        }
+        tally
+    }
+
+    /// The role's result, if this member can tell it. Anyone may find that all holders have
+    /// succeeded; only the leader discounts a holder or finds that the role has failed.
+    fn judge(
+        &mut self,
+        post: &Post,
+        role: &Role,
+        is_working: bool,
+        scope: &Scope,
+    ) -> Option<Result<Term, Term>> {
+        let ledger = &self.joint(post.joint).page.ledger;
+        let part = |holder: AgentId| ledger.part(holder, post.node, &post.rounds);
+        if post.holders.len() >= role.least.max(1)
+            && post.holders.iter().all(|&holder| matches!(part(holder), Some(Ok(_))))
+        {
+            return part(post.holders[0]).cloned();
+        }
+        if !self.leads(post.joint) {
+            return None;
+        }
+        let tally = self.tally(post);
+        if role.seats == Seats::Everyone && !tally.failed.is_empty() {
+            return tally.trouble.map(Err);
+        }
+        if tally.done.len() + tally.working.len() < role.least {
+            if let Some(cause) = self.vacate(post, role, &tally) {
+                return Some(Err(cause));
+            }
+        } else if tally.working.is_empty() {
+            return Some(Ok(term!("done")));
+        }
+        self.supervise(post, role, &tally, is_working, scope);
+        None
+    }
+
+    /// The leader waits on the holders, and asks them once the role is overdue.
+    fn supervise(
+        &mut self,
+        post: &Post,
+        role: &Role,
+        tally: &Tally,
+        is_working: bool,
+        scope: &Scope,
+    ) {
+        let others: Vec<AgentId> =
+            tally.working.iter().copied().filter(|&holder| holder != self.me).collect();
+        self.roles.watched.extend(&others);
+        if let Some(title) = role.title() {
+            self.roles.staffed.push((
+                post.joint,
+                title,
+                tally.working.clone(),
+                role.least.saturating_sub(tally.done.len()),
+            ));
+        }
+        // While the leader is at the same work itself, the others can hardly be late.
+        if is_working && role.seats == Seats::Everyone || others.is_empty() {
+            return;
+        }
+        let patience = role.overdue.unwrap_or_else(|| self.patience(post.joint));
+        if self.is_overdue(mix(scope.key_of(post.node), part::TIMER), scope, patience) {
+            let work = self.work(post);
+            self.ask(
+                post.joint,
+                others,
+                term!("done", term!("you"), &work),
+                Some((post.node, post.rounds.clone(), work)),
+            );
+        }
+    }
+}

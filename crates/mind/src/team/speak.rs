@@ -1,0 +1,374 @@
+//! Saying, at the end of a turn, what the turn has left the agent owing.
+//!
+//! Messages wait until then so that each carries the latest pages, and so that one message can
+//! discharge several debts: the next proposal also says that the last plan is over.
+
+use consa_logic::{Belief, Stop, Sym, Term, sym, term};
+
+use super::joint::{Behind, Urgency};
+use super::ledger::Rounds;
+use super::page::{JointId, Page};
+use super::role::{Post, Survey};
+use crate::act::inform;
+use crate::dialogue::ask_whether;
+use crate::message::Body;
+use crate::turn::Turn;
+use crate::{AgentId, NodeId, Utterance};
+
+/// What a team message is for. All that it tells is in its pages.
+#[derive(Clone, Debug)]
+pub(crate) enum Move {
+    Propose,
+    /// With the grounds on which the speaker is willing.
+    Agree(Vec<Belief>),
+    Refuse {
+        reason: Term,
+        leaves: bool,
+    },
+    /// News for the whole team, which needs no reply.
+    Tell,
+    /// News for the leader.
+    Report,
+    End,
+    Confirm,
+    /// How does the plan stand, or the hearer's part in this role?
+    Ask {
+        part: Option<(NodeId, Rounds, Term)>,
+    },
+    /// Contact has been regained.
+    Reconcile,
+    Reply,
+}
+
+/// A turn's working notes on its teams.
+#[derive(Default)]
+pub(crate) struct Agenda {
+    pub(crate) survey: Survey,
+    /// Set while a plan is walked without being done, with any role supposed to have failed.
+    pub(crate) rehearsal: Option<Option<NodeId>>,
+    pub(crate) vacancies: Vec<Post>,
+    /// Teammates whose loss the agent has found for itself.
+    pub(crate) discovered: Vec<AgentId>,
+    /// Teammates whose loss it has been told of.
+    pub(crate) rumoured: Vec<AgentId>,
+    /// Teammates with whom it is back in contact.
+    pub(crate) regained: Vec<AgentId>,
+    /// Ended plans whose members have yet to learn that they may move on.
+    pub(crate) closings: Vec<JointId>,
+    pub(crate) replies: Vec<Owed>,
+    drafts: Vec<Draft>,
+}
+
+/// A message that must be answered.
+pub(crate) struct Owed {
+    pub(crate) to: AgentId,
+    pub(crate) subject: JointId,
+    pub(crate) step: Move,
+    /// The speaker's page for the subject.
+    pub(crate) told: Page,
+    /// All the joint commitments that the message spoke of.
+    pub(crate) about: Vec<JointId>,
+}
+
+pub(crate) struct Draft {
+    subject: JointId,
+    step: Move,
+    to: Vec<AgentId>,
+    primitive: Term,
+    preferred: Option<Sym>,
+    pub(crate) asides: Vec<Term>,
+    /// The joint commitments whose pages it carries, parents first.
+    about: Vec<JointId>,
+    lost: Vec<AgentId>,
+}
+
+impl Move {
+    pub(crate) fn is_broadcast(&self) -> bool {
+        matches!(self, Self::Propose | Self::Tell | Self::End)
+    }
+}
+
+impl Agenda {
+    pub(crate) fn is_rehearsing(&self) -> bool {
+        self.rehearsal.is_some()
+    }
+
+    pub(crate) fn is_supposing(&self) -> bool {
+        matches!(self.rehearsal, Some(Some(_)))
+    }
+
+    /// A message that already takes a joint commitment's page to all of `audience`.
+    fn carrier(&mut self, id: JointId, audience: &[AgentId]) -> Option<&mut Draft> {
+        self.drafts.iter_mut().rev().find(|draft| {
+            let mut hearers = draft.to.iter();
+            draft.about.contains(&id)
+                && audience.iter().all(|member| hearers.any(|hearer| hearer == member))
+        })
+    }
+}
+
+impl Turn<'_> {
+    /// The agent's page for a joint commitment, in hand or past.
+    fn page(&self, id: JointId) -> Option<&Page> {
+        self.find_joint(id).map(|joint| &joint.page).or_else(|| self.past(id).map(|page| &**page))
+    }
+
+    /// The same, unless the agent left the plan alone, and so has nothing to say of it.
+    fn page_to_share(&self, id: JointId) -> Option<&Page> {
+        self.page(id).filter(|page| page.stage.end().is_some() || self.find_joint(id).is_some())
+    }
+
+    /// A joint commitment and those above it, outermost first.
+    fn lineage(&self, id: JointId) -> Vec<JointId> {
+        let mut lineage: Vec<JointId> =
+            std::iter::successors(Some(id), |&id| self.page(id)?.parent).collect();
+        lineage.reverse();
+        lineage
+    }
+
+    pub(crate) fn draft(
+        &mut self,
+        subject: JointId,
+        step: Move,
+        to: Vec<AgentId>,
+        primitive: Term,
+    ) -> &mut Draft {
+        let about = self.lineage(subject);
+        let (asides, lost) = Default::default();
+        self.agenda.drafts.push(Draft {
+            subject,
+            step,
+            to,
+            primitive,
+            preferred: None,
+            asides,
+            about,
+            lost,
+        });
+        self.agenda.drafts.last_mut().expect("a draft was just added")
+    }
+
+    pub(crate) fn ask(
+        &mut self,
+        id: JointId,
+        whom: Vec<AgentId>,
+        question: Term,
+        part: Option<(NodeId, Rounds, Term)>,
+    ) {
+        self.draft(id, Move::Ask { part }, whom, ask_whether(self.name(self.me), question));
+    }
+
+    pub(crate) fn speak_for_teams(&mut self) -> Result<(), Stop> {
+        self.agenda.drafts.retain(|draft| !draft.to.is_empty());
+        for teammate in std::mem::take(&mut self.agenda.regained) {
+            self.reconcile(teammate);
+        }
+        for owed in std::mem::take(&mut self.agenda.replies) {
+            self.reply(owed);
+        }
+        for teammate in std::mem::take(&mut self.agenda.discovered) {
+            self.report_loss(teammate)?;
+        }
+        // Inner plans first, since their messages carry the pages of the outer ones.
+        for position in (0..self.state.joints.len()).rev() {
+            let id = self.state.joints[position].page.id;
+            self.report_parts(id)?;
+            self.tell_news(id)?;
+        }
+        for id in std::mem::take(&mut self.agenda.closings).into_iter().rev() {
+            self.tell_closing(id);
+        }
+        for draft in std::mem::take(&mut self.agenda.drafts) {
+            self.dispatch(draft);
+        }
+        Ok(())
+    }
+
+    /// Exchanges terms, assignments and ends with a teammate that was out of touch.
+    fn reconcile(&mut self, teammate: AgentId) {
+        let reached =
+            self.state.joints.iter().filter(|joint| joint.pass != 0).map(|joint| &joint.page);
+        let shared = reached
+            .chain(self.state.ended.iter().map(|page| &**page))
+            .filter(|page| page.members.contains(&teammate));
+        let mut about = Vec::new();
+        for id in shared.flat_map(|page| self.lineage(page.id)) {
+            if !about.contains(&id) && self.page_to_share(id).is_some() {
+                about.push(id);
+            }
+        }
+        if let Some(&subject) = about.first() {
+            let news = term!("in_touch", self.name(teammate));
+            self.draft(subject, Move::Reconcile, vec![teammate], inform(news)).about = about;
+        }
+    }
+
+    fn reply(&mut self, Owed { to, subject, step, told, about }: Owed) {
+        let me = self.name(self.me);
+        let end = about.iter().find_map(|&id| self.page(id)?.stage.end());
+        let page = self.page_to_share(subject);
+        let (reply, news) = match (&step, end, page) {
+            (Move::End, ..) => (
+                Move::Confirm,
+                term!("bel", me, told.stage.end().map_or(told.head.clone(), |end| end.news())),
+            ),
+            (Move::Reconcile, ..)
+                if self
+                    .agenda
+                    .drafts
+                    .iter()
+                    .any(|draft| matches!(draft.step, Move::Reconcile) && draft.to == [to]) =>
+            {
+                return;
+            }
+            (Move::Reconcile, ..) => {
+                (Move::Reply, term!("bel", me, term!("in_touch", self.name(to))))
+            }
+            (_, Some(end), _) => (Move::Reply, end.news()),
+            (_, None, None) => {
+                let reason = term!("not_in_hand");
+                (
+                    Move::Refuse { reason: reason.clone(), leaves: true },
+                    term!("refused", me, term!("jointly", &told.head), reason),
+                )
+            }
+            _ if self
+                .agenda
+                .drafts
+                .iter()
+                .any(|draft| draft.subject == subject && draft.to == [to]) =>
+            {
+                return;
+            }
+            (Move::Ask { part: Some((node, rounds, work)) }, _, Some(page)) => {
+                (Move::Reply, self.report(work.clone(), page.ledger.part(self.me, *node, rounds)))
+            }
+            _ => (Move::Reply, term!("~", term!("over", &told.head))),
+        };
+        let preferred = (matches!(step, Move::Ask { .. }) && matches!(reply, Move::Reply))
+            .then_some(sym!("inform_if"));
+        let draft = self.draft(subject, reply, vec![to], inform(news));
+        (draft.about, draft.preferred) = (about, preferred);
+    }
+
+    /// Tells each of the agent's leaders that a teammate is lost.
+    fn report_loss(&mut self, teammate: AgentId) -> Result<(), Stop> {
+        let concerned = self
+            .state
+            .joints
+            .iter()
+            .rev()
+            .filter(|joint| joint.pass != 0 && joint.page.members.contains(&teammate));
+        let mut leaders: Vec<(AgentId, JointId)> =
+            concerned.map(|joint| (joint.leader(), joint.page.id)).collect();
+        leaders.retain(|&(leader, _)| leader != self.me && !self.state.misses(leader));
+        leaders.sort_by_key(|&(leader, _)| leader);
+        leaders.dedup_by_key(|&mut (leader, _)| leader);
+        let news = term!("absent", self.name(teammate));
+        for (leader, id) in leaders {
+            if self.worth_saying(id, term!("lost"), &news)? {
+                self.draft(id, Move::Report, vec![leader], inform(news.clone()))
+                    .lost
+                    .push(teammate);
+            }
+        }
+        Ok(())
+    }
+
+    fn report_parts(&mut self, id: JointId) -> Result<(), Stop> {
+        let mut reports = std::mem::take(&mut self.joint_mut(id).reports);
+        let (joint, leader) = (self.joint(id), self.joint(id).leader());
+        if reports.is_empty() || leader == self.me || joint.page.stage.end().is_some() {
+            return Ok(());
+        }
+        if let Some(carrier) = self.agenda.carrier(id, &[leader]) {
+            reports.retain(|report| carrier.primitive.args()[1] != *report);
+            carrier.asides.extend(reports);
+        } else if self.worth_saying(id, term!("report"), &reports[0])? {
+            let first = reports.remove(0);
+            self.draft(id, Move::Report, vec![leader], inform(first)).asides = reports;
+        }
+        Ok(())
+    }
+
+    fn tell_news(&mut self, id: JointId) -> Result<(), Stop> {
+        let joint = self.joint(id);
+        if joint.behind == Behind::Nobody && joint.news.is_empty() {
+            return Ok(());
+        }
+        let mut audience = self.audience(&joint.page);
+        audience.retain(|&member| joint.behind != Behind::AllBut(member));
+        let (is_over, leads) = (joint.page.stage.end().is_some(), self.leads(id));
+        let joint = self.joint_mut(id);
+        let (mut news, urgency) =
+            (std::mem::take(&mut joint.news), std::mem::replace(&mut joint.urgency, Urgency::None));
+        // That the team has moved on goes without saying beside what it has moved on to.
+        if news.len() > 1 {
+            news.retain(|item| item.name() != Some(sym!("moved_on")));
+        }
+        if is_over || audience.is_empty() || !leads && urgency == Urgency::None {
+            self.joint_mut(id).behind = Behind::Nobody;
+        } else if let Some(carrier) = self.agenda.carrier(id, &audience) {
+            let goes_without_saying = [sym!("jpg"), sym!("next"), sym!("moved_on")].map(Some);
+            carrier.asides.extend(
+                news.into_iter().filter(|item| !goes_without_saying.contains(&item.name())),
+            );
+            self.joint_mut(id).behind = Behind::Nobody;
+        } else if urgency == Urgency::Owed
+            || urgency == Urgency::Weigh && self.worth_saying(id, term!("progress"), &news[0])?
+        {
+            let first = news.remove(0);
+            self.draft(id, Move::Tell, audience, inform(first)).asides = news;
+            self.joint_mut(id).behind = Behind::Nobody;
+        }
+        Ok(())
+    }
+
+    /// Tells the members of an ended plan that all know it, unless another message shows that.
+    fn tell_closing(&mut self, id: JointId) {
+        let Some(page) = self.page(id).filter(|page| page.stage.end().is_some()) else { return };
+        let (audience, head) = (self.audience(page), page.head.clone());
+        let mut lineage = self.lineage(id);
+        lineage.pop();
+        let carrier = lineage.last().and_then(|&parent| self.agenda.carrier(parent, &audience));
+        match carrier {
+            Some(carrier) => carrier.about.push(id),
+            None if audience.is_empty() => {}
+            None => drop(self.draft(
+                id,
+                Move::Tell,
+                audience,
+                inform(term!("mb", term!("team"), term!("over", head))),
+            )),
+        }
+    }
+
+    fn dispatch(
+        &mut self,
+        Draft { subject, step, to, primitive, preferred, mut asides, about, mut lost }: Draft,
+    ) {
+        let pages: Vec<Page> = about
+            .iter()
+            .filter_map(|&id| self.page_to_share(id))
+            .map(|page| page.as_told_by(self.me))
+            .collect();
+        if step.is_broadcast() && !pages.iter().any(|page| page.id == subject) {
+            // The agent was moved on from the plan within this same turn.
+            return;
+        }
+        if step.is_broadcast() && pages.first().is_some_and(|page| page.lead.agent == self.me) {
+            let news: Vec<AgentId> = self
+                .state
+                .untold
+                .extract_if(.., |teammate| pages[0].members.contains(teammate))
+                .collect();
+            asides.splice(
+                0..0,
+                news.iter().map(|&teammate| term!("absent", self.library.roster.name(teammate))),
+            );
+            lost.extend(news);
+        }
+        let utterance = self.library.utterance(self.beliefs.owner(), &primitive, preferred);
+        self.send(to, Utterance { asides, ..utterance }, Body::Team { subject, step, pages, lost });
+    }
+}

@@ -1,0 +1,292 @@
+//! Joint starts: the leader proposes, members agree, and each begins once it knows that all have.
+
+use consa_logic::{Bindings, Stop, Term, term};
+
+use super::joint::{Joint, Telling, Urgency};
+use super::page::{JointId, Page, Stage, enlist};
+use super::speak::Move;
+use crate::act::{inform, request};
+use crate::commitments::{Stack, State};
+use crate::turn::Turn;
+use crate::walk::{Scope, Status, mix, part};
+use crate::{AgentId, Note, Outcome};
+
+impl Turn<'_> {
+    /// Settles how the plan starts and whether this member takes part. Says whether the member
+    /// now watches the plan's escape conditions.
+    pub(crate) fn open(
+        &mut self,
+        id: JointId,
+        env: &Bindings,
+        scope: &Scope,
+    ) -> Result<bool, Stop> {
+        let (joint, cue) = (self.joint(id), self.teamwork(id).cue.as_ref());
+        if matches!(joint.page.stage, Stage::Pending) && !joint.page.invited {
+            let head = joint.page.head.clone();
+            let is_tacit = match cue {
+                Some(cue) => {
+                    self.trigger(mix(scope.key, part::TRIGGER), scope, cue, env)?.is_some()
+                }
+                None if joint.weighed || joint.page.members.len() == 1 => false,
+                None => !self.worth_saying(id, term!("start"), &head)?,
+            };
+            self.joint_mut(id).weighed = true;
+            if is_tacit {
+                self.joint_mut(id).page.stage = Stage::Tacit;
+            }
+        }
+        if matches!(self.joint(id).page.stage, Stage::Pending) {
+            return Ok(cue.is_some() || self.leads(id));
+        }
+        self.answer(id)?;
+        Ok(self.find_joint(id).is_some())
+    }
+
+    /// Decides once whether to take part, and replies to each proposal.
+    fn answer(&mut self, id: JointId) -> Result<(), Stop> {
+        let is_new = self.joint(id).answer.is_none();
+        if is_new {
+            self.decide_to_join(id)?;
+        }
+        let (me, leads) = (self.name(self.me), self.leads(id));
+        let joint = self.joint_mut(id);
+        let (invitation, head, leader) =
+            (joint.invitation.take(), joint.page.head.clone(), joint.leader());
+        match (joint.answer.clone().expect("it has decided"), invitation) {
+            (Ok(grounds), Some((asker, is_only_one))) => {
+                if is_only_one || joint.is_tacit() {
+                    joint.page.stage = Stage::Running;
+                }
+                let asides = grounds.iter().map(|belief| belief.fact.clone()).collect();
+                self.draft(
+                    id,
+                    Move::Agree(grounds),
+                    vec![asker],
+                    inform(term!("pwag", me, term!("jointly", head))),
+                )
+                .asides = asides;
+            }
+            (Err(reason), _) if invitation.is_some() || is_new && !leads && !joint.is_tacit() => {
+                let leaves = joint.page.invited;
+                let content = inform(term!("refused", me, term!("jointly", head), &reason));
+                self.draft(
+                    id,
+                    Move::Refuse { reason, leaves },
+                    vec![invitation.map_or(leader, |(asker, _)| asker)],
+                    content,
+                );
+                if leaves {
+                    self.retire_alone(id, Outcome::Irrelevant, term!("unwilling"), true);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn decide_to_join(&mut self, id: JointId) -> Result<(), Stop> {
+        let (joint, leads) = (self.joint(id), self.leads(id));
+        let (head, stack) = (joint.page.head.clone(), joint.stack);
+        // Whoever proposes a plan does so for the sake of what it holds already.
+        let aims = if leads && joint.page.invited { Vec::new() } else { self.aims(&head) };
+        let answer = match (self.clash(&aims, stack)?, &self.teamwork(id).willing) {
+            (Some(held), _) => Err(term!("inconsistent", head, held)),
+            (None, None) => Ok(Vec::new()),
+            (None, Some(willing)) => {
+                let goal = self.joint_bindings(id).resolve(&willing.term);
+                let answer = self
+                    .reasoner()
+                    .explaining()
+                    .best(&goal, &goal)
+                    .map_err(|stop| willing.locate(stop))?;
+                answer
+                    .map(|answer| self.claims(&answer.proofs))
+                    .ok_or_else(|| term!("\\+", goal.canonical()))
+            }
+        };
+        let (me, name, agrees) = (self.me, self.name(self.me), answer.is_ok());
+        let joint = self.joint_mut(id);
+        if let Err(reason) = &answer {
+            enlist(&mut joint.page.declined, me);
+            joint.refusal =
+                Some(term!("refused", name, term!("jointly", &joint.page.head), reason));
+        }
+        joint.answer = Some(answer);
+        if agrees || leads {
+            self.commit(id);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn commit(&mut self, id: JointId) {
+        let joint = self.joint_mut(id);
+        if !std::mem::replace(&mut joint.committed, true) {
+            let plan = joint.page.head.clone();
+            self.note(Note::Committed { plan, instance: id });
+        }
+    }
+
+    /// The leader's side of the start. `Done` means that the plan has begun.
+    pub(crate) fn handshake(&mut self, id: JointId, scope: &Scope) -> Result<Status, Stop> {
+        let is_due = match self.joint(id).page.stage {
+            Stage::Pending => self.teamwork(id).cue.is_none() || self.joint(id).page.invited,
+            Stage::Proposed => true,
+            _ => false,
+        };
+        if is_due && self.leads(id) {
+            if self.joint(id).telling.is_none()
+                && let failed @ Status::Failed(_) = self.make_proposal(id)?
+            {
+                return Ok(failed);
+            }
+            let question = term!("jpg", &self.joint(id).page.head);
+            if !self.has_all_replies(id, question, scope) {
+                return Ok(self.lacks_quorum(id).map_or(Status::Running, Status::Failed));
+            }
+            if let Some(cause) = self.lacks_quorum(id) {
+                return Ok(Status::Failed(cause));
+            }
+            self.begin(id);
+        }
+        Ok(match self.joint(id).page.stage {
+            Stage::Pending | Stage::Proposed => Status::Running,
+            _ => self.lacks_quorum(id).map_or(Status::Done, Status::Failed),
+        })
+    }
+
+    fn make_proposal(&mut self, id: JointId) -> Result<Status, Stop> {
+        self.joint_mut(id).page.stage = Stage::Proposed;
+        self.answer(id)?;
+        // Members hear which roles they are agreeing to, unless their answers decide that.
+        if self.teamwork(id).willing.is_none() {
+            let (status, survey) = self.rehearse(id, None)?;
+            if matches!(status, Status::Failed(_)) {
+                return Ok(status);
+            }
+            let outer = std::mem::replace(&mut self.agenda.survey, survey);
+            self.cast_roles(id)?;
+            self.agenda.survey = outer;
+        }
+        let page = &self.joint(id).page;
+        let (audience, content) = (self.audience(page), request(term!("jointly", &page.head)));
+        self.joint_mut(id).telling =
+            Some(Telling { hearers: audience.len(), awaiting: audience.clone() });
+        self.draft(id, Move::Propose, audience, content);
+        Ok(Status::Running)
+    }
+
+    fn begin(&mut self, id: JointId) {
+        let Joint { page, agreed, .. } = self.joint(id);
+        let has_agreed =
+            |member: &AgentId| *member == self.me || agreed.binary_search(member).is_ok();
+        let agreed = agreed.iter().map(|&member| self.library.roster.name(member)).collect();
+        // Whoever missed an invitation knows nothing of the plan, even if it comes back.
+        let missed: Vec<AgentId> = page
+            .members
+            .iter()
+            .copied()
+            .filter(|member| page.invited && !has_agreed(member))
+            .collect();
+        let joint = self.joint_mut(id);
+        joint.agreed = Vec::new();
+        missed.into_iter().for_each(|member| enlist(&mut joint.page.left, member));
+        joint.page.stage = Stage::Running;
+        let plan = joint.page.head.clone();
+        if joint.telling.take().is_some_and(|telling| telling.hearers > 1) {
+            joint.behind = super::joint::Behind::All;
+            joint.announce(term!("jpg", &plan), Urgency::Owed);
+        }
+        self.note(Note::Began { plan, instance: id, agreed });
+    }
+
+    /// Whether every hearer of the member's proposal or announcement has replied or is lost.
+    /// Those who are overdue are asked the `question`.
+    pub(crate) fn has_all_replies(&mut self, id: JointId, question: Term, scope: &Scope) -> bool {
+        let Some(mut telling) = self.joint_mut(id).telling.take() else { return true };
+        let page = &self.joint(id).page;
+        telling.awaiting.retain(|&hearer| self.is_present(page, hearer));
+        let awaiting = telling.awaiting.clone();
+        self.joint_mut(id).telling = Some(telling);
+        self.roles.watched.extend(&awaiting);
+        let patience = self.patience(id).max(self.conduct.overdue);
+        if !awaiting.is_empty()
+            && self.is_overdue(
+                mix(mix(id.0, part::REPORT), question.fingerprint()),
+                scope,
+                patience,
+            )
+        {
+            self.ask(id, awaiting.clone(), question, None);
+        }
+        awaiting.is_empty()
+    }
+
+    /// Why the leader must give the plan up for want of members, if it must.
+    fn lacks_quorum(&mut self, id: JointId) -> Option<Term> {
+        let joint = self.joint(id);
+        let quorum =
+            self.teamwork(id).quorum.or(joint.page.invited.then_some(joint.page.members.len()))?;
+        let (members, refusal) = (joint.page.members.clone(), joint.refusal.clone());
+        if !self.leads(id) || joint.short_handed {
+            return None;
+        }
+        self.roles.watched.extend(members.iter());
+        if self.taking_part(id).len() >= quorum {
+            return None;
+        }
+        let lost = members.iter().find(|&&member| self.state.misses(member));
+        Some(
+            lost.map(|&member| term!("absent", self.name(member)))
+                .or(refusal)
+                .unwrap_or_else(|| term!("too_few")),
+        )
+    }
+
+    /// Opens a joint commitment with `others`, on a stack of its own.
+    pub(crate) fn convene(
+        &mut self,
+        key: u64,
+        head: &Term,
+        others: &[AgentId],
+        parent: Option<JointId>,
+    ) -> Option<JointId> {
+        let plan = self.library.team_plan(head)?;
+        let id = JointId(mix(mix(key, self.me.0.into()), self.now.0.into()));
+        let page =
+            Page::new(id, parent, plan, head.canonical(), [&[self.me], others].concat().into());
+        self.state.joints.push(Joint::new(Page { invited: true, ..page }, self.now));
+        self.state.stacks.push(Stack::Joint(id));
+        Some(id)
+    }
+
+    /// The step `propose(To, Plan)`, which lasts as long as the plan.
+    pub(crate) fn propose(
+        &mut self,
+        key: u64,
+        plan: &Term,
+        to: &[AgentId],
+        scope: &Scope,
+    ) -> Status {
+        let Some(id) = self.convene(key, plan, to, None) else {
+            return Status::Failed(term!("cannot", term!("jointly", plan)));
+        };
+        self.remember(key, scope, State::Convening(id));
+        Status::Running
+    }
+
+    pub(crate) fn await_convened(
+        &mut self,
+        key: u64,
+        id: JointId,
+        call: &Term,
+        env: &mut Bindings,
+    ) -> Status {
+        if self.find_joint(id).is_some() {
+            return Status::Running;
+        }
+        self.state.memos.remove(&key);
+        let end = self.past(id).and_then(|page| page.stage.end());
+        let result = end.map_or_else(|| Err(term!("not_in_hand")), |end| end.for_caller());
+        Status::replay(&result, call.args().last().expect("an act has a hearer"), env)
+    }
+}

@@ -1,0 +1,339 @@
+//! One turn of a mind: hear, walk every stack until nothing more moves, then speak.
+
+use std::sync::Arc;
+
+use consa_logic::{
+    Answer, Belief, BeliefBase, Bindings, Cause, Frame, Key, Origin, Reasoner, Stop, Strength,
+    Term, Topics, term,
+};
+
+use crate::commitments::{Memo, Stack, State};
+use crate::message::Body;
+use crate::team::Agenda;
+use crate::walk::{Scope, Status, mix};
+use crate::{
+    AgentId, Commitments, Conduct, Effect, Input, Library, Logic, Message, Note, Quantity, Roles,
+    Ticket, Utterance,
+};
+
+/// How many steps one turn may walk. Only a loop that never waits comes near it.
+const MAX_STEPS: u64 = 200_000;
+
+/// An agent's mind, borrowed for a turn.
+pub struct Mind<'a> {
+    /// Who it is.
+    pub me: AgentId,
+    /// What all agents share.
+    pub library: &'a Library,
+    /// Its settings.
+    pub conduct: &'a Conduct,
+    /// Its beliefs.
+    pub beliefs: &'a mut BeliefBase,
+    /// Its commitments.
+    pub commitments: &'a mut Commitments,
+    /// Its roles.
+    pub roles: &'a mut Roles,
+}
+
+pub(crate) struct Turn<'a> {
+    pub(crate) me: AgentId,
+    pub(crate) now: Frame,
+    pub(crate) library: &'a Library,
+    pub(crate) conduct: &'a Conduct,
+    pub(crate) beliefs: &'a mut BeliefBase,
+    pub(crate) state: &'a mut Commitments,
+    pub(crate) roles: &'a mut Roles,
+    pub(crate) effects: &'a mut Vec<Effect>,
+    pub(crate) agenda: Agenda,
+    /// What the last pass found of the agent's roles, while this one finds them anew.
+    pub(crate) previous: Roles,
+    /// Whether this pass changed something that an earlier step may have read.
+    pub(crate) again: bool,
+    /// The topics that changed before this pass.
+    changed: Topics,
+    steps: u64,
+}
+
+impl Mind<'_> {
+    /// Takes one turn at frame `now`.
+    ///
+    /// # Errors
+    /// Runaway reasoning or bad arithmetic, after which the mind must not be used again.
+    pub fn turn(self, now: Frame, inputs: &[Input], effects: &mut Vec<Effect>) -> Result<(), Stop> {
+        let Self { me, library, conduct, beliefs, commitments: state, roles } = self;
+        let (agenda, previous) = Default::default();
+        let mut turn = Turn {
+            me,
+            now,
+            library,
+            conduct,
+            beliefs,
+            state,
+            roles,
+            effects,
+            agenda,
+            previous,
+            again: true,
+            changed: Topics::NONE,
+            steps: 0,
+        };
+        for input in inputs {
+            turn.take_in(input)?;
+        }
+        while turn.again || turn.beliefs.topics().meets(turn.state.watch | library.absence) {
+            turn.pass()?;
+        }
+        turn.speak_for_teams()
+    }
+}
+
+impl Turn<'_> {
+    fn take_in(&mut self, input: &Input) -> Result<(), Stop> {
+        match *input {
+            Input::Heard(ref message) => match &message.body {
+                Body::Team { subject, step, pages, lost } => {
+                    self.hear_team(message, *subject, step, pages, lost)
+                }
+                _ => self.hear(message)?,
+            },
+            Input::Finished(Ticket(key), ref result) => {
+                if let Some(Memo { state: State::Acting(slot), .. }) =
+                    self.state.memos.get_mut(&key)
+                {
+                    *slot = Some(result.clone());
+                }
+            }
+            Input::Unreachable(teammate) => {
+                self.conclude(term!("unreachable", self.name(teammate)))
+            }
+            Input::Contact(teammate) => {
+                self.beliefs.withdraw(
+                    &self.library.program,
+                    &term!("unreachable", self.name(teammate)),
+                    |_| true,
+                );
+                self.agenda.regained.push(teammate);
+            }
+        }
+        Ok(())
+    }
+
+    /// Walks every stack once, then cancels whatever the walk did not reach.
+    fn pass(&mut self) -> Result<(), Stop> {
+        self.again = false;
+        self.changed = self.beliefs.take_topics() | Topics::CLOCK;
+        if self.changed.meets(self.library.absence) || self.state.pass == 0 {
+            self.recount_absent()?;
+        }
+        self.state.pass += 1;
+        (self.state.watch, self.state.wake_at) = (Topics::NONE, Frame::NEVER);
+        self.previous = std::mem::take(self.roles);
+        let mut position = 0;
+        while let Some(stack) = self.state.stacks.get(position).cloned() {
+            self.tick()?;
+            if self.run_stack(&stack)? {
+                self.state.stacks.remove(position);
+            } else {
+                position += 1;
+            }
+        }
+        self.sweep();
+        Ok(())
+    }
+
+    /// Whether the stack is finished.
+    fn run_stack(&mut self, stack: &Stack) -> Result<bool, Stop> {
+        match *stack {
+            Stack::Joint(id) => self.run_root(id),
+            Stack::Errand(ref errand) => self.run_errand(errand),
+            Stack::Own(plan) => {
+                let scope = Scope::root(mix(self.me.0.into(), plan as u64));
+                let plan = &self.library.plans[plan];
+                let mut env = self.bindings(plan, &scope);
+                Ok(!matches!(self.walk(plan.body, &mut env, &scope)?, Status::Running))
+            }
+        }
+    }
+
+    fn sweep(&mut self) {
+        let pass = self.state.pass;
+        let mut stale: Vec<(u64, Memo)> =
+            self.state.memos.extract_if(|_, memo| memo.pass != pass).collect();
+        stale.sort_by_key(|&(key, _)| key);
+        for (key, memo) in stale {
+            match memo.state {
+                State::Acting(None) => self.effects.push(Effect::Cancel(Ticket(key))),
+                State::Calling(call) => self.abandon(call.intention()),
+                State::Pursuing(goal) => self.abandon(goal.intention()),
+                State::Talking(exchange) => self.call_off(Ticket(key), &exchange),
+                State::Convening(id) => self.withdraw_proposal(id),
+                _ => {}
+            }
+        }
+        self.sweep_joints();
+        for fact in std::mem::take(&mut self.previous.reflected) {
+            if !self.roles.reflected.contains(&fact) {
+                self.beliefs.withdraw(&self.library.program, &fact, |belief| {
+                    belief.origin == Origin::Concluded
+                });
+            }
+        }
+    }
+
+    pub(crate) fn tick(&mut self) -> Result<(), Stop> {
+        self.steps += 1;
+        if self.steps > MAX_STEPS { Err(Cause::OutOfSteps(MAX_STEPS).into()) } else { Ok(()) }
+    }
+
+    /// The state of the step at `key`, which this pass has now reached.
+    pub(crate) fn recall(&mut self, key: u64) -> Option<&mut State> {
+        let memo = self.state.memos.get_mut(&key)?;
+        memo.pass = self.state.pass;
+        Some(&mut memo.state)
+    }
+
+    pub(crate) fn remember(&mut self, key: u64, scope: &Scope, state: State) {
+        self.state.memos.insert(key, Memo { pass: self.state.pass, stack: scope.stack, state });
+    }
+
+    /// Whether `frames` have passed since this timer was first reached.
+    pub(crate) fn has_elapsed(
+        &mut self,
+        key: u64,
+        scope: &Scope,
+        frames: &Quantity,
+        env: &Bindings,
+    ) -> Result<bool, Stop> {
+        let due = match self.recall(key) {
+            Some(&mut State::Due(due, _)) => due,
+            _ => self.now + self.figure(Some(frames), env)?.unwrap_or_default().ceil() as u32,
+        };
+        self.remember(key, scope, State::Due(due, 0));
+        if due > self.now {
+            self.state.wake_at = self.state.wake_at.min(due);
+        }
+        Ok(due <= self.now)
+    }
+
+    /// Whether it is time to ask after something: `patience` frames after this timer was first
+    /// reached, then at intervals that double, up to four times as long.
+    pub(crate) fn is_overdue(&mut self, key: u64, scope: &Scope, patience: u32) -> bool {
+        if patience == 0 {
+            return false;
+        }
+        let (mut due, mut times) = match self.recall(key) {
+            Some(&mut State::Due(due, times)) => (due, times),
+            _ => (self.now + patience, 0),
+        };
+        let overdue = due <= self.now;
+        if overdue {
+            times = (times + 1).min(2);
+            due = self.now + patience.saturating_mul(1 << times);
+        }
+        self.remember(key, scope, State::Due(due, times));
+        self.roles.overdue_at = self.roles.overdue_at.min(due);
+        overdue
+    }
+
+    pub(crate) fn reasoner(&self) -> Reasoner<'_> {
+        Reasoner {
+            budget: self.conduct.steps,
+            ..Reasoner::new(&self.library.program, self.beliefs, self.now)
+        }
+    }
+
+    pub(crate) fn figure(
+        &self,
+        quantity: Option<&Quantity>,
+        env: &Bindings,
+    ) -> Result<Option<f64>, Stop> {
+        quantity.map_or(Ok(None), |quantity| quantity.value(self.reasoner(), env))
+    }
+
+    /// Whether an optional condition holds, binding its variables if so.
+    pub(crate) fn meets(
+        &self,
+        condition: Option<&Logic>,
+        env: &mut Bindings,
+    ) -> Result<bool, Stop> {
+        condition.map_or(Ok(true), |condition| condition.bind(self.reasoner(), env))
+    }
+
+    /// A trigger: the best answer to `goal`, with its proofs. While there is none, the agent is
+    /// woken by any change that could give one, and the goal is asked again only then.
+    pub(crate) fn trigger(
+        &mut self,
+        key: u64,
+        scope: &Scope,
+        goal: &Logic,
+        env: &Bindings,
+    ) -> Result<Option<Answer>, Stop> {
+        let term = env.resolve(&goal.term);
+        let changed = self.changed | self.beliefs.topics();
+        let topics = match self.recall(key) {
+            Some(&mut State::Unmet(asked, topics)) if asked == term.fingerprint() => Some(topics),
+            _ => None,
+        };
+        if topics.is_none_or(|topics| topics.meets(changed))
+            && self.reasoner().holds(&term).map_err(|stop| goal.locate(stop))?
+        {
+            self.state.memos.remove(&key);
+            return self
+                .reasoner()
+                .explaining()
+                .best(&term, &term)
+                .map_err(|stop| goal.locate(stop));
+        }
+        let topics = topics.unwrap_or_else(|| self.library.program.topics(&term));
+        self.remember(key, scope, State::Unmet(term.fingerprint(), topics));
+        self.state.watch |= topics;
+        Ok(None)
+    }
+
+    pub(crate) fn believe(&mut self, belief: Belief) {
+        self.beliefs.believe(&self.library.program, belief);
+    }
+
+    pub(crate) fn conclude(&mut self, fact: Term) {
+        self.believe(Belief::new(fact, Origin::Concluded, self.now));
+    }
+
+    /// Whether some rule or plan reads `name/arity`.
+    pub(crate) fn is_read(&self, name: consa_logic::Sym, arity: u32) -> bool {
+        self.library.read.contains(&Key::new(name, arity))
+    }
+
+    /// Believes a fact about the agent's own commitments, for as long as each pass repeats it.
+    pub(crate) fn reflect(&mut self, fact: Term) {
+        if !self.previous.reflected.contains(&fact) {
+            self.believe(Belief::new(fact.clone(), Origin::Concluded, self.now).at(Strength::High));
+        }
+        self.roles.reflected.push(fact);
+    }
+
+    pub(crate) fn name(&self, agent: AgentId) -> Term {
+        self.library.roster.name(agent).into()
+    }
+
+    pub(crate) fn note(&mut self, note: Note) {
+        self.effects.push(Effect::Note(note));
+    }
+
+    /// The utterance for a primitive act of this agent's.
+    pub(crate) fn word(&self, primitive: &Term) -> Utterance {
+        self.library.utterance(self.beliefs.owner(), primitive, None)
+    }
+
+    pub(crate) fn send(&mut self, to: Vec<AgentId>, utterance: Utterance, body: Body) {
+        if !to.is_empty() {
+            let best_effort = self.library.acts[utterance.act].best_effort;
+            self.effects.push(Effect::Send(Arc::new(Message {
+                from: self.me,
+                to,
+                utterance,
+                best_effort,
+                body,
+            })));
+        }
+    }
+}

@@ -1,0 +1,418 @@
+//! The plan interpreter's combinators.
+//!
+//! Each pass walks a plan from its top. A finished step gives its result at once, so the walk
+//! soon comes to the steps in hand; whatever it does not come to is cancelled. A private step
+//! keeps its state in a memo. A step of a team's body keeps it in the team's ledger, so that a
+//! member who learns of the team's progress is simply somewhere else on its next pass.
+
+use std::sync::Arc;
+
+use consa_logic::{Bindings, Cause, Stop, Term, deep, term};
+
+use crate::commitments::State;
+use crate::team::{JointId, Rounds};
+use crate::turn::Turn;
+use crate::{AgentId, Logic, NodeId, Plan, Quantity, Step, variable};
+
+/// How deeply plans and goals may call each other.
+const MAX_DEPTH: usize = 200;
+
+/// Where a step stands after a pass.
+#[derive(Clone, Debug)]
+pub(crate) enum Status {
+    Running,
+    Done,
+    Failed(Term),
+}
+
+/// Where in a stack the walk is.
+#[derive(Clone, Debug)]
+pub(crate) struct Scope {
+    /// Stands for the path here. Teammates on the same path have the same key.
+    pub(crate) key: u64,
+    pub(crate) stack: u64,
+    pub(crate) depth: usize,
+    /// The innermost joint commitment.
+    pub(crate) joint: Option<JointId>,
+    pub(crate) work: Work,
+}
+
+/// Whose work a step is.
+#[derive(Clone, Debug)]
+pub(crate) enum Work {
+    /// The agent's own.
+    Alone,
+    /// The agent's part in a role. A team plan called here is for the `crew` who hold it.
+    Role { crew: Arc<[AgentId]>, short_handed: bool },
+    /// The whole team's, in these rounds of the enclosing loops.
+    Team(JointId, Rounds),
+}
+
+/// Which answers a test wants.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Want {
+    Best,
+    /// The best, once there is one.
+    Eventually,
+    All,
+}
+
+/// A key for one part of what `key` stands for.
+pub(crate) fn mix(key: u64, part: u64) -> u64 {
+    xxhash_rust::xxh3::xxh3_64_with_seed(&part.to_le_bytes(), key)
+}
+
+/// The parts of one step that keep a memo of their own. Other parts are numbered from 0.
+pub(crate) mod part {
+    pub(crate) const TEST: u64 = u64::MAX;
+    pub(crate) const TRIGGER: u64 = u64::MAX - 1;
+    pub(crate) const COUNT: u64 = u64::MAX - 2;
+    pub(crate) const TIMER: u64 = u64::MAX - 3;
+    pub(crate) const WORK: u64 = u64::MAX - 4;
+    pub(crate) const REPORT: u64 = u64::MAX - 5;
+    pub(crate) const ESCAPE: u64 = u64::MAX - 6;
+    pub(crate) const NOTE: u64 = u64::MAX - 7;
+}
+
+impl Scope {
+    pub(crate) fn root(key: u64) -> Self {
+        Self { key, stack: key, depth: 0, joint: None, work: Work::Alone }
+    }
+
+    pub(crate) fn key_of(&self, node: NodeId) -> u64 {
+        mix(self.key, node.0.into())
+    }
+
+    /// The scope inside a plan or goal called here.
+    pub(crate) fn inside(&self, key: u64) -> Result<Self, Stop> {
+        if self.depth >= MAX_DEPTH {
+            return Err(Cause::TooDeep(MAX_DEPTH).into());
+        }
+        Ok(Self { key, depth: self.depth + 1, ..self.clone() })
+    }
+
+    fn round(&self, node: NodeId, round: u32) -> Self {
+        let mut inner = Self { key: mix(self.key_of(node), round.into()), ..self.clone() };
+        if let Work::Team(_, rounds) = &mut inner.work {
+            rounds.push(round);
+        }
+        inner
+    }
+}
+
+impl Status {
+    /// A recorded result, binding the `variables` that it gives values for.
+    pub(crate) fn replay(
+        result: &Result<Term, Term>,
+        variables: &Term,
+        env: &mut Bindings,
+    ) -> Self {
+        match result {
+            Ok(values) => {
+                env.unify_foreign(variables, values);
+                Self::Done
+            }
+            Err(cause) => Self::Failed(cause.clone()),
+        }
+    }
+
+    /// The result to record, if the step is over.
+    pub(crate) fn result(&self, variables: &Term, env: &Bindings) -> Option<Result<Term, Term>> {
+        match self {
+            Self::Running => None,
+            Self::Done => Some(Ok(env.resolve(variables).canonical())),
+            Self::Failed(cause) => Some(Err(cause.clone())),
+        }
+    }
+}
+
+impl Turn<'_> {
+    /// Fresh variables for a plan, with `Me`, `Leader` and `Team` bound.
+    pub(crate) fn bindings(&self, plan: &Plan, scope: &Scope) -> Bindings {
+        let mut env = Bindings::new(plan.variables);
+        env.unify(&variable::ME, &self.name(self.me));
+        env.unify(
+            &variable::LEADER,
+            &self.name(scope.joint.map_or(self.me, |id| self.joint(id).leader())),
+        );
+        if plan.mentions_team {
+            let team = scope.joint.map_or_else(|| vec![self.me], |id| self.taking_part(id));
+            env.unify(&variable::TEAM, &self.library.roster.list(&team));
+        }
+        env
+    }
+
+    pub(crate) fn walk(
+        &mut self,
+        id: NodeId,
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let node = self.library.node(id);
+        let status = self.tick().and_then(|()| deep(|| self.walk_once(id, env, scope)));
+        let status = status.and_then(|status| {
+            if env.is_oversized() { Err(Cause::TooLarge.into()) } else { Ok(status) }
+        });
+        status
+            .map_err(|stop| Stop { place: stop.place.or_else(|| Some(node.place.clone())), ..stop })
+    }
+
+    /// Walks a step, unless its result is on record.
+    fn walk_once(&mut self, id: NodeId, env: &mut Bindings, scope: &Scope) -> Result<Status, Stop> {
+        let node = self.library.node(id);
+        if let Work::Team(joint, rounds) = &scope.work {
+            match node.step {
+                // These results do not follow from the ledger's other entries.
+                Step::Together(..) | Step::Within(..) | Step::Pause(_) => {
+                    if let Some(result) = self.joint(*joint).page.ledger.verdict(id, rounds) {
+                        return Ok(Status::replay(&result, &node.variables, env));
+                    }
+                    let status = self.step(id, env, scope)?;
+                    if let Some(result) = status.result(&node.variables, env) {
+                        self.record_verdict(*joint, id, rounds, result);
+                    }
+                    return Ok(status);
+                }
+                _ => return self.step(id, env, scope),
+            }
+        }
+        let key = scope.key_of(id);
+        if let Some(State::Finished(result)) = self.recall(key) {
+            return Ok(Status::replay(result, &node.variables, env));
+        }
+        let status = self.step(id, env, scope)?;
+        if let Some(result) = status.result(&node.variables, env) {
+            self.remember(key, scope, State::Finished(result));
+            // The next pass leaves out, and so cancels, whatever this step cut short.
+            self.again |=
+                matches!(node.step, Step::Together(..) | Step::Within(..) | Step::Maintain(..));
+        }
+        Ok(status)
+    }
+
+    fn step(&mut self, id: NodeId, env: &mut Bindings, scope: &Scope) -> Result<Status, Stop> {
+        let (node, key) = (self.library.node(id), scope.key_of(id));
+        Ok(match &node.step {
+            Step::Do(call) if matches!(scope.work, Work::Team(..)) => {
+                self.nested_plan(id, &call.term, env, scope)?
+            }
+            Step::Do(call) => self.perform(key, &call.term, env, scope)?,
+            Step::Achieve(goal) => self.achieve(key, goal, env, scope)?,
+            Step::Maintain(goal, step) => self.maintain(key, goal, *step, env, scope)?,
+            Step::Role(role) => self.role(id, role, env, scope)?,
+            Step::Wait(goal) => match self.test(id, goal, Want::Eventually, env, scope)? {
+                Some(answers) => Status::replay(&Ok(answers[0].clone()), &node.variables, env),
+                None => Status::Running,
+            },
+            Step::If(goal, then, otherwise) => {
+                match (self.test(id, goal, Want::Best, env, scope)?.as_deref(), otherwise) {
+                    (None, _) => Status::Running,
+                    (Some([]), None) => {
+                        Status::Failed(term!("\\+", env.resolve(&goal.term).canonical()))
+                    }
+                    (Some([]), Some(otherwise)) => self.walk(*otherwise, env, scope)?,
+                    (Some([answer, ..]), _) => {
+                        env.unify_foreign(&node.variables, answer);
+                        self.walk(*then, env, scope)?
+                    }
+                }
+            }
+            Step::Seq(steps) => {
+                for &step in steps {
+                    match self.walk(step, env, scope)? {
+                        Status::Done => {}
+                        unfinished => return Ok(unfinished),
+                    }
+                }
+                Status::Done
+            }
+            Step::Choice(steps) => self.choice(steps, env, scope)?,
+            Step::Together(needed, steps) => self.together(*needed, steps, env, scope)?,
+            Step::While(_, body) | Step::ForEach(_, body) | Step::Repeat(_, body) => {
+                self.repeat(id, *body, env, scope)?
+            }
+            Step::Within(frames, step) => self.within(key, frames, *step, env, scope)?,
+            Step::Pause(frames)
+                if self.keeps_time(scope) && self.has_elapsed(key, scope, frames, env)? =>
+            {
+                Status::Done
+            }
+            Step::Pause(_) => Status::Running,
+            Step::Believe(fact) => {
+                let fact = env.resolve(&fact.term);
+                if !fact.is_ground() && fact.name() != Some(consa_logic::sym!("know_ref")) {
+                    return Err(Cause::Unbound("`Believe`".to_owned()).into());
+                }
+                self.conclude(fact);
+                Status::Done
+            }
+            Step::Forget(pattern) => {
+                self.beliefs.withdraw(&self.library.program, &env.resolve(&pattern.term), |_| true);
+                Status::Done
+            }
+            Step::Fail(reason) => Status::Failed(env.resolve(&reason.term).canonical()),
+        })
+    }
+
+    /// The answers to a step's test, as values of its variables. They are found once and then
+    /// kept. In a team's body, a member may have to wait for its leader's.
+    fn test(
+        &mut self,
+        id: NodeId,
+        goal: &Logic,
+        want: Want,
+        env: &Bindings,
+        scope: &Scope,
+    ) -> Result<Option<Arc<[Term]>>, Stop> {
+        let key = mix(scope.key_of(id), part::TEST);
+        if let Work::Team(joint, rounds) = &scope.work {
+            let known = self.joint(*joint).page.ledger.decision(id, rounds);
+            if known.is_some() || !self.may_decide(*joint) {
+                return Ok(known);
+            }
+        } else if let Some(State::Chosen(answers)) = self.recall(key) {
+            return Ok(Some(answers.clone()));
+        }
+        if want == Want::Eventually
+            && self.trigger(mix(key, part::TRIGGER), scope, goal, env)?.is_none()
+        {
+            return Ok(None);
+        }
+        let (template, term) =
+            (env.resolve(&self.library.node(id).variables), env.resolve(&goal.term));
+        let answers = match want {
+            Want::All => self.reasoner().all(&template, &term),
+            _ => self.reasoner().best(&template, &term).map(Vec::from_iter),
+        };
+        let answers: Arc<[Term]> = answers
+            .map_err(|stop| goal.locate(stop))?
+            .iter()
+            .map(|answer| answer.instance.canonical())
+            .collect();
+        match &scope.work {
+            Work::Team(joint, rounds) => self.record_decision(*joint, id, rounds, answers.clone()),
+            _ => self.remember(key, scope, State::Chosen(answers.clone())),
+        }
+        Ok(Some(answers))
+    }
+
+    fn choice(
+        &mut self,
+        steps: &[NodeId],
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let mut status = Status::Failed(term!("no_choice"));
+        for &step in steps {
+            let mut attempt = env.clone();
+            status = self.walk(step, &mut attempt, scope)?;
+            if !matches!(status, Status::Failed(_)) {
+                *env = attempt;
+                break;
+            }
+        }
+        Ok(status)
+    }
+
+    fn together(
+        &mut self,
+        needed: usize,
+        steps: &[NodeId],
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let (mut done, mut failed) = (0, 0);
+        let before = env.clone();
+        for &step in steps {
+            if done >= needed {
+                break;
+            }
+            let mut own = before.clone();
+            match self.walk(step, &mut own, scope)? {
+                Status::Running => {}
+                Status::Done => {
+                    done += 1;
+                    // Where two branches bind one variable, the earlier branch's value stands.
+                    for variable in self.library.node(step).variables.args() {
+                        env.unify_foreign(variable, &own.resolve(variable));
+                    }
+                }
+                Status::Failed(cause) if steps.len() - failed <= needed => {
+                    return Ok(Status::Failed(cause));
+                }
+                Status::Failed(_) => failed += 1,
+            }
+        }
+        Ok(if done >= needed { Status::Done } else { Status::Running })
+    }
+
+    /// Whether this agent's clock counts here. In a team's body it may be the leader's that does.
+    fn keeps_time(&mut self, scope: &Scope) -> bool {
+        match scope.work {
+            Work::Team(joint, _) => !self.agenda.is_rehearsing() && self.may_decide(joint),
+            _ => true,
+        }
+    }
+
+    fn within(
+        &mut self,
+        key: u64,
+        frames: &Quantity,
+        step: NodeId,
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let status = self.walk(step, env, scope)?;
+        if matches!(status, Status::Running)
+            && self.keeps_time(scope)
+            && self.has_elapsed(mix(key, part::TIMER), scope, frames, env)?
+        {
+            return Ok(Status::Failed(term!("out_of_time")));
+        }
+        Ok(status)
+    }
+
+    fn repeat(
+        &mut self,
+        id: NodeId,
+        body: NodeId,
+        env: &Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let (node, counter) = (self.library.node(id), mix(scope.key_of(id), part::COUNT));
+        let mut round = match (&scope.work, self.recall(counter)) {
+            (_, Some(&mut State::Count(round))) => round,
+            (Work::Team(joint, rounds), _) => self.joint(*joint).page.ledger.count(id, rounds),
+            _ => 0,
+        };
+        loop {
+            let (inner, mut local) = (scope.round(id, round), env.clone());
+            let (answers, position) = match &node.step {
+                Step::While(goal, _) => (self.test(id, goal, Want::Best, env, &inner)?, 0),
+                Step::ForEach(goal, _) => {
+                    (self.test(id, goal, Want::All, env, scope)?, round as usize)
+                }
+                Step::Repeat(times, _)
+                    if f64::from(round) < self.figure(Some(times), env)?.unwrap_or_default() =>
+                {
+                    (Some([node.variables.canonical()].into()), 0)
+                }
+                _ => return Ok(Status::Done),
+            };
+            let Some(answers) = answers else { return Ok(Status::Running) };
+            let Some(answer) = answers.get(position) else { return Ok(Status::Done) };
+            local.unify_foreign(&node.variables, answer);
+            match self.walk(body, &mut local, &inner)? {
+                Status::Done if self.agenda.is_supposing() => return Ok(Status::Running),
+                Status::Done => round += 1,
+                unfinished => return Ok(unfinished),
+            }
+            match &scope.work {
+                Work::Team(joint, rounds) => {
+                    self.joint_mut(*joint).page.ledger.set_count(id, rounds, round)
+                }
+                _ => self.remember(counter, scope, State::Count(round)),
+            }
+        }
+    }
+}
