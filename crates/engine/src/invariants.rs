@@ -111,9 +111,11 @@ impl Checker {
                     .map(|_| (agent, 5, term!("heard_twice", *message as f64)));
             }
             What::Believed(belief) if belief.source().is_some() => {
-                drop(self.held.insert((agent, belief.fact.fingerprint()), now))
+                self.held.insert((agent, belief.fact.fingerprint()), now);
             }
-            What::Forgot { fact } => drop(self.held.insert((agent, fact.fingerprint()), now)),
+            What::Forgot { fact } => {
+                self.held.insert((agent, fact.fingerprint()), now);
+            }
             What::Mind(Note::Shared { fact, with }) => {
                 let believed = |other: Sym, part: &Term| {
                     self.held.contains_key(&(other, part.fingerprint())) || holds(other, part)

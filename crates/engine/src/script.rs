@@ -163,6 +163,14 @@ pub(crate) fn compile(
     })
 }
 
+/// Declares what the event of a case that is not being run would make known, so that a goal
+/// which only that case can satisfy draws no warning.
+pub(crate) fn declare(file: &EventFile, loader: &mut Loader) {
+    if let HappeningFile::Perceive(_, fact) | HappeningFile::Change(fact) = &file.happens {
+        loader.fact(fact, &mut Variables::default());
+    }
+}
+
 impl Script {
     pub(crate) fn new(events: usize) -> Self {
         Self(vec![Progress::Waiting; events])

@@ -28,6 +28,7 @@ pub struct Transcript<'a, W> {
 struct Line {
     frame: Frame,
     who: Vec<Sym>,
+    hearers: Vec<Sym>,
     /// What follows the names.
     rest: String,
 }
@@ -58,17 +59,23 @@ impl<'a, W: Write> Transcript<'a, W> {
                 .take_while(|line| event.frame.since(line.frame) > GATHERING)
                 .count();
             self.flush(stale)?;
-            // A line may be joined only if that keeps each agent's own lines in order.
-            let since_own = self
-                .open
-                .iter_mut()
-                .rev()
-                .take_while(|line| event.agent.is_some_and(|agent| !line.who.contains(&agent)));
-            match since_own.filter(|line| line.rest == rest).last() {
-                Some(line) => line.who.extend(event.agent),
-                None => self.open.push(Line {
+            let agent = event.agent.filter(|_| !rest.starts_with('*'));
+            let hearers =
+                if let What::Said { to, .. } = &event.what { to.clone() } else { Vec::new() };
+            // A line is joined only if nothing since was said or done by this agent, or said to it.
+            let latest = self.open.iter_mut().rev().find(|line| {
+                agent.is_none_or(|agent| {
+                    line.rest == rest || line.who.contains(&agent) || line.hearers.contains(&agent)
+                })
+            });
+            match (latest, agent) {
+                (Some(line), Some(agent)) if line.rest == rest && !line.who.contains(&agent) => {
+                    line.who.push(agent)
+                }
+                _ => self.open.push(Line {
                     frame: event.frame,
-                    who: event.agent.into_iter().collect(),
+                    who: agent.into_iter().collect(),
+                    hearers,
                     rest,
                 }),
             }
@@ -85,7 +92,7 @@ impl<'a, W: Write> Transcript<'a, W> {
     }
 
     fn flush(&mut self, lines: usize) -> io::Result<()> {
-        for Line { frame, who, rest } in self.open.drain(..lines).collect::<Vec<_>>() {
+        for Line { frame, who, rest, .. } in self.open.drain(..lines).collect::<Vec<_>>() {
             let text = format!("{}{rest}", self.names(&who));
             // Names come from files, and must not steer a terminal.
             writeln!(self.out, "{frame:>5}  {}", text.replace(char::is_control, " "))?;
@@ -111,8 +118,7 @@ impl<'a, W: Write> Transcript<'a, W> {
         let shows_actions = self.is_verbose || self.setup.domain.narrates_actions();
         match &event.what {
             What::Said { to, utterance, .. } => {
-                let hearers =
-                    if to.len() > 3 { format!("{} teammates", to.len()) } else { self.names(to) };
+                let hearers = if to.len() > 3 { "the team".to_owned() } else { self.names(to) };
                 Some(format!(" -> {hearers}: {}", library.sentence(event.agent?, utterance)))
             }
             What::Happened { fact } => Some(format!("* {}", english(fact))),

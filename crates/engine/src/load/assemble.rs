@@ -72,6 +72,10 @@ pub(crate) fn assemble(
     let script = events
         .filter_map(|event| script::compile(event, &library.roster, &*domain, loader))
         .collect();
+    cases
+        .iter()
+        .flat_map(|(_, case)| &case.events)
+        .for_each(|event| script::declare(event, loader));
     let expected = case.map_or(&world.expect, |case| &case.expect);
     let expectations = expected
         .iter()

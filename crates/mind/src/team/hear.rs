@@ -137,7 +137,10 @@ impl Turn<'_> {
             joint.heard_at = now;
         }
         match joint.page.stage.end() {
-            Some(_) if !had_ended => joint.telling = None,
+            // Of several who announce an end at once, only one need gather the confirmations.
+            Some(end) if !had_ended || end.herald.agent != me && !end.settled => {
+                joint.telling = None
+            }
             Some(_) if theirs.stage.end().is_some() => joint
                 .telling
                 .iter_mut()

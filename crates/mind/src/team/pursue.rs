@@ -208,6 +208,8 @@ impl Turn<'_> {
             Status::Done if self.is_self_paced(id) => {
                 return Ok(Some(env.resolve(&plan.head).canonical()));
             }
+            // What follows from the ledger alone is the leader's to announce, not everyone's at once.
+            _ if self.defers_to_leader(id) => self.agenda.survey.waiting = true,
             Status::Done => self.end(id, Outcome::Achieved, term!("done"), &[], &env)?,
             Status::Failed(cause) => self.end(id, Outcome::Unachievable, cause, &[], &env)?,
         }
@@ -237,6 +239,18 @@ impl Turn<'_> {
         Ok(status)
     }
 
+    /// Whether a follower who finds the body finished has nothing to add: it has neither just
+    /// done the last part, nor just brought the last nested plan to its close.
+    fn defers_to_leader(&self, id: JointId) -> bool {
+        let joint = self.joint(id);
+        let has_closed =
+            |child: &JointId| self.past(*child).is_some_and(|page| page.parent == Some(id));
+        !self.leads(id)
+            && !joint.is_tacit()
+            && joint.reports.is_empty()
+            && !self.agenda.closings.iter().any(has_closed)
+    }
+
     /// Whether each member goes through the plan without waiting for the others: it began with
     /// no handshake, and nobody's work is another's concern.
     pub(crate) fn is_self_paced(&self, id: JointId) -> bool {
@@ -247,10 +261,8 @@ impl Turn<'_> {
     pub(crate) fn reach(&mut self, id: JointId, step: u64, describe: impl FnOnce(&Self) -> Term) {
         self.agenda.survey.frontier.push(step);
         let joint = self.joint(id);
-        if joint.leader() == self.me
-            && joint.behind != Behind::Nobody
-            && !joint.frontier.contains(&step)
-        {
+        let is_news = joint.behind != Behind::Nobody && !joint.frontier.contains(&step);
+        if is_news && joint.leader() == self.me && !self.agenda.is_rehearsing() {
             let news = describe(self);
             self.joint_mut(id).announce_progress(news);
         }

@@ -89,11 +89,11 @@ impl Turn<'_> {
             post.holders = cast.holders.clone();
             self.agenda.survey.roles.push(post.clone());
         }
+        if post.holders.len() >= role.least.max(1) {
+            self.reach(joint, step, |turn| turn.describe(&post));
+        }
         if self.agenda.is_rehearsing() {
             return Ok(Status::Running);
-        }
-        if !post.holders.is_empty() {
-            self.reach(joint, step, |turn| turn.describe(&post));
         }
         let is_working = self.play(&post, role, scope)?;
         self.agenda.survey.waiting |= !is_working;

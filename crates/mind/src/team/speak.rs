@@ -7,7 +7,7 @@ use consa_logic::{Belief, Stop, Sym, Term, sym, term};
 
 use super::joint::{Behind, Urgency};
 use super::ledger::Rounds;
-use super::page::{JointId, Page};
+use super::page::{End, JointId, Page};
 use super::role::{Post, Survey};
 use crate::act::inform;
 use crate::dialogue::ask_whether;
@@ -207,7 +207,12 @@ impl Turn<'_> {
         let me = self.name(self.me);
         let end = about.iter().find_map(|&id| self.page(id)?.stage.end());
         let page = self.page_to_share(subject);
+        let is_outdone = |end: &End| {
+            !end.settled && told.stage.end().is_some_and(|told| told.herald != end.herald)
+        };
         let (reply, news) = match (&step, end, page) {
+            // The speaker is about to hear the announcement that beats its own.
+            (Move::End, Some(end), _) if is_outdone(end) => return,
             (Move::End, ..) => (
                 Move::Confirm,
                 term!("bel", me, told.stage.end().map_or(told.head.clone(), |end| end.news())),

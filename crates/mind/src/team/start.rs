@@ -166,6 +166,7 @@ impl Turn<'_> {
             let outer = std::mem::replace(&mut self.agenda.survey, survey);
             self.cast_roles(id)?;
             self.agenda.survey = outer;
+            self.joint_mut(id).frontier = self.rehearse(id, None)?.1.frontier;
         }
         let page = &self.joint(id).page;
         let (audience, content) = (self.audience(page), request(term!("jointly", &page.head)));

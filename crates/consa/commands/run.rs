@@ -1,0 +1,161 @@
+//! `consa run`.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use consa_engine::load::Blueprint;
+use consa_engine::{Ending, Episode, Summary, Transcript};
+use consa_logic::Term;
+use serde_json::{Map, Value, json};
+
+use super::{Changes, Failure, count, remark};
+
+/// Run one episode, and print its transcript and summary
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  consa run battlefield
+  consa run battlefield --case scout-down --seed 7
+  consa run battlefield --set radio.loss=0.3 --set teamwork.policy=always --json
+  consa run crew.ron --log crew.jsonl")]
+pub(crate) struct Run {
+    /// A shipped world's name, or a file's path
+    world: String,
+    /// Apply one of the world's cases
+    #[arg(long)]
+    case: Option<String>,
+    /// The same seed gives the same episode
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Stop after this many frames [default: the world's own limit]
+    #[arg(long, value_name = "N")]
+    frames: Option<u32>,
+    /// Spread agents' turns over this many threads. The result is the same
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: u16,
+    /// Print the summary alone, as JSON
+    #[arg(long)]
+    json: bool,
+    /// Also show every action and commitment in the transcript
+    #[arg(long, short, conflicts_with = "json")]
+    verbose: bool,
+    /// Write every event to this file, as JSON lines
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+    #[command(flatten)]
+    changes: Changes,
+}
+
+/// A log being written.
+struct LogFile<'a>(&'a Path, BufWriter<File>);
+
+impl Run {
+    pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        let world = Arc::new(self.changes.load(&self.world, self.case.as_deref())?);
+        remark(&world.warnings);
+        let mut episode = Episode::new(
+            world.clone(),
+            self.seed,
+            self.frames.unwrap_or(world.frames),
+            self.threads.into(),
+        )?;
+        let mut log = self.log.as_deref().map(LogFile::create).transpose()?;
+        if let Some(log) = &mut log {
+            log.write([episode.header()])?;
+        }
+        // Whoever reads the transcript may stop early, and the log must be whole all the same.
+        let mut shown = if self.json { Ok(()) } else { self.introduce(&world, out) };
+        let mut transcript = Transcript::new(&world, &mut *out, self.verbose);
+        let mut stepped = Ok(());
+        while episode.ending().is_none() && (shown.is_ok() || log.is_some()) {
+            stepped = episode.step();
+            if let Some(log) = &mut log {
+                log.write(episode.events().iter().map(|event| event.to_json(&world.library)))?;
+            }
+            shown = shown
+                .and_then(|()| if self.json { Ok(()) } else { transcript.write(episode.events()) });
+        }
+        log.map(LogFile::finish).transpose()?;
+        shown.and_then(|()| transcript.finish())?;
+        let summary = stepped.and_then(|()| episode.summary()).map_err(Failure::failed)?;
+        if self.json {
+            writeln!(out, "{}", self.to_json(&world, &summary))
+        } else {
+            conclude(episode.ending(), &summary, out)
+        }?;
+        match summary.measures.iter().find(|(name, _)| name.as_str() == "violations") {
+            Some(&(_, violations @ 1.0..)) => Err(Failure::failed(format!(
+                "error: {} of the engine's invariants",
+                count(violations as usize, "violation")
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn introduce(&self, world: &Blueprint, out: &mut impl Write) -> io::Result<()> {
+        writeln!(
+            out,
+            "{}",
+            format!("{}, seed {}. {}", world.name, self.seed, world.about).trim_end()
+        )?;
+        for (case, about) in world.cases.iter().filter(|(case, _)| Some(case) == self.case.as_ref())
+        {
+            writeln!(out, "{}", format!("Case {case}. {about}").trim_end())?;
+        }
+        writeln!(out, "\nframe")
+    }
+
+    fn to_json(&self, world: &Blueprint, summary: &Summary) -> Value {
+        let number = |value: f64| {
+            Term::from(value).as_i64().map_or_else(|| json!(value), |whole| json!(whole))
+        };
+        let measures: Map<String, Value> = summary
+            .measures
+            .iter()
+            .map(|&(name, value)| (name.to_string(), number(value)))
+            .collect();
+        json!({"world": world.name, "seed": self.seed, "frames": summary.frames, "digest": summary.digest, "measures": measures})
+    }
+}
+
+fn conclude(ending: Option<Ending>, summary: &Summary, out: &mut impl Write) -> io::Result<()> {
+    let frames = count(summary.frames as usize, "frame");
+    match ending {
+        Some(Ending::Finished) => writeln!(out, "\nFinished after {frames}."),
+        Some(Ending::Stalled) => writeln!(
+            out,
+            "\nStalled after {frames}: agents wait for things that nothing will bring about."
+        ),
+        _ => writeln!(out, "\nStopped at the limit of {frames}."),
+    }?;
+    summary
+        .measures
+        .iter()
+        .try_for_each(|&(name, value)| writeln!(out, "  {name:14} {}", Term::from(value)))?;
+    writeln!(out, "  {:14} {}", "digest", summary.digest)
+}
+
+impl<'a> LogFile<'a> {
+    fn create(path: &'a Path) -> Result<Self, Failure> {
+        File::create(path)
+            .map(|file| Self(path, BufWriter::new(file)))
+            .map_err(|error| Self::failure(path, &error))
+    }
+
+    fn write(&mut self, lines: impl IntoIterator<Item = Value>) -> Result<(), Failure> {
+        lines
+            .into_iter()
+            .try_for_each(|line| writeln!(self.1, "{line}"))
+            .map_err(|error| Self::failure(self.0, &error))
+    }
+
+    fn finish(mut self) -> Result<(), Failure> {
+        self.1.flush().map_err(|error| Self::failure(self.0, &error))
+    }
+
+    fn failure(path: &Path, error: &io::Error) -> Failure {
+        Failure::bad_input(format!("error: cannot write the log `{}`: {error}", path.display()))
+    }
+}

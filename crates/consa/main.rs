@@ -1,0 +1,65 @@
+//! The `consa` command.
+
+mod catalog;
+mod commands;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{Failure, check, list, new, query, run, test};
+
+/// An engine for teams of agents: declare the plan, roles and rules, and it supplies the teamwork.
+#[derive(Parser)]
+#[command(
+    name = "consa",
+    version,
+    after_help = "\
+Examples:
+  consa run battlefield             Fly the helicopter mission
+  consa new crew                    Write crew.ron, a small world to start from
+  consa test crew.ron               Check that each of its cases turns out as expected
+
+Exit status: 0 done; 1 a failed expectation or invariant, runaway reasoning or an arithmetic
+error; 2 bad input."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Write the engine's own diagnostics to standard error, from this level up: warn, info, debug or trace
+    #[arg(long, global = true, value_name = "LEVEL")]
+    trace: Option<tracing::Level>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    List(list::List),
+    New(new::New),
+    Check(check::Check),
+    Test(test::Test),
+    Run(run::Run),
+    Query(query::Query),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    if let Some(level) = cli.trace {
+        tracing_subscriber::fmt()
+            .with_max_level(level)
+            .with_writer(io::stderr)
+            .without_time()
+            .init();
+    }
+    let out = &mut BufWriter::new(io::stdout().lock());
+    let result = match cli.command {
+        Command::List(command) => command.execute(out),
+        Command::New(command) => command.execute(out),
+        Command::Check(command) => command.execute(out),
+        Command::Test(command) => command.execute(out),
+        Command::Run(command) => command.execute(out),
+        Command::Query(command) => command.execute(out),
+    };
+    let flushed = out.flush().map_err(Failure::from);
+    result.and(flushed).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

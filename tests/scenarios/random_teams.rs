@@ -1,0 +1,152 @@
+//! Random team plans under random faults. Every step can finish, so every live member must.
+
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+
+use crate::scene::Scene;
+
+const PLANS: u32 = 3;
+
+struct Author {
+    rng: Pcg64,
+    agents: u32,
+    roles: u32,
+}
+
+impl Author {
+    fn agent(&mut self) -> String {
+        format!("a{}", self.rng.random_range(1..=self.agents))
+    }
+
+    /// A call of a later team plan, so that plans cannot recurse.
+    fn later_plan(&mut self, plan: u32) -> Option<String> {
+        (plan + 1 < PLANS).then(|| format!("p{}", self.rng.random_range(plan + 1..PLANS)))
+    }
+
+    fn own_step(&mut self, plan: u32) -> String {
+        let work = format!(r#"Do("work(j, {})")"#, self.rng.random_range(1..40));
+        match (self.rng.random_range(0..14), self.later_plan(plan)) {
+            (0, _) => format!(r#"If("Me = {}", Do("botch"), {work})"#, self.agent()),
+            (1..4, Some(later)) => format!(r#"Do("{later}")"#),
+            (4, Some(later)) => format!(r#"Seq([{work}, Do("{later}")])"#),
+            (5, _) => format!(r#"Seq([{work}, Try(Do("inform(Team, did(Me, j))"))])"#),
+            (6, _) => format!(r#"Try(Do("request({}, work(k, 9))"))"#, self.agent()),
+            (7, Some(later)) => format!(r#"Try(Do("propose({}, {later})"))"#, self.agent()),
+            _ => work,
+        }
+    }
+
+    fn role(&mut self, plan: u32, after: &str) -> String {
+        self.roles += 1;
+        let name = format!("r{}", self.roles);
+        let seats =
+            ["holders: 1", "holders: 1", "holders: 2", "holders: 2, least: 1", "holders: all"]
+                .choose(&mut self.rng)
+                .unwrap();
+        let needs = format!(r#"needs: "Who \\= {}""#, self.agent());
+        format!(r#"Role(name: "{name}", {seats}, {needs}, {after} does: {})"#, self.own_step(plan))
+    }
+
+    fn team_step(&mut self, plan: u32, depth: u32) -> String {
+        let choice = self.rng.random_range(if depth == 0 { 0..6 } else { 2..15 });
+        let mut inner = || self.team_step(plan, depth - 1);
+        match choice {
+            6 | 7 => format!("Seq([{}, {}])", inner(), inner()),
+            8 => format!("All([{}, {}])", inner(), inner()),
+            9 => format!("Any([{}, {}])", inner(), inner()),
+            10 => format!("Choice([{}, {}])", inner(), inner()),
+            11 => format!("Repeat(2, {})", inner()),
+            12 => format!(r#"If("did(_, _)", {}, {})"#, inner(), inner()),
+            13 => format!("Within(60, {})", inner()),
+            14 => {
+                let provider = self.role(plan, "");
+                let link = format!(
+                    r#"{}: ["r{}"],"#,
+                    ["after", "relies_on"].choose(&mut self.rng).unwrap(),
+                    self.roles
+                );
+                format!("All([{provider}, {}])", self.role(plan, &link))
+            }
+            0 => format!("Each({})", self.own_step(plan)),
+            2 | 3 => self
+                .later_plan(plan)
+                .map_or_else(|| "Pause(5)".to_owned(), |later| format!(r#"Do("{later}")"#)),
+            _ => self.role(plan, ""),
+        }
+    }
+
+    fn fault(&mut self) -> String {
+        let (who, other, frames) = (self.agent(), self.agent(), self.rng.random_range(5..250));
+        let happens = match self.rng.random_range(0..8) {
+            0 | 1 => format!(r#"Destroy("{who}")"#),
+            2..5 => format!(r#"Partition(agents: "[{who}, {other}]", frames: {frames})"#),
+            5 => format!("Jam(frames: {frames})"),
+            6 => format!(r#"Panic("{who}", 2)"#),
+            _ => format!(r#"Perceive("{who}", "off({})")"#, self.rng.random_range(0..PLANS)),
+        };
+        format!("(at: {}, happens: {happens})", self.rng.random_range(1..120))
+    }
+
+    fn world(seed: u64) -> String {
+        let mut rng = Pcg64::seed_from_u64(seed);
+        let mut author = Self { agents: rng.random_range(2..=6), roles: 0, rng };
+        let mut plans = String::new();
+        for plan in 0..PLANS {
+            let stakes = [
+                "",
+                "",
+                "stakes: (unknown: 0),",
+                r#"stakes: (unknown: "Me = a1"),"#,
+                r#"willing: "Me \\= a2","#,
+            ]
+            .choose(&mut author.rng)
+            .unwrap();
+            plans += &format!(
+                "  Team(head: \"p{plan}\", irrelevant: \"off({plan})\", {stakes} body: {}),\n",
+                author.team_step(plan, 2 - plan.min(1))
+            );
+        }
+        let faults: Vec<String> =
+            (0..author.rng.random_range(0..5)).map(|_| author.fault()).collect();
+        let policy = ["always", "always", "selective", "silent"].choose(&mut author.rng).unwrap();
+        format!(
+            r#"frames: 30000,
+settings: {{ "teamwork.policy": {policy}, "radio.loss": 0.3, "radio.duplicate": 0.2, "radio.delay": 4 }},
+agents: [(name: "a", count: {})], teams: [(name: "crew", members: ["a"], intends: "p0")],
+plans: [
+{plans}],
+events: [{}]"#,
+            author.agents,
+            faults.join(", ")
+        )
+    }
+}
+
+/// `CONSA_SEEDS=FROM..TO` runs other seeds than the quick share.
+#[test]
+fn every_live_member_finishes_and_no_invariant_is_violated() {
+    let range = std::env::var("CONSA_SEEDS").unwrap_or_else(|_| "0..1500".to_owned());
+    let (from, to) = range.split_once("..").unwrap();
+    let (mut failures, mut reached) =
+        (Vec::new(), [("repaired", 0), ("succeeded", 0), ("contact", 0), ("panicked", 0)]);
+    for seed in from.parse().unwrap()..to.parse().unwrap() {
+        let world = Author::world(seed);
+        let run = Scene::new(&world).seed(seed).run();
+        let real_panic = (run.of_kind("panicked").count() > 2 * world.matches("Panic(").count())
+            .then(|| "a real panic".to_owned());
+        reached.iter_mut().for_each(|(kind, count)| *count += run.of_kind(kind).count());
+        if let Some(flaw) = real_panic.or(run.flaw()) {
+            let opening: Vec<&str> = run.transcript.lines().take(150).collect();
+            failures.push((seed, format!("seed {seed}: {flaw}\n{world}\n{}", opening.join("\n"))));
+        }
+    }
+    let seeds: Vec<u64> = failures.iter().map(|&(seed, _)| seed).collect();
+    if let Some((_, shortest)) = failures.iter().min_by_key(|(_, story)| story.len()) {
+        panic!("seeds {seeds:?} failed. The shortest is {shortest}");
+    }
+    assert!(
+        reached.iter().all(|&(_, count)| count > 0),
+        "the faults reached too little: {reached:?}"
+    );
+}

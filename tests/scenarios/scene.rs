@@ -1,0 +1,162 @@
+//! The plumbing that scenarios share.
+
+use std::sync::Arc;
+
+use consa_engine::load::Request;
+use consa_engine::{Ending, Episode, Summary, Transcript};
+use expect_test::Expect;
+use serde_json::Value;
+
+use crate::catalog::CATALOG;
+
+/// `work(Job, Frames)` takes that long and leaves `did(Me, Job)`. `botch` always fails.
+const WORKSHOP: &str = r#"Tabletop(actions: [
+    (head: "work(Job, Frames)", takes: "Frames", effects: ["did(Me, Job)"]),
+    (head: "botch", chance: 0),
+])"#;
+
+pub(crate) struct Scene {
+    request: Request,
+    seed: u64,
+    threads: usize,
+    _folder: Option<tempfile::TempDir>,
+}
+
+pub(crate) struct Run {
+    pub(crate) events: Vec<Value>,
+    pub(crate) transcript: String,
+    pub(crate) summary: Summary,
+    pub(crate) ending: Ending,
+    pub(crate) unmet: Vec<String>,
+}
+
+impl Scene {
+    pub(crate) fn shipped(world: &str) -> Self {
+        Self {
+            request: Request { world: world.into(), ..Request::default() },
+            seed: 1,
+            threads: 1,
+            _folder: None,
+        }
+    }
+
+    /// A world with these fields, in the workshop unless it has a domain of its own.
+    pub(crate) fn new(fields: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("scene.ron");
+        let phrases = r#"phrases: { "work(Job, _)": "do {Job}" },"#;
+        let workshop = if fields.contains("domain:") {
+            String::new()
+        } else {
+            format!("domain: {WORKSHOP}, {phrases}")
+        };
+        std::fs::write(&path, format!("World(format: 1, {workshop}\n{fields})")).unwrap();
+        Self { _folder: Some(folder), ..Self::shipped(path.to_str().unwrap()) }
+    }
+
+    /// A team of `members`, the first of whom leads, that intends the plan `job`.
+    pub(crate) fn team(members: &[&str], fields: &str) -> Self {
+        let agents: Vec<String> = members.iter().map(|name| format!("(name: {name:?})")).collect();
+        let teams = format!(r#"teams: [(name: "crew", members: {members:?}, intends: "job")]"#);
+        Self::new(&format!("agents: [{}], {teams},\n{fields}", agents.join(", ")))
+    }
+
+    pub(crate) fn set(mut self, pairs: &str) -> Self {
+        self.request.set.extend(pairs.split_whitespace().map(String::from));
+        self
+    }
+
+    pub(crate) fn case(mut self, case: &str) -> Self {
+        self.request.case = Some(case.into());
+        self
+    }
+
+    pub(crate) fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    pub(crate) fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    pub(crate) fn episode(&self) -> Episode {
+        let world =
+            Arc::new(CATALOG.load(&self.request).unwrap_or_else(|report| panic!("{report}")));
+        Episode::new(world.clone(), self.seed, world.frames, self.threads).unwrap()
+    }
+
+    pub(crate) fn run(&self) -> Run {
+        let mut episode = self.episode();
+        let world = episode.world().resource::<consa_engine::Setup>().clone();
+        let (mut transcript, mut events) = (Transcript::new(&world, Vec::new(), false), Vec::new());
+        let ending = loop {
+            episode.step().unwrap_or_else(|report| panic!("{report}"));
+            transcript.write(episode.events()).unwrap();
+            events.extend(episode.events().iter().map(|event| event.to_json(&world.library)));
+            if let Some(ending) = episode.ending() {
+                break ending;
+            }
+        };
+        let summary = episode.summary().unwrap();
+        let unmet = episode.unmet_expectations().iter().map(ToString::to_string).collect();
+        Run {
+            events,
+            transcript: String::from_utf8(transcript.finish().unwrap()).unwrap(),
+            summary,
+            ending,
+            unmet,
+        }
+    }
+}
+
+impl Run {
+    pub(crate) fn measure(&self, name: &str) -> f64 {
+        self.summary.measures.iter().find(|(known, _)| known.as_str() == name).unwrap().1
+    }
+
+    pub(crate) fn of_kind(&self, kind: &'static str) -> impl Iterator<Item = &Value> {
+        self.events.iter().filter(move |event| event["kind"] == kind)
+    }
+
+    /// The named fields of each event of a kind, as `a b; a b`.
+    pub(crate) fn list(&self, kind: &'static str, fields: &str) -> String {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        let line = |event: &Value| {
+            fields.split(' ').map(|field| text(&event[field])).collect::<Vec<_>>().join(" ")
+        };
+        self.of_kind(kind).map(line).collect::<Vec<_>>().join("; ")
+    }
+
+    /// Why the run is not a clean one, if it is not: every live agent must finish, with one end
+    /// for each commitment, no violation, and every expectation met.
+    pub(crate) fn flaw(&self) -> Option<String> {
+        let is_lost = |agent: &Value| self.of_kind("lost").any(|event| event["agent"] == *agent);
+        let count = |kind, like: &Value| {
+            self.of_kind(kind)
+                .filter(|event| ["agent", "instance"].iter().all(|key| event[key] == like[key]))
+                .count()
+        };
+        let unended = self.of_kind("committed").find(|event| {
+            !is_lost(&event["agent"]) && count("committed", event) != count("ended", event)
+        });
+        let problem = self.of_kind("violated").next().or(unended).map(Value::to_string);
+        problem
+            .or((self.ending != Ending::Finished).then(|| format!("{:?}", self.ending)))
+            .or(self.unmet.first().cloned())
+    }
+
+    #[track_caller]
+    pub(crate) fn is_clean(&self) -> &Self {
+        if let Some(flaw) = self.flaw() {
+            panic!("{flaw}\n{}", self.transcript);
+        }
+        self
+    }
+
+    /// Checks that the run is clean, and its transcript.
+    #[track_caller]
+    pub(crate) fn reads(&self, expected: Expect) -> &Self {
+        expected.assert_eq(&self.is_clean().transcript);
+        self
+    }
+}
