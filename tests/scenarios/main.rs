@@ -4,4 +4,11 @@
 mod catalog;
 mod scene;
 
+mod battlefield;
+mod dialogue;
+mod faults;
+mod joint;
+mod plans;
 mod random_teams;
+mod roles;
+mod tabletop;

@@ -1,5 +1,6 @@
 //! Performing a role, and judging whether it is fulfilled.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use consa_logic::{Bindings, Stop, Term, sym, term};
@@ -172,16 +173,15 @@ impl Turn<'_> {
             None => {
                 let mut env = post.env.clone();
                 env.unify(&variable::WHO, &self.name(me));
+                let work = self.crew(post, role);
+                // A holder whose fellow is lost waits on the leader for another.
+                self.agenda.survey.waiting |= matches!(work, Work::Role { short_handed: true, .. });
+                self.note_role(post, role, scope);
                 let status = self.walk(
                     role.does,
                     &mut env,
-                    &Scope {
-                        key: mix(key, part::WORK),
-                        work: self.crew(post, role),
-                        ..scope.clone()
-                    },
+                    &Scope { key: mix(key, part::WORK), work, ..scope.clone() },
                 );
-                self.note_role(post, role, scope);
                 // Only a lone holder's findings can stand for the team's.
                 let passes_on = role.seats == Seats::Count(1);
                 let variables = if passes_on {
@@ -272,6 +272,11 @@ impl Turn<'_> {
     pub(crate) fn tally(&self, post: &Post) -> Tally {
         let page = &self.joint(post.joint).page;
         let mut tally = Tally::default();
+        // A sub-team loses a member when the plan above it gives that member other work.
+        let is_whole_team = Arc::ptr_eq(&post.holders, &page.members);
+        let members: BTreeSet<AgentId> =
+            page.members.iter().copied().filter(|_| !is_whole_team).collect();
+        let is_member = |holder| is_whole_team || members.contains(&holder);
         for &holder in post.holders.iter() {
             match page.ledger.part(holder, post.node, &post.rounds) {
                 Some(Ok(_)) => tally.done.push(holder),
@@ -280,7 +285,9 @@ impl Turn<'_> {
                     tally.trouble =
                         Some(term!("failed", self.name(holder), self.work(post), cause));
                 }
-                None if self.takes_part(page, holder) => tally.working.push(holder),
+                None if is_member(holder) && self.takes_part(page, holder) => {
+                    tally.working.push(holder)
+                }
                 None if tally.failed.is_empty() => {
                     let name = self.name(holder);
                     tally.trouble = Some(if self.state.misses(holder) {

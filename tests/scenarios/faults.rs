@@ -1,0 +1,200 @@
+//! Lost leaders, partitions, jamming, a bad radio and panics.
+
+use consa_engine::{Agents, Beliefs};
+use expect_test::expect;
+
+use crate::scene::Scene;
+
+const FOUR: [&str; 4] = ["ada", "bo", "cy", "di"];
+
+fn two_steps(events: &str) -> Scene {
+    let plans = r#"plans: [Team(head: "job", irrelevant: "off", body: Seq([Do("work(a, 10)"), Do("work(b, 400)")]))]"#;
+    Scene::team(&FOUR, &format!("{plans}, events: [{events}]"))
+}
+
+#[test]
+fn a_lost_leader_is_succeeded_and_the_plan_goes_on() {
+    let plans = r#"plans: [Team(head: "job", body: Seq([Do("work(a, 10)"), Do("work(b, 5)")]))], events: [(at: 8, happens: Destroy("ada"))]"#;
+    let run = Scene::team(&["ada", "bo", "cy"], plans).run();
+    assert_eq!(run.reads(expect![[r#"
+            1  ada -> bo, cy: Let us job.
+            2  bo, cy -> ada: I agree to job.
+            3  ada -> bo, cy: We have all agreed to job. Begin.
+            8  ada [lost: destroyed]
+           13  bo, cy [does: do a]
+           14  bo, cy -> ada: Done: do a.
+           56  bo, cy [gets no answer from ada]
+           57  bo -> cy: I am taking the lead. ada is lost.
+           57  cy -> bo: ada is lost. cy is done: do a.
+           58  bo -> cy: Everyone: do b.
+           62  bo, cy [does: do b]
+           64  cy -> bo: Done: do b.
+           65  bo -> cy: We have finished: job.
+           66  cy -> bo: Understood.
+    "#]]).list("succeeded", "agent term"), "bo 1");
+}
+
+#[test]
+fn the_leader_may_be_lost_in_any_frame() {
+    for frame in 1..25 {
+        let plans = r#"plans: [Team(head: "job", body: Seq([Do("step(a)"), Do("step(b)")])), Team(head: "step(X)", body: Do("work(X, 2)"))]"#;
+        let run = Scene::team(&FOUR, &format!(r#"{plans}, events: [(at: {frame}, happens: Destroy("ada"))]"#)).run();
+        let done = |job: &str| run.of_kind("acted").filter(|event| event["agent"] != "ada" && event["action"] == job).count();
+        assert_eq!((done("work(a,2)"), done("work(b,2)")), (3, 3), "frame {frame}");
+        run.is_clean();
+    }
+}
+
+#[test]
+fn an_end_whose_herald_is_lost_is_made_known_by_a_hearer() {
+    let events = r#"(at: 30, happens: Drop(from: "di", to: "[ada, cy]", times: 9)), (at: 30, happens: Perceive("di", "off")), (at: 31, happens: Destroy("di"))"#;
+    assert_eq!(two_steps(events).run().is_clean().list("ended", "agent outcome"), "bo irrelevant; ada irrelevant; cy irrelevant");
+}
+
+#[test]
+fn both_sides_of_a_partition_go_on_and_the_higher_term_leads_afterwards() {
+    let run = two_steps(r#"(at: 8, happens: Partition(agents: "[cy, di]", frames: 250))"#).run();
+    run.reads(expect![[r#"
+            1  ada -> bo, cy, di: Let us job.
+            2  bo, cy, di -> ada: I agree to job.
+            3  ada -> bo, cy, di: We have all agreed to job. Begin.
+            8  * cy and di: cut off from the rest for 250 frames.
+           12  ada, bo, cy, di [does: do a]
+           14  bo, cy, di -> ada: Done: do a.
+           53  ada -> cy, di: Are you done? You were to do a.
+           56  cy, di [gets no answer from ada]
+           57  cy -> bo: ada is lost. cy is done: do a.
+           57  di -> bo: ada is lost. di is done: do a.
+           74  bo -> ada: Are we done? We were to job.
+           75  ada -> bo: Not yet.
+           95  ada [gets no answer from cy]
+           95  ada [gets no answer from di]
+           96  ada -> bo: Everyone: do b. cy is lost. di is lost.
+           99  cy, di [gets no answer from bo]
+          100  cy -> di: I am taking the lead. ada is lost. bo is lost.
+          100  di -> cy: bo is lost. di is done: do a.
+          101  cy -> di: Everyone: do b.
+          260  bo -> cy: I can hear you again, cy. Here is where we stand.
+          260  bo -> di: I can hear you again, di. Here is where we stand.
+          261  cy, di -> bo: I can hear you again, bo. Here is where we stand.
+          262  bo -> cy: Understood.
+          262  bo -> di: Understood.
+          281  ada -> cy: I can hear you again, cy. Here is where we stand.
+          281  ada -> di: I can hear you again, di. Here is where we stand.
+          282  cy, di -> ada: I can hear you again, ada. Here is where we stand.
+          283  ada -> cy: Understood.
+          283  ada -> di: Understood.
+          283  ada -> bo, di: cy leads now.
+          342  di -> cy: Are we done? We were to job.
+          343  cy -> di: Not yet.
+          495  ada, bo [does: do b]
+          496  ada, bo -> cy: Done: do b.
+          500  cy, di [does: do b]
+          502  di -> cy: Done: do b.
+          503  cy -> ada, bo, di: We have finished: job.
+          504  ada, bo, di -> cy: Understood.
+          505  cy -> ada, bo, di: We all know that now. Move on.
+    "#]]);
+    assert_eq!(run.of_kind("acted").count(), 8);
+    assert_eq!(run.of_kind("said").find(|event| event["content"] == "ended(job,achieved,done)").unwrap()["agent"], "cy");
+}
+
+#[test]
+fn after_a_partition_an_end_beats_a_running_plan() {
+    let run = two_steps(r#"(at: 30, happens: Partition(agents: "[cy, di]", frames: 150)), (at: 40, happens: Perceive("di", "off"))"#).run();
+    assert_eq!(run.is_clean().list("ended", "outcome"), ["irrelevant"; 4].join("; "));
+    assert!(run.summary.frames < 250, "{}", run.transcript);
+}
+
+#[test]
+fn a_role_held_on_both_sides_of_a_partition_ends_with_one_holder() {
+    let fields = r#"plans: [Team(head: "job", body: Role(name: "fixer", by: "Who = di", does: Do("work(j, 400)")))],
+        events: [(at: 8, happens: Partition(agents: "di", frames: 130))]"#;
+    let run = Scene::team(&FOUR, fields).run();
+    assert_eq!((run.is_clean().list("cancelled", "agent"), run.list("acted", "agent")), ("di".into(), "ada".into()));
+}
+
+#[test]
+fn being_jammed_or_known_to_be_out_of_range_is_not_being_lost() {
+    assert_eq!(two_steps("(at: 8, happens: Jam(frames: 300))").run().is_clean().list("unreachable", "agent"), "");
+    let apart = r#"(at: 8, happens: Partition(agents: "di", frames: 300)), (happens: Perceive("crew", "out_of_range(_)"))"#;
+    assert_eq!(two_steps(apart).run().is_clean().list("unreachable", "agent"), "");
+}
+
+#[test]
+fn range_and_an_area_of_jamming_stop_packets() {
+    let fates = |events: &str, settings: &str| {
+        let fields = format!(
+            r#"domain: Battlefield(helicopters: [(when: "Me = bo", at: [500, 0]), (when: "Me = cy", at: [0, 2000])]), events: [{events}],
+            agents: [(name: "ada", believes: "p.", intends: [Do("shout([bo, cy], p)")]), (name: "bo"), (name: "cy")]"#
+        );
+        Scene::new(&fields).set(settings).run().list("transmitted", "fate")
+    };
+    assert_eq!(fates("", "radio.range=1999"), "carried; out_of_range");
+    assert_eq!(fates("(happens: Jam(frames: 5, at: [600, 0], radius: 200))", "radio.range=2000"), "jammed; carried");
+}
+
+#[test]
+fn the_radio_loses_repeats_and_delays_at_the_set_rates() {
+    let fields = r#"agents: [(name: "ada", believes: "p.", intends: [Repeat(4000, Seq([Do("shout(bo, p)"), Pause(1)]))]), (name: "bo")]"#;
+    let run = Scene::new(fields).set("radio.loss=0.3 radio.duplicate=0.5 radio.delay=4").run();
+    let share = |fate: &str| run.of_kind("transmitted").filter(|event| event["fate"] == fate).count() as f64 / 4000.0;
+    approx::assert_abs_diff_eq!(share("lost"), 0.3, epsilon = 0.025);
+    approx::assert_abs_diff_eq!(share("duplicated"), 0.35, epsilon = 0.025);
+    // Message n is said in frame n.
+    let delays: Vec<u64> = run.of_kind("heard").map(|event| event["frame"].as_u64().unwrap() - event["message"].as_u64().unwrap()).collect();
+    assert_eq!((delays.iter().min(), delays.iter().max()), (Some(&1), Some(&4)));
+    approx::assert_abs_diff_eq!(delays.len() as f64 / 4000.0, 1.0 - share("lost"));
+    assert!(!run.of_kind("heard").map(|event| event["message"].as_u64()).is_sorted());
+}
+
+#[test]
+fn a_panic_loses_no_belief_and_stops_nobody_else() {
+    let fields = |events: &str| {
+        format!(
+            r#"agents: [
+                (name: "ada", believes: "old. kept.", intends: [Seq([Wait("news"), Forget("old"), Believe("new"), Do("work(a, 1)")])]),
+                (name: "bo", believes: "news.", intends: [Do("inform(ada, news)"), Repeat(4, Do("work(b, 1)"))]),
+            ], events: [{events}]"#
+        )
+    };
+    let doom = r#"(at: 2, happens: Panic("ada", 2))"#;
+    for threads in [1, 4] {
+        let (calm, troubled) = (Scene::new(&fields("")).run(), Scene::new(&fields(doom)).threads(threads).run());
+        assert_eq!(troubled.is_clean().list("panicked", "frame"), "2; 3");
+        assert_eq!(troubled.list("acted", "frame agent"), "1 bo; 2 bo; 3 bo; 4 ada; 4 bo");
+        for (kind, fields) in [("believed", "fact"), ("forgot", "fact"), ("said", "agent act")] {
+            let [a, b] = [&calm, &troubled].map(|run| run.list(kind, fields).split("; ").map(String::from).collect::<std::collections::BTreeSet<_>>());
+            assert_eq!((a, calm.of_kind(kind).count()), (b, troubled.of_kind(kind).count()));
+        }
+        let mut episode = Scene::new(&fields(doom)).threads(threads).episode();
+        (0..3).for_each(|_| episode.step().unwrap());
+        let ada = episode.world().resource::<Agents>().all().next().unwrap().1;
+        let held: Vec<String> = episode.world().get::<Beliefs>(ada).unwrap().0.iter().map(|belief| belief.fact.to_string()).collect();
+        assert_eq!(held, ["kept", "old"]);
+    }
+}
+
+#[test]
+fn an_agent_whose_turns_keep_failing_is_retired_and_its_role_repaired() {
+    let fields = r#"plans: [Team(head: "job", body: Role(name: "fixer", by: "Who = bo", does: Do("work(j, 5)")))],
+        events: [(at: 4, happens: Panic("bo", 99))], expect: ["did(ada, j)"]"#;
+    assert_eq!(Scene::team(&FOUR, fields).run().is_clean().list("lost", "frame agent cause"), "6 bo retired");
+}
+
+#[test]
+fn an_agent_destroyed_in_mid_frame_neither_acts_nor_speaks() {
+    let fields = r#"domain: Tabletop(actions: [(head: "shoot(Victim)", effects: ["~alive(Victim)"])]), agents: [
+        (name: "ada", intends: [Do("shoot(bo)")]),
+        (name: "bo", believes: "p.", intends: [Do("shoot(ada)"), Do("shout(ada, p)")]),
+    ]"#;
+    let run = Scene::new(fields).run();
+    assert_eq!([run.list("started", "frame agent"), run.list("acted", "agent"), run.list("said", "agent")], ["1 ada; 1 bo", "ada", ""]);
+}
+
+#[test]
+fn a_member_left_committed_is_a_violation() {
+    // With no time to settle, the frames that an announcement takes to arrive count against it.
+    let run = two_steps(r#"(at: 63, happens: Perceive("di", "off")), (at: 63, happens: Drop(from: "di", to: "bo", times: 99))"#).set("stress.settle=1").run();
+    assert!(run.list("violated", "agent invariant").contains("bo 1"), "{}", run.transcript);
+}
