@@ -11,7 +11,13 @@ fn pair(ada: &str, bo: &str, fields: &str) -> Scene {
 #[test]
 fn a_goal_of_mutual_belief_leads_to_an_inform_and_is_not_pursued_twice() {
     let ada = r#"believes: "ripe(plum).", intends: [Seq([Achieve("mb(Me, bo, ripe(plum))"), Do("inform(bo, ripe(plum))")])]"#;
-    pair(ada, "", r#"expect: ["believes(bo, ripe(plum))", "believes(bo, mb(ada, bo, ripe(plum)))"]"#).run().reads(expect![[r#"
+    pair(
+        ada,
+        "",
+        r#"expect: ["believes(bo, ripe(plum))", "believes(bo, mb(ada, bo, ripe(plum)))"]"#,
+    )
+    .run()
+    .reads(expect![[r#"
             1  ada -> bo: Ripe plum.
             2  bo -> ada: Understood.
     "#]]);
@@ -20,12 +26,21 @@ fn a_goal_of_mutual_belief_leads_to_an_inform_and_is_not_pursued_twice() {
 #[test]
 fn a_hearer_with_stronger_evidence_keeps_its_belief_and_no_mutual_belief_arises() {
     let ada = r#"believes: "safe.", intends: [Do("inform(bo, safe)")]"#;
-    let run = pair(ada, r#"believes: "high :: ~safe.""#, r#"expect: ["believes(bo, ~safe)", "~believes(_, mb(_, _, _))"]"#).run();
-    assert_eq!(run.reads(expect![[r#"
-            1  ada -> bo: Safe.
-            2  bo -> ada: I have reason to think otherwise.
-            3  bo [finds a conflict: safe, against: it is not so that safe]
-    "#]]).measure("conflicts"), 1.0);
+    let run = pair(
+        ada,
+        r#"believes: "high :: ~safe.""#,
+        r#"expect: ["believes(bo, ~safe)", "~believes(_, mb(_, _, _))"]"#,
+    )
+    .run();
+    assert_eq!(
+        run.reads(expect![[r#"
+                1  ada -> bo: Safe.
+                2  bo -> ada: I have reason to think otherwise.
+                3  bo [finds a conflict: safe, against: it is not so that safe]
+        "#]])
+            .measure("conflicts"),
+        1.0
+    );
 }
 
 #[test]
@@ -35,14 +50,17 @@ fn hearsay_keeps_its_first_source_and_goes_when_that_source_changes_its_mind() {
         (name: "bo", intends: [Seq([Wait("open"), Do("inform(cy, open)"), Pause(5), Believe("~open"), Do("inform(cy, ~open)")])]),
         (name: "cy"),
     ], expect: ["believes(cy, ~open)", "~believes(cy, open)", "~believes(cy, mb(_, _, open))"]"#;
-    let believed = Scene::new(agents).run().is_clean().list("believed", "agent fact by source since");
+    let believed =
+        Scene::new(agents).run().is_clean().list("believed", "agent fact by source since");
     assert!(believed.contains("cy open bo ada 0"), "{believed}");
 }
 
 #[test]
 fn a_conclusion_that_rests_on_an_absence_does_not_outlive_it_by_being_told() {
     let ada = r#"intends: [Seq([Do("inform(bo, idle(ada))"), Believe("busy(ada)"), Test("\\+ idle(ada)"), Believe("passed")])]"#;
-    pair(ada, "", r#"rules: "idle(A) :- me(A), \\+ busy(A).", expect: ["believes(ada, passed)"]"#).run().is_clean();
+    pair(ada, "", r#"rules: "idle(A) :- me(A), \\+ busy(A).", expect: ["believes(ada, passed)"]"#)
+        .run()
+        .is_clean();
 }
 
 #[test]
@@ -50,7 +68,12 @@ fn questions_are_answered_or_met_with_ignorance() {
     let ada = r#"believes: "know_if(bo, wet).", intends: [Seq([
         Achieve("know_if(Me, wet)"), Do("ask_ref(bo, X, key_under(X))"), Do("work(X, 1)"), Try(Do("ask_if(bo, cold)")),
     ])]"#;
-    let run = pair(ada, r#"believes: "~wet. key_under(mat).""#, r#"expect: ["did(ada, mat)", "believes(ada, ~wet)"]"#).run();
+    let run = pair(
+        ada,
+        r#"believes: "~wet. key_under(mat).""#,
+        r#"expect: ["did(ada, mat)", "believes(ada, ~wet)"]"#,
+    )
+    .run();
     run.reads(expect![[r#"
             1  ada -> bo: Is it so that wet?
             2  bo -> ada: No: it is not so that wet.
@@ -58,14 +81,15 @@ fn questions_are_answered_or_met_with_ignorance() {
             4  bo -> ada: Key under mat.
             5  ada [does: do mat]
             6  ada -> bo: Is it so that cold?
-            7  bo -> ada: I will not inform if ada, cold: no answer.
+            7  bo -> ada: I do not know.
     "#]]);
     assert_eq!(run.list("said", "act"), "ask_if; inform_if; ask_ref; inform_ref; ask_if; refuse");
 }
 
 #[test]
 fn whoever_takes_a_request_on_says_how_it_ended() {
-    let ada = r#"intends: [Seq([Do("request(bo, work(dishes, 5))"), Try(Do("request(bo, botch)"))])]"#;
+    let ada =
+        r#"intends: [Seq([Do("request(bo, work(dishes, 5))"), Try(Do("request(bo, botch)"))])]"#;
     pair(ada, "", "").run().reads(expect![[r#"
             1  ada -> bo: Please do dishes.
             2  bo -> ada: I will do dishes.
@@ -80,12 +104,17 @@ fn whoever_takes_a_request_on_says_how_it_ended() {
 
 #[test]
 fn a_request_that_is_no_longer_wanted_is_cancelled() {
-    let run = pair(r#"intends: [Try(Within(5, Do("request(bo, work(dishes, 50))")))]"#, "", "").run();
-    assert_eq!(run.reads(expect![[r#"
-            1  ada -> bo: Please do dishes.
-            2  bo -> ada: I will do dishes.
-            6  ada -> bo: You need not do dishes after all.
-    "#]]).list("cancelled", "frame agent"), "7 bo");
+    let run =
+        pair(r#"intends: [Try(Within(5, Do("request(bo, work(dishes, 50))")))]"#, "", "").run();
+    assert_eq!(
+        run.reads(expect![[r#"
+                1  ada -> bo: Please do dishes.
+                2  bo -> ada: I will do dishes.
+                6  ada -> bo: You need not do dishes after all.
+        "#]])
+            .list("cancelled", "frame agent"),
+        "7 bo"
+    );
 }
 
 #[test]
@@ -95,24 +124,30 @@ fn a_request_or_proposal_that_contradicts_a_commitment_is_refused() {
         Plan(head: "rest", effects: ["~awake(Me)"], body: Pause(1)),
         Team(head: "nap", effects: ["~awake(Me)"], body: Pause(1)),
     ]"#;
-    pair(ada, r#"believes: "awake(bo).", intends: [Maintain("awake(Me)", Pause(20))]"#, plans).run().reads(expect![[r#"
-            1  ada -> bo: Please rest.
-            2  bo -> ada: I will not rest: I am committed to seeing that awake bo.
-            3  ada -> bo: Let us nap.
-            4  bo -> ada: I will not nap: I am committed to seeing that awake bo.
-    "#]]);
+    pair(ada, r#"believes: "awake(bo).", intends: [Maintain("awake(Me)", Pause(20))]"#, plans)
+        .run()
+        .reads(expect![[r#"
+                1  ada -> bo: Please rest.
+                2  bo -> ada: I will not rest: I am committed to seeing that awake bo.
+                3  ada -> bo: Let us nap.
+                4  bo -> ada: I will not nap: I am committed to seeing that awake bo.
+        "#]]);
 }
 
 #[test]
 fn a_proposer_who_changes_its_mind_tells_the_others() {
     let plans = r#"plans: [Team(head: "tidy", body: Do("work(tidying, 50)"))]"#;
     let run = pair(r#"intends: [Try(Within(9, Do("propose(bo, tidy)")))]"#, "", plans).run();
-    assert_eq!(run.reads(expect![[r#"
-            1  ada -> bo: Let us tidy.
-            2  bo -> ada: I agree to tidy.
-           10  ada -> bo: We need not tidy: it is no longer wanted.
-           11  bo -> ada: Understood.
-    "#]]).list("ended", "agent outcome"), "bo irrelevant; ada irrelevant");
+    assert_eq!(
+        run.reads(expect![[r#"
+                1  ada -> bo: Let us tidy.
+                2  bo -> ada: I agree to tidy.
+               10  ada -> bo: We need not tidy: it is no longer wanted.
+               11  bo -> ada: Understood.
+        "#]])
+            .list("ended", "agent outcome"),
+        "bo irrelevant; ada irrelevant"
+    );
 }
 
 #[test]
@@ -130,12 +165,16 @@ fn a_world_may_define_acts_of_its_own_and_the_engine_speaks_them() {
         (head: "salute(To, Job)", means: "agree(To, work(Job, _))", says: "Aye aye, the {Job}."),
     ]"#;
     let run = pair(r#"intends: [Do("order(bo, deck)")]"#, "", acts).run();
-    assert_eq!(run.reads(expect![[r#"
-            1  ada -> bo: bo, see to the deck!
-            2  bo -> ada: Aye aye, the deck.
-            3  bo [does: do deck]
-            4  bo -> ada: Done: do deck.
-    "#]]).list("said", "act"), "order; salute; inform");
+    assert_eq!(
+        run.reads(expect![[r#"
+                1  ada -> bo: bo, see to the deck!
+                2  bo -> ada: Aye aye, the deck.
+                3  bo [does: do deck]
+                4  bo -> ada: Done: do deck.
+        "#]])
+            .list("said", "act"),
+        "order; salute; inform"
+    );
 }
 
 #[test]

@@ -16,30 +16,42 @@ fn two_steps(events: &str) -> Scene {
 fn a_lost_leader_is_succeeded_and_the_plan_goes_on() {
     let plans = r#"plans: [Team(head: "job", body: Seq([Do("work(a, 10)"), Do("work(b, 5)")]))], events: [(at: 8, happens: Destroy("ada"))]"#;
     let run = Scene::team(&["ada", "bo", "cy"], plans).run();
-    assert_eq!(run.reads(expect![[r#"
-            1  ada -> bo, cy: Let us job.
-            2  bo, cy -> ada: I agree to job.
-            3  ada -> bo, cy: We have all agreed to job. Begin.
-            8  ada [lost: destroyed]
-           13  bo, cy [does: do a]
-           14  bo, cy -> ada: Done: do a.
-           56  bo, cy [gets no answer from ada]
-           57  bo -> cy: I am taking the lead. ada is lost.
-           57  cy -> bo: ada is lost. cy is done: do a.
-           58  bo -> cy: Everyone: do b.
-           62  bo, cy [does: do b]
-           64  cy -> bo: Done: do b.
-           65  bo -> cy: We have finished: job.
-           66  cy -> bo: Understood.
-    "#]]).list("succeeded", "agent term"), "bo 1");
+    assert_eq!(
+        run.reads(expect![[r#"
+                1  ada -> bo, cy: Let us job.
+                2  bo, cy -> ada: I agree to job.
+                3  ada -> bo, cy: We have all agreed to job. Begin.
+                8  ada [lost: destroyed]
+               13  bo, cy [does: do a]
+               14  bo, cy -> ada: Done: do a.
+               56  bo, cy [gets no answer from ada]
+               57  bo -> cy: I am taking the lead. ada is lost.
+               57  cy -> bo: ada is lost. cy is done: do a.
+               58  bo -> cy: Everyone: do b.
+               62  bo, cy [does: do b]
+               64  cy -> bo: Done: do b.
+               65  bo -> cy: We have finished: job.
+               66  cy -> bo: Understood.
+        "#]])
+            .list("succeeded", "agent term"),
+        "bo 1"
+    );
 }
 
 #[test]
 fn the_leader_may_be_lost_in_any_frame() {
     for frame in 1..25 {
         let plans = r#"plans: [Team(head: "job", body: Seq([Do("step(a)"), Do("step(b)")])), Team(head: "step(X)", body: Do("work(X, 2)"))]"#;
-        let run = Scene::team(&FOUR, &format!(r#"{plans}, events: [(at: {frame}, happens: Destroy("ada"))]"#)).run();
-        let done = |job: &str| run.of_kind("acted").filter(|event| event["agent"] != "ada" && event["action"] == job).count();
+        let run = Scene::team(
+            &FOUR,
+            &format!(r#"{plans}, events: [(at: {frame}, happens: Destroy("ada"))]"#),
+        )
+        .run();
+        let done = |job: &str| {
+            run.of_kind("acted")
+                .filter(|event| event["agent"] != "ada" && event["action"] == job)
+                .count()
+        };
         assert_eq!((done("work(a,2)"), done("work(b,2)")), (3, 3), "frame {frame}");
         run.is_clean();
     }
@@ -48,7 +60,10 @@ fn the_leader_may_be_lost_in_any_frame() {
 #[test]
 fn an_end_whose_herald_is_lost_is_made_known_by_a_hearer() {
     let events = r#"(at: 30, happens: Drop(from: "di", to: "[ada, cy]", times: 9)), (at: 30, happens: Perceive("di", "off")), (at: 31, happens: Destroy("di"))"#;
-    assert_eq!(two_steps(events).run().is_clean().list("ended", "agent outcome"), "bo irrelevant; ada irrelevant; cy irrelevant");
+    assert_eq!(
+        two_steps(events).run().is_clean().list("ended", "agent outcome"),
+        "bo irrelevant; ada irrelevant; cy irrelevant"
+    );
 }
 
 #[test]
@@ -96,7 +111,10 @@ fn both_sides_of_a_partition_go_on_and_the_higher_term_leads_afterwards() {
           505  cy -> ada, bo, di: We all know that now. Move on.
     "#]]);
     assert_eq!(run.of_kind("acted").count(), 8);
-    assert_eq!(run.of_kind("said").find(|event| event["content"] == "ended(job,achieved,done)").unwrap()["agent"], "cy");
+    assert_eq!(
+        run.of_kind("said").find(|event| event["content"] == "ended(job,achieved,done)").unwrap()["agent"],
+        "cy"
+    );
 }
 
 #[test]
@@ -111,12 +129,21 @@ fn a_role_held_on_both_sides_of_a_partition_ends_with_one_holder() {
     let fields = r#"plans: [Team(head: "job", body: Role(name: "fixer", by: "Who = di", does: Do("work(j, 400)")))],
         events: [(at: 8, happens: Partition(agents: "di", frames: 130))]"#;
     let run = Scene::team(&FOUR, fields).run();
-    assert_eq!((run.is_clean().list("cancelled", "agent"), run.list("acted", "agent")), ("di".into(), "ada".into()));
+    assert_eq!(
+        (run.is_clean().list("cancelled", "agent"), run.list("acted", "agent")),
+        ("di".into(), "ada".into())
+    );
 }
 
 #[test]
 fn being_jammed_or_known_to_be_out_of_range_is_not_being_lost() {
-    assert_eq!(two_steps("(at: 8, happens: Jam(frames: 300))").run().is_clean().list("unreachable", "agent"), "");
+    assert_eq!(
+        two_steps("(at: 8, happens: Jam(frames: 300))")
+            .run()
+            .is_clean()
+            .list("unreachable", "agent"),
+        ""
+    );
     let apart = r#"(at: 8, happens: Partition(agents: "di", frames: 300)), (happens: Perceive("crew", "out_of_range(_)"))"#;
     assert_eq!(two_steps(apart).run().is_clean().list("unreachable", "agent"), "");
 }
@@ -131,18 +158,26 @@ fn range_and_an_area_of_jamming_stop_packets() {
         Scene::new(&fields).set(settings).run().list("transmitted", "fate")
     };
     assert_eq!(fates("", "radio.range=1999"), "carried; out_of_range");
-    assert_eq!(fates("(happens: Jam(frames: 5, at: [600, 0], radius: 200))", "radio.range=2000"), "jammed; carried");
+    assert_eq!(
+        fates("(happens: Jam(frames: 5, at: [600, 0], radius: 200))", "radio.range=2000"),
+        "jammed; carried"
+    );
 }
 
 #[test]
 fn the_radio_loses_repeats_and_delays_at_the_set_rates() {
     let fields = r#"agents: [(name: "ada", believes: "p.", intends: [Repeat(4000, Seq([Do("shout(bo, p)"), Pause(1)]))]), (name: "bo")]"#;
     let run = Scene::new(fields).set("radio.loss=0.3 radio.duplicate=0.5 radio.delay=4").run();
-    let share = |fate: &str| run.of_kind("transmitted").filter(|event| event["fate"] == fate).count() as f64 / 4000.0;
+    let share = |fate: &str| {
+        run.of_kind("transmitted").filter(|event| event["fate"] == fate).count() as f64 / 4000.0
+    };
     approx::assert_abs_diff_eq!(share("lost"), 0.3, epsilon = 0.025);
     approx::assert_abs_diff_eq!(share("duplicated"), 0.35, epsilon = 0.025);
     // Message n is said in frame n.
-    let delays: Vec<u64> = run.of_kind("heard").map(|event| event["frame"].as_u64().unwrap() - event["message"].as_u64().unwrap()).collect();
+    let delays: Vec<u64> = run
+        .of_kind("heard")
+        .map(|event| event["frame"].as_u64().unwrap() - event["message"].as_u64().unwrap())
+        .collect();
     assert_eq!((delays.iter().min(), delays.iter().max()), (Some(&1), Some(&4)));
     approx::assert_abs_diff_eq!(delays.len() as f64 / 4000.0, 1.0 - share("lost"));
     assert!(!run.of_kind("heard").map(|event| event["message"].as_u64()).is_sorted());
@@ -160,17 +195,30 @@ fn a_panic_loses_no_belief_and_stops_nobody_else() {
     };
     let doom = r#"(at: 2, happens: Panic("ada", 2))"#;
     for threads in [1, 4] {
-        let (calm, troubled) = (Scene::new(&fields("")).run(), Scene::new(&fields(doom)).threads(threads).run());
+        let (calm, troubled) =
+            (Scene::new(&fields("")).run(), Scene::new(&fields(doom)).threads(threads).run());
         assert_eq!(troubled.is_clean().list("panicked", "frame"), "2; 3");
         assert_eq!(troubled.list("acted", "frame agent"), "1 bo; 2 bo; 3 bo; 4 ada; 4 bo");
         for (kind, fields) in [("believed", "fact"), ("forgot", "fact"), ("said", "agent act")] {
-            let [a, b] = [&calm, &troubled].map(|run| run.list(kind, fields).split("; ").map(String::from).collect::<std::collections::BTreeSet<_>>());
+            let [a, b] = [&calm, &troubled].map(|run| {
+                run.list(kind, fields)
+                    .split("; ")
+                    .map(String::from)
+                    .collect::<std::collections::BTreeSet<_>>()
+            });
             assert_eq!((a, calm.of_kind(kind).count()), (b, troubled.of_kind(kind).count()));
         }
         let mut episode = Scene::new(&fields(doom)).threads(threads).episode();
         (0..3).for_each(|_| episode.step().unwrap());
         let ada = episode.world().resource::<Agents>().all().next().unwrap().1;
-        let held: Vec<String> = episode.world().get::<Beliefs>(ada).unwrap().0.iter().map(|belief| belief.fact.to_string()).collect();
+        let held: Vec<String> = episode
+            .world()
+            .get::<Beliefs>(ada)
+            .unwrap()
+            .0
+            .iter()
+            .map(|belief| belief.fact.to_string())
+            .collect();
         assert_eq!(held, ["kept", "old"]);
     }
 }
@@ -179,7 +227,10 @@ fn a_panic_loses_no_belief_and_stops_nobody_else() {
 fn an_agent_whose_turns_keep_failing_is_retired_and_its_role_repaired() {
     let fields = r#"plans: [Team(head: "job", body: Role(name: "fixer", by: "Who = bo", does: Do("work(j, 5)")))],
         events: [(at: 4, happens: Panic("bo", 99))], expect: ["did(ada, j)"]"#;
-    assert_eq!(Scene::team(&FOUR, fields).run().is_clean().list("lost", "frame agent cause"), "6 bo retired");
+    assert_eq!(
+        Scene::team(&FOUR, fields).run().is_clean().list("lost", "frame agent cause"),
+        "6 bo retired"
+    );
 }
 
 #[test]
@@ -189,7 +240,10 @@ fn an_agent_destroyed_in_mid_frame_neither_acts_nor_speaks() {
         (name: "bo", believes: "p.", intends: [Do("shoot(ada)"), Do("shout(ada, p)")]),
     ]"#;
     let run = Scene::new(fields).run();
-    assert_eq!([run.list("started", "frame agent"), run.list("acted", "agent"), run.list("said", "agent")], ["1 ada; 1 bo", "ada", ""]);
+    assert_eq!(
+        [run.list("started", "frame agent"), run.list("acted", "agent"), run.list("said", "agent")],
+        ["1 ada; 1 bo", "ada", ""]
+    );
 }
 
 #[test]

@@ -11,16 +11,20 @@ const TRIO: [&str; 3] = ["ada", "bo", "cy"];
 fn nobody_starts_until_it_knows_that_all_have_agreed() {
     let fields = r#"plans: [Team(head: "job", body: Do("work(lifting, 3)"))], events: [(happens: Drop(from: "cy", act: "agree", times: 2))]"#;
     let run = Scene::team(&TRIO, fields).run();
-    assert_eq!(run.reads(expect![[r#"
-            1  ada -> bo, cy: Let us job.
-            2  bo, cy -> ada: I agree to job.
-            7  ada -> bo, cy: We have all agreed to job. Begin.
-            9  ada, bo, cy [does: do lifting]
-           11  bo, cy -> ada: Done: do lifting.
-           12  ada -> bo, cy: We have finished: job.
-           13  bo, cy -> ada: Understood.
-           14  ada -> bo, cy: We all know that now. Move on.
-    "#]]).list("started", "frame agent"), "7 ada; 8 bo; 8 cy");
+    assert_eq!(
+        run.reads(expect![[r#"
+                1  ada -> bo, cy: Let us job.
+                2  bo, cy -> ada: I agree to job.
+                7  ada -> bo, cy: We have all agreed to job. Begin.
+                9  ada, bo, cy [does: do lifting]
+               11  bo, cy -> ada: Done: do lifting.
+               12  ada -> bo, cy: We have finished: job.
+               13  bo, cy -> ada: Understood.
+               14  ada -> bo, cy: We all know that now. Move on.
+        "#]])
+            .list("started", "frame agent"),
+        "7 ada; 8 bo; 8 cy"
+    );
 }
 
 #[test]
@@ -90,7 +94,10 @@ fn the_leader_settles_a_teams_tests_whatever_the_others_believe() {
     let fields = r#"agents: [(name: "ada", believes: "route(north)."), (name: "bo", believes: "route(south)."), (name: "cy")],
         teams: [(name: "crew", members: ["ada", "bo", "cy"], intends: "job")],
         plans: [Team(head: "job", requires: "route(Way)", body: Do("work(Way, 1)"))]"#;
-    assert_eq!(Scene::new(fields).run().is_clean().list("acted", "action"), "work(north,1); work(north,1); work(north,1)");
+    assert_eq!(
+        Scene::new(fields).run().is_clean().list("acted", "action"),
+        "work(north,1); work(north,1); work(north,1)"
+    );
 }
 
 #[test]
@@ -105,11 +112,17 @@ fn a_lone_holders_finding_reaches_the_later_steps() {
 #[test]
 fn a_plan_that_is_already_achieved_ends_at_once() {
     let fields = r#"believes: "clean.", plans: [Team(head: "job", achieved: "clean", body: Do("work(sweeping, 9)"))]"#;
-    assert_eq!(Scene::team(&TRIO, fields).run().reads(expect![[r#"
-            1  ada -> bo, cy: Clean, so we have finished: job.
-            2  bo, cy -> ada: Understood.
-            3  ada -> bo, cy: We all know that now. Move on.
-    "#]]).list("started", "action"), "");
+    assert_eq!(
+        Scene::team(&TRIO, fields)
+            .run()
+            .reads(expect![[r#"
+                    1  ada -> bo, cy: Clean, so we have finished: job.
+                    2  bo, cy -> ada: Understood.
+                    3  ada -> bo, cy: We all know that now. Move on.
+            "#]])
+            .list("started", "action"),
+        ""
+    );
 }
 
 #[test]
@@ -134,7 +147,10 @@ fn members_of_a_sub_team_inherit_the_parents_commitments() {
            22  di -> ada, bo, cy: We all know that now. Move on.
     "#]]);
     assert_eq!(run.list("cancelled", "frame agent"), "20 di; 21 ada; 21 bo; 21 cy");
-    assert!(run.list("ended", "agent plan outcome").starts_with("di dig irrelevant; cy dig irrelevant; di job irrelevant"));
+    assert!(
+        run.list("ended", "agent plan outcome")
+            .starts_with("di dig irrelevant; cy dig irrelevant; di job irrelevant")
+    );
 }
 
 const WATCH: &str = r#"params: { "tau": 1, "delta": 1 },
@@ -158,7 +174,11 @@ fn each_policy_announces_by_its_rule() {
     ] {
         let run = Scene::team(&TRIO, WATCH).set(settings).run();
         assert_eq!(run.is_clean().measure("messages") > 0.0, speaks, "{settings}");
-        assert_eq!(run.of_kind("acted").count(), if speaks { 0 } else { 2 }, "{settings}: a silent member ends alone");
+        assert_eq!(
+            run.of_kind("acted").count(),
+            if speaks { 0 } else { 2 },
+            "{settings}: a silent member ends alone"
+        );
     }
 }
 
@@ -176,7 +196,10 @@ fn a_plan_may_start_and_end_on_cues_that_all_observe() {
         events: [(at: 4, happens: Perceive("crew", "whistle")), (at: 9, happens: Perceive("crew", "bell"))]"#;
     let run = Scene::team(&TRIO, fields).set("teamwork.policy=always").run();
     assert_eq!(run.is_clean().measure("messages"), 0.0);
-    assert_eq!((run.list("committed", "frame"), run.list("ended", "frame")), ("4; 4; 4".into(), "9; 9; 9".into()));
+    assert_eq!(
+        (run.list("committed", "frame"), run.list("ended", "frame")),
+        ("4; 4; 4".into(), "9; 9; 9".into())
+    );
 }
 
 #[test]
@@ -201,7 +224,14 @@ fn a_silent_team_still_replies_and_so_gets_there_late() {
 
 #[test]
 fn an_unwilling_member_refuses_and_the_quorum_decides() {
-    let plans = |quorum| format!(r#"plans: [Team(head: "job", willing: "Me \\= cy", quorum: {quorum}, body: Do("work(lifting, 1)"))]"#);
+    let plans = |quorum| {
+        format!(
+            r#"plans: [Team(head: "job", willing: "Me \\= cy", quorum: {quorum}, body: Do("work(lifting, 1)"))]"#
+        )
+    };
     assert_eq!(Scene::team(&TRIO, &plans(2)).run().is_clean().list("acted", "agent"), "ada; bo");
-    assert_eq!(Scene::team(&TRIO, &plans(3)).run().is_clean().list("ended", "agent outcome"), "ada unachievable; bo unachievable");
+    assert_eq!(
+        Scene::team(&TRIO, &plans(3)).run().is_clean().list("ended", "agent outcome"),
+        "ada unachievable; bo unachievable"
+    );
 }

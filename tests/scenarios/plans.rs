@@ -22,19 +22,34 @@ fn each_combinator_does_what_it_says() {
         (r#"All([Do("work(a, 3)"), Do("botch")])"#, "2 work(failed,1)"),
         (r#"Any([Do("work(a, 9)"), Do("botch"), Do("work(b, 2)")])"#, "2 work(b,2)"),
         (r#"Any([Do("botch"), Fail("no")])"#, "2 work(failed,1)"),
-        (r#"AtLeast(2, [Do("work(a, 9)"), Do("work(b, 1)"), Do("work(c, 2)")])"#, "1 work(b,1); 2 work(c,2)"),
+        (
+            r#"AtLeast(2, [Do("work(a, 9)"), Do("work(b, 1)"), Do("work(c, 2)")])"#,
+            "1 work(b,1); 2 work(c,2)",
+        ),
         (r#"AtLeast(2, [Do("work(a, 9)"), Do("botch"), Do("botch")])"#, "2 work(failed,1)"),
-        (r#"Seq([Test("item(X)"), Do("work(X, 1)"), Test("item(z)")])"#, "1 work(x,1); 2 work(failed,1)"),
+        (
+            r#"Seq([Test("item(X)"), Do("work(X, 1)"), Test("item(z)")])"#,
+            "1 work(x,1); 2 work(failed,1)",
+        ),
         (r#"If("item(z)", Do("work(a, 1)"), Do("work(b, 1)"))"#, "1 work(b,1)"),
-        (r#"Seq([If("item(z)", Do("work(a, 1)")), Try(Do("botch")), Do("work(c, 1)")])"#, "2 work(c,1)"),
+        (
+            r#"Seq([If("item(z)", Do("work(a, 1)")), Try(Do("botch")), Do("work(c, 1)")])"#,
+            "2 work(c,1)",
+        ),
         (r#"ForEach("item(X)", Do("work(X, 2)"))"#, "2 work(x,2); 4 work(y,2)"),
         (r#"While("item(X), \\+ did(Me, X)", Do("work(X, 1)"))"#, "1 work(x,1); 2 work(y,1)"),
         (r#"Repeat("1 + 1", Do("work(a, 1)"))"#, "1 work(a,1); 2 work(a,1)"),
         (r#"Within(4, Do("work(a, 9)"))"#, "5 work(failed,1)"),
         (r#"Seq([Pause(4), Within(4, Do("work(a, 4)"))])"#, "8 work(a,4)"),
-        (r#"All([Seq([Wait("did(Me, X)"), Do("work(after(X), 1)")]), Do("work(a, 3)")])"#, "3 work(a,3); 4 work(after(a),1)"),
+        (
+            r#"All([Seq([Wait("did(Me, X)"), Do("work(after(X), 1)")]), Do("work(a, 3)")])"#,
+            "3 work(a,3); 4 work(after(a),1)",
+        ),
         (r#"Seq([Wait("now(T), T >= 7"), Do("work(T, 1)")])"#, "7 work(7,1)"),
-        (r#"Seq([Believe("p(1), p(2)"), Forget("p(1)"), ForEach("p(N)", Do("work(N, 1)"))])"#, "1 work(2,1)"),
+        (
+            r#"Seq([Believe("p(1), p(2)"), Forget("p(1)"), ForEach("p(N)", Do("work(N, 1)"))])"#,
+            "1 work(2,1)",
+        ),
     ] {
         assert_eq!(actions(step), expected, "{step}");
     }
@@ -48,20 +63,28 @@ fn plans_are_tried_by_utility_and_pass_results_back() {
         Plan(head: "pick(drive)", utility: 5, body: Do("botch")),
     ]"#;
     let run = alone(r#"Seq([Do("pick(How)"), Do("work(went(How), 1)")])"#, plans);
-    assert_eq!(run.list("dropped", "intention outcome"), "pick(drive) unachievable; pick(walk) achieved");
+    assert_eq!(
+        run.list("dropped", "intention outcome"),
+        "pick(drive) unachievable; pick(walk) achieved"
+    );
     assert_eq!(run.list("acted", "action"), "work(walk,1); work(went(walk),1)");
 }
 
 #[test]
 fn each_escape_condition_ends_a_plan_and_cancels_its_work() {
-    for (outcome, then) in [("achieved", "work(next,1)"), ("irrelevant", "work(next,1)"), ("unachievable", "")] {
+    for (outcome, then) in
+        [("achieved", "work(next,1)"), ("irrelevant", "work(next,1)"), ("unachievable", "")]
+    {
         let fields = format!(
             r#"plans: [Plan(head: "toil", {outcome}: "bell", body: Do("work(a, 50)"))],
             events: [(at: 5, happens: Perceive("ada", "bell"))]"#
         );
         let run = alone(r#"Seq([Do("toil"), Do("work(next, 1)")])"#, &fields);
         assert_eq!(run.list("dropped", "frame outcome cause"), format!("5 {outcome} bell"));
-        assert_eq!((run.list("cancelled", "frame action").as_str(), run.list("acted", "action").as_str()), ("5 work(a,50)", then));
+        assert_eq!(
+            (run.list("cancelled", "frame action").as_str(), run.list("acted", "action").as_str()),
+            ("5 work(a,50)", then)
+        );
     }
 }
 
@@ -78,14 +101,21 @@ const LAMP: &str = r#"domain: Tabletop(
 fn a_goal_takes_its_best_way_first_and_persists_until_it_is_achieved() {
     let run = alone(r#"Achieve("on(lamp)")"#, LAMP);
     let started = run.is_clean().list("started", "action");
-    assert!(started.starts_with("kick(lamp); flick(lamp); kick(lamp)") && started.ends_with("flick(lamp)"), "{started}");
+    assert!(
+        started.starts_with("kick(lamp); flick(lamp); kick(lamp)")
+            && started.ends_with("flick(lamp)"),
+        "{started}"
+    );
     assert_eq!(run.list("dropped", "intention outcome"), "achieve(on(lamp)) achieved");
 }
 
 #[test]
 fn a_goal_that_is_already_true_or_is_impossible_ends_at_once() {
     assert_eq!(alone(r#"Achieve("~on(lamp)")"#, LAMP).is_clean().list("started", "action"), "");
-    let run = alone(r#"Choice([Achieve("on(lamp)"), Do("douse(lamp)")])"#, &format!(r#"{LAMP} believes: "broken(lamp).""#));
+    let run = alone(
+        r#"Choice([Achieve("on(lamp)"), Do("douse(lamp)")])"#,
+        &format!(r#"{LAMP} believes: "broken(lamp).""#),
+    );
     assert_eq!(run.list("started", "frame action"), "1 douse(lamp)");
 }
 
@@ -98,7 +128,10 @@ fn a_goal_with_no_way_waits_and_the_episode_stalls() {
 fn a_maintained_goal_is_restored_each_time_that_it_fails() {
     let events = r#"events: [(at: 40, happens: Change("~on(lamp)")), (at: 80, happens: Change("~on(lamp)"))], expect: ["on(lamp)"]"#;
     let run = alone(r#"Maintain("on(lamp)", Pause(120))"#, &format!("{LAMP} {events}"));
-    assert_eq!(run.is_clean().of_kind("acted").filter(|event| event["action"] == "flick(lamp)").count(), 3);
+    assert_eq!(
+        run.is_clean().of_kind("acted").filter(|event| event["action"] == "flick(lamp)").count(),
+        3
+    );
 }
 
 #[test]
@@ -112,7 +145,11 @@ fn a_goal_that_contradicts_one_on_another_stack_is_refused_until_that_one_ends()
 #[test]
 fn a_goal_that_would_make_a_held_one_impossible_is_refused() {
     let stacks = r#"Within(9, Achieve("on(far_lamp), seen")), Choice([Achieve("broken(far_lamp)"), Believe("refused")])"#;
-    alone(stacks, &format!(r#"{LAMP} expect: ["believes(ada, refused)", "~believes(ada, broken(_))"]"#)).is_clean();
+    alone(
+        stacks,
+        &format!(r#"{LAMP} expect: ["believes(ada, refused)", "~believes(ada, broken(_))"]"#),
+    )
+    .is_clean();
 }
 
 #[test]

@@ -6,7 +6,10 @@ use rand_pcg::Pcg64;
 
 use crate::scene::Scene;
 
+/// Seeds past the quick share that have found defects.
+const ONCE_FAILED: [u64; 4] = [2176, 2553, 27250, 33692];
 const PLANS: u32 = 3;
+const QUICK_SHARE: &str = "0..1000";
 
 struct Author {
     rng: Pcg64,
@@ -126,11 +129,11 @@ events: [{}]"#,
 /// `CONSA_SEEDS=FROM..TO` runs other seeds than the quick share.
 #[test]
 fn every_live_member_finishes_and_no_invariant_is_violated() {
-    let range = std::env::var("CONSA_SEEDS").unwrap_or_else(|_| "0..1500".to_owned());
+    let range = std::env::var("CONSA_SEEDS").unwrap_or_else(|_| QUICK_SHARE.to_owned());
     let (from, to) = range.split_once("..").unwrap();
     let (mut failures, mut reached) =
         (Vec::new(), [("repaired", 0), ("succeeded", 0), ("contact", 0), ("panicked", 0)]);
-    for seed in from.parse().unwrap()..to.parse().unwrap() {
+    for seed in (from.parse().unwrap()..to.parse().unwrap()).chain(ONCE_FAILED) {
         let world = Author::world(seed);
         let run = Scene::new(&world).seed(seed).run();
         let real_panic = (run.of_kind("panicked").count() > 2 * world.matches("Panic(").count())
@@ -146,7 +149,7 @@ fn every_live_member_finishes_and_no_invariant_is_violated() {
         panic!("seeds {seeds:?} failed. The shortest is {shortest}");
     }
     assert!(
-        reached.iter().all(|&(_, count)| count > 0),
+        range != QUICK_SHARE || reached.iter().all(|&(_, count)| count > 50),
         "the faults reached too little: {reached:?}"
     );
 }

@@ -23,16 +23,37 @@ fn and_or_and_dependent_roles_nest_like_their_formulas() {
         ("AtLeast(2, [A, B, C])", r#"after: ["a"],"#, |[a, b, c]| a && (b || c)),
         ("All([Try(A), Any([B, C])])", r#"relies_on: ["a"],"#, |[a, b, c]| b || a && c),
     ];
-    for ((shape, link, formula), bits) in shapes.into_iter().flat_map(|shape| (0..8).map(move |bits| (shape, bits))) {
+    for ((shape, link, formula), bits) in
+        shapes.into_iter().flat_map(|shape| (0..8).map(move |bits| (shape, bits)))
+    {
         let succeeds = [0, 1, 2].map(|bit| bits >> bit & 1 == 1);
-        let mut body = shape.replace("All", "all").replace("Any", "any").replace("AtLeast", "atleast");
-        for (index, (letter, holder)) in [("A", "bo"), ("B", "cy"), ("C", "di")].into_iter().enumerate() {
-            let (does, link) = (if succeeds[index] { "work(j, 9)" } else { "botch" }, if index == 2 { link } else { "" });
-            body = body.replace(letter, &format!(r#"Role(name: "{}", by: "Who = {holder}", {link} does: Do("{does}"))"#, letter.to_lowercase()));
+        let mut body =
+            shape.replace("All", "all").replace("Any", "any").replace("AtLeast", "atleast");
+        for (index, (letter, holder)) in
+            [("A", "bo"), ("B", "cy"), ("C", "di")].into_iter().enumerate()
+        {
+            let (does, link) = (
+                if succeeds[index] { "work(j, 9)" } else { "botch" },
+                if index == 2 { link } else { "" },
+            );
+            body = body.replace(
+                letter,
+                &format!(
+                    r#"Role(name: "{}", by: "Who = {holder}", {link} does: Do("{does}"))"#,
+                    letter.to_lowercase()
+                ),
+            );
         }
-        let body = body.replace("all(", "All(").replace("any(", "Any(").replace("atleast(", "AtLeast(");
-        let run = Scene::team(&FOUR, &format!(r#"plans: [Team(head: "job", body: {body})]"#)).set("teamwork.repair=false").run();
-        assert_eq!(outcome(&run, "job").starts_with("achieved"), formula(succeeds), "{shape} {link} {succeeds:?}");
+        let body =
+            body.replace("all(", "All(").replace("any(", "Any(").replace("atleast(", "AtLeast(");
+        let run = Scene::team(&FOUR, &format!(r#"plans: [Team(head: "job", body: {body})]"#))
+            .set("teamwork.repair=false")
+            .run();
+        assert_eq!(
+            outcome(&run, "job").starts_with("achieved"),
+            formula(succeeds),
+            "{shape} {link} {succeeds:?}"
+        );
     }
 }
 
@@ -44,7 +65,10 @@ fn roles_are_matched_so_that_a_rare_skill_is_not_wasted() {
             Role(name: "driver", needs: "can(Who, drive)", does: Do("work(j, 1)")),
             Role(name: "welder", needs: "can(Who, weld)", does: Do("work(j, 1)")),
         ]))]"#;
-    assert_eq!(Scene::team(&FOUR, fields).run().is_clean().list("took", "agent role"), "ada welder; bo driver; di helper");
+    assert_eq!(
+        Scene::team(&FOUR, fields).run().is_clean().list("took", "agent role"),
+        "ada welder; bo driver; di helper"
+    );
 }
 
 /// `bo` is the pilot, and is lost. `cy` holds a critical role, and `di` and `ed` lesser ones.
@@ -54,7 +78,10 @@ fn flight(rules: &str) -> Scene {
             Role(name: "navigator", by: "Who = cy", overdue: 0, does: Do("work(maps, 150)")),
             Role(name: "steward", holders: all, least: 0, overdue: 0, does: Do("work(tea, 100)")),
         ]))], events: [(at: 8, happens: Destroy("bo"))]"#;
-    Scene::team(&["ada", "bo", "cy", "di", "ed"], &format!(r#"rules: "flies(bo, 0). {rules}", {fields}"#))
+    Scene::team(
+        &["ada", "bo", "cy", "di", "ed"],
+        &format!(r#"rules: "flies(bo, 0). {rules}", {fields}"#),
+    )
 }
 
 #[test]
@@ -90,7 +117,10 @@ fn an_unseen_loss_is_found_by_asking_and_the_best_free_substitute_takes_over() {
           156  cy, di, ed -> ada: Understood.
           157  ada -> cy, di, ed: We all know that now. Move on.
     "#]]);
-    assert_eq!((run.list("repaired", "agent role"), run.list("cancelled", "agent action")), ("ed pilot".into(), "ed work(tea,100)".into()));
+    assert_eq!(
+        (run.list("repaired", "agent role"), run.list("cancelled", "agent action")),
+        ("ed pilot".into(), "ed work(tea,100)".into())
+    );
     assert_eq!((outcome(&run, "job"), run.measure("repairs")), ("achieved done".into(), 1.0));
 }
 
@@ -101,7 +131,10 @@ fn nobody_is_taken_from_a_critical_role_and_with_no_substitute_the_plan_fails() 
 
 #[test]
 fn with_repair_off_the_plan_fails_with_its_role() {
-    assert_eq!(outcome(&flight("flies(di, 1).").set("teamwork.repair=false").run(), "job"), "unachievable absent(bo)");
+    assert_eq!(
+        outcome(&flight("flies(di, 1).").set("teamwork.repair=false").run(), "job"),
+        "unachievable absent(bo)"
+    );
 }
 
 #[test]
@@ -114,8 +147,15 @@ fn a_skill_that_only_its_owner_knows_of_is_found_by_repair() {
 
 #[test]
 fn each_failed_holder_is_tried_once_so_that_repair_ends() {
-    let run = Scene::team(&FOUR, r#"plans: [Team(head: "job", body: Role(name: "fixer", does: Do("botch")))]"#).run();
-    assert_eq!((run.list("failed", "agent"), outcome(&run, "job")), ("ada; bo; cy; di".into(), "unachievable no_substitute(fixer)".into()));
+    let run = Scene::team(
+        &FOUR,
+        r#"plans: [Team(head: "job", body: Role(name: "fixer", does: Do("botch")))]"#,
+    )
+    .run();
+    assert_eq!(
+        (run.list("failed", "agent"), outcome(&run, "job")),
+        ("ada; bo; cy; di".into(), "unachievable no_substitute(fixer)".into())
+    );
 }
 
 #[test]
@@ -156,7 +196,10 @@ fn a_repair_that_fails_reaches_the_parent_plan() {
            98  ada -> cy: We have finished: job.
            99  cy -> ada: Understood.
     "#]]);
-    assert_eq!((outcome(&run, "fly"), outcome(&run, "job")), ("unachievable no_substitute(pilot)".into(), "achieved done".into()));
+    assert_eq!(
+        (outcome(&run, "fly"), outcome(&run, "job")),
+        ("unachievable no_substitute(pilot)".into(), "achieved done".into())
+    );
 }
 
 #[test]
@@ -178,7 +221,10 @@ fn a_breached_constraint_is_found_each_frame_and_a_plan_may_react() {
         Plan(head: "watch", unachievable: "breach(Me, awake, _)", body: Do("work(watching, 20)")),
     ], events: [(at: 9, happens: Perceive("bo", "~awake"))], expect: ["did(ada, watching)"]"#;
     let run = Scene::team(&["ada", "bo"], fields).run();
-    assert_eq!((run.is_clean().list("breached", "frame agent role"), run.list("cancelled", "frame")), ("9 bo guard".into(), "9".into()));
+    assert_eq!(
+        (run.is_clean().list("breached", "frame agent role"), run.list("cancelled", "frame")),
+        ("9 bo guard".into(), "9".into())
+    );
 }
 
 #[test]

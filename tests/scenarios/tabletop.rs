@@ -10,8 +10,14 @@ fn what_is_in_view_stays_current_and_what_is_not_lapses() {
         changing: [(fact: "at(Thing, _)", lapses: 10)], agents: [(name: "ada", intends: [Pause(60)])],
         events: [(at: 20, happens: Change("at(cat, sofa)")), (at: 40, happens: Change("~lit")), (at: 45, happens: Change("at(cat, roof)"))]"#;
     let run = Scene::new(fields).run();
-    assert_eq!(run.list("believed", "frame fact"), "1 at(cat,mat); 20 ~at(cat,mat); 20 at(cat,sofa)");
-    assert_eq!(run.list("forgot", "frame fact"), "20 at(cat,mat); 49 at(cat,sofa); 49 ~at(cat,mat)");
+    assert_eq!(
+        run.list("believed", "frame fact"),
+        "1 at(cat,mat); 20 ~at(cat,mat); 20 at(cat,sofa)"
+    );
+    assert_eq!(
+        run.list("forgot", "frame fact"),
+        "20 at(cat,mat); 49 at(cat,sofa); 49 ~at(cat,mat)"
+    );
 }
 
 #[test]
@@ -19,7 +25,10 @@ fn of_two_agents_who_reach_for_one_thing_the_earlier_gets_it() {
     let fields = r#"domain: Tabletop(state: "free(cake).", actions: [(head: "take(X)", requires: "free(X)", effects: ["~free(X)", "has(Me, X)"])]),
         agents: [(name: "a", count: 2, intends: [Do("take(_)")])], measures: { "held": "count(has(_, _))" }"#;
     let run = Scene::new(fields).run();
-    assert_eq!((run.list("acted", "agent action"), run.list("failed", "agent"), run.measure("held")), ("a1 take(cake)".into(), "a2".into(), 1.0));
+    assert_eq!(
+        (run.list("acted", "agent action"), run.list("failed", "agent"), run.measure("held")),
+        ("a1 take(cake)".into(), "a2".into(), 1.0)
+    );
 }
 
 #[test]
@@ -34,7 +43,9 @@ fn chances_come_out_at_their_rates() {
             "right": "count(believes(_, rain)) / 3000", "wrong": "count(believes(_, ~rain)) / 3000",
         }"#;
     let run = Scene::new(fields).run();
-    for (measure, expected) in [("tossed", 0.8), ("won", 0.8 * 0.25), ("right", 0.6 * 0.9), ("wrong", 0.6 * 0.1)] {
+    for (measure, expected) in
+        [("tossed", 0.8), ("won", 0.8 * 0.25), ("right", 0.6 * 0.9), ("wrong", 0.6 * 0.1)]
+    {
         assert_abs_diff_eq!(run.measure(measure), expected, epsilon = 0.025);
     }
 }

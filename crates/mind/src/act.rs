@@ -69,6 +69,16 @@ pub(crate) fn matches(env: &mut Bindings, pattern: &Term, term: &Term) -> bool {
     env.unify(pattern, &term) && env.resolve(&term).canonical() == term.canonical()
 }
 
+/// How many of a pattern's parts are not variables.
+pub(crate) fn particularity(pattern: &Term) -> u32 {
+    let mut variables = 0;
+    pattern.any_variable(&mut |_| {
+        variables += 1;
+        false
+    });
+    pattern.size() - variables
+}
+
 impl Library {
     /// The utterance for a primitive act: of the acts that mean it, the most particular, and of
     /// equals the one called `preferred`, or else the first.
@@ -81,12 +91,14 @@ impl Library {
         let content = &primitive.args()[1];
         let mut best: Option<((bool, u32), Utterance)> = None;
         for (index, act) in self.acts.iter().enumerate() {
-            let rank = (act.head.name() == preferred, act.means.size());
             let pattern = &act.means.args()[1];
             let plausible = act.means.name() == primitive.name()
                 && pattern.name().is_none_or(|name| content.name() == Some(name));
-            if !plausible || act.best_effort || best.as_ref().is_some_and(|(best, _)| *best >= rank)
-            {
+            if !plausible || act.best_effort {
+                continue;
+            }
+            let rank = (act.head.name() == preferred, particularity(&act.means));
+            if best.as_ref().is_some_and(|(best, _)| *best >= rank) {
                 continue;
             }
             let mut env = act.bindings(speaker);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use consa_logic::{Basis, Belief, Bindings, Origin, Proof, Stop, Strength, Term, modal, sym, term};
 
-use crate::act::{inform, matches, request};
+use crate::act::{inform, matches, particularity, request};
 use crate::commitments::{Memo, Stack, State};
 use crate::message::Body;
 use crate::turn::Turn;
@@ -119,9 +119,9 @@ impl Turn<'_> {
             let Callee::Act(index) = callee else { continue };
             let act = &self.library.acts[index];
             let mut env = act.bindings(self.beliefs.owner());
-            let is_better = best
-                .as_ref()
-                .is_none_or(|(best, _)| self.library.acts[best.act].head.size() < act.head.size());
+            let is_better = best.as_ref().is_none_or(|(best, _)| {
+                particularity(&self.library.acts[best.act].head) < particularity(&act.head)
+            });
             if is_better
                 && matches(&mut env, &act.head, call)
                 && self.meets(act.requires.as_ref(), &mut env)?

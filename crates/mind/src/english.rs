@@ -2,7 +2,7 @@
 
 use consa_logic::{Bindings, Sym, Term, deep, sym};
 
-use crate::act::matches;
+use crate::act::{matches, particularity};
 use crate::{Library, Utterance};
 
 /// Text with holes: each piece is some words, then perhaps a variable to put into English.
@@ -91,16 +91,6 @@ impl Library {
             _ => sentence,
         }
     }
-}
-
-/// How many of a pattern's parts are not variables.
-fn particularity(pattern: &Term) -> u32 {
-    let mut variables = 0;
-    pattern.any_variable(&mut |_| {
-        variables += 1;
-        false
-    });
-    pattern.size() - variables
 }
 
 fn enumerate(mut items: Vec<String>, conjunction: &str) -> String {

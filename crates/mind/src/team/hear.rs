@@ -118,11 +118,13 @@ impl Turn<'_> {
         page.lead = page.lead.max(theirs.lead);
         theirs.declined.iter().for_each(|&member| enlist(&mut page.declined, member));
         theirs.left.iter().for_each(|&member| enlist(&mut page.left, member));
-        // A member who began early cannot cut its leader's handshake short.
-        let is_proposing = matches!(page.stage, Stage::Proposed)
-            && page.lead.agent == me
-            && joint.telling.is_some();
-        if !is_proposing || theirs.stage.end().is_some() {
+        // A follower who began early cannot cut a handshake short.
+        let is_premature = match (&page.stage, &theirs.stage) {
+            (Stage::Proposed, Stage::Tacit) => from != page.lead.agent,
+            (Stage::Proposed, Stage::Running) => page.lead.agent == me && joint.telling.is_some(),
+            _ => false,
+        };
+        if !is_premature {
             page.stage.advance(&theirs.stage);
         }
         if page.ledger.merge(&theirs.ledger) {

@@ -141,8 +141,7 @@ impl Stage {
                     Arc::new(End { settled, ..(**winner).clone() })
                 });
             }
-            // That one member began unannounced says nothing of whether all have agreed.
-            (Self::Proposed, Self::Tacit) => {}
+
             _ if other.rank() > self.rank() => *self = other.clone(),
             _ => {}
         }

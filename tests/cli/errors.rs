@@ -1,0 +1,167 @@
+//! Bad input gets its place, its cause and a remedy.
+
+use expect_test::expect;
+
+use crate::Folder;
+
+#[test]
+fn all_of_a_worlds_mistakes_are_reported_together() {
+    let world = r#"World(format: 1,
+    rules: r"
+        ready(A) :- fuelled(A) armed(A).
+        fuelled(a).
+    ",
+    plans: [Team(head: "patrol", achieved: "\\+ feulled(a)", body: Do("patorl"))],
+    agents: [(name: "ada")],
+    teams: [(name: "crew", members: ["aba"], intends: "patrol")],
+)"#;
+    let output = Folder::new().with("w.ron", world).consa(&["check", "w.ron"]);
+    assert_eq!(output.status, 2);
+    expect![[r#"
+        error: expected an operator or a full stop, found `armed`
+         --> w.ron:3:32
+          |
+        3 |         ready(A) :- fuelled(A) armed(A).
+          |                                ^^^^^
+          |
+          = help: end each clause with `.`, and join goals with `,`
+
+        error: there is no action, speech act or plan `patorl/0`
+         --> w.ron:6:72
+          |
+        6 |     plans: [Team(head: "patrol", achieved: "\\+ feulled(a)", body: Do("patorl"))],
+          |                                                                        ^^^^^^
+          |
+          = help: did you mean `patrol/0`?
+
+        error: there is no agent or team called `aba`
+         --> w.ron:8:39
+          |
+        8 |     teams: [(name: "crew", members: ["aba"], intends: "patrol")],
+          |                                       ^^^
+          |
+          = help: did you mean `ada`?
+
+        warning: nothing defines `feulled/1`
+         --> w.ron:6:49
+          |
+        6 |     plans: [Team(head: "patrol", achieved: "\\+ feulled(a)", body: Do("patorl"))],
+          |                                                 ^^^^^^^
+          |
+          = help: did you mean `fuelled/1`?
+    "#]].assert_eq(&output.stderr);
+}
+
+/// Each world has `§` where its error should point.
+#[test]
+fn each_mistake_has_its_place_and_its_remedy() {
+    for (fields, remedy) in [
+        (r#"§agnets: []"#, "did you mean `agents`?"),
+        (r#"agents: [(name: "a", intends: [§Sequence([])])]"#, "is not a kind of step"),
+        (r#"agents: [(name: "a"), (name: "§a")]"#, "two agents called `a`"),
+        (r#"agents: [(name: "a", count: §1000000000)]"#, "a whole number from 0 to 200000"),
+        (
+            r#"agents: [(name: "é", count: "param(§pilot)")], params: { "pilots": 1 }"#,
+            "did you mean `pilots`?",
+        ),
+        (r#"agents: [(name: "a", intends: [Do("§inform(b, p)")])]"#, "no agent or team called `b`"),
+        (r#"agents: [(name: "a", believes: "§p :- q.")]"#, "only facts"),
+        (
+            r#"agents: [(name: "a", intends: [Role(name: "§r", does: Pause(1))])]"#,
+            "only in a team's body",
+        ),
+        (r#"params: { "a": 1, "§a": 2 }"#, "given twice"),
+        (r#"settings: { "radio.loss": §1.5 }"#, "a number from 0 to 1"),
+        (r#"settings: { "radio.loss": §NaN }"#, "a number from 0 to 1"),
+        (r#"settings: { "radio.range": §1e999 }"#, "too large"),
+        (r#"settings: { "§radio.los": 0 }"#, "did you mean `radio.loss`?"),
+        (r#"settings: { "teamwork.policy": §alway }"#, "did you mean `always`?"),
+        (r#"domain: §Battlefeild()"#, "did you mean `Battlefield`?"),
+        (r#"domain: Tabletop(actions: [(head: "a", §take: 1)])"#, "did you mean `takes`?"),
+        (r#"domain: Tabletop(actions: [(head: "a", chance: §2)])"#, "a number from 0 to 1"),
+        (r#"rules: "§p :- \\+ q. q :- p.""#, "a cycle through negation"),
+        (r#"rules: "a(\"é\"). p :- 1 §<= 2.""#, "write `=<`"),
+        (r#"rules: "§hihg :: p.""#, "write `low`, `medium` or `high`"),
+        (r#"uses: ["§w.ron"]"#, "a cycle of `uses`"),
+        (r#"uses: ["§gone.ron"]"#, "cannot read `gone.ron`"),
+        (r#"teams: [(name: "t", members: ["§t"])]"#, "contains itself"),
+        (r#"events: [(happens: Destroy("§nobody"))]"#, "no agent or team"),
+        (r#"phrases: { "p(Thing)": "the §{Thign}" }"#, "did you mean `Thing`?"),
+        (
+            r#"plans: [Team(head: "p", body: All([Role(name: "scout", does: Pause(1)), Role(name: "b", after: ["§scuot"], does: Pause(1))]))]"#,
+            "did you mean `scout`?",
+        ),
+        (
+            r#"plans: [Team(head: "p", body: All([Role(name: "a", after: ["b"], does: Pause(1)), Role(name: "b", after: ["§a"], does: Pause(1))]))]"#,
+            "a cycle of role dependencies",
+        ),
+    ] {
+        let column = fields.chars().position(|c| c == '§').unwrap() + 1;
+        let output = Folder::new()
+            .with("w.ron", format!("World(format: 1,\n{})", fields.replace('§', "")))
+            .consa(&["run", "w.ron"]);
+        let is_right = output.status == 2
+            && output.stderr.contains(&format!("w.ron:2:{column}\n"))
+            && output.stderr.contains(remedy);
+        assert!(is_right && output.stdout.is_empty(), "{fields}\n{}", output.stderr);
+    }
+}
+
+#[test]
+fn bad_arguments_and_files_are_bad_input() {
+    let deep = format!("World(format: 1, about: {}", "[".repeat(100_000));
+    let folder = Folder::new()
+        .with("empty.ron", "")
+        .with("new.ron", "World(format: 2)")
+        .with("deep.ron", deep)
+        .with("latin.ron", b"World(about: \"\xe9\")");
+    for (args, remedy) in [
+        (&["run", "battlefeild"][..], "did you mean `battlefield`?"),
+        (&["run", "battlefield", "--case", "jamed"], "did you mean `jammed`?"),
+        (&["run", "battlefield", "--set", "pilot=5"], "did you mean `pilots`?"),
+        (&["run", "battlefield", "--set", "pilots=3"], "Value >= 4"),
+        (&["run", "battlefield", "--set", "radio.loss=0,3"], "with a point, not a comma"),
+        (&["run", "battlefield", "--set", "pilots"], "NAME=VALUE"),
+        (&["run", "battlefield", "--log", "no/such/folder"], "cannot write the log"),
+        (&["run", "empty.ron"], "is empty"),
+        (&["run", "new.ron"], "use a newer consa"),
+        (&["run", "deep.ron"], "levels deep"),
+        (&["run", "latin.ron"], "line 1 is not valid UTF-8"),
+        (&["query", "empty.ron", "p("], "expected a term"),
+    ] {
+        let output = folder.consa(args);
+        assert!(
+            output.status == 2 && output.stderr.contains(remedy) && output.stderr.len() < 2_000,
+            "{args:?}\n{}",
+            output.stderr
+        );
+    }
+}
+
+#[test]
+fn runaway_reasoning_and_bad_arithmetic_stop_with_their_place() {
+    let world = |step: &str, fields: &str| {
+        format!("World(format: 1, agents: [(name: \"a\", intends: [{step}])],\n{fields})")
+    };
+    let folder = Folder::new()
+        .with("n.pl", "n(z).\nn(s(X)) :- n(X).")
+        .with("calls.ron", world(r#"Do("p")"#, r#"plans: [Plan(head: "p", body: Do("p"))]"#))
+        .with(
+            "spins.ron",
+            world(r#"Do("p")"#, r#"plans: [Plan(head: "p", body: While("true", Believe("q")))]"#),
+        )
+        .with("divides.ron", world(r#"Test("p")"#, r#"rules: "p :- 1 / 0 > 1.""#));
+    for (args, place, cause) in [
+        (&["query", "n.pl", "n(X)"][..], "n.pl:2:", "runaway reasoning"),
+        (&["run", "calls.ron"], "calls.ron:2:", "nested more than 200 deep"),
+        (&["run", "spins.ron"], "spins.ron:2:", "runaway reasoning"),
+        (&["run", "divides.ron"], "divides.ron:2:", "division by zero"),
+    ] {
+        let output = folder.consa(args);
+        assert!(
+            output.status == 1 && output.stderr.contains(place) && output.stderr.contains(cause),
+            "{args:?}\n{}",
+            output.stderr
+        );
+    }
+}

@@ -1,0 +1,41 @@
+//! The manual's examples and tables, against the product.
+
+use crate::Folder;
+
+/// The first fenced block in a language.
+fn block<'a>(page: &'a str, language: &str) -> &'a str {
+    page.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0
+}
+
+#[test]
+fn the_readmes_excerpt_is_from_the_transcript() {
+    let transcript = Folder::new().ok(&["run", "battlefield", "--case", "scout-down"]);
+    assert!(transcript.contains(block(include_str!("../../README.md"), "text")), "{transcript}");
+}
+
+#[test]
+fn the_example_world_config_and_query_work() {
+    let logic = include_str!("../../docs/logic.md");
+    let folder = Folder::new()
+        .with("w.ron", block(include_str!("../../docs/worlds.md"), "ron"))
+        .with("c.ron", block(include_str!("../../docs/commands.md"), "ron"))
+        .with("ball.pl", block(logic, "prolog"));
+    folder.ok(&["test", "w.ron"]);
+    assert!(folder.ok(&["check", "battlefield", "--config", "c.ron"]).contains("6 agents"));
+    assert_eq!(
+        folder.consa(&["query", "ball.pl", "threat(X)", "--why"]).stdout,
+        block(logic, "text")
+    );
+}
+
+#[test]
+fn every_setting_is_listed_with_its_default() {
+    let folder = Folder::new().with("w.ron", "World(format: 1)");
+    folder.ok(&["run", "w.ron", "--log", "log"]);
+    let header: serde_json::Value =
+        serde_json::from_str(folder.read("log").lines().next().unwrap()).unwrap();
+    for (name, value) in header["settings"].as_object().unwrap() {
+        let row = format!("| `{name}` | {} |", value.as_str().unwrap());
+        assert!(include_str!("../../docs/commands.md").contains(&row), "{row}");
+    }
+}
