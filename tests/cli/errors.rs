@@ -49,7 +49,8 @@ fn all_of_a_worlds_mistakes_are_reported_together() {
           |                                                 ^^^^^^^
           |
           = help: did you mean `fuelled/1`?
-    "#]].assert_eq(&output.stderr);
+    "#]]
+    .assert_eq(&output.stderr);
 }
 
 /// Each world has `§` where its error should point.

@@ -57,6 +57,11 @@ impl Mode {
 }
 
 impl Helicopter {
+    /// How far it can make out a vehicle. Near the ground, clutter halves that.
+    pub(crate) fn sight_now(&self) -> f64 {
+        self.sight * (0.5 + self.height / 200.0).min(1.0)
+    }
+
     /// Moves towards a mode's height, and says whether it is there.
     pub(crate) fn settle_into(&mut self, mode: Mode) -> bool {
         let gap = mode.height - self.height;

@@ -93,11 +93,11 @@ pub(crate) fn look(
         {
             let distance = here.distance(vehicle.position);
             let is_visible = vehicle.state != State::Hidden
-                && distance <= helicopter.sight
+                && distance <= helicopter.sight_now()
                 && terrain.is_clear(eye, vehicle.viewpoint());
             let notices = || {
                 luck.happens(
-                    NOTICE[0] + (NOTICE[1] - NOTICE[0]) * distance / helicopter.sight,
+                    NOTICE[0] + (NOTICE[1] - NOTICE[0]) * distance / helicopter.sight_now(),
                     "pilot.notice",
                     now,
                     [agent.0, index, 0],

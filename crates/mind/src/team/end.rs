@@ -139,7 +139,7 @@ impl Turn<'_> {
             }
             return Ok(None);
         }
-        let end = Arc::new(End { settled: true, ..(*end).clone() });
+        let end = end.settle();
         let joint = self.joint_mut(id);
         joint.page.stage = Stage::Ended(end.clone());
         if joint.telling.as_ref().is_some_and(|telling| telling.hearers > 1) {
@@ -183,7 +183,8 @@ impl Turn<'_> {
         let end = self.joint(id).page.stage.end().expect("the plan has ended").clone();
         self.take_data(&end);
         let page = self.remove_joint(id, end.outcome, end.cause.clone(), false);
-        self.remember_page(page);
+        // Even if it was moved on while gathering confirmations, nobody must go on waiting for it.
+        self.remember_page(Page { stage: Stage::Ended(end.settle()), ..page });
     }
 
     /// Gives up a joint commitment that the rest of the team may go on with.

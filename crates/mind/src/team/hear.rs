@@ -3,7 +3,7 @@
 use consa_logic::term;
 
 use super::joint::{Behind, Joint, Urgency};
-use super::page::{End, JointId, Page, Stage, enlist};
+use super::page::{JointId, Page, Stage, enlist};
 use super::speak::{Move, Owed};
 use crate::commitments::Stack;
 use crate::turn::Turn;
@@ -87,10 +87,8 @@ impl Turn<'_> {
                 false
             }
             Move::End if is_only_hearer => {
-                let settled =
-                    joint.page.stage.end().map(|end| End { settled: true, ..(**end).clone() });
-                joint.page.stage =
-                    Stage::Ended(settled.expect("an announcement carries its end").into());
+                let end = joint.page.stage.end().expect("an announcement carries its end");
+                joint.page.stage = Stage::Ended(end.settle());
                 true
             }
             Move::Confirm => !is_proposing,

@@ -99,6 +99,15 @@ impl End {
         (self.outcome, self.herald.term, Reverse(self.frame), self.herald)
     }
 
+    /// The same finding, from which the team may move on.
+    pub(crate) fn settle(self: &Arc<Self>) -> Arc<Self> {
+        if self.settled {
+            self.clone()
+        } else {
+            Arc::new(Self { settled: true, ..(**self).clone() })
+        }
+    }
+
     /// The finding, as it is announced.
     pub(crate) fn news(&self) -> Term {
         term!("ended", &self.result, self.outcome.term(), &self.cause)
@@ -134,12 +143,8 @@ impl Stage {
         match (&*self, other) {
             (Self::Ended(own), Self::Ended(theirs)) => {
                 let winner = if theirs.precedence() > own.precedence() { theirs } else { own };
-                let settled = own.settled || theirs.settled;
-                *self = Self::Ended(if settled == winner.settled {
-                    winner.clone()
-                } else {
-                    Arc::new(End { settled, ..(**winner).clone() })
-                });
+                let is_settled = own.settled || theirs.settled;
+                *self = Self::Ended(if is_settled { winner.settle() } else { winner.clone() });
             }
 
             _ if other.rank() > self.rank() => *self = other.clone(),
