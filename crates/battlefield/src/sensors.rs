@@ -40,13 +40,8 @@ enum Contact {
 }
 
 pub(crate) fn look(
-    (map, order, luck, agents, log): (
-        Res<Battlefield>,
-        Res<Vehicles>,
-        Res<Luck>,
-        Res<Agents>,
-        Res<Log>,
-    ),
+    (map, order, luck): (Res<Battlefield>, Res<Vehicles>, Res<Luck>),
+    (agents, log): (Res<Agents>, Res<Log>),
     vehicles: Query<&Vehicle>,
     helicopters: Query<(&Helicopter, &Position)>,
     mut cockpits: Query<(&mut Cockpit, &mut Percepts)>,

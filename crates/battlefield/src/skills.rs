@@ -24,13 +24,8 @@ fn is_motion(skill: &Skill) -> bool {
 }
 
 pub(crate) fn run(
-    (map, order, luck, agents, setup): (
-        Res<Battlefield>,
-        Res<Vehicles>,
-        Res<Luck>,
-        Res<Agents>,
-        Res<Setup>,
-    ),
+    (map, order, luck): (Res<Battlefield>, Res<Vehicles>, Res<Luck>),
+    (agents, setup): (Res<Agents>, Res<Setup>),
     (mut truth, mut log): (ResMut<Truth>, ResMut<Log>),
     mut helicopters: Query<(
         &mut Skills,

@@ -22,7 +22,6 @@ pub(crate) struct EventFile {
 
 #[derive(Deserialize)]
 #[serde(rename = "event", deny_unknown_fields)]
-#[expect(clippy::large_enum_variant, reason = "it lives only while a world loads")]
 enum HappeningFile {
     Destroy(Text),
     Panic(Text, #[serde(default)] Option<Text>),

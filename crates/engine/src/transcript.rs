@@ -60,6 +60,7 @@ impl<'a, W: Write> Transcript<'a, W> {
                 .count();
             self.flush(stale)?;
             let agent = event.agent.filter(|_| !rest.starts_with('*'));
+            let is_loss = matches!(event.what, What::Lost { .. });
             let hearers =
                 if let What::Said { to, .. } = &event.what { to.clone() } else { Vec::new() };
             // A line is joined only if nothing since was said or done by this agent, or said to it.
@@ -69,7 +70,9 @@ impl<'a, W: Write> Transcript<'a, W> {
                 })
             });
             match (latest, agent) {
-                (Some(line), Some(agent)) if line.rest == rest && !line.who.contains(&agent) => {
+                (Some(line), Some(agent))
+                    if line.rest == rest && !is_loss && !line.who.contains(&agent) =>
+                {
                     line.who.push(agent)
                 }
                 _ => self.open.push(Line {

@@ -129,13 +129,8 @@ impl Sensor {
 }
 
 pub(super) fn sense(
-    (table, setup, luck, agents, log): (
-        Res<Tabletop>,
-        Res<Setup>,
-        Res<Luck>,
-        Res<Agents>,
-        Res<Log>,
-    ),
+    (table, setup, luck): (Res<Tabletop>, Res<Setup>, Res<Luck>),
+    (agents, log): (Res<Agents>, Res<Log>),
     (mut truth, mut halt): (ResMut<Truth>, ResMut<Halt>),
     mut eyes: Query<(&mut Sight, &mut Percepts)>,
     mut topics: Local<Option<Topics>>,
