@@ -72,6 +72,12 @@ fn each_mistake_has_its_place_and_its_remedy() {
             "only in a team's body",
         ),
         (r#"params: { "a": 1, "§a": 2 }"#, "given twice"),
+        (
+            r#"domain: Tabletop(actions: [(head: "go(Place)", effects: ["§at(Plce)"])])"#,
+            "did you mean `Place`?",
+        ),
+        (r#"teams: [(name: "t", members: [], intends: §["job"])]"#, "one team plan"),
+        (r#"plans: [Plan(head: "p", body: Do("§propose(Me, p)"))]"#, "only a team plan"),
         (r#"settings: { "radio.loss": §1.5 }"#, "a number from 0 to 1"),
         (r#"settings: { "radio.loss": §NaN }"#, "a number from 0 to 1"),
         (r#"settings: { "radio.range": §1e999 }"#, "too large"),
@@ -165,4 +171,29 @@ fn runaway_reasoning_and_bad_arithmetic_stop_with_their_place() {
             output.stderr
         );
     }
+}
+
+#[test]
+fn likely_slips_draw_warnings() {
+    let world = r#"World(format: 1, rules: "strong(a).", plans: [
+        Plan(head: "lift(_)", body: Pause(1)),
+        Team(head: "move(Thing)", body: Role(name: "r", needs: "strong(Me)", does: Do("lift(Thng)"))),
+    ])"#;
+    let output = Folder::new().with("w.ron", world).consa(&["check", "w.ron"]);
+    assert!(
+        output.status == 0
+            && output.stderr.contains("nothing of `Who`")
+            && output.stderr.contains("did you mean `Thing`?"),
+        "{}",
+        output.stderr
+    );
+}
+
+#[test]
+fn a_log_never_replaces_the_world() {
+    let folder = Folder::new().with("w.ron", "World(format: 1)");
+    assert_eq!(
+        (folder.consa(&["run", "w.ron", "--log", "./w.ron"]).status, folder.read("w.ron").as_str()),
+        (2, "World(format: 1)")
+    );
 }

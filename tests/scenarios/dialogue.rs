@@ -131,6 +131,7 @@ fn a_request_or_proposal_that_contradicts_a_commitment_is_refused() {
                 2  bo -> ada: I will not rest: I am committed to seeing that awake bo.
                 3  ada -> bo: Let us nap.
                 4  bo -> ada: I will not nap: I am committed to seeing that awake bo.
+                5  ada [with nobody to tell: we cannot nap: bo refused]
         "#]]);
 }
 

@@ -157,3 +157,11 @@ fn a_goal_that_was_just_cut_short_does_not_block_its_opposite() {
     let step = r#"Seq([Any([Maintain("~on(lamp)", Pause(99)), Pause(3)]), Achieve("on(lamp)")])"#;
     alone(step, &format!(r#"{LAMP} expect: ["on(lamp)"]"#)).is_clean();
 }
+
+#[test]
+fn an_intention_that_fails_is_shown() {
+    assert_eq!(
+        alone(r#"Test("1 > 2")"#, "").transcript,
+        "    1  ada [gives up: nothing shows that 1 > 2]\n"
+    );
+}

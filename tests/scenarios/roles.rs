@@ -185,7 +185,7 @@ fn a_repair_that_fails_reaches_the_parent_plan() {
            88  ada [needs a new pilot: bo is lost]
            88  ada -> cy: Let us find a new pilot. bo is lost.
            89  cy -> ada: I cannot be pilot.
-           90  ada -> cy: We cannot fly: nobody is left who can be pilot.
+           90  ada -> cy: We cannot fly: too few are left who can be pilot.
            91  cy -> ada: Understood.
            92  ada -> cy: Let us walk.
            93  cy -> ada: I agree to walk.
@@ -237,4 +237,13 @@ fn the_proximity_sensor_finds_teammates_who_are_too_near() {
         Scene::team(&["ada", "bo", "cy"], &fields).run().is_clean().list("breached", "agent with")
     };
     assert_eq!((breaches(999), breaches(1000)), ("ada bo; bo ada".into(), String::new()));
+}
+
+#[test]
+fn a_short_handed_sub_team_does_not_finish_without_its_substitute() {
+    let fields = r#"plans: [
+        Team(head: "job", body: Role(name: "porter", holders: 2, by: "member(Who, [bo, cy])", does: Do("carry"))),
+        Team(head: "carry", body: Do("work(lifting, 9)")),
+    ], events: [(at: 9, happens: Destroy("bo"))]"#;
+    assert_eq!(Scene::team(&FOUR, fields).run().is_clean().list("acted", "agent"), "cy; ada");
 }

@@ -61,7 +61,7 @@ impl Run {
             self.frames.unwrap_or(world.frames),
             self.threads.into(),
         )?;
-        let mut log = self.log.as_deref().map(LogFile::create).transpose()?;
+        let mut log = self.log.as_deref().map(|path| LogFile::create(path, &world)).transpose()?;
         if let Some(log) = &mut log {
             log.write([episode.header()])?;
         }
@@ -138,7 +138,13 @@ fn conclude(ending: Option<Ending>, summary: &Summary, out: &mut impl Write) -> 
 }
 
 impl<'a> LogFile<'a> {
-    fn create(path: &'a Path) -> Result<Self, Failure> {
+    fn create(path: &'a Path, world: &Blueprint) -> Result<Self, Failure> {
+        if world.was_read_from(path) {
+            return Err(Self::failure(
+                path,
+                &io::Error::other("the world was read from that file"),
+            ));
+        }
         File::create(path)
             .map(|file| Self(path, BufWriter::new(file)))
             .map_err(|error| Self::failure(path, &error))

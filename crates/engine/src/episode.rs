@@ -283,7 +283,12 @@ impl Episode {
         let (setup, truth, now) =
             (&self.setup, self.world.resource::<Truth>(), self.world.resource::<Log>().now);
         let case = setup.case.as_ref().map_or_else(String::new, |case| format!(" --case {case}"));
-        let help = format!("to see the episode, run the world with{case} --seed {}", self.seed);
+        let configs =
+            setup.request.configs.iter().map(|path| format!(" --config {}", path.display()));
+        let changes: String =
+            configs.chain(setup.request.set.iter().map(|pair| format!(" --set {pair}"))).collect();
+        let help =
+            format!("to see the episode, run the world with{case}{changes} --seed {}", self.seed);
         let check = |(text, goal): &(String, consa_mind::Logic)| match truth.bind(
             setup,
             goal,

@@ -139,6 +139,10 @@ impl<'a, W: Write> Transcript<'a, W> {
             What::Violated { invariant, about } => {
                 Some(format!(" [VIOLATION of invariant {invariant}: {about}]"))
             }
+            What::Mind(Note::GaveUp { cause }) => aside(term!("gives_up", cause)),
+            What::Mind(Note::Unheard { plan, outcome, cause }) => {
+                aside(term!("is_alone", term!("ended", plan, outcome.term(), cause)))
+            }
             What::Mind(Note::Vacant { role, cause, .. }) => {
                 aside(term!("finds_vacant", role, cause))
             }

@@ -163,6 +163,9 @@ impl<'a> Parser<'a> {
         };
         let help = match self.token {
             Token::Mark('(') => "a name starts in lower case, and has no space before its `(`",
+            Token::FullStop if self.lexer.rest().starts_with(|c: char| c.is_ascii_digit()) => {
+                "a decimal needs a digit before its point: `0.5`"
+            }
             _ => help,
         };
         SyntaxError::new(self.span.clone(), format!("expected {expected}, found {found}"), help)

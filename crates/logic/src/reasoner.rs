@@ -75,7 +75,7 @@ impl Cause {
     pub fn help(&self) -> &'static str {
         match self {
             Self::OutOfSteps(_) | Self::TooDeep(_) | Self::TooLarge => {
-                "look for a rule that builds ever larger terms or numbers, and bound it"
+                "look for a rule that builds ever larger terms or numbers, or a plan that loops or recurses without waiting"
             }
             Self::Arithmetic(_) | Self::Type(_) => "guard this goal with a test of its arguments",
             Self::Unbound(_) => "put the goal that binds the variable first",

@@ -43,6 +43,10 @@ pub enum Note {
     Adopted { intention: Term },
     /// It gave up an individual plan or a goal.
     Dropped { intention: Term, outcome: Outcome, cause: Term },
+    /// One of its own initial intentions failed.
+    GaveUp { cause: Term },
+    /// It found a team plan over, and had nobody left to tell.
+    Unheard { plan: Term, outcome: Outcome, cause: Term },
     /// It weighed whether to speak.
     Weighed {
         plan: Term,

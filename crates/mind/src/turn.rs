@@ -150,7 +150,11 @@ impl Turn<'_> {
                 let scope = Scope::root(mix(self.me.0.into(), plan as u64));
                 let plan = &self.library.plans[plan];
                 let mut env = self.bindings(plan, &scope);
-                Ok(!matches!(self.walk(plan.body, &mut env, &scope)?, Status::Running))
+                let status = self.walk(plan.body, &mut env, &scope)?;
+                if let Status::Failed(cause) = &status {
+                    self.note(Note::GaveUp { cause: cause.clone() });
+                }
+                Ok(!matches!(status, Status::Running))
             }
         }
     }

@@ -114,6 +114,7 @@ pub(crate) fn assemble(
         params: std::mem::take(&mut loader.params),
         warnings: loader.report(),
         sources: Arc::new(std::mem::take(&mut loader.sources)),
+        request: request.clone(),
         settings: chosen.pairs,
         settle: chosen.settle,
         frames,
@@ -231,6 +232,14 @@ fn recruits(
         else {
             continue;
         };
+        if head.as_list().is_some() || !head.is_ground() {
+            loader.error(
+                text,
+                "a team intends one team plan, with no variables",
+                "write it as in `intends: \"deliver(crate)\"`",
+            );
+            continue;
+        }
         let Some(plan) = library.team_plan(&head) else {
             let known = library
                 .callees

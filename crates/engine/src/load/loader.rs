@@ -69,6 +69,17 @@ impl Loader {
         });
     }
 
+    pub(crate) fn warn(&mut self, place: Place, message: String, help: impl Into<String>) {
+        if !self.trusted.contains(&place.source) {
+            self.diagnostics.push(Diagnostic {
+                is_warning: true,
+                place,
+                message,
+                help: help.into(),
+            });
+        }
+    }
+
     pub(crate) fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| !diagnostic.is_warning)
     }
@@ -219,13 +230,14 @@ impl Loader {
 
     fn define_clause(&mut self, clause: &Clause, may_be_open: bool) {
         match clause.parts() {
-            Ok((_, heads, _)) => self.defined.extend(
-                heads
-                    .iter()
-                    .flat_map(|head| modal::atom(head).0.operands(sym!(";")))
-                    .filter_map(Key::of)
-                    .map(Key::positive),
-            ),
+            // To state that Bob knows whether p is to give `p` a meaning, too.
+            Ok((_, heads, _)) => {
+                heads.iter().flat_map(|head| [head, modal::atom(head).0]).for_each(|formula| {
+                    for_each_call(formula, &mut |literal, _| {
+                        self.defined.extend(Key::of(literal).map(Key::positive))
+                    });
+                })
+            }
             Err(_)
                 if may_be_open
                     && Key::of(&clause.term).is_none()
@@ -374,32 +386,33 @@ impl Loader {
     /// Warns of each goal that nothing could ever answer.
     pub(crate) fn warn_of_undefined(&mut self) {
         let mut warned = FxHashSet::default();
-        for (key, place) in &self.reads {
-            if self.defined.contains(key)
+        for (key, place) in std::mem::take(&mut self.reads) {
+            if self.defined.contains(&key)
                 || self.trusted.contains(&place.source)
                 || warned.len() > 100
                 || !warned.insert(key)
             {
                 continue;
             }
-            let help = suggest(&key.to_string(), self.defined.iter().map(Key::to_string), "");
-            let help = if help.starts_with("did you") {
-                help
-            } else {
-                "add a fact, rule, effect or sense for it".to_owned()
+            let nearest = suggest(&key.to_string(), self.defined.iter().map(Key::to_string), "");
+            let help = match key.name.as_str() {
+                "setof" | "bagof" => "write `findall/3`, or `aggregate_all(set(X), Goal, Set)`",
+                "memberchk" => "write `once(member(X, List))`",
+                "maplist" | "call" => {
+                    "a goal takes no further arguments: write `forall/2` or `findall/3`"
+                }
+                "write" | "print" | "format" | "nl" | "assert" | "assertz" | "retract" => {
+                    "rules have no side effects"
+                }
+                _ if nearest.starts_with("did you") => &nearest,
+                _ => "add a fact, rule, effect or sense for it",
             };
-            self.diagnostics.push(Diagnostic {
-                is_warning: true,
-                place: place.clone(),
-                message: format!("nothing defines `{key}`"),
-                help,
-            });
+            self.warn(place, format!("nothing defines `{key}`"), help);
         }
     }
 }
 
-pub(crate) const NUMBER_HELP: &str =
-    "write a number such as `12` or `0.5` (with a point, not a comma), or arithmetic in quotes";
+const NUMBER_HELP: &str = "write a number in that range, with a point, not a comma, for a decimal; or arithmetic in quotes";
 
 /// The value of arithmetic, or else a description of what was wanted.
 pub(crate) fn number_in(
@@ -441,7 +454,10 @@ fn explain(error: &ron::Error) -> (String, String) {
         InvalidEscape(_) => "logic with a backslash needs a raw string: r\"\\+ ready\"",
         ExpectedArray => "this field takes a list: put square brackets round it",
         ExpectedMap => "this field takes a map: { \"name\": value }",
-        ExpectedMapColon | ExpectedIdentifier => {
+        ExpectedIdentifier => {
+            "a step or a field starts with its name, as in `Do(\"go\")` or `takes: 0.5`"
+        }
+        ExpectedMapColon => {
             "look for a missing `:` or a stray comma; a decimal takes a point, not a comma"
         }
         ExpectedStringEnd | Eof => "look for an unclosed quote or bracket",

@@ -14,7 +14,7 @@ mod speech;
 mod steps;
 mod text;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use consa_logic::{Belief, Sym, Term};
@@ -83,6 +83,7 @@ pub struct Blueprint {
     pub warnings: Report,
     /// What minds share.
     pub library: Library,
+    pub(crate) request: Request,
     pub(crate) sources: Arc<Sources>,
     pub(crate) domain: Box<dyn Domain>,
     pub(crate) agents: Vec<Recruit>,
@@ -108,6 +109,17 @@ pub(crate) struct Standing {
     pub(crate) members: Arc<[AgentId]>,
     pub(crate) plan: PlanId,
     pub(crate) head: Term,
+}
+
+impl Blueprint {
+    /// Whether the file at `path` is one of the world's own, or a config.
+    pub fn was_read_from(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|path| {
+            self.sources
+                .iter()
+                .any(|(name, _)| Path::new(name).canonicalize().is_ok_and(|source| source == path))
+        })
+    }
 }
 
 impl Catalog {

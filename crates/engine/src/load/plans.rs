@@ -104,6 +104,7 @@ fn plan(
             (body, None, Some(team))
         }
     };
+    steps.warn_of_lone_variables(&head);
     let (variables, mentions_team) = (steps.variables.0.len() as u32, steps.mentions_team);
     Plan {
         head,
@@ -129,6 +130,7 @@ pub(crate) fn intention(
 ) -> PlanId {
     let mut steps = Steps::new(loader.place(agent), plan_variables(), library, loader);
     let body = steps.private(step);
+    steps.warn_of_lone_variables(&term!("intention"));
     let (variables, mentions_team) = (steps.variables.0.len() as u32, steps.mentions_team);
     let (requires, achieved, unachievable, irrelevant, effects, utility, team) = Default::default();
     library.plans.push(Plan {

@@ -18,6 +18,8 @@ pub(crate) struct Steps<'a, 'f> {
     place: Place,
     /// The plan's own variables, as they have been met.
     met: Vec<u32>,
+    /// The calls of its `Do` steps.
+    calls: Vec<Logic>,
     /// Each named role, with the names in its `after` and its `relies_on`.
     roles: Vec<(NodeId, &'f Text, [&'f [Text]; 2])>,
 }
@@ -36,6 +38,7 @@ impl<'a, 'f> Steps<'a, 'f> {
             mentions_team: false,
             place,
             met: Vec::new(),
+            calls: Vec::new(),
             roles: Vec::new(),
         }
     }
@@ -222,8 +225,34 @@ impl<'a, 'f> Steps<'a, 'f> {
         let call = self.term(text);
         if self.loader.diagnostics.len() == errors {
             self.check_call(text, &call.term);
+            self.calls.push(call.clone());
         }
         call
+    }
+
+    /// Warns of a call's variable that stands nowhere else, and so is likely to be misspelt.
+    pub(crate) fn warn_of_lone_variables(&mut self, head: &Term) {
+        for call in &self.calls {
+            call.term.any_variable(&mut |n| {
+                let name = &self.variables.0[n as usize];
+                if self.met.iter().filter(|&&met| met == n).count() == 1
+                    && !name.starts_with('_')
+                    && !head.any_variable(&mut |own| own == n)
+                {
+                    let help = suggest(
+                        name,
+                        self.variables.0.iter().filter(|other| *other != name && *other != "_"),
+                        "other variables",
+                    );
+                    self.loader.warn(
+                        call.place.clone(),
+                        format!("`{name}` stands nowhere else in this plan, so it has no value"),
+                        help,
+                    );
+                }
+                false
+            });
+        }
     }
 
     /// Checks that a call names something, and so do the calls that a request or proposal holds.
@@ -266,10 +295,17 @@ impl<'a, 'f> Steps<'a, 'f> {
                     );
                 }
                 if let ([inner], "request" | "propose") = (rest, name.as_str()) {
-                    self.check_call(
-                        text,
-                        inner.split(sym!("jointly")).map_or(inner, |[plan]| plan),
-                    );
+                    let inner = inner.split(sym!("jointly")).map_or(inner, |[plan]| plan);
+                    self.check_call(text, inner);
+                    if name == sym!("propose")
+                        && !matches!(self.library.callees(inner), [] | [Callee::Team(_)])
+                    {
+                        self.loader.error(
+                            text,
+                            "only a team plan can be proposed",
+                            "to have a teammate do something, use `request`",
+                        );
+                    }
                 }
             }
             _ => {}
@@ -305,6 +341,17 @@ impl<'a, 'f> Steps<'a, 'f> {
         };
         let least =
             least.as_ref().map_or(usual, |least| self.loader.whole(least, 0..=most) as usize);
+        for text in by
+            .iter()
+            .chain(needs)
+            .filter(|text| !text.value.contains("Who") && text.value.contains(char::is_uppercase))
+        {
+            self.loader.warn(
+                self.loader.place(text),
+                "this says nothing of `Who`".to_owned(),
+                "in a role, the candidate is `Who`; `Me` is whoever is judging",
+            );
+        }
         let keep = keep.iter().map(|constraint| self.goal(constraint)).collect();
         let (by, needs, cost, overdue) = (
             self.condition(by),

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::Tabletop;
 use crate::frame::Halt;
-use crate::load::{Loader, Text, plan_variables};
+use crate::load::{Loader, Text, plan_variables, suggest};
 use crate::{Agents, Log, Luck, Percept, Percepts, Setup, Skill, Skills, Surprises, Truth};
 
 #[derive(Deserialize)]
@@ -47,6 +47,7 @@ impl Law {
         let mut variables = plan_variables();
         let head = loader.term(&file.head, &mut variables).term;
         let requires = loader.condition(file.requires.as_ref(), &mut variables);
+        let bound = variables.0.len() as u32;
         let mut effects = Vec::new();
         for (chance, texts) in [(None, &file.effects)]
             .into_iter()
@@ -57,6 +58,22 @@ impl Law {
                 chance,
                 texts.iter().map(|text| loader.fact(text, &mut variables)).collect::<Vec<_>>(),
             ));
+        }
+        for effect in effects.iter().flat_map(|(_, effects)| effects) {
+            let added = effect
+                .term
+                .operands(sym!(","))
+                .into_iter()
+                .filter(|literal| literal.name() != Some(sym!("~")));
+            if let Some(loose) = added.map(Term::variables).find(|&count| count > bound) {
+                let (name, known) =
+                    (&variables.0[loose as usize - 1], &variables.0[..bound as usize]);
+                loader.error_at(
+                    effect.place.clone(),
+                    format!("`{name}` gets no value from the action's head or precondition"),
+                    suggest(name, known, "variables"),
+                );
+            }
         }
         let chance = file.chance.as_ref().map(|chance| loader.chance(chance, &mut variables));
         let [takes, utility] = [&file.takes, &file.utility]

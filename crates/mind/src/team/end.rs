@@ -36,6 +36,9 @@ impl Turn<'_> {
         let speaks = has_audience
             && !self.is_observed(id, outcome, &cause)?
             && self.worth_saying(id, outcome.term(), &cause)?;
+        if !has_audience && !self.teamwork(id).basic {
+            self.note(Note::Unheard { plan: result.clone(), outcome, cause: cause.clone() });
+        }
         // What mirrors this agent's own commitments and radio would be false of a hearer.
         let is_private = |fact: &Term| {
             self.previous.reflected.contains(fact)

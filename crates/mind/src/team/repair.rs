@@ -41,6 +41,10 @@ impl Turn<'_> {
                 tally.failed.iter().for_each(|&holder| enlist(&mut cast.barred, holder));
                 cast.trouble = Some(cause);
             });
+            let is_stale = |news: &Term| {
+                news.split(sym!("assigned")).is_some_and(|[_, name]| *name == role.name)
+            };
+            self.joint_mut(post.joint).news.retain(|news| !is_stale(news));
             self.leave_behind(post.joint);
             self.again = true;
         }

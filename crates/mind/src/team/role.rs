@@ -311,7 +311,12 @@ impl Turn<'_> {
         is_working: bool,
         scope: &Scope,
     ) -> Option<Result<Term, Term>> {
-        let ledger = &self.joint(post.joint).page.ledger;
+        let joint = self.joint(post.joint);
+        if role.seats == Seats::Everyone && joint.short_handed {
+            // The substitute that the parent plan is finding has a share in this step too.
+            return None;
+        }
+        let ledger = &joint.page.ledger;
         let part = |holder: AgentId| ledger.part(holder, post.node, &post.rounds);
         if post.holders.len() >= role.least.max(1)
             && post.holders.iter().all(|&holder| matches!(part(holder), Some(Ok(_))))

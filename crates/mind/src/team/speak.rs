@@ -311,6 +311,9 @@ impl Turn<'_> {
         if news.len() > 1 {
             news.retain(|item| item.name() != Some(sym!("moved_on")));
         }
+        if news.is_empty() && urgency != Urgency::None {
+            news.push(term!("moved_on", &self.joint(id).page.head));
+        }
         if is_over || audience.is_empty() || !leads && urgency == Urgency::None {
             self.joint_mut(id).behind = Behind::Nobody;
         } else if let Some(carrier) = self.agenda.carrier(id, &audience) {
