@@ -5,6 +5,14 @@ use consa_engine::load::Catalog;
 pub(crate) const CATALOG: Catalog = Catalog {
     prelude: include_str!("../../config/prelude.ron"),
     defaults: include_str!("../../config/defaults.ron"),
-    files: &[("battlefield.ron", include_str!("../../worlds/battlefield.ron"))],
+    files: &[
+        ("battlefield.ron", include_str!("../../worlds/battlefield.ron")),
+        ("firing-position.ron", include_str!("../../worlds/firing-position.ron")),
+        ("firing-line.ron", include_str!("../../worlds/firing-line.ron")),
+        ("proceed.ron", include_str!("../../worlds/proceed.ron")),
+        ("enemy-position.ron", include_str!("../../worlds/enemy-position.ron")),
+        ("discharge.ron", include_str!("../../worlds/discharge.ron")),
+        ("parts/picket.ron", include_str!("../../worlds/parts/picket.ron")),
+    ],
     domains: &[consa_engine::TABLETOP, consa_battlefield::BATTLEFIELD],
 };

@@ -29,14 +29,16 @@ use crate::vehicle::{Vehicle, Vehicles};
 pub const BATTLEFIELD: DomainKind =
     DomainKind { name: "Battlefield", part: include_str!("../battlefield.ron"), load };
 
-const ACTIONS: [&str; 5] = [
+const ACTIONS: [&str; 6] = [
+    "sidestep(Point)",
     "fly_to(Point, Mode)",
     "mask",
     "unmask",
     "fire_at(Vehicle)",
     "find_cover(Target, Count, Spacing, Points)",
 ];
-const PERCEPTS: [(&str, u32); 7] = [
+const PERCEPTS: [(&str, u32); 8] = [
+    ("spacing", 2),
     ("position", 2),
     ("missiles", 2),
     ("sees", 2),
@@ -112,7 +114,11 @@ impl Domain for Battlefield {
             self.0.vehicles.iter().map(|vehicle| world.spawn(vehicle.clone()).id()).collect();
         world.insert_resource(Vehicles(vehicles));
         world.insert_resource(self.clone());
-        schedule.add_systems((vehicle::surprise, sensors::look).chain().in_set(Body::Sensors));
+        schedule.add_systems(
+            (vehicle::surprise, sensors::look, sensors::gauge_spacing)
+                .chain()
+                .in_set(Body::Sensors),
+        );
         // The enemy shoots first, so a helicopter that it hits does nothing more in that frame.
         schedule.add_systems((vehicle::drive_and_shoot, skills::run).chain().in_set(Body::Physics));
     }

@@ -13,11 +13,16 @@ use crate::{Battlefield, approach, cover, point, position};
 /// How far a missile flies in a frame. Its target must stay in view all the while.
 const MISSILE_SPEED: f64 = 900.0;
 const MISSILE_HIT: f64 = 0.7;
+const SIDESTEP_SPEED: f64 = 50.0;
 /// The most positions that one `find_cover` gives.
 const MAX_POSITIONS: i64 = 2_000;
 
 /// A skill's result, once it has one.
 type Progress = Option<Result<Term, Term>>;
+
+fn is_sidestep(skill: &Skill) -> bool {
+    skill.action.name() == Some(sym!("sidestep"))
+}
 
 fn is_motion(skill: &Skill) -> bool {
     [sym!("fly_to"), sym!("mask"), sym!("unmask")].map(Some).contains(&skill.action.name())
@@ -44,9 +49,20 @@ pub(crate) fn run(
             continue;
         };
         let (me, steering) = (agents.name(agent), skills.0.iter().rposition(is_motion));
+        // A sidestep goes with any masking and unmasking, and gives way to any flight.
+        let is_flying = skills.0.iter().any(|skill| skill.action.name() == Some(sym!("fly_to")));
+        let steering_across = skills.0.iter().rposition(is_sidestep).filter(|_| !is_flying);
         for (index, skill) in skills.0.iter_mut().enumerate() {
             let (action, before) = (skill.action.clone(), *here);
             let progress = match action.args() {
+                [goal] if is_sidestep(skill) => {
+                    match position(goal).filter(|_| steering_across == Some(index)) {
+                        Some(goal) => {
+                            approach(&mut here, goal, SIDESTEP_SPEED).then(|| Ok(action.clone()))
+                        }
+                        None => Some(Err(term!("superseded"))),
+                    }
+                }
                 _ if is_motion(skill) && steering != Some(index) => Some(Err(term!("superseded"))),
                 _ if is_motion(skill) => fly(&action, &mut helicopter, &mut here),
                 [name] => {

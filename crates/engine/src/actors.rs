@@ -3,11 +3,12 @@
 //! An actor owns nothing between turns. It is sent a lease whose `Drop` hands the mind back, so
 //! the mind survives whether the turn returns or panics.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use bevy_ecs::prelude::Resource;
 use consa_logic::{BeliefBase, Frame, Stop};
-use consa_mind::{AgentId, Commitments, Effect, Input, Mind, Roles};
+use consa_mind::{AgentId, Blip, Commitments, Effect, Input, Mind, Roles};
 use kameo::actor::{Actor, ActorRef, Spawn};
 use kameo::error::Infallible;
 use kameo::mailbox;
@@ -24,6 +25,7 @@ pub(crate) struct Job {
     pub(crate) beliefs: BeliefBase,
     pub(crate) commitments: Commitments,
     pub(crate) roles: Roles,
+    pub(crate) radar: Option<Arc<[Option<Blip>]>>,
     pub(crate) inputs: Vec<Input>,
     pub(crate) effects: Vec<Effect>,
     /// Whether an event has marked this turn to panic.
@@ -115,6 +117,7 @@ impl Message<Lease> for AgentActor {
             beliefs: &mut job.beliefs,
             commitments: &mut job.commitments,
             roles: &mut job.roles,
+            radar: job.radar.as_deref().unwrap_or_default(),
         };
         let outcome = mind.turn(job.now, &job.inputs, &mut job.effects);
         tracing::trace!(inputs = job.inputs.len(), effects = job.effects.len(), "turn taken");

@@ -10,7 +10,7 @@ use crate::actors::{Actors, Job};
 use crate::components::Inbox;
 use crate::frame::Halt;
 use crate::network::Outbox;
-use crate::sense::log_changes;
+use crate::sense::{Surroundings, log_changes};
 use crate::{Agents, Beliefs, Commitments, Log, Roles, Setup, Skill, Skills, What};
 
 /// How many turns in a row may panic before their agent is retired.
@@ -29,7 +29,7 @@ pub(crate) fn deliberate(
     mut log: ResMut<Log>,
     mut halt: ResMut<Halt>,
     mut minds: Minds<'_, '_>,
-    mut bodies: Query<(&mut Skills, &mut Outbox)>,
+    mut bodies: Query<(&mut Skills, &mut Outbox, &Surroundings)>,
 ) {
     let now = log.now;
     let (mut jobs, mut snapshots) = (Vec::new(), Vec::new());
@@ -50,6 +50,10 @@ pub(crate) fn deliberate(
             beliefs: replace(&mut beliefs.0, BeliefBase::new(agents.name(agent))),
             commitments: take(&mut commitments.0),
             roles: take(&mut roles.0),
+            radar: bodies
+                .get(entity)
+                .ok()
+                .and_then(|(.., surroundings)| surroundings.radar.clone()),
             inputs: take(&mut inbox.inputs),
             effects: Vec::new(),
             is_doomed: inbox.doomed_turns > 0,
@@ -64,7 +68,7 @@ pub(crate) fn deliberate(
         let (name, entity) = (agents.name(job.agent), agents.entity(job.agent));
         let (
             Ok((mut beliefs, mut commitments, mut roles, mut inbox)),
-            Ok((mut skills, mut outbox)),
+            Ok((mut skills, mut outbox, _)),
         ) = (minds.get_mut(entity), bodies.get_mut(entity))
         else {
             continue;

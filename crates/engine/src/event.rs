@@ -72,10 +72,7 @@ pub enum What {
     Cancelled {
         action: Term,
     },
-    Conflict {
-        claim: Term,
-        against: Term,
-    },
+
     Breached {
         role: Sym,
         constraint: Term,

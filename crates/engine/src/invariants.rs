@@ -3,7 +3,7 @@
 //! 1. No live member stays committed to a plan that its team has ended.
 //! 2. Nobody gains, by talk, a mutual belief that a teammate never held.
 //! 3. Each role has the holders that its leader counts on, or the plan has failed.
-//! 4. Every repair ends.
+//! 4. Every repair and negotiation ends.
 //! 5. No message takes effect twice.
 //!
 //! 1, 3 and 4 are judged `stress.settle` frames after the last fault. The only excuse for 1 or 3
@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 
 use crate::network::Links;
 use crate::radio::Radio;
+use crate::record::is_negotiation;
 use crate::{Agents, Beliefs, Event, Log, Roles, Setup, What};
 
 /// How many frames apart the slow invariants are judged.
@@ -169,7 +170,8 @@ impl Checker {
         for record in self.instances.values_mut() {
             let invariant = match record.ended {
                 Some(ended) if !record.is_excused && has_settled(ended) => 1,
-                None if record.plan.split::<1>(sym!("repair")).is_some()
+                None if (record.plan.split::<1>(sym!("repair")).is_some()
+                    || is_negotiation(&record.plan))
                     && has_settled(record.began) =>
                 {
                     4

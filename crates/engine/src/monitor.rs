@@ -4,7 +4,8 @@
 
 use approx::relative_eq;
 use bevy_ecs::prelude::*;
-use consa_logic::{Bindings, Key, Strength, Sym, Term, evaluate, sym, term};
+use consa_logic::{Bindings, Key, Strength, Sym, Term, sym, term};
+use consa_mind::{AgentId, Note, Spacing};
 
 use crate::components::Inbox;
 use crate::frame::Halt;
@@ -15,11 +16,8 @@ use crate::{Agents, Beliefs, Commitments, Log, Percept, Roles, Setup, What};
 #[derive(Component, Default)]
 pub(crate) struct Breaches(Vec<(Sym, Term, Sym)>);
 
-/// The distance in the spatial constraint `apart(Distance)`.
-pub(crate) fn least_distance(constraint: &Term) -> Option<f64> {
-    let [distance] = constraint.split(sym!("apart"))?;
-    evaluate(distance).ok()?.as_f64()
-}
+/// How many teammates an agent in a crowd keeps track of being too near to.
+const TRACKED: usize = 3;
 
 /// Role-constraint checking: `apart(D)` against the proximity sensor, and any other goal
 /// against the agent's beliefs.
@@ -43,16 +41,27 @@ pub(crate) fn check_role_constraints(
             .iter()
             .flat_map(|role| role.constraints.iter().map(move |constraint| (role, constraint)))
         {
-            if let Some(least) = least_distance(&constraint.term) {
-                // Rounding must not turn a position at exactly the distance into a breach.
-                let too_near = surroundings.nearby.iter().filter(|&&(_, distance)| {
-                    distance < least && !relative_eq!(distance, least, max_relative = 1e-9)
-                });
-                let teammates = too_near.filter(|(other, _)| role.team.contains(other));
+            if let Some(Spacing { least, .. }) = Spacing::of(&constraint.term) {
+                let too_near = surroundings
+                    .nearby
+                    .iter()
+                    .filter(|&&(_, distance)| distance < least && !relative_eq!(distance, least));
+                // A breach that is known stays so until it is mended, however the crowd shifts.
+                let is_known =
+                    |other: &AgentId| known.0.iter().any(|(.., with)| *with == agents.name(*other));
+                let (old, new): (Vec<AgentId>, Vec<AgentId>) =
+                    too_near.map(|&(other, _)| other).partition(is_known);
+                let mut tracked: Vec<AgentId> = old
+                    .into_iter()
+                    .chain(new)
+                    .filter(|other| role.team.contains(other))
+                    .take(TRACKED)
+                    .collect();
+                tracked.sort_unstable();
                 found.extend(
-                    teammates.map(|&(other, _)| {
-                        (role.name, constraint.term.clone(), agents.name(other))
-                    }),
+                    tracked
+                        .into_iter()
+                        .map(|other| (role.name, constraint.term.clone(), agents.name(other))),
                 );
             } else {
                 let holds = constraint.bind(
@@ -107,7 +116,10 @@ pub(crate) fn detect_conflicts(
                 let percept = Percept::glimpse(term!("conflict", &new.fact, &old.fact), log.now);
                 perceive(&mut beliefs.0, &setup.library.program, percept);
             }
-            log.write(agents.name(agent), What::Conflict { claim: new.fact, against: old.fact });
+            log.write(
+                agents.name(agent),
+                What::Mind(Note::Conflict { claim: new.fact, against: old.fact }),
+            );
         }
     }
 }

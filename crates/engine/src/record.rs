@@ -1,9 +1,11 @@
 //! Digesting and counting each frame's events.
 
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
 use bevy_ecs::prelude::*;
-use consa_mind::Note;
+use consa_logic::{Frame, Sym, Term, sym};
+use consa_mind::{JointId, Note, Outcome};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::invariants::{Checker, Inspection};
@@ -18,6 +20,9 @@ pub(crate) const MEASURES: [&str; 7] =
 pub(crate) struct Record {
     pub(crate) digest: Digest,
     pub(crate) counts: [u64; MEASURES.len()],
+    /// How many have committed to each negotiation that has not ended.
+    negotiations: BTreeMap<JointId, u32>,
+    breaches: Vec<(Frame, Option<Sym>, Option<Sym>)>,
 }
 
 /// A hash of events that does not depend on the machine's word size.
@@ -38,13 +43,41 @@ impl Hasher for Digest {
     }
 }
 
+/// Whether a plan is one of the prelude's two for resolving a conflict.
+pub(crate) fn is_negotiation(plan: &Term) -> bool {
+    [sym!("resolve_joint_conflict"), sym!("resolve_role_conflict")].map(Some).contains(&plan.name())
+}
+
 impl Record {
     pub(crate) fn take(&mut self, event: &crate::Event) {
         event.hash(&mut self.digest);
-        let measure = match event.what {
+        let measure = match &event.what {
             What::Said { .. } => "messages",
             What::Transmitted { .. } => "transmissions",
-            What::Conflict { .. } | What::Breached { .. } => "conflicts",
+            What::Breached { with, .. } => {
+                // Two who find in one frame that they are too near each other have one conflict.
+                self.breaches.retain(|&(frame, ..)| frame == event.frame);
+                self.breaches.push((event.frame, event.agent, Some(*with)));
+                if event.agent != Some(*with)
+                    && self.breaches.contains(&(event.frame, Some(*with), event.agent))
+                {
+                    return;
+                }
+                "conflicts"
+            }
+            What::Mind(Note::Conflict { .. }) => "conflicts",
+            // A negotiation is opened once a second member takes it on.
+            What::Mind(Note::Committed { plan, instance }) if is_negotiation(plan) => {
+                let members = self.negotiations.entry(*instance).or_default();
+                *members += 1;
+                if *members == 2 { "negotiations" } else { return }
+            }
+            What::Mind(Note::Ended { instance, outcome, alone: false, .. }) => {
+                match self.negotiations.remove(instance) {
+                    Some(2..) if *outcome == Outcome::Achieved => "resolved",
+                    _ => return,
+                }
+            }
             What::Mind(Note::Repaired { .. }) => "repairs",
             What::Violated { .. } => "violations",
             _ => return,

@@ -1,13 +1,15 @@
 //! The engine's own sensors, and the revision of beliefs by percepts.
 
+use std::sync::Arc;
+
 use bevy_ecs::prelude::*;
 use consa_logic::{BeliefBase, Change, Origin, Program, Strength, term};
-use consa_mind::AgentId;
+use consa_mind::{AgentId, Blip, Spacing};
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
 use crate::components::Inbox;
-use crate::monitor::least_distance;
+
 use crate::radio::Radio;
 use crate::{Agents, Beliefs, Log, Percept, Percepts, Position, Roles, Setup, What};
 
@@ -15,8 +17,10 @@ use crate::{Agents, Beliefs, Log, Percept, Percepts, Position, Roles, Setup, Wha
 #[derive(Component, Default)]
 pub(crate) struct Surroundings {
     pub(crate) is_jammed: bool,
-    /// The agents within the range of its role constraints, in order, with their distances.
+    /// The agents within the range of its role constraints, nearest first, with their distances.
     pub(crate) nearby: Vec<(AgentId, f64)>,
+    /// Where everyone is, for an agent that must find room among them.
+    pub(crate) radar: Option<Arc<[Option<Blip>]>>,
 }
 
 /// An agent can tell that it is being jammed.
@@ -50,29 +54,43 @@ pub(crate) fn sense_proximity(
     agents: Res<Agents>,
     positions: Query<&Position>,
     mut sensors: Query<(&Position, &Roles, &mut Surroundings)>,
+    mut last_seen: Local<Arc<[Option<Blip>]>>,
 ) {
     let mut index = None;
+    let before = std::mem::take(&mut *last_seen);
     for (agent, entity) in agents.living() {
         let Ok((&own, roles, mut surroundings)) = sensors.get_mut(entity) else { continue };
         surroundings.nearby.clear();
+        surroundings.radar = None;
         let constraints = roles.0.held.iter().flat_map(|role| &role.constraints);
-        let Some(range) =
-            constraints.filter_map(|constraint| least_distance(&constraint.term)).reduce(f64::max)
+        let Some(range) = constraints
+            .filter_map(|constraint| Some(Spacing::of(&constraint.term)?.least))
+            .reduce(f64::max)
         else {
             continue;
         };
         let index = index.get_or_insert_with(|| {
+            let blip = |(other, entity): (AgentId, Entity)| {
+                let position = positions.get(entity).ok().filter(|_| agents.is_alive(other))?.0;
+                let earlier = before.get(other.index()).copied().flatten();
+                Some(Blip {
+                    position,
+                    is_moving: earlier.is_some_and(|earlier| earlier.position != position),
+                })
+            };
+            *last_seen = agents.all().map(blip).collect();
             let placed = agents.living().filter_map(|(other, entity)| {
                 Some(GeomWithData::new(positions.get(entity).ok()?.0, other))
             });
             RTree::bulk_load(placed.collect())
         });
+        surroundings.radar = Some(last_seen.clone());
         let near =
             index.locate_within_distance(own.0, range * range).filter(|other| other.data != agent);
         surroundings
             .nearby
             .extend(near.map(|other| (other.data, own.distance(Position(*other.geom())))));
-        surroundings.nearby.sort_by_key(|&(other, _)| other);
+        surroundings.nearby.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
     }
 }
 

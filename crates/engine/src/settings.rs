@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use consa_logic::{Term, Variables};
-use consa_mind::{AgentId, Conduct, Policy};
+use consa_mind::{AgentId, ArgumentPolicy, Conduct, Policy};
 
 use crate::load::{Loader, TeamFile, Text, suggest};
 
@@ -40,10 +40,13 @@ const SETTLE: &str = "stress.settle";
 
 type Reader = fn(&mut Settings, &Text, &mut Loader);
 
-const READERS: [(&str, Reader); 13] = [
+const READERS: [(&str, Reader); 15] = [
     ("radio.loss", |s, text, loader| s.radio.loss = loader.number(text, 0.0..=1.0)),
     ("radio.duplicate", |s, text, loader| s.radio.duplicate = loader.number(text, 0.0..=1.0)),
-    ("radio.delay", |s, text, loader| s.radio.delay = loader.whole(text, 1..=10_000)),
+    ("radio.delay", |s, text, loader| {
+        s.radio.delay = loader.whole(text, 1..=10_000);
+        s.conduct.delay = s.radio.delay;
+    }),
     ("radio.range", |s, text, loader| s.radio.range = loader.number(text, 0.0..=1e9)),
     ("radio.bandwidth", |s, text, loader| s.radio.bandwidth = loader.whole(text, 0..=1_000_000)),
     ("radio.retries", |s, text, loader| s.radio.retries = loader.whole(text, 0..=10_000)),
@@ -59,6 +62,13 @@ const READERS: [(&str, Reader); 13] = [
         s.conduct.repair = loader.word(text, &SWITCH, "choices") == Some(true)
     }),
     ("teamwork.overdue", |s, text, loader| s.conduct.overdue = loader.whole(text, 1..=1_000_000)),
+    ("argument.policy", |s, text, loader| {
+        s.conduct.argument_policy =
+            loader.word(text, &ArgumentPolicy::ALL, "policies").unwrap_or(ArgumentPolicy::Never)
+    }),
+    ("argument.threshold", |s, text, loader| {
+        s.conduct.argument_threshold = loader.number(text, 0.0..=1e12)
+    }),
     ("reasoner.steps", |s, text, loader| {
         s.conduct.steps = loader.number(text, 1000.0..=1e12) as u64
     }),
@@ -79,8 +89,16 @@ pub(crate) fn resolve(
     agents: usize,
     loader: &mut Loader,
 ) -> Chosen {
-    let conduct =
-        Conduct { policy: Policy::Always, threshold: 0.0, repair: false, overdue: 0, steps: 0 };
+    let conduct = Conduct {
+        policy: Policy::Always,
+        threshold: 0.0,
+        repair: false,
+        overdue: 0,
+        steps: 0,
+        argument_policy: ArgumentPolicy::Never,
+        argument_threshold: 0.0,
+        delay: 0,
+    };
     // Agents who belong to the same teams share one copy. The first is for those in none.
     let mut variants = vec![Settings { conduct, radio: RadioSettings::default() }];
     let (mut variant_of, mut settle, mut applied) = (vec![0; agents], 0, Vec::new());

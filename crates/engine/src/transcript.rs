@@ -131,7 +131,13 @@ impl<'a, W: Write> Transcript<'a, W> {
                 aside(term!("fails_to", action, cause))
             }
             What::Unreachable { teammate } => aside(term!("gives_up_on", *teammate)),
-            What::Conflict { claim, against } => aside(term!("finds_conflict", claim, against)),
+            What::Mind(Note::Appraised { stage, claim, appraisal }) if !appraisal.argue => {
+                aside(term!("lets_pass", Term::atom(stage), claim))
+            }
+            What::Mind(Note::Reopened { plan, .. }) => aside(term!("reopens", plan)),
+            What::Mind(Note::Conflict { claim, against }) => {
+                aside(term!("finds_conflict", claim, against))
+            }
             What::Breached { role, constraint, with } => {
                 aside(term!("finds_breach", *role, constraint, *with))
             }

@@ -313,6 +313,22 @@ impl BeliefBase {
         })
     }
 
+    /// The literals whose proofs are set aside, each with since when.
+    pub fn defeats(&self) -> Vec<(Term, Frame)> {
+        let rows = self.facts.relation(Key::defeat()).map_or(&[][..], |relation| relation.rows());
+        rows.iter()
+            .filter_map(|row| {
+                Some((row.belief.fact.split::<1>(sym!("defeated"))?[0].clone(), row.belief.frame))
+            })
+            .collect()
+    }
+
+    pub(crate) fn is_defeated(&self, literal: &Term) -> bool {
+        self.facts.relation(Key::defeat()).is_some_and(|relation| {
+            relation.rows().iter().any(|row| row.belief.fact.args().first() == Some(literal))
+        })
+    }
+
     /// Every reading of the matter that `fact` speaks of: the same fact, its contrary, and other
     /// values of a changing fact. They come in the order of their rows.
     fn rivals(&self, program: &Program, fact: &Term) -> SmallVec<[At; 4]> {
@@ -350,14 +366,18 @@ impl BeliefBase {
 
     /// Decides which readings of the matter of `fact` queries see.
     fn rank(&mut self, program: &Program, fact: &Term) {
+        if let Some([defeated]) = fact.split(sym!("defeated")) {
+            self.changed |= Key::of(defeated).map_or(Topics::BELIEFS, Topics::of);
+            self.rank(program, defeated);
+        }
         let matter = self.rivals(program, fact);
         for &at in &matter {
             let own = self.belief(at);
             let rivals =
                 if own.fact == *fact { matter.clone() } else { self.rivals(program, &own.fact) };
-            let outweighed = rivals
-                .iter()
-                .any(|&rival| (self.belief(rival).weight(), rival) > (own.weight(), at));
+            let standing =
+                |at: At| (!self.is_defeated(&self.belief(at).fact), self.belief(at).weight(), at);
+            let outweighed = rivals.iter().any(|&rival| standing(rival) > standing(at));
             let row = self.facts.relation_mut(at.0).row_mut(at.1);
             if std::mem::replace(&mut row.outweighed, outweighed) != outweighed {
                 self.changed |= Topics::of(at.0);

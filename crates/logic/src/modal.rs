@@ -41,6 +41,11 @@ impl Key {
         Self { negative: !self.negative, ..self }
     }
 
+    /// `defeated(Literal)`: an accepted argument has set the literal's proofs aside.
+    pub(crate) fn defeat() -> Self {
+        Self::new(sym!("defeated"), 1)
+    }
+
     pub(crate) fn disjunction() -> Self {
         Self::new(sym!(";"), 2)
     }

@@ -20,6 +20,8 @@ pub struct Program {
     changing: FxHashMap<Key, Changing>,
     /// For each predicate with rules, all that its answers depend on.
     topics: FxHashMap<Key, Topics>,
+    /// For each predicate, the heads of the rules that use it.
+    consequences: FxHashMap<Key, Vec<Term>>,
 }
 
 /// A stretch of one of the caller's source texts.
@@ -166,6 +168,13 @@ impl Program {
             return Err(errors);
         }
         program.close_topics(&rules);
+        for rule in &rules {
+            for_each_call(&rule.body, &mut |literal, negative| {
+                if let Some(key) = Key::of(literal).filter(|_| !negative) {
+                    program.consequences.entry(key).or_default().push(rule.head.clone());
+                }
+            });
+        }
         Ok(program)
     }
 
@@ -195,6 +204,11 @@ impl Program {
             }
         });
         topics
+    }
+
+    /// The heads of the rules that draw on a predicate directly.
+    pub fn consequences(&self, key: Key) -> &[Term] {
+        self.consequences.get(&key).map_or(&[], Vec::as_slice)
     }
 
     /// Whether some rule or given fact concludes the predicate.

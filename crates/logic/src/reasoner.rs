@@ -21,6 +21,8 @@ pub struct Reasoner<'a> {
     pub budget: u64,
     /// Whether answers come with their proofs.
     pub explain: bool,
+    /// Whether defeated claims and outweighed readings are hidden, as they usually are.
+    pub heed_defeats: bool,
 }
 
 /// One distinct answer, at its best strength.
@@ -98,7 +100,7 @@ impl<'a> Reasoner<'a> {
 
     /// A reasoner with the default budget, which gives no proofs.
     pub fn new(program: &'a Program, beliefs: &'a BeliefBase, now: Frame) -> Self {
-        Self { program, beliefs, now, budget: Self::BUDGET, explain: false }
+        Self { program, beliefs, now, budget: Self::BUDGET, explain: false, heed_defeats: true }
     }
 
     /// The same reasoner, giving proofs.

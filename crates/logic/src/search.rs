@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::builtin::{self, Word};
-use crate::store::Relation;
+use crate::store::{Relation, Row};
 use crate::table::Tables;
 use crate::{
     Answer, Basis, Bindings, Cause, Key, Proof, Reasoner, Rule, Stop, Strength, Sym, Term, deep,
@@ -15,6 +15,7 @@ pub(crate) struct Search<'a> {
     pub(crate) view: Reasoner<'a>,
     pub(crate) tables: Tables<'a>,
     steps: u64,
+    has_defeats: bool,
     /// The solutions gathered so far by each enclosing `\+`, aggregate or query.
     gathered: Vec<Vec<Answer>>,
 }
@@ -82,7 +83,9 @@ impl<'a> Search<'a> {
         goal: &Term,
         only_first: bool,
     ) -> Result<Vec<Answer>, Stop> {
-        let mut search = Self { view, tables: Tables::default(), steps: 0, gathered: Vec::new() };
+        let has_defeats = view.heed_defeats && view.beliefs.facts.relation(Key::defeat()).is_some();
+        let mut search =
+            Self { view, tables: Tables::default(), steps: 0, has_defeats, gathered: Vec::new() };
         let mut branch =
             Branch::new(Bindings::new(template.variables().max(goal.variables())), None);
         search.gather(template, goal, only_first, &mut branch).map_err(|exit| match exit {
@@ -350,6 +353,14 @@ impl<'a> Search<'a> {
         [self.view.program.facts.relation(key), self.view.beliefs.facts.relation(key)]
     }
 
+    pub(crate) fn sees(&self, row: &Row) -> bool {
+        !row.outweighed || !self.view.heed_defeats
+    }
+
+    pub(crate) fn is_defeated(&self, literal: &Term) -> bool {
+        self.has_defeats && self.view.beliefs.is_defeated(literal)
+    }
+
     fn has_disjunctions(&self) -> bool {
         self.relations(Key::disjunction()).iter().any(Option::is_some)
     }
@@ -375,8 +386,8 @@ impl<'a> Search<'a> {
         for position in relation.candidates(known.iter().map(Option::as_ref)) {
             let row = &relation.rows()[position];
             let belief = &row.belief;
-            let take =
-                |bindings: &mut Bindings| !row.outweighed && bindings.unify(goal, &belief.fact);
+            let is_seen = self.sees(row) && !self.is_defeated(&belief.fact);
+            let take = |bindings: &mut Bindings| is_seen && bindings.unify(goal, &belief.fact);
             self.proceed(rest, branch, belief.strength, take, |_, premises| {
                 let basis = Basis::Fact(belief.clone());
                 premises.push(Arc::new(Proof {

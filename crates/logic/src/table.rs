@@ -204,6 +204,9 @@ impl<'a> Search<'a> {
     pub(crate) fn conclude(&mut self, table: usize, head: &Term, branch: &Branch<'a>) -> Flow {
         let (instance, strength, explain) =
             (branch.resolve(head)?.canonical(), branch.strength, self.view.explain);
+        if self.is_defeated(&instance) {
+            return Ok(());
+        }
         self.tables.add(table, instance, strength, |claim| {
             let basis = || branch.rule.map_or(Basis::Meaning, |rule| Basis::Rule(rule.clone()));
             explain.then(|| Proof {
@@ -232,7 +235,7 @@ impl<'a> Search<'a> {
             let known =
                 modal::atom(goal).0.args().iter().map(|arg| (!is_disjunction).then_some(arg));
             for row in relation.candidates(known).map(|position| &relation.rows()[position]) {
-                if !row.outweighed {
+                if self.sees(row) {
                     self.use_fact(table, goal, &row.belief)?;
                 }
             }
@@ -285,7 +288,11 @@ impl<'a> Search<'a> {
         let held = bindings.import(&belief.fact);
         let (strength, explain) = (belief.strength, self.view.explain);
         self.matching(Branch::new(bindings, None), &held, goal, |search, branch| {
-            search.tables.add(table, branch.resolve(goal)?.canonical(), strength, |claim| {
+            let instance = branch.resolve(goal)?.canonical();
+            if search.is_defeated(&instance) {
+                return Ok(());
+            }
+            search.tables.add(table, instance, strength, |claim| {
                 explain.then(|| Proof {
                     claim: claim.clone(),
                     strength,

@@ -1,11 +1,12 @@
 //! The lasting state of a mind, apart from its beliefs.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use consa_logic::{Frame, Sym, Term, Topics};
 use rustc_hash::FxHashMap;
 
+use crate::argument::Quarrel;
 use crate::dialogue::{Errand, Exchange};
 use crate::goal::Goal;
 use crate::intention::Call;
@@ -28,6 +29,7 @@ pub struct Commitments {
     pub(crate) absent: Vec<AgentId>,
     /// Those of them whose loss it has not yet announced as a leader.
     pub(crate) untold: Vec<AgentId>,
+    pub(crate) quarrels: BTreeMap<AgentId, Quarrel>,
     pub(crate) pass: u64,
     pub(crate) watch: Topics,
     pub(crate) wake_at: Frame,
@@ -86,6 +88,7 @@ impl Default for Commitments {
             ended: Arc::default(),
             absent: Vec::new(),
             untold: Vec::new(),
+            quarrels: BTreeMap::new(),
             pass: 0,
             watch: Topics::NONE,
             wake_at: Frame::NEVER,

@@ -25,7 +25,9 @@ impl Library {
         let mut env = act.bindings(speaker);
         env.unify_foreign(&act.head, &utterance.call);
         let asides = utterance.asides.iter().map(|aside| format!("{}.", self.english(aside)));
-        let sentences = [self.fill(&act.says, &env)].into_iter().chain(asides);
+        let said = self.fill(&act.says, &env);
+        let sentences =
+            said.split_inclusive(". ").map(|sentence| sentence.trim_end().to_owned()).chain(asides);
         sentences.map(|sentence| self.capitalise(sentence)).collect::<Vec<_>>().join(" ")
     }
 

@@ -1,8 +1,6 @@
 //! Persistent goals (PGOAL), and the check that a new commitment agrees with those held.
 
-use consa_logic::{
-    Belief, Bindings, Frame, Origin, Stop, Strength, Term, Topics, modal, sym, term,
-};
+use consa_logic::{Bindings, Frame, Stop, Strength, Term, Topics, modal, sym, term};
 
 use crate::commitments::State;
 use crate::intention::{Way, by_utility};
@@ -306,12 +304,8 @@ impl Turn<'_> {
         if self.reasoner().holds(&impossible)? {
             return Ok(false);
         }
-        let checkpoint = self.beliefs.checkpoint();
-        for fact in supposed {
-            self.believe(Belief::new(fact.clone(), Origin::Concluded, self.now).at(Strength::High));
-        }
-        let precluded = self.reasoner().holds(&impossible);
-        self.beliefs.roll_back(&self.library.program, checkpoint);
-        precluded
+        self.supposing(&modal::conjoin(supposed.iter().cloned()), Strength::High, |reasoner| {
+            reasoner.holds(&impossible)
+        })
     }
 }

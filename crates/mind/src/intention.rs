@@ -90,7 +90,7 @@ impl<'a> Turn<'a> {
                     utility: None,
                 }
             }
-            Callee::TakeOver => return None,
+            Callee::TakeOver | Callee::Argue => return None,
         })
     }
 
@@ -151,6 +151,7 @@ impl<'a> Turn<'a> {
             Some(Callee::Plan(_)) => self.follow_plans(key, &call, env, scope),
             Some(&Callee::Team(plan)) => self.sub_team_plan(key, plan, &call, env, scope),
             Some(Callee::Act(_)) => self.speak(key, &call, None, env, scope),
+            Some(Callee::Argue) => self.argue(key, &call.args()[0], env, scope),
             Some(Callee::TakeOver) => Ok(self.take_over(&call.args()[0], scope)),
             None => Ok(Status::Failed(term!("cannot", call.canonical()))),
         }

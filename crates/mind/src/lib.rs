@@ -5,6 +5,7 @@
 //! implementation detail of `consa`, and its interface may change in any release.
 
 mod act;
+mod argument;
 mod commitments;
 mod dialogue;
 mod english;
@@ -21,6 +22,7 @@ mod turn;
 mod walk;
 
 pub use act::{Act, Utterance};
+pub use argument::{Appraisal, ArgumentPolicy, Blip, Spacing};
 pub use commitments::{Commitments, HeldRole, Roles};
 pub use english::{Phrase, Template};
 pub use library::{Callee, Library};

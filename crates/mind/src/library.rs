@@ -43,6 +43,8 @@ pub enum Callee {
     Act(usize),
     /// `take_over(Role)`: the one step of repair that changes who holds a role.
     TakeOver,
+    /// `argue(Agreed)`: the argumentation stage of a negotiation.
+    Argue,
 }
 
 impl Library {

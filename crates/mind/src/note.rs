@@ -1,9 +1,9 @@
 //! What a mind writes in the event log.
 
-use consa_logic::{Sym, Term};
+use consa_logic::{Strength, Sym, Term};
 use serde::Serialize;
 
-use crate::{JointId, Weighing};
+use crate::{Appraisal, JointId, Weighing};
 
 /// How a commitment ended. Where members disagree, the later variant wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -58,6 +58,26 @@ pub enum Note {
     },
     /// It said nothing of an end, since all are believed to have seen it.
     Assumed { plan: Term, instance: JointId, about: Term },
+    /// It found that a teammate's claim contradicts its own.
+    Conflict { claim: Term, against: Term },
+    /// It weighed whether to argue.
+    Appraised {
+        stage: &'static str,
+        claim: Term,
+        #[serde(flatten)]
+        appraisal: Appraisal,
+    },
+    /// It made an argument.
+    Argued {
+        instance: JointId,
+        reply: &'static str,
+        claim: Term,
+        strength: Strength,
+        against: Option<Term>,
+        tree: Vec<(u32, Term, Strength)>,
+    },
+    /// It took a team plan up again, since the team rejected its end.
+    Reopened { plan: Term, instance: JointId },
     /// It proved a fact in order to tell it.
     Vouched { fact: Term },
     /// It came to believe, by talk, that a fact is mutually believed.

@@ -79,6 +79,8 @@ pub struct Plan {
 /// How a team starts, watches and ends a plan.
 #[derive(Debug, Default)]
 pub struct Teamwork {
+    /// Its precondition, whose proof is the argument for starting it.
+    pub grounds: Option<Logic>,
     /// What a member must believe in order to agree. It tells the leader so.
     pub willing: Option<Logic>,
     /// Members start when they believe this, with no handshake.
@@ -185,6 +187,8 @@ pub struct Role {
     pub after: Vec<NodeId>,
     /// Roles beside which it runs, and without which it fails.
     pub relies_on: Vec<NodeId>,
+    /// When the leader may take `Who`'s part as done, with no report.
+    pub fulfilled: Option<Logic>,
     /// The role constraints.
     pub keep: Vec<Logic>,
     /// How many frames it may take before its holders are asked.

@@ -6,7 +6,7 @@ use consa_logic::{Stop, Term};
 use serde::Serialize;
 
 use crate::turn::Turn;
-use crate::{JointId, Note, Quantity, variable};
+use crate::{ArgumentPolicy, JointId, Note, Quantity, variable};
 
 /// An agent's settings.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +21,12 @@ pub struct Conduct {
     pub overdue: u32,
     /// The most steps that one query may take.
     pub steps: u64,
+    /// When it argues.
+    pub argument_policy: ArgumentPolicy,
+    /// How many times its cost an argument must gain.
+    pub argument_threshold: f64,
+    /// The frames that it expects a message to take.
+    pub delay: u32,
 }
 
 /// When an agent volunteers news. Replies and reconciliation are never held back.
@@ -55,6 +61,10 @@ pub struct Stakes {
     pub certainty: Option<Quantity>,
     /// Cn, the cost of a false alarm: 0.
     pub false_alarm: Option<Quantity>,
+    /// What an unsettled conflict costs each member: 10.
+    pub conflict: Option<Quantity>,
+    /// The frames left in which to settle one: no limit.
+    pub deadline: Option<Quantity>,
 }
 
 /// A choice to speak or keep silent, and its figures.

@@ -12,8 +12,8 @@ use crate::message::Body;
 use crate::team::Agenda;
 use crate::walk::{Scope, Status, mix};
 use crate::{
-    AgentId, Commitments, Conduct, Effect, Input, Library, Logic, Message, Note, Quantity, Roles,
-    Ticket, Utterance,
+    AgentId, Blip, Commitments, Conduct, Effect, Input, Library, Logic, Message, Note, Quantity,
+    Roles, Ticket, Utterance,
 };
 
 /// How many steps one turn may walk. Only a loop that never waits comes near it.
@@ -33,6 +33,8 @@ pub struct Mind<'a> {
     pub commitments: &'a mut Commitments,
     /// Its roles.
     pub roles: &'a mut Roles,
+    /// What its proximity sensor shows of each agent, while a role needs that.
+    pub radar: &'a [Option<Blip>],
 }
 
 pub(crate) struct Turn<'a> {
@@ -43,6 +45,7 @@ pub(crate) struct Turn<'a> {
     pub(crate) beliefs: &'a mut BeliefBase,
     pub(crate) state: &'a mut Commitments,
     pub(crate) roles: &'a mut Roles,
+    pub(crate) radar: &'a [Option<Blip>],
     pub(crate) effects: &'a mut Vec<Effect>,
     pub(crate) agenda: Agenda,
     /// What the last pass found of the agent's roles, while this one finds them anew.
@@ -60,7 +63,7 @@ impl Mind<'_> {
     /// # Errors
     /// Runaway reasoning or bad arithmetic, after which the mind must not be used again.
     pub fn turn(self, now: Frame, inputs: &[Input], effects: &mut Vec<Effect>) -> Result<(), Stop> {
-        let Self { me, library, conduct, beliefs, commitments: state, roles } = self;
+        let Self { me, library, conduct, beliefs, commitments: state, roles, radar } = self;
         let (agenda, previous) = Default::default();
         let mut turn = Turn {
             me,
@@ -70,6 +73,7 @@ impl Mind<'_> {
             beliefs,
             state,
             roles,
+            radar,
             effects,
             agenda,
             previous,
@@ -92,7 +96,7 @@ impl Turn<'_> {
         match *input {
             Input::Heard(ref message) => match &message.body {
                 Body::Team { subject, step, pages, lost } => {
-                    self.hear_team(message, *subject, step, pages, lost)
+                    self.hear_team(message, *subject, step, pages, lost)?
                 }
                 _ => self.hear(message)?,
             },
@@ -128,6 +132,7 @@ impl Turn<'_> {
         self.state.pass += 1;
         (self.state.watch, self.state.wake_at) = (Topics::NONE, Frame::NEVER);
         self.previous = std::mem::take(self.roles);
+        self.review_defeats(self.changed)?;
         let mut position = 0;
         while let Some(stack) = self.state.stacks.get(position).cloned() {
             self.tick()?;
@@ -137,7 +142,11 @@ impl Turn<'_> {
                 position += 1;
             }
         }
+        self.mind_constraints()?;
         self.sweep();
+        for negotiation in std::mem::take(&mut self.agenda.concluded) {
+            self.apply_verdict(&negotiation)?;
+        }
         Ok(())
     }
 

@@ -16,7 +16,7 @@ use crate::record::MEASURES;
 use crate::{Domain, DomainKind, script, settings, truth};
 
 /// The predicates that the engine states in agents' beliefs, or gives to all.
-const ENGINE_PREDICATES: [(&str, u32); 15] = [
+const ENGINE_PREDICATES: [(&str, u32); 18] = [
     ("agent", 1),
     ("numbered", 3),
     ("in_team", 2),
@@ -25,6 +25,9 @@ const ENGINE_PREDICATES: [(&str, u32); 15] = [
     ("breach", 3),
     ("conflict", 2),
     ("apart", 1),
+    ("apart", 3),
+    ("fulfilled", 3),
+    ("busy", 1),
     ("holds", 2),
     ("leads", 2),
     ("jpg", 1),
@@ -194,6 +197,7 @@ fn declare_actions(
     loader: &mut Loader,
 ) {
     library.callees.insert(Key::new(Sym::new("take_over"), 1), vec![Callee::TakeOver]);
+    library.callees.insert(Key::new(Sym::new("argue"), 1), vec![Callee::Argue]);
     for (action, written) in domain.actions() {
         if let Some(text) = written.as_ref().or(section) {
             plans::declare(

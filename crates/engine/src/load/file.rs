@@ -137,6 +137,8 @@ pub(crate) struct StakesFile {
     pub(crate) message: Option<Text>,
     pub(crate) certainty: Option<Text>,
     pub(crate) false_alarm: Option<Text>,
+    pub(crate) conflict: Option<Text>,
+    pub(crate) deadline: Option<Text>,
 }
 
 #[derive(Deserialize)]
@@ -172,6 +174,7 @@ pub(crate) enum StepFile {
         needs: Option<Text>,
         cost: Option<Text>,
         exclusive: Option<bool>,
+        fulfilled: Option<Text>,
         #[serde(default)]
         after: Vec<Text>,
         #[serde(default)]

@@ -420,7 +420,10 @@ pub(crate) fn number_in(
     range: &RangeInclusive<f64>,
     whole: bool,
 ) -> Result<f64, String> {
-    let number = evaluate(term).ok().and_then(|number| number.as_f64());
+    // As in a quantity, a comparison counts as 1 or 0.
+    let term =
+        term.rewrite(&mut |part| part.split(sym!("=")).map(|[a, b]| Term::from(u32::from(a == b))));
+    let number = evaluate(&term).ok().and_then(|number| number.as_f64());
     number.filter(|x| range.contains(x) && (!whole || x.fract() == 0.0)).ok_or_else(|| {
         let kind = if whole { "a whole number" } else { "a number" };
         format!("{kind} from {} to {}", range.start(), range.end())

@@ -32,7 +32,7 @@ pub(crate) fn declare(
         (Some(Callee::Plan(_)), _) => "an individual plan",
         (Some(Callee::Team(_)), _) => "a team plan",
         (Some(Callee::Act(_)), _) => "a speech act",
-        (Some(Callee::Action(_) | Callee::TakeOver), _) => "an action",
+        (Some(Callee::Action(_) | Callee::TakeOver | Callee::Argue), _) => "an action",
     };
     loader.error(
         text,
@@ -81,8 +81,10 @@ fn plan(
     let (body, utility, team) = match file {
         PlanFile::Plan { utility, .. } => (steps.private(body), steps.quantity(utility), None),
         PlanFile::Team { willing, cue, observed, policy, stakes, overdue, quorum, .. } => {
-            let (body, has_roles) = steps.team_body(requires.take(), body);
+            let grounds = requires.take();
+            let (body, has_roles) = steps.team_body(grounds.clone(), body);
             let team = Teamwork {
+                grounds,
                 willing: steps.condition(willing),
                 cue: steps.condition(cue),
                 observed: steps.condition(observed),
@@ -95,6 +97,8 @@ fn plan(
                     message: steps.quantity(&stakes.message),
                     certainty: steps.quantity(&stakes.certainty),
                     false_alarm: steps.quantity(&stakes.false_alarm),
+                    conflict: steps.quantity(&stakes.conflict),
+                    deadline: steps.quantity(&stakes.deadline),
                 },
                 overdue: steps.whole(overdue, 0),
                 quorum: steps.whole(quorum, 1).map(|quorum| quorum as usize),

@@ -134,7 +134,7 @@ impl<'a, 'f> Steps<'a, 'f> {
                 Step::Achieve(goal) => term!("achieve", &goal.term),
                 _ => term!("own_part"),
             };
-            let (by, needs, cost, after, relies_on, keep, overdue) = Default::default();
+            let (by, needs, cost, fulfilled, after, relies_on, keep, overdue) = Default::default();
             Step::Role(Box::new(Role {
                 name,
                 seats: Seats::Everyone,
@@ -143,6 +143,7 @@ impl<'a, 'f> Steps<'a, 'f> {
                 needs,
                 cost,
                 exclusive: false,
+                fulfilled,
                 after,
                 relies_on,
                 keep,
@@ -321,6 +322,7 @@ impl<'a, 'f> Steps<'a, 'f> {
             needs,
             cost,
             exclusive,
+            fulfilled,
             after,
             relies_on,
             keep,
@@ -359,6 +361,7 @@ impl<'a, 'f> Steps<'a, 'f> {
             self.quantity(cost),
             self.whole(overdue, 0),
         );
+        let fulfilled = self.condition(fulfilled);
         let does = self.private(does);
         // The role's own node is the next to be added.
         self.roles.push((NodeId(self.library.nodes.len() as u32), name, [after, relies_on]));
@@ -371,6 +374,7 @@ impl<'a, 'f> Steps<'a, 'f> {
             needs,
             cost,
             exclusive,
+            fulfilled,
             after: Vec::new(),
             relies_on: Vec::new(),
             keep,

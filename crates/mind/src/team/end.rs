@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Bindings, Origin, Proof, Stop, Term, sym, term};
+use consa_logic::{Bindings, Proof, Stop, Term, term};
 
 use super::joint::Telling;
 use super::page::{End, JointId, Page, Stage, Stamp};
 use super::speak::Move;
 use crate::act::inform;
+use crate::argument::Ruling;
 use crate::turn::Turn;
 use crate::walk::{Scope, mix, part};
 use crate::{Note, Outcome, variable};
@@ -39,21 +40,18 @@ impl Turn<'_> {
         if !has_audience && !self.teamwork(id).basic {
             self.note(Note::Unheard { plan: result.clone(), outcome, cause: cause.clone() });
         }
-        // What mirrors this agent's own commitments and radio would be false of a hearer.
-        let is_private = |fact: &Term| {
-            self.previous.reflected.contains(fact)
-                || self.roles.reflected.contains(fact)
-                || fact.name() == Some(sym!("unreachable"))
+        let argument = match proofs {
+            _ if self.teamwork(id).basic => None,
+            [] => self.argument_from_roles(id, outcome),
+            _ => Some(self.argument_from(cause.clone(), proofs)?),
         };
-        let data = Proof::data(proofs)
-            .into_iter()
-            .filter(|belief| belief.origin != Origin::Given && !is_private(&belief.fact));
-        let data = data.map(|belief| self.hearsay(belief)).collect();
+        let (argument, is_by_roles) = (argument.map(Arc::new), proofs.is_empty());
         let end = End {
             outcome,
             cause,
             result,
-            data,
+            argument,
+            is_by_roles,
             frame: self.now,
             herald: Stamp { term: 0, agent: self.me },
             settled: !speaks,
@@ -108,7 +106,8 @@ impl Turn<'_> {
                     outcome,
                     cause,
                     result,
-                    data: Vec::new(),
+                    argument: None,
+                    is_by_roles: false,
                     frame: self.now,
                     herald,
                     settled: false,
@@ -120,8 +119,10 @@ impl Turn<'_> {
     /// Work on an ended plan has stopped. Gives the end once the team may move on.
     pub(crate) fn close(&mut self, id: JointId, scope: &Scope) -> Result<Option<Arc<End>>, Stop> {
         self.end_descendants(id);
+        if !self.confirm_end(id)? {
+            return Ok(None);
+        }
         let end = self.joint(id).page.stage.end().expect("the plan has ended").clone();
-        self.take_data(&end);
         let (herald, question) = (end.herald.agent, term!("over", &self.joint(id).page.head));
         if !self.has_all_replies(id, question.clone(), scope) {
             return Ok(None);
@@ -152,15 +153,28 @@ impl Turn<'_> {
         Ok(Some(end))
     }
 
-    /// Comes to believe, once, the facts behind a teammate's finding.
-    fn take_data(&mut self, end: &End) {
-        for datum in &end.data {
-            let is_own =
-                matches!(datum.origin, Origin::Told { by, .. } if by == self.beliefs.owner());
-            if !is_own {
-                self.believe(datum.clone());
+    /// Weighs a teammate's announcement of the end, and says whether the member has confirmed it.
+    fn confirm_end(&mut self, id: JointId) -> Result<bool, Stop> {
+        let joint = self.joint(id);
+        let end = joint.page.stage.end().expect("the plan has ended").clone();
+        let ruling = match &end.argument {
+            _ if joint.unconfirmed.is_none() => return Ok(true),
+            Some(argument) if !end.settled && argument.by != self.me => {
+                self.scrutinise(id, argument)?
             }
+            _ => Ruling::Pass,
+        };
+        if matches!(ruling, Ruling::Hold) {
+            return Ok(false);
         }
+        let joint = self.joint_mut(id);
+        let (owed, is_only_hearer) = joint.unconfirmed.take().expect("it was checked above");
+        (joint.page.withholds, joint.dissents) = (false, matches!(ruling, Ruling::Dissent(_)));
+        if is_only_hearer {
+            joint.page.stage = Stage::Ended(end.settle());
+        }
+        self.agenda.replies.push(*owed);
+        Ok(true)
     }
 
     /// Sub-plans end with their parent.
@@ -184,10 +198,19 @@ impl Turn<'_> {
     /// Gives up a joint commitment that has ended.
     pub(crate) fn retire(&mut self, id: JointId) {
         let end = self.joint(id).page.stage.end().expect("the plan has ended").clone();
-        self.take_data(&end);
+        let grounds = end
+            .argument
+            .as_ref()
+            .filter(|argument| argument.by != self.me && !self.joint(id).dissents);
+        grounds
+            .iter()
+            .flat_map(|argument| argument.data())
+            .for_each(|datum| self.believe(datum.clone()));
         let page = self.remove_joint(id, end.outcome, end.cause.clone(), false);
         // Even if it was moved on while gathering confirmations, nobody must go on waiting for it.
-        self.remember_page(Page { stage: Stage::Ended(end.settle()), ..page });
+        let page = Page { stage: Stage::Ended(end.settle()), withholds: false, ..page };
+        self.agenda.concluded.extend(page.debate.is_some().then(|| page.clone()));
+        self.remember_page(page);
     }
 
     /// Gives up a joint commitment that the rest of the team may go on with.
@@ -216,6 +239,11 @@ impl Turn<'_> {
         for offer in &joint.offers {
             self.beliefs.withdraw(&self.library.program, offer, |belief| belief.source().is_some());
         }
+        if joint.knows_roles {
+            self.forget_roles(&joint.page.head);
+        }
+        self.agenda.replies.extend(joint.unconfirmed.map(|(owed, _)| *owed));
+        self.note_quarrel(&joint.page, outcome == Outcome::Achieved);
         if joint.committed {
             self.note(Note::Ended {
                 plan: joint.page.head.clone(),

@@ -1,6 +1,6 @@
 //! Taking in a team message.
 
-use consa_logic::term;
+use consa_logic::{Stop, term};
 
 use super::joint::{Behind, Joint, Urgency};
 use super::page::{JointId, Page, Stage, enlist};
@@ -17,7 +17,7 @@ impl Turn<'_> {
         step: &Move,
         pages: &[Page],
         lost: &[AgentId],
-    ) {
+    ) -> Result<(), Stop> {
         let (from, is_only_hearer) = (message.from, message.to.len() == 1);
         for &teammate in lost
             .iter()
@@ -33,7 +33,10 @@ impl Turn<'_> {
             .find_joint(subject)
             .is_some_and(|joint| joint.telling.is_some() && joint.page.stage.end().is_some());
         for page in pages {
-            self.merge(page, from, step, page.id == subject);
+            self.merge(page, from, step, page.id == subject)?;
+        }
+        if let Move::Improve(data) = step {
+            data.iter().for_each(|datum| self.believe(datum.clone()));
         }
         let told = pages.iter().find(|page| page.id == subject);
         let owes_reply = match step {
@@ -47,17 +50,31 @@ impl Turn<'_> {
         };
         if owes_reply && let Some(page) = told.or(pages.first()) {
             let about = pages.iter().map(|page| page.id).collect();
-            self.agenda.replies.push(Owed {
-                to: from,
-                subject,
-                step: step.clone(),
-                told: page.clone(),
-                about,
-            });
+            let owed = Owed { to: from, subject, step: step.clone(), told: page.clone(), about };
+            let is_open_to_argument = |joint: &Joint| {
+                joint.pass != 0
+                    && joint.unconfirmed.is_none()
+                    && joint
+                        .page
+                        .stage
+                        .end()
+                        .is_some_and(|end| !end.settled && end.argument.is_some())
+            };
+            if matches!(step, Move::End)
+                && self.find_joint(subject).is_some_and(is_open_to_argument)
+            {
+                // An announcement is a proposal. The hearer confirms it once it has weighed it.
+                let joint = self.joint_mut(subject);
+                (joint.unconfirmed, joint.page.withholds) =
+                    (Some((Box::new(owed), is_only_hearer)), true);
+                return Ok(());
+            }
+            self.agenda.replies.push(owed);
         }
         if self.find_joint(subject).is_none() {
-            return;
+            return Ok(());
         }
+        let me = self.me;
         let joint = self.joint_mut(subject);
         let is_proposing = joint.page.stage.end().is_none();
         let has_replied = match step {
@@ -83,15 +100,23 @@ impl Turn<'_> {
                     matches!(page.stage, Stage::Proposed) && page.lead.agent == from
                 }) =>
             {
-                joint.invitation = Some((from, is_only_hearer && matches!(step, Move::Propose)));
+                // Of two openings that cross, the later agent's is simply absorbed.
+                if joint.leader() != me || joint.page.debate.is_none() {
+                    joint.invitation =
+                        Some((from, is_only_hearer && matches!(step, Move::Propose)));
+                }
                 false
             }
             Move::End if is_only_hearer => {
-                let end = joint.page.stage.end().expect("an announcement carries its end");
-                joint.page.stage = Stage::Ended(end.settle());
+                if let Some(end) = joint.page.stage.end().filter(|_| !joint.page.withholds) {
+                    joint.page.stage = Stage::Ended(end.settle());
+                }
                 true
             }
-            Move::Confirm => !is_proposing,
+            Move::Confirm => {
+                !is_proposing
+                    && told.is_none_or(|page| page.epoch == joint.page.epoch && !page.withholds)
+            }
             _ => false,
         };
         if has_replied {
@@ -100,13 +125,27 @@ impl Turn<'_> {
                 .iter_mut()
                 .for_each(|telling| telling.awaiting.retain(|&hearer| hearer != from));
         }
+        Ok(())
     }
 
-    fn merge(&mut self, theirs: &Page, from: AgentId, step: &Move, is_subject: bool) {
+    fn merge(
+        &mut self,
+        theirs: &Page,
+        from: AgentId,
+        step: &Move,
+        is_subject: bool,
+    ) -> Result<(), Stop> {
         if self.find_joint(theirs.id).is_none()
             && !self.hear_of(theirs, is_subject && matches!(step, Move::Propose))
         {
-            return;
+            return Ok(());
+        }
+        let is_settled = |page: &Page| page.stage.end().is_some_and(|end| end.settled);
+        let own = &self.joint(theirs.id).page;
+        if theirs.epoch < own.epoch && !is_settled(theirs) {
+            return Ok(());
+        } else if theirs.epoch > own.epoch && !is_settled(own) {
+            self.reopen(theirs.id, theirs.epoch)?;
         }
         let (me, now) = (self.me, self.now);
         let joint = self.joint_mut(theirs.id);
@@ -114,6 +153,12 @@ impl Turn<'_> {
             (joint.leader() == me && joint.pass != 0, joint.page.stage.end().is_some());
         let page = &mut joint.page;
         page.lead = page.lead.max(theirs.lead);
+        if theirs.grounds.is_some() && theirs.lead == page.lead {
+            page.grounds.clone_from(&theirs.grounds);
+        }
+        if let Some(debate) = &theirs.debate {
+            page.debate.get_or_insert_with(|| debate.clone()).merge(debate);
+        }
         theirs.declined.iter().for_each(|&member| enlist(&mut page.declined, member));
         theirs.left.iter().for_each(|&member| enlist(&mut page.left, member));
         // A follower who began early cannot cut a handshake short.
@@ -141,7 +186,7 @@ impl Turn<'_> {
             Some(end) if !had_ended || end.herald.agent != me && !end.settled => {
                 joint.telling = None
             }
-            Some(_) if theirs.stage.end().is_some() => joint
+            Some(_) if theirs.stage.end().is_some() && !theirs.withholds => joint
                 .telling
                 .iter_mut()
                 .for_each(|telling| telling.awaiting.retain(|&hearer| hearer != from)),
@@ -152,12 +197,13 @@ impl Turn<'_> {
             let (id, lead, head) = (theirs.id, joint.leader(), joint.page.head.clone());
             if !had_ended && joint.page.stage.end().is_some_and(|end| end.settled) {
                 self.agenda.closings.push(id);
-            } else if lead != me {
+            } else if lead != me && theirs.debate.is_none() {
                 joint.behind = Behind::AllBut(from);
                 let news = term!("leads", self.name(lead), head);
                 self.joint_mut(id).announce(news, Urgency::Owed);
             }
         }
+        Ok(())
     }
 
     /// Opens a record of a joint commitment that is new to the agent, if it may concern it.

@@ -6,6 +6,7 @@ use consa_logic::{Belief, Bindings, Frame, Term};
 
 use super::ledger::Rounds;
 use super::page::{JointId, Page, Stage, Stamp};
+use super::speak::Owed;
 use crate::turn::Turn;
 use crate::walk::{Scope, Work};
 use crate::{AgentId, NodeId, Step, Teamwork};
@@ -46,6 +47,14 @@ pub(crate) struct Joint {
     pub(crate) urgency: Urgency,
     /// What it has to tell its leader of its own parts.
     pub(crate) reports: Vec<Term>,
+    /// An announcement of the end that it has yet to confirm, and whether nobody else was told.
+    pub(crate) unconfirmed: Option<(Box<Owed>, bool)>,
+    /// Whether it keeps its own belief against the grounds for the end.
+    pub(crate) dissents: bool,
+    /// As leader: the beliefs on which it took holders' parts as done.
+    pub(crate) assumed: Vec<(AgentId, Belief)>,
+    /// Whether it holds beliefs about the plan's role structure.
+    pub(crate) knows_roles: bool,
 }
 
 /// A commitment to a mutual belief, which lasts until every hearer has replied or is lost.
@@ -96,6 +105,19 @@ impl Joint {
             news: Vec::new(),
             urgency: Urgency::None,
             reports: Vec::new(),
+            unconfirmed: None,
+            dissents: false,
+            assumed: Vec::new(),
+            knows_roles: false,
+        }
+    }
+
+    /// Begins another attempt, which either `resumes` where the team was or starts from the top.
+    pub(crate) fn start_over(&mut self, epoch: u32, resumes: bool) {
+        (self.page.epoch, self.page.stage, self.page.withholds) = (epoch, Stage::Running, false);
+        (self.telling, self.unconfirmed, self.dissents) = (None, None, false);
+        if !resumes {
+            (self.page.ledger, self.frontier) = Default::default();
         }
     }
 

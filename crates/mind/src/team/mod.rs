@@ -22,5 +22,5 @@ mod start;
 pub(crate) use joint::Joint;
 pub(crate) use ledger::Rounds;
 pub use page::JointId;
-pub(crate) use page::Page;
+pub(crate) use page::{End, Page, Stage, enlist};
 pub(crate) use speak::{Agenda, Move};

@@ -3,9 +3,10 @@
 use std::cmp::{Ordering, Reverse};
 use std::sync::Arc;
 
-use consa_logic::{Belief, Frame, Term, term};
+use consa_logic::{Frame, Term, term};
 
 use super::ledger::Ledger;
+use crate::argument::{Argument, Debate};
 use crate::{AgentId, Outcome, PlanId};
 
 /// One instance of a team plan. It follows from the path to the plan, so members agree on it
@@ -31,6 +32,14 @@ pub(crate) struct Page {
     pub(crate) declined: Vec<AgentId>,
     /// Members who take no more part in it at all.
     pub(crate) left: Vec<AgentId>,
+    /// How many times the team has rejected its end. A later attempt beats an earlier one.
+    pub(crate) epoch: u32,
+    /// The leader's argument for starting it.
+    pub(crate) grounds: Option<Arc<Argument>>,
+    /// If it is a negotiation: the arguments so far.
+    pub(crate) debate: Option<Debate>,
+    /// Whether this member knows of the end, but has not confirmed it. This is never merged.
+    pub(crate) withholds: bool,
 }
 
 /// A (term, agent) pair. The higher term wins, and then the earlier agent.
@@ -60,8 +69,10 @@ pub(crate) struct End {
     pub(crate) cause: Term,
     /// The plan's head, with any values that the plan found.
     pub(crate) result: Term,
-    /// The finder's facts behind the cause.
-    pub(crate) data: Vec<Belief>,
+    /// The finder's argument for it.
+    pub(crate) argument: Option<Arc<Argument>>,
+    /// Whether it follows from the plan's body, and not from an escape condition.
+    pub(crate) is_by_roles: bool,
     pub(crate) frame: Frame,
     /// Who is making it mutually believed.
     pub(crate) herald: Stamp,
@@ -163,7 +174,7 @@ impl Page {
         members: Arc<[AgentId]>,
     ) -> Self {
         let lead = Stamp { term: 0, agent: members[0] };
-        let (ledger, declined, left) = Default::default();
+        let (ledger, declined, left, epoch, grounds, debate, withholds) = Default::default();
         Self {
             id,
             parent,
@@ -176,6 +187,10 @@ impl Page {
             ledger,
             declined,
             left,
+            epoch,
+            grounds,
+            debate,
+            withholds,
         }
     }
 

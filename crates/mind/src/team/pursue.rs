@@ -189,6 +189,7 @@ impl Turn<'_> {
             return Ok(None);
         }
         self.succeed_leader(id);
+        self.watch_quarrel(id);
         let plan = &self.library.plans[self.joint(id).page.plan];
         let mut env = self.joint_bindings(id);
         if !self.open(id, &env, scope)? {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use consa_logic::{Bindings, Stop, Term, sym, term};
+use consa_logic::{Bindings, Origin, Proof, Stop, Term, sym, term};
 
 use super::ledger::Rounds;
 use super::page::JointId;
@@ -107,6 +107,7 @@ impl Turn<'_> {
                     Status::replay(own, &term!("done"), env)
                 }));
         }
+        self.assume_parts(&post, role, scope)?;
         let Some(result) = self.judge(&post, role, is_working, scope) else {
             return Ok(Status::Running);
         };
@@ -205,7 +206,8 @@ impl Turn<'_> {
         let (leader, report) = (self.joint(post.joint).leader(), mix(key, part::REPORT));
         if !matches!(self.recall(report), Some(&mut State::Reported(told)) if told == leader) {
             self.remember(report, scope, State::Reported(leader));
-            if leader != me && !self.is_self_paced(post.joint) {
+            let goes_without_saying = result.is_ok() && role.fulfilled.is_some();
+            if leader != me && !goes_without_saying && !self.is_self_paced(post.joint) {
                 let news = self.report(self.work(post), Some(&result));
                 self.joint_mut(post.joint).reports.push(news);
             }
@@ -267,6 +269,34 @@ impl Turn<'_> {
             constraints: constraints.collect(),
             node: post.node,
         });
+    }
+
+    /// The leader takes a holder's part as done once it believes the role's `fulfilled` of it.
+    fn assume_parts(&mut self, post: &Post, role: &Role, scope: &Scope) -> Result<(), Stop> {
+        let Some(fulfilled) = role.fulfilled.as_ref().filter(|_| self.leads(post.joint)) else {
+            return Ok(());
+        };
+        for holder in self
+            .tally(post)
+            .working
+            .into_iter()
+            .filter(|&holder| holder != self.me)
+            .collect::<Vec<_>>()
+        {
+            let mut env = post.env.clone();
+            env.unify(&variable::WHO, &self.name(holder));
+            let key = mix(mix(scope.key_of(post.node), part::TRIGGER), holder.0.into());
+            if let Some(answer) = self.trigger(key, scope, fulfilled, &env)? {
+                let joint = self.joint_mut(post.joint);
+                joint.page.ledger.set_part(holder, post.node, &post.rounds, Ok(term!("done")));
+                let data = Proof::data(&answer.proofs)
+                    .into_iter()
+                    .filter(|datum| datum.origin != Origin::Given);
+                joint.assumed.retain(|(known, _)| *known != holder);
+                joint.assumed.extend(data.map(|datum| (holder, datum.clone())));
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn tally(&self, post: &Post) -> Tally {

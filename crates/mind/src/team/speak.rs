@@ -35,6 +35,8 @@ pub(crate) enum Move {
     Ask {
         part: Option<(NodeId, Rounds, Term)>,
     },
+    /// Better data for a claim that the speaker accepts.
+    Improve(Vec<Belief>),
     /// Contact has been regained.
     Reconcile,
     Reply,
@@ -56,10 +58,13 @@ pub(crate) struct Agenda {
     /// Ended plans whose members have yet to learn that they may move on.
     pub(crate) closings: Vec<JointId>,
     pub(crate) replies: Vec<Owed>,
+    /// The negotiations that have ended in this pass.
+    pub(crate) concluded: Vec<Page>,
     drafts: Vec<Draft>,
 }
 
 /// A message that must be answered.
+#[derive(Clone, Debug)]
 pub(crate) struct Owed {
     pub(crate) to: AgentId,
     pub(crate) subject: JointId,

@@ -6,6 +6,7 @@ use super::joint::{Joint, Telling, Urgency};
 use super::page::{JointId, Page, Stage, enlist};
 use super::speak::Move;
 use crate::act::{inform, request};
+use crate::argument::Ruling;
 use crate::commitments::{Stack, State};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix, part};
@@ -46,7 +47,21 @@ impl Turn<'_> {
     fn answer(&mut self, id: JointId) -> Result<(), Stop> {
         let is_new = self.joint(id).answer.is_none();
         if is_new {
-            self.decide_to_join(id)?;
+            let joint = self.joint(id);
+            let is_open_to_argument =
+                joint.invitation.is_some() && matches!(joint.page.stage, Stage::Proposed);
+            let ruling = match joint.page.grounds.clone() {
+                Some(grounds) if is_open_to_argument => self.scrutinise(id, &grounds)?,
+                _ => Ruling::Pass,
+            };
+            match ruling {
+                Ruling::Hold => return Ok(()),
+                Ruling::Dissent(belief) => self.decide_to_join(id, Some(belief))?,
+                Ruling::Pass => self.decide_to_join(
+                    id,
+                    self.is_double_booked(id).then(|| term!("busy", self.name(self.me))),
+                )?,
+            }
         }
         let (me, leads) = (self.name(self.me), self.leads(id));
         let joint = self.joint_mut(id);
@@ -84,13 +99,15 @@ impl Turn<'_> {
         Ok(())
     }
 
-    fn decide_to_join(&mut self, id: JointId) -> Result<(), Stop> {
+    fn decide_to_join(&mut self, id: JointId, objection: Option<Term>) -> Result<(), Stop> {
         let (joint, leads) = (self.joint(id), self.leads(id));
         let (head, stack) = (joint.page.head.clone(), joint.stack);
         // Whoever proposes a plan does so for the sake of what it holds already.
         let aims = if leads && joint.page.invited { Vec::new() } else { self.aims(&head) };
-        let answer = match (self.clash(&aims, stack)?, &self.teamwork(id).willing) {
-            (Some(held), _) => Err(term!("inconsistent", head, held)),
+        let objection =
+            objection.or(self.clash(&aims, stack)?.map(|held| term!("inconsistent", head, held)));
+        let answer = match (objection, &self.teamwork(id).willing) {
+            (Some(reason), _) => Err(reason),
             (None, None) => Ok(Vec::new()),
             (None, Some(willing)) => {
                 let goal = self.joint_bindings(id).resolve(&willing.term);
@@ -157,6 +174,12 @@ impl Turn<'_> {
     fn make_proposal(&mut self, id: JointId) -> Result<Status, Stop> {
         self.joint_mut(id).page.stage = Stage::Proposed;
         self.answer(id)?;
+        if let Some(grounds) = &self.teamwork(id).grounds {
+            let argument = self
+                .argument_for(&self.joint_bindings(id).resolve(&grounds.term))
+                .map_err(|stop| grounds.locate(stop))?;
+            self.joint_mut(id).page.grounds = argument.map(std::sync::Arc::new);
+        }
         // Members hear which roles they are agreeing to, unless their answers decide that.
         if self.teamwork(id).willing.is_none() {
             let (status, survey) = self.rehearse(id, None)?;

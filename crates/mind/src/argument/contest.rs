@@ -1,0 +1,147 @@
+//! Conflicts about starting or ending a team plan (CONSA, figure 3: opening and closing).
+
+use std::sync::Arc;
+
+use consa_logic::{Stop, Strength, Term, sym, term};
+
+use super::debate::{Debate, Matter};
+use super::economy::{IMPROVING, OPENING};
+use super::toulmin::Argument;
+use crate::act::inform;
+use crate::team::{End, JointId, Move, Page, Stage};
+use crate::turn::Turn;
+use crate::walk::mix;
+use crate::{Note, Outcome};
+
+/// What a member makes of a proposal to start or end a plan.
+pub(crate) enum Ruling {
+    Pass,
+    /// It withholds its reply while the team argues.
+    Hold,
+    /// It keeps this contrary belief, and does not argue.
+    Dissent(Term),
+}
+
+impl Turn<'_> {
+    /// Evaluates the argument for a proposal, and opens a negotiation if that is called for.
+    pub(crate) fn scrutinise(
+        &mut self,
+        id: JointId,
+        theirs: &Arc<Argument>,
+    ) -> Result<Ruling, Stop> {
+        let page = &self.joint(id).page;
+        // All who object to one proposal open the same negotiation, so crossing openings merge.
+        let negotiation = JointId(mix(
+            mix(mix(id.0, page.epoch.into()), page.stage.end().is_some().into()),
+            theirs.claim.fingerprint(),
+        ));
+        if self.find_joint(negotiation).is_some() {
+            return Ok(Ruling::Hold);
+        } else if let Some(past) = self.past(negotiation) {
+            return Ok(if verdict(past) == Some(false) { Ruling::Hold } else { Ruling::Pass });
+        }
+        let members = self.audience(page).len() + 1;
+        let is_about_roles =
+            theirs.claim.args().first() == Some(&page.head) && theirs.data().next().is_none();
+        if is_about_roles && theirs.strength == Strength::High {
+            // Every holder has vouched for itself, and nothing is stronger than that.
+            return Ok(Ruling::Pass);
+        } else if is_about_roles {
+            self.know_roles(id);
+        }
+        let evaluation = self.evaluate(theirs)?;
+        for (claim, against) in evaluation.conflicts.iter().take(1) {
+            self.note(Note::Conflict { claim: claim.clone(), against: against.clone() });
+        }
+        let Some(objection) = evaluation.objections.into_iter().next() else {
+            let better = self.improvement(theirs)?;
+            self.accept(theirs)?;
+            if let Some(better) = better
+                && self.worth_arguing(id, IMPROVING, members, &theirs.claim)?
+            {
+                self.improve(id, &better);
+            }
+            return Ok(Ruling::Pass);
+        };
+        if !self.worth_arguing(id, OPENING, members, &theirs.claim)? {
+            return Ok(Ruling::Dissent(objection.claim));
+        }
+        let page = &self.joint(id).page;
+        let team: Arc<[_]> =
+            page.members.iter().copied().filter(|&member| self.is_present(page, member)).collect();
+        let debate = Debate::new(id, Matter::Proposal { epoch: page.epoch }, vec![theirs.clone()]);
+        self.open_debate(
+            negotiation,
+            &term!("resolve_joint_conflict", &theirs.claim),
+            team,
+            debate,
+        );
+        self.take_floor(negotiation, objection);
+        Ok(Ruling::Hold)
+    }
+
+    /// Accepts a claim, and gives the team better support for it.
+    fn improve(&mut self, id: JointId, better: &Argument) {
+        let audience = self.audience(&self.joint(id).page);
+        self.note_argument(id, "improve", better);
+        let news = term!(
+            "improves",
+            &better.claim,
+            better.grounds(),
+            Term::atom(better.strength.as_str())
+        );
+        self.draft(id, Move::Improve(better.data().cloned().collect()), audience, inform(news));
+    }
+
+    /// Carries the end of a negotiation over to the plan that it was about.
+    pub(crate) fn apply_verdict(&mut self, negotiation: &Page) -> Result<(), Stop> {
+        let (Some(debate), Some(is_upheld)) = (&negotiation.debate, verdict(negotiation)) else {
+            return Ok(());
+        };
+        let (Matter::Proposal { epoch }, about) = (debate.matter, debate.about) else {
+            return Ok(());
+        };
+        let claim = &debate.floor[0].claim;
+        if is_upheld {
+            return self.accept(debate.case());
+        }
+        if claim.split::<2>(sym!(",")).is_none() && claim.name() != Some(sym!("\\+")) {
+            self.defeat(claim)?;
+        }
+        match self
+            .find_joint(about)
+            .filter(|joint| joint.page.epoch == epoch)
+            .map(|joint| &joint.page.stage)
+        {
+            Some(Stage::Ended(end)) if !end.settled => self.reopen(about, epoch + 1),
+            Some(Stage::Proposed) if self.leads(about) => self.end(
+                about,
+                Outcome::Unachievable,
+                term!("rejected", claim),
+                &[],
+                &self.joint_bindings(about),
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes up again a plan whose end was rejected. If its roles were thought to have ended it,
+    /// its body starts over.
+    pub(crate) fn reopen(&mut self, id: JointId, epoch: u32) -> Result<(), Stop> {
+        self.drop_denied_assumptions(id)?;
+        let plan = self.joint(id).page.head.clone();
+        self.forget_roles(&plan);
+        let joint = self.joint_mut(id);
+        let resumes = joint.page.stage.end().is_some_and(|end: &Arc<End>| !end.is_by_roles);
+        joint.start_over(epoch, resumes);
+        self.note(Note::Reopened { plan, instance: id });
+        self.again = true;
+        Ok(())
+    }
+}
+
+/// Whether the team upheld the proposal, if it came to agree.
+fn verdict(negotiation: &Page) -> Option<bool> {
+    let [_, verdict] = negotiation.stage.end()?.cause.split(sym!("agreed"))?;
+    Some(*verdict == term!("upheld"))
+}

@@ -1,0 +1,278 @@
+//! The argumentation stage (CONSA, figure 3, step 3).
+//!
+//! The latest argument has the floor. Every other member either accepts it or takes the floor
+//! with a counter-argument, and the debate is over when all accept one. No argument is made
+//! twice, so that comes about.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use consa_logic::{Belief, Bindings, Origin, Stop, Term, sym, term};
+
+use super::economy::CONTINUING;
+use super::toulmin::Argument;
+use crate::act::inform;
+use crate::commitments::Stack;
+use crate::team::{Joint, JointId, Move, Page, enlist};
+use crate::turn::Turn;
+use crate::walk::{Scope, Status, mix, part};
+use crate::{AgentId, Note};
+
+/// A negotiation's record, which its members keep in step.
+#[derive(Clone, Debug)]
+pub(crate) struct Debate {
+    /// The joint commitment in which the conflict arose.
+    pub(crate) about: JointId,
+    pub(crate) matter: Matter,
+    /// The arguments so far. The last has the floor.
+    pub(crate) floor: Vec<Arc<Argument>>,
+    /// Who has accepted that one.
+    pub(crate) accepted: Vec<AgentId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Matter {
+    /// A proposal to start or end the plan, in this attempt at it.
+    Proposal { epoch: u32 },
+    /// A role constraint. The pair has had this many negotiations before.
+    Constraint { serial: u32 },
+}
+
+impl Debate {
+    pub(crate) fn new(about: JointId, matter: Matter, floor: Vec<Arc<Argument>>) -> Self {
+        Self { about, matter, floor, accepted: Vec::new() }
+    }
+
+    /// Of two who take the floor at once, the stronger has it, and then the earlier agent. The
+    /// other answers that one, and may make its own point afterwards.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        let standing = |debate: &Self| {
+            (
+                debate.floor.len(),
+                debate.floor.last().map(|last| (last.strength, Reverse(last.by), last.key())),
+            )
+        };
+        match standing(other).cmp(&standing(self)) {
+            std::cmp::Ordering::Greater => *self = other.clone(),
+            std::cmp::Ordering::Equal => {
+                other.accepted.iter().for_each(|&member| enlist(&mut self.accepted, member))
+            }
+            std::cmp::Ordering::Less => {}
+        }
+    }
+
+    /// The latest argument for the proposal itself.
+    pub(crate) fn case(&self) -> &Argument {
+        self.floor
+            .iter()
+            .rfind(|argument| argument.claim == self.floor[0].claim)
+            .expect("the first argument is one")
+    }
+
+    pub(crate) fn is_new(&self, argument: &Argument) -> bool {
+        self.floor.iter().all(|made| made.key() != argument.key())
+    }
+}
+
+impl Turn<'_> {
+    /// Proposes a negotiation, on a stack of its own.
+    pub(crate) fn open_debate(
+        &mut self,
+        id: JointId,
+        head: &Term,
+        members: Arc<[AgentId]>,
+        debate: Debate,
+    ) {
+        let plan = self.library.team_plan(head).expect("the prelude defines both negotiations");
+        let mut page = Page {
+            invited: true,
+            debate: Some(debate),
+            ..Page::new(id, None, plan, head.canonical(), members)
+        };
+        page.lead.agent = self.me;
+        self.state.joints.push(Joint::new(page, self.now));
+        self.state.stacks.push(Stack::Joint(id));
+        self.again = true;
+    }
+
+    pub(crate) fn debate(&self, id: JointId) -> &Debate {
+        self.joint(id).page.debate.as_ref().expect("a negotiation has a debate")
+    }
+
+    fn debate_mut(&mut self, id: JointId) -> &mut Debate {
+        self.joint_mut(id).page.debate.as_mut().expect("a negotiation has a debate")
+    }
+
+    /// The step `argue(Agreed)`.
+    pub(crate) fn argue(
+        &mut self,
+        key: u64,
+        agreed: &Term,
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let Some(id) = scope.joint.filter(|&id| self.joint(id).page.debate.is_some()) else {
+            return Ok(Status::Failed(term!("cannot", term!("argue"))));
+        };
+        let debate = self.debate(id);
+        let is_owed = debate.floor.last().map_or(self.leads(id), |last| {
+            last.by != self.me && !debate.accepted.contains(&self.me)
+        });
+        if is_owed && !self.respond(id)? {
+            return Ok(Status::Failed(term!("no_remedy")));
+        }
+        let (debate, page) = (self.debate(id), &self.joint(id).page);
+        let Some(last) = debate.floor.last().cloned() else { return Ok(Status::Running) };
+        let unheard: Vec<AgentId> = page
+            .members
+            .iter()
+            .copied()
+            .filter(|member| *member != last.by && !debate.accepted.contains(member))
+            .collect();
+        match debate.matter {
+            Matter::Constraint { .. } if unheard.is_empty() && last.is_for => {
+                return Ok(Status::replay(&Ok(last.claim.clone()), agreed, env));
+            }
+            Matter::Proposal { .. } if unheard.is_empty() && last.by == self.me => {
+                let verdict = if last.is_for { term!("upheld") } else { term!("rejected") };
+                self.reflect(term!("agreed", &page.head.args()[0], verdict));
+            }
+            _ if last.by == self.me => {
+                self.roles.watched.extend(&unheard);
+                if self.is_overdue(
+                    mix(mix(key, part::TIMER), last.key()),
+                    scope,
+                    self.conduct.overdue,
+                ) {
+                    self.ask(id, unheard, term!("accepted", &last.claim), None);
+                }
+            }
+            _ => {}
+        }
+        Ok(Status::Running)
+    }
+
+    /// Answers the argument that has the floor. Says whether the agent had anything to offer.
+    fn respond(&mut self, id: JointId) -> Result<bool, Stop> {
+        let debate = self.debate(id).clone();
+        let Some(last) = debate.floor.last() else { return self.offer_remedy(id) };
+        let members = self.joint(id).page.members.len();
+        if let Some(objection) = self.objection_to(last, &debate)?
+            && self.worth_arguing(debate.about, CONTINUING, members, &last.claim)?
+        {
+            self.take_floor(id, objection);
+            return Ok(true);
+        }
+        self.accept(last)?;
+        if last.against.is_some()
+            && last.claim.is_ground()
+            && !self.reasoner().holds(&last.claim)?
+        {
+            // It follows only from where its speaker stands, so it is taken on trust.
+            let by = self.library.roster.name(last.by);
+            self.believe(
+                Belief::new(last.claim.clone(), Origin::Told { by, source: by }, self.now)
+                    .at(last.strength),
+            );
+        }
+        let fresh_line = match debate.matter {
+            Matter::Constraint { .. } if last.is_for => None,
+            Matter::Constraint { .. } => {
+                self.say_accepted(id, &debate);
+                return self.offer_remedy(id);
+            }
+            // To lose one point is not to lose the proposal, if there is another line to take.
+            Matter::Proposal { .. } if !last.is_for => {
+                self.argument_for(&debate.floor[0].claim)?.filter(|own| debate.is_new(own))
+            }
+            Matter::Proposal { .. } if last.claim != debate.floor[0].claim => {
+                self.objection_to(debate.case(), &debate)?
+            }
+            Matter::Proposal { .. } => None,
+        };
+        match fresh_line {
+            Some(argument)
+                if self.worth_arguing(debate.about, CONTINUING, members, &last.claim)? =>
+            {
+                self.take_floor(id, argument)
+            }
+            _ => self.say_accepted(id, &debate),
+        }
+        Ok(true)
+    }
+
+    /// The strongest objection that has not been made yet.
+    fn objection_to(
+        &mut self,
+        theirs: &Argument,
+        debate: &Debate,
+    ) -> Result<Option<Argument>, Stop> {
+        Ok(self.evaluate(theirs)?.objections.into_iter().find(|objection| debate.is_new(objection)))
+    }
+
+    /// Whoever gives way on its own argument says so to all. The rest tell the speaker.
+    fn say_accepted(&mut self, id: JointId, debate: &Debate) {
+        let (me, [.., last]) = (self.me, &debate.floor[..]) else { return };
+        enlist(&mut self.debate_mut(id).accepted, me);
+        let gives_way = matches!(&debate.floor[..], [.., before, _] if before.by == me);
+        let (to, news) = match gives_way {
+            true => (self.audience(&self.joint(id).page), term!("gives_way", &last.claim)),
+            false => (vec![last.by], term!("accepts", &last.claim)),
+        };
+        self.draft(id, Move::Report, to, inform(news));
+    }
+
+    pub(crate) fn take_floor(&mut self, id: JointId, argument: Argument) {
+        let strength = Term::atom(argument.strength.as_str());
+        let (reply, primitive) = match &argument.against {
+            None if argument.claim.name() == Some(sym!("remedy")) => {
+                ("propose", crate::act::request(argument.claim.clone()))
+            }
+            None => {
+                ("improve", inform(term!("insists", &argument.claim, argument.grounds(), strength)))
+            }
+            Some(against) => {
+                let is_conclusion = |made: &Arc<Argument>| {
+                    made.claims.iter().any(|claim| claim.depth == 0 && claim.fact == *against)
+                };
+                let reply = if self.debate(id).floor.iter().any(is_conclusion) {
+                    "rebut"
+                } else {
+                    "undercut"
+                };
+                (
+                    reply,
+                    inform(term!(
+                        "objects",
+                        Term::atom(reply),
+                        against,
+                        &argument.claim,
+                        argument.grounds(),
+                        strength
+                    )),
+                )
+            }
+        };
+        self.note_argument(id, reply, &argument);
+        let debate = self.debate_mut(id);
+        debate.floor.push(Arc::new(argument));
+        debate.accepted.clear();
+        let audience = self.audience(&self.joint(id).page);
+        self.draft(id, Move::Report, audience, primitive);
+    }
+
+    pub(crate) fn note_argument(
+        &mut self,
+        instance: JointId,
+        reply: &'static str,
+        argument: &Argument,
+    ) {
+        let tree = argument
+            .claims
+            .iter()
+            .map(|claim| (claim.depth, claim.fact.clone(), claim.strength))
+            .collect();
+        let Argument { claim, strength, against, .. } = argument.clone();
+        self.note(Note::Argued { instance, reply, claim, strength, against, tree });
+    }
+}

@@ -1,0 +1,94 @@
+//! Whether an argument is worth its cost (CONSA, steps 2b and 3d of figure 3).
+
+use std::hash::{Hash, Hasher};
+
+use consa_logic::{Stop, Term};
+use serde::Serialize;
+
+use crate::turn::Turn;
+use crate::{JointId, Note, variable};
+
+/// When an agent argues.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ArgumentPolicy {
+    /// Never.
+    Never,
+    /// Whenever it has a stronger argument.
+    Always,
+    /// When the expected benefit exceeds the cost.
+    Selective,
+}
+
+impl ArgumentPolicy {
+    /// Each policy, with its name.
+    pub const ALL: [(&str, Self); 3] =
+        [("never", Self::Never), ("always", Self::Always), ("selective", Self::Selective)];
+}
+
+/// A choice to argue or not, and its figures.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Appraisal {
+    /// The policy that applied.
+    pub policy: ArgumentPolicy,
+    /// What settling the matter is worth.
+    pub benefit: f64,
+    /// The messages, and the share of the benefit that talking against a deadline risks.
+    pub cost: f64,
+    /// The choice.
+    pub argue: bool,
+}
+
+/// The rest of an exchange: its name in the log, the messages that each member is to send, and
+/// how many must follow one another.
+#[derive(Clone, Copy)]
+pub(crate) struct Exchange(&'static str, f64, f64);
+
+/// Propose, agree, begin, reply, end and confirm.
+pub(crate) const OPENING: Exchange = Exchange("open", 4.0, 6.0);
+/// One more objection, and the replies to it.
+pub(crate) const CONTINUING: Exchange = Exchange("continue", 1.0, 2.0);
+pub(crate) const IMPROVING: Exchange = Exchange("improve", 1.0, 1.0);
+
+impl Hash for Appraisal {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.policy, self.benefit.to_bits(), self.cost.to_bits(), self.argue).hash(state);
+    }
+}
+
+impl Turn<'_> {
+    /// Whether to go on with an exchange among `members` agents, about a claim that arose in
+    /// the joint commitment `about`.
+    pub(crate) fn worth_arguing(
+        &mut self,
+        about: JointId,
+        Exchange(stage, messages, hops): Exchange,
+        members: usize,
+        claim: &Term,
+    ) -> Result<bool, Stop> {
+        let (mut harm, mut price, mut deadline) = (None, None, None);
+        if self.find_joint(about).is_some() {
+            let (stakes, mut env) = (&self.teamwork(about).stakes, self.joint_bindings(about));
+            env.unify(&variable::OCCASION, &consa_logic::term!("conflict"));
+            env.unify_foreign(&variable::CAUSE, claim);
+            harm = self.figure(stakes.conflict.as_ref(), &env)?;
+            price = self.figure(stakes.message.as_ref(), &env)?;
+            deadline = self.figure(stakes.deadline.as_ref(), &env)?;
+        }
+        let benefit = harm.unwrap_or(10.0) * members as f64;
+        let lateness =
+            deadline.map_or(0.0, |frames| hops * f64::from(self.conduct.delay) / frames.max(1.0));
+        let cost = messages * members as f64 * price.unwrap_or(1.0) + benefit * lateness;
+        let policy = self.conduct.argument_policy;
+        let argue = match policy {
+            ArgumentPolicy::Selective => benefit > self.conduct.argument_threshold * cost,
+            _ => policy == ArgumentPolicy::Always,
+        };
+        self.note(Note::Appraised {
+            stage,
+            claim: claim.clone(),
+            appraisal: Appraisal { policy, benefit, cost, argue },
+        });
+        Ok(argue)
+    }
+}

@@ -1,0 +1,338 @@
+//! Conflicts over a role constraint, and the remedies that the constraint suggests.
+
+use consa_logic::{Frame, Key, Stop, Strength, Term, Topics, evaluate, sym, term};
+
+use super::debate::{Debate, Matter};
+use super::economy::OPENING;
+use super::toulmin::{Argument, Claim};
+use crate::team::{JointId, Page};
+use crate::turn::Turn;
+use crate::walk::mix;
+use crate::{AgentId, HeldRole};
+
+/// How soon an agent looks again at a teammate who is too near but still moving.
+const GLANCE: u32 = 3;
+/// Directions of unit length, along which coincident agents part.
+const AXES: [[f64; 2]; 6] =
+    [[1.0, 0.0], [0.8, 0.6], [0.6, 0.8], [0.0, 1.0], [-0.6, 0.8], [-0.8, 0.6]];
+
+type Point = [f64; 2];
+
+/// What the proximity sensor shows of one agent.
+#[derive(Clone, Copy, Debug)]
+pub struct Blip {
+    /// Where it is.
+    pub position: Point,
+    /// Whether it moved in the last frame.
+    pub is_moving: bool,
+}
+
+/// The constraint `apart(Distance)` or `apart(Distance, Tolerance, Margin)`.
+#[derive(Clone, Copy, Debug)]
+pub struct Spacing {
+    /// Anything nearer is a breach.
+    pub least: f64,
+    /// The distance that remedies aim for. Without a margin, a crowd may never settle.
+    pub aim: f64,
+}
+
+/// How an agent's negotiations with one teammate have gone.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Quarrel {
+    serial: u32,
+    /// How many in a row have come to nothing, and when it may try again.
+    failures: u32,
+    retry_at: Frame,
+}
+
+impl Spacing {
+    /// The spacing that a constraint asks for, if it is a spatial one.
+    pub fn of(constraint: &Term) -> Option<Self> {
+        let number = |term: &Term| evaluate(term).ok()?.as_f64();
+        let (distance, tolerance, margin) = match constraint.args() {
+            _ if constraint.name() != Some(sym!("apart")) => return None,
+            [distance] => (number(distance)?, 0.0, 0.0),
+            [distance, tolerance, margin] => {
+                (number(distance)?, number(tolerance)?, number(margin)?)
+            }
+            _ => return None,
+        };
+        // Rounding must not turn a position at exactly the distance into a breach.
+        Some(Self {
+            least: (distance - tolerance) * (1.0 - 1e-12),
+            aim: distance + margin.max(0.0),
+        })
+    }
+}
+
+fn distance(a: Point, b: Point) -> f64 {
+    let [dx, dy] = [a[0] - b[0], a[1] - b[1]];
+    (dx * dx + dy * dy).sqrt()
+}
+
+fn along(from: Point, direction: Point, length: f64) -> Point {
+    [from[0] + direction[0] * length, from[1] + direction[1] * length]
+}
+
+fn direction(from: Point, to: Point) -> Option<Point> {
+    let length = distance(from, to);
+    (length > 0.0).then(|| [(to[0] - from[0]) / length, (to[1] - from[1]) / length])
+}
+
+/// The moves that mend a breach between two agents, given in order, of whom only some can move.
+///
+/// Each moves half the shortfall, directly apart; or else one moves all of it. If every such
+/// remedy would crowd one of the `others`, the later agent alone goes outward from the crowd to
+/// the first clear spot. The earlier one stays, which is what makes a crowd settle.
+fn remedy(
+    pair: [(AgentId, Point, bool); 2],
+    others: &[Point],
+    spacing: Spacing,
+) -> Option<Vec<(AgentId, Point)>> {
+    let [(a, at_a, a_moves), (b, at_b, b_moves)] = pair;
+    let axis = direction(at_a, at_b).unwrap_or(AXES[(a.index() + b.index()) % AXES.len()]);
+    let shortfall = spacing.aim - distance(at_a, at_b);
+    let (move_a, move_b) = (
+        |share: f64| (a, along(at_a, axis, -share * shortfall)),
+        |share: f64| (b, along(at_b, axis, share * shortfall)),
+    );
+    let direct = [
+        (a_moves && b_moves).then(|| vec![move_a(0.5), move_b(0.5)]),
+        b_moves.then(|| vec![move_b(1.0)]),
+        a_moves.then(|| vec![move_a(1.0)]),
+    ];
+    let is_clear =
+        |spot: Point, room: f64| others.iter().all(|&other| distance(spot, other) >= room);
+    direct
+        .into_iter()
+        .flatten()
+        .find(|moves| moves.iter().all(|&(_, spot)| is_clear(spot, spacing.least)))
+        .or_else(|| {
+            let ((mover, from), stays) = [(b_moves, (b, at_b), at_a), (a_moves, (a, at_a), at_b)]
+                .into_iter()
+                .find(|choice| choice.0)
+                .map(|choice| (choice.1, choice.2))?;
+            let centre = [0, 1].map(|axis| {
+                others.iter().map(|other| other[axis]).sum::<f64>() / others.len() as f64
+            });
+            let outward = direction(centre, from).unwrap_or(axis);
+            let spots = (1..).map(|step| along(from, outward, f64::from(step) * spacing.aim / 8.0));
+            spots
+                .take(100_000)
+                .find(|&spot| distance(spot, stays) >= spacing.aim && is_clear(spot, spacing.aim))
+                .map(|spot| vec![(mover, spot)])
+        })
+}
+
+impl Turn<'_> {
+    fn blip(&self, agent: AgentId) -> Option<Blip> {
+        *self.radar.get(agent.index())?
+    }
+
+    fn is_quarrel(page: &Page) -> bool {
+        page.debate
+            .as_ref()
+            .is_some_and(|debate| matches!(debate.matter, Matter::Constraint { .. }))
+    }
+
+    /// Whether the agent is in a negotiation over a constraint, other than `besides`. It can
+    /// make only one move at a time.
+    pub(crate) fn is_quarrelling(&self, besides: Option<JointId>) -> bool {
+        self.state.joints.iter().any(|joint| {
+            Some(joint.page.id) != besides
+                && Self::is_quarrel(&joint.page)
+                && (joint.committed || besides.is_none())
+        })
+    }
+
+    /// Whether a negotiation must be declined because the agent is in another.
+    pub(crate) fn is_double_booked(&self, id: JointId) -> bool {
+        Self::is_quarrel(&self.joint(id).page) && self.is_quarrelling(Some(id))
+    }
+
+    /// Opens a negotiation over a breached constraint, with the nearest teammate who is at rest.
+    pub(crate) fn mind_constraints(&mut self) -> Result<(), Stop> {
+        let Some(own) = self.blip(self.me) else { return Ok(()) };
+        let busy = term!("busy", self.name(self.me));
+        self.state.watch |= Topics::of(Key::new(sym!("breach"), 3));
+        let mut breaches = Vec::new();
+        for HeldRole { joint, constraints, .. } in &self.roles.held {
+            for constraint in
+                constraints.iter().filter(|constraint| Spacing::of(&constraint.term).is_some())
+            {
+                let others = self.reasoner().all(
+                    &Term::Var(0),
+                    &term!("breach", self.name(self.me), &constraint.term, Term::Var(0)),
+                )?;
+                let others =
+                    others.iter().filter_map(|answer| self.library.roster.id(&answer.instance));
+                breaches.extend(others.filter_map(|other| {
+                    Some((self.blip(other)?, other, *joint, constraint.term.clone()))
+                }));
+            }
+        }
+        if breaches.is_empty() || self.is_quarrelling(None) {
+            return Ok(());
+        }
+        self.state.watch |= self.library.program.topics(&busy);
+        if self.reasoner().holds(&busy)? {
+            return Ok(());
+        }
+        breaches.sort_by(|a, b| {
+            distance(a.0.position, own.position).total_cmp(&distance(b.0.position, own.position))
+        });
+        for (blip, other, about, constraint) in breaches {
+            let quarrel = self.state.quarrels.get(&other).copied().unwrap_or_default();
+            let ready_at =
+                if blip.is_moving || own.is_moving { self.now + GLANCE } else { quarrel.retry_at };
+            if ready_at > self.now || self.state.misses(other) {
+                self.state.wake_at = self.state.wake_at.min(ready_at.max(self.now + GLANCE));
+                continue;
+            }
+            let pair = [self.me.min(other), self.me.max(other)];
+            let head =
+                term!("resolve_role_conflict", self.name(pair[0]), self.name(pair[1]), constraint);
+            if !self.worth_arguing(about, OPENING, 2, &head)? {
+                self.put_off(other, quarrel.serial, false);
+                self.again = true;
+                continue;
+            }
+            // Both name it alike, so two openings that cross are one, which the earlier agent leads.
+            let id = JointId(mix(
+                mix(mix(pair[0].0.into(), pair[1].0.into()), quarrel.serial.into()),
+                head.fingerprint(),
+            ));
+            self.open_debate(
+                id,
+                &head,
+                pair.into(),
+                Debate::new(about, Matter::Constraint { serial: quarrel.serial }, Vec::new()),
+            );
+            break;
+        }
+        Ok(())
+    }
+
+    /// Waits before trying a teammate again, the longer the more often that has come to nothing.
+    fn put_off(&mut self, other: AgentId, serial: u32, is_mended: bool) {
+        let (me, now) = (self.me, self.now);
+        let quarrel = self.state.quarrels.entry(other).or_default();
+        quarrel.serial = quarrel.serial.max(serial);
+        quarrel.failures = if is_mended { 0 } else { (quarrel.failures + 1).min(6) };
+        // Unequal waits keep a ring of agents from asking each other in step for ever.
+        let wait = 4 << quarrel.failures;
+        quarrel.retry_at = now + wait + (mix(me.0.into(), now.0.into()) % u64::from(wait)) as u32;
+    }
+
+    /// Remembers how a negotiation over a constraint went.
+    pub(crate) fn note_quarrel(&mut self, page: &Page, is_mended: bool) {
+        if let Some(Debate { matter: Matter::Constraint { serial }, .. }) = page.debate
+            && let Some(&other) = page.members.iter().find(|&&member| member != self.me)
+        {
+            self.put_off(other, serial + 1, is_mended);
+        }
+    }
+
+    /// Believes `settled(A, B)` if the two are seen to be far enough apart before any remedy is agreed.
+    pub(crate) fn watch_quarrel(&mut self, id: JointId) {
+        let page = &self.joint(id).page;
+        let (Some(debate), [a, b, constraint], &[first, second]) =
+            (&page.debate, page.head.args(), &page.members[..])
+        else {
+            return;
+        };
+        let gap = self
+            .blip(first)
+            .zip(self.blip(second))
+            .map(|(first, second)| distance(first.position, second.position));
+        let is_agreed =
+            !debate.accepted.is_empty() && debate.floor.last().is_some_and(|last| last.is_for);
+        if !is_agreed
+            && gap.zip(Spacing::of(constraint)).is_some_and(|(gap, spacing)| gap >= spacing.least)
+        {
+            self.reflect(term!("settled", a, b));
+        }
+    }
+
+    /// Takes the floor with the best remedy that is left, if there is one.
+    pub(crate) fn offer_remedy(&mut self, id: JointId) -> Result<bool, Stop> {
+        let (page, debate) = (&self.joint(id).page, self.debate(id));
+        let (Some(spacing), &[a, b]) =
+            (page.head.args().last().and_then(Spacing::of), &page.members[..])
+        else {
+            return Ok(false);
+        };
+        let (Some(at_a), Some(at_b)) = (self.blip(a), self.blip(b)) else { return Ok(false) };
+        let can_move = |agent| term!("can_move", self.name(agent));
+        let is_free =
+            |agent| self.reasoner().holds(&term!("~", can_move(agent))).map(|pinned| !pinned);
+        let team = self.find_joint(debate.about).map_or(&[][..], |joint| &joint.page.members);
+        let others: Vec<Point> = team
+            .iter()
+            .filter(|&&other| other != a && other != b)
+            .filter_map(|&other| Some(self.blip(other)?.position))
+            .collect();
+        let Some(moves) = remedy(
+            [(a, at_a.position, is_free(a)?), (b, at_b.position, is_free(b)?)],
+            &others,
+            spacing,
+        ) else {
+            return Ok(false);
+        };
+        let describe = |&(mover, spot): &(AgentId, Point)| {
+            let from = if mover == a { at_a } else { at_b };
+            term!(
+                "move",
+                self.name(mover),
+                Term::list(spot.map(Term::from)),
+                distance(from.position, spot).round()
+            )
+        };
+        let mut proposal = Argument::chain(
+            self.me,
+            &[term!("remedy", Term::list(moves.iter().map(describe)))],
+            Strength::Low,
+        );
+        // The proposer only assumes that the other can move.
+        proposal.claims.extend(moves.iter().map(|&(mover, _)| Claim {
+            fact: can_move(mover),
+            strength: Strength::Low,
+            depth: 1,
+            datum: None,
+        }));
+        let is_new = debate.is_new(&proposal);
+        if is_new {
+            self.take_floor(id, proposal);
+        }
+        Ok(is_new)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SPACING: Spacing = Spacing { least: 100.0, aim: 100.0 };
+
+    fn moves(free: [bool; 2], others: &[Point]) -> Option<Vec<(u32, Point)>> {
+        let pair = [(AgentId(0), [0.0, 0.0], free[0]), (AgentId(1), [40.0, 0.0], free[1])];
+        remedy(pair, others, SPACING)
+            .map(|moves| moves.into_iter().map(|(agent, spot)| (agent.0, spot)).collect())
+    }
+
+    #[test]
+    fn the_shortfall_is_shared_unless_one_cannot_move_or_would_crowd_a_third() {
+        assert_eq!(moves([true, true], &[]), Some(vec![(0, [-30.0, 0.0]), (1, [70.0, 0.0])]));
+        assert_eq!(moves([true, false], &[]), Some(vec![(0, [-60.0, 0.0])]));
+        assert_eq!(moves([true, true], &[[150.0, 0.0]]), Some(vec![(0, [-60.0, 0.0])]));
+        assert_eq!(moves([false, false], &[]), None);
+    }
+
+    #[test]
+    fn in_a_crowd_the_later_agent_goes_outward_to_a_clear_spot() {
+        assert_eq!(
+            moves([true, true], &[[150.0, 0.0], [-110.0, 0.0]]),
+            Some(vec![(1, [252.5, 0.0])])
+        );
+    }
+}
