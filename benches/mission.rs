@@ -14,9 +14,9 @@ fn main() -> Result<(), Error> {
     let scout_lost = || mission().set("scout_lost_at", SCOUT_LOST_AT);
     println!("Means over seeds 1 to {SEEDS}. CPU time includes loading the world.\n");
     println!(
-        "| battlefield | success | survivors | messages | transmissions | frames | violations | CPU ms | worst CPU ms |"
+        "| battlefield | success | survivors | messages | negotiations | resolved | frames | violations | CPU ms | worst CPU ms |"
     );
-    println!("|---|---|---|---|---|---|---|---|---|");
+    println!("|---|---|---|---|---|---|---|---|---|---|");
     row("defaults", &mission())?;
     row("scout lost, repair off", &scout_lost().set("teamwork.repair", false))?;
     for policy in ["selective", "always", "silent"] {
@@ -37,11 +37,12 @@ fn row(label: &str, setup: &Setup) -> Result<(), Error> {
     };
     let measure = |name: &str| mean(&|(summary, _)| summary.measure(name).unwrap_or(f64::NAN));
     println!(
-        "| {label} | {:.0}% | {:.1} | {:.0} | {:.0} | {:.0} | {} | {:.1} | {:.1} |",
+        "| {label} | {:.0}% | {:.1} | {:.0} | {:.2} | {:.2} | {:.0} | {} | {:.1} | {:.1} |",
         100.0 * measure("success"),
         measure("survivors"),
         measure("messages"),
-        measure("transmissions"),
+        measure("negotiations"),
+        measure("resolved"),
         mean(&|(summary, _)| summary.frames.into()),
         measure("violations"),
         mean(&|&(_, cpu)| cpu),

@@ -7,10 +7,18 @@ use crate::Folder;
 #[test]
 fn the_shipped_and_new_worlds_pass_their_own_tests() {
     let folder = Folder::new();
-    assert!(folder.ok(&["list"]).starts_with("battlefield  A helicopter company"));
+    assert!(folder.ok(&["list"]).contains("  A helicopter company"));
     folder.ok(&["new", "crew"]);
     folder.ok(&["new", "raid", "--from", "battlefield"]);
-    assert!(folder.ok(&["test", "battlefield", "crew.ron"]).ends_with("9 passed, 0 failed\n"));
+    folder.ok(&["new", "line", "--from", "firing-line"]);
+    folder.ok(&["check", "line.ron"]);
+    let listed = folder.ok(&["list"]);
+    let shipped = listed.lines().filter_map(|line| line.split(' ').next());
+    assert!(
+        folder
+            .ok(&["test", "crew.ron"].into_iter().chain(shipped).collect::<Vec<_>>())
+            .ends_with("28 passed, 0 failed\n")
+    );
     assert_eq!(folder.ok(&["check", "raid.ron"]), "raid.ron: ok, with 8 agents and 5 cases\n");
     assert_eq!(
         folder.json(&["run", "raid.ron"])["digest"],

@@ -14,6 +14,15 @@ fn the_readmes_excerpt_is_from_the_transcript() {
 }
 
 #[test]
+fn the_argument_pages_excerpt_is_from_the_transcript() {
+    let transcript = Folder::new().ok(&["run", "firing-position", "--case", "pinned"]);
+    assert!(
+        transcript.contains(block(include_str!("../../docs/argument.md"), "text")),
+        "{transcript}"
+    );
+}
+
+#[test]
 fn the_example_world_config_and_query_work() {
     let logic = include_str!("../../docs/logic.md");
     let folder = Folder::new()

@@ -15,7 +15,7 @@ fn mission() -> Scene {
 fn seed_1_has_this_digest_on_any_number_of_threads() {
     let [one, four] = [1, 4].map(|threads| mission().threads(threads).run().summary.digest);
     assert_eq!(one, four);
-    expect_test::expect!["ed9c6c921747ad08"].assert_eq(&one);
+    expect_test::expect!["14feeb8e6646e66f"].assert_eq(&one);
 }
 
 #[test]
@@ -43,7 +43,11 @@ fn the_mission_mostly_succeeds_against_an_enemy_that_shoots_pilots_down() {
         total("success"),
         total("survivors")
     );
-    assert_eq!(total("violations") + total("conflicts"), 0.0);
+    assert_eq!(total("violations"), 0.0);
+    assert!(
+        total("conflicts") >= 10.0 && total("resolved") >= 5.0,
+        "evading pilots breach the range, and settle it"
+    );
 }
 
 #[test]

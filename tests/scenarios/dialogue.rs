@@ -36,7 +36,7 @@ fn a_hearer_with_stronger_evidence_keeps_its_belief_and_no_mutual_belief_arises(
         run.reads(expect![[r#"
                 1  ada -> bo: Safe.
                 2  bo -> ada: I have reason to think otherwise.
-                3  bo [finds a conflict: safe, against: it is not so that safe]
+                3  bo [hears that safe, but holds that it is not so that safe]
         "#]])
             .measure("conflicts"),
         1.0

@@ -4,6 +4,8 @@
 mod catalog;
 mod scene;
 
+mod argument;
+mod argument_properties;
 mod battlefield;
 mod dialogue;
 mod faults;

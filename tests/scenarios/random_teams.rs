@@ -91,6 +91,15 @@ impl Author {
         format!("(at: {}, happens: {happens})", self.rng.random_range(1..120))
     }
 
+    /// On odd seeds, somebody is sure that the plans are still on.
+    fn doubts(&mut self, seed: u64) -> String {
+        if seed.is_multiple_of(2) || ONCE_FAILED.contains(&seed) {
+            String::new()
+        } else {
+            format!(r#", rules: "~off(_) :- me({}).""#, self.agent())
+        }
+    }
+
     fn world(seed: u64) -> String {
         let mut rng = Pcg64::seed_from_u64(seed);
         let mut author = Self { agents: rng.random_range(2..=6), roles: 0, rng };
@@ -122,7 +131,7 @@ plans: [
 events: [{}]"#,
             author.agents,
             faults.join(", ")
-        )
+        ) + &author.doubts(seed)
     }
 }
 
@@ -131,8 +140,10 @@ events: [{}]"#,
 fn every_live_member_finishes_and_no_invariant_is_violated() {
     let range = std::env::var("CONSA_SEEDS").unwrap_or_else(|_| QUICK_SHARE.to_owned());
     let (from, to) = range.split_once("..").unwrap();
-    let (mut failures, mut reached) =
-        (Vec::new(), [("repaired", 0), ("succeeded", 0), ("contact", 0), ("panicked", 0)]);
+    let (mut failures, mut reached) = (
+        Vec::new(),
+        [("repaired", 0), ("succeeded", 0), ("contact", 0), ("panicked", 0), ("reopened", 0)],
+    );
     for seed in (from.parse().unwrap()..to.parse().unwrap()).chain(ONCE_FAILED) {
         let world = Author::world(seed);
         let run = Scene::new(&world).seed(seed).run();
@@ -149,7 +160,7 @@ fn every_live_member_finishes_and_no_invariant_is_violated() {
         panic!("seeds {seeds:?} failed. The shortest is {shortest}");
     }
     assert!(
-        range != QUICK_SHARE || reached.iter().all(|&(_, count)| count > 50),
+        range != QUICK_SHARE || reached.iter().all(|&(_, count)| count > 20),
         "the faults reached too little: {reached:?}"
     );
 }

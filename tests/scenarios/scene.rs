@@ -130,15 +130,19 @@ impl Run {
     /// Why the run is not a clean one, if it is not: every live agent must finish, with one end
     /// for each commitment, no violation, and every expectation met.
     pub(crate) fn flaw(&self) -> Option<String> {
-        let is_lost = |agent: &Value| self.of_kind("lost").any(|event| event["agent"] == *agent);
-        let count = |kind, like: &Value| {
-            self.of_kind(kind)
-                .filter(|event| ["agent", "instance"].iter().all(|key| event[key] == like[key]))
-                .count()
-        };
-        let unended = self.of_kind("committed").find(|event| {
-            !is_lost(&event["agent"]) && count("committed", event) != count("ended", event)
-        });
+        let mut open = std::collections::BTreeMap::new();
+        for event in &self.events {
+            let key = (event["agent"].as_str(), event["instance"].as_str());
+            match event["kind"].as_str().unwrap() {
+                "committed" => {
+                    assert!(open.insert(key, event).is_none(), "committed twice: {event}")
+                }
+                "ended" => assert!(open.remove(&key).is_some(), "never committed: {event}"),
+                "lost" => open.retain(|(agent, _), _| *agent != key.0),
+                _ => {}
+            }
+        }
+        let unended = open.into_values().next();
         let problem = self.of_kind("violated").next().or(unended).map(Value::to_string);
         problem
             .or((self.ending != Ending::Finished).then(|| format!("{:?}", self.ending)))

@@ -234,7 +234,9 @@ impl BeliefBase {
         {
             self.journal.push(Edit::Contested(Box::new([new.clone(), old.clone()])));
         }
-        let unsettled = rivals.iter().map(|&at| self.belief(at).clone()).collect();
+        let defeated = fact.split(sym!("defeated")).map(|[defeated]| defeated.clone());
+        let unsettled =
+            rivals.iter().map(|&at| self.belief(at).fact.clone()).chain(defeated).collect();
         for &at in rivals.iter().rev() {
             if self.belief(at).source() == new.source() {
                 self.remove(at);
@@ -259,7 +261,7 @@ impl BeliefBase {
             let Some(key) = Key::of(pattern) else { continue };
             let doomed = self
                 .find(key, |belief| chosen(belief) && Bindings::can_unify(&belief.fact, pattern));
-            let gone = doomed.into_iter().rev().map(|at| self.remove(at)).collect();
+            let gone = doomed.into_iter().rev().map(|at| self.remove(at).fact).collect();
             self.settle(program, gone);
         }
     }
@@ -275,7 +277,7 @@ impl BeliefBase {
                 continue;
             };
             let doomed = self.find(key, |belief| !belief.in_view && belief.frame + frames <= now);
-            let gone = doomed.into_iter().rev().map(|at| self.remove(at)).collect();
+            let gone = doomed.into_iter().rev().map(|at| self.remove(at).fact).collect();
             self.settle(program, gone);
             for at in self.find(key, |belief| !belief.in_view) {
                 self.next_lapse = self.next_lapse.min(self.belief(at).frame + frames);
@@ -288,10 +290,10 @@ impl BeliefBase {
         self.next_lapse
     }
 
-    /// Re-ranks the matters of beliefs that may be `gone`, and withdraws what rested on any that
+    /// Re-ranks the matters of facts that may be `gone`, and withdraws what rested on any that
     /// queries no longer see.
-    fn settle(&mut self, program: &Program, mut gone: Vec<Belief>) {
-        while let Some(Belief { fact, .. }) = gone.pop() {
+    fn settle(&mut self, program: &Program, mut gone: Vec<Term>) {
+        while let Some(fact) = gone.pop() {
             self.rank(program, &fact);
             if self.supported == 0 || self.prevails(program, &fact) {
                 continue;
@@ -300,17 +302,18 @@ impl BeliefBase {
                 let resting = self.find(key, |belief| {
                     belief.support.as_ref().is_some_and(|facts| facts.contains(&fact))
                 });
-                gone.extend(resting.into_iter().rev().map(|at| self.remove(at)));
+                gone.extend(resting.into_iter().rev().map(|at| self.remove(at).fact));
             }
         }
     }
 
     /// Whether queries see this very literal among the agent's own facts.
-    pub fn prevails(&self, program: &Program, fact: &Term) -> bool {
-        self.rivals(program, fact).iter().any(|&(key, position)| {
-            let row = self.facts.relation(key).map(|relation| &relation.rows()[position]);
-            row.is_some_and(|row| !row.outweighed && row.belief.fact == *fact)
-        })
+    fn prevails(&self, program: &Program, fact: &Term) -> bool {
+        !self.is_defeated(fact)
+            && self.rivals(program, fact).iter().any(|&(key, position)| {
+                let row = self.facts.relation(key).map(|relation| &relation.rows()[position]);
+                row.is_some_and(|row| !row.outweighed && row.belief.fact == *fact)
+            })
     }
 
     /// The literals whose proofs are set aside, each with since when.

@@ -47,7 +47,7 @@ impl Turn<'_> {
             // Every holder has vouched for itself, and nothing is stronger than that.
             return Ok(Ruling::Pass);
         } else if is_about_roles {
-            self.know_roles(id);
+            self.know_roles(id)?;
         }
         let evaluation = self.evaluate(theirs)?;
         for (claim, against) in evaluation.conflicts.iter().take(1) {
@@ -84,12 +84,7 @@ impl Turn<'_> {
     fn improve(&mut self, id: JointId, better: &Argument) {
         let audience = self.audience(&self.joint(id).page);
         self.note_argument(id, "improve", better);
-        let news = term!(
-            "improves",
-            &better.claim,
-            better.grounds(),
-            Term::atom(better.strength.as_str())
-        );
+        let news = term!("improves", &better.claim, better.support());
         self.draft(id, Move::Improve(better.data().cloned().collect()), audience, inform(news));
     }
 

@@ -168,12 +168,14 @@ impl Turn<'_> {
             && last.claim.is_ground()
             && !self.reasoner().holds(&last.claim)?
         {
-            // It follows only from where its speaker stands, so it is taken on trust.
+            // It follows only from where its speaker stands, so it is taken on trust, with its data.
             let by = self.library.roster.name(last.by);
-            self.believe(
-                Belief::new(last.claim.clone(), Origin::Told { by, source: by }, self.now)
-                    .at(last.strength),
-            );
+            let claim = Belief::new(last.claim.clone(), Origin::Told { by, source: by }, self.now)
+                .at(last.strength);
+            self.believe(Belief {
+                support: Some(last.data().map(|datum| datum.fact.clone()).collect()),
+                ..claim
+            });
         }
         let fresh_line = match debate.matter {
             Matter::Constraint { .. } if last.is_for => None,
@@ -214,7 +216,8 @@ impl Turn<'_> {
     fn say_accepted(&mut self, id: JointId, debate: &Debate) {
         let (me, [.., last]) = (self.me, &debate.floor[..]) else { return };
         enlist(&mut self.debate_mut(id).accepted, me);
-        let gives_way = matches!(&debate.floor[..], [.., before, _] if before.by == me);
+        let gives_way = last.against.is_some()
+            && matches!(&debate.floor[..], [.., before, _] if before.by == me);
         let (to, news) = match gives_way {
             true => (self.audience(&self.joint(id).page), term!("gives_way", &last.claim)),
             false => (vec![last.by], term!("accepts", &last.claim)),
@@ -223,14 +226,11 @@ impl Turn<'_> {
     }
 
     pub(crate) fn take_floor(&mut self, id: JointId, argument: Argument) {
-        let strength = Term::atom(argument.strength.as_str());
         let (reply, primitive) = match &argument.against {
             None if argument.claim.name() == Some(sym!("remedy")) => {
                 ("propose", crate::act::request(argument.claim.clone()))
             }
-            None => {
-                ("improve", inform(term!("insists", &argument.claim, argument.grounds(), strength)))
-            }
+            None => ("improve", inform(term!("insists", &argument.claim, argument.support()))),
             Some(against) => {
                 let is_conclusion = |made: &Arc<Argument>| {
                     made.claims.iter().any(|claim| claim.depth == 0 && claim.fact == *against)
@@ -247,8 +247,7 @@ impl Turn<'_> {
                         Term::atom(reply),
                         against,
                         &argument.claim,
-                        argument.grounds(),
-                        strength
+                        argument.support()
                     )),
                 )
             }

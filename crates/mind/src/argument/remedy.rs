@@ -152,9 +152,12 @@ impl Turn<'_> {
 
     /// Opens a negotiation over a breached constraint, with the nearest teammate who is at rest.
     pub(crate) fn mind_constraints(&mut self) -> Result<(), Stop> {
+        if self.roles.held.iter().all(|role| role.constraints.is_empty()) {
+            return Ok(());
+        }
+        self.state.watch |= Topics::of(Key::new(sym!("breach"), 3));
         let Some(own) = self.blip(self.me) else { return Ok(()) };
         let busy = term!("busy", self.name(self.me));
-        self.state.watch |= Topics::of(Key::new(sym!("breach"), 3));
         let mut breaches = Vec::new();
         for HeldRole { joint, constraints, .. } in &self.roles.held {
             for constraint in
@@ -182,11 +185,17 @@ impl Turn<'_> {
             distance(a.0.position, own.position).total_cmp(&distance(b.0.position, own.position))
         });
         for (blip, other, about, constraint) in breaches {
-            let quarrel = self.state.quarrels.get(&other).copied().unwrap_or_default();
-            let ready_at =
-                if blip.is_moving || own.is_moving { self.now + GLANCE } else { quarrel.retry_at };
-            if ready_at > self.now || self.state.misses(other) {
-                self.state.wake_at = self.state.wake_at.min(ready_at.max(self.now + GLANCE));
+            let is_absent = self.state.misses(other);
+            let quarrel = self.state.quarrels.entry(other).or_default();
+            if blip.is_moving || own.is_moving || is_absent {
+                // The later agent leaves the first word to the earlier, so that openings seldom cross.
+                let glances = if self.me < other { 1 } else { 3 };
+                quarrel.retry_at = quarrel.retry_at.max(self.now + glances * GLANCE);
+                self.state.wake_at = self.state.wake_at.min(self.now + GLANCE);
+            }
+            let quarrel = *quarrel;
+            if quarrel.retry_at > self.now {
+                self.state.wake_at = self.state.wake_at.min(quarrel.retry_at);
                 continue;
             }
             let pair = [self.me.min(other), self.me.max(other)];

@@ -82,8 +82,12 @@ impl Argument {
         self.claims.iter().enumerate().filter(is_leaf).map(|(_, claim)| claim)
     }
 
-    /// What the conclusion rests on, as a list.
-    pub(crate) fn grounds(&self) -> Term {
+    /// What the conclusion rests on, and how strongly.
+    pub(crate) fn support(&self) -> Term {
+        term!("because", self.grounds(), term!("strength", Term::atom(self.strength.as_str())))
+    }
+
+    fn grounds(&self) -> Term {
         Term::list(
             self.leaves()
                 .filter(|leaf| leaf.depth > 0)
@@ -109,6 +113,13 @@ impl Turn<'_> {
     ) -> Result<Argument, Stop> {
         let (mut claims, mut seen) = (Vec::new(), FxHashMap::default());
         let strength = self.add_claims(proofs, 0, &mut claims, &mut seen)?;
+        // What is pruned from the top is no part of what is claimed.
+        let tops: Vec<Term> = claims
+            .iter()
+            .filter(|claim| claim.depth == 0)
+            .map(|claim| claim.fact.clone())
+            .collect();
+        let claim = if tops.is_empty() || proofs.len() == 1 { claim } else { modal::conjoin(tops) };
         Ok(Argument::new(self.me, claim, strength, claims))
     }
 

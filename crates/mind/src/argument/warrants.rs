@@ -5,7 +5,7 @@ use consa_logic::{Belief, Origin, Stop, Strength, Term, term};
 
 use super::toulmin::Argument;
 use crate::turn::Turn;
-use crate::{JointId, NodeId, Outcome, Seats, Step};
+use crate::{JointId, NodeId, Outcome, Seats, Step, variable};
 
 impl Turn<'_> {
     /// The named roles without which a step cannot succeed.
@@ -61,7 +61,7 @@ impl Turn<'_> {
 
     /// Believes the plan's role structure, and how the agent's own parts stand, for as long as
     /// its end is open to argument.
-    pub(crate) fn know_roles(&mut self, id: JointId) {
+    pub(crate) fn know_roles(&mut self, id: JointId) -> Result<(), Stop> {
         let (page, parts) = (&self.joint(id).page, self.required_parts(id));
         let plan = &page.head;
         let mut facts = vec![if parts.is_empty() {
@@ -74,8 +74,15 @@ impl Turn<'_> {
             facts.push(term!("holder", &name, role, plan));
             if holder == self.me {
                 let fulfilled = term!("fulfilled", name, role, plan);
-                let is_done =
-                    matches!(page.ledger.part(holder, node, &Default::default()), Some(Ok(_)));
+                let mut env = self.joint_bindings(id);
+                env.unify(&variable::WHO, &self.name(self.me));
+                let is_done = match (
+                    page.ledger.part(holder, node, &Default::default()),
+                    &self.library.role(node).fulfilled,
+                ) {
+                    (None, Some(fulfilled)) => fulfilled.bind(self.reasoner(), &mut env)?,
+                    (part, _) => matches!(part, Some(Ok(_))),
+                };
                 facts.push(if is_done { fulfilled } else { term!("~", fulfilled) });
             }
         }
@@ -83,6 +90,7 @@ impl Turn<'_> {
             self.believe(Belief::new(fact, Origin::Concluded, self.now).at(Strength::High));
         }
         self.joint_mut(id).knows_roles = true;
+        Ok(())
     }
 
     /// Forgets all that was believed of one attempt at a plan's roles.

@@ -37,7 +37,8 @@ impl Turn<'_> {
         let speaks = has_audience
             && !self.is_observed(id, outcome, &cause)?
             && self.worth_saying(id, outcome.term(), &cause)?;
-        if !has_audience && !self.teamwork(id).basic {
+        // A failed repair is told of as the failure of its role.
+        if !has_audience && self.joint(id).page.head.name() != Some(consa_logic::sym!("repair")) {
             self.note(Note::Unheard { plan: result.clone(), outcome, cause: cause.clone() });
         }
         let argument = match proofs {

@@ -74,7 +74,6 @@ impl Turn<'_> {
         if self.find_joint(subject).is_none() {
             return Ok(());
         }
-        let me = self.me;
         let joint = self.joint_mut(subject);
         let is_proposing = joint.page.stage.end().is_none();
         let has_replied = match step {
@@ -101,7 +100,7 @@ impl Turn<'_> {
                 }) =>
             {
                 // Of two openings that cross, the later agent's is simply absorbed.
-                if joint.leader() != me || joint.page.debate.is_none() {
+                if joint.leader() == from || joint.page.debate.is_none() {
                     joint.invitation =
                         Some((from, is_only_hearer && matches!(step, Move::Propose)));
                 }

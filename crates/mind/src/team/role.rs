@@ -90,7 +90,9 @@ impl Turn<'_> {
             post.holders = cast.holders.clone();
             self.agenda.survey.roles.push(post.clone());
         }
-        if post.holders.len() >= role.least.max(1) {
+        // The prelude's plans begin with their one step, which needs no announcing.
+        let goes_without_saying = role.seats == Seats::Everyone && self.teamwork(joint).basic;
+        if post.holders.len() >= role.least.max(1) && !goes_without_saying {
             self.reach(joint, step, |turn| turn.describe(&post));
         }
         if self.agenda.is_rehearsing() {
