@@ -351,3 +351,24 @@ fn a_defeated_claim_returns_with_new_evidence() {
         run.transcript
     );
 }
+
+#[test]
+fn any_member_may_be_lost_in_any_frame_of_a_debate() {
+    for (victim, frame) in
+        ["ada", "bo", "cy"].into_iter().flat_map(|victim| (1..16).map(move |frame| (victim, frame)))
+    {
+        for proposal in [r#"requires: "sure""#, r#"achieved: "jpg(job), sure""#] {
+            let world = format!(
+                r#"rules: "low :: sure :- me(ada). ~sure :- me(cy).", events: [(at: {frame}, happens: Destroy("{victim}"))],
+                plans: [Team(head: "job", {proposal}, body: Do("work(j, 30)"))]"#
+            );
+            let run = Scene::team(&["ada", "bo", "cy"], &world).run();
+            assert_eq!(
+                run.flaw(),
+                None,
+                "{victim} at {frame}, {proposal}\n{}",
+                &run.transcript[..run.transcript.len().min(3000)]
+            );
+        }
+    }
+}

@@ -30,11 +30,7 @@ impl Turn<'_> {
         theirs: &Arc<Argument>,
     ) -> Result<Ruling, Stop> {
         let page = &self.joint(id).page;
-        // All who object to one proposal open the same negotiation, so crossing openings merge.
-        let negotiation = JointId(mix(
-            mix(mix(id.0, page.epoch.into()), page.stage.end().is_some().into()),
-            theirs.claim.fingerprint(),
-        ));
+        let negotiation = negotiation_over(page, theirs);
         if self.find_joint(negotiation).is_some() {
             return Ok(Ruling::Hold);
         } else if let Some(past) = self.past(negotiation) {
@@ -78,6 +74,14 @@ impl Turn<'_> {
         );
         self.take_floor(negotiation, objection);
         Ok(Ruling::Hold)
+    }
+
+    /// The claim on which a lost leader proposed the plan, if the team has rejected it.
+    pub(crate) fn rejected_grounds(&self, id: JointId) -> Option<Term> {
+        let page = &self.joint(id).page;
+        let grounds = page.grounds.as_ref()?;
+        (verdict(self.past(negotiation_over(page, grounds))?) == Some(false))
+            .then(|| grounds.claim.clone())
     }
 
     /// Accepts a claim, and gives the team better support for it.
@@ -133,6 +137,12 @@ impl Turn<'_> {
         self.again = true;
         Ok(())
     }
+}
+
+/// All who object to one proposal open the same negotiation, so openings that cross merge.
+fn negotiation_over(page: &Page, proposal: &Argument) -> JointId {
+    let occasion = mix(mix(page.id.0, page.epoch.into()), page.stage.end().is_some().into());
+    JointId(mix(occasion, proposal.claim.fingerprint()))
 }
 
 /// Whether the team upheld the proposal, if it came to agree.

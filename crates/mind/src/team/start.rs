@@ -172,6 +172,9 @@ impl Turn<'_> {
     }
 
     fn make_proposal(&mut self, id: JointId) -> Result<Status, Stop> {
+        if let Some(claim) = self.rejected_grounds(id) {
+            return Ok(Status::Failed(term!("rejected", claim)));
+        }
         self.joint_mut(id).page.stage = Stage::Proposed;
         self.answer(id)?;
         if let Some(grounds) = &self.teamwork(id).grounds {
