@@ -363,12 +363,31 @@ fn any_member_may_be_lost_in_any_frame_of_a_debate() {
                 plans: [Team(head: "job", {proposal}, body: Do("work(j, 30)"))]"#
             );
             let run = Scene::team(&["ada", "bo", "cy"], &world).run();
-            assert_eq!(
-                run.flaw(),
-                None,
-                "{victim} at {frame}, {proposal}\n{}",
-                &run.transcript[..run.transcript.len().min(3000)]
-            );
+            assert_eq!(run.flaw(), None, "{victim} at {frame}, {proposal}\n{}", run.transcript);
+            // Once the proposer has given way, its claim neither starts the plan nor cuts it short.
+            if victim != "ada" && spoken(&run, &["accept"]).contains("ada") {
+                assert_eq!(
+                    run.of_kind("acted").count(),
+                    if proposal.starts_with("requires") { 0 } else { 2 },
+                    "{victim} at {frame}\n{}",
+                    run.transcript
+                );
+            }
         }
     }
+}
+
+#[test]
+fn an_end_that_arrives_together_with_the_plans_proposal_is_still_weighed() {
+    let world = r#"rules: "low :: sure :- me(ada), now(T), T > 3. ~sure :- me(cy).",
+        events: [(happens: Drop(from: "ada", to: "cy", content: "step", times: 3))],
+        plans: [Team(head: "job", body: Do("step")), Team(head: "step", achieved: "sure", body: Do("work(j, 30)"))]"#;
+    let run = Scene::team(&["ada", "bo", "cy"], world).run();
+    assert_eq!((run.is_clean().measure("resolved"), run.of_kind("acted").count()), (1.0, 3));
+}
+
+#[test]
+fn a_breach_that_is_not_worth_arguing_over_is_weighed_once() {
+    let run = Scene::shipped("firing-line").set("pilots=2 argument.policy=never").run();
+    assert_eq!((run.ending, run.of_kind("appraised").count()), (consa_engine::Ending::Stalled, 2));
 }

@@ -33,8 +33,10 @@ impl Turn<'_> {
         let negotiation = negotiation_over(page, theirs);
         if self.find_joint(negotiation).is_some() {
             return Ok(Ruling::Hold);
-        } else if let Some(past) = self.past(negotiation) {
-            return Ok(if verdict(past) == Some(false) { Ruling::Hold } else { Ruling::Pass });
+        }
+        let earlier = self.past(negotiation).map(|past| verdict(past));
+        if let Some(Some(is_upheld)) = earlier {
+            return Ok(if is_upheld { Ruling::Pass } else { Ruling::Hold });
         }
         let members = self.audience(page).len() + 1;
         let is_about_roles =
@@ -46,7 +48,7 @@ impl Turn<'_> {
             self.know_roles(id)?;
         }
         let evaluation = self.evaluate(theirs)?;
-        for (claim, against) in evaluation.conflicts.iter().take(1) {
+        if let (Some((claim, against)), None) = (evaluation.conflicts.first(), earlier) {
             self.note(Note::Conflict { claim: claim.clone(), against: against.clone() });
         }
         let Some(objection) = evaluation.objections.into_iter().next() else {
@@ -59,7 +61,8 @@ impl Turn<'_> {
             }
             return Ok(Ruling::Pass);
         };
-        if !self.worth_arguing(id, OPENING, members, &theirs.claim)? {
+        // After a negotiation that came to nothing, it keeps its own belief.
+        if earlier.is_some() || !self.worth_arguing(id, OPENING, members, &theirs.claim)? {
             return Ok(Ruling::Dissent(objection.claim));
         }
         let page = &self.joint(id).page;
@@ -76,12 +79,27 @@ impl Turn<'_> {
         Ok(Ruling::Hold)
     }
 
-    /// The claim on which a lost leader proposed the plan, if the team has rejected it.
-    pub(crate) fn rejected_grounds(&self, id: JointId) -> Option<Term> {
+    /// Whether the agent is in a negotiation about starting or ending this plan.
+    pub(crate) fn is_in_dispute(&self, id: JointId) -> bool {
+        let debates = self.state.joints.iter().filter_map(|joint| joint.page.debate.as_ref());
+        debates
+            .into_iter()
+            .any(|debate| debate.about == id && matches!(debate.matter, Matter::Proposal { .. }))
+    }
+
+    /// The claim on which a lost leader proposed the plan, if the team has rejected it or its
+    /// successor objects to it.
+    pub(crate) fn rejected_grounds(&mut self, id: JointId) -> Result<Option<Term>, Stop> {
         let page = &self.joint(id).page;
-        let grounds = page.grounds.as_ref()?;
-        (verdict(self.past(negotiation_over(page, grounds))?) == Some(false))
-            .then(|| grounds.claim.clone())
+        let Some(grounds) = page.grounds.clone().filter(|grounds| grounds.by != self.me) else {
+            return Ok(None);
+        };
+        let is_upheld =
+            match self.past(negotiation_over(page, &grounds)).and_then(|past| verdict(past)) {
+                Some(is_upheld) => is_upheld,
+                None => self.evaluate(&grounds)?.objections.is_empty(),
+            };
+        Ok((!is_upheld).then(|| grounds.claim.clone()))
     }
 
     /// Accepts a claim, and gives the team better support for it.
@@ -94,13 +112,18 @@ impl Turn<'_> {
 
     /// Carries the end of a negotiation over to the plan that it was about.
     pub(crate) fn apply_verdict(&mut self, negotiation: &Page) -> Result<(), Stop> {
-        let (Some(debate), Some(is_upheld)) = (&negotiation.debate, verdict(negotiation)) else {
+        let Some(debate @ &Debate { matter: Matter::Proposal { epoch }, about, .. }) =
+            negotiation.debate.as_ref()
+        else {
             return Ok(());
         };
-        let (Matter::Proposal { epoch }, about) = (debate.matter, debate.about) else {
-            return Ok(());
-        };
-        let claim = &debate.floor[0].claim;
+        let (claim, agreed) = (&debate.floor[0].claim, verdict(negotiation));
+        // If the debate was cut short, a proposer who had given way withdraws all the same.
+        let has_given_way = debate.floor[0].by == self.me
+            && debate.floor.last().is_some_and(|last| {
+                !last.is_for && (last.by == self.me || debate.accepted.contains(&self.me))
+            });
+        let Some(is_upheld) = agreed.or(has_given_way.then_some(false)) else { return Ok(()) };
         if is_upheld {
             return self.accept(debate.case());
         }
@@ -112,7 +135,14 @@ impl Turn<'_> {
             .filter(|joint| joint.page.epoch == epoch)
             .map(|joint| &joint.page.stage)
         {
-            Some(Stage::Ended(end)) if !end.settled => self.reopen(about, epoch + 1),
+            Some(Stage::Ended(end)) if !end.settled => {
+                self.reopen(about, epoch + 1)?;
+                if agreed.is_none() {
+                    let audience = self.audience(&self.joint(about).page);
+                    self.draft(about, Move::Tell, audience, inform(term!("withdrawn", claim)));
+                }
+                Ok(())
+            }
             Some(Stage::Proposed) if self.leads(about) => self.end(
                 about,
                 Outcome::Unachievable,

@@ -174,6 +174,14 @@ impl Turn<'_> {
                 }));
             }
         }
+        // A breach that was not worth arguing over is left alone for as long as it lasts.
+        for (other, quarrel) in
+            self.state.quarrels.iter_mut().filter(|(_, quarrel)| quarrel.retry_at == Frame::NEVER)
+        {
+            if breaches.iter().all(|breach| breach.1 != *other) {
+                quarrel.retry_at = self.now;
+            }
+        }
         if breaches.is_empty() || self.is_quarrelling(None) {
             return Ok(());
         }
@@ -202,8 +210,7 @@ impl Turn<'_> {
             let head =
                 term!("resolve_role_conflict", self.name(pair[0]), self.name(pair[1]), constraint);
             if !self.worth_arguing(about, OPENING, 2, &head)? {
-                self.put_off(other, quarrel.serial, false);
-                self.again = true;
+                self.state.quarrels.entry(other).or_default().retry_at = Frame::NEVER;
                 continue;
             }
             // Both name it alike, so two openings that cross are one, which the earlier agent leads.

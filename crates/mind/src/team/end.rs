@@ -120,7 +120,10 @@ impl Turn<'_> {
     /// Work on an ended plan has stopped. Gives the end once the team may move on.
     pub(crate) fn close(&mut self, id: JointId, scope: &Scope) -> Result<Option<Arc<End>>, Stop> {
         self.end_descendants(id);
-        if !self.confirm_end(id)? {
+        if !self.confirm_end(id)?
+            || self.is_in_dispute(id)
+                && !self.joint(id).page.stage.end().is_some_and(|end| end.settled)
+        {
             return Ok(None);
         }
         let end = self.joint(id).page.stage.end().expect("the plan has ended").clone();

@@ -52,8 +52,7 @@ impl Turn<'_> {
             let about = pages.iter().map(|page| page.id).collect();
             let owed = Owed { to: from, subject, step: step.clone(), told: page.clone(), about };
             let is_open_to_argument = |joint: &Joint| {
-                joint.pass != 0
-                    && joint.unconfirmed.is_none()
+                joint.unconfirmed.is_none()
                     && joint
                         .page
                         .stage

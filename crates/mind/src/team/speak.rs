@@ -165,6 +165,11 @@ impl Turn<'_> {
 
     pub(crate) fn speak_for_teams(&mut self) -> Result<(), Stop> {
         self.agenda.drafts.retain(|draft| !draft.to.is_empty());
+        // A member that has not come to a plan has no stake in its end.
+        for joint in self.state.joints.iter_mut().filter(|joint| joint.pass == 0) {
+            joint.page.withholds = false;
+            self.agenda.replies.extend(joint.unconfirmed.take().map(|(owed, _)| *owed));
+        }
         for teammate in std::mem::take(&mut self.agenda.regained) {
             self.reconcile(teammate);
         }
@@ -210,7 +215,8 @@ impl Turn<'_> {
 
     fn reply(&mut self, Owed { to, subject, step, told, about }: Owed) {
         let me = self.name(self.me);
-        let end = about.iter().find_map(|&id| self.page(id)?.stage.end());
+        let end =
+            about.iter().find_map(|&id| self.page(id).filter(|page| !page.withholds)?.stage.end());
         let page = self.page_to_share(subject);
         let is_outdone = |end: &End| {
             !end.settled && told.stage.end().is_some_and(|told| told.herald != end.herald)
@@ -375,10 +381,9 @@ impl Turn<'_> {
                 .untold
                 .extract_if(.., |teammate| pages[0].members.contains(teammate))
                 .collect();
-            asides.splice(
-                0..0,
-                news.iter().map(|&teammate| term!("absent", self.library.roster.name(teammate))),
-            );
+            let losses =
+                news.iter().map(|&teammate| term!("absent", self.library.roster.name(teammate)));
+            asides.splice(0..0, losses.filter(|loss| !primitive.args()[1].args().contains(loss)));
             lost.extend(news);
         }
         let utterance = self.library.utterance(self.beliefs.owner(), &primitive, preferred);

@@ -150,7 +150,7 @@ impl Turn<'_> {
             Stage::Proposed => true,
             _ => false,
         };
-        if is_due && self.leads(id) {
+        if is_due && self.leads(id) && !self.is_in_dispute(id) {
             if self.joint(id).telling.is_none()
                 && let failed @ Status::Failed(_) = self.make_proposal(id)?
             {
@@ -172,7 +172,7 @@ impl Turn<'_> {
     }
 
     fn make_proposal(&mut self, id: JointId) -> Result<Status, Stop> {
-        if let Some(claim) = self.rejected_grounds(id) {
+        if let Some(claim) = self.rejected_grounds(id)? {
             return Ok(Status::Failed(term!("rejected", claim)));
         }
         self.joint_mut(id).page.stage = Stage::Proposed;
