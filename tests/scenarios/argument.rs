@@ -59,24 +59,24 @@ fn firing_position_shares_the_shortfall_between_the_two_concerned() {
 #[test]
 fn a_pinned_pilot_rejects_with_its_reason() {
     Scene::shipped("firing-position").case("pinned").run().reads(expect![[r#"
-            1  commander -> m1, m2, m3: Let us hold our firing positions. Everyone keeps the range.
-            2  m1, m2, m3 -> commander: I agree to hold our firing positions.
-            3  commander -> m1, m2, m3: We have all agreed to hold our firing positions. Begin.
-           10  * patrol comes out of hiding.
-           22  m1 [as attacker, is within 1000 m of m2]
-           22  m2 [as attacker, is within 1000 m of m1]
-           36  m1 -> m2: Let us sort out our spacing.
-           37  m2 -> m1: I agree to sort out our spacing.
-           38  m1 -> m2: I propose that m1 moves 500 m and m2 moves 500 m.
-           39  m2 -> m1: I object to the premise that m2 can move: m2 cannot move, because m2 is pinned down (high strength).
-           40  m1 -> m2: I give way: m2 cannot move.
-           40  m1 -> m2: I propose that m1 moves 1000 m.
-           41  m2 -> m1: I accept that m1 moves 1000 m. m2 has done its part.
-           62  m1 -> m2: We have finished: sort out our spacing.
-           63  m2 -> m1: Understood.
-          253  commander -> m1, m2, m3: We have finished: hold our firing positions.
-          254  m1, m2, m3 -> commander: Understood.
-          255  commander -> m1, m2, m3: We all know that now. Move on.
+        1  commander -> m1, m2, m3: Let us hold our firing positions. Everyone keeps the range.
+        2  m1, m2, m3 -> commander: I agree to hold our firing positions.
+        3  commander -> m1, m2, m3: We have all agreed to hold our firing positions. Begin.
+        10  * patrol comes out of hiding.
+        22  m1 [as attacker, is within 1000 m of m2]
+        22  m2 [as attacker, is within 1000 m of m1]
+        36  m1 -> m2: Let us sort out our spacing.
+        37  m2 -> m1: I agree to sort out our spacing.
+        38  m1 -> m2: I propose that m1 moves 500 m and m2 moves 500 m.
+        39  m2 -> m1: I object to the premise that m2 can move: m2 cannot move, because m2 is pinned down (high strength).
+        40  m1 -> m2: I give way: m2 cannot move.
+        40  m1 -> m2: I propose that m1 moves 1000 m.
+        41  m2 -> m1: I accept that m1 moves 1000 m. m2 has done its part.
+        62  m1 -> m2: We have finished: sort out our spacing.
+        63  m2 -> m1: Understood.
+        253  commander -> m1, m2, m3: We have finished: hold our firing positions.
+        254  m1, m2, m3 -> commander: Understood.
+        255  commander -> m1, m2, m3: We all know that now. Move on.
     "#]]);
 }
 
@@ -90,20 +90,20 @@ fn openings_that_cross_merge_into_the_earlier_agents() {
     .run();
     assert_eq!(
         run.reads(expect![[r#"
-                1  ada -> bo: ada and bo will be picket.
-                2  ada [as picket, is within 100 m of bo]
-                2  bo [as picket, is within 100 m of ada]
-                2  ada -> bo: Let us sort out our spacing.
-                2  bo -> ada: Let us sort out our spacing.
-                3  bo -> ada: I agree to sort out our spacing.
-                4  ada -> bo: I propose that ada moves 50 m and bo moves 50 m.
-                5  bo -> ada: I accept that ada moves 50 m and bo moves 50 m.
-                6  bo -> ada: I have done my part.
-                7  ada -> bo: We have finished: sort out our spacing.
-                8  bo -> ada: Understood.
-               31  bo -> ada: Done: act as picket.
-               32  ada -> bo: We have finished: job.
-               33  bo -> ada: Understood.
+            1  ada -> bo: ada and bo will be picket.
+            2  ada [as picket, is within 100 m of bo]
+            2  bo [as picket, is within 100 m of ada]
+            2  ada -> bo: Let us sort out our spacing.
+            2  bo -> ada: Let us sort out our spacing.
+            3  bo -> ada: I agree to sort out our spacing.
+            4  ada -> bo: I propose that ada moves 50 m and bo moves 50 m.
+            5  bo -> ada: I accept that ada moves 50 m and bo moves 50 m.
+            6  bo -> ada: I have done my part.
+            7  ada -> bo: We have finished: sort out our spacing.
+            8  bo -> ada: Understood.
+            31  bo -> ada: Done: act as picket.
+            32  ada -> bo: We have finished: job.
+            33  bo -> ada: Understood.
         "#]])
             .measure("negotiations"),
         1.0
@@ -114,44 +114,44 @@ fn openings_that_cross_merge_into_the_earlier_agents() {
 fn proceed_is_argued_from_the_pilots_own_role_and_the_order_is_given_again() {
     let run = Scene::shipped("proceed").run();
     run.reads(expect![[r#"
-            1  commander -> the team: Let us deploy.
-            2  m1, m2, m3, m4 -> commander: I agree to deploy.
-            3  commander -> the team: Let us give out the firing positions. commander will be planner. m1, m2, m3 and m4 will be receiver.
-            4  m1, m2, m3, m4 -> commander: I agree to give out the firing positions.
-            5  commander -> m1: m1 is to fire from the north hill!
-            5  commander -> m2: m2 is to fire from the east hill!
-            5  commander -> m3: m3 is to fire from the south hill!
-            5  commander -> m4: m4 is to fire from the west hill!
-            5  commander -> the team: We have finished: give out the firing positions.
-            6  m1 [hears that m1 has fulfilled the role of receiver, but holds that m1 has not fulfilled the role of receiver]
-            6  m1 -> the team: I object: we have not managed to give out the firing positions, because m1 has not fulfilled the role of receiver (high strength).
-            6  m1 -> the team: Let us settle whether we have managed to give out the firing positions.
-            6  m2, m3, m4 -> commander: Understood.
-            7  commander, m2, m3, m4 -> m1: I agree to settle whether we have managed to give out the firing positions.
-            8  m1 -> the team: We have all agreed to settle whether we have managed to give out the firing positions. Begin.
-            9  commander -> the team: I give way: we have not managed to give out the firing positions.
-            9  m2, m3, m4 -> m1: I accept that we have not managed to give out the firing positions.
-           10  m1 -> the team: We are agreed to drop the claim that we have managed to give out the firing positions.
-           11  commander, m2, m3, m4 -> m1: Understood.
-           12  m1 [takes up again: give out the firing positions]
-           12  m1 -> the team: We all know that now. Move on.
-           13  commander, m2, m3, m4 [takes up again: give out the firing positions]
-           13  commander -> m1: m1 is to fire from the north hill!
-           13  commander -> the team: We have finished: give out the firing positions.
-           14  m1, m2, m3, m4 -> commander: Understood.
-           15  commander -> the team: Let us proceed.
-           16  m1, m2, m3, m4 -> commander: I agree to proceed.
-           17  commander -> the team: We have all agreed to proceed. Begin.
-           22  m1 [does: fly to the north hill]
-           22  m2 [does: fly to the east hill]
-           22  m3 [does: fly to the south hill]
-           22  m4 [does: fly to the west hill]
-           23  m1, m2, m3, m4 -> commander: Done: take position.
-           24  commander -> the team: We have finished: proceed.
-           25  m1, m2, m3, m4 -> commander: Understood.
-           26  commander -> the team: We have finished: deploy.
-           27  m1, m2, m3, m4 -> commander: Understood.
-           28  commander -> the team: We all know that now. Move on.
+        1  commander -> the team: Let us deploy.
+        2  m1, m2, m3, m4 -> commander: I agree to deploy.
+        3  commander -> the team: Let us give out the firing positions. commander will be planner. m1, m2, m3 and m4 will be receiver.
+        4  m1, m2, m3, m4 -> commander: I agree to give out the firing positions.
+        5  commander -> m1: m1 is to fire from the north hill!
+        5  commander -> m2: m2 is to fire from the east hill!
+        5  commander -> m3: m3 is to fire from the south hill!
+        5  commander -> m4: m4 is to fire from the west hill!
+        5  commander -> the team: We have finished: give out the firing positions.
+        6  m1 [hears that m1 has fulfilled the role of receiver, but holds that m1 has not fulfilled the role of receiver]
+        6  m1 -> the team: I object: we have not managed to give out the firing positions, because m1 has not fulfilled the role of receiver (high strength).
+        6  m1 -> the team: Let us settle whether we have managed to give out the firing positions.
+        6  m2, m3, m4 -> commander: Understood.
+        7  commander, m2, m3, m4 -> m1: I agree to settle whether we have managed to give out the firing positions.
+        8  m1 -> the team: We have all agreed to settle whether we have managed to give out the firing positions. Begin.
+        9  commander -> the team: I give way: we have not managed to give out the firing positions.
+        9  m2, m3, m4 -> m1: I accept that we have not managed to give out the firing positions.
+        10  m1 -> the team: We are agreed to drop the claim that we have managed to give out the firing positions.
+        11  commander, m2, m3, m4 -> m1: Understood.
+        12  m1 [takes up again: give out the firing positions]
+        12  m1 -> the team: We all know that now. Move on.
+        13  commander, m2, m3, m4 [takes up again: give out the firing positions]
+        13  commander -> m1: m1 is to fire from the north hill!
+        13  commander -> the team: We have finished: give out the firing positions.
+        14  m1, m2, m3, m4 -> commander: Understood.
+        15  commander -> the team: Let us proceed.
+        16  m1, m2, m3, m4 -> commander: I agree to proceed.
+        17  commander -> the team: We have all agreed to proceed. Begin.
+        22  m1 [does: fly to the north hill]
+        22  m2 [does: fly to the east hill]
+        22  m3 [does: fly to the south hill]
+        22  m4 [does: fly to the west hill]
+        23  m1, m2, m3, m4 -> commander: Done: take position.
+        24  commander -> the team: We have finished: proceed.
+        25  m1, m2, m3, m4 -> commander: Understood.
+        26  commander -> the team: We have finished: deploy.
+        27  m1, m2, m3, m4 -> commander: Understood.
+        28  commander -> the team: We all know that now. Move on.
     "#]]);
     // The conflict is with an implication of the commander's claim, and no warrant is sent.
     assert_eq!(run.list("conflict", "claim"), "fulfilled(m1,receiver,give_out_positions)");
@@ -225,33 +225,33 @@ fn an_undercut_is_answered_and_that_answer_rebutted() {
     let run = Scene::shipped("discharge").case("mix-up").run();
     assert_eq!(
         run.reads(expect![[r#"
-                1  * technician learns that the thermometer has been recalibrated.
-                1  doctor -> nurse, technician: Let us keep the patient under observation. nurse will be carer.
-                2  nurse, technician -> doctor: I agree to keep the patient under observation.
-                3  doctor -> nurse, technician: We have all agreed to keep the patient under observation. Begin.
-               10  * doctor learns that the thermometer reads normal.
-               10  doctor -> nurse, technician: The patient is fit to leave, so we have finished: keep the patient under observation.
-               11  nurse [hears that the thermometer is reliable, but holds that the thermometer is not reliable]
-               11  nurse -> doctor, technician: I object to the premise that the thermometer is reliable: the thermometer is not reliable, because the thermometer failed its check and nothing shows that the thermometer has been recalibrated (high strength).
-               11  nurse -> doctor, technician: Let us settle whether the patient is fit to leave.
-               11  technician -> doctor: Understood.
-               12  doctor, technician -> nurse: I agree to settle whether the patient is fit to leave.
-               13  nurse -> doctor, technician: We have all agreed to settle whether the patient is fit to leave. Begin.
-               14  doctor -> nurse, technician: I give way: the thermometer is not reliable.
-               14  technician -> doctor, nurse: I object that you overlook something: the thermometer has been recalibrated (medium strength).
-               15  doctor -> nurse, technician: I object: this thermometer has not been recalibrated, because the work order was for another ward's thermometer (high strength).
-               15  nurse -> doctor, technician: I give way: the thermometer has been recalibrated.
-               16  nurse -> doctor: I accept that this thermometer has not been recalibrated.
-               16  technician -> doctor, nurse: I give way: this thermometer has not been recalibrated.
-               17  doctor -> nurse, technician: We are agreed to drop the claim that the patient is fit to leave.
-               18  nurse, technician -> doctor: Understood.
-               19  doctor [takes up again: keep the patient under observation]
-               19  doctor -> nurse, technician: We all know that now. Move on.
-               20  nurse, technician [takes up again: keep the patient under observation]
-               79  nurse [does: watch the patient]
-               80  nurse -> doctor, technician: We have finished: keep the patient under observation.
-               81  doctor, technician -> nurse: Understood.
-               82  nurse -> doctor, technician: We all know that now. Move on.
+            1  * technician learns that the thermometer has been recalibrated.
+            1  doctor -> nurse, technician: Let us keep the patient under observation. nurse will be carer.
+            2  nurse, technician -> doctor: I agree to keep the patient under observation.
+            3  doctor -> nurse, technician: We have all agreed to keep the patient under observation. Begin.
+            10  * doctor learns that the thermometer reads normal.
+            10  doctor -> nurse, technician: The patient is fit to leave, so we have finished: keep the patient under observation.
+            11  nurse [hears that the thermometer is reliable, but holds that the thermometer is not reliable]
+            11  nurse -> doctor, technician: I object to the premise that the thermometer is reliable: the thermometer is not reliable, because the thermometer failed its check and nothing shows that the thermometer has been recalibrated (high strength).
+            11  nurse -> doctor, technician: Let us settle whether the patient is fit to leave.
+            11  technician -> doctor: Understood.
+            12  doctor, technician -> nurse: I agree to settle whether the patient is fit to leave.
+            13  nurse -> doctor, technician: We have all agreed to settle whether the patient is fit to leave. Begin.
+            14  doctor -> nurse, technician: I give way: the thermometer is not reliable.
+            14  technician -> doctor, nurse: I object that you overlook something: the thermometer has been recalibrated (medium strength).
+            15  doctor -> nurse, technician: I object: this thermometer has not been recalibrated, because the work order was for another ward's thermometer (high strength).
+            15  nurse -> doctor, technician: I give way: the thermometer has been recalibrated.
+            16  nurse -> doctor: I accept that this thermometer has not been recalibrated.
+            16  technician -> doctor, nurse: I give way: this thermometer has not been recalibrated.
+            17  doctor -> nurse, technician: We are agreed to drop the claim that the patient is fit to leave.
+            18  nurse, technician -> doctor: Understood.
+            19  doctor [takes up again: keep the patient under observation]
+            19  doctor -> nurse, technician: We all know that now. Move on.
+            20  nurse, technician [takes up again: keep the patient under observation]
+            79  nurse [does: watch the patient]
+            80  nurse -> doctor, technician: We have finished: keep the patient under observation.
+            81  doctor, technician -> nurse: Understood.
+            82  nurse -> doctor, technician: We all know that now. Move on.
         "#]]).list("argued", "agent reply"),
         "nurse undercut; technician undercut; doctor rebut"
     );

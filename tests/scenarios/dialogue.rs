@@ -91,14 +91,14 @@ fn whoever_takes_a_request_on_says_how_it_ended() {
     let ada =
         r#"intends: [Seq([Do("request(bo, work(dishes, 5))"), Try(Do("request(bo, botch)"))])]"#;
     pair(ada, "", "").run().reads(expect![[r#"
-            1  ada -> bo: Please do dishes.
-            2  bo -> ada: I will do dishes.
-            6  bo [does: do dishes]
-            7  bo -> ada: Done: do dishes.
-            8  ada -> bo: Please botch.
-            9  bo [fails to botch: it did not work]
-            9  bo -> ada: I will botch.
-           10  bo -> ada: I could not botch: it did not work.
+        1  ada -> bo: Please do dishes.
+        2  bo -> ada: I will do dishes.
+        6  bo [does: do dishes]
+        7  bo -> ada: Done: do dishes.
+        8  ada -> bo: Please botch.
+        9  bo [fails to botch: it did not work]
+        9  bo -> ada: I will botch.
+        10  bo -> ada: I could not botch: it did not work.
     "#]]);
 }
 
@@ -141,10 +141,10 @@ fn a_proposer_who_changes_its_mind_tells_the_others() {
     let run = pair(r#"intends: [Try(Within(9, Do("propose(bo, tidy)")))]"#, "", plans).run();
     assert_eq!(
         run.reads(expect![[r#"
-                1  ada -> bo: Let us tidy.
-                2  bo -> ada: I agree to tidy.
-               10  ada -> bo: We need not tidy: it is no longer wanted.
-               11  bo -> ada: Understood.
+            1  ada -> bo: Let us tidy.
+            2  bo -> ada: I agree to tidy.
+            10  ada -> bo: We need not tidy: it is no longer wanted.
+            11  bo -> ada: Understood.
         "#]])
             .list("ended", "agent outcome"),
         "bo irrelevant; ada irrelevant"

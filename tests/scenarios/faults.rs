@@ -18,20 +18,20 @@ fn a_lost_leader_is_succeeded_and_the_plan_goes_on() {
     let run = Scene::team(&["ada", "bo", "cy"], plans).run();
     assert_eq!(
         run.reads(expect![[r#"
-                1  ada -> bo, cy: Let us job.
-                2  bo, cy -> ada: I agree to job.
-                3  ada -> bo, cy: We have all agreed to job. Begin.
-                8  ada [lost: destroyed]
-               13  bo, cy [does: do a]
-               14  bo, cy -> ada: Done: do a.
-               56  bo, cy [gets no answer from ada]
-               57  bo -> cy: I am taking the lead. ada is lost.
-               57  cy -> bo: ada is lost. cy is done: do a.
-               58  bo -> cy: Everyone: do b.
-               62  bo, cy [does: do b]
-               64  cy -> bo: Done: do b.
-               65  bo -> cy: We have finished: job.
-               66  cy -> bo: Understood.
+            1  ada -> bo, cy: Let us job.
+            2  bo, cy -> ada: I agree to job.
+            3  ada -> bo, cy: We have all agreed to job. Begin.
+            8  ada [lost: destroyed]
+            13  bo, cy [does: do a]
+            14  bo, cy -> ada: Done: do a.
+            56  bo, cy [gets no answer from ada]
+            57  bo -> cy: I am taking the lead. ada is lost.
+            57  cy -> bo: ada is lost. cy is done: do a.
+            58  bo -> cy: Everyone: do b.
+            62  bo, cy [does: do b]
+            64  cy -> bo: Done: do b.
+            65  bo -> cy: We have finished: job.
+            66  cy -> bo: Understood.
         "#]])
             .list("succeeded", "agent term"),
         "bo 1"
@@ -70,45 +70,45 @@ fn an_end_whose_herald_is_lost_is_made_known_by_a_hearer() {
 fn both_sides_of_a_partition_go_on_and_the_higher_term_leads_afterwards() {
     let run = two_steps(r#"(at: 8, happens: Partition(agents: "[cy, di]", frames: 250))"#).run();
     run.reads(expect![[r#"
-            1  ada -> bo, cy, di: Let us job.
-            2  bo, cy, di -> ada: I agree to job.
-            3  ada -> bo, cy, di: We have all agreed to job. Begin.
-            8  * cy and di: cut off from the rest for 250 frames.
-           12  ada, bo, cy, di [does: do a]
-           14  bo, cy, di -> ada: Done: do a.
-           53  ada -> cy, di: Are you done? You were to do a.
-           56  cy, di [gets no answer from ada]
-           57  cy -> bo: ada is lost. cy is done: do a.
-           57  di -> bo: ada is lost. di is done: do a.
-           74  bo -> ada: Are we done? We were to job.
-           75  ada -> bo: Not yet.
-           95  ada [gets no answer from cy]
-           95  ada [gets no answer from di]
-           96  ada -> bo: Everyone: do b. cy is lost. di is lost.
-           99  cy, di [gets no answer from bo]
-          100  cy -> di: I am taking the lead. ada is lost. bo is lost.
-          100  di -> cy: bo is lost. di is done: do a.
-          101  cy -> di: Everyone: do b.
-          260  bo -> cy: I can hear you again, cy. Here is where we stand.
-          260  bo -> di: I can hear you again, di. Here is where we stand.
-          261  cy, di -> bo: I can hear you again, bo. Here is where we stand.
-          262  bo -> cy: Understood.
-          262  bo -> di: Understood.
-          281  ada -> cy: I can hear you again, cy. Here is where we stand.
-          281  ada -> di: I can hear you again, di. Here is where we stand.
-          282  cy, di -> ada: I can hear you again, ada. Here is where we stand.
-          283  ada -> cy: Understood.
-          283  ada -> di: Understood.
-          283  ada -> bo, di: cy leads now.
-          342  di -> cy: Are we done? We were to job.
-          343  cy -> di: Not yet.
-          495  ada, bo [does: do b]
-          496  ada, bo -> cy: Done: do b.
-          500  cy, di [does: do b]
-          502  di -> cy: Done: do b.
-          503  cy -> ada, bo, di: We have finished: job.
-          504  ada, bo, di -> cy: Understood.
-          505  cy -> ada, bo, di: We all know that now. Move on.
+        1  ada -> bo, cy, di: Let us job.
+        2  bo, cy, di -> ada: I agree to job.
+        3  ada -> bo, cy, di: We have all agreed to job. Begin.
+        8  * cy and di: cut off from the rest for 250 frames.
+        12  ada, bo, cy, di [does: do a]
+        14  bo, cy, di -> ada: Done: do a.
+        53  ada -> cy, di: Are you done? You were to do a.
+        56  cy, di [gets no answer from ada]
+        57  cy -> bo: ada is lost. cy is done: do a.
+        57  di -> bo: ada is lost. di is done: do a.
+        74  bo -> ada: Are we done? We were to job.
+        75  ada -> bo: Not yet.
+        95  ada [gets no answer from cy]
+        95  ada [gets no answer from di]
+        96  ada -> bo: Everyone: do b. cy is lost. di is lost.
+        99  cy, di [gets no answer from bo]
+        100  cy -> di: I am taking the lead. ada is lost. bo is lost.
+        100  di -> cy: bo is lost. di is done: do a.
+        101  cy -> di: Everyone: do b.
+        260  bo -> cy: I can hear you again, cy. Here is where we stand.
+        260  bo -> di: I can hear you again, di. Here is where we stand.
+        261  cy, di -> bo: I can hear you again, bo. Here is where we stand.
+        262  bo -> cy: Understood.
+        262  bo -> di: Understood.
+        281  ada -> cy: I can hear you again, cy. Here is where we stand.
+        281  ada -> di: I can hear you again, di. Here is where we stand.
+        282  cy, di -> ada: I can hear you again, ada. Here is where we stand.
+        283  ada -> cy: Understood.
+        283  ada -> di: Understood.
+        283  ada -> bo, di: cy leads now.
+        342  di -> cy: Are we done? We were to job.
+        343  cy -> di: Not yet.
+        495  ada, bo [does: do b]
+        496  ada, bo -> cy: Done: do b.
+        500  cy, di [does: do b]
+        502  di -> cy: Done: do b.
+        503  cy -> ada, bo, di: We have finished: job.
+        504  ada, bo, di -> cy: Understood.
+        505  cy -> ada, bo, di: We all know that now. Move on.
     "#]]);
     assert_eq!(run.of_kind("acted").count(), 8);
     assert_eq!(

@@ -13,14 +13,14 @@ fn nobody_starts_until_it_knows_that_all_have_agreed() {
     let run = Scene::team(&TRIO, fields).run();
     assert_eq!(
         run.reads(expect![[r#"
-                1  ada -> bo, cy: Let us job.
-                2  bo, cy -> ada: I agree to job.
-                7  ada -> bo, cy: We have all agreed to job. Begin.
-                9  ada, bo, cy [does: do lifting]
-               11  bo, cy -> ada: Done: do lifting.
-               12  ada -> bo, cy: We have finished: job.
-               13  bo, cy -> ada: Understood.
-               14  ada -> bo, cy: We all know that now. Move on.
+            1  ada -> bo, cy: Let us job.
+            2  bo, cy -> ada: I agree to job.
+            7  ada -> bo, cy: We have all agreed to job. Begin.
+            9  ada, bo, cy [does: do lifting]
+            11  bo, cy -> ada: Done: do lifting.
+            12  ada -> bo, cy: We have finished: job.
+            13  bo, cy -> ada: Understood.
+            14  ada -> bo, cy: We all know that now. Move on.
         "#]])
             .list("started", "frame agent"),
         "7 ada; 8 bo; 8 cy"
@@ -48,27 +48,27 @@ fn in_a_pair_agreeing_completes_the_start_and_confirming_the_end() {
 fn the_next_proposal_carries_the_news_that_all_have_confirmed() {
     let plans = r#"plans: [Team(head: "job", body: Repeat(2, Do("round"))), Team(head: "round", body: Do("work(lap, 1)"))]"#;
     Scene::team(&TRIO, plans).run().reads(expect![[r#"
-            1  ada -> bo, cy: Let us job.
-            2  bo, cy -> ada: I agree to job.
-            3  ada -> bo, cy: Let us round.
-            4  bo, cy -> ada: I agree to round.
-            5  ada [does: do lap]
-            5  ada -> bo, cy: We have all agreed to round. Begin.
-            6  bo, cy [does: do lap]
-            7  bo, cy -> ada: Done: do lap.
-            8  ada -> bo, cy: We have finished: round.
-            9  bo, cy -> ada: Understood.
-           10  ada -> bo, cy: Let us round.
-           11  bo, cy -> ada: I agree to round.
-           12  ada [does: do lap]
-           12  ada -> bo, cy: We have all agreed to round. Begin.
-           13  bo, cy [does: do lap]
-           14  bo, cy -> ada: Done: do lap.
-           15  ada -> bo, cy: We have finished: round.
-           16  bo, cy -> ada: Understood.
-           17  ada -> bo, cy: We have finished: job.
-           18  bo, cy -> ada: Understood.
-           19  ada -> bo, cy: We all know that now. Move on.
+        1  ada -> bo, cy: Let us job.
+        2  bo, cy -> ada: I agree to job.
+        3  ada -> bo, cy: Let us round.
+        4  bo, cy -> ada: I agree to round.
+        5  ada [does: do lap]
+        5  ada -> bo, cy: We have all agreed to round. Begin.
+        6  bo, cy [does: do lap]
+        7  bo, cy -> ada: Done: do lap.
+        8  ada -> bo, cy: We have finished: round.
+        9  bo, cy -> ada: Understood.
+        10  ada -> bo, cy: Let us round.
+        11  bo, cy -> ada: I agree to round.
+        12  ada [does: do lap]
+        12  ada -> bo, cy: We have all agreed to round. Begin.
+        13  bo, cy [does: do lap]
+        14  bo, cy -> ada: Done: do lap.
+        15  ada -> bo, cy: We have finished: round.
+        16  bo, cy -> ada: Understood.
+        17  ada -> bo, cy: We have finished: job.
+        18  bo, cy -> ada: Understood.
+        19  ada -> bo, cy: We all know that now. Move on.
     "#]]);
 }
 
@@ -136,15 +136,15 @@ fn members_of_a_sub_team_inherit_the_parents_commitments() {
     ], events: [(at: 20, happens: Perceive("di", "called_off"))], expect: ["believes(bo, called_off)"]"#;
     let run = Scene::team(&["ada", "bo", "cy", "di"], fields).run();
     run.reads(expect![[r#"
-            1  ada -> bo, cy, di: Let us job. cy and di will be digger. ada and bo will be guard.
-            2  bo, cy, di -> ada: I agree to job.
-            3  ada -> bo, cy, di: We have all agreed to job. Begin.
-            4  cy -> di: Let us dig.
-            5  di -> cy: I agree to dig.
-           20  * di learns that called off.
-           20  di -> ada, bo, cy: We need not job: called off.
-           21  ada, bo, cy -> di: Understood.
-           22  di -> ada, bo, cy: We all know that now. Move on.
+        1  ada -> bo, cy, di: Let us job. cy and di will be digger. ada and bo will be guard.
+        2  bo, cy, di -> ada: I agree to job.
+        3  ada -> bo, cy, di: We have all agreed to job. Begin.
+        4  cy -> di: Let us dig.
+        5  di -> cy: I agree to dig.
+        20  * di learns that called off.
+        20  di -> ada, bo, cy: We need not job: called off.
+        21  ada, bo, cy -> di: Understood.
+        22  di -> ada, bo, cy: We all know that now. Move on.
     "#]]);
     assert_eq!(run.list("cancelled", "frame agent"), "20 di; 21 ada; 21 bo; 21 cy");
     assert!(
@@ -209,16 +209,16 @@ fn a_silent_team_still_replies_and_so_gets_there_late() {
         Role(name: "second", by: "Who = ada", does: Do("work(b, 2)")),
     ]))]"#;
     Scene::team(&["ada", "bo"], plans).set("teamwork.policy=silent").run().reads(expect![[r#"
-            1  * With no handshake, they begin to job.
-            1  ada [does not say: bo will be first]
-            2  bo [does: do a]
-            3  bo [does not say: bo is done: act as first]
-           11  ada -> bo: Are you done? You were to act as first.
-           12  bo -> ada: Yes.
-           14  ada [does: do b]
-           15  ada [does not say: we have finished: job]
-           27  bo -> ada: Are we done? We were to job.
-           28  ada -> bo: We have finished: job.
+        1  * With no handshake, they begin to job.
+        1  ada [does not say: bo will be first]
+        2  bo [does: do a]
+        3  bo [does not say: bo is done: act as first]
+        11  ada -> bo: Are you done? You were to act as first.
+        12  bo -> ada: Yes.
+        14  ada [does: do b]
+        15  ada [does not say: we have finished: job]
+        27  bo -> ada: Are we done? We were to job.
+        28  ada -> bo: We have finished: job.
     "#]]);
 }
 

@@ -88,34 +88,34 @@ fn flight(rules: &str) -> Scene {
 fn an_unseen_loss_is_found_by_asking_and_the_best_free_substitute_takes_over() {
     let run = flight("flies(cy, 1). flies(di, 7). flies(ed, 3).").run();
     run.reads(expect![[r#"
-            1  ada -> the team: Let us job. bo will be pilot. cy will be navigator. ada, di and ed will be steward.
-            2  bo, cy, di, ed -> ada: I agree to job.
-            3  ada -> the team: We have all agreed to job. Begin.
-            8  bo [lost: destroyed]
-           13  ada -> bo: Are you done? You were to act as pilot.
-           33  ada -> bo: Are you done? You were to act as pilot.
-           55  ada [gets no answer from bo]
-           56  ada [needs a new pilot: bo is lost]
-           56  ada -> di, ed: Let us find a new pilot. bo is lost.
-           57  di -> ada: I agree to find a new pilot. di can be pilot.
-           57  ed -> ada: I agree to find a new pilot. ed can be pilot.
-           58  ada -> di, ed: We have all agreed to find a new pilot. Begin. ed will be substitute.
-           59  ed -> ada, di: I am taking over as pilot.
-           60  ada -> ed: Understood.
-           60  ada -> cy, di, ed: ed will be pilot. ada and di will be steward.
-           60  di -> ed: Understood.
-           61  ed -> ada, di: We all know that now. Move on.
-           70  ada -> ed: Are you done? You were to act as pilot.
-           71  ed -> ada: Not yet.
-           78  ed [does: do flying]
-           79  ed -> ada: Done: act as pilot.
-          102  ada, di [does: do tea]
-          104  di -> ada: Done: act as steward.
-          153  cy [does: do maps]
-          154  cy -> ada: Done: act as navigator.
-          155  ada -> cy, di, ed: We have finished: job.
-          156  cy, di, ed -> ada: Understood.
-          157  ada -> cy, di, ed: We all know that now. Move on.
+        1  ada -> the team: Let us job. bo will be pilot. cy will be navigator. ada, di and ed will be steward.
+        2  bo, cy, di, ed -> ada: I agree to job.
+        3  ada -> the team: We have all agreed to job. Begin.
+        8  bo [lost: destroyed]
+        13  ada -> bo: Are you done? You were to act as pilot.
+        33  ada -> bo: Are you done? You were to act as pilot.
+        55  ada [gets no answer from bo]
+        56  ada [needs a new pilot: bo is lost]
+        56  ada -> di, ed: Let us find a new pilot. bo is lost.
+        57  di -> ada: I agree to find a new pilot. di can be pilot.
+        57  ed -> ada: I agree to find a new pilot. ed can be pilot.
+        58  ada -> di, ed: We have all agreed to find a new pilot. Begin. ed will be substitute.
+        59  ed -> ada, di: I am taking over as pilot.
+        60  ada -> ed: Understood.
+        60  ada -> cy, di, ed: ed will be pilot. ada and di will be steward.
+        60  di -> ed: Understood.
+        61  ed -> ada, di: We all know that now. Move on.
+        70  ada -> ed: Are you done? You were to act as pilot.
+        71  ed -> ada: Not yet.
+        78  ed [does: do flying]
+        79  ed -> ada: Done: act as pilot.
+        102  ada, di [does: do tea]
+        104  di -> ada: Done: act as steward.
+        153  cy [does: do maps]
+        154  cy -> ada: Done: act as navigator.
+        155  ada -> cy, di, ed: We have finished: job.
+        156  cy, di, ed -> ada: Understood.
+        157  ada -> cy, di, ed: We all know that now. Move on.
     "#]]);
     assert_eq!(
         (run.list("repaired", "agent role"), run.list("cancelled", "agent action")),
@@ -174,27 +174,27 @@ fn a_repair_that_fails_reaches_the_parent_plan() {
     ], events: [(at: 8, happens: Destroy("bo"))]"#;
     let run = Scene::team(&["ada", "bo", "cy"], fields).run();
     run.reads(expect![[r#"
-            1  ada -> bo, cy: Let us job.
-            2  bo, cy -> ada: I agree to job.
-            3  ada -> bo, cy: Let us fly. bo will be pilot.
-            4  bo, cy -> ada: I agree to fly.
-            5  ada -> bo, cy: We have all agreed to fly. Begin.
-            8  bo [lost: destroyed]
-           45  ada -> bo: Are you done? You were to act as pilot.
-           87  ada [gets no answer from bo]
-           88  ada [needs a new pilot: bo is lost]
-           88  ada -> cy: Let us find a new pilot. bo is lost.
-           89  cy -> ada: I cannot be pilot.
-           90  ada -> cy: We cannot fly: too few are left who can be pilot.
-           91  cy -> ada: Understood.
-           92  ada -> cy: Let us walk.
-           93  cy -> ada: I agree to walk.
-           94  ada, cy [does: do walking]
-           95  cy -> ada: Done: do walking.
-           96  ada -> cy: We have finished: walk.
-           97  cy -> ada: Understood.
-           98  ada -> cy: We have finished: job.
-           99  cy -> ada: Understood.
+        1  ada -> bo, cy: Let us job.
+        2  bo, cy -> ada: I agree to job.
+        3  ada -> bo, cy: Let us fly. bo will be pilot.
+        4  bo, cy -> ada: I agree to fly.
+        5  ada -> bo, cy: We have all agreed to fly. Begin.
+        8  bo [lost: destroyed]
+        45  ada -> bo: Are you done? You were to act as pilot.
+        87  ada [gets no answer from bo]
+        88  ada [needs a new pilot: bo is lost]
+        88  ada -> cy: Let us find a new pilot. bo is lost.
+        89  cy -> ada: I cannot be pilot.
+        90  ada -> cy: We cannot fly: too few are left who can be pilot.
+        91  cy -> ada: Understood.
+        92  ada -> cy: Let us walk.
+        93  cy -> ada: I agree to walk.
+        94  ada, cy [does: do walking]
+        95  cy -> ada: Done: do walking.
+        96  ada -> cy: We have finished: walk.
+        97  cy -> ada: Understood.
+        98  ada -> cy: We have finished: job.
+        99  cy -> ada: Understood.
     "#]]);
     assert_eq!(
         (outcome(&run, "fly"), outcome(&run, "job")),

@@ -160,7 +160,8 @@ impl Run {
     /// Checks that the run is clean, and its transcript.
     #[track_caller]
     pub(crate) fn reads(&self, expected: Expect) -> &Self {
-        expected.assert_eq(&self.is_clean().transcript);
+        let lines = self.is_clean().transcript.split_inclusive('\n');
+        expected.assert_eq(&lines.map(str::trim_start).collect::<String>());
         self
     }
 }
