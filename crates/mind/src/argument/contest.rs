@@ -81,10 +81,8 @@ impl Turn<'_> {
 
     /// Whether the agent is in a negotiation about starting or ending this plan.
     pub(crate) fn is_in_dispute(&self, id: JointId) -> bool {
-        let debates = self.state.joints.iter().filter_map(|joint| joint.page.debate.as_ref());
-        debates
-            .into_iter()
-            .any(|debate| debate.about == id && matches!(debate.matter, Matter::Proposal { .. }))
+        let mut debates = self.state.joints.iter().filter_map(|joint| joint.page.debate.as_ref());
+        debates.any(|debate| debate.about == id && matches!(debate.matter, Matter::Proposal { .. }))
     }
 
     /// The claim on which a lost leader proposed the plan, if the team has rejected it or its

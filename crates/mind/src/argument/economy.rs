@@ -42,13 +42,13 @@ pub struct Appraisal {
 /// The rest of an exchange: its name in the log, the messages that each member is to send, and
 /// how many must follow one another.
 #[derive(Clone, Copy)]
-pub(crate) struct Exchange(&'static str, f64, f64);
+pub(crate) struct Talk(&'static str, f64, f64);
 
 /// Propose, agree, begin, reply, end and confirm.
-pub(crate) const OPENING: Exchange = Exchange("open", 4.0, 6.0);
+pub(crate) const OPENING: Talk = Talk("open", 4.0, 6.0);
 /// One more objection, and the replies to it.
-pub(crate) const CONTINUING: Exchange = Exchange("continue", 1.0, 2.0);
-pub(crate) const IMPROVING: Exchange = Exchange("improve", 1.0, 1.0);
+pub(crate) const CONTINUING: Talk = Talk("continue", 1.0, 2.0);
+pub(crate) const IMPROVING: Talk = Talk("improve", 1.0, 1.0);
 
 impl Hash for Appraisal {
     fn hash<H: Hasher>(&self, state: &mut H) {
@@ -62,7 +62,7 @@ impl Turn<'_> {
     pub(crate) fn worth_arguing(
         &mut self,
         about: JointId,
-        Exchange(stage, messages, hops): Exchange,
+        Talk(stage, messages, hops): Talk,
         members: usize,
         claim: &Term,
     ) -> Result<bool, Stop> {
