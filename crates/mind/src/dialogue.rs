@@ -182,13 +182,11 @@ impl Turn<'_> {
             Some(facts) => Body::Inform { ticket, facts: facts.clone(), answers },
             None => Body::Request { ticket, action: exchange.content.clone(), again },
         };
-        let to = exchange
-            .awaiting
-            .iter()
-            .copied()
-            .filter(|&hearer| !self.state.misses(hearer))
-            .collect();
-        self.send(to, exchange.utterance.clone(), body);
+        self.send(self.reachable(&exchange.awaiting), exchange.utterance.clone(), body);
+    }
+
+    fn reachable(&self, hearers: &[AgentId]) -> Vec<AgentId> {
+        hearers.iter().copied().filter(|&hearer| !self.state.misses(hearer)).collect()
     }
 
     fn await_replies(
@@ -265,13 +263,7 @@ impl Turn<'_> {
         if exchange.told.is_none() {
             let utterance = self
                 .word(&inform(term!("~", term!("wants", self.name(self.me), &exchange.content))));
-            let to = exchange
-                .awaiting
-                .iter()
-                .copied()
-                .filter(|&hearer| !self.state.misses(hearer))
-                .collect();
-            self.send(to, utterance, Body::Cancel { ticket });
+            self.send(self.reachable(&exchange.awaiting), utterance, Body::Cancel { ticket });
         }
     }
 

@@ -121,8 +121,7 @@ impl Turn<'_> {
     pub(crate) fn close(&mut self, id: JointId, scope: &Scope) -> Result<Option<Arc<End>>, Stop> {
         self.end_descendants(id);
         if !self.confirm_end(id)?
-            || self.is_in_dispute(id)
-                && !self.joint(id).page.stage.end().is_some_and(|end| end.settled)
+            || self.is_in_dispute(id) && !self.joint(id).page.stage.is_settled()
         {
             return Ok(None);
         }

@@ -118,10 +118,7 @@ impl Turn<'_> {
             _ => false,
         };
         if has_replied {
-            self.joint_mut(subject)
-                .telling
-                .iter_mut()
-                .for_each(|telling| telling.awaiting.retain(|&hearer| hearer != from));
+            self.joint_mut(subject).stop_awaiting(from);
         }
         Ok(())
     }
@@ -138,11 +135,11 @@ impl Turn<'_> {
         {
             return Ok(());
         }
-        let is_settled = |page: &Page| page.stage.end().is_some_and(|end| end.settled);
+
         let own = &self.joint(theirs.id).page;
-        if theirs.epoch < own.epoch && !is_settled(theirs) {
+        if theirs.epoch < own.epoch && !theirs.stage.is_settled() {
             return Ok(());
-        } else if theirs.epoch > own.epoch && !is_settled(own) {
+        } else if theirs.epoch > own.epoch && !own.stage.is_settled() {
             self.reopen(theirs.id, theirs.epoch)?;
         }
         let (me, now) = (self.me, self.now);
@@ -184,16 +181,15 @@ impl Turn<'_> {
             Some(end) if !had_ended || end.herald.agent != me && !end.settled => {
                 joint.telling = None
             }
-            Some(_) if theirs.stage.end().is_some() && !theirs.withholds => joint
-                .telling
-                .iter_mut()
-                .for_each(|telling| telling.awaiting.retain(|&hearer| hearer != from)),
+            Some(_) if theirs.stage.end().is_some() && !theirs.withholds => {
+                joint.stop_awaiting(from)
+            }
             _ => {}
         }
         // A leader who learns privately that it has been overtaken must pass that on.
         if was_leader && !step.is_broadcast() {
             let (id, lead, head) = (theirs.id, joint.leader(), joint.page.head.clone());
-            if !had_ended && joint.page.stage.end().is_some_and(|end| end.settled) {
+            if !had_ended && joint.page.stage.is_settled() {
                 self.agenda.closings.push(id);
             } else if lead != me && theirs.debate.is_none() {
                 joint.behind = Behind::AllBut(from);

@@ -133,6 +133,13 @@ impl Joint {
         matches!(self.page.stage, Stage::Tacit)
     }
 
+    /// Counts a hearer as having replied to the member's proposal or announcement.
+    pub(crate) fn stop_awaiting(&mut self, hearer: AgentId) {
+        if let Some(telling) = &mut self.telling {
+            telling.awaiting.retain(|&awaited| awaited != hearer);
+        }
+    }
+
     /// Queues news for the team.
     pub(crate) fn announce(&mut self, news: Term, urgency: Urgency) {
         if !self.news.contains(&news) {

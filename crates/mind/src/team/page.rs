@@ -149,6 +149,11 @@ impl Stage {
         if let Self::Ended(end) = self { Some(end) } else { None }
     }
 
+    /// Whether it has ended, and the team may move on.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.end().is_some_and(|end| end.settled)
+    }
+
     /// Moves on to `other`, if that is later.
     pub(crate) fn advance(&mut self, other: &Self) {
         match (&*self, other) {
