@@ -12,6 +12,7 @@ pub(crate) const CATALOG: Catalog = Catalog {
         ("proceed.ron", include_str!("../../worlds/proceed.ron")),
         ("enemy-position.ron", include_str!("../../worlds/enemy-position.ron")),
         ("discharge.ron", include_str!("../../worlds/discharge.ron")),
+        ("lights.ron", include_str!("../../worlds/lights.ron")),
         ("parts/picket.ron", include_str!("../../worlds/parts/picket.ron")),
     ],
     domains: &[consa_engine::TABLETOP, consa_battlefield::BATTLEFIELD],

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Failure, check, list, new, query, run, test};
+use crate::commands::{Failure, check, list, new, play, query, run, test};
 
 /// An engine for teams of agents: declare the plan, roles and rules, and it supplies the teamwork.
 #[derive(Parser)]
@@ -39,6 +39,7 @@ enum Command {
     Check(check::Check),
     Test(test::Test),
     Run(run::Run),
+    Play(play::Play),
     Query(query::Query),
 }
 
@@ -58,6 +59,7 @@ fn main() -> ExitCode {
         Command::Check(command) => command.execute(out),
         Command::Test(command) => command.execute(out),
         Command::Run(command) => command.execute(out),
+        Command::Play(command) => command.execute(out),
         Command::Query(command) => command.execute(out),
     };
     let flushed = out.flush().map_err(Failure::from);

@@ -3,7 +3,9 @@
 mod commands;
 mod errors;
 mod manual;
+mod play;
 
+use std::io::{Seek, Write};
 use std::process::Command;
 
 struct Folder(tempfile::TempDir);
@@ -31,8 +33,15 @@ impl Folder {
     }
 
     fn consa(&self, args: &[&str]) -> Output {
+        self.fed(args, b"")
+    }
+
+    fn fed(&self, args: &[&str], input: &[u8]) -> Output {
+        let mut stdin = tempfile::tempfile().unwrap();
+        stdin.write_all(input).and_then(|()| stdin.rewind()).unwrap();
         let output = Command::new(env!("CARGO_BIN_EXE_consa"))
             .args(args)
+            .stdin(stdin)
             .current_dir(self.0.path())
             .output()
             .unwrap();

@@ -23,6 +23,15 @@ fn the_argument_pages_excerpt_is_from_the_transcript() {
 }
 
 #[test]
+fn the_dialogue_pages_transcript_is_the_worlds() {
+    let transcript = Folder::new().ok(&["run", "lights"]);
+    assert!(
+        transcript.contains(block(include_str!("../../docs/dialogue.md"), "text")),
+        "{transcript}"
+    );
+}
+
+#[test]
 fn the_example_world_config_and_query_work() {
     let logic = include_str!("../../docs/logic.md");
     let folder = Folder::new()

@@ -18,8 +18,8 @@ fn a_goal_of_mutual_belief_leads_to_an_inform_and_is_not_pursued_twice() {
     )
     .run()
     .reads(expect![[r#"
-            1  ada -> bo: Ripe plum.
-            2  bo -> ada: Understood.
+        1  ada -> bo: Plum is ripe.
+        2  bo -> ada: Understood.
     "#]]);
 }
 
@@ -127,11 +127,11 @@ fn a_request_or_proposal_that_contradicts_a_commitment_is_refused() {
     pair(ada, r#"believes: "awake(bo).", intends: [Maintain("awake(Me)", Pause(20))]"#, plans)
         .run()
         .reads(expect![[r#"
-                1  ada -> bo: Please rest.
-                2  bo -> ada: I will not rest: I am committed to seeing that awake bo.
-                3  ada -> bo: Let us nap.
-                4  bo -> ada: I will not nap: I am committed to seeing that awake bo.
-                5  ada [with nobody to tell: we cannot nap: bo refused]
+            1  ada -> bo: Please rest.
+            2  bo -> ada: I will not rest: I am committed to seeing that bo is awake.
+            3  ada -> bo: Let us nap.
+            4  bo -> ada: I will not nap: I am committed to seeing that bo is awake.
+            5  ada [with nobody to tell: we cannot nap: bo refused]
         "#]]);
 }
 
@@ -143,7 +143,7 @@ fn a_proposer_who_changes_its_mind_tells_the_others() {
         run.reads(expect![[r#"
             1  ada -> bo: Let us tidy.
             2  bo -> ada: I agree to tidy.
-            10  ada -> bo: We need not tidy: it is no longer wanted.
+            10  ada -> bo: I have changed my mind: we need not tidy.
             11  bo -> ada: Understood.
         "#]])
             .list("ended", "agent outcome"),

@@ -15,6 +15,8 @@ struct Author {
     rng: Pcg64,
     agents: u32,
     roles: u32,
+    /// Whether members also take steps and tests for the team.
+    takes_turns: bool,
 }
 
 impl Author {
@@ -51,7 +53,45 @@ impl Author {
         format!(r#"Role(name: "{name}", {seats}, {needs}, {after} does: {})"#, self.own_step(plan))
     }
 
+    fn turn(&mut self, plan: u32, depth: u32) -> String {
+        self.roles += 1;
+        let (who, someone) = (self.agent(), format!("Someone{}", self.roles));
+        let question = ["lit", "~lit", "warm", "secret"].choose(&mut self.rng).unwrap();
+        match self.rng.random_range(if depth == 0 { 0..5 } else { 0..9 }) {
+            0 => format!(r#"By("Leader", {})"#, self.own_step(PLANS)),
+            1 => format!(r#"By("{who}", {})"#, self.own_step(PLANS)),
+            2 | 3 => format!(r#"By("{someone}", {})"#, self.own_step(plan)),
+            4 => format!(r#"Try(Find("key({someone})"))"#),
+            5 => format!(r#"Maintain("warm", {})"#, self.team_step(plan, depth - 1)),
+            _ => format!(
+                r#"Whether("{question}", {}, {})"#,
+                self.team_step(plan, depth - 1),
+                self.team_step(plan, depth - 1)
+            ),
+        }
+    }
+
+    /// Who knows what, who is thought to, and who is thought to report it.
+    fn knowledge(&mut self) -> String {
+        let rules = [
+            format!("lit :- me({}).", self.agent()),
+            format!("warm :- me({}).", self.agent()),
+            format!("key(k) :- me({}).", self.agent()),
+            format!("know_if({}, lit).", self.agent()),
+            format!("reports({}, lit) :- me({}).", self.agent(), self.agent()),
+            format!("reports({}, warm).", self.agent()),
+            format!("actor(work(_, _), {}) :- me({}).", self.agent(), self.agent()),
+            format!("actor(work(_, _), {}) :- me({}).", self.agent(), self.agent()),
+            format!("~can({}, work(_, _)) :- me({}).", self.agent(), self.agent()),
+            format!("watches({}, _).", self.agent()),
+        ];
+        rules.into_iter().filter(|_| self.rng.random_bool(0.7)).collect::<Vec<_>>().join(" ")
+    }
+
     fn team_step(&mut self, plan: u32, depth: u32) -> String {
+        if self.takes_turns && self.rng.random_bool(0.5) {
+            return self.turn(plan, depth);
+        }
         let choice = self.rng.random_range(if depth == 0 { 0..6 } else { 2..15 });
         let mut inner = || self.team_step(plan, depth - 1);
         match choice {
@@ -92,17 +132,19 @@ impl Author {
     }
 
     /// On odd seeds, somebody is sure that the plans are still on.
-    fn doubts(&mut self, seed: u64) -> String {
-        if seed.is_multiple_of(2) || ONCE_FAILED.contains(&seed) {
-            String::new()
-        } else {
-            format!(r#", rules: "~off(_) :- me({}).""#, self.agent())
-        }
+    fn rules(&mut self, seed: u64) -> String {
+        let is_sure = !seed.is_multiple_of(2) && !ONCE_FAILED.contains(&seed);
+        let doubts =
+            if is_sure { format!("~off(_) :- me({}).", self.agent()) } else { String::new() };
+        format!(
+            r#", rules: "{doubts} {}""#,
+            if self.takes_turns { self.knowledge() } else { String::new() }
+        )
     }
 
-    fn world(seed: u64) -> String {
+    fn world(seed: u64, takes_turns: bool) -> String {
         let mut rng = Pcg64::seed_from_u64(seed);
-        let mut author = Self { agents: rng.random_range(2..=6), roles: 0, rng };
+        let mut author = Self { agents: rng.random_range(2..=6), roles: 0, takes_turns, rng };
         let mut plans = String::new();
         for plan in 0..PLANS {
             let stakes = [
@@ -131,13 +173,12 @@ plans: [
 events: [{}]"#,
             author.agents,
             faults.join(", ")
-        ) + &author.doubts(seed)
+        ) + &author.rules(seed)
     }
 }
 
 /// `CONSA_SEEDS=FROM..TO` runs other seeds than the quick share.
-#[test]
-fn every_live_member_finishes_and_no_invariant_is_violated() {
+fn check(takes_turns: bool) {
     let range = std::env::var("CONSA_SEEDS").unwrap_or_else(|_| QUICK_SHARE.to_owned());
     let (from, to) = range.split_once("..").unwrap();
     let (mut failures, mut reached) = (
@@ -145,7 +186,7 @@ fn every_live_member_finishes_and_no_invariant_is_violated() {
         [("repaired", 0), ("succeeded", 0), ("contact", 0), ("panicked", 0), ("reopened", 0)],
     );
     for seed in (from.parse().unwrap()..to.parse().unwrap()).chain(ONCE_FAILED) {
-        let world = Author::world(seed);
+        let world = Author::world(seed, takes_turns);
         let run = Scene::new(&world).seed(seed).run();
         let real_panic = (run.of_kind("panicked").count() > 2 * world.matches("Panic(").count())
             .then(|| "a real panic".to_owned());
@@ -163,4 +204,14 @@ fn every_live_member_finishes_and_no_invariant_is_violated() {
         range != QUICK_SHARE || reached.iter().all(|&(_, count)| count > 20),
         "the faults reached too little: {reached:?}"
     );
+}
+
+#[test]
+fn every_live_member_finishes_and_no_invariant_is_violated() {
+    check(false);
+}
+
+#[test]
+fn so_it_is_when_members_take_steps_and_tests_in_turn() {
+    check(true);
 }

@@ -11,7 +11,7 @@ use crate::catalog::CATALOG;
 
 /// `work(Job, Frames)` takes that long and leaves `did(Me, Job)`. `botch` always fails.
 const WORKSHOP: &str = r#"Tabletop(actions: [
-    (head: "work(Job, Frames)", takes: "Frames", effects: ["did(Me, Job)"]),
+    (head: "work(Job, Frames)", takes: "Frames", effects: ["did(Me, Job)"], seen_by: "Who = a2"),
     (head: "botch", chance: 0),
 ])"#;
 
@@ -130,6 +130,10 @@ impl Run {
     /// Why the run is not a clean one, if it is not: every live agent must finish, with one end
     /// for each commitment, no violation, and every expectation met.
     pub(crate) fn flaw(&self) -> Option<String> {
+        self.engine_flaw().or(self.unmet.first().cloned())
+    }
+
+    fn engine_flaw(&self) -> Option<String> {
         let mut open = std::collections::BTreeMap::new();
         for event in &self.events {
             let key = (event["agent"].as_str(), event["instance"].as_str());
@@ -144,16 +148,19 @@ impl Run {
         }
         let unended = open.into_values().next();
         let problem = self.of_kind("violated").next().or(unended).map(Value::to_string);
-        problem
-            .or((self.ending != Ending::Finished).then(|| format!("{:?}", self.ending)))
-            .or(self.unmet.first().cloned())
+        problem.or((self.ending != Ending::Finished).then(|| format!("{:?}", self.ending)))
     }
 
     #[track_caller]
     pub(crate) fn is_clean(&self) -> &Self {
-        if let Some(flaw) = self.flaw() {
-            panic!("{flaw}\n{}", self.transcript);
-        }
+        assert_eq!(self.flaw(), None, "\n{}", self.transcript);
+        self
+    }
+
+    /// The same, for a run whose settings are not those that the world's expectations are for.
+    #[track_caller]
+    pub(crate) fn is_finished(&self) -> &Self {
+        assert_eq!(self.engine_flaw(), None, "\n{}", self.transcript);
         self
     }
 

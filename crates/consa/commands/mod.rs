@@ -3,8 +3,10 @@
 pub(crate) mod check;
 pub(crate) mod list;
 pub(crate) mod new;
+pub(crate) mod play;
 pub(crate) mod query;
 pub(crate) mod run;
+mod summary;
 pub(crate) mod test;
 
 use std::fmt::Display;

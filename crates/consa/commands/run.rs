@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use consa_engine::load::Blueprint;
-use consa_engine::{Ending, Episode, Summary, Transcript};
-use consa_logic::Term;
-use serde_json::{Map, Value, json};
+use consa_engine::{Episode, Transcript};
+use serde_json::Value;
 
-use super::{Changes, Failure, count, remark};
+use super::{Changes, Failure, remark, summary};
 
 /// Run one episode, and print its transcript and summary
 #[derive(clap::Args)]
@@ -81,17 +80,11 @@ impl Run {
         shown.and_then(|()| transcript.finish())?;
         let summary = stepped.and_then(|()| episode.summary()).map_err(Failure::failed)?;
         if self.json {
-            writeln!(out, "{}", self.to_json(&world, &summary))
+            writeln!(out, "{}", summary::to_json(&world, self.seed, &summary))
         } else {
-            conclude(episode.ending(), &summary, out)
+            summary::write(episode.ending(), &summary, out)
         }?;
-        match summary.measures.iter().find(|(name, _)| name.as_str() == "violations") {
-            Some(&(_, violations @ 1.0..)) => Err(Failure::failed(format!(
-                "error: {} of the engine's invariants",
-                count(violations as usize, "violation")
-            ))),
-            _ => Ok(()),
-        }
+        summary::verdict(&summary)
     }
 
     fn introduce(&self, world: &Blueprint, out: &mut impl Write) -> io::Result<()> {
@@ -106,35 +99,6 @@ impl Run {
         }
         writeln!(out, "\nframe")
     }
-
-    fn to_json(&self, world: &Blueprint, summary: &Summary) -> Value {
-        let number = |value: f64| {
-            Term::from(value).as_i64().map_or_else(|| json!(value), |whole| json!(whole))
-        };
-        let measures: Map<String, Value> = summary
-            .measures
-            .iter()
-            .map(|&(name, value)| (name.to_string(), number(value)))
-            .collect();
-        json!({"world": world.name, "seed": self.seed, "frames": summary.frames, "digest": summary.digest, "measures": measures})
-    }
-}
-
-fn conclude(ending: Option<Ending>, summary: &Summary, out: &mut impl Write) -> io::Result<()> {
-    let frames = count(summary.frames as usize, "frame");
-    match ending {
-        Some(Ending::Finished) => writeln!(out, "\nFinished after {frames}."),
-        Some(Ending::Stalled) => writeln!(
-            out,
-            "\nStalled after {frames}: agents wait for things that nothing will bring about."
-        ),
-        _ => writeln!(out, "\nStopped at the limit of {frames}."),
-    }?;
-    summary
-        .measures
-        .iter()
-        .try_for_each(|&(name, value)| writeln!(out, "  {name:14} {}", Term::from(value)))?;
-    writeln!(out, "  {:14} {}", "digest", summary.digest)
 }
 
 impl<'a> LogFile<'a> {

@@ -3,13 +3,14 @@
 use std::mem::{replace, take};
 
 use bevy_ecs::prelude::*;
-use consa_logic::{BeliefBase, term};
+use consa_logic::{BeliefBase, Sym, term};
 use consa_mind::Effect;
 
 use crate::actors::{Actors, Job};
 use crate::components::Inbox;
 use crate::frame::Halt;
 use crate::network::Outbox;
+use crate::play::Seat;
 use crate::sense::{Surroundings, log_changes};
 use crate::{Agents, Beliefs, Commitments, Log, Roles, Setup, Skill, Skills, What};
 
@@ -29,7 +30,7 @@ pub(crate) fn deliberate(
     mut log: ResMut<Log>,
     mut halt: ResMut<Halt>,
     mut minds: Minds<'_, '_>,
-    mut bodies: Query<(&mut Skills, &mut Outbox, &Surroundings)>,
+    mut bodies: Query<(&mut Skills, &mut Outbox, &Surroundings, Option<&mut Seat>)>,
 ) {
     let now = log.now;
     let (mut jobs, mut snapshots) = (Vec::new(), Vec::new());
@@ -53,7 +54,7 @@ pub(crate) fn deliberate(
             radar: bodies
                 .get(entity)
                 .ok()
-                .and_then(|(.., surroundings)| surroundings.radar.clone()),
+                .and_then(|(_, _, surroundings, _)| surroundings.radar.clone()),
             inputs: take(&mut inbox.inputs),
             effects: Vec::new(),
             is_doomed: inbox.doomed_turns > 0,
@@ -68,7 +69,7 @@ pub(crate) fn deliberate(
         let (name, entity) = (agents.name(job.agent), agents.entity(job.agent));
         let (
             Ok((mut beliefs, mut commitments, mut roles, mut inbox)),
-            Ok((mut skills, mut outbox, _)),
+            Ok((mut skills, mut outbox, _, mut seat)),
         ) = (minds.get_mut(entity), bodies.get_mut(entity))
         else {
             continue;
@@ -94,19 +95,35 @@ pub(crate) fn deliberate(
             continue;
         }
         for effect in job.effects {
-            match effect {
-                Effect::Note(note) => log.write(name, What::Mind(note)),
-                Effect::Send(message) => outbox.messages.push(message),
-                Effect::Probe(teammate) => outbox.probes.push(teammate),
-                Effect::Start(ticket, action) => {
-                    log.write(name, What::Started { action: action.clone() });
-                    skills.0.push(Skill { action, started: now, result: None, ticket });
-                }
-                Effect::Cancel(ticket) => {
-                    for skill in skills.0.extract_if(.., |skill| skill.ticket == ticket) {
-                        log.write(name, What::Cancelled { action: skill.action });
-                    }
-                }
+            let allowed = match &mut seat {
+                Some(seat) => seat.screen(effect),
+                None => Some(effect),
+            };
+            allowed
+                .into_iter()
+                .for_each(|effect| carry_out(effect, name, &mut skills, &mut outbox, &mut log));
+        }
+    }
+}
+
+pub(crate) fn carry_out(
+    effect: Effect,
+    name: Sym,
+    skills: &mut Skills,
+    outbox: &mut Outbox,
+    log: &mut Log,
+) {
+    match effect {
+        Effect::Note(note) => log.write(name, What::Mind(note)),
+        Effect::Send(message) => outbox.messages.push(message),
+        Effect::Probe(teammate) => outbox.probes.push(teammate),
+        Effect::Start(ticket, action) => {
+            log.write(name, What::Started { action: action.clone() });
+            skills.0.push(Skill { action, started: log.now, result: None, ticket });
+        }
+        Effect::Cancel(ticket) => {
+            for skill in skills.0.extract_if(.., |skill| skill.ticket == ticket) {
+                log.write(name, What::Cancelled { action: skill.action });
             }
         }
     }

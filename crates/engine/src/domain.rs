@@ -40,6 +40,11 @@ pub trait Domain: Send + Sync {
     /// Adds to the [`Truth`](crate::Truth) whatever measures may read and frames did not write.
     fn conclude(&self, _world: &mut World) {}
 
+    /// Whether a person can keep up with it, one choice at a time.
+    fn is_playable(&self) -> bool {
+        false
+    }
+
     /// Whether a transcript should show every action.
     fn narrates_actions(&self) -> bool {
         true

@@ -15,6 +15,7 @@ use crate::invariants::Checker;
 use crate::load::{Blueprint, Report};
 use crate::monitor::Breaches;
 use crate::network::{Links, Outbox};
+use crate::play::Seat;
 use crate::radio::Radio;
 use crate::record::{MEASURES, Record};
 use crate::script::Script;
@@ -38,6 +39,8 @@ pub struct Episode {
     /// How many frames in a row have found everything waiting.
     still_frames: u32,
     ending: Option<Ending>,
+    /// The agent whose place a player has taken.
+    pub(crate) player: Option<Entity>,
 }
 
 /// Why an episode is over.
@@ -131,7 +134,7 @@ impl Episode {
             "episode set up"
         );
         let ending = (frames == 0).then_some(Ending::OutOfFrames);
-        Ok(Self { setup, world, schedule, seed, frames, still_frames: 0, ending })
+        Ok(Self { setup, world, schedule, seed, frames, still_frames: 0, ending, player: None })
     }
 
     /// Why the episode is over, once it is.
@@ -142,6 +145,10 @@ impl Episode {
     /// The ECS world, for reading agents' components.
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    pub(crate) fn world_mut(&mut self) -> &mut World {
+        &mut self.world
     }
 
     /// Runs one frame.
@@ -160,7 +167,10 @@ impl Episode {
             self.ending = Some(Ending::Stalled);
             return Err(report);
         }
-        self.ending = self.rest(now);
+        let rest = self.rest(now);
+        let seat = self.player.and_then(|player| self.world.get_mut::<Seat>(player));
+        let is_held_open = seat.is_some_and(|mut seat| seat.holds_open(rest));
+        self.ending = rest.filter(|_| !is_held_open);
         if self.ending.is_some() {
             self.judge_end();
         }

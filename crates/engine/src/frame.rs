@@ -9,7 +9,7 @@ use consa_logic::{BeliefBase, Frame, Reasoner, Stop};
 use consa_mind::AgentId;
 
 use crate::load::{Blueprint, Report};
-use crate::{act, deliberate, monitor, network, record, script, sense};
+use crate::{act, deliberate, monitor, network, play, record, script, sense};
 
 /// The phases of a frame, in order.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,7 +67,7 @@ pub(crate) fn schedule() -> Schedule {
         (monitor::check_role_constraints, monitor::detect_conflicts, monitor::watch_for_repair)
             .chain()
             .in_set(Monitor),
-        deliberate::deliberate.in_set(Deliberate),
+        (play::mind_seats, deliberate::deliberate).chain().in_set(Deliberate),
         (act::finish_skills, network::transmit).chain().in_set(Act),
         record::record.in_set(Record),
     ));

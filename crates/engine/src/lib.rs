@@ -17,6 +17,7 @@ pub mod load;
 mod luck;
 mod monitor;
 mod network;
+pub mod play;
 mod radio;
 mod record;
 mod script;

@@ -211,6 +211,11 @@ impl Program {
         self.consequences.get(&key).map_or(&[], Vec::as_slice)
     }
 
+    /// The rules that conclude a predicate.
+    pub fn rules(&self, key: Key) -> &[Arc<Rule>] {
+        self.rules.get(&key).map_or(&[], Vec::as_slice)
+    }
+
     /// Whether some rule or given fact concludes the predicate.
     pub fn defines(&self, key: Key) -> bool {
         self.rules.contains_key(&key) || self.facts.relation(key).is_some()

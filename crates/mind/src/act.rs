@@ -3,7 +3,7 @@
 //! `inform` and `request` are primitive, and every other act means one of them. A commitment
 //! asks only for a primitive; the act that is spoken is the one whose meaning fits it best.
 
-use consa_logic::{Bindings, Sym, Term, term};
+use consa_logic::{Bindings, Sym, Term, sym, term};
 
 use crate::{Library, Logic, Template, variable};
 
@@ -48,6 +48,7 @@ impl Utterance {
     pub fn content(&self) -> Term {
         match self.call.args() {
             [_, Term::Var(_), description] => description.clone(),
+            [_, _, description] if self.name() == sym!("inform_ref") => description.clone(),
             [_, content, ..] => content.clone(),
             _ => self.name().into(),
         }
@@ -94,7 +95,10 @@ impl Library {
             let pattern = &act.means.args()[1];
             let plausible = act.means.name() == primitive.name()
                 && pattern.name().is_none_or(|name| content.name() == Some(name));
-            if !plausible || act.best_effort {
+            // Nothing here checks a precondition, so an act that has one must have been asked for.
+            let is_unchecked =
+                act.requires.is_some() && act.head != act.means && act.head.name() != preferred;
+            if !plausible || act.best_effort || is_unchecked {
                 continue;
             }
             let rank = (act.head.name() == preferred, particularity(&act.means));

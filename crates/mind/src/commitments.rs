@@ -7,8 +7,9 @@ use consa_logic::{Frame, Sym, Term, Topics};
 use rustc_hash::FxHashMap;
 
 use crate::argument::Quarrel;
-use crate::dialogue::{Errand, Exchange};
-use crate::goal::Goal;
+use crate::dialogue::Exchange;
+use crate::errand::Errand;
+use crate::goal::{Goal, Journey};
 use crate::intention::Call;
 use crate::team::{Joint, JointId, Page};
 use crate::walk::mix;
@@ -70,6 +71,10 @@ pub(crate) enum State {
     Acting(Option<Result<Term, Term>>),
     Calling(Call),
     Pursuing(Goal),
+    /// A goal that is being maintained.
+    Keeping(Term),
+    /// The steps that make way for an action.
+    Preparing(Journey),
     Talking(Exchange),
     /// The step waits on a team plan that this agent proposed.
     Convening(JointId),

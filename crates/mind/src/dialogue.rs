@@ -1,12 +1,16 @@
-//! Informing and requesting: commitments to a mutual belief, and to a teammate (PWAG).
+//! Informing and requesting: a speaker's commitment to a mutual belief, or to a teammate's deed.
 
 use std::sync::Arc;
 
-use consa_logic::{Basis, Belief, Bindings, Origin, Proof, Stop, Strength, Term, modal, sym, term};
+use consa_logic::{
+    Answer, Basis, Belief, Bindings, Origin, Proof, Stop, Strength, Term, modal, sym, term,
+};
 
 use crate::act::{inform, matches, particularity, request};
 use crate::commitments::{Memo, Stack, State};
+use crate::errand::Errand;
 use crate::message::Body;
+use crate::team::{JointId, Move};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix, part};
 use crate::{AgentId, Callee, Message, Note, Ticket, Utterance};
@@ -26,14 +30,33 @@ pub(crate) struct Exchange {
     satisfied: Vec<AgentId>,
     /// The first failure, or else the last success.
     result: Option<Result<Term, Term>>,
+    /// The joint commitment whose step it tells of.
+    joint: Option<JointId>,
 }
 
-/// A PWAG: an action done for a teammate, who must be told how it ends.
-#[derive(Clone, Debug)]
-pub(crate) struct Errand {
-    from: AgentId,
-    ticket: Ticket,
-    action: Term,
+impl Exchange {
+    fn asking(utterance: Utterance, content: Term, hearers: Vec<AgentId>) -> Self {
+        let (told, grounds, satisfied, result, joint) = Default::default();
+        Self { utterance, content, told, grounds, awaiting: hearers, satisfied, result, joint }
+    }
+
+    pub(crate) fn telling(
+        utterance: Utterance,
+        told: Vec<Belief>,
+        grounds: Option<Arc<[Term]>>,
+        hearers: Vec<AgentId>,
+    ) -> Self {
+        let content = modal::conjoin(told.iter().map(|belief| belief.fact.clone()));
+        Self { told: Some(told), grounds, ..Self::asking(utterance, content, hearers) }
+    }
+
+    pub(crate) fn within(self, joint: JointId) -> Self {
+        Self { joint: Some(joint), ..self }
+    }
+
+    pub(crate) fn is_awaited(&self) -> bool {
+        !self.awaiting.is_empty()
+    }
 }
 
 impl Turn<'_> {
@@ -48,7 +71,7 @@ impl Turn<'_> {
     ) -> Result<Status, Stop> {
         if let Some(State::Talking(exchange)) = self.recall(key) {
             let exchange = exchange.clone();
-            return Ok(self.await_replies(key, exchange, call, env, scope));
+            return Ok(self.await_act(key, exchange, call, env, scope));
         }
         if let Some(&mut State::Convening(id)) = self.recall(key) {
             return Ok(self.await_convened(key, id, call, env));
@@ -71,33 +94,15 @@ impl Turn<'_> {
         if let Some([plan]) = content.split(sym!("jointly")) {
             return Ok(self.propose(key, plan, &to, scope));
         }
-        let mut exchange = Exchange {
-            utterance,
-            content,
-            told: None,
-            grounds: None,
-            awaiting: to,
-            satisfied: Vec::new(),
-            result: None,
-        };
-        if primitive.name() == Some(sym!("inform")) {
-            let Some(answer) =
-                self.reasoner().explaining().best(&exchange.content, &exchange.content)?
-            else {
-                return Ok(Status::Failed(term!("\\+", exchange.content)));
+        let exchange = if primitive.name() == Some(sym!("inform")) {
+            let Some(answer) = self.reasoner().explaining().best(&content, &content)? else {
+                return Ok(Status::Failed(term!("\\+", content)));
             };
-            let own = Proof::data(&answer.proofs)
-                .into_iter()
-                .filter(|belief| belief.origin != Origin::Given);
-            exchange.grounds = Proof::rest_on_data_alone(&answer.proofs)
-                .then(|| own.map(|belief| belief.fact.clone()).collect());
-            exchange.told = Some(self.claims(&answer.proofs));
-            self.note(Note::Vouched {
-                fact: modal::normalise(&answer.instance, self.beliefs.owner()),
-            });
-            exchange.content = answer.instance;
-        }
-        if exchange.awaiting.is_empty() {
+            self.vouch(utterance, &answer, to)
+        } else {
+            Exchange::asking(utterance, content, to)
+        };
+        if !exchange.is_awaited() {
             return Ok(Status::Done);
         }
         let answers = answers.map(|ticket| (ticket, exchange.utterance.call.clone()));
@@ -108,7 +113,22 @@ impl Turn<'_> {
             self.credit(&exchange, &exchange.awaiting, Strength::Low);
             return Ok(Status::replay(&Ok(exchange.utterance.call), call, env));
         }
-        Ok(self.await_replies(key, exchange, call, env, scope))
+        Ok(self.await_act(key, exchange, call, env, scope))
+    }
+
+    /// An exchange in which the agent tells what it has proved.
+    pub(crate) fn vouch(
+        &self,
+        utterance: Utterance,
+        answer: &Answer,
+        to: Vec<AgentId>,
+    ) -> Exchange {
+        let own =
+            Proof::data(&answer.proofs).into_iter().filter(|belief| belief.origin != Origin::Given);
+        let grounds = Proof::rest_on_data_alone(&answer.proofs)
+            .then(|| own.map(|belief| belief.fact.clone()).collect());
+        let exchange = Exchange::telling(utterance, self.claims(&answer.proofs), grounds, to);
+        Exchange { content: answer.instance.clone(), ..exchange }
     }
 
     /// The most particular definition of an act whose precondition holds, and the primitive
@@ -126,12 +146,21 @@ impl Turn<'_> {
                 && matches(&mut env, &act.head, call)
                 && self.meets(act.requires.as_ref(), &mut env)?
             {
-                let utterance = Utterance {
-                    act: index,
-                    call: env.resolve(&act.head).canonical(),
-                    asides: Vec::new(),
-                };
-                best = Some((utterance, env.resolve(&act.means)));
+                let (mut call, means) = (env.resolve(&act.head), env.resolve(&act.means));
+                // An answer of no is about the denial of what was asked.
+                if let ([to, asked], Some([denied])) =
+                    (call.args(), means.args()[1].split(sym!("~")))
+                    && asked == denied
+                {
+                    call = Term::new(
+                        call.name().expect("an act has a name"),
+                        [to.clone(), means.args()[1].clone()],
+                    );
+                }
+                best = Some((
+                    Utterance { act: index, call: call.canonical(), asides: Vec::new() },
+                    means,
+                ));
             }
         }
         Ok(best)
@@ -171,32 +200,62 @@ impl Turn<'_> {
         .at(belief.strength)
     }
 
-    fn utter(
+    pub(crate) fn utter(
         &mut self,
         ticket: Ticket,
         exchange: &Exchange,
         answers: Option<(Ticket, Term)>,
         again: bool,
     ) {
-        let body = match &exchange.told {
-            Some(facts) => Body::Inform { ticket, facts: facts.clone(), answers },
-            None => Body::Request { ticket, action: exchange.content.clone(), again },
+        let to = self.reachable(&exchange.awaiting);
+        if exchange.told.is_some() && !again {
+            let fact = modal::normalise(&exchange.content, self.beliefs.owner());
+            self.note(Note::Vouched { fact });
+        }
+        let body = match (&exchange.told, exchange.joint) {
+            (Some(facts), Some(id)) => {
+                let news = inform(exchange.content.clone());
+                self.draft(id, Move::Turn(Some(ticket)), to, news).facts.clone_from(facts);
+                return;
+            }
+            (Some(facts), None) => Body::Inform { ticket, facts: facts.clone(), answers },
+            (None, _) => Body::Request { ticket, action: exchange.content.clone(), again },
         };
-        self.send(self.reachable(&exchange.awaiting), exchange.utterance.clone(), body);
+        self.send(to, exchange.utterance.clone(), body);
     }
 
     fn reachable(&self, hearers: &[AgentId]) -> Vec<AgentId> {
         hearers.iter().copied().filter(|&hearer| !self.state.misses(hearer)).collect()
     }
 
-    fn await_replies(
+    /// Waits for the replies to a step's act, and then binds the step's variables.
+    fn await_act(
         &mut self,
         key: u64,
-        mut exchange: Exchange,
+        exchange: Exchange,
         call: &Term,
         env: &mut Bindings,
         scope: &Scope,
     ) -> Status {
+        let utterance = exchange.utterance.clone();
+        let Some(result) = self.await_replies(key, exchange, scope) else { return Status::Running };
+        let act = &self.library.acts[utterance.act];
+        let mut own = act.bindings(self.beliefs.owner());
+        own.unify_foreign(&act.head, &utterance.call);
+        let result = result.map(|content| {
+            own.unify_foreign(&act.means.args()[1], &content);
+            own.resolve(&act.head).canonical()
+        });
+        Status::replay(&result, call, env)
+    }
+
+    /// The exchange's result, once no reply is owed.
+    pub(crate) fn await_replies(
+        &mut self,
+        key: u64,
+        mut exchange: Exchange,
+        scope: &Scope,
+    ) -> Option<Result<Term, Term>> {
         if let Some(lost) =
             exchange.awaiting.extract_if(.., |hearer| self.state.misses(*hearer)).last()
         {
@@ -212,7 +271,7 @@ impl Turn<'_> {
             }
             self.roles.watched.extend(&exchange.awaiting);
             self.remember(key, scope, State::Talking(exchange));
-            return Status::Running;
+            return None;
         }
         self.state.memos.remove(&key);
         self.call_off(Ticket(key), &exchange);
@@ -221,15 +280,7 @@ impl Turn<'_> {
             // A mutual belief would keep the fact alive after its proof had failed.
             None => self.credit(&exchange, &exchange.satisfied, Strength::Medium),
         }
-        let act = &self.library.acts[exchange.utterance.act];
-        let mut own = act.bindings(self.beliefs.owner());
-        own.unify_foreign(&act.head, &exchange.utterance.call);
-        let result =
-            exchange.result.expect("an exchange with no reply owed has a result").map(|content| {
-                own.unify_foreign(&act.means.args()[1], &content);
-                own.resolve(&act.head).canonical()
-            });
-        Status::replay(&result, call, env)
+        exchange.result
     }
 
     /// Takes it that these hearers believe what they were told, if it was a fact.
@@ -258,41 +309,41 @@ impl Turn<'_> {
         self.note(Note::Shared { fact: fact.clone(), with });
     }
 
-    /// Tells whoever is still at work on a request that it is no longer wanted.
+    /// Tells whoever is still at work on a request that it is no longer wanted. A question is left to be answered.
     pub(crate) fn call_off(&mut self, ticket: Ticket, exchange: &Exchange) {
-        if exchange.told.is_none() {
+        if exchange.told.is_none() && !self.is_question(self.me, &exchange.content) {
             let utterance = self
                 .word(&inform(term!("~", term!("wants", self.name(self.me), &exchange.content))));
-            self.send(self.reachable(&exchange.awaiting), utterance, Body::Cancel { ticket });
+            let mut at_work = self.reachable(&exchange.awaiting);
+            at_work.retain(|&hearer| !self.has_just_seen(hearer, &exchange.content));
+            self.send(at_work, utterance, Body::Cancel { ticket });
         }
+    }
+
+    fn has_just_seen(&self, actor: AgentId, action: &Term) -> bool {
+        let deed = term!("acted", self.name(actor), action);
+        let sighting = self.reasoner().explaining().best(&deed, &deed).ok().flatten();
+        sighting.is_some_and(|seen| {
+            Proof::data(&seen.proofs).iter().any(|datum| self.now.since(datum.frame) <= 1)
+        })
     }
 
     pub(crate) fn hear(&mut self, message: &Message) -> Result<(), Stop> {
         let from = message.from;
         match message.body {
-            Body::Inform { ticket, ref facts, ref answers } => {
-                let believed = self.take_word(from, facts);
-                if let Some((asked, answer)) = answers {
-                    self.take_reply(*asked, from, true, Ok(answer.clone()));
-                } else if !message.best_effort {
-                    let content = modal::conjoin(facts.iter().map(|belief| belief.fact.clone()));
-                    let held = term!("bel", self.name(self.me), &content);
-                    let utterance =
-                        self.word(&inform(if believed { held } else { term!("~", held) }));
-                    self.send(vec![from], utterance, Body::Confirm { ticket, believed });
-                    if believed {
-                        self.share(
-                            &content,
-                            &[from],
-                            facts.iter().map(|belief| belief.fact.clone()).collect(),
-                        );
-                    }
-                }
+            Body::Inform { ref facts, answers: Some((asked, ref answer)), .. } => {
+                self.take_word(from, facts);
+                self.take_reply(asked, from, true, Ok(answer.clone()));
             }
+            Body::Inform { ref facts, .. } if message.best_effort => {
+                self.take_word(from, facts);
+            }
+            Body::Inform { ticket, ref facts, .. } => self.take_and_confirm(from, ticket, facts),
             Body::Confirm { ticket, believed } => {
                 self.take_reply(ticket, from, believed, Ok(Term::Var(0)))
             }
-            Body::Outcome { ticket, ref result } => {
+            Body::Outcome { ticket, ref result, ref refusal } => {
+                refusal.iter().for_each(|refusal| self.conclude(refusal.clone()));
                 self.take_reply(ticket, from, result.is_ok(), result.clone())
             }
             Body::Request { ticket, ref action, again } => {
@@ -306,16 +357,28 @@ impl Turn<'_> {
         Ok(())
     }
 
+    /// Takes a speaker's word, and says whether it has prevailed.
+    pub(crate) fn take_and_confirm(&mut self, from: AgentId, ticket: Ticket, facts: &[Belief]) {
+        self.take_word(from, facts);
+        let believed = facts.iter().all(|told| self.reasoner().holds(&told.fact).unwrap_or(false));
+        let told = || facts.iter().map(|belief| belief.fact.clone());
+        let content = modal::conjoin(told());
+        let held = term!("bel", self.name(self.me), &content);
+        let utterance = self.word(&inform(if believed { held } else { term!("~", held) }));
+        self.send(vec![from], utterance, Body::Confirm { ticket, believed });
+        if believed {
+            self.share(&content, &[from], told().collect());
+        }
+    }
+
     /// Believes that the speaker believes the facts and, on that ground, the facts themselves.
-    /// Says whether they all prevail over what the agent held already.
-    fn take_word(&mut self, speaker: AgentId, facts: &[Belief]) -> bool {
+    pub(crate) fn take_word(&mut self, speaker: AgentId, facts: &[Belief]) {
         let by = self.library.roster.name(speaker);
         for told in facts {
             let sincere = modal::normalise(&term!("bel", by, &told.fact), self.beliefs.owner());
             self.believe(Belief::new(sincere.clone(), Origin::Told { by, source: by }, self.now));
             self.believe(Belief { support: Some([sincere].into()), ..told.clone() });
         }
-        facts.iter().all(|told| self.reasoner().holds(&told.fact).unwrap_or(false))
     }
 
     /// A reply that is late, repeated or unasked for finds nobody waiting, and does nothing.
@@ -335,79 +398,6 @@ impl Turn<'_> {
                 exchange.result = Some(result);
             }
         }
-    }
-
-    /// Whether a request is a question: one to say something back, which needs no other reply.
-    fn is_question(&self, errand: &Errand) -> bool {
-        matches!(self.library.callees(&errand.action), [Callee::Act(_), ..])
-            && errand.action.args().first() == Some(&self.name(errand.from))
-    }
-
-    /// Takes a request on, or refuses it.
-    fn consider(&mut self, errand: Errand, again: bool) -> Result<(), Stop> {
-        let is_same = |stack: &Stack| matches!(stack, Stack::Errand(held) if (held.from, held.ticket) == (errand.from, errand.ticket));
-        if !self.state.stacks.iter().any(is_same) {
-            let declines =
-                term!("declines", self.name(self.me), self.name(errand.from), &errand.action);
-            let refusal = match self.clash(&self.aims(&errand.action), 0)? {
-                // The outcome was lost on its way. Asking is harmless, but acting twice is not.
-                _ if again && !self.is_question(&errand) => Some(term!("not_in_hand")),
-                _ if self.library.callees(&errand.action).is_empty() => {
-                    Some(term!("cannot", &errand.action))
-                }
-                _ if self.reasoner().holds(&declines)? => Some(term!("unwilling")),
-                Some(held) => Some(term!("inconsistent", &errand.action, held)),
-                None => None,
-            };
-            if let Some(reason) = refusal {
-                self.discharge(
-                    &errand,
-                    term!("refused", self.name(self.me), &errand.action, &reason),
-                    Err(reason),
-                );
-                return Ok(());
-            }
-            self.state.stacks.push(Stack::Errand(errand.clone()));
-        }
-        if !self.is_question(&errand) {
-            let utterance = self.word(&inform(term!("pwag", self.name(self.me), &errand.action)));
-            self.send(vec![errand.from], utterance, Body::Agree);
-        }
-        Ok(())
-    }
-
-    /// Whether the errand is over, and its requester has been told.
-    pub(crate) fn run_errand(&mut self, errand: &Errand) -> Result<bool, Stop> {
-        let (scope, action) =
-            (Scope::root(mix(errand.ticket.0, errand.from.0.into())), &errand.action);
-        let (mut env, is_question) = (Bindings::new(action.variables()), self.is_question(errand));
-        if self.is_read(sym!("pwag"), 2) {
-            self.reflect(term!("pwag", self.name(errand.from), action));
-        }
-        let status = match is_question {
-            true => self.speak(scope.key, action, Some(errand.ticket), &mut env, &scope)?,
-            false => self.perform(scope.key, action, &mut env, &scope)?,
-        };
-        let Some(result) = status.result(action, &env) else { return Ok(false) };
-        let me = self.name(self.me);
-        match &result {
-            Ok(_) if is_question => {}
-            Ok(done) => self.discharge(errand, term!("done", me, done), result.clone()),
-            Err(_) if is_question => self.discharge(
-                errand,
-                term!("refused", me, action, term!("no_answer")),
-                Err(term!("no_answer")),
-            ),
-            Err(cause) => {
-                self.discharge(errand, term!("failed", me, action, cause), result.clone())
-            }
-        }
-        Ok(true)
-    }
-
-    fn discharge(&mut self, errand: &Errand, news: Term, result: Result<Term, Term>) {
-        let utterance = self.word(&inform(news));
-        self.send(vec![errand.from], utterance, Body::Outcome { ticket: errand.ticket, result });
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Template(pub Vec<(String, Option<Term>)>);
 pub struct Phrase {
     /// The pattern.
     pub pattern: Term,
+    /// The variable that stands for the speaker, in the pattern of an utterance.
+    pub speaker: Option<Term>,
     /// Its English.
     pub template: Template,
 }
@@ -25,7 +27,9 @@ impl Library {
         let mut env = act.bindings(speaker);
         env.unify_foreign(&act.head, &utterance.call);
         let asides = utterance.asides.iter().map(|aside| format!("{}.", self.english(aside)));
-        let said = self.fill(&act.says, &env);
+        let said = self
+            .phrase(&utterance.call, Some(speaker))
+            .unwrap_or_else(|| self.fill(&act.says, &env));
         let sentences =
             said.split_inclusive(". ").map(|sentence| sentence.trim_end().to_owned()).chain(asides);
         sentences.map(|sentence| self.capitalise(sentence)).collect::<Vec<_>>().join(" ")
@@ -33,15 +37,23 @@ impl Library {
 
     /// A term as a phrase: by the most particular template that matches, or else in plain words.
     pub fn english(&self, term: &Term) -> String {
+        deep(|| self.phrase(term, None).unwrap_or_else(|| self.plain(term)))
+    }
+
+    fn phrase(&self, term: &Term, speaker: Option<Sym>) -> Option<String> {
         let named = self.phrases.iter().filter(|phrase| phrase.pattern.name() == term.name());
         let matching = named.filter_map(|phrase| {
             let mut env = Bindings::new(phrase.pattern.variables());
+            if let (Some(variable), Some(speaker)) = (&phrase.speaker, speaker) {
+                env.unify(variable, &speaker.into());
+            }
             matches(&mut env, &phrase.pattern, term).then_some((phrase, env))
         });
-        deep(|| match matching.max_by_key(|(phrase, _)| particularity(&phrase.pattern)) {
-            Some((phrase, env)) => self.fill(&phrase.template, &env),
-            None => self.plain(term),
-        })
+        let (phrase, env) = matching.max_by_key(|(phrase, env)| {
+            particularity(&phrase.pattern)
+                + u32::from(phrase.speaker.as_ref().is_some_and(|me| env.walk(me).is_ground()))
+        })?;
+        Some(self.fill(&phrase.template, &env))
     }
 
     fn fill(&self, template: &Template, env: &Bindings) -> String {
@@ -76,14 +88,34 @@ impl Library {
             (text, []) if self.roster.id(term).is_some() => text.to_owned(),
             (text, []) => text.replace('_', " "),
             (text, _) if !text.starts_with(char::is_alphanumeric) => term.to_string(),
+            (text, [subject, rest @ ..]) if self.is_about_its_subject(term) => {
+                let words = [
+                    self.english(subject),
+                    predicate(text, rest.is_empty()),
+                    words(rest.iter().collect()).join(", "),
+                ];
+                words.join(" ").trim_end().to_owned()
+            }
             (text, args) => {
                 format!("{} {}", text.replace('_', " "), words(args.iter().collect()).join(", "))
             }
         }
     }
 
+    /// Whether a term reads best as a clause about its first argument: it is a fact with one or two
+    /// arguments, whose name does not lead on to the first, as `key_under(mat)` does.
+    fn is_about_its_subject(&self, term: &Term) -> bool {
+        let words = term.name().and_then(|name| name.as_str().rsplit_once('_'));
+        let last_word = words.filter(|(before, _)| !before.ends_with("ed")).map(|(_, word)| word);
+        let leads_on =
+            term.args().len() == 1 && last_word.is_some_and(|word| PREPOSITIONS.contains(&word));
+        matches!(term.args(), [subject] | [subject, _] if subject.as_f64().is_none())
+            && !leads_on
+            && self.callees(term).is_empty()
+    }
+
     /// Starts a sentence with a capital, unless it starts with an agent's name.
-    fn capitalise(&self, sentence: String) -> String {
+    pub fn capitalise(&self, sentence: String) -> String {
         let first_word = sentence.split([' ', ',', ':', '.']).next().unwrap_or_default();
         let mut letters = sentence.chars();
         match letters.next() {
@@ -93,6 +125,19 @@ impl Library {
             _ => sentence,
         }
     }
+}
+
+const PREPOSITIONS: [&str; 12] =
+    ["at", "in", "of", "to", "by", "for", "from", "with", "under", "near", "behind", "inside"];
+
+/// A predicate's name as the rest of a clause: `likes` as it is, and `ripe` or `at` after "is".
+fn predicate(name: &str, is_unary: bool) -> String {
+    let words: Vec<&str> = name.split('_').collect();
+    let (first, last) = (words[0], words[words.len() - 1]);
+    let is_verb = ["can", "did", "must", "will"].contains(&first)
+        || first.ends_with('s') && !first.ends_with("ss");
+    let needs_verb = !is_verb && (is_unary || last == "on" || PREPOSITIONS.contains(&last));
+    format!("{}{}", if needs_verb { "is " } else { "" }, words.join(" "))
 }
 
 fn enumerate(mut items: Vec<String>, conjunction: &str) -> String {

@@ -1,33 +1,53 @@
-//! Persistent goals (PGOAL), and the check that a new commitment agrees with those held.
+//! Persistent goals (PGOAL), to achieve or to maintain.
 
-use consa_logic::{Bindings, Frame, Stop, Strength, Term, Topics, modal, sym, term};
+use consa_logic::{Answer, Bindings, Frame, Origin, Proof, Stop, Term, Topics, modal, sym, term};
 
 use crate::commitments::State;
-use crate::intention::{Way, by_utility};
+use crate::intention::{Call, Way};
+use crate::means::Route;
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, mix, part};
+use crate::walk::{Scope, Status, Work, mix, part};
 use crate::{Callee, Logic, NodeId, Note, Outcome};
 
 /// A goal in hand. It is kept until it is believed achieved or impossible, or until the
 /// commitment that it serves ends.
 #[derive(Clone, Debug)]
 pub(crate) struct Goal {
-    goal: Term,
-    way: Option<Way>,
-    /// The ways tried since the agent last started afresh.
+    pub(crate) goal: Term,
+    journey: Option<Journey>,
+    /// The last steps of the routes tried since the agent last started afresh.
     tried: Vec<Way>,
     attempts: u64,
-    /// When to start afresh, once every way has been tried.
+    /// When to start afresh, once every route has been tried.
     rest_until: Option<Frame>,
+}
+
+/// A route that is being followed.
+#[derive(Clone, Debug)]
+pub(crate) struct Journey {
+    route: Route,
+    done: usize,
+    is_under_way: bool,
 }
 
 impl Goal {
     fn new(goal: Term) -> Self {
-        Self { goal, way: None, tried: Vec::new(), attempts: 0, rest_until: None }
+        Self { goal, journey: None, tried: Vec::new(), attempts: 0, rest_until: None }
     }
 
     pub(crate) fn intention(&self) -> Term {
         term!("achieve", &self.goal)
+    }
+
+    /// Whether the agent has found nothing new to try.
+    pub(crate) fn is_at_a_loss(&self) -> bool {
+        self.journey.is_none() && (self.tried.is_empty() || self.rest_until.is_some())
+    }
+}
+
+impl From<Route> for Journey {
+    fn from(route: Route) -> Self {
+        Self { route, done: 0, is_under_way: false }
     }
 }
 
@@ -44,15 +64,12 @@ impl Turn<'_> {
             Some(State::Pursuing(held)) => Some(held.clone()),
             _ => None,
         };
-        let impossible =
-            Logic { term: term!("always", term!("~", &goal.term)), place: goal.place.clone() };
         let escape = |n| mix(mix(key, part::ESCAPE), n);
         let (outcome, cause) = if let Some(answer) = self.trigger(escape(0), scope, goal, env)? {
             env.unify_foreign(&goal.term, &answer.instance);
             (Outcome::Achieved, answer.instance.canonical())
-        } else if wanted.is_ground() && self.trigger(escape(1), scope, &impossible, env)?.is_some()
-        {
-            (Outcome::Unachievable, term!("impossible", &wanted))
+        } else if let Some(answer) = self.impossibility(escape(1), scope, goal, env)? {
+            (Outcome::Unachievable, answer.instance)
         } else {
             let state = match held {
                 Some(state) => state,
@@ -61,17 +78,43 @@ impl Turn<'_> {
                     not_adopted => return Ok(not_adopted),
                 },
             };
-            return self.pursue(key, state, scope).map(|()| Status::Running);
+            let pursued = self.pursue(key, state, &scope.alone());
+            return pursued.map(|()| Status::Running).map_err(|stop| goal.locate(stop));
         };
         if let Some(state) = held {
             self.state.memos.remove(&key);
-            self.note(Note::Dropped {
-                intention: state.intention(),
-                outcome,
-                cause: cause.clone(),
-            });
+            let intention = state.intention();
+            self.note(Note::Dropped { intention, outcome, cause: cause.clone() });
         }
         Ok(if outcome == Outcome::Achieved { Status::Done } else { Status::Failed(cause) })
+    }
+
+    /// A trigger on `always(~Goal)`. Its answer is `impossible(Goal)`, or with the agent's own
+    /// evidence `impossible(Goal, Evidence)`.
+    pub(crate) fn impossibility(
+        &mut self,
+        key: u64,
+        scope: &Scope,
+        goal: &Logic,
+        env: &Bindings,
+    ) -> Result<Option<Answer>, Stop> {
+        let wanted = env.resolve(&goal.term);
+        if !self.library.speaks_of_always || !wanted.is_ground() {
+            return Ok(None);
+        }
+        let never = Logic { term: term!("always", term!("~", &wanted)), place: goal.place.clone() };
+        Ok(self.trigger(key, scope, &never, env)?.map(|answer| {
+            let data = Proof::data(&answer.proofs).into_iter();
+            let evidence: Vec<Term> = data
+                .filter(|datum| datum.origin != Origin::Given && !modal::is_modal(&datum.fact))
+                .map(|datum| datum.fact.clone())
+                .collect();
+            let instance = match evidence.is_empty() {
+                true => term!("impossible", wanted),
+                false => term!("impossible", wanted, modal::conjoin(evidence)),
+            };
+            Answer { instance, ..answer }
+        }))
     }
 
     /// Runs the consistency check on a new goal.
@@ -94,7 +137,7 @@ impl Turn<'_> {
         })
     }
 
-    /// Takes the best untried way to a goal, and the next if that one ends without reaching it.
+    /// Takes the best untried route to a goal, and the next if that one ends without reaching it.
     fn pursue(&mut self, key: u64, mut state: Goal, scope: &Scope) -> Result<(), Stop> {
         if self.is_read(sym!("pgoal"), 1) {
             self.reflect(term!("pgoal", &state.goal));
@@ -102,43 +145,21 @@ impl Turn<'_> {
         if state.rest_until.take_if(|until| *until <= self.now).is_some() {
             state.tried.clear();
         }
-        if state.way.is_none() {
-            state.way = self.ways_to(&state.goal, scope)?.find(|way| !state.tried.contains(way));
-            if let Some(way @ Way { callee: Callee::Plan(_), .. }) = &state.way {
-                self.note(Note::Adopted { intention: way.head().clone() });
-            }
+        if state.journey.is_none() {
+            let mut routes = self.routes_to(&state.goal, scope)?.into_iter();
+            let is_untried = |route: &Route| !state.tried.contains(&route[route.len() - 1]);
+            state.journey = routes.find(is_untried).map(Journey::from);
         }
         // The goal must be on record while its means run, since their own goals must agree with it.
         self.remember(key, scope, State::Pursuing(state.clone()));
-        if let Some(way) = &state.way {
-            let inner = scope.inside(mix(key, state.attempts))?;
-            let (call, mut env) = (way.head(), Bindings::new(way.instance.variables()));
-            let status = match way.callee {
-                Callee::Plan(plan) => {
-                    // This memo notes the plan's end if the goal is reached some other way.
-                    self.remember(
-                        inner.key,
-                        scope,
-                        State::Calling(crate::intention::Call {
-                            ways: [way.clone()].into(),
-                            trying: 0,
-                        }),
-                    );
-                    let status = self.follow(plan, way, call, &mut env, &inner)?;
-                    if !matches!(status, Status::Running) {
-                        self.state.memos.remove(&inner.key);
-                    }
-                    status
-                }
-                _ => self.perform(inner.key, call, &mut env, &inner)?,
-            };
-            if !matches!(status, Status::Running) {
-                state.tried.extend(state.way.take());
+        if let Some(journey) = &mut state.journey {
+            if !matches!(self.travel(mix(key, state.attempts), journey, scope)?, Status::Running) {
+                state.tried.extend(journey.route.last().cloned());
+                (state.journey, self.again) = (None, true);
                 state.attempts += 1;
-                self.again = true;
             }
         } else {
-            // A way may come to apply, and one that was tried may work another time.
+            // A route may open, and one that was tried may work another time.
             self.state.watch |= Topics::BELIEFS;
             if !state.tried.is_empty() {
                 let until = *state.rest_until.get_or_insert(self.now + 1);
@@ -149,43 +170,58 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// The plans, actions and acts that apply and have `goal` among their effects. For a
-    /// conjunction, those for each part that is not yet believed.
-    fn ways_to(
-        &self,
-        goal: &Term,
+    /// Takes a route's steps in turn. It fails if one fails, or does not have its expected effect.
+    pub(crate) fn travel(
+        &mut self,
+        key: u64,
+        journey: &mut Journey,
         scope: &Scope,
-    ) -> Result<impl Iterator<Item = Way> + use<>, Stop> {
-        let library = self.library;
-        let plans = library.plans.iter().enumerate().map(|(id, plan)| {
-            if plan.team.is_some() { Callee::Team(id) } else { Callee::Plan(id) }
-        });
-        let callees = plans
-            .chain((0..library.actions.len()).map(Callee::Action))
-            .chain((0..library.acts.len()).map(Callee::Act));
-        let mut parts = goal.operands(sym!(","));
-        if parts.len() > 1 {
-            parts.retain(|part| !self.reasoner().holds(part).unwrap_or(true));
-        }
-        let mut ways = Vec::new();
-        for (callee, means) in callees.filter_map(|callee| Some((callee, self.means(callee)?))) {
-            for (effect, part) in means
-                .effects
-                .iter()
-                .flat_map(|effect| parts.iter().map(move |&part| (effect, part)))
+    ) -> Result<Status, Stop> {
+        while let Some(way) = journey.route.get(journey.done) {
+            let is_new = !std::mem::replace(&mut journey.is_under_way, true);
+            let requires = &way.instance.args()[1];
+            // What a teammate was asked to do may have had an effect that the agent cannot see.
+            let was_own = |before: &Way| !matches!(before.callee, Callee::Act(_));
+            if is_new
+                && journey.route[..journey.done].iter().all(was_own)
+                && !self.reasoner().holds(requires)?
             {
-                if effect.name() != part.name() {
-                    continue;
-                }
-                let mut env = self.callee_bindings(callee, &means, scope);
-                if env.unify_foreign(effect, part) {
-                    self.add_ways(callee, &means, &env, &mut ways)?;
-                }
+                return Ok(Status::Failed(term!("\\+", requires)));
+            }
+            let inner = scope.inside(mix(key, journey.done as u64))?;
+            match self.take_way(way, is_new, &inner)? {
+                Status::Done => (journey.done, journey.is_under_way) = (journey.done + 1, false),
+                unfinished => return Ok(unfinished),
             }
         }
-        Ok(by_utility(ways))
+        Ok(Status::Done)
     }
 
+    fn take_way(&mut self, way: &Way, is_new: bool, scope: &Scope) -> Result<Status, Stop> {
+        let (call, mut env) = (way.head(), Bindings::new(way.instance.variables()));
+        let plan = match way.callee {
+            Callee::Plan(plan) => plan,
+            Callee::Action(_) => return Ok(self.act(scope.key, call, &mut env, scope)),
+            _ => return self.perform(scope.key, call, &mut env, scope),
+        };
+        if is_new {
+            self.note(Note::Adopted { intention: call.clone() });
+        }
+        // This memo notes the plan's end if the goal is reached some other way.
+        self.remember(
+            scope.key,
+            scope,
+            State::Calling(Call { ways: [way.clone()].into(), trying: 0 }),
+        );
+        let status = self.follow(plan, way, call, &mut env, scope)?;
+        if !matches!(status, Status::Running) {
+            self.state.memos.remove(&scope.key);
+        }
+        Ok(status)
+    }
+
+    /// Does a step, and restores a goal meanwhile. Alone, an agent restores it whenever it does
+    /// not believe it. In a team's body that falls to those who believe it false.
     pub(crate) fn maintain(
         &mut self,
         key: u64,
@@ -194,118 +230,62 @@ impl Turn<'_> {
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
-        let (wanted, counter) = (env.resolve(&goal.term).canonical(), mix(key, part::COUNT));
-        if !matches!(self.recall(key), Some(State::Pursuing(_))) {
+        if let Work::Team(joint, _) = scope.work
+            && (self.agenda.is_rehearsing() || !self.takes_part(&self.joint(joint).page, self.me))
+        {
+            return self.walk(step, env, scope);
+        }
+        let wanted = env.resolve(&goal.term).canonical();
+        if !matches!(self.recall(key), Some(State::Keeping(_))) {
             match self.adopt(key, &wanted, scope)? {
-                Status::Done => {
-                    self.remember(key, scope, State::Pursuing(Goal::new(wanted.clone())))
-                }
-                not_adopted => return Ok(not_adopted),
+                Status::Done => self.remember(key, scope, State::Keeping(wanted.clone())),
+                not_adopted => return Ok(self.fail_upkeep(&wanted, not_adopted, scope)),
             }
         }
-        let restorations = match self.recall(counter) {
-            Some(&mut State::Count(count)) => count,
-            _ => 0,
+        let status = match self.restore(key, goal, env, scope)? {
+            failed @ Status::Failed(_) => self.fail_upkeep(&wanted, failed, scope),
+            _ => self.walk(step, env, scope)?,
         };
-        let status =
-            match self.achieve(mix(key, restorations.into()), goal, &mut env.clone(), scope)? {
-                failed @ Status::Failed(_) => failed,
-                restoring => {
-                    if matches!(restoring, Status::Done) {
-                        self.remember(counter, scope, State::Count(restorations.wrapping_add(1)));
-                        self.state.watch |= self.library.program.topics(&wanted);
-                    }
-                    self.walk(step, env, scope)?
-                }
-            };
         if !matches!(status, Status::Running) {
+            self.state.memos.remove(&key);
             self.abandon(term!("achieve", wanted));
         }
         Ok(status)
     }
 
-    /// The ground effects that doing `call` is meant to have.
-    pub(crate) fn aims(&self, call: &Term) -> Vec<Term> {
-        let mut aims = Vec::new();
-        for &callee in self.library.callees(call) {
-            let Some(means) = self.means(callee) else { continue };
-            let mut env = self.callee_bindings(callee, &means, &Scope::root(0));
-            if env.unify_foreign(means.head, call) {
-                let achieved = match callee {
-                    Callee::Plan(plan) | Callee::Team(plan) => {
-                        self.library.plans[plan].achieved.as_ref()
-                    }
-                    _ => None,
-                };
-                aims.extend(
-                    means
-                        .effects
-                        .iter()
-                        .chain(achieved.map(|goal| &goal.term))
-                        .map(|aim| env.resolve(aim)),
-                );
-            }
-        }
-        aims.retain(Term::is_ground);
-        aims
-    }
-
-    /// The consistency check (STAPLE, section 2.4): a held commitment that `aims` would
-    /// contradict or make impossible. The plans of the adopting `stack` do not count, since a
-    /// plan may undo on the way what it achieves in the end.
-    pub(crate) fn clash(&mut self, aims: &[Term], stack: u64) -> Result<Option<Term>, Stop> {
-        if aims.is_empty() {
-            return Ok(None);
-        }
-        let mut held = Vec::new();
-        for memo in self.state.memos.values() {
-            match &memo.state {
-                State::Pursuing(goal) => held.push(goal.goal.clone()),
-                State::Calling(call) if memo.stack != stack => {
-                    held.extend(self.aims(&call.intention()))
-                }
-                _ => {}
-            }
-        }
-        for joint in
-            self.state.joints.iter().filter(|joint| joint.is_active() && joint.stack != stack)
-        {
-            held.extend(self.aims(&joint.page.head));
-        }
-        held.sort();
-        held.dedup();
-        let literals = |goal: &Term| -> Vec<Term> {
-            modal::normalise(goal, self.beliefs.owner())
-                .operands(sym!(","))
-                .into_iter()
-                .cloned()
-                .collect()
+    fn restore(
+        &mut self,
+        key: u64,
+        goal: &Logic,
+        env: &Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let counter = mix(key, part::COUNT);
+        let restorations = match self.recall(counter) {
+            Some(&mut State::Count(count)) => count,
+            _ => 0,
         };
-        let aims: Vec<Term> = aims.iter().flat_map(literals).filter(Term::is_ground).collect();
-        let held: Vec<Term> = held.iter().flat_map(literals).filter(Term::is_ground).collect();
-        if let Some(contradicted) = held.iter().find(|goal| aims.contains(&modal::contrary(goal))) {
-            return Ok(Some(contradicted.clone()));
+        let key = mix(key, restorations.into());
+        if matches!(scope.work, Work::Team(..))
+            && self.trigger(mix(key, part::TRIGGER), scope, &goal.denial(), env)?.is_none()
+            && !self.state.memos.contains_key(&key)
+        {
+            return Ok(Status::Done);
         }
-        for goal in held {
-            if self.would_preclude(&aims, &goal)?
-                || aims.iter().try_fold(false, |so_far, aim| {
-                    Ok::<_, Stop>(so_far || self.would_preclude(std::slice::from_ref(&goal), aim)?)
-                })?
-            {
-                return Ok(Some(goal));
-            }
+        let status = self.achieve(key, goal, &mut env.clone(), scope)?;
+        if matches!(status, Status::Done) {
+            self.remember(counter, scope, State::Count(restorations.wrapping_add(1)));
+            self.state.watch |= self.library.program.topics(&env.resolve(&goal.term));
         }
-        Ok(None)
+        Ok(status)
     }
 
-    /// Whether `goal` would become impossible if the `supposed` facts held.
-    fn would_preclude(&mut self, supposed: &[Term], goal: &Term) -> Result<bool, Stop> {
-        let impossible = term!("always", term!("~", goal));
-        if self.reasoner().holds(&impossible)? {
-            return Ok(false);
+    /// A member who finds that a team's goal cannot be kept says so.
+    fn fail_upkeep(&mut self, goal: &Term, status: Status, scope: &Scope) -> Status {
+        if let (Status::Failed(cause), &Work::Team(joint, _)) = (&status, &scope.work) {
+            let news = self.report(term!("achieve", goal), Some(&Err(cause.clone())));
+            self.remark(joint, news);
         }
-        self.supposing(&modal::conjoin(supposed.iter().cloned()), Strength::High, |reasoner| {
-            reasoner.holds(&impossible)
-        })
+        status
     }
 }

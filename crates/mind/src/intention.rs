@@ -110,7 +110,7 @@ impl<'a> Turn<'a> {
     }
 
     /// Adds each way in which `callee` applies, given `env`, with its utility.
-    pub(crate) fn add_ways(
+    fn add_ways(
         &self,
         callee: Callee,
         means: &Means<'_>,
@@ -147,6 +147,9 @@ impl<'a> Turn<'a> {
     ) -> Result<Status, Stop> {
         let call = env.resolve(call);
         match self.library.callees(&call).first() {
+            Some(&Callee::Action(_)) if !self.is_prepared(key, &call, scope)? => {
+                Ok(Status::Running)
+            }
             Some(Callee::Action(_)) => Ok(self.act(key, &call, env, scope)),
             Some(Callee::Plan(_)) => self.follow_plans(key, &call, env, scope),
             Some(&Callee::Team(plan)) => self.sub_team_plan(key, plan, &call, env, scope),
@@ -157,7 +160,48 @@ impl<'a> Turn<'a> {
         }
     }
 
-    fn act(&mut self, key: u64, call: &Term, env: &mut Bindings, scope: &Scope) -> Status {
+    /// Whether the agent has done what it can about an action's precondition. If it sees no way to
+    /// meet that, it tries the action all the same.
+    fn is_prepared(&mut self, key: u64, call: &Term, scope: &Scope) -> Result<bool, Stop> {
+        if self.state.memos.contains_key(&key) {
+            return Ok(true);
+        }
+        let key = mix(key, part::TEST);
+        let mut journey = match self.recall(key) {
+            Some(State::Preparing(journey)) => journey.clone(),
+            _ => {
+                let callee = self.library.callees(call)[0];
+                let means = self.means(callee).expect("an action is a means");
+                let Some(requires) = means.requires else { return Ok(true) };
+                let mut env = self.callee_bindings(callee, &means, scope);
+                env.unify_foreign(means.head, call);
+                let route = self.route_to_meet(&env.resolve(&requires.term), scope)?;
+                let Some(route) = route else { return Ok(true) };
+                route.into()
+            }
+        };
+        let status = self.travel(key, &mut journey, scope)?;
+        self.remember(key, scope, State::Preparing(journey));
+        Ok(!matches!(status, Status::Running))
+    }
+
+    /// A way's rank among others.
+    pub(crate) fn utility(&self, way: &Way, scope: &Scope) -> Result<f64, Stop> {
+        let Some(means @ Means { utility: Some(_), .. }) = self.means(way.callee) else {
+            return Ok(0.0);
+        };
+        let mut env = self.callee_bindings(way.callee, &means, scope);
+        env.unify_foreign(&means.template(), &way.instance);
+        Ok(self.figure(means.utility, &env)?.unwrap_or_default())
+    }
+
+    pub(crate) fn act(
+        &mut self,
+        key: u64,
+        call: &Term,
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Status {
         match self.recall(key) {
             Some(State::Acting(Some(result))) => return Status::replay(result, call, env),
             Some(State::Acting(None)) => {}
@@ -243,6 +287,7 @@ impl<'a> Turn<'a> {
     }
 
     /// The first of a plan's three escape conditions that is believed, with its variables bound.
+    /// A plan is also unachievable once one of its aims is impossible.
     pub(crate) fn escape(
         &mut self,
         plan: &Plan,
@@ -264,6 +309,15 @@ impl<'a> Turn<'a> {
             )? {
                 env.unify_foreign(&condition.term, &answer.instance);
                 return Ok(Some((outcome, answer)));
+            }
+        }
+        let aims = plan.effects.iter().chain(plan.achieved.as_ref().map(|goal| &goal.term));
+        for (position, aim) in (3..).zip(aims).filter(|_| self.library.speaks_of_always) {
+            let aim =
+                Logic { term: aim.clone(), place: self.library.node(plan.body).place.clone() };
+            let key = mix(mix(scope.key, part::ESCAPE), position);
+            if let Some(answer) = self.impossibility(key, scope, &aim, env)? {
+                return Ok(Some((Outcome::Unachievable, answer)));
             }
         }
         Ok(None)
@@ -296,7 +350,7 @@ fn rebind(env: &mut Bindings, pattern: &Term, instance: &Term) {
 }
 
 /// The ways, best first; of equals, the first written.
-pub(crate) fn by_utility(mut ways: Vec<(f64, Way)>) -> impl Iterator<Item = Way> {
+fn by_utility(mut ways: Vec<(f64, Way)>) -> impl Iterator<Item = Way> {
     ways.sort_by(|a, b| b.0.total_cmp(&a.0));
     ways.into_iter().map(|(_, way)| way)
 }

@@ -7,11 +7,15 @@
 mod act;
 mod argument;
 mod commitments;
+mod consistency;
 mod dialogue;
 mod english;
+mod errand;
 mod goal;
+mod inquiry;
 mod intention;
 mod library;
+mod means;
 mod message;
 mod note;
 mod plan;
@@ -20,6 +24,7 @@ mod roster;
 mod team;
 mod turn;
 mod walk;
+mod wish;
 
 pub use act::{Act, Utterance};
 pub use argument::{Appraisal, ArgumentPolicy, Blip, Spacing};
@@ -29,9 +34,11 @@ pub use library::{Callee, Library};
 pub use message::{Effect, Input, Message, Ticket};
 pub use note::{Note, Outcome};
 pub use plan::{
-    Action, Logic, Node, NodeId, Plan, PlanId, Quantity, Role, Seats, Step, Teamwork, variable,
+    Action, Inquiry, Logic, Node, NodeId, Plan, PlanId, Quantity, Role, Seats, Step, Teamwork,
+    variable,
 };
 pub use policy::{Conduct, Policy, Stakes, Weighing};
 pub use roster::{AgentId, Roster};
 pub use team::JointId;
 pub use turn::Mind;
+pub use wish::{Reply, Stance, Wish};

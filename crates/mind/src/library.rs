@@ -28,6 +28,8 @@ pub struct Library {
     pub read: FxHashSet<Key>,
     /// All that `absent/1` depends on.
     pub absence: Topics,
+    /// Whether anything is said to be `always` so, without which no goal is impossible.
+    pub speaks_of_always: bool,
 }
 
 /// What a `Do` step can name.
@@ -60,6 +62,30 @@ impl Library {
             [Callee::Team(plan)] => Some(*plan),
             _ => None,
         }
+    }
+
+    /// The plans, actions and acts that have something like `goal` among their effects.
+    pub(crate) fn means_to<'l>(&'l self, goal: &'l Term) -> impl Iterator<Item = Callee> + 'l {
+        let can_be_done_alone = |plan: &Plan| {
+            plan.team
+                .as_ref()
+                .is_none_or(|team| !team.has_turns && team.quorum.is_none_or(|least| least < 2))
+        };
+        let plans =
+            self.plans.iter().enumerate().filter(move |(_, plan)| can_be_done_alone(plan)).map(
+                |(id, plan)| {
+                    (
+                        if plan.team.is_some() { Callee::Team(id) } else { Callee::Plan(id) },
+                        &plan.effects,
+                    )
+                },
+            );
+        let actions =
+            self.actions.iter().enumerate().map(|(id, it)| (Callee::Action(id), &it.effects));
+        let acts = self.acts.iter().enumerate().map(|(id, it)| (Callee::Act(id), &it.effects));
+        plans.chain(actions).chain(acts).filter_map(|(callee, effects)| {
+            effects.iter().any(|effect| effect.name() == goal.name()).then_some(callee)
+        })
     }
 
     pub(crate) fn node(&self, id: NodeId) -> &Node {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use consa_logic::{Belief, Term};
 
 use crate::team::{JointId, Move, Page};
-use crate::{AgentId, Note, Utterance};
+use crate::{AgentId, Note, Utterance, Wish};
 
 /// Ties a result or a reply to the step that waits for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,6 +22,8 @@ pub enum Input {
     Unreachable(AgentId),
     /// A teammate that was unreachable has been heard again.
     Contact(AgentId),
+    /// The player who stands in for the agent wants something.
+    Wish(Wish),
 }
 
 /// What a mind asks of the world.
@@ -65,10 +67,10 @@ pub(crate) enum Body {
     /// The speaker has taken a request on.
     Agree,
     /// A request was carried out, or was refused or failed.
-    Outcome { ticket: Ticket, result: Result<Term, Term> },
+    Outcome { ticket: Ticket, result: Result<Term, Term>, refusal: Option<Term> },
     /// A request is no longer wanted.
     Cancel { ticket: Ticket },
     /// A move about a joint commitment, with the speaker's record of it and of those above it,
-    /// and any teammates whose loss it reports.
-    Team { subject: JointId, step: Move, pages: Vec<Page>, lost: Vec<AgentId> },
+    /// any teammates whose loss it reports, and any facts that it tells.
+    Team { subject: JointId, step: Move, pages: Vec<Page>, lost: Vec<AgentId>, facts: Vec<Belief> },
 }

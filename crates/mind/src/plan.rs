@@ -99,6 +99,8 @@ pub struct Teamwork {
     pub basic: bool,
     /// Whether its body has named roles.
     pub has_roles: bool,
+    /// Whether its body has steps or tests that one member takes for the team.
+    pub has_turns: bool,
 }
 
 /// Something that a domain's body can do.
@@ -140,6 +142,8 @@ pub enum Step {
     Wait(Logic),
     /// Take the first branch if the goal is believed, or else the second. With no second, fail.
     If(Logic, NodeId, Option<NodeId>),
+    /// Find out whether the goal is so, and take one branch or the other.
+    Inquire(Box<Inquiry>),
     /// Each in turn.
     Seq(Vec<NodeId>),
     /// The first that does not fail.
@@ -166,6 +170,19 @@ pub enum Step {
     Role(Box<Role>),
 }
 
+/// A test whose answer may have to be asked for.
+#[derive(Debug)]
+pub struct Inquiry {
+    /// The question. If it has variables, it asks for their values.
+    pub goal: Logic,
+    /// What follows if it is so.
+    pub then: NodeId,
+    /// What follows if it is not. With nothing, the step fails.
+    pub otherwise: Option<NodeId>,
+    /// The actor of the step that waits on the answer.
+    pub needed_by: Option<Term>,
+}
+
 /// A part in a team plan.
 #[derive(Debug)]
 pub struct Role {
@@ -175,6 +192,8 @@ pub struct Role {
     pub seats: Seats,
     /// How many of them must succeed.
     pub least: usize,
+    /// If it is one member's step: that member, or a variable for one who is yet to be found.
+    pub actor: Option<Term>,
     /// Who holds it at first, if that is fixed.
     pub by: Option<Logic>,
     /// Who can hold it.
@@ -214,6 +233,15 @@ impl Logic {
         Stop { place: stop.place.or_else(|| Some(self.place.clone())), ..stop }
     }
 
+    /// The goal that this one is false.
+    pub(crate) fn denial(&self) -> Self {
+        let term = self
+            .term
+            .split(consa_logic::sym!("~"))
+            .map_or_else(|| term!("~", &self.term), |[so]| so.clone());
+        Self { term, place: self.place.clone() }
+    }
+
     /// Binds the variables of the goal to its strongest answer, if it has one.
     pub fn bind(&self, reasoner: Reasoner<'_>, env: &mut Bindings) -> Result<bool, Stop> {
         let goal = env.resolve(&self.term);
@@ -237,6 +265,6 @@ impl Quantity {
 impl Role {
     /// The name of a named role.
     pub(crate) fn title(&self) -> Option<Sym> {
-        self.name.as_atom().filter(|_| self.seats != Seats::Everyone)
+        self.name.as_atom().filter(|_| self.seats != Seats::Everyone && self.actor.is_none())
     }
 }

@@ -13,7 +13,7 @@ use crate::team::Agenda;
 use crate::walk::{Scope, Status, mix};
 use crate::{
     AgentId, Blip, Commitments, Conduct, Effect, Input, Library, Logic, Message, Note, Quantity,
-    Roles, Ticket, Utterance,
+    Roles, Stance, Ticket, Utterance,
 };
 
 /// How many steps one turn may walk. Only a loop that never waits comes near it.
@@ -50,6 +50,8 @@ pub(crate) struct Turn<'a> {
     pub(crate) agenda: Agenda,
     /// What the last pass found of the agent's roles, while this one finds them anew.
     pub(crate) previous: Roles,
+    /// How a player wants this turn's requests and proposals to be answered.
+    pub(crate) stance: Option<Stance>,
     /// Whether this pass changed something that an earlier step may have read.
     pub(crate) again: bool,
     /// The topics that changed before this pass.
@@ -57,15 +59,30 @@ pub(crate) struct Turn<'a> {
     steps: u64,
 }
 
-impl Mind<'_> {
+impl<'a> Mind<'a> {
     /// Takes one turn at frame `now`.
     ///
     /// # Errors
     /// Runaway reasoning or bad arithmetic, after which the mind must not be used again.
     pub fn turn(self, now: Frame, inputs: &[Input], effects: &mut Vec<Effect>) -> Result<(), Stop> {
+        let mut turn = self.begin(now, effects);
+        for input in inputs {
+            turn.take_in(input)?;
+        }
+        let replies = turn.effects.len();
+        while turn.again || turn.beliefs.topics().meets(turn.state.watch | turn.library.absence) {
+            turn.pass()?;
+        }
+        turn.speak_for_teams(replies)
+    }
+
+    pub(crate) fn begin<'t>(self, now: Frame, effects: &'t mut Vec<Effect>) -> Turn<'t>
+    where
+        'a: 't,
+    {
         let Self { me, library, conduct, beliefs, commitments: state, roles, radar } = self;
-        let (agenda, previous) = Default::default();
-        let mut turn = Turn {
+        let (agenda, previous, stance) = Default::default();
+        Turn {
             me,
             now,
             library,
@@ -77,17 +94,11 @@ impl Mind<'_> {
             effects,
             agenda,
             previous,
+            stance,
             again: true,
             changed: Topics::NONE,
             steps: 0,
-        };
-        for input in inputs {
-            turn.take_in(input)?;
         }
-        while turn.again || turn.beliefs.topics().meets(turn.state.watch | library.absence) {
-            turn.pass()?;
-        }
-        turn.speak_for_teams()
     }
 }
 
@@ -95,8 +106,8 @@ impl Turn<'_> {
     fn take_in(&mut self, input: &Input) -> Result<(), Stop> {
         match *input {
             Input::Heard(ref message) => match &message.body {
-                Body::Team { subject, step, pages, lost } => {
-                    self.hear_team(message, *subject, step, pages, lost)?
+                Body::Team { subject, step, pages, lost, facts } => {
+                    self.hear_team(message, *subject, step, pages, lost, facts)?
                 }
                 _ => self.hear(message)?,
             },
@@ -107,6 +118,7 @@ impl Turn<'_> {
                     *slot = Some(result.clone());
                 }
             }
+            Input::Wish(ref wish) => self.grant(wish),
             Input::Unreachable(teammate) => {
                 self.conclude(term!("unreachable", self.name(teammate)))
             }
@@ -178,6 +190,7 @@ impl Turn<'_> {
                 State::Acting(None) => self.effects.push(Effect::Cancel(Ticket(key))),
                 State::Calling(call) => self.abandon(call.intention()),
                 State::Pursuing(goal) => self.abandon(goal.intention()),
+                State::Keeping(goal) => self.abandon(term!("achieve", goal)),
                 State::Talking(exchange) => self.call_off(Ticket(key), &exchange),
                 State::Convening(id) => self.withdraw_proposal(id),
                 _ => {}
@@ -217,15 +230,26 @@ impl Turn<'_> {
         frames: &Quantity,
         env: &Bindings,
     ) -> Result<bool, Stop> {
+        let is_set = self.state.memos.contains_key(&key);
+        let frames = if is_set { None } else { self.figure(Some(frames), env)? };
+        Ok(self.alarm(key, scope, frames.unwrap_or_default().ceil() as u32))
+    }
+
+    /// Whether the agent has waited `patience` frames since this timer was first reached. 0 is for ever.
+    pub(crate) fn has_waited(&mut self, key: u64, scope: &Scope, patience: u32) -> bool {
+        patience != 0 && self.alarm(key, scope, patience)
+    }
+
+    fn alarm(&mut self, key: u64, scope: &Scope, frames: u32) -> bool {
         let due = match self.recall(key) {
             Some(&mut State::Due(due, _)) => due,
-            _ => self.now + self.figure(Some(frames), env)?.unwrap_or_default().ceil() as u32,
+            _ => self.now + frames,
         };
         self.remember(key, scope, State::Due(due, 0));
         if due > self.now {
             self.state.wake_at = self.state.wake_at.min(due);
         }
-        Ok(due <= self.now)
+        due <= self.now
     }
 
     /// Whether it is time to ask after something: `patience` frames after this timer was first

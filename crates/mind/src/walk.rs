@@ -72,6 +72,7 @@ pub(crate) mod part {
     pub(crate) const REPORT: u64 = u64::MAX - 5;
     pub(crate) const ESCAPE: u64 = u64::MAX - 6;
     pub(crate) const NOTE: u64 = u64::MAX - 7;
+    pub(crate) const TELL: u64 = u64::MAX - 8;
 }
 
 impl Scope {
@@ -89,6 +90,14 @@ impl Scope {
             return Err(Cause::TooDeep(MAX_DEPTH).into());
         }
         Ok(Self { key, depth: self.depth + 1, ..self.clone() })
+    }
+
+    /// The same place, for work that is the agent's own though it serves the team's step.
+    pub(crate) fn alone(&self) -> Self {
+        match self.work {
+            Work::Team(..) => Self { work: Work::Alone, ..self.clone() },
+            _ => self.clone(),
+        }
     }
 
     fn round(&self, node: NodeId, round: u32) -> Self {
@@ -163,7 +172,7 @@ impl Turn<'_> {
         if let Work::Team(joint, rounds) = &scope.work {
             match node.step {
                 // These results do not follow from the ledger's other entries.
-                Step::Together(..) | Step::Within(..) | Step::Pause(_) => {
+                Step::Together(..) | Step::Within(..) | Step::Pause(_) | Step::Maintain(..) => {
                     if let Some(result) = self.joint(*joint).page.ledger.verdict(id, rounds) {
                         return Ok(Status::replay(&result, &node.variables, env));
                     }
@@ -217,6 +226,7 @@ impl Turn<'_> {
                     }
                 }
             }
+            Step::Inquire(inquiry) => self.inquire(id, inquiry, env, scope)?,
             Step::Seq(steps) => {
                 for &step in steps {
                     match self.walk(step, env, scope)? {

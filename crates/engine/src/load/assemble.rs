@@ -16,7 +16,10 @@ use crate::record::MEASURES;
 use crate::{Domain, DomainKind, script, settings, truth};
 
 /// The predicates that the engine states in agents' beliefs, or gives to all.
-const ENGINE_PREDICATES: [(&str, u32); 18] = [
+const ENGINE_PREDICATES: [(&str, u32); 21] = [
+    ("actor", 2),
+    ("refused", 3),
+    ("done", 2),
     ("agent", 1),
     ("numbered", 3),
     ("in_team", 2),
@@ -97,6 +100,7 @@ pub(crate) fn assemble(
     library.program = program(&files, people.given, loader)?;
     library.absence = library.program.topics(&term!("absent", Term::Var(0)));
     library.read = loader.reads.iter().map(|(key, _)| *key).collect();
+    library.speaks_of_always = loader.has_met_always;
     loader.warn_of_undefined();
     if loader.has_errors() {
         return None;

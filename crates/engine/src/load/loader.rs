@@ -33,6 +33,8 @@ pub struct Loader {
     pub(crate) trusted: Vec<u32>,
     /// Whether the text is outside any world, so that `param(Name)` is an ordinary term.
     pub(crate) is_bare: bool,
+    /// Whether any text has used `always`.
+    pub(crate) has_met_always: bool,
 }
 
 /// A scope that has the variables which every plan, action and act has.
@@ -156,6 +158,8 @@ impl Loader {
 
     /// Puts each parameter's value in place of `param(Name)`.
     fn with_params(&mut self, text: &Text, parsed: Parsed) -> Parsed {
+        self.has_met_always |=
+            parsed.names.iter().any(|name| (name.0, name.1) == (sym!("always"), 1));
         if self.is_bare || !parsed.names.iter().any(|name| (name.0, name.1) == (sym!("param"), 1)) {
             return parsed;
         }

@@ -104,6 +104,7 @@ fn plan(
                 quorum: steps.whole(quorum, 1).map(|quorum| quorum as usize),
                 basic,
                 has_roles,
+                has_turns: steps.has_turns,
             };
             (body, None, Some(team))
         }

@@ -17,7 +17,12 @@ pub(crate) fn compile(file: &WorldFile, library: &mut Library, loader: &mut Load
     for (pattern, english) in loader.distinct(&file.phrases) {
         let mut variables = Variables::default();
         let pattern = loader.term(pattern, &mut variables).term;
-        library.phrases.push(Phrase { pattern, template: template(english, &variables, loader) });
+        let speaker = variables.0.iter().position(|name| name == "Me").map(|n| Term::Var(n as u32));
+        library.phrases.push(Phrase {
+            pattern,
+            speaker,
+            template: template(english, &variables, loader),
+        });
     }
 }
 

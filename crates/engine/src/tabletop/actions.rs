@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::Tabletop;
 use crate::frame::Halt;
 use crate::load::{Loader, Text, plan_variables, suggest};
+use crate::truth::closed;
 use crate::{Agents, Log, Luck, Percept, Percepts, Setup, Skill, Skills, Surprises, Truth};
 
 #[derive(Deserialize)]
@@ -22,6 +23,7 @@ pub(super) struct ActionFile {
     chance: Option<Text>,
     takes: Option<Text>,
     utility: Option<Text>,
+    seen_by: Option<Text>,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +42,8 @@ pub(super) struct Law {
     effects: Vec<(Option<Quantity>, Vec<Logic>)>,
     chance: Option<Quantity>,
     takes: Option<Quantity>,
+    /// Who sees it done, apart from its actor.
+    seen_by: Option<Logic>,
 }
 
 impl Law {
@@ -78,6 +82,7 @@ impl Law {
         let chance = file.chance.as_ref().map(|chance| loader.chance(chance, &mut variables));
         let [takes, utility] = [&file.takes, &file.utility]
             .map(|text| text.as_ref().map(|text| loader.quantity(text, &mut variables)));
+        let seen_by = loader.condition(file.seen_by.as_ref(), &mut variables);
         let hoped = effects
             .iter()
             .flat_map(|(_, effects)| effects)
@@ -86,7 +91,7 @@ impl Law {
             .collect();
         let action =
             Action { head, variables: variables.0.len() as u32, requires, effects: hoped, utility };
-        Self { action, written: file.head.clone(), effects, chance, takes }
+        Self { action, written: file.head.clone(), effects, chance, takes, seen_by }
     }
 
     /// The skill's result and its effects, once it has taken its time. The precondition is
@@ -142,12 +147,33 @@ impl Law {
                 }
             }
         }
-        Ok(Some(Ok((env.resolve(&self.action.head).canonical(), literals))))
+        let mut witnesses = Vec::new();
+        if let Some(seen_by) = &self.seen_by {
+            let goal =
+                term!(",", term!("agent", variable::WHO), closed(&env.resolve(&seen_by.term)));
+            let found = truth
+                .reasoner(setup, now)
+                .all(&variable::WHO, &goal)
+                .map_err(|stop| seen_by.locate(stop))?;
+            witnesses.extend(found.iter().filter_map(|who| setup.library.roster.id(&who.instance)));
+            witnesses.retain(|&witness| witness != agent);
+        }
+        Ok(Some(Ok(Deed {
+            action: env.resolve(&self.action.head).canonical(),
+            literals,
+            witnesses,
+        })))
     }
 }
 
-/// The action as it was done and its effects, or why it failed.
-type Outcome = Result<(Term, Vec<Term>), Term>;
+/// What was done, or why it failed.
+type Outcome = Result<Deed, Term>;
+
+struct Deed {
+    action: Term,
+    literals: Vec<Term>,
+    witnesses: Vec<AgentId>,
+}
 
 /// Makes a literal so. `~alive(Agent)` destroys the agent.
 fn change(literal: &Term, setup: &Setup, truth: &mut Truth, agents: &mut Agents, log: &mut Log) {
@@ -183,11 +209,12 @@ pub(super) fn act(
         ResMut<Log>,
         ResMut<Halt>,
     ),
-    mut bodies: Query<(&mut Skills, &mut Percepts)>,
+    mut bodies: Query<&mut Skills>,
+    mut eyes: Query<&mut Percepts>,
 ) {
     let now = log.now;
     for agent in (0..agents.entities.len() as u32).map(AgentId) {
-        let Ok((mut skills, mut percepts)) = bodies.get_mut(agents.entity(agent)) else { continue };
+        let Ok(mut skills) = bodies.get_mut(agents.entity(agent)) else { continue };
         for (index, skill) in (0..).zip(&mut skills.0) {
             let law =
                 table.0.laws.iter().find(|law| Key::of(&law.action.head) == Key::of(&skill.action));
@@ -196,14 +223,26 @@ pub(super) fn act(
             let Some(Some(outcome)) = halt.unless(outcome, &setup, &skill.action, now) else {
                 continue;
             };
-            skill.finish(outcome.clone().map(|(action, _)| action), agents.name(agent), &mut log);
-            for literal in outcome.iter().flat_map(|(_, literals)| literals) {
-                change(literal, &setup, &mut truth, &mut agents, &mut log);
-                // An agent perceives what its own action does.
-                percepts.0.push(match literal.split(sym!("~")) {
-                    Some([pattern]) if !pattern.is_ground() => Percept::Gone(pattern.clone()),
-                    _ => Percept::glimpse(literal.clone(), now),
-                });
+            let name = agents.name(agent);
+            skill.finish(
+                outcome.as_ref().map(|deed| deed.action.clone()).map_err(Term::clone),
+                name,
+                &mut log,
+            );
+            let Ok(Deed { action, literals, witnesses }) = outcome else { continue };
+            literals
+                .iter()
+                .for_each(|literal| change(literal, &setup, &mut truth, &mut agents, &mut log));
+            // An agent perceives what its own action does, and so does whoever sees it done.
+            for seer in witnesses.into_iter().chain([agent]) {
+                let Ok(mut percepts) = eyes.get_mut(agents.entity(seer)) else { continue };
+                let deed = (seer != agent).then(|| term!("acted", name, &action));
+                percepts.0.extend(deed.iter().chain(&literals).map(|literal| {
+                    match literal.split(sym!("~")) {
+                        Some([pattern]) if !pattern.is_ground() => Percept::Gone(pattern.clone()),
+                        _ => Percept::glimpse(literal.clone(), now),
+                    }
+                }));
             }
         }
     }

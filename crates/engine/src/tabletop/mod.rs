@@ -69,6 +69,10 @@ impl Domain for Tabletop {
         schedule.add_systems(actions::act.in_set(Body::Physics));
     }
 
+    fn is_playable(&self) -> bool {
+        true
+    }
+
     fn is_at_rest(&self, world: &World) -> bool {
         world
             .resource::<Agents>()

@@ -5,13 +5,13 @@ use consa_logic::{Belief, Origin, Stop, Strength, Term, term};
 
 use super::toulmin::Argument;
 use crate::turn::Turn;
-use crate::{JointId, NodeId, Outcome, Seats, Step, variable};
+use crate::{JointId, NodeId, Outcome, Step, variable};
 
 impl Turn<'_> {
     /// The named roles without which a step cannot succeed.
     fn required_roles(&self, node: NodeId) -> Vec<NodeId> {
         match &self.library.node(node).step {
-            Step::Role(role) if role.seats != Seats::Everyone => vec![node],
+            Step::Role(role) if role.title().is_some() => vec![node],
             Step::Seq(steps) => steps.iter().flat_map(|&step| self.required_roles(step)).collect(),
             Step::Together(needed, steps) if *needed == steps.len() => {
                 steps.iter().flat_map(|&step| self.required_roles(step)).collect()

@@ -7,6 +7,7 @@ use consa_logic::{Bindings, Proof, Stop, Term, term};
 use super::joint::Telling;
 use super::page::{End, JointId, Page, Stage, Stamp};
 use super::speak::Move;
+use super::tell::LastWord;
 use crate::act::inform;
 use crate::argument::Ruling;
 use crate::turn::Turn;
@@ -34,7 +35,12 @@ impl Turn<'_> {
         let page = &self.joint(id).page;
         let result = env.resolve(&self.library.plans[page.plan].head).canonical();
         let has_audience = !self.audience(page).is_empty();
+        let last_word = self.joint_mut(id).last_word.take().filter(|_| proofs.is_empty());
+        if let Some(LastWord::Seen(deed)) = last_word.as_ref().filter(|_| has_audience) {
+            self.note(Note::Assumed { plan: result.clone(), instance: id, about: deed.clone() });
+        }
         let speaks = has_audience
+            && !matches!(last_word, Some(LastWord::Seen(_)))
             && !self.is_observed(id, outcome, &cause)?
             && self.worth_saying(id, outcome.term(), &cause)?;
         // A failed repair is told of as the failure of its role.
@@ -61,7 +67,7 @@ impl Turn<'_> {
             // A plan that is over when it falls due is taken on and ended at once.
             self.commit(id);
         }
-        self.herald(id, end);
+        self.herald(id, end, last_word);
         Ok(())
     }
 
@@ -83,15 +89,20 @@ impl Turn<'_> {
     }
 
     /// Takes an end as this member's to make known.
-    fn herald(&mut self, id: JointId, end: End) {
+    fn herald(&mut self, id: JointId, end: End, last_word: Option<LastWord>) {
         let audience = self.audience(&self.joint(id).page);
         let joint = self.joint_mut(id);
         joint.telling =
             (!end.settled).then(|| Telling { hearers: audience.len(), awaiting: audience.clone() });
         let (speaks, news) = (!end.settled, end.news());
         joint.page.stage = Stage::Ended(Arc::new(end));
-        if speaks {
-            self.draft(id, Move::End, audience, inform(news));
+        match last_word {
+            _ if !speaks => {}
+            Some(LastWord::Told(step, facts)) => {
+                let draft = self.draft(id, Move::End, audience, inform(step));
+                (draft.facts, draft.asides) = (facts, vec![news]);
+            }
+            _ => drop(self.draft(id, Move::End, audience, inform(news))),
         }
         self.again = true;
     }
@@ -100,7 +111,8 @@ impl Turn<'_> {
     pub(crate) fn withdraw_proposal(&mut self, id: JointId) {
         if let Some(joint) = self.find_joint(id).filter(|joint| joint.page.stage.end().is_none()) {
             let (result, herald) = (joint.page.head.clone(), Stamp { term: 0, agent: self.me });
-            let (outcome, cause) = (Outcome::Irrelevant, term!("not_needed"));
+            let unwanted = term!("~", term!("wants", self.name(self.me), &result));
+            let (outcome, cause) = (Outcome::Irrelevant, unwanted);
             self.herald(
                 id,
                 End {
@@ -113,6 +125,7 @@ impl Turn<'_> {
                     herald,
                     settled: false,
                 },
+                None,
             );
         }
     }
@@ -142,7 +155,7 @@ impl Turn<'_> {
                 }
             } else {
                 // Nobody knows whom the lost herald had told, so its commitment falls to the hearer.
-                self.herald(id, End { herald: end.herald.next(self.me), ..(*end).clone() });
+                self.herald(id, End { herald: end.herald.next(self.me), ..(*end).clone() }, None);
             }
             return Ok(None);
         }

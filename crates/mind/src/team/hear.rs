@@ -1,6 +1,6 @@
 //! Taking in a team message.
 
-use consa_logic::{Stop, term};
+use consa_logic::{Belief, Stop, term};
 
 use super::joint::{Behind, Joint, Urgency};
 use super::page::{JointId, Page, Stage, enlist};
@@ -17,6 +17,7 @@ impl Turn<'_> {
         step: &Move,
         pages: &[Page],
         lost: &[AgentId],
+        facts: &[Belief],
     ) -> Result<(), Stop> {
         let (from, is_only_hearer) = (message.from, message.to.len() == 1);
         for &teammate in lost
@@ -35,8 +36,10 @@ impl Turn<'_> {
         for page in pages {
             self.merge(page, from, step, page.id == subject)?;
         }
-        if let Move::Improve(data) = step {
-            data.iter().for_each(|datum| self.believe(datum.clone()));
+        match *step {
+            Move::Improve(ref data) => data.iter().for_each(|datum| self.believe(datum.clone())),
+            Move::Turn(Some(ticket)) => self.take_and_confirm(from, ticket, facts),
+            _ => self.take_word(from, facts),
         }
         let told = pages.iter().find(|page| page.id == subject);
         let owes_reply = match step {
@@ -165,7 +168,8 @@ impl Turn<'_> {
         if !is_premature {
             page.stage.advance(&theirs.stage);
         }
-        if page.ledger.merge(&theirs.ledger) {
+        let is_for_all = matches!(step, Move::Turn(_));
+        if page.ledger.merge(&theirs.ledger) && !is_for_all {
             joint.behind =
                 if matches!(joint.behind, Behind::Nobody) || joint.behind == Behind::AllBut(from) {
                     Behind::AllBut(from)
@@ -173,7 +177,7 @@ impl Turn<'_> {
                     Behind::All
                 };
         }
-        if from == joint.leader() && !matches!(step, Move::Reply) || joint.pass == 0 {
+        if from == joint.leader() && !matches!(step, Move::Reply) || is_for_all || joint.pass == 0 {
             joint.heard_at = now;
         }
         match joint.page.stage.end() {

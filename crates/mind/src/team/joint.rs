@@ -7,6 +7,7 @@ use consa_logic::{Belief, Bindings, Frame, Term};
 use super::ledger::Rounds;
 use super::page::{JointId, Page, Stage, Stamp};
 use super::speak::Owed;
+use super::tell::LastWord;
 use crate::turn::Turn;
 use crate::walk::{Scope, Work};
 use crate::{AgentId, NodeId, Step, Teamwork};
@@ -47,6 +48,8 @@ pub(crate) struct Joint {
     pub(crate) urgency: Urgency,
     /// What it has to tell its leader of its own parts.
     pub(crate) reports: Vec<Term>,
+    /// How the step with which it has just finished the body is to become known.
+    pub(crate) last_word: Option<LastWord>,
     /// An announcement of the end that it has yet to confirm, and whether nobody else was told.
     pub(crate) unconfirmed: Option<(Box<Owed>, bool)>,
     /// Whether it keeps its own belief against the grounds for the end.
@@ -105,6 +108,7 @@ impl Joint {
             news: Vec::new(),
             urgency: Urgency::None,
             reports: Vec::new(),
+            last_word: None,
             unconfirmed: None,
             dissents: false,
             assumed: Vec::new(),
@@ -288,7 +292,9 @@ impl<'a> Turn<'a> {
         let (cuts_short, is_derived) = match &self.library.node(node).step {
             Step::Together(needed, steps) => (result.is_err() || *needed < steps.len(), true),
             Step::Within(..) => (result.is_err(), result.is_ok()),
-            Step::Role(_) => (result.is_err(), false),
+            // Whoever puts its own step on record, or one that it saw, tells those who need to know.
+            Step::Role(role) => (result.is_err(), result.is_ok() && role.actor.is_some()),
+            Step::Maintain(..) => (false, true),
             _ => (false, false),
         };
         self.joint_mut(id).page.ledger.set_verdict(node, rounds, result);

@@ -7,6 +7,7 @@
 //! wait on is committed to making it mutually believed.
 
 mod absence;
+mod actor;
 mod casting;
 mod end;
 mod hear;
@@ -18,6 +19,7 @@ mod repair;
 mod role;
 mod speak;
 mod start;
+mod tell;
 
 pub(crate) use joint::Joint;
 pub(crate) use ledger::Rounds;

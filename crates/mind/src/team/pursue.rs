@@ -249,13 +249,15 @@ impl Turn<'_> {
         !self.leads(id)
             && !joint.is_tacit()
             && joint.reports.is_empty()
+            && joint.last_word.is_none()
             && !self.agenda.closings.iter().any(has_closed)
     }
 
     /// Whether each member goes through the plan without waiting for the others: it began with
     /// no handshake, and nobody's work is another's concern.
     pub(crate) fn is_self_paced(&self, id: JointId) -> bool {
-        self.joint(id).is_tacit() && !self.teamwork(id).has_roles
+        let teamwork = self.teamwork(id);
+        self.joint(id).is_tacit() && !teamwork.has_roles && !teamwork.has_turns
     }
 
     /// Notes that the team is at a step. If that is new, the leader may have to say so.

@@ -9,7 +9,7 @@ use super::page::{JointId, enlist};
 use super::role::{Post, Tally};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix};
-use crate::{AgentId, Note, Role};
+use crate::{AgentId, Note};
 
 impl Turn<'_> {
     /// Whether this plan's roles are repaired.
@@ -19,13 +19,15 @@ impl Turn<'_> {
 
     /// The leader strikes lost and failed holders from a role that cannot do without them.
     /// Gives the cause of the role's failure if there is to be no repair.
-    pub(crate) fn vacate(&mut self, post: &Post, role: &Role, tally: &Tally) -> Option<Term> {
-        let cast = self.joint(post.joint).page.ledger.cast(post.node, &post.rounds)?;
+    pub(crate) fn vacate(&mut self, post: &Post, tally: &Tally) -> Option<Term> {
+        let (ledger, title) = (&self.joint(post.joint).page.ledger, self.title_of(post));
+        // A step that names its actor was never given out, and is nobody else's to take.
+        let Some(cast) = ledger.cast(post.node, &post.rounds) else { return tally.trouble.clone() };
         let cause = tally
             .trouble
             .clone()
             .or_else(|| cast.trouble.clone())
-            .unwrap_or_else(|| term!("unfilled", &role.name));
+            .unwrap_or_else(|| term!("unfilled", &title));
         if !self.repairs(post.joint) {
             return Some(cause);
         }
@@ -41,9 +43,8 @@ impl Turn<'_> {
                 tally.failed.iter().for_each(|&holder| enlist(&mut cast.barred, holder));
                 cast.trouble = Some(cause);
             });
-            let is_stale = |news: &Term| {
-                news.split(sym!("assigned")).is_some_and(|[_, name]| *name == role.name)
-            };
+            let is_stale =
+                |news: &Term| news.split(sym!("assigned")).is_some_and(|[_, name]| *name == title);
             self.joint_mut(post.joint).news.retain(|news| !is_stale(news));
             self.leave_behind(post.joint);
             self.again = true;
@@ -61,12 +62,7 @@ impl Turn<'_> {
             let is_free =
                 self.substitutes(post)?.contains(&self.me) && !self.is_needed_elsewhere(id)?;
             if is_free && let Some(cost) = self.price(post, self.me)? {
-                self.reflect(term!(
-                    "can_fill",
-                    self.name(self.me),
-                    &self.library.role(post.node).name,
-                    cost
-                ));
+                self.reflect(term!("can_fill", self.name(self.me), self.title_of(post), cost));
             }
         }
         self.agenda.vacancies.retain(|post| post.joint != id);
@@ -95,7 +91,7 @@ impl Turn<'_> {
     }
 
     fn open_repair(&mut self, post: &Post) -> Result<(), Stop> {
-        let (role, page) = (&self.library.role(post.node).name, &self.joint(post.joint).page);
+        let (role, page) = (&self.title_of(post), &self.joint(post.joint).page);
         let trouble =
             page.ledger.cast(post.node, &post.rounds).and_then(|cast| cast.trouble.clone());
         let (plan, cause) = (page.head.clone(), trouble.unwrap_or_else(|| term!("unfilled", role)));
@@ -115,7 +111,7 @@ impl Turn<'_> {
     }
 
     fn give_up(&mut self, post: &Post) {
-        let cause = term!("no_substitute", &self.library.role(post.node).name);
+        let cause = term!("no_substitute", self.title_of(post));
         self.record_verdict(post.joint, post.node, &post.rounds, Err(cause));
     }
 
@@ -168,7 +164,7 @@ impl Turn<'_> {
     pub(crate) fn take_over(&mut self, role: &Term, scope: &Scope) -> Status {
         let parent = scope.joint.and_then(|repair| self.joint(repair).page.parent);
         let is_meant =
-            |post: &Post| Some(post.joint) == parent && self.library.role(post.node).name == *role;
+            |post: &Post| Some(post.joint) == parent && self.title_of(post) == role.canonical();
         let Some(position) = self.agenda.vacancies.iter().position(is_meant) else {
             return Status::Failed(term!("no_vacancy", role));
         };

@@ -64,6 +64,11 @@ impl Turn<'_> {
             if result.is_err() && self.joint(joint).page.ledger.verdict(node, rounds).is_none() {
                 self.record_verdict(joint, node, rounds, result.clone());
             }
+            if role.actor.is_some()
+                && !self.leave_step(scope.key_of(node), env.resolve(&role.name).canonical(), scope)
+            {
+                return Ok(Status::Running);
+            }
             return Ok(Status::replay(&result, variables, env));
         }
         let page = &self.joint(joint).page;
@@ -78,6 +83,9 @@ impl Turn<'_> {
             env: env.clone(),
             holders: page.members.clone(),
         };
+        if let Some(actor) = &role.actor {
+            return self.by(post, role, actor, env, scope);
+        }
         let mut step = scope.key_of(node);
         if role.seats != Seats::Everyone {
             let Some(cast) = page.ledger.cast(node, rounds) else {
@@ -146,6 +154,9 @@ impl Turn<'_> {
         let role = self.library.role(post.node);
         match role.seats {
             Seats::Everyone => term!("everyone", self.work(post)),
+            _ if role.actor.is_some() => {
+                term!("actor", self.work(post), self.name(post.holders[0]))
+            }
             _ => term!("assigned", self.library.roster.list(&post.holders), &role.name),
         }
     }
@@ -157,8 +168,14 @@ impl Turn<'_> {
             .map_or_else(|| post.env.resolve(&role.name).canonical(), |title| term!("role", title))
     }
 
+    /// What a role is called when it has to be filled.
+    pub(crate) fn title_of(&self, post: &Post) -> Term {
+        let role = self.library.role(post.node);
+        if role.actor.is_some() { term!("actor", self.work(post)) } else { role.name.clone() }
+    }
+
     /// Does this member's part, if it has one, and says whether it is still at it.
-    fn play(&mut self, post: &Post, role: &Role, scope: &Scope) -> Result<bool, Stop> {
+    pub(super) fn play(&mut self, post: &Post, role: &Role, scope: &Scope) -> Result<bool, Stop> {
         let (me, key) = (self.me, scope.key_of(post.node));
         if role.title().is_some() && self.is_read(sym!("holds"), 2) {
             for &holder in post.holders.iter() {
@@ -208,7 +225,8 @@ impl Turn<'_> {
         let (leader, report) = (self.joint(post.joint).leader(), mix(key, part::REPORT));
         if !matches!(self.recall(report), Some(&mut State::Reported(told)) if told == leader) {
             self.remember(report, scope, State::Reported(leader));
-            let goes_without_saying = result.is_ok() && role.fulfilled.is_some();
+            let goes_without_saying =
+                result.is_ok() && (role.fulfilled.is_some() || role.actor.is_some());
             if leader != me && !goes_without_saying && !self.is_self_paced(post.joint) {
                 let news = self.report(self.work(post), Some(&result));
                 self.joint_mut(post.joint).reports.push(news);
@@ -336,7 +354,7 @@ impl Turn<'_> {
 
     /// The role's result, if this member can tell it. Anyone may find that all holders have
     /// succeeded; only the leader discounts a holder or finds that the role has failed.
-    fn judge(
+    pub(super) fn judge(
         &mut self,
         post: &Post,
         role: &Role,
@@ -363,7 +381,7 @@ impl Turn<'_> {
             return tally.trouble.map(Err);
         }
         if tally.done.len() + tally.working.len() < role.least {
-            if let Some(cause) = self.vacate(post, role, &tally) {
+            if let Some(cause) = self.vacate(post, &tally) {
                 return Some(Err(cause));
             }
         } else if tally.working.is_empty() {

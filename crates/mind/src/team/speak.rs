@@ -13,7 +13,7 @@ use crate::act::inform;
 use crate::dialogue::ask_whether;
 use crate::message::Body;
 use crate::turn::Turn;
-use crate::{AgentId, NodeId, Utterance};
+use crate::{AgentId, NodeId, Ticket, Utterance};
 
 /// What a team message is for. All that it tells is in its pages.
 #[derive(Clone, Debug)]
@@ -29,6 +29,9 @@ pub(crate) enum Move {
     Tell,
     /// News for the leader.
     Report,
+    /// A member's word on its own step or test, for the whole team. With a ticket, it asks for a
+    /// confirmation.
+    Turn(Option<Ticket>),
     End,
     Confirm,
     /// How does the plan stand, or the hearer's part in this role?
@@ -82,6 +85,7 @@ pub(crate) struct Draft {
     primitive: Term,
     preferred: Option<Sym>,
     pub(crate) asides: Vec<Term>,
+    pub(crate) facts: Vec<Belief>,
     /// The joint commitments whose pages it carries, parents first.
     about: Vec<JointId>,
     lost: Vec<AgentId>,
@@ -89,7 +93,11 @@ pub(crate) struct Draft {
 
 impl Move {
     pub(crate) fn is_broadcast(&self) -> bool {
-        matches!(self, Self::Propose | Self::Tell | Self::End)
+        matches!(self, Self::Propose | Self::Tell | Self::End | Self::Turn(_))
+    }
+
+    fn is_reply(&self) -> bool {
+        matches!(self, Self::Agree(_) | Self::Refuse { .. } | Self::Confirm | Self::Turn(None))
     }
 }
 
@@ -139,7 +147,7 @@ impl Turn<'_> {
         primitive: Term,
     ) -> &mut Draft {
         let about = self.lineage(subject);
-        let (asides, lost) = Default::default();
+        let (asides, facts, lost) = Default::default();
         self.agenda.drafts.push(Draft {
             subject,
             step,
@@ -147,6 +155,7 @@ impl Turn<'_> {
             primitive,
             preferred: None,
             asides,
+            facts,
             about,
             lost,
         });
@@ -163,7 +172,8 @@ impl Turn<'_> {
         self.draft(id, Move::Ask { part }, whom, ask_whether(self.name(self.me), question));
     }
 
-    pub(crate) fn speak_for_teams(&mut self) -> Result<(), Stop> {
+    /// The turn's effects from `own_from` on came of its own plans, and go after its replies.
+    pub(crate) fn speak_for_teams(&mut self, own_from: usize) -> Result<(), Stop> {
         self.agenda.drafts.retain(|draft| !draft.to.is_empty());
         // A member that has not come to a plan has no stake in its end.
         for joint in self.state.joints.iter_mut().filter(|joint| joint.pass == 0) {
@@ -182,15 +192,20 @@ impl Turn<'_> {
         // Inner plans first, since their messages carry the pages of the outer ones.
         for position in (0..self.state.joints.len()).rev() {
             let id = self.state.joints[position].page.id;
+            self.state.joints[position].last_word = None;
             self.report_parts(id)?;
             self.tell_news(id)?;
         }
         for id in std::mem::take(&mut self.agenda.closings).into_iter().rev() {
             self.tell_closing(id);
         }
-        for draft in std::mem::take(&mut self.agenda.drafts) {
-            self.dispatch(draft);
+        let mut drafts = std::mem::take(&mut self.agenda.drafts).into_iter().peekable();
+        let own = self.effects.split_off(own_from);
+        while let Some(reply) = drafts.next_if(|draft| draft.step.is_reply()) {
+            self.dispatch(reply);
         }
+        self.effects.extend(own);
+        drafts.for_each(|draft| self.dispatch(draft));
         Ok(())
     }
 
@@ -364,7 +379,7 @@ impl Turn<'_> {
 
     fn dispatch(
         &mut self,
-        Draft { subject, step, to, primitive, preferred, mut asides, about, mut lost }: Draft,
+        Draft { subject, step, to, primitive, preferred, mut asides, facts, about, mut lost }: Draft,
     ) {
         let pages: Vec<Page> = about
             .iter()
@@ -387,6 +402,10 @@ impl Turn<'_> {
             lost.extend(news);
         }
         let utterance = self.library.utterance(self.beliefs.owner(), &primitive, preferred);
-        self.send(to, Utterance { asides, ..utterance }, Body::Team { subject, step, pages, lost });
+        self.send(
+            to,
+            Utterance { asides, ..utterance },
+            Body::Team { subject, step, pages, lost, facts },
+        );
     }
 }

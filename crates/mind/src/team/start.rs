@@ -56,6 +56,7 @@ impl Turn<'_> {
             };
             match ruling {
                 Ruling::Hold => return Ok(()),
+                Ruling::Pass if is_open_to_argument && self.is_asking_first(id)? => return Ok(()),
                 Ruling::Dissent(belief) => self.decide_to_join(id, Some(belief))?,
                 Ruling::Pass => self.decide_to_join(
                     id,
@@ -99,14 +100,26 @@ impl Turn<'_> {
         Ok(())
     }
 
+    /// Whether the member answers a proposal with a question, since it cannot tell if it is willing.
+    fn is_asking_first(&mut self, id: JointId) -> Result<bool, Stop> {
+        let teamwork = self.teamwork(id);
+        match &teamwork.willing {
+            Some(willing) if !teamwork.basic && self.stance.is_none() => {
+                self.is_clarifying(willing, self.joint_bindings(id), &self.joint_scope(id))
+            }
+            _ => Ok(false),
+        }
+    }
+
     fn decide_to_join(&mut self, id: JointId, objection: Option<Term>) -> Result<(), Stop> {
         let (joint, leads) = (self.joint(id), self.leads(id));
         let (head, stack) = (joint.page.head.clone(), joint.stack);
         // Whoever proposes a plan does so for the sake of what it holds already.
         let aims = if leads && joint.page.invited { Vec::new() } else { self.aims(&head) };
-        let objection =
-            objection.or(self.clash(&aims, stack)?.map(|held| term!("inconsistent", head, held)));
-        let answer = match (objection, &self.teamwork(id).willing) {
+        let (leader, call) = (joint.leader(), term!("jointly", head));
+        let objection = objection.or(self.objection(leader, &call, &aims, stack)?);
+        let willing = self.teamwork(id).willing.as_ref().filter(|_| self.stance.is_none());
+        let answer = match (objection, willing) {
             (Some(reason), _) => Err(reason),
             (None, None) => Ok(Vec::new()),
             (None, Some(willing)) => {

@@ -1,9 +1,11 @@
-//! Compiling a plan's steps and roles.
+//! Compiling a plan's steps.
+
+mod roles;
 
 use std::collections::BTreeSet;
 
 use consa_logic::{Key, Place, Term, Variables, sym, term};
-use consa_mind::{Callee, Library, Logic, Node, NodeId, Quantity, Role, Seats, Step, variable};
+use consa_mind::{Callee, Inquiry, Library, Logic, Node, NodeId, Quantity, Step, variable};
 
 use super::file::StepFile;
 use super::{Loader, Text, suggest};
@@ -14,6 +16,8 @@ pub(crate) struct Steps<'a, 'f> {
     library: &'a mut Library,
     pub(crate) variables: Variables,
     pub(crate) mentions_team: bool,
+    /// Whether a team's body has a step or test that one member takes for all.
+    pub(crate) has_turns: bool,
     /// The place of the latest text, which serves for a step that has none of its own.
     place: Place,
     /// The plan's own variables, as they have been met.
@@ -36,6 +40,7 @@ impl<'a, 'f> Steps<'a, 'f> {
             library,
             variables,
             mentions_team: false,
+            has_turns: false,
             place,
             met: Vec::new(),
             calls: Vec::new(),
@@ -120,37 +125,50 @@ impl<'a, 'f> Steps<'a, 'f> {
         };
         let does = match file {
             StepFile::Do(call) if !is_team_plan(call) => file,
-            StepFile::Achieve(_)
-            | StepFile::Maintain(..)
-            | StepFile::Believe(_)
-            | StepFile::Forget(_) => file,
+            StepFile::Achieve(_) | StepFile::Believe(_) | StepFile::Forget(_) => file,
             StepFile::Each(does) => does,
             _ => return self.node(|steps| steps.step(file, true)),
         };
-        self.node(|steps| {
-            let does = steps.private(does);
-            let name = match &steps.library.nodes[does.0 as usize].step {
-                Step::Do(call) => call.term.clone(),
-                Step::Achieve(goal) => term!("achieve", &goal.term),
-                _ => term!("own_part"),
-            };
-            let (by, needs, cost, fulfilled, after, relies_on, keep, overdue) = Default::default();
-            Step::Role(Box::new(Role {
-                name,
-                seats: Seats::Everyone,
-                least: 0,
-                by,
-                needs,
-                cost,
-                exclusive: false,
-                fulfilled,
-                after,
-                relies_on,
-                keep,
-                overdue,
-                does,
-            }))
-        })
+        self.node(|steps| Step::Role(steps.unnamed_role(does)))
+    }
+
+    fn inquiry(
+        &mut self,
+        goal: Logic,
+        then: NodeId,
+        otherwise: Option<NodeId>,
+        is_shared: bool,
+    ) -> Step {
+        self.has_turns |= is_shared;
+        let needed_by =
+            [then].into_iter().chain(otherwise).find_map(|branch| self.first_actor(branch));
+        Step::Inquire(Box::new(Inquiry { goal, then, otherwise, needed_by }))
+    }
+
+    /// Who takes the first step within this one, if one member does.
+    fn first_actor(&self, node: NodeId) -> Option<Term> {
+        match &self.library.nodes[node.0 as usize].step {
+            Step::Role(role) => role.actor.clone(),
+            Step::Inquire(inquiry) => inquiry.needed_by.clone(),
+            Step::Seq(steps) | Step::Choice(steps) | Step::Together(_, steps) => {
+                self.first_actor(*steps.first()?)
+            }
+            Step::Maintain(_, step) | Step::Within(_, step) | Step::Repeat(_, step) => {
+                self.first_actor(*step)
+            }
+            _ => None,
+        }
+    }
+
+    /// A test with no actor in its branches is needed by the actor of the next step.
+    fn sequence(&mut self, steps: Vec<NodeId>) -> Step {
+        for pair in steps.windows(2).rev() {
+            let next = self.first_actor(pair[1]);
+            if let Step::Inquire(inquiry) = &mut self.library.nodes[pair[0].0 as usize].step {
+                inquiry.needed_by = inquiry.needed_by.take().or(next);
+            }
+        }
+        Step::Seq(steps)
     }
 
     fn step(&mut self, file: &'f StepFile, is_shared: bool) -> Step {
@@ -179,7 +197,31 @@ impl<'a, 'f> Steps<'a, 'f> {
                     }),
                 )
             }
-            StepFile::Seq(steps) => Step::Seq(list(self, steps)),
+            StepFile::Find(goal) => {
+                let (goal, then) = (self.goal(goal), nothing(self));
+                self.inquiry(goal, then, None, is_shared)
+            }
+            StepFile::Whether(goal, then, otherwise) => {
+                let (goal, then) = (self.goal(goal), inner(self, then));
+                let otherwise = match otherwise {
+                    Some(otherwise) => inner(self, otherwise),
+                    None => nothing(self),
+                };
+                self.inquiry(goal, then, Some(otherwise), is_shared)
+            }
+            StepFile::By(who, does) if is_shared => self.by(who, does),
+            StepFile::By(who, _) => {
+                self.loader.error(
+                    who,
+                    "`By` can stand only in a team's body",
+                    "put it in a `Team(…)` plan, or use `request` to have a teammate do something",
+                );
+                Step::Seq(Vec::new())
+            }
+            StepFile::Seq(steps) => {
+                let steps = list(self, steps);
+                self.sequence(steps)
+            }
             StepFile::Choice(steps) => Step::Choice(list(self, steps)),
             StepFile::Try(step) => Step::Choice(vec![inner(self, step), nothing(self)]),
             StepFile::All(steps) => Step::Together(steps.len(), list(self, steps)),
@@ -311,129 +353,5 @@ impl<'a, 'f> Steps<'a, 'f> {
             }
             _ => {}
         }
-    }
-
-    fn role(&mut self, file: &'f StepFile) -> Step {
-        let StepFile::Role {
-            name,
-            holders,
-            least,
-            by,
-            needs,
-            cost,
-            exclusive,
-            fulfilled,
-            after,
-            relies_on,
-            keep,
-            overdue,
-            does,
-        } = file
-        else {
-            unreachable!("only roles come here")
-        };
-        let seats = match holders {
-            Some(holders) if holders.value == "all" => Seats::Rest,
-            _ => Seats::Count(self.whole(holders, 1).unwrap_or(1) as usize),
-        };
-        let (usual, most) = if let Seats::Count(count) = seats {
-            (count, count as u32)
-        } else {
-            (1, 1_000_000_000)
-        };
-        let least =
-            least.as_ref().map_or(usual, |least| self.loader.whole(least, 0..=most) as usize);
-        for text in by
-            .iter()
-            .chain(needs)
-            .filter(|text| !text.value.contains("Who") && text.value.contains(char::is_uppercase))
-        {
-            self.loader.warn(
-                self.loader.place(text),
-                "this says nothing of `Who`".to_owned(),
-                "in a role, the candidate is `Who`; `Me` is whoever is judging",
-            );
-        }
-        let keep = keep.iter().map(|constraint| self.goal(constraint)).collect();
-        let (by, needs, cost, overdue) = (
-            self.condition(by),
-            self.condition(needs),
-            self.quantity(cost),
-            self.whole(overdue, 0),
-        );
-        let fulfilled = self.condition(fulfilled);
-        let does = self.private(does);
-        // The role's own node is the next to be added.
-        self.roles.push((NodeId(self.library.nodes.len() as u32), name, [after, relies_on]));
-        let (name, exclusive) = (Term::atom(&name.value), exclusive.unwrap_or(true));
-        Step::Role(Box::new(Role {
-            name,
-            seats,
-            least,
-            by,
-            needs,
-            cost,
-            exclusive,
-            fulfilled,
-            after: Vec::new(),
-            relies_on: Vec::new(),
-            keep,
-            overdue,
-            does,
-        }))
-    }
-
-    /// Resolves the names of the roles that each role depends on, and refuses a cycle of them.
-    fn link_roles(&mut self) {
-        let mut edges: Vec<(NodeId, NodeId)> = Vec::new();
-        for (node, _, lists) in self.roles.clone() {
-            let [after, relies_on] = lists.map(|names| {
-                names.iter().filter_map(|name| self.provider(node, name, &mut edges)).collect()
-            });
-            if let Step::Role(role) = &mut self.library.nodes[node.0 as usize].step {
-                (role.after, role.relies_on) = (after, relies_on);
-            }
-        }
-    }
-
-    fn provider(
-        &mut self,
-        dependant: NodeId,
-        name: &Text,
-        edges: &mut Vec<(NodeId, NodeId)>,
-    ) -> Option<NodeId> {
-        let named: Vec<NodeId> = self
-            .roles
-            .iter()
-            .filter(|role| role.1.value == name.value)
-            .map(|role| role.0)
-            .collect();
-        let [provider] = named[..] else {
-            let (count, help) = match named.len() {
-                0 => (
-                    "no role",
-                    suggest(&name.value, self.roles.iter().map(|role| &role.1.value), "roles"),
-                ),
-                _ => ("more than one role", "give them different names".to_owned()),
-            };
-            self.loader.error(name, format!("this plan has {count} called `{}`", name.value), help);
-            return None;
-        };
-        let (mut reached, mut pending) = (BTreeSet::new(), vec![provider]);
-        while let Some(role) = pending.pop() {
-            if reached.insert(role) {
-                pending.extend(edges.iter().filter(|edge| edge.0 == role).map(|edge| edge.1));
-            }
-        }
-        if reached.contains(&dependant) {
-            self.loader.error(
-                name,
-                format!("a cycle of role dependencies: `{}` leads back to this role", name.value),
-                "remove one of the dependencies",
-            );
-            return None;
-        }
-        edges.push((dependant, provider));
-        Some(provider)
     }
 }

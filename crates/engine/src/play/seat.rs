@@ -1,0 +1,109 @@
+//! What stands between a played agent's mind and the world.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use consa_logic::Term;
+use consa_mind::{AgentId, Effect, Input, Message, Utterance};
+
+use crate::components::Inbox;
+use crate::deliberate::carry_out;
+use crate::network::Outbox;
+use crate::{Beliefs, Ending, Log, Skills};
+
+/// Holds back what the agent hears until its player has chosen a reply, and what it would say or
+/// do until its player has agreed to that. To the protocols this is only a slow link.
+#[derive(Component, Default)]
+pub(crate) struct Seat {
+    /// What waits on the player, oldest first.
+    pub(super) due: Vec<Due>,
+    /// The messages that arrived in the last frame.
+    pub(super) heard: Vec<Arc<Message>>,
+    /// What the mind is to have in the next frame.
+    pub(super) inputs: Vec<Input>,
+    /// What is to be said or done in the next frame.
+    pub(super) released: Vec<Effect>,
+    /// What the player has chosen, and so is not asked about when the mind comes to it.
+    pub(super) chosen: Option<Deed>,
+    /// Whether the episode lasts for as long as the player stays, since the agent has no task.
+    pub(super) is_idler: bool,
+    /// Whether nothing will happen unless the player does something.
+    pub(super) is_at_rest: bool,
+    pub(super) has_left: bool,
+}
+
+pub(super) enum Due {
+    Heard(Arc<Message>),
+    Own(Effect),
+}
+
+/// An effect, apart from the bookkeeping that goes with it.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Deed {
+    Say(Vec<AgentId>, Utterance),
+    Do(Term),
+}
+
+impl Deed {
+    pub(super) fn of(effect: &Effect) -> Option<Self> {
+        match effect {
+            Effect::Send(message) => Some(Self::Say(message.to.clone(), message.utterance.clone())),
+            Effect::Start(_, action) => Some(Self::Do(action.clone())),
+            _ => None,
+        }
+    }
+}
+
+impl Seat {
+    /// Gives the effect back, if it may happen now.
+    pub(crate) fn screen(&mut self, effect: Effect) -> Option<Effect> {
+        if let Effect::Cancel(ticket) = effect {
+            self.due
+                .retain(|due| !matches!(due, Due::Own(Effect::Start(held, _)) if *held == ticket));
+        }
+        let Some(deed) = Deed::of(&effect).filter(|_| !self.has_left) else { return Some(effect) };
+        if self.chosen.take_if(|chosen| *chosen == deed).is_some() {
+            return Some(effect);
+        }
+        // A mind that hears nothing back says the same again. Its player is asked once.
+        let is_repeat = |due: &Due| match (due, &effect) {
+            (Due::Own(Effect::Send(held)), Effect::Send(message)) => held.is_repeated_by(message),
+            _ => false,
+        };
+        if !self.due.iter().any(is_repeat) {
+            self.due.push(Due::Own(effect));
+        }
+        None
+    }
+
+    /// Whether the episode must go on for the player's sake, though it has come to this `rest`.
+    pub(crate) fn holds_open(&mut self, rest: Option<Ending>) -> bool {
+        self.is_at_rest = rest.is_some();
+        let is_over = rest == Some(Ending::Finished) && self.due.is_empty() && !self.is_idler;
+        !self.has_left && !is_over
+    }
+}
+
+pub(crate) fn mind_seats(
+    mut seats: Query<(&mut Seat, &mut Inbox, &mut Skills, &mut Outbox, &Beliefs)>,
+    mut log: ResMut<Log>,
+) {
+    for (mut seat, mut inbox, mut skills, mut outbox, beliefs) in &mut seats {
+        let seat = &mut *seat;
+        seat.heard.clear();
+        for input in std::mem::take(&mut inbox.inputs) {
+            if let Input::Heard(message) = &input {
+                seat.heard.push(message.clone());
+                if !seat.has_left {
+                    seat.due.push(Due::Heard(message.clone()));
+                    continue;
+                }
+            }
+            seat.inputs.push(input);
+        }
+        inbox.inputs = std::mem::take(&mut seat.inputs);
+        for effect in seat.released.drain(..) {
+            carry_out(effect, beliefs.0.owner(), &mut skills, &mut outbox, &mut log);
+        }
+    }
+}
