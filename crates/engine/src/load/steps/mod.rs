@@ -4,7 +4,7 @@ mod roles;
 
 use std::collections::BTreeSet;
 
-use consa_logic::{Key, Place, Term, Variables, sym, term};
+use consa_logic::{Key, Place, Term, Variables, sym};
 use consa_mind::{Callee, Inquiry, Library, Logic, Node, NodeId, Quantity, Step, variable};
 
 use super::file::StepFile;
