@@ -13,7 +13,11 @@ pub(crate) const CATALOG: Catalog = Catalog {
         ("enemy-position.ron", include_str!("../../worlds/enemy-position.ron")),
         ("discharge.ron", include_str!("../../worlds/discharge.ron")),
         ("lights.ron", include_str!("../../worlds/lights.ron")),
+        ("soccer.ron", include_str!("../../worlds/soccer.ron")),
+        ("ball-position.ron", include_str!("../../worlds/ball-position.ron")),
+        ("drill.ron", include_str!("../../worlds/drill.ron")),
+        ("parts/defending.ron", include_str!("../../worlds/parts/defending.ron")),
         ("parts/picket.ron", include_str!("../../worlds/parts/picket.ron")),
     ],
-    domains: &[consa_engine::TABLETOP, consa_battlefield::BATTLEFIELD],
+    domains: &[consa_engine::TABLETOP, consa_battlefield::BATTLEFIELD, consa_soccer::SOCCER],
 };

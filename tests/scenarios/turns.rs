@@ -109,6 +109,30 @@ fn a_clarification_can_end_in_a_refusal() {
 }
 
 #[test]
+fn one_doing_restores_a_goal_for_all_who_saw_it_fail() {
+    let domain = r#"domain: Tabletop(state: "warm.", actions: [(head: "heat", takes: 3, effects: ["warm"])], senses: [(fact: "warm")]),
+        rules: "can(a3, heat). ~can(a1, heat). ~can(a2, heat).", events: [(at: 9, happens: Change("~warm"))]"#;
+    assert_eq!(
+        job(r#"Maintain("warm", Pause(30))"#, domain).run().is_clean().list("acted", "agent"),
+        "a3"
+    );
+}
+
+#[test]
+fn unknown_actors_of_steps_that_run_together_are_different_members() {
+    let run =
+        job(r#"All([By("X", Do("work(weeding, 9)")), By("Y", Do("work(raking, 9)"))])"#, "").run();
+    assert_eq!(run.is_clean().list("acted", "agent"), "a1; a2");
+}
+
+#[test]
+fn a_request_that_keeps_failing_is_made_ever_less_often() {
+    let world = r#"domain: Tabletop(actions: [(head: "try", chance: 0, effects: ["won"])]), rules: "can(bo, try). ~can(ada, try).",
+        agents: [(name: "ada", intends: [Try(Within(1000, Achieve("won")))]), (name: "bo")]"#;
+    assert_eq!(Scene::new(world).run().is_clean().of_kind("failed").count(), 13);
+}
+
+#[test]
 fn a_team_gives_up_a_goal_that_a_member_finds_cannot_be_kept() {
     let fields = r#"rules: "always(~warm) :- flooded.", events: [(at: 9, happens: Perceive("a3", "flooded"))]"#;
     let run = job(r#"Maintain("warm", Pause(50))"#, fields).run();

@@ -16,9 +16,9 @@ mod vehicle;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use consa_engine::load::{Loader, Text, plan_variables, suggest};
+use consa_engine::load::{Loader, Text, suggest};
 use consa_engine::{Agents, Body, Domain, DomainKind, Position, Setup, Truth};
-use consa_logic::{Sym, Term, parse_term, sym, term};
+use consa_logic::{Sym, Term, sym, term};
 use consa_mind::{Action, Roster};
 
 use crate::helicopter::Kit;
@@ -65,21 +65,7 @@ fn load(section: Option<&Text>, roster: &Roster, loader: &mut Loader) -> Option<
 
 impl Domain for Battlefield {
     fn actions(&self) -> Vec<(Action, Option<Text>)> {
-        let action = |head| {
-            let mut variables = plan_variables();
-            let head = parse_term(head, &mut variables).expect("the heads are well formed").term;
-            (
-                Action {
-                    head,
-                    variables: variables.0.len() as u32,
-                    requires: None,
-                    effects: Vec::new(),
-                    utility: None,
-                },
-                None,
-            )
-        };
-        ACTIONS.map(action).into()
+        ACTIONS.map(|head| (consa_engine::skill(head), None)).into()
     }
 
     /// Pilots know the map, and what the enemy has, but not where.

@@ -1,5 +1,6 @@
 //! `consa run`.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use std::sync::Arc;
 
 use consa_engine::load::Blueprint;
 use consa_engine::{Episode, Transcript};
-use serde_json::Value;
+use consa_soccer::GameLog;
 
 use super::{Changes, Failure, remark, summary};
 
@@ -18,6 +19,7 @@ Examples:
   consa run battlefield
   consa run battlefield --case scout-down --seed 7
   consa run battlefield --set radio.loss=0.3 --set teamwork.policy=always --json
+  consa run soccer --set right_style=chase --rcg match.rcg
   consa run crew.ron --log crew.jsonl")]
 pub(crate) struct Run {
     /// A shipped world's name, or a file's path
@@ -43,6 +45,9 @@ pub(crate) struct Run {
     /// Write every event to this file, as JSON lines
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
+    /// Write a soccer world's game log to this file, for RoboCup's own tools
+    #[arg(long, value_name = "FILE")]
+    rcg: Option<PathBuf>,
     #[command(flatten)]
     changes: Changes,
 }
@@ -60,6 +65,23 @@ impl Run {
             self.frames.unwrap_or(world.frames),
             self.threads.into(),
         )?;
+        let game = self.rcg.as_deref().map(|path| {
+            let help = "run it without `--rcg`";
+            let not_soccer = || {
+                format!(
+                    "error: `{}` is not a soccer world, so it has no game log\n  help: {help}",
+                    world.name
+                )
+            };
+            let (game, opening) =
+                GameLog::begin(episode.world()).ok_or_else(|| Failure::bad_input(not_soccer()))?;
+            if self.log.as_deref() == Some(path) {
+                return Err(Failure::bad_input("error: `--log` and `--rcg` name the same file"));
+            }
+            let mut file = LogFile::create(path, &world)?;
+            file.write([opening.trim_end()]).map(|()| (game, file))
+        });
+        let mut game = game.transpose()?;
         let mut log = self.log.as_deref().map(|path| LogFile::create(path, &world)).transpose()?;
         if let Some(log) = &mut log {
             log.write([episode.header()])?;
@@ -68,15 +90,18 @@ impl Run {
         let mut shown = if self.json { Ok(()) } else { self.introduce(&world, out) };
         let mut transcript = Transcript::new(&world, &mut *out, self.verbose);
         let mut stepped = Ok(());
-        while episode.ending().is_none() && (shown.is_ok() || log.is_some()) {
+        while episode.ending().is_none() && (shown.is_ok() || log.is_some() || game.is_some()) {
             stepped = episode.step();
             if let Some(log) = &mut log {
                 log.write(episode.events().iter().map(|event| event.to_json(&world.library)))?;
             }
+            if let Some((game, file)) = &mut game {
+                file.write([game.cycle(episode.world()).trim_end()])?;
+            }
             shown = shown
                 .and_then(|()| if self.json { Ok(()) } else { transcript.write(episode.events()) });
         }
-        log.map(LogFile::finish).transpose()?;
+        log.into_iter().chain(game.map(|(_, file)| file)).try_for_each(LogFile::finish)?;
         shown.and_then(|()| transcript.finish())?;
         let summary = stepped.and_then(|()| episode.summary()).map_err(Failure::failed)?;
         if self.json {
@@ -114,7 +139,7 @@ impl<'a> LogFile<'a> {
             .map_err(|error| Self::failure(path, &error))
     }
 
-    fn write(&mut self, lines: impl IntoIterator<Item = Value>) -> Result<(), Failure> {
+    fn write(&mut self, lines: impl IntoIterator<Item = impl Display>) -> Result<(), Failure> {
         lines
             .into_iter()
             .try_for_each(|line| writeln!(self.1, "{line}"))

@@ -58,6 +58,11 @@ pub(crate) struct Inbox {
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Position(pub [f64; 2]);
 
+/// Who an agent's own sensors put near it, and how near. A domain that gives this takes the place
+/// of the proximity sensor, and agents that have it do not negotiate their spacing.
+#[derive(Component, Default)]
+pub struct Neighbours(pub Vec<(AgentId, f64)>);
+
 /// The actions that an agent has under way, oldest first.
 #[derive(Component, Default)]
 pub struct Skills(pub Vec<Skill>);

@@ -1,10 +1,10 @@
 //! What a domain supplies: bodies, sensors and primitive skills.
 
 use bevy_ecs::prelude::{Resource, Schedule, World};
-use consa_logic::Term;
+use consa_logic::{Term, parse_term};
 use consa_mind::{Action, Roster};
 
-use crate::load::{Loader, Text};
+use crate::load::{Loader, Text, plan_variables};
 
 /// A domain, as a world file names it.
 #[derive(Clone, Copy)]
@@ -37,6 +37,11 @@ pub trait Domain: Send + Sync {
     /// Whether nothing will change unless an agent acts.
     fn is_at_rest(&self, world: &World) -> bool;
 
+    /// Whether its own clock has run out, if it has one. That alone then ends an episode.
+    fn is_over(&self, _world: &World) -> Option<bool> {
+        None
+    }
+
     /// Adds to the [`Truth`](crate::Truth) whatever measures may read and frames did not write.
     fn conclude(&self, _world: &mut World) {}
 
@@ -54,3 +59,19 @@ pub trait Domain: Send + Sync {
 /// The changes that events have asked of the domain in this frame.
 #[derive(Resource, Default)]
 pub struct Surprises(pub Vec<Term>);
+
+/// An action that a domain's own code runs, and that minds know only by its head.
+///
+/// # Panics
+/// If `head` is not a term.
+pub fn skill(head: &str) -> Action {
+    let mut variables = plan_variables();
+    let head = parse_term(head, &mut variables).expect("a skill's head is a term").term;
+    Action {
+        head,
+        variables: variables.0.len() as u32,
+        requires: None,
+        effects: Vec::new(),
+        utility: None,
+    }
+}

@@ -9,6 +9,7 @@ use consa_mind::Quantity;
 use serde_json::{Value, json};
 
 use crate::actors::Actors;
+use crate::broadcast::Speech;
 use crate::components::Inbox;
 use crate::frame::{self, Halt};
 use crate::invariants::Checker;
@@ -46,7 +47,7 @@ pub struct Episode {
 /// Why an episode is over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
-    /// Every agent has finished, or is lost.
+    /// Every agent has finished or is lost, or the domain's own clock has run out.
     Finished,
     /// Some agents wait for things that nothing will bring about.
     Stalled,
@@ -106,12 +107,20 @@ impl Episode {
                 Skills::default(),
                 Surroundings::default(),
                 Outbox::default(),
+                Speech::default(),
                 Links::default(),
             );
             agents.entities.push(world.spawn((mind, body)).id());
             agents.names.push(name);
             agents.alive.push(true);
             truth.state_if_read(&setup, &term!("alive", name));
+        }
+        for &(name, [least, most]) in &setup.draws {
+            let share = Luck(seed).uniform(name.as_str(), Frame(0), [u32::MAX; 3]);
+            truth.state(
+                &setup,
+                &term!("drawn", name, least + (share * (most - least + 1.0)).floor()),
+            );
         }
         world.insert_resource(Actors::spawn(&setup, threads)?);
         world.insert_resource(Script::new(setup.script.len()));
@@ -167,11 +176,14 @@ impl Episode {
             self.ending = Some(Ending::Stalled);
             return Err(report);
         }
-        let rest = self.rest(now);
+        let is_over = self.setup.domain.is_over(&self.world);
+        let rest =
+            is_over.map_or_else(|| self.rest(now), |is_over| is_over.then_some(Ending::Finished));
         let seat = self.player.and_then(|player| self.world.get_mut::<Seat>(player));
         let is_held_open = seat.is_some_and(|mut seat| seat.holds_open(rest));
         self.ending = rest.filter(|_| !is_held_open);
-        if self.ending.is_some() {
+        // A domain's own clock may stop agents in the middle of things, as the frame limit does.
+        if self.ending.is_some() && is_over.is_none() {
             self.judge_end();
         }
         self.ending = self.ending.or((now.0 >= self.frames).then_some(Ending::OutOfFrames));
@@ -197,7 +209,8 @@ impl Episode {
             let is_busy = inbox.alarm
                 || !inbox.inputs.is_empty()
                 || !agent.get::<Skills>()?.0.is_empty()
-                || !links.is_quiet();
+                || !links.is_quiet()
+                || !agent.get::<Speech>()?.queue.is_empty();
             if is_busy || !commitments.is_idle() && (has_timer || !commitments.is_asleep()) {
                 return None;
             }

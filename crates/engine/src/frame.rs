@@ -9,7 +9,7 @@ use consa_logic::{BeliefBase, Frame, Reasoner, Stop};
 use consa_mind::AgentId;
 
 use crate::load::{Blueprint, Report};
-use crate::{act, deliberate, monitor, network, play, record, script, sense};
+use crate::{act, broadcast, deliberate, monitor, network, play, record, script, sense};
 
 /// The phases of a frame, in order.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +68,7 @@ pub(crate) fn schedule() -> Schedule {
             .chain()
             .in_set(Monitor),
         (play::mind_seats, deliberate::deliberate).chain().in_set(Deliberate),
-        (act::finish_skills, network::transmit).chain().in_set(Act),
+        (act::finish_skills, network::transmit, broadcast::broadcast).chain().in_set(Act),
         record::record.in_set(Record),
     ));
     frame

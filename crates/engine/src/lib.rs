@@ -6,6 +6,7 @@
 
 mod act;
 mod actors;
+mod broadcast;
 mod components;
 mod deliberate;
 mod domain;
@@ -29,9 +30,9 @@ mod transport;
 mod truth;
 
 pub use components::{
-    Agents, Beliefs, Commitments, Percept, Percepts, Position, Roles, Skill, Skills,
+    Agents, Beliefs, Commitments, Neighbours, Percept, Percepts, Position, Roles, Skill, Skills,
 };
-pub use domain::{Domain, DomainKind, Surprises};
+pub use domain::{Domain, DomainKind, Surprises, skill};
 pub use episode::{Ending, Episode, Summary};
 pub use event::{Event, Log, What};
 pub use frame::{Body, Halt, Phase, Setup};

@@ -10,7 +10,7 @@ use consa_mind::{AgentId, Note, Spacing};
 use crate::components::Inbox;
 use crate::frame::Halt;
 use crate::sense::{Surroundings, log_changes, perceive};
-use crate::{Agents, Beliefs, Commitments, Log, Percept, Roles, Setup, What};
+use crate::{Agents, Beliefs, Commitments, Log, Neighbours, Percept, Roles, Setup, What};
 
 /// The role constraints that an agent is in breach of: the role, the constraint, and with whom.
 #[derive(Component, Default)]
@@ -27,6 +27,7 @@ pub(crate) fn check_role_constraints(
     mut log: ResMut<Log>,
     mut halt: ResMut<Halt>,
     mut minds: Query<(&Roles, &Surroundings, &mut Breaches, &mut Beliefs, &mut Inbox)>,
+    sensed: Query<&Neighbours>,
 ) {
     let now = log.now;
     for (agent, entity) in agents.living() {
@@ -42,8 +43,8 @@ pub(crate) fn check_role_constraints(
             .flat_map(|role| role.constraints.iter().map(move |constraint| (role, constraint)))
         {
             if let Some(Spacing { least, .. }) = Spacing::of(&constraint.term) {
-                let too_near = surroundings
-                    .nearby
+                let nearby = sensed.get(entity).map_or(&surroundings.nearby, |own| &own.0);
+                let too_near = nearby
                     .iter()
                     .filter(|&&(_, distance)| distance < least && !relative_eq!(distance, least));
                 // A breach that is known stays so until it is mended, however the crowd shifts.

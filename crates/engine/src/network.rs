@@ -7,6 +7,7 @@ use bevy_ecs::prelude::*;
 use consa_logic::{Sym, term};
 use consa_mind::{AgentId, Input, Message};
 
+use crate::broadcast::Speech;
 use crate::components::Inbox;
 use crate::frame::Halt;
 use crate::radio::{Flight, Payload, Radio};
@@ -48,13 +49,18 @@ pub(crate) fn deliver(
     setup: Res<Setup>,
     mut radio: ResMut<Radio>,
     mut log: ResMut<Log>,
-    mut ends: Query<(&mut Links, &mut Inbox)>,
+    mut ends: Query<(&mut Links, &mut Inbox, &mut Speech)>,
 ) {
     let now = log.now;
     let mut receive = |Flight { from, to, packet }: Flight| {
-        let (mut links, mut inbox) =
+        let (mut links, mut inbox, mut speech) =
             ends.get_mut(agents.entity(to)).ok().filter(|_| agents.is_alive(to))?;
         let sender = &setup.agents[from.index()].settings.radio;
+        if let (true, Packet::Datagram { payload: (_, message), .. }) = (sender.broadcast, &packet)
+        {
+            let turn = message.to.iter().position(|&hearer| hearer == to).unwrap_or_default();
+            speech.quiet_until = speech.quiet_until.max(now + turn as u32);
+        }
         let mut notify = |notice| {
             take_notice(notice, agents.name(to), (from, agents.name(from)), &mut inbox, &mut log)
         };
@@ -74,17 +80,22 @@ pub(crate) fn deliver(
 pub(crate) fn transmit(
     (agents, setup, luck): (Res<Agents>, Res<Setup>, Res<Luck>),
     (mut radio, mut log, mut halt): (ResMut<Radio>, ResMut<Log>, ResMut<Halt>),
-    mut ends: Query<(&mut Outbox, &mut Links, &mut Inbox, &Beliefs)>,
+    mut ends: Query<(&mut Outbox, &mut Links, &mut Inbox, &mut Speech, &Beliefs)>,
     positions: Query<&Position>,
     mut spoken: Local<u64>,
 ) {
     let now = log.now;
     for (agent, entity) in agents.living() {
-        let Ok((mut outbox, mut links, mut inbox, beliefs)) = ends.get_mut(entity) else {
+        let Ok((mut outbox, mut links, mut inbox, mut speech, beliefs)) = ends.get_mut(entity)
+        else {
             continue;
         };
-        let me = agents.name(agent);
-        outbox.probes.drain(..).for_each(|peer| links.0.probe(peer, now));
+        let (me, settings) = (agents.name(agent), &setup.agents[agent.index()].settings.radio);
+        outbox
+            .probes
+            .drain(..)
+            .filter(|_| !settings.broadcast)
+            .for_each(|peer| links.0.probe(peer, now));
         for message in outbox.messages.drain(..) {
             *spoken += 1;
             let to = message.to.iter().map(|&hearer| agents.name(hearer)).collect();
@@ -92,6 +103,10 @@ pub(crate) fn transmit(
                 me,
                 What::Said { to, message: *spoken, utterance: message.utterance.clone() },
             );
+            if settings.broadcast {
+                speech.queue.push_back((now, (*spoken, message)));
+                continue;
+            }
             for &hearer in &message.to {
                 match message.best_effort {
                     true => links.0.send_best_effort(hearer, (*spoken, message.clone()), now),
@@ -102,7 +117,6 @@ pub(crate) fn transmit(
         if !links.0.is_due(now) {
             continue;
         }
-        let settings = &setup.agents[agent.index()].settings.radio;
         let round_trip =
             |peer: AgentId| settings.delay + setup.agents[peer.index()].settings.radio.delay;
         let excused = |peer| {

@@ -103,9 +103,7 @@ impl Radio {
             return "jammed";
         } else if self.partitions.iter().any(is_cut) {
             return "partitioned";
-        } else if settings.range > 0.0
-            && ends[0].zip(ends[1]).is_some_and(|(a, b)| a.distance(b) > settings.range)
-        {
+        } else if !settings.reaches(ends) {
             return "out_of_range";
         } else if let Some(ambush) = self.ambushes.iter_mut().find(|ambush| ambush.catches(&flight))
         {

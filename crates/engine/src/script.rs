@@ -103,7 +103,8 @@ pub(crate) fn compile(
         if who.variables() > bound || who.is_ground() && roster.group(&who).is_none() {
             let help =
                 suggest(&text.value, roster.names().iter().map(|name| name.as_str()), "agents");
-            loader.error(text, format!("there is no agent or team called `{}`", text.value), help);
+            let named = if who.is_ground() { who.to_string() } else { text.value.clone() };
+            loader.error(text, format!("there is no agent or team called `{named}`"), help);
         }
         who
     };

@@ -11,7 +11,7 @@ use rstar::primitives::GeomWithData;
 use crate::components::Inbox;
 
 use crate::radio::Radio;
-use crate::{Agents, Beliefs, Log, Percept, Percepts, Position, Roles, Setup, What};
+use crate::{Agents, Beliefs, Log, Neighbours, Percept, Percepts, Position, Roles, Setup, What};
 
 /// What an agent's radio and proximity sensor have found.
 #[derive(Component, Default)]
@@ -53,7 +53,7 @@ pub(crate) fn feel_jamming(
 pub(crate) fn sense_proximity(
     agents: Res<Agents>,
     positions: Query<&Position>,
-    mut sensors: Query<(&Position, &Roles, &mut Surroundings)>,
+    mut sensors: Query<(&Position, &Roles, &mut Surroundings), Without<Neighbours>>,
     mut last_seen: Local<Arc<[Option<Blip>]>>,
 ) {
     let mut index = None;

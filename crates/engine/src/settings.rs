@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Term, Variables};
+use consa_logic::{Strength, Term, Variables};
 use consa_mind::{AgentId, ArgumentPolicy, Conduct, Policy};
 
+use crate::Position;
 use crate::load::{Loader, TeamFile, Text, suggest};
 
 /// One agent's settings.
@@ -20,12 +21,15 @@ pub(crate) struct RadioSettings {
     pub(crate) loss: f64,
     pub(crate) duplicate: f64,
     pub(crate) delay: u32,
-    /// 0 is no limit, here and in `bandwidth`.
+    /// 0 is no limit, here and in `bandwidth` and `hearing`.
     pub(crate) range: f64,
     pub(crate) bandwidth: u32,
     pub(crate) retries: u32,
     pub(crate) expiry: u32,
     pub(crate) reliable: bool,
+    pub(crate) broadcast: bool,
+    /// How many broadcasts an agent takes in from its teammates in a frame.
+    pub(crate) hearing: u32,
 }
 
 /// The settings of a whole world.
@@ -40,7 +44,13 @@ const SETTLE: &str = "stress.settle";
 
 type Reader = fn(&mut Settings, &Text, &mut Loader);
 
-const READERS: [(&str, Reader); 15] = [
+const READERS: [(&str, Reader); 18] = [
+    ("radio.broadcast", |s, text, loader| {
+        s.radio.broadcast = loader.word(text, &SWITCH, "choices") == Some(true);
+        s.conduct.is_broadcast = s.radio.broadcast;
+    }),
+    ("radio.hearing", |s, text, loader| s.radio.hearing = loader.whole(text, 0..=1_000_000)),
+    ("argument.hearsay", |s, text, loader| s.conduct.hearsay = loader.strength(text)),
     ("radio.loss", |s, text, loader| s.radio.loss = loader.number(text, 0.0..=1.0)),
     ("radio.duplicate", |s, text, loader| s.radio.duplicate = loader.number(text, 0.0..=1.0)),
     ("radio.delay", |s, text, loader| {
@@ -78,7 +88,11 @@ impl RadioSettings {
     /// Whether packets need no acknowledgement. A channel that is set to lose or repeat them is
     /// not reliable, whatever a world declares.
     pub(crate) fn is_reliable(&self) -> bool {
-        self.reliable && self.loss == 0.0 && self.duplicate == 0.0
+        self.reliable && !self.broadcast && self.loss == 0.0 && self.duplicate == 0.0
+    }
+
+    pub(crate) fn reaches(&self, [from, to]: [Option<Position>; 2]) -> bool {
+        self.range == 0.0 || from.zip(to).is_none_or(|(from, to)| from.distance(to) <= self.range)
     }
 }
 
@@ -98,6 +112,8 @@ pub(crate) fn resolve(
         argument_policy: ArgumentPolicy::Never,
         argument_threshold: 0.0,
         delay: 0,
+        is_broadcast: false,
+        hearsay: Strength::High,
     };
     // Agents who belong to the same teams share one copy. The first is for those in none.
     let mut variants = vec![Settings { conduct, radio: RadioSettings::default() }];

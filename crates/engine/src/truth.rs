@@ -10,7 +10,8 @@ use crate::load::Blueprint;
 use crate::{Event, What};
 
 /// The predicates that state what has happened. Each is kept only if the world reads it.
-pub(crate) const HISTORY: [(&str, u32); 15] = [
+pub(crate) const HISTORY: [(&str, u32); 16] = [
+    ("drawn", 2),
     ("alive", 1),
     ("lost", 1),
     ("said", 3),

@@ -32,8 +32,37 @@ pub struct Commitments {
     pub(crate) untold: Vec<AgentId>,
     pub(crate) quarrels: BTreeMap<AgentId, Quarrel>,
     pub(crate) pass: u64,
+    /// What the steps being walked wait for.
     pub(crate) watch: Topics,
     pub(crate) wake_at: Frame,
+    /// The same for each [`Circle`] of stacks, when it was last walked.
+    pub(crate) vigils: [Vigil; 2],
+    /// The stacks that are in [`Circle::Alone`].
+    pub(crate) loners: Vec<u64>,
+}
+
+/// Stacks are walked in two groups, so that a quick private reflex does not pay for going through
+/// every team plan, nor a team's talk for the reflexes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Circle {
+    /// The stacks that have to do with nothing but beliefs, timers and their own actions.
+    Alone,
+    /// All others.
+    Social,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Vigil {
+    pub(crate) watch: Topics,
+    pub(crate) wake_at: Frame,
+}
+
+impl Vigil {
+    pub(crate) const ASLEEP: Self = Self { watch: Topics::NONE, wake_at: Frame::NEVER };
+
+    pub(crate) fn is_ended_by(self, changed: Topics, now: Frame) -> bool {
+        self.wake_at <= now || self.watch.meets(changed)
+    }
 }
 
 /// The bottom of an intention-commitment stack (STAPLE, section 2.2).
@@ -97,6 +126,8 @@ impl Default for Commitments {
             pass: 0,
             watch: Topics::NONE,
             wake_at: Frame::NEVER,
+            vigils: [Vigil::ASLEEP; 2],
+            loners: Vec::new(),
         }
     }
 }

@@ -32,12 +32,24 @@ pub(crate) struct Exchange {
     result: Option<Result<Term, Term>>,
     /// The joint commitment whose step it tells of.
     joint: Option<JointId>,
+    /// For a request: whether it is made for the sake of a goal.
+    is_means: bool,
 }
 
 impl Exchange {
     fn asking(utterance: Utterance, content: Term, hearers: Vec<AgentId>) -> Self {
-        let (told, grounds, satisfied, result, joint) = Default::default();
-        Self { utterance, content, told, grounds, awaiting: hearers, satisfied, result, joint }
+        let (told, grounds, satisfied, result, joint, is_means) = Default::default();
+        Self {
+            utterance,
+            content,
+            told,
+            grounds,
+            awaiting: hearers,
+            satisfied,
+            result,
+            joint,
+            is_means,
+        }
     }
 
     pub(crate) fn telling(
@@ -69,6 +81,7 @@ impl Turn<'_> {
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
+        self.is_social = true;
         if let Some(State::Talking(exchange)) = self.recall(key) {
             let exchange = exchange.clone();
             return Ok(self.await_act(key, exchange, call, env, scope));
@@ -100,7 +113,7 @@ impl Turn<'_> {
             };
             self.vouch(utterance, &answer, to)
         } else {
-            Exchange::asking(utterance, content, to)
+            Exchange { is_means: scope.is_means, ..Exchange::asking(utterance, content, to) }
         };
         if !exchange.is_awaited() {
             return Ok(Status::Done);
@@ -219,7 +232,12 @@ impl Turn<'_> {
                 return;
             }
             (Some(facts), None) => Body::Inform { ticket, facts: facts.clone(), answers },
-            (None, _) => Body::Request { ticket, action: exchange.content.clone(), again },
+            (None, _) => Body::Request {
+                ticket,
+                action: exchange.content.clone(),
+                again,
+                is_means: exchange.is_means,
+            },
         };
         self.send(to, exchange.utterance.clone(), body);
     }
@@ -346,8 +364,8 @@ impl Turn<'_> {
                 refusal.iter().for_each(|refusal| self.conclude(refusal.clone()));
                 self.take_reply(ticket, from, result.is_ok(), result.clone())
             }
-            Body::Request { ticket, ref action, again } => {
-                self.consider(Errand { from, ticket, action: action.clone() }, again)?
+            Body::Request { ticket, ref action, again, is_means } => {
+                self.consider(Errand { from, ticket, action: action.clone(), is_means }, again)?
             }
             Body::Cancel { ticket } => {
                 self.state.stacks.retain(|stack| !matches!(stack, Stack::Errand(errand) if (errand.from, errand.ticket) == (from, ticket)));

@@ -88,13 +88,8 @@ impl Library {
             (text, []) if self.roster.id(term).is_some() => text.to_owned(),
             (text, []) => text.replace('_', " "),
             (text, _) if !text.starts_with(char::is_alphanumeric) => term.to_string(),
-            (text, [subject, rest @ ..]) if self.is_about_its_subject(term) => {
-                let words = [
-                    self.english(subject),
-                    predicate(text, rest.is_empty()),
-                    words(rest.iter().collect()).join(", "),
-                ];
-                words.join(" ").trim_end().to_owned()
+            (text, args) if self.is_about_its_subject(term) => {
+                clause(text, &words(args.iter().collect()))
             }
             (text, args) => {
                 format!("{} {}", text.replace('_', " "), words(args.iter().collect()).join(", "))
@@ -130,14 +125,21 @@ impl Library {
 const PREPOSITIONS: [&str; 12] =
     ["at", "in", "of", "to", "by", "for", "from", "with", "under", "near", "behind", "inside"];
 
-/// A predicate's name as the rest of a clause: `likes` as it is, and `ripe` or `at` after "is".
-fn predicate(name: &str, is_unary: bool) -> String {
+/// A fact in words: `likes` as it is, `ripe` and `at` after "is", and `bay` as the bay of something.
+fn clause(name: &str, args: &[String]) -> String {
     let words: Vec<&str> = name.split('_').collect();
-    let (first, last) = (words[0], words[words.len() - 1]);
+    let (first, last, name) = (words[0], words[words.len() - 1], words.join(" "));
     let is_verb = ["can", "did", "must", "will"].contains(&first)
         || first.ends_with('s') && !first.ends_with("ss");
-    let needs_verb = !is_verb && (is_unary || last == "on" || PREPOSITIONS.contains(&last));
-    format!("{}{}", if needs_verb { "is " } else { "" }, words.join(" "))
+    match args {
+        _ if is_verb => format!("{} {name} {}", args[0], args[1..].join("")).trim_end().to_owned(),
+        [subject, object] if last == "on" || PREPOSITIONS.contains(&last) => {
+            format!("{subject} is {name} {object}")
+        }
+        [subject, object] if first.ends_with("ed") => format!("{subject} {name} {object}"),
+        [subject, value] => format!("the {name} of {subject} is {value}"),
+        _ => format!("{} is {name}", args[0]),
+    }
 }
 
 fn enumerate(mut items: Vec<String>, conjunction: &str) -> String {

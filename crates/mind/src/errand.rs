@@ -15,6 +15,14 @@ pub(crate) struct Errand {
     pub(crate) from: AgentId,
     pub(crate) ticket: Ticket,
     pub(crate) action: Term,
+    /// Whether it is wanted only for its effect.
+    pub(crate) is_means: bool,
+}
+
+impl Errand {
+    pub(crate) fn key(&self) -> u64 {
+        mix(self.ticket.0, self.from.0.into())
+    }
 }
 
 impl Turn<'_> {
@@ -26,7 +34,7 @@ impl Turn<'_> {
 
     /// Takes a request on, or refuses it.
     pub(crate) fn consider(&mut self, errand: Errand, again: bool) -> Result<(), Stop> {
-        let Errand { from, ticket, ref action } = errand;
+        let Errand { from, ticket, ref action, .. } = errand;
         let is_question = self.is_question(from, action);
         let is_same = |stack: &Stack| matches!(stack, Stack::Errand(held) if (held.from, held.ticket) == (from, ticket));
         if !self.state.stacks.iter().any(is_same) {
@@ -53,9 +61,9 @@ impl Turn<'_> {
 
     /// Whether the errand is over, and its requester has been told.
     pub(crate) fn run_errand(&mut self, errand: &Errand) -> Result<bool, Stop> {
-        let Errand { from, ticket, ref action } = *errand;
+        let Errand { from, ticket, ref action, is_means } = *errand;
         let (scope, is_question) =
-            (Scope::root(mix(ticket.0, from.0.into())), self.is_question(from, action));
+            (Scope { is_means, ..Scope::root(errand.key()) }, self.is_question(from, action));
         let mut env = Bindings::new(action.variables());
         if self.is_read(sym!("pwag"), 2) && from != self.me {
             self.reflect(term!("pwag", self.name(from), action));

@@ -9,6 +9,9 @@ use crate::turn::Turn;
 use crate::walk::{Scope, Status, Work, mix, part};
 use crate::{Callee, Logic, NodeId, Note, Outcome};
 
+/// The rest between rounds of asking doubles, up to this many times.
+const MAX_DOUBLINGS: u64 = 7;
+
 /// A goal in hand. It is kept until it is believed achieved or impossible, or until the
 /// commitment that it serves ends.
 #[derive(Clone, Debug)]
@@ -123,6 +126,7 @@ impl Turn<'_> {
             self.note(Note::Adopted { intention: term!("achieve", goal) });
             return Ok(Status::Done);
         };
+        self.is_social = true;
         // The clash may be with a step that has just been cut short. Two passes clear those away.
         let doubts = match self.recall(key) {
             Some(&mut State::Count(doubts)) => doubts,
@@ -162,7 +166,10 @@ impl Turn<'_> {
             // A route may open, and one that was tried may work another time.
             self.state.watch |= Topics::BELIEFS;
             if !state.tried.is_empty() {
-                let until = *state.rest_until.get_or_insert(self.now + 1);
+                // To ask a teammate again and again would flood the radio.
+                let has_asked = state.tried.iter().any(|way| matches!(way.callee, Callee::Act(_)));
+                let rest = if has_asked { 1 << state.attempts.min(MAX_DOUBLINGS) } else { 1 };
+                let until = *state.rest_until.get_or_insert(self.now + rest);
                 self.state.wake_at = self.state.wake_at.min(until);
             }
         }
@@ -188,7 +195,7 @@ impl Turn<'_> {
             {
                 return Ok(Status::Failed(term!("\\+", requires)));
             }
-            let inner = scope.inside(mix(key, journey.done as u64))?;
+            let inner = Scope { is_means: true, ..scope.inside(mix(key, journey.done as u64))? };
             match self.take_way(way, is_new, &inner)? {
                 Status::Done => (journey.done, journey.is_under_way) = (journey.done + 1, false),
                 unfinished => return Ok(unfinished),
@@ -213,7 +220,8 @@ impl Turn<'_> {
             scope,
             State::Calling(Call { ways: [way.clone()].into(), trying: 0 }),
         );
-        let status = self.follow(plan, way, call, &mut env, scope)?;
+        let status =
+            self.follow(plan, way, call, &mut env, &Scope { is_means: false, ..scope.clone() })?;
         if !matches!(status, Status::Running) {
             self.state.memos.remove(&scope.key);
         }

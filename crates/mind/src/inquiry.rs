@@ -165,7 +165,14 @@ impl Turn<'_> {
         match finding {
             Finding::Open => None,
             Finding::NotSo(_) => Some(Ok([].into())),
-            Finding::Unknown => Some(Err(term!("unknown", env.resolve(&goal.term).canonical()))),
+            Finding::Unknown => {
+                let question = env.resolve(&goal.term).canonical();
+                Some(Err(if question.is_ground() {
+                    term!("unknown", question)
+                } else {
+                    term!("unanswered", question)
+                }))
+            }
             Finding::So(answer) => {
                 let mut env = env.clone();
                 env.unify_foreign(&goal.term, &answer.instance);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use consa_logic::{Answer, Bindings, Stop, Term, term};
 
-use crate::commitments::State;
+use crate::commitments::{Memo, State};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix, part};
 use crate::{Callee, Effect, Logic, Note, Outcome, Plan, PlanId, Quantity, Ticket, variable};
@@ -197,11 +197,25 @@ impl<'a> Turn<'a> {
 
     pub(crate) fn act(
         &mut self,
-        key: u64,
+        own: u64,
         call: &Term,
         env: &mut Bindings,
         scope: &Scope,
     ) -> Status {
+        // One doing of an action serves every goal that calls for it meanwhile.
+        let key =
+            if scope.is_means { mix(part::WORK, call.canonical().fingerprint()) } else { own };
+        self.is_social |= scope.is_means;
+        if scope.is_means && self.recall(own).is_none() {
+            if matches!(
+                self.state.memos.get(&key),
+                Some(Memo { state: State::Acting(Some(_)), .. })
+            ) {
+                self.again = true;
+                return Status::Running;
+            }
+            self.remember(own, scope, State::Noted);
+        }
         match self.recall(key) {
             Some(State::Acting(Some(result))) => return Status::replay(result, call, env),
             Some(State::Acting(None)) => {}

@@ -18,6 +18,7 @@ mod library;
 mod means;
 mod message;
 mod note;
+mod pass;
 mod plan;
 mod policy;
 mod roster;

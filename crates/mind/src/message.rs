@@ -62,8 +62,9 @@ pub(crate) enum Body {
     Inform { ticket: Ticket, facts: Vec<Belief>, answers: Option<(Ticket, Term)> },
     /// The hearer has had an `Inform`, and does or does not now believe it.
     Confirm { ticket: Ticket, believed: bool },
-    /// An action that the speaker wants done. `again` asks whether the hearer is still at it.
-    Request { ticket: Ticket, action: Term, again: bool },
+    /// An action that the speaker wants done. `again` asks whether the hearer is still at it, and
+    /// `is_means` says that it is wanted only for its effect.
+    Request { ticket: Ticket, action: Term, again: bool, is_means: bool },
     /// The speaker has taken a request on.
     Agree,
     /// A request was carried out, or was refused or failed.

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use consa_logic::{Stop, Term};
+use consa_logic::{Stop, Strength, Term};
 use serde::Serialize;
 
 use crate::turn::Turn;
@@ -27,6 +27,10 @@ pub struct Conduct {
     pub argument_threshold: f64,
     /// The frames that it expects a message to take.
     pub delay: u32,
+    /// Whether its messages go unacknowledged, on a channel where replies must take turns.
+    pub is_broadcast: bool,
+    /// The most strength that it gives to what it is told.
+    pub hearsay: Strength,
 }
 
 /// When an agent volunteers news. Replies and reconciliation are never held back.

@@ -7,10 +7,10 @@ use consa_logic::{
     Term, Topics, term,
 };
 
-use crate::commitments::{Memo, Stack, State};
+use crate::commitments::{Circle, Memo, State};
 use crate::message::Body;
 use crate::team::Agenda;
-use crate::walk::{Scope, Status, mix};
+use crate::walk::Scope;
 use crate::{
     AgentId, Blip, Commitments, Conduct, Effect, Input, Library, Logic, Message, Note, Quantity,
     Roles, Stance, Ticket, Utterance,
@@ -54,8 +54,12 @@ pub(crate) struct Turn<'a> {
     pub(crate) stance: Option<Stance>,
     /// Whether this pass changed something that an earlier step may have read.
     pub(crate) again: bool,
+    /// For each [`Circle`]: whether the next pass must walk it.
+    pub(crate) is_due: [bool; 2],
+    /// Whether the stack being walked has had to do with a teammate, or with another stack.
+    pub(crate) is_social: bool,
     /// The topics that changed before this pass.
-    changed: Topics,
+    pub(crate) changed: Topics,
     steps: u64,
 }
 
@@ -96,6 +100,8 @@ impl<'a> Mind<'a> {
             previous,
             stance,
             again: true,
+            is_due: [false; 2],
+            is_social: false,
             changed: Topics::NONE,
             steps: 0,
         }
@@ -104,6 +110,13 @@ impl<'a> Mind<'a> {
 
 impl Turn<'_> {
     fn take_in(&mut self, input: &Input) -> Result<(), Stop> {
+        let memo = if let Input::Finished(Ticket(key), _) = input {
+            self.state.memos.get(key)
+        } else {
+            None
+        };
+        let circle = memo.map_or(Circle::Social, |memo| self.circle_of(memo.stack));
+        self.is_due[circle as usize] = true;
         match *input {
             Input::Heard(ref message) => match &message.body {
                 Body::Team { subject, step, pages, lost, facts } => {
@@ -132,78 +145,6 @@ impl Turn<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Walks every stack once, then cancels whatever the walk did not reach.
-    fn pass(&mut self) -> Result<(), Stop> {
-        self.again = false;
-        self.changed = self.beliefs.take_topics() | Topics::CLOCK;
-        if self.changed.meets(self.library.absence) || self.state.pass == 0 {
-            self.recount_absent()?;
-        }
-        self.state.pass += 1;
-        (self.state.watch, self.state.wake_at) = (Topics::NONE, Frame::NEVER);
-        self.previous = std::mem::take(self.roles);
-        self.review_defeats(self.changed)?;
-        let mut position = 0;
-        while let Some(stack) = self.state.stacks.get(position).cloned() {
-            self.tick()?;
-            if self.run_stack(&stack)? {
-                self.state.stacks.remove(position);
-            } else {
-                position += 1;
-            }
-        }
-        self.mind_constraints()?;
-        self.sweep();
-        for negotiation in std::mem::take(&mut self.agenda.concluded) {
-            self.apply_verdict(&negotiation)?;
-        }
-        Ok(())
-    }
-
-    /// Whether the stack is finished.
-    fn run_stack(&mut self, stack: &Stack) -> Result<bool, Stop> {
-        match *stack {
-            Stack::Joint(id) => self.run_root(id),
-            Stack::Errand(ref errand) => self.run_errand(errand),
-            Stack::Own(plan) => {
-                let scope = Scope::root(mix(self.me.0.into(), plan as u64));
-                let plan = &self.library.plans[plan];
-                let mut env = self.bindings(plan, &scope);
-                let status = self.walk(plan.body, &mut env, &scope)?;
-                if let Status::Failed(cause) = &status {
-                    self.note(Note::GaveUp { cause: cause.clone() });
-                }
-                Ok(!matches!(status, Status::Running))
-            }
-        }
-    }
-
-    fn sweep(&mut self) {
-        let pass = self.state.pass;
-        let mut stale: Vec<(u64, Memo)> =
-            self.state.memos.extract_if(|_, memo| memo.pass != pass).collect();
-        stale.sort_by_key(|&(key, _)| key);
-        for (key, memo) in stale {
-            match memo.state {
-                State::Acting(None) => self.effects.push(Effect::Cancel(Ticket(key))),
-                State::Calling(call) => self.abandon(call.intention()),
-                State::Pursuing(goal) => self.abandon(goal.intention()),
-                State::Keeping(goal) => self.abandon(term!("achieve", goal)),
-                State::Talking(exchange) => self.call_off(Ticket(key), &exchange),
-                State::Convening(id) => self.withdraw_proposal(id),
-                _ => {}
-            }
-        }
-        self.sweep_joints();
-        for fact in std::mem::take(&mut self.previous.reflected) {
-            if !self.roles.reflected.contains(&fact) {
-                self.beliefs.withdraw(&self.library.program, &fact, |belief| {
-                    belief.origin == Origin::Concluded
-                });
-            }
-        }
     }
 
     pub(crate) fn tick(&mut self) -> Result<(), Stop> {
@@ -328,7 +269,9 @@ impl Turn<'_> {
     }
 
     pub(crate) fn believe(&mut self, belief: Belief) {
-        self.beliefs.believe(&self.library.program, belief);
+        let most = if belief.source().is_some() { self.conduct.hearsay } else { Strength::High };
+        let strength = belief.strength.min(most);
+        self.beliefs.believe(&self.library.program, belief.at(strength));
     }
 
     pub(crate) fn conclude(&mut self, fact: Term) {
@@ -342,6 +285,7 @@ impl Turn<'_> {
 
     /// Believes a fact about the agent's own commitments, for as long as each pass repeats it.
     pub(crate) fn reflect(&mut self, fact: Term) {
+        self.is_social = true;
         if !self.previous.reflected.contains(&fact) {
             self.believe(Belief::new(fact.clone(), Origin::Concluded, self.now).at(Strength::High));
         }

@@ -35,6 +35,8 @@ pub(crate) struct Scope {
     /// The innermost joint commitment.
     pub(crate) joint: Option<JointId>,
     pub(crate) work: Work,
+    /// Whether the step is taken only for the sake of a goal, the agent's own or a teammate's.
+    pub(crate) is_means: bool,
 }
 
 /// Whose work a step is.
@@ -77,7 +79,7 @@ pub(crate) mod part {
 
 impl Scope {
     pub(crate) fn root(key: u64) -> Self {
-        Self { key, stack: key, depth: 0, joint: None, work: Work::Alone }
+        Self { key, stack: key, depth: 0, joint: None, work: Work::Alone, is_means: false }
     }
 
     pub(crate) fn key_of(&self, node: NodeId) -> u64 {
@@ -89,7 +91,7 @@ impl Scope {
         if self.depth >= MAX_DEPTH {
             return Err(Cause::TooDeep(MAX_DEPTH).into());
         }
-        Ok(Self { key, depth: self.depth + 1, ..self.clone() })
+        Ok(Self { key, depth: self.depth + 1, is_means: false, ..self.clone() })
     }
 
     /// The same place, for work that is the agent's own though it serves the team's step.

@@ -158,6 +158,7 @@ impl Mind<'_> {
 
 impl Turn<'_> {
     pub(crate) fn grant(&mut self, wish: &Wish) {
+        self.is_due = [true; 2];
         match wish {
             Wish::Take(stance) => self.stance = Some(*stance),
             Wish::Do(call) => {
@@ -169,6 +170,7 @@ impl Turn<'_> {
                     from: self.me,
                     ticket,
                     action: call.clone(),
+                    is_means: false,
                 }));
             }
             Wish::Hold(fact, rivals) => {
@@ -205,19 +207,16 @@ impl Turn<'_> {
                 Stack::Errand(errand) if errand.from != self.me => {
                     self.refuse(&errand, reason.clone())
                 }
-                Stack::Joint(id)
-                    if self
-                        .find_joint(id)
-                        .is_some_and(|joint| joint.page.stage.end().is_some()) =>
-                {
-                    self.state.stacks.push(Stack::Joint(id));
-                }
+
                 Stack::Joint(id) if self.find_joint(id).is_some() => {
                     let page = &self.joint(id).page;
                     let news = term!("refused", &me, term!("jointly", &page.head), &reason);
                     let step = Move::Refuse { reason: reason.clone(), leaves: true };
                     self.draft(id, step, self.audience(page), inform(news));
-                    self.retire_alone(id, Outcome::Irrelevant, reason.clone(), true);
+                    match self.joint(id).page.stage.end() {
+                        Some(_) => self.retire(id),
+                        None => self.retire_alone(id, Outcome::Irrelevant, reason.clone(), true),
+                    }
                 }
                 _ => {}
             }

@@ -94,9 +94,9 @@ impl Player for Person<'_> {
                     write_line(&format!("       {}", self.world.library.english(fact)), out)
                 })?,
                 _ => match play.understand(&line, choices).map_err(Failure::failed)? {
-                    Some(choice) => return Ok(Some(choice)),
-                    None => {
-                        writeln!(out, "That was not understood. You can say or do:")?;
+                    Ok(choice) => return Ok(Some(choice)),
+                    Err(reason) => {
+                        writeln!(out, "That was not understood: {reason}. You can say or do:")?;
                         list(choices, out)?;
                     }
                 },

@@ -37,14 +37,12 @@ impl Player for Program<'_> {
             writeln!(out, "{prompt}")?;
             out.flush()?;
             let Some(line) = read_line()? else { return Ok(None) };
-            let understood = text_of(&line)
-                .map(|text| play.understand(&text, choices))
-                .transpose()
-                .map_err(Failure::failed)?;
-            if let Some(choice) = understood.flatten() {
-                return Ok(Some(choice));
-            }
-            let message = r#"not understood: send {"choose": ID} or {"say": "TEXT"}"#;
+            let understood = text_of(&line).map(|text| play.understand(&text, choices));
+            let message = match understood.transpose().map_err(Failure::failed)? {
+                Some(Ok(choice)) => return Ok(Some(choice)),
+                Some(Err(reason)) => reason,
+                None => r#"send {"choose": ID} or {"say": "TEXT"}"#,
+            };
             writeln!(
                 out,
                 "{}",

@@ -95,7 +95,7 @@ pub(crate) fn assemble(
         .rev()
         .find_map(|file| file.frames.as_ref())
         .map_or(DEFAULT_FRAMES, |frames| loader.whole(frames, 1..=u32::MAX - 1));
-    let measures = measures(&files, loader);
+    let (measures, draws) = (measures(&files, loader), draws(&files, loader));
     people.given.extend(domain.given().into_iter().map(given));
     library.program = program(&files, people.given, loader)?;
     library.absence = library.program.topics(&term!("absent", Term::Var(0)));
@@ -131,6 +131,7 @@ pub(crate) fn assemble(
         domain,
         agents,
         script,
+        draws,
         measures,
     })
 }
@@ -266,6 +267,24 @@ fn recruits(
         members.iter().for_each(|member| agents[member.index()].teams.push(standing.clone()));
     }
     agents
+}
+
+fn draws(files: &[WorldFile], loader: &mut Loader) -> Vec<(Sym, [f64; 2])> {
+    let mut draws = Vec::new();
+    for (name, text) in
+        files.iter().flat_map(|file| loader.distinct(&file.draws)).collect::<Vec<_>>()
+    {
+        let range @ [least, most] = loader.point(text);
+        if least > most || range.iter().any(|end| end.fract() != 0.0) {
+            loader.error(
+                text,
+                "this is not a range of whole numbers",
+                "write the least and the greatest, as in `[1, 6]`",
+            );
+        }
+        draws.push((Sym::new(&name.value), range));
+    }
+    draws
 }
 
 fn measures(files: &[WorldFile], loader: &mut Loader) -> Vec<(Sym, Quantity)> {

@@ -23,6 +23,7 @@ pub(crate) struct WorldFile {
     pub(crate) phrases: Entries<Text>,
     pub(crate) agents: Vec<AgentFile>,
     pub(crate) teams: Vec<TeamFile>,
+    pub(crate) draws: Entries<Text>,
     pub(crate) events: Vec<crate::script::EventFile>,
     pub(crate) measures: Entries<Text>,
     pub(crate) expect: Vec<Text>,

@@ -4,8 +4,9 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use consa_logic::{
-    Clause, Key, Parsed, Place, Sym, Term, Variables, evaluate, for_each_call, is_arithmetic,
-    is_built_in, modal, parse_clauses, parse_term, sym, term,
+    BeliefBase, Bindings, Clause, Frame, Key, Parsed, Place, Program, Reasoner, Strength, Sym,
+    Term, Variables, evaluate, for_each_call, is_arithmetic, is_built_in, modal, parse_clauses,
+    parse_term, sym, term,
 };
 use consa_mind::{Logic, Quantity, variable};
 use ron::extensions::Extensions;
@@ -369,6 +370,28 @@ impl Loader {
                 [0.0; 2]
             }
         }
+    }
+
+    /// `low`, `medium` or `high`.
+    pub(crate) fn strength(&mut self, text: &Text) -> Strength {
+        let strengths =
+            [Strength::Low, Strength::Medium, Strength::High].map(|it| (it.as_str(), it));
+        self.word(text, &strengths, "strengths").unwrap_or(Strength::Medium)
+    }
+
+    /// A whole number within `range` that built-in predicates may work out: `N where length(param(list), N)`.
+    pub fn computed_whole(&mut self, text: &Text, range: RangeInclusive<u32>) -> u32 {
+        let mut variables = Variables::default();
+        let quantity = self.quantity(text, &mut variables);
+        let (program, beliefs) = (Program::default(), BeliefBase::new(sym!("self")));
+        let value = quantity.value(
+            Reasoner::new(&program, &beliefs, Frame(0)),
+            &Bindings::new(variables.0.len() as u32),
+        );
+        let range = f64::from(*range.start())..=f64::from(*range.end());
+        let number =
+            number_in(&value.ok().flatten().map_or(term!("none"), Term::from), &range, true);
+        self.or_least(text, Some(number), *range.start()) as u32
     }
 
     /// One of a few words.

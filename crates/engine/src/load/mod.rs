@@ -91,6 +91,8 @@ pub struct Blueprint {
     pub(crate) settings: Vec<(String, Term)>,
     pub(crate) settle: u32,
     pub(crate) script: Vec<Scripted>,
+    /// The whole numbers that each episode draws, each with its least and greatest value.
+    pub(crate) draws: Vec<(Sym, [f64; 2])>,
     pub(crate) measures: Vec<(Sym, Quantity)>,
 }
 
@@ -112,6 +114,12 @@ pub(crate) struct Standing {
 }
 
 impl Blueprint {
+    /// Whether two agents have a standing team in common, or neither has any.
+    pub(crate) fn are_teammates(&self, a: AgentId, b: AgentId) -> bool {
+        let [a, b] = [a, b].map(|agent| &self.agents[agent.index()].teams);
+        a.is_empty() && b.is_empty()
+            || a.iter().any(|own| b.iter().any(|theirs| theirs.team == own.team))
+    }
     /// Whether the file at `path` is one of the world's own, or a config.
     pub fn was_read_from(&self, path: &Path) -> bool {
         path.canonicalize().is_ok_and(|path| {

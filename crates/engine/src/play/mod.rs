@@ -56,7 +56,7 @@ impl Play {
         let entity = episode.world().resource::<Agents>().entity(me);
         let mut body = episode.world_mut().entity_mut(entity);
         let is_idler = body.get::<Commitments>().is_some_and(|held| held.0.is_idle());
-        body.insert(Seat { is_idler, ..Seat::default() });
+        body.insert(Seat { agent: Some(me), is_idler, ..Seat::default() });
         episode.player = Some(entity);
         Ok(Self { episode, world, me, entity, resting_until: Frame(1) })
     }

@@ -3,18 +3,19 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use consa_logic::Term;
+use consa_logic::{Term, term};
 use consa_mind::{AgentId, Effect, Input, Message, Utterance};
 
 use crate::components::Inbox;
 use crate::deliberate::carry_out;
-use crate::network::Outbox;
-use crate::{Beliefs, Ending, Log, Skills};
+use crate::network::{Links, Outbox};
+use crate::{Agents, Ending, Log, Skills};
 
 /// Holds back what the agent hears until its player has chosen a reply, and what it would say or
 /// do until its player has agreed to that. To the protocols this is only a slow link.
 #[derive(Component, Default)]
 pub(crate) struct Seat {
+    pub(super) agent: Option<AgentId>,
     /// What waits on the player, oldest first.
     pub(super) due: Vec<Due>,
     /// The messages that arrived in the last frame.
@@ -85,11 +86,16 @@ impl Seat {
 }
 
 pub(crate) fn mind_seats(
-    mut seats: Query<(&mut Seat, &mut Inbox, &mut Skills, &mut Outbox, &Beliefs)>,
-    mut log: ResMut<Log>,
+    mut seats: Query<(&mut Seat, &mut Inbox, &mut Skills, &mut Outbox, &Links)>,
+    (mut agents, mut log): (ResMut<Agents>, ResMut<Log>),
 ) {
-    for (mut seat, mut inbox, mut skills, mut outbox, beliefs) in &mut seats {
+    for (mut seat, mut inbox, mut skills, mut outbox, links) in &mut seats {
         let seat = &mut *seat;
+        let Some(agent) = seat.agent else { continue };
+        // One who has left is gone as soon as its farewell has been heard.
+        if seat.has_left && seat.inputs.is_empty() && links.0.is_quiet() {
+            agents.lose(agent, term!("departed"), &mut log);
+        }
         seat.heard.clear();
         for input in std::mem::take(&mut inbox.inputs) {
             if let Input::Heard(message) = &input {
@@ -103,7 +109,7 @@ pub(crate) fn mind_seats(
         }
         inbox.inputs = std::mem::take(&mut seat.inputs);
         for effect in seat.released.drain(..) {
-            carry_out(effect, beliefs.0.owner(), &mut skills, &mut outbox, &mut log);
+            carry_out(effect, agents.name(agent), &mut skills, &mut outbox, &mut log);
         }
     }
 }

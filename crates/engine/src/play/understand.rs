@@ -43,8 +43,27 @@ impl Play {
     /// enough of them, or a term such as `switch_on(lamp)`.
     ///
     /// # Errors
-    /// Runaway reasoning or bad arithmetic.
-    pub fn understand(&self, line: &str, choices: &[Choice]) -> Result<Option<Choice>, Report> {
+    /// Runaway reasoning or bad arithmetic. The inner error says why the line means nothing now.
+    pub fn understand(
+        &self,
+        line: &str,
+        choices: &[Choice],
+    ) -> Result<Result<Choice, &'static str>, Report> {
+        let is_call = |text: &str| {
+            parse_term(text, &mut Variables::default()).is_ok_and(|call| self.is_doable(&call.term))
+        };
+        let reason = match line.trim() {
+            number if number.parse::<i64>().is_ok() => "no choice has that number",
+            answer if answer.starts_with('=') => "that answers no open question",
+            call if is_call(call.trim_end_matches('.')) => {
+                "nothing would come of it: an agent tells another only what it believes and has not told, and asks only what it does not know"
+            }
+            _ => "it is not one of the choices, or could be several",
+        };
+        Ok(self.meaning(line, choices)?.ok_or(reason))
+    }
+
+    fn meaning(&self, line: &str, choices: &[Choice]) -> Result<Option<Choice>, Report> {
         let mut typed = words(line);
         let phrase = typed.join(" ");
         if let Ok(number) = phrase.parse::<usize>()

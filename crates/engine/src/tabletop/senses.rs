@@ -72,13 +72,8 @@ impl Sensor {
         }
         let [chance, wrong] = [&file.chance, &file.wrong]
             .map(|text| text.as_ref().map(|text| loader.chance(text, &mut variables)));
-        let strengths = [Strength::Low, Strength::Medium, Strength::High]
-            .map(|strength| (strength.as_str(), strength));
-        let strength = file
-            .strength
-            .as_ref()
-            .and_then(|text| loader.word(text, &strengths, "strengths"))
-            .unwrap_or(Strength::Medium);
+        let strength =
+            file.strength.as_ref().map_or(Strength::Medium, |text| loader.strength(text));
         Self { fact, when, chance, wrong, strength, variables: variables.0.len() as u32 }
     }
 

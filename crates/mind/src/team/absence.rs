@@ -5,6 +5,7 @@ use consa_logic::{Stop, Term, term};
 use super::joint::{Behind, Urgency};
 use super::page::{JointId, Stage};
 use super::role::Survey;
+use crate::commitments::Circle;
 use crate::turn::Turn;
 use crate::walk::{Scope, mix, part};
 use crate::{AgentId, Note};
@@ -26,6 +27,7 @@ impl Turn<'_> {
             }
         }
         self.state.untold.retain(|teammate| absent.contains(teammate));
+        self.is_due[Circle::Social as usize] |= self.state.absent != absent;
         self.state.absent = absent;
         Ok(())
     }

@@ -50,7 +50,9 @@ impl Turn<'_> {
         post.holders = holders;
         if let Some(&holder) = post.holders.first() {
             post.env.unify(actor, &self.name(holder));
-            self.reach(id, mix(key, holder.0.into()), |turn| turn.describe(&post));
+            if holder != self.me {
+                self.reach(id, mix(key, holder.0.into()), |turn| turn.describe(&post));
+            }
         }
         if !named.is_ground() {
             self.agenda.survey.roles.push(post.clone());
@@ -133,7 +135,9 @@ impl Turn<'_> {
             return self.claim(post, is_told, scope);
         }
         self.roles.watched.push(actor);
-        if self.leads(id) && self.is_overdue(mix(key, part::TIMER), scope, self.patience(id)) {
+        if self.leads(id)
+            && self.has_waited(mix(key, part::TIMER), scope, self.patience(id).div_ceil(4))
+        {
             // The actor has not asked, so it is told.
             self.cast_actor(post, actor, self.first_stamp(id));
             self.leave_behind(id);
@@ -155,11 +159,16 @@ impl Turn<'_> {
                 self.record_verdict(post.joint, post.node, &post.rounds, Err(cause));
                 return Ok(None);
             }
-            [first, ..] => {
-                let can = |&&who: &&AgentId| {
+            _ => {
+                let can = |who: AgentId| {
                     self.reasoner().holds(&term!("can", self.name(who), &work)) == Ok(true)
                 };
-                *able.iter().find(can).unwrap_or(first)
+                let is_actor = |who: AgentId, fact: &Term| {
+                    fact.split(sym!("actor")).is_some_and(|[_, actor]| *actor == self.name(who))
+                };
+                let is_busy =
+                    |who: AgentId| self.roles.reflected.iter().any(|fact| is_actor(who, fact));
+                *able.iter().min_by_key(|&&who| (!can(who), is_busy(who))).expect("some are able")
             }
         };
         self.know_actor(post, chosen).map(|()| Some(chosen))

@@ -37,8 +37,8 @@ pub(crate) struct Joint {
     pub(crate) refusal: Option<Term>,
     /// Whether this is a sub-team that the parent plan is about to bring back up to strength.
     pub(crate) short_handed: bool,
-    /// As leader: the repair under way, and of which role.
-    pub(crate) repair: Option<(JointId, NodeId)>,
+    /// As leader: the repair under way, and of which role in which round.
+    pub(crate) repair: Option<(JointId, NodeId, Rounds)>,
     /// The steps that the team was at after the last pass.
     pub(crate) frontier: Vec<u64>,
     /// As leader: who has yet to learn of changes to the ledger.
@@ -203,6 +203,7 @@ impl<'a> Turn<'a> {
             depth: 0,
             joint: Some(id),
             work: Work::Team(id, Rounds::new()),
+            is_means: false,
         }
     }
 

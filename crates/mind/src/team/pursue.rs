@@ -100,6 +100,7 @@ impl Turn<'_> {
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
+        self.is_social = true;
         let (crew, short_handed) = match &scope.work {
             Work::Role { crew, short_handed } => (crew.clone(), *short_handed),
             _ => ([self.me].into(), false),

@@ -43,8 +43,12 @@ impl Turn<'_> {
                 tally.failed.iter().for_each(|&holder| enlist(&mut cast.barred, holder));
                 cast.trouble = Some(cause);
             });
-            let is_stale =
-                |news: &Term| news.split(sym!("assigned")).is_some_and(|[_, name]| *name == title);
+            let is_stale = |news: &Term| {
+                news.split(sym!("assigned")).is_some_and(|[_, name]| *name == title)
+                    || news
+                        .split(sym!("actor"))
+                        .is_some_and(|[work, _]| title.args().first() == Some(work))
+            };
             self.joint_mut(post.joint).news.retain(|news| !is_stale(news));
             self.leave_behind(post.joint);
             self.again = true;
@@ -67,7 +71,7 @@ impl Turn<'_> {
         }
         self.agenda.vacancies.retain(|post| post.joint != id);
         self.agenda.vacancies.extend(vacancies.iter().cloned());
-        if let Some((repair, node)) = self.joint(id).repair {
+        if let Some((repair, node, rounds)) = self.joint(id).repair.clone() {
             if self.find_joint(repair).is_some() {
                 return Ok(());
             }
@@ -75,7 +79,8 @@ impl Turn<'_> {
             let failure = self.past(repair).and_then(|page| page.stage.end()?.for_caller().err());
             // Losing the chosen substitute is no reason not to choose another.
             if failure.is_some_and(|cause| cause.name() != Some(sym!("absent")))
-                && let Some(post) = vacancies.iter().find(|post| post.node == node)
+                && let Some(post) =
+                    vacancies.iter().find(|post| (post.node, &post.rounds) == (node, &rounds))
             {
                 self.give_up(post);
                 return Ok(());
@@ -106,7 +111,7 @@ impl Turn<'_> {
         let repair = self
             .convene(key, &term!("repair", role), &others, Some(post.joint))
             .expect("the prelude defines `repair`");
-        self.joint_mut(post.joint).repair = Some((repair, post.node));
+        self.joint_mut(post.joint).repair = Some((repair, post.node, post.rounds.clone()));
         Ok(())
     }
 

@@ -401,6 +401,12 @@ impl Turn<'_> {
             asides.splice(0..0, losses.filter(|loss| !primitive.args()[1].args().contains(loss)));
             lost.extend(news);
         }
+        let primitive = match (&to[..], primitive.name()) {
+            (&[hearer], Some(act)) => {
+                Term::new(act, [self.name(hearer), primitive.args()[1].clone()])
+            }
+            _ => primitive,
+        };
         let utterance = self.library.utterance(self.beliefs.owner(), &primitive, preferred);
         self.send(
             to,

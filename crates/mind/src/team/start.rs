@@ -246,16 +246,24 @@ impl Turn<'_> {
         let page = &self.joint(id).page;
         telling.awaiting.retain(|&hearer| self.is_present(page, hearer));
         let awaiting = telling.awaiting.clone();
+        let turns = if self.conduct.is_broadcast { telling.hearers as u32 } else { 0 };
         self.joint_mut(id).telling = Some(telling);
         self.roles.watched.extend(&awaiting);
-        let patience = self.patience(id).max(self.conduct.overdue);
-        if !awaiting.is_empty()
-            && self.is_overdue(
-                mix(mix(id.0, part::REPORT), question.fingerprint()),
-                scope,
-                patience,
-            )
+        let patience = self.patience(id).max(self.conduct.overdue).saturating_add(turns);
+        let key = mix(mix(id.0, part::REPORT), question.fingerprint());
+        // No transport says when a broadcast's hearer is out of reach. After two questions the team goes on without it.
+        if self.conduct.is_broadcast
+            && !awaiting.is_empty()
+            && self.has_waited(mix(key, part::COUNT), scope, patience.saturating_mul(5))
         {
+            let joint = self.joint_mut(id);
+            for silent in awaiting {
+                joint.stop_awaiting(silent);
+                enlist(&mut joint.page.declined, silent);
+            }
+            return true;
+        }
+        if !awaiting.is_empty() && self.is_overdue(key, scope, patience) {
             self.ask(id, awaiting.clone(), question, None);
         }
         awaiting.is_empty()

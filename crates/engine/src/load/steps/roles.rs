@@ -38,7 +38,7 @@ impl<'f> Steps<'_, 'f> {
         })
     }
 
-    /// One member's step. Anyone who is not believed unable may be an unknown actor.
+    /// One member's step. Anyone who is not believed unable or unwilling may be an unknown actor.
     pub(super) fn by(&mut self, who: &Text, does: &'f StepFile) -> Step {
         let named = Term::atom(&who.value);
         let actor = match self.library.roster.id(&named) {
@@ -54,7 +54,9 @@ impl<'f> Steps<'_, 'f> {
             self.loader.error(who, format!("`{}` does not say which member acts", who.value), help);
         }
         let role = self.unnamed_role(does);
-        let able = term!("\\+", term!("~", term!("can", variable::WHO, &role.name)));
+        let unable = term!("~", term!("can", variable::WHO, &role.name));
+        let unwilling = term!("declines", variable::WHO, variable::LEADER, &role.name);
+        let able = term!(",", term!("\\+", unable), term!("\\+", unwilling));
         let needs = Some(Logic { term: able, place: self.loader.place(who) });
         self.has_turns = true;
         Step::Role(Box::new(Role {

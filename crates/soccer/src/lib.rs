@@ -1,0 +1,181 @@
+//! The soccer domain: the RoboCup 2D server's physics, senses and referee, and players' skills.
+//!
+//! Distances are in metres, and a frame is one cycle. It has no tactics: those are in world files.
+//! This crate is an implementation detail of `consa`, and its interface may change in any release.
+
+mod file;
+mod geometry;
+mod player;
+mod rcg;
+mod server;
+mod systems;
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use consa_engine::load::{Loader, Text};
+use consa_engine::{Agents, Body, Domain, DomainKind, Luck, Neighbours, Position, Setup, Truth};
+use consa_logic::{Sym, Term, term};
+use consa_mind::{Action, AgentId, Roster};
+pub use rcg::GameLog;
+
+use crate::player::{Model, Reported};
+use crate::server::{ELEVEN, Mode, Pitch, Referee, Side};
+
+/// The domain of a world that names `Soccer`.
+pub const SOCCER: DomainKind =
+    DomainKind { name: "Soccer", part: include_str!("../soccer.ron"), load };
+
+const PREDICATES: [(&str, u32); 9] = [
+    ("mode", 1),
+    ("has_ball", 2),
+    ("first_to_ball", 1),
+    ("out_of_position", 1),
+    ("ball_band", 2),
+    ("goals", 2),
+    ("passes", 2),
+    ("catches", 2),
+    ("position", 2),
+];
+
+#[derive(Clone)]
+struct Soccer(Arc<Fixture>);
+
+/// A match as it is about to start.
+struct Fixture {
+    pitch: Pitch,
+    /// The agent in each place on the pitch.
+    agents: [Option<AgentId>; 2 * ELEVEN],
+    squads: [Squad; 2],
+    cycles: u32,
+    bands: Vec<f64>,
+    has_noise: bool,
+    has_referee: bool,
+}
+
+struct Squad {
+    /// None, if the side is absent.
+    name: Option<String>,
+    /// By shirt.
+    names: Vec<Sym>,
+}
+
+/// The ground truth of a match in progress.
+#[derive(Resource)]
+struct Match {
+    fixture: Arc<Fixture>,
+    pitch: Pitch,
+    referee: Referee,
+}
+
+/// What a player has made of all that the server has told it.
+#[derive(Component)]
+struct Outlook {
+    model: Model,
+    reported: Reported,
+}
+
+fn load(section: Option<&Text>, roster: &Roster, loader: &mut Loader) -> Option<Box<dyn Domain>> {
+    PREDICATES.iter().for_each(|&(name, arity)| loader.define(name, arity));
+    let file: file::SoccerFile = loader.section(section?)?;
+    Some(Box::new(Soccer(Arc::new(file.compile(roster, loader)))))
+}
+
+fn side_name(side: Side) -> Term {
+    if side == Side::Left { term!("left") } else { term!("right") }
+}
+
+impl Fixture {
+    fn name(&self, player: usize) -> Sym {
+        self.squads[Side::of(player) as usize].names[player % ELEVEN]
+    }
+
+    /// Each player's place on the pitch, and its agent.
+    fn players(&self) -> impl Iterator<Item = (usize, AgentId)> + '_ {
+        self.agents.iter().enumerate().filter_map(|(index, agent)| Some((index, (*agent)?)))
+    }
+}
+
+impl Domain for Soccer {
+    fn actions(&self) -> Vec<(Action, Option<Text>)> {
+        player::ACTIONS.map(|head| (consa_engine::skill(head), None)).into()
+    }
+
+    fn given(&self) -> Vec<Term> {
+        let facts = |(index, _): (usize, AgentId)| {
+            let name = self.0.name(index);
+            [
+                term!("side", name, side_name(Side::of(index))),
+                term!("shirt", name, (index % ELEVEN) as u32 + 1),
+            ]
+        };
+        self.0.players().flat_map(facts).collect()
+    }
+
+    fn check_surprise(&self, _: &Term) -> Result<(), String> {
+        Err("in soccer an event can `Destroy` a player, or make one `Perceive` something"
+            .to_owned())
+    }
+
+    fn install(&self, world: &mut World, schedule: &mut Schedule) {
+        let fixture = self.0.clone();
+        let pitch = Pitch {
+            luck: fixture.has_noise.then(|| *world.resource::<Luck>()),
+            ..fixture.pitch.clone()
+        };
+        for (index, agent) in fixture.players() {
+            let (entity, player) =
+                (world.resource::<Agents>().entity(agent), &pitch.players[index]);
+            let outlook = Outlook {
+                model: Model::new(index % ELEVEN, player.is_goalie),
+                reported: Reported::default(),
+            };
+            world.entity_mut(entity).insert((
+                outlook,
+                Position(player.mover.pos.into()),
+                Neighbours::default(),
+            ));
+        }
+        let half = (pitch.mode == Mode::BeforeKickOff).then_some(fixture.cycles / 2);
+        world.insert_resource(Match { referee: Referee::new(&pitch, half), pitch, fixture });
+        schedule.add_systems((
+            systems::sense.in_set(Body::Sensors),
+            systems::play.in_set(Body::Physics),
+        ));
+    }
+
+    fn is_at_rest(&self, _: &World) -> bool {
+        false
+    }
+
+    fn is_over(&self, world: &World) -> Option<bool> {
+        Some(world.resource::<Match>().pitch.mode == Mode::TimeOver)
+    }
+
+    fn conclude(&self, world: &mut World) {
+        let (setup, Match { pitch, referee, .. }) =
+            (world.resource::<Setup>().clone(), world.resource::<Match>());
+        let place = |mover: &server::Mover| Term::list(mover.pos.to_array().map(Term::from));
+        let mut facts = vec![term!("position", term!("ball"), place(&pitch.ball))];
+        facts.extend(
+            pitch
+                .active()
+                .map(|(index, player)| term!("position", self.0.name(index), place(&player.mover))),
+        );
+        for side in Side::BOTH {
+            let counts = [
+                ("goals", referee.goals),
+                ("passes", referee.passes),
+                ("catches", referee.catches),
+            ];
+            facts.extend(counts.map(|(name, count)| {
+                Term::new(Sym::new(name), [side_name(side), count[side as usize].into()])
+            }));
+        }
+        facts.iter().for_each(|fact| world.resource_mut::<Truth>().state_if_read(&setup, fact));
+    }
+
+    fn narrates_actions(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,191 @@
+//! What a player's picture comes to for its mind. Only changes are reported, and those with some
+//! hysteresis, so that noise neither wakes a mind nor makes it dither.
+
+use consa_engine::Percept;
+use consa_logic::{Frame, Strength, Sym, Term, sym, term};
+
+use super::kicks::Aim;
+use super::model::{Model, known};
+use crate::geometry::{GOAL, bearing, is_in_penalty_area, wrap};
+use crate::server::{Mode, Restart, Side};
+
+/// One who is going for the ball gives up only when a teammate seems this many cycles quicker.
+const STUBBORNNESS: f64 = 3.0;
+/// The cycles for which the taker of a restart looks about, while the others take their places.
+const RESTART_PAUSE: u32 = 15;
+/// How far the ball must pass the edge of a band, in metres, to be taken to have left it.
+const BAND_SLACK: f64 = 1.0;
+/// A sighting from within this distance is precise, and is held at high strength while it is fresh.
+const CLOSE: f64 = 20.0;
+/// How far beyond the ball, from its own goal, a player is out of position.
+const STRAY: f64 = 6.0;
+
+/// What the world asks of the sensors.
+pub(crate) struct Senses<'a> {
+    /// The edges of the bands of distance from a player's own goal, ascending.
+    pub(crate) bands: &'a [f64],
+    /// The player's side's names, by shirt.
+    pub(crate) names: &'a [Sym],
+    pub(crate) now: Frame,
+}
+
+/// What a mind was last told.
+#[derive(Clone, Default)]
+pub(crate) struct Reported {
+    mode: Option<Mode>,
+    band: Option<(usize, Strength)>,
+    is_first: bool,
+    has_ball: bool,
+    is_astray: bool,
+}
+
+impl Reported {
+    pub(crate) fn update(
+        &mut self,
+        model: &Model,
+        senses: &Senses<'_>,
+        percepts: &mut Vec<Percept>,
+    ) {
+        let (me, now) = (senses.names[model.shirt], senses.now);
+        if self.mode.replace(model.mode) != Some(model.mode) {
+            let mode = match model.mode.name() {
+                (name, None) => Term::atom(name),
+                (name, Some(side)) => Term::new(
+                    Sym::new(name),
+                    [if side == Side::Left { term!("us") } else { term!("them") }],
+                ),
+            };
+            percepts.push(Percept::in_view(term!("mode", mode), Strength::High, now));
+        }
+        let can_kick = model.can_kick()
+            && (model.mode == Mode::PlayOn || model.mode_age >= RESTART_PAUSE)
+            && model.catch().is_none();
+        if can_kick {
+            percepts.push(Percept::in_view(
+                term!("has_ball", me, model.options(senses.names)),
+                Strength::High,
+                now,
+            ));
+        } else if self.has_ball {
+            percepts.push(Percept::Gone(term!("has_ball", me, Term::Var(0))));
+        }
+        self.has_ball = can_kick;
+        if model.blind_for > 0 && model.mode_age > 0 && !self.is_first {
+            return;
+        }
+        let mut flag = |name: Sym, held: &mut bool, holds: bool| {
+            if std::mem::replace(held, holds) != holds {
+                let fact = Term::new(name, [me.into()]);
+                percepts.push(if holds {
+                    Percept::in_view(fact, Strength::High, now)
+                } else {
+                    Percept::Gone(fact)
+                });
+            }
+        };
+        let is_first = model.is_first(self.is_first);
+        flag(sym!("first_to_ball"), &mut self.is_first, is_first);
+        if model.knows_ball() {
+            let beyond = model.pos.distance(-GOAL) - model.ball.pos.distance(-GOAL);
+            let is_astray = beyond > if self.is_astray { 0.0 } else { STRAY };
+            flag(sym!("out_of_position"), &mut self.is_astray, is_astray);
+        }
+        self.place_ball(model, senses, percepts);
+    }
+
+    fn place_ball(&mut self, model: &Model, senses: &Senses<'_>, percepts: &mut Vec<Percept>) {
+        let (bands, range) = (senses.bands, model.ball.pos.distance(-GOAL));
+        let band_at = |range: f64| bands.partition_point(|&edge| edge < range);
+        let held = self.band.map(|(band, _)| band).filter(|&band| {
+            !model.knows_ball()
+                || (band_at(range - BAND_SLACK)..=band_at(range + BAND_SLACK)).contains(&band)
+        });
+        let Some(band) =
+            held.or_else(|| (model.knows_ball() && !bands.is_empty()).then(|| band_at(range)))
+        else {
+            return;
+        };
+        let was_close = self.band.is_some_and(|(_, strength)| strength == Strength::High);
+        let strength = match model.ball.age {
+            0..6 if model.ball_distance() < CLOSE + if was_close { 4.0 } else { 0.0 } => {
+                Strength::High
+            }
+            _ if model.knows_ball() => Strength::Medium,
+            _ => Strength::Low,
+        };
+        if self.band.replace((band, strength)) != Some((band, strength)) {
+            let from = band.checked_sub(1).map_or(0.0, |below| bands[below]);
+            let fact =
+                term!("ball_band", from, bands.get(band).copied().unwrap_or(2.0 * GOAL.x + 15.0));
+            percepts.push(Percept::in_view(fact, strength, senses.now));
+        }
+    }
+}
+
+impl Model {
+    /// Whether the player, of all its side, should go for the ball.
+    fn is_first(&self, was_first: bool) -> bool {
+        if !self.may_play() || !self.knows_ball() {
+            return false;
+        }
+        // A restart in the penalty area is the goalie's, and the goalie's only.
+        let is_goalies =
+            matches!(self.mode, Mode::Restart(Restart::GoalKick | Restart::FreeKick, _))
+                && is_in_penalty_area(-self.ball.pos);
+        if self.is_goalie || is_goalies && self.mates[0].age < 50 {
+            return self.is_goalie && is_goalies;
+        }
+        let has_mate_got_it = known(&self.mates)
+            .any(|(_, mate)| mate.age < 2 && mate.pos.distance(self.ball.pos) < 1.0);
+        self.can_kick()
+            || !has_mate_got_it
+                && self.lead(STUBBORNNESS + 1.0) > if was_first { -STUBBORNNESS } else { 0.0 }
+    }
+
+    /// What could be done with the ball, as a list. Figures are in metres, to a tenth.
+    fn options(&self, names: &[Sym]) -> Term {
+        let tenths = |metres: f64| (metres * 10.0).round() / 10.0;
+        let range = self.ball.pos.distance(GOAL);
+        let option = |action: Term, aim: Aim| {
+            term!(
+                "option",
+                action,
+                tenths(range - aim.target.distance(GOAL)),
+                tenths(aim.margin),
+                tenths(self.room_at(aim.target))
+            )
+        };
+        let mut options = Vec::new();
+        if range < 30.0 {
+            options.push(option(term!("shoot"), self.shot()));
+        }
+        let line = self.offside_line();
+        for (shirt, mate) in known(&self.mates)
+            .filter(|&(shirt, mate)| shirt != 0 && shirt < names.len() && mate.age < 10)
+        {
+            let is_in_range =
+                (5.0..32.0).contains(&mate.pos.distance(self.ball.pos)) && mate.pos.x < line + 0.3;
+            let aim =
+                is_in_range.then(|| self.pass(shirt)).flatten().filter(|aim| aim.margin > -0.5);
+            options.extend(aim.map(|aim| option(term!("pass", names[shirt]), aim)));
+        }
+        let goalward = bearing(GOAL - self.pos).round();
+        let directions = [0.0, -35.0, 35.0, -70.0, 70.0].map(|turn| wrap(goalward + turn));
+        let open = directions
+            .into_iter()
+            .map(|way| (way, self.dribble(way)))
+            .find(|(_, aim)| aim.margin > -0.5);
+        options.extend(open.map(|(way, aim)| option(term!("dribble", way), aim)));
+        Term::list(options)
+    }
+
+    /// The teammates that it has lately seen within `range`, by shirt, with their distances. One
+    /// who is at the ball, or next to whoever is, has its reasons.
+    pub(crate) fn neighbours(&self, range: f64) -> impl Iterator<Item = (usize, f64)> {
+        let is_settled = self.mode == Mode::PlayOn && self.ball_distance() > 3.0 * range;
+        let lately = known(&self.mates).filter(move |(_, mate)| is_settled && mate.age < 6);
+        lately
+            .map(|(shirt, mate)| (shirt, mate.pos.distance(self.pos)))
+            .filter(move |&(_, distance)| distance < range)
+    }
+}

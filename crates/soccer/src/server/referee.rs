@@ -1,0 +1,369 @@
+//! The laws of the game.
+
+#[cfg(test)]
+mod tests;
+
+use super::{BALL, Mover, Pitch, Side, Stamina, state};
+use crate::geometry::{
+    CIRCLE, HALF_GOAL, HALF_LENGTH, HALF_WIDTH, PENALTY_AREA, Point, is_in_penalty_area, point,
+    within_pitch,
+};
+
+/// How long play stops before a kick-off, and after a foul. The clock runs on.
+const STOPPAGE: u32 = 5;
+/// After this long, an untaken restart or a stuck ball is dropped.
+const DROP_AFTER: u32 = 100;
+const STUCK_WITHIN: f64 = 3.0;
+/// An offside player who tries to play the ball from this near is called.
+const OFFSIDE_REACH: f64 = 2.5;
+/// The ball must go this far between teammates to count as a pass.
+const LEAST_PASS: f64 = 3.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    BeforeKickOff,
+    PlayOn,
+    /// For this side.
+    Restart(Restart, Side),
+    /// Scored by this side.
+    Goal(Side),
+    /// Committed by this side.
+    Foul(Foul, Side),
+    TimeOver,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Restart {
+    KickOff,
+    KickIn,
+    FreeKick,
+    CornerKick,
+    GoalKick,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Foul {
+    Offside,
+    FreeKickFault,
+    BackPass,
+    CatchFault,
+}
+
+/// Something for the record. Players are by their places on the pitch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Call {
+    /// For this side, off this player.
+    Goal(Side, Option<usize>),
+    Catch(usize),
+
+    Foul(Foul, usize),
+    HalfTime,
+    DropBall,
+}
+
+#[derive(Clone)]
+pub(crate) struct Referee {
+    pub(crate) goals: [u32; 2],
+    pub(crate) passes: [u32; 2],
+    pub(crate) catches: [u32; 2],
+    /// The cycles of a half, if the match has two.
+    half: Option<u32>,
+    /// When the mode began.
+    since: u32,
+    /// Where the ball was a cycle ago.
+    ball: Point,
+    /// Where the ball has stayed, and since when.
+    stuck: (Point, u32),
+    /// Who last touched the ball in any way.
+    toucher: Option<usize>,
+    /// Who last played it on purpose and alone, and where.
+    player: Option<(usize, Point)>,
+    /// Who took the last restart, while nobody else has touched it, and whether it has dashed since.
+    taker: Option<(usize, bool)>,
+    /// Who stood offside when a teammate last played it, and where.
+    offside: Vec<(usize, Point)>,
+}
+
+impl Mode {
+    /// The server's name for it, without the side's suffix, and that side.
+    pub(crate) fn name(self) -> (&'static str, Option<Side>) {
+        const RESTARTS: [&str; 5] =
+            ["kick_off", "kick_in", "free_kick", "corner_kick", "goal_kick"];
+        const FOULS: [&str; 4] = ["offside", "free_kick_fault", "back_pass", "catch_fault"];
+        match self {
+            Self::BeforeKickOff => ("before_kick_off", None),
+            Self::PlayOn => ("play_on", None),
+            Self::TimeOver => ("time_over", None),
+            Self::Goal(side) => ("goal", Some(side)),
+            Self::Restart(kind, side) => (RESTARTS[kind as usize], Some(side)),
+            Self::Foul(kind, side) => (FOULS[kind as usize], Some(side)),
+        }
+    }
+
+    /// As `side` has it, for whom `Left` is its own.
+    pub(crate) fn seen_by(self, side: Side) -> Self {
+        let own = |whose: Side| if whose == side { Side::Left } else { Side::Right };
+        match self {
+            Self::Goal(whose) => Self::Goal(own(whose)),
+            Self::Restart(kind, whose) => Self::Restart(kind, own(whose)),
+            Self::Foul(kind, whose) => Self::Foul(kind, own(whose)),
+            neutral => neutral,
+        }
+    }
+}
+
+impl Referee {
+    pub(crate) fn new(pitch: &Pitch, half: Option<u32>) -> Self {
+        let (goals, passes, catches, since, toucher, player, taker, offside) = Default::default();
+        let ball = pitch.ball.pos;
+        Self {
+            goals,
+            passes,
+            catches,
+            half,
+            since,
+            ball,
+            stuck: (ball, 0),
+            toucher,
+            player,
+            taker,
+            offside,
+        }
+    }
+
+    /// Rules on the cycle that has just run.
+    pub(crate) fn rule(&mut self, pitch: &mut Pitch, calls: &mut Vec<Call>) {
+        let waited = pitch.time - self.since;
+        let is_second_half = self.half.is_some_and(|half| pitch.time >= half);
+        match pitch.mode {
+            _ if self.half == Some(pitch.time) => {
+                pitch.players.iter_mut().for_each(|player| player.stamina = Stamina::default());
+                self.stop(pitch, Mode::BeforeKickOff, Point::ZERO);
+                calls.push(Call::HalfTime);
+            }
+            Mode::BeforeKickOff if waited >= STOPPAGE => {
+                self.restart(
+                    pitch,
+                    Restart::KickOff,
+                    Side::BOTH[usize::from(is_second_half)],
+                    Point::ZERO,
+                );
+            }
+            Mode::Goal(side) if waited >= STOPPAGE => {
+                self.restart(pitch, Restart::KickOff, side.other(), Point::ZERO)
+            }
+            Mode::Foul(_, side) if waited >= STOPPAGE => {
+                self.restart(pitch, Restart::FreeKick, side.other(), pitch.ball.pos)
+            }
+            Mode::PlayOn | Mode::Restart(..) => self.watch(pitch, calls),
+            _ => {}
+        }
+        if let Mode::Restart(kind, side) = pitch.mode {
+            keep_clear(pitch, kind, side);
+        }
+        self.ball = pitch.ball.pos;
+    }
+
+    fn watch(&mut self, pitch: &mut Pitch, calls: &mut Vec<Call>) {
+        let foul = self.foul(pitch);
+        self.note_touches(pitch, foul.is_none());
+        let catcher = pitch
+            .active()
+            .find(|(_, player)| player.state & state::CATCH != 0)
+            .map(|(index, _)| index);
+        if let Some((kind, offender, spot)) = foul {
+            self.stop(pitch, Mode::Foul(kind, Side::of(offender)), within_pitch(spot, 0.0));
+            calls.push(Call::Foul(kind, offender));
+        } else if let Some(catcher) = catcher {
+            let moves = pitch.players[catcher].moves;
+            self.restart(pitch, Restart::FreeKick, Side::of(catcher), pitch.ball.pos);
+            pitch.players[catcher].moves = moves;
+            self.catches[Side::of(catcher) as usize] += 1;
+            calls.push(Call::Catch(catcher));
+        } else if !self.call_out(pitch, calls) {
+            self.keep_moving(pitch, calls);
+        }
+    }
+
+    /// An offence in this cycle, its offender, and where the free kick is to be.
+    fn foul(&self, pitch: &Pitch) -> Option<(Foul, usize, Point)> {
+        pitch.active().filter(|(_, player)| player.state & !state::DASH != 0).find_map(
+            |(index, player)| {
+                let (ball, sign) = (self.ball, Side::of(index).sign());
+                let tries = player.state & (state::FAILED_KICK | state::TACKLE) != 0
+                    && player.mover.pos.distance(ball) <= OFFSIDE_REACH;
+                let is_involved =
+                    player.has_played() || player.state & state::BALL_COLLISION != 0 || tries;
+                let is_from_teammate = |(kicker, _): (usize, Point)| {
+                    kicker != index
+                        && Side::of(kicker) == Side::of(index)
+                        && self.toucher == Some(kicker)
+                };
+                if let Some(&(_, spot)) =
+                    self.offside.iter().find(|mark| mark.0 == index && is_involved)
+                {
+                    Some((Foul::Offside, index, spot))
+                } else if player.state & state::CATCH == 0 {
+                    (player.has_played() && self.taker == Some((index, true))).then_some((
+                        Foul::FreeKickFault,
+                        index,
+                        ball,
+                    ))
+                } else if !is_in_penalty_area(-ball * sign) {
+                    Some((Foul::CatchFault, index, ball))
+                } else {
+                    let corner = point(-PENALTY_AREA.x * sign, PENALTY_AREA.y.copysign(ball.y));
+                    self.player.is_some_and(is_from_teammate).then_some((
+                        Foul::BackPass,
+                        index,
+                        corner,
+                    ))
+                }
+            },
+        )
+    }
+
+    fn note_touches(&mut self, pitch: &mut Pitch, is_fair: bool) {
+        if let Some((taker, has_dashed)) = &mut self.taker {
+            *has_dashed |= pitch.players[*taker].state & state::DASH != 0;
+        }
+        let touches = |player: &super::Player| {
+            player.has_played()
+                || player.state & state::BALL_COLLISION != 0 && pitch.mode == Mode::PlayOn
+        };
+        let touchers: Vec<usize> =
+            pitch.active().filter(|(_, player)| touches(player)).map(|(index, _)| index).collect();
+        if touchers.is_empty() {
+            return;
+        }
+        // Of several at once, any may have been the last.
+        let toucher = touchers[(pitch.dice().uniform(0, 6, 0) * touchers.len() as f64) as usize];
+        let (side, has_played) = (Side::of(toucher), pitch.players[toucher].has_played());
+        if let Some((passer, from)) =
+            self.player.filter(|_| has_played && is_fair && touchers.len() == 1)
+            && passer != toucher
+            && Side::of(passer) == side
+            && from.distance(self.ball) >= LEAST_PASS
+        {
+            self.passes[side as usize] += 1;
+        }
+        self.toucher = Some(toucher);
+        self.taker.take_if(|(taker, _)| touchers != [*taker]);
+        if has_played || self.player.is_some_and(|(player, _)| Side::of(player) != side) {
+            self.player = (has_played && touchers.len() == 1).then_some((toucher, self.ball));
+            self.offside.clear();
+        }
+        let restart = if let Mode::Restart(kind, _) = pitch.mode { Some(kind) } else { None };
+        if has_played
+            && !matches!(restart, Some(Restart::KickIn | Restart::CornerKick | Restart::GoalKick))
+        {
+            self.mark_offside(pitch, toucher);
+        }
+        if restart.is_some() {
+            self.taker = self.taker.or(Some((toucher, false)));
+            if restart != Some(Restart::GoalKick) {
+                (pitch.mode, self.stuck) = (Mode::PlayOn, (pitch.ball.pos, pitch.time));
+            }
+        }
+    }
+
+    fn mark_offside(&mut self, pitch: &Pitch, kicker: usize) {
+        let side = Side::of(kicker);
+        let depth = |index: usize| pitch.players[index].mover.pos.x * side.sign();
+        let on_pitch = |side: Side| side.players().filter(|&index| pitch.players[index].is_active);
+        let mut defenders: Vec<f64> = on_pitch(side.other()).map(depth).collect();
+        defenders.sort_by(|a, b| b.total_cmp(a));
+        let line = defenders.get(1).copied().unwrap_or(0.0).max(self.ball.x * side.sign()).max(0.0);
+        let beyond = on_pitch(side).filter(|&index| index != kicker && depth(index) > line);
+        self.offside.extend(beyond.map(|index| (index, pitch.players[index].mover.pos)));
+    }
+
+    /// Whether the ball has left the pitch, for a goal or a restart.
+    fn call_out(&mut self, pitch: &mut Pitch, calls: &mut Vec<Call>) -> bool {
+        let (ball, last) = (pitch.ball.pos, self.toucher.map(Side::of));
+        let (end, edge) = (HALF_LENGTH + BALL.radius, HALF_WIDTH + BALL.radius);
+        let attackers = if ball.x > 0.0 { Side::Left } else { Side::Right };
+        let corner = |x: f64, y: f64| point(x.copysign(ball.x), y.copysign(ball.y));
+        if ball.x.abs() > end {
+            let share = (end - self.ball.x.abs()) / (ball.x.abs() - self.ball.x.abs());
+            if self.ball.lerp(ball, share).y.abs() <= HALF_GOAL + 0.06 {
+                self.goals[attackers as usize] += 1;
+                calls.push(Call::Goal(attackers, self.toucher));
+                self.stop(pitch, Mode::Goal(attackers), ball);
+            } else if last == Some(attackers.other()) {
+                self.restart(
+                    pitch,
+                    Restart::CornerKick,
+                    attackers,
+                    corner(HALF_LENGTH - 1.0, HALF_WIDTH - 1.0),
+                );
+            } else {
+                self.restart(pitch, Restart::GoalKick, attackers.other(), corner(47.0, 9.16));
+            }
+        } else if ball.y.abs() > edge {
+            self.restart(
+                pitch,
+                Restart::KickIn,
+                last.unwrap_or(attackers).other(),
+                within_pitch(ball, 0.0),
+            );
+        }
+        ball.x.abs() > end || ball.y.abs() > edge
+    }
+
+    /// Resumes play once a goal kick is out of the area, and drops a ball that is going nowhere.
+    fn keep_moving(&mut self, pitch: &mut Pitch, calls: &mut Vec<Call>) {
+        let ball = pitch.ball.pos;
+        if let Mode::Restart(Restart::GoalKick, side) = pitch.mode
+            && !is_in_penalty_area(-ball * side.sign())
+        {
+            pitch.mode = Mode::PlayOn;
+        }
+        if pitch.mode == Mode::PlayOn && ball.distance(self.stuck.0) > STUCK_WITHIN {
+            self.stuck = (ball, pitch.time);
+        } else if pitch.time - self.stuck.1 >= DROP_AFTER && self.half.is_some() {
+            self.stop(pitch, Mode::PlayOn, ball);
+            (0..pitch.players.len()).for_each(|index| stand_back(pitch, index));
+            calls.push(Call::DropBall);
+        }
+    }
+
+    fn restart(&mut self, pitch: &mut Pitch, kind: Restart, side: Side, spot: Point) {
+        self.stop(pitch, Mode::Restart(kind, side), spot);
+    }
+
+    fn stop(&mut self, pitch: &mut Pitch, mode: Mode, spot: Point) {
+        (pitch.mode, pitch.ball) = (mode, Mover::at(spot));
+        pitch.players.iter_mut().for_each(|player| player.moves = 0);
+        (self.since, self.stuck) = (pitch.time, (spot, pitch.time));
+        (self.player, self.taker) = (None, None);
+        self.offside.clear();
+    }
+}
+
+/// Keeps the opponents away from a restart, and everyone in their own half for a kick-off.
+fn keep_clear(pitch: &mut Pitch, kind: Restart, side: Side) {
+    for index in 0..pitch.players.len() {
+        let (own, place) = (Side::of(index), &mut pitch.players[index].mover.pos);
+        if kind == Restart::KickOff && place.x * own.sign() > 0.0 {
+            place.x = -own.sign();
+        }
+        if own != side && kind == Restart::GoalKick && is_in_penalty_area(*place * own.sign()) {
+            place.x = (PENALTY_AREA.x - 1.0) * own.sign();
+        } else if own != side && kind != Restart::GoalKick {
+            stand_back(pitch, index);
+        }
+    }
+}
+
+fn stand_back(pitch: &mut Pitch, index: usize) {
+    let (ball, player) = (pitch.ball.pos, &mut pitch.players[index]);
+    let (offset, home) = (player.mover.pos - ball, point(-Side::of(index).sign(), 0.0));
+    if player.is_active && offset.length() < CIRCLE {
+        // One who would be put off the pitch goes towards its middle.
+        let outward = ball + offset.normalize_or(home) * CIRCLE;
+        let inward = ball - ball.normalize_or(-home) * CIRCLE;
+        player.mover =
+            Mover::at(if within_pitch(outward, 0.0) == outward { outward } else { inward });
+    }
+}

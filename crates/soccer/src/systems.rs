@@ -1,0 +1,123 @@
+//! The two systems that join the server to the players, and the players to their minds.
+
+use bevy_ecs::prelude::*;
+use consa_engine::{Agents, Log, Neighbours, Percept, Percepts, Position, Skills};
+use consa_logic::{Strength, Term, term};
+
+use crate::player::{Senses, perform};
+use crate::server::{Call, ELEVEN, Mode, Orders, Side, Sight};
+use crate::{Match, Outlook, side_name};
+
+/// A player takes stock of who is near it this often, in cycles, and out to this distance.
+const GLANCE: u32 = 10;
+const NEAR: f64 = 8.0;
+
+pub(crate) fn sense(
+    (agents, log): (Res<Agents>, Res<Log>),
+    mut game: ResMut<Match>,
+    mut players: Query<(&mut Outlook, &mut Percepts, &mut Neighbours)>,
+    mut sight: Local<Sight>,
+) {
+    let Match { fixture, pitch, .. } = &mut *game;
+    let gone = fixture
+        .players()
+        .filter(|&(index, agent)| pitch.players[index].is_active && !agents.is_alive(agent));
+    let gone: Vec<usize> = gone.map(|(index, _)| index).collect();
+    gone.iter().for_each(|&index| pitch.bench(index));
+    // The whistle is heard in the last cycle, so that plans end within the match.
+    let mode = if pitch.time + 1 >= fixture.cycles && fixture.has_referee {
+        Mode::TimeOver
+    } else {
+        pitch.mode
+    };
+    for (index, agent) in fixture.players().filter(|&(_, agent)| agents.is_alive(agent)) {
+        let Ok((mut outlook, mut percepts, mut neighbours)) = players.get_mut(agents.entity(agent))
+        else {
+            continue;
+        };
+        let (Outlook { model, reported }, side) = (&mut *outlook, Side::of(index));
+        let has_seen = pitch.see(index, &mut sight);
+        model.update(mode.seen_by(side), &pitch.sense_body(index), has_seen.then_some(&sight));
+        let senses = Senses {
+            bands: &fixture.bands,
+            names: &fixture.squads[side as usize].names,
+            now: log.now,
+        };
+        reported.update(model, &senses, &mut percepts.0);
+        // The referee tells everyone of a player who is taken off.
+        let losses = gone.iter().map(|&other| term!("lost", fixture.name(other)));
+        percepts.0.extend(losses.map(|loss| Percept::in_view(loss, Strength::High, log.now)));
+        if (pitch.time + index as u32).is_multiple_of(GLANCE) {
+            let agent_of = |shirt: usize| fixture.agents[side.players().start + shirt];
+            neighbours.0.clear();
+            neighbours.0.extend(
+                model
+                    .neighbours(NEAR)
+                    .filter_map(|(shirt, distance)| Some((agent_of(shirt)?, distance))),
+            );
+        }
+    }
+}
+
+pub(crate) fn play(
+    agents: Res<Agents>,
+    (mut game, mut log): (ResMut<Match>, ResMut<Log>),
+    mut players: Query<(&mut Outlook, &mut Skills, &mut Position)>,
+) {
+    let Match { fixture, pitch, referee } = &mut *game;
+    let mut orders = [Orders::default(); 2 * ELEVEN];
+    for (index, agent) in fixture.players().filter(|&(_, agent)| agents.is_alive(agent)) {
+        let Ok((mut outlook, mut skills, _)) = players.get_mut(agents.entity(agent)) else {
+            continue;
+        };
+        let names = &fixture.squads[Side::of(index) as usize].names;
+        let shirt_of = |name: &Term| names.iter().position(|&known| name.as_atom() == Some(known));
+        let ended;
+        (orders[index], ended) = perform(&mut outlook.model, &skills.0, &shirt_of);
+        if let Some((place, result)) = ended {
+            let action = skills.0[place].action.clone();
+            skills.0[place].finish(result.map(|()| action), agents.name(agent), &mut log);
+        }
+    }
+    pitch.step(&orders);
+    let mut calls = Vec::new();
+    if fixture.has_referee {
+        referee.rule(pitch, &mut calls);
+    }
+    for call in calls {
+        let name = |player: usize| fixture.name(player);
+        let fact = match call {
+            Call::Goal(side, toucher) => {
+                let scorer = toucher.map_or(term!("nobody"), |player| name(player).into());
+                term!("goal", side_name(side), scorer, referee.goals[0], referee.goals[1])
+            }
+            Call::Catch(goalie) => term!("caught", name(goalie)),
+
+            Call::Foul(kind, player) => {
+                term!("foul", Term::atom(Mode::Foul(kind, Side::Left).name().0), name(player))
+            }
+            Call::HalfTime => term!("half_time", referee.goals[0], referee.goals[1]),
+            Call::DropBall => term!("drop_ball"),
+        };
+        log.happened(fact);
+    }
+    if pitch.time >= fixture.cycles {
+        pitch.mode = Mode::TimeOver;
+        let place = |at: crate::geometry::Point| Term::list(at.to_array().map(Term::from));
+        log.happened(match fixture.has_referee {
+            true => term!("full_time", referee.goals[0], referee.goals[1]),
+            false => term!(
+                "finished",
+                Term::list(
+                    pitch.active().map(|(_, player)| place(player.mover.pos)).collect::<Vec<_>>()
+                ),
+                place(pitch.ball.pos)
+            ),
+        });
+    }
+    for (index, agent) in fixture.players() {
+        if let Ok((.., mut position)) = players.get_mut(agents.entity(agent)) {
+            position.0 = pitch.players[index].mover.pos.into();
+        }
+    }
+}
