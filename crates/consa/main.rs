@@ -10,6 +10,10 @@ use clap::{Parser, Subcommand};
 
 use crate::commands::{Failure, check, list, new, play, query, run, test};
 
+/// A mind makes and drops many small terms, which this does faster than the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// An engine for teams of agents: declare the plan, roles and rules, and it supplies the teamwork.
 #[derive(Parser)]
 #[command(

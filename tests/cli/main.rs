@@ -2,6 +2,7 @@
 
 mod commands;
 mod errors;
+mod game_log;
 mod manual;
 mod play;
 

@@ -15,5 +15,6 @@ mod means_ends;
 mod plans;
 mod random_teams;
 mod roles;
+mod soccer;
 mod tabletop;
 mod turns;

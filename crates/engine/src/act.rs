@@ -5,7 +5,7 @@ use consa_logic::{Sym, Term};
 use consa_mind::Input;
 
 use crate::components::Inbox;
-use crate::{Agents, Log, Skill, Skills, What};
+use crate::{Log, Skill, Skills, What};
 
 impl Skill {
     /// Ends the skill, with the action as it was done or with the reason that it failed.
@@ -22,9 +22,10 @@ impl Skill {
 }
 
 /// A result reaches its mind in the next frame, after the percepts that the action caused.
-pub(crate) fn finish_skills(agents: Res<Agents>, mut bodies: Query<(&mut Skills, &mut Inbox)>) {
-    for (_, entity) in agents.living() {
-        let Ok((mut skills, mut inbox)) = bodies.get_mut(entity) else { continue };
+pub(crate) fn finish_skills(mut bodies: Query<(&mut Skills, &mut Inbox)>) {
+    for (mut skills, mut inbox) in
+        bodies.iter_mut().filter(|(skills, _)| skills.0.iter().any(|skill| skill.result.is_some()))
+    {
         let finished = skills.0.extract_if(.., |skill| skill.result.is_some());
         inbox.inputs.extend(
             finished.filter_map(|skill| Some(Input::Finished(skill.ticket, skill.result?))),

@@ -16,7 +16,8 @@ use crate::{Agents, Log, Luck, Position, Setup, What};
 #[derive(Component, Default)]
 pub(crate) struct Speech {
     pub(crate) queue: VecDeque<(Frame, Payload)>,
-    /// Those who are addressed together reply in turn, so that they do not drown each other out.
+    /// Those who are addressed together reply in turn, and the speaker waits for them all, so that
+    /// they do not drown each other out.
     pub(crate) quiet_until: Frame,
 }
 
@@ -33,9 +34,10 @@ pub(crate) fn broadcast(
     let settings = |agent: AgentId| &setup.agents[agent.index()].settings.radio;
     for (agent, entity) in agents.living() {
         let Ok(mut speech) = voices.get_mut(entity) else { continue };
+        let quiet_until = speech.quiet_until;
         let (expiry, bandwidth) = (settings(agent).expiry, settings(agent).bandwidth as usize);
         while let Some((_, (message, stale))) =
-            speech.queue.pop_front_if(|(queued, _)| now.since(*queued) >= expiry)
+            speech.queue.pop_front_if(|(queued, _)| now.since(quiet_until.max(*queued)) >= expiry)
         {
             for &hearer in &stale.to {
                 log.write(agents.name(agent), What::Expired { to: agents.name(hearer), message });
@@ -44,7 +46,13 @@ pub(crate) fn broadcast(
         if speech.quiet_until <= now {
             let count =
                 if bandwidth == 0 { speech.queue.len() } else { bandwidth.min(speech.queue.len()) };
-            aired.extend(speech.queue.drain(..count).map(|(_, payload)| (agent, payload)));
+            for (_, payload) in speech.queue.drain(..count).collect::<Vec<_>>() {
+                if payload.1.calls_for_replies() {
+                    speech.quiet_until =
+                        speech.quiet_until.max(now + payload.1.to.len() as u32 + 1);
+                }
+                aired.push((agent, payload));
+            }
         }
     }
     let place = |agent: AgentId| positions.get(agents.entity(agent)).ok().copied();

@@ -15,6 +15,10 @@ pub struct Agents {
     pub(crate) alive: Vec<bool>,
 }
 
+/// Which agent an entity is.
+#[derive(Component, Clone, Copy)]
+pub(crate) struct Id(pub(crate) AgentId);
+
 /// What an agent believes.
 #[derive(Component)]
 pub struct Beliefs(pub BeliefBase);
@@ -88,6 +92,15 @@ impl Agents {
     /// The agents that are not lost.
     pub fn living(&self) -> impl Iterator<Item = (AgentId, Entity)> + '_ {
         self.all().filter(|&(agent, _)| self.is_alive(agent))
+    }
+
+    /// The living among some agents, in order. To find the few with work to do by a scan of a query
+    /// is much quicker than to look each agent up.
+    pub(crate) fn among(&self, ids: impl Iterator<Item = Id>) -> Vec<(AgentId, Entity)> {
+        let living = ids.filter(|id| self.is_alive(id.0));
+        let mut chosen: Vec<_> = living.map(|Id(agent)| (agent, self.entity(agent))).collect();
+        chosen.sort_unstable_by_key(|&(agent, _)| agent);
+        chosen
     }
 
     /// Whether an agent is not lost.

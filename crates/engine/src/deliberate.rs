@@ -7,7 +7,7 @@ use consa_logic::{BeliefBase, Sym, term};
 use consa_mind::Effect;
 
 use crate::actors::{Actors, Job};
-use crate::components::Inbox;
+use crate::components::{Id, Inbox};
 use crate::frame::Halt;
 use crate::network::Outbox;
 use crate::play::Seat;
@@ -20,7 +20,13 @@ const MAX_FAILED_TURNS: u32 = 3;
 type Minds<'w, 's> = Query<
     'w,
     's,
-    (&'static mut Beliefs, &'static mut Commitments, &'static mut Roles, &'static mut Inbox),
+    (
+        &'static mut Beliefs,
+        &'static mut Commitments,
+        &'static mut Roles,
+        &'static mut Inbox,
+        &'static Id,
+    ),
 >;
 
 pub(crate) fn deliberate(
@@ -34,17 +40,15 @@ pub(crate) fn deliberate(
 ) {
     let now = log.now;
     let (mut jobs, mut snapshots) = (Vec::new(), Vec::new());
-    for (agent, entity) in agents.living() {
-        let Ok((mut beliefs, mut commitments, mut roles, mut inbox)) = minds.get_mut(entity) else {
+    let woken = minds.iter().filter(|(beliefs, commitments, _, inbox, _)| {
+        inbox.alarm || !inbox.inputs.is_empty() || commitments.0.reacts_to(beliefs.0.topics(), now)
+    });
+    for (agent, entity) in agents.among(woken.map(|(.., id)| *id)) {
+        let Ok((mut beliefs, mut commitments, mut roles, mut inbox, _)) = minds.get_mut(entity)
+        else {
             continue;
         };
-        if !inbox.alarm
-            && inbox.inputs.is_empty()
-            && !commitments.0.reacts_to(beliefs.0.topics(), now)
-        {
-            continue;
-        }
-        snapshots.push((beliefs.0.checkpoint(), commitments.0.clone(), roles.0.clone()));
+        snapshots.push((beliefs.0.checkpoint(), commitments.0.checkpoint(), roles.0.clone()));
         jobs.push(Box::new(Job {
             agent,
             now,
@@ -68,18 +72,19 @@ pub(crate) fn deliberate(
     for (job, (checkpoint, old_commitments, old_roles)) in jobs.into_iter().zip(snapshots) {
         let (name, entity) = (agents.name(job.agent), agents.entity(job.agent));
         let (
-            Ok((mut beliefs, mut commitments, mut roles, mut inbox)),
+            Ok((mut beliefs, mut commitments, mut roles, mut inbox, _)),
             Ok((mut skills, mut outbox, _, mut seat)),
         ) = (minds.get_mut(entity), bodies.get_mut(entity))
         else {
             continue;
         };
-        beliefs.0 = job.beliefs;
+        (beliefs.0, commitments.0) = (job.beliefs, job.commitments);
         inbox.alarm = job.outcome.is_none();
         let Some(outcome) = job.outcome else {
             // The turn never happened. It is taken again in the next frame, on the same news.
             beliefs.0.roll_back(&setup.library.program, checkpoint);
-            (commitments.0, roles.0, inbox.inputs) = (old_commitments, old_roles, job.inputs);
+            commitments.0.roll_back(old_commitments);
+            (roles.0, inbox.inputs) = (old_roles, job.inputs);
             inbox.doomed_turns = inbox.doomed_turns.saturating_sub(1);
             inbox.failed_turns += 1;
             tracing::warn!(agent = %name, frame = now.0, "a turn panicked and was rolled back");
@@ -89,7 +94,7 @@ pub(crate) fn deliberate(
             }
             continue;
         };
-        (commitments.0, roles.0, inbox.failed_turns) = (job.commitments, job.roles, 0);
+        (roles.0, inbox.failed_turns) = (job.roles, 0);
         log_changes(&mut beliefs.0, &mut inbox, &mut log);
         if halt.unless(outcome, &setup, name, now).is_none() {
             continue;

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_logic::{BeliefBase, Bindings, Frame, Key, Sym, Term, sym, term};
-use consa_mind::Quantity;
+use consa_mind::{AgentId, Quantity};
 use serde_json::{Value, json};
 
 use crate::actors::Actors;
 use crate::broadcast::Speech;
-use crate::components::Inbox;
+use crate::components::{Id, Inbox};
 use crate::frame::{self, Halt};
 use crate::invariants::Checker;
 use crate::load::{Blueprint, Report};
@@ -110,7 +110,9 @@ impl Episode {
                 Speech::default(),
                 Links::default(),
             );
-            agents.entities.push(world.spawn((mind, body)).id());
+            agents
+                .entities
+                .push(world.spawn((Id(AgentId(agents.names.len() as u32)), mind, body)).id());
             agents.names.push(name);
             agents.alive.push(true);
             truth.state_if_read(&setup, &term!("alive", name));

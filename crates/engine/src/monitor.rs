@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use consa_logic::{Bindings, Key, Strength, Sym, Term, sym, term};
 use consa_mind::{AgentId, Note, Spacing};
 
-use crate::components::Inbox;
+use crate::components::{Id, Inbox};
 use crate::frame::Halt;
 use crate::sense::{Surroundings, log_changes, perceive};
 use crate::{Agents, Beliefs, Commitments, Log, Neighbours, Percept, Roles, Setup, What};
@@ -26,12 +26,27 @@ pub(crate) fn check_role_constraints(
     setup: Res<Setup>,
     mut log: ResMut<Log>,
     mut halt: ResMut<Halt>,
-    mut minds: Query<(&Roles, &Surroundings, &mut Breaches, &mut Beliefs, &mut Inbox)>,
-    sensed: Query<&Neighbours>,
+    mut minds: Query<(
+        &Roles,
+        &Surroundings,
+        &mut Breaches,
+        &mut Beliefs,
+        &mut Inbox,
+        Option<&Neighbours>,
+        &Id,
+    )>,
 ) {
     let now = log.now;
-    for (agent, entity) in agents.living() {
-        let Ok((roles, surroundings, mut known, mut beliefs, mut inbox)) = minds.get_mut(entity)
+    let at_risk = minds.iter().filter(|(roles, surroundings, known, .., sensed, _)| {
+        let has_room = sensed.map_or(&surroundings.nearby, |own| &own.0).is_empty();
+        let mut constraints = roles.0.held.iter().flat_map(|role| &role.constraints);
+        !known.0.is_empty()
+            || constraints
+                .any(|constraint| !has_room || constraint.term.name() != Some(sym!("apart")))
+    });
+    for (agent, entity) in agents.among(at_risk.map(|(.., id)| *id)) {
+        let Ok((roles, surroundings, mut known, mut beliefs, mut inbox, sensed, _)) =
+            minds.get_mut(entity)
         else {
             continue;
         };
@@ -43,7 +58,7 @@ pub(crate) fn check_role_constraints(
             .flat_map(|role| role.constraints.iter().map(move |constraint| (role, constraint)))
         {
             if let Some(Spacing { least, .. }) = Spacing::of(&constraint.term) {
-                let nearby = sensed.get(entity).map_or(&surroundings.nearby, |own| &own.0);
+                let nearby = sensed.map_or(&surroundings.nearby, |own| &own.0);
                 let too_near = nearby
                     .iter()
                     .filter(|&&(_, distance)| distance < least && !relative_eq!(distance, least));
@@ -105,11 +120,12 @@ pub(crate) fn detect_conflicts(
     agents: Res<Agents>,
     setup: Res<Setup>,
     mut log: ResMut<Log>,
-    mut minds: Query<(&mut Beliefs, &mut Inbox)>,
+    mut minds: Query<(&mut Beliefs, &mut Inbox, &Id)>,
 ) {
     let is_read = setup.library.read.contains(&Key::new(sym!("conflict"), 2));
-    for (agent, entity) in agents.living() {
-        let Ok((mut beliefs, mut inbox)) = minds.get_mut(entity) else { continue };
+    let contested = minds.iter().filter(|(_, inbox, _)| !inbox.contested.is_empty());
+    for (agent, entity) in agents.among(contested.map(|(.., id)| *id)) {
+        let Ok((mut beliefs, mut inbox, _)) = minds.get_mut(entity) else { continue };
         let mut contested = std::mem::take(&mut inbox.contested);
         contested.dedup_by(|a, b| a[0].fact == b[0].fact && a[1].fact == b[1].fact);
         for [new, old] in contested {
@@ -131,10 +147,11 @@ pub(crate) fn watch_for_repair(
     setup: Res<Setup>,
     log: Res<Log>,
     mut halt: ResMut<Halt>,
-    mut minds: Query<(Ref<Beliefs>, &Roles, &Commitments, &mut Inbox)>,
+    mut minds: Query<(Ref<Beliefs>, &Roles, &Commitments, &mut Inbox, &Id)>,
 ) {
-    for (agent, entity) in agents.living() {
-        let Ok((beliefs, roles, commitments, mut inbox)) = minds.get_mut(entity) else { continue };
+    for (beliefs, roles, commitments, mut inbox, &Id(agent)) in
+        minds.iter_mut().filter(|(.., id)| agents.is_alive(id.0))
+    {
         inbox.alarm |= roles.0.overdue_at <= log.now;
         let may_have_changed =
             beliefs.is_changed() && beliefs.0.topics().meets(setup.library.absence);

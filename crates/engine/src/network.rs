@@ -8,7 +8,7 @@ use consa_logic::{Sym, term};
 use consa_mind::{AgentId, Input, Message};
 
 use crate::broadcast::Speech;
-use crate::components::Inbox;
+use crate::components::{Id, Inbox};
 use crate::frame::Halt;
 use crate::radio::{Flight, Payload, Radio};
 use crate::transport::{Notice, Packet, Transport};
@@ -57,6 +57,7 @@ pub(crate) fn deliver(
             ends.get_mut(agents.entity(to)).ok().filter(|_| agents.is_alive(to))?;
         let sender = &setup.agents[from.index()].settings.radio;
         if let (true, Packet::Datagram { payload: (_, message), .. }) = (sender.broadcast, &packet)
+            && message.calls_for_replies()
         {
             let turn = message.to.iter().position(|&hearer| hearer == to).unwrap_or_default();
             speech.quiet_until = speech.quiet_until.max(now + turn as u32);
@@ -80,13 +81,16 @@ pub(crate) fn deliver(
 pub(crate) fn transmit(
     (agents, setup, luck): (Res<Agents>, Res<Setup>, Res<Luck>),
     (mut radio, mut log, mut halt): (ResMut<Radio>, ResMut<Log>, ResMut<Halt>),
-    mut ends: Query<(&mut Outbox, &mut Links, &mut Inbox, &mut Speech, &Beliefs)>,
+    mut ends: Query<(&mut Outbox, &mut Links, &mut Inbox, &mut Speech, &Beliefs, &Id)>,
     positions: Query<&Position>,
     mut spoken: Local<u64>,
 ) {
     let now = log.now;
-    for (agent, entity) in agents.living() {
-        let Ok((mut outbox, mut links, mut inbox, mut speech, beliefs)) = ends.get_mut(entity)
+    let due = ends.iter().filter(|(outbox, links, ..)| {
+        !outbox.messages.is_empty() || !outbox.probes.is_empty() || links.0.is_due(now)
+    });
+    for (agent, entity) in agents.among(due.map(|(.., id)| *id)) {
+        let Ok((mut outbox, mut links, mut inbox, mut speech, beliefs, _)) = ends.get_mut(entity)
         else {
             continue;
         };

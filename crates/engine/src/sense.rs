@@ -8,7 +8,7 @@ use consa_mind::{AgentId, Blip, Spacing};
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-use crate::components::Inbox;
+use crate::components::{Id, Inbox};
 
 use crate::radio::Radio;
 use crate::{Agents, Beliefs, Log, Neighbours, Percept, Percepts, Position, Roles, Setup, What};
@@ -53,13 +53,14 @@ pub(crate) fn feel_jamming(
 pub(crate) fn sense_proximity(
     agents: Res<Agents>,
     positions: Query<&Position>,
-    mut sensors: Query<(&Position, &Roles, &mut Surroundings), Without<Neighbours>>,
+    mut sensors: Query<(&Position, &Roles, &mut Surroundings, &Id), Without<Neighbours>>,
     mut last_seen: Local<Arc<[Option<Blip>]>>,
 ) {
     let mut index = None;
     let before = std::mem::take(&mut *last_seen);
-    for (agent, entity) in agents.living() {
-        let Ok((&own, roles, mut surroundings)) = sensors.get_mut(entity) else { continue };
+    for (&own, roles, mut surroundings, &Id(agent)) in
+        sensors.iter_mut().filter(|(.., id)| agents.is_alive(id.0))
+    {
         surroundings.nearby.clear();
         surroundings.radar = None;
         let constraints = roles.0.held.iter().flat_map(|role| &role.constraints);
@@ -98,14 +99,14 @@ pub(crate) fn revise_beliefs(
     agents: Res<Agents>,
     setup: Res<Setup>,
     mut log: ResMut<Log>,
-    mut minds: Query<(&mut Beliefs, &mut Percepts, &mut Inbox)>,
+    mut minds: Query<(&mut Beliefs, &mut Percepts, &mut Inbox, &Id)>,
 ) {
     let program = &setup.library.program;
-    for (_, entity) in agents.living() {
-        let Ok((mut beliefs, mut percepts, mut inbox)) = minds.get_mut(entity) else { continue };
-        if percepts.0.is_empty() && beliefs.0.next_lapse() > log.now && !beliefs.0.has_changes() {
-            continue;
-        }
+    let due = minds.iter().filter(|(beliefs, percepts, ..)| {
+        !percepts.0.is_empty() || beliefs.0.next_lapse() <= log.now || beliefs.0.has_changes()
+    });
+    for (_, entity) in agents.among(due.map(|(.., id)| *id)) {
+        let Ok((mut beliefs, mut percepts, mut inbox, _)) = minds.get_mut(entity) else { continue };
         percepts.0.drain(..).for_each(|percept| perceive(&mut beliefs.0, program, percept));
         beliefs.0.lapse(program, log.now);
         log_changes(&mut beliefs.0, &mut inbox, &mut log);

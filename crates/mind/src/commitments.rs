@@ -4,13 +4,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use consa_logic::{Frame, Sym, Term, Topics};
-use rustc_hash::FxHashMap;
 
 use crate::argument::Quarrel;
-use crate::dialogue::Exchange;
 use crate::errand::Errand;
-use crate::goal::{Goal, Journey};
-use crate::intention::Call;
+use crate::memos::Memos;
 use crate::team::{Joint, JointId, Page};
 use crate::walk::mix;
 use crate::{AgentId, Logic, PlanId};
@@ -19,9 +16,7 @@ use crate::{AgentId, Logic, PlanId};
 #[derive(Clone, Debug)]
 pub struct Commitments {
     pub(crate) stacks: Vec<Stack>,
-    /// The state of each private step in hand, by its path. A pass that does not reach a step
-    /// cancels it.
-    pub(crate) memos: FxHashMap<u64, Memo>,
+    pub(crate) memos: Memos,
     /// Its joint commitments, and those that it has heard of but not yet come to.
     pub(crate) joints: Vec<Joint>,
     /// Its last word on recently ended joint commitments, for teammates who are behind.
@@ -32,6 +27,8 @@ pub struct Commitments {
     pub(crate) untold: Vec<AgentId>,
     pub(crate) quarrels: BTreeMap<AgentId, Quarrel>,
     pub(crate) pass: u64,
+    /// Whether the next pass must start from scratch: it is the first, or follows an undone turn.
+    pub(crate) is_unsettled: bool,
     /// What the steps being walked wait for.
     pub(crate) watch: Topics,
     pub(crate) wake_at: Frame,
@@ -40,6 +37,9 @@ pub struct Commitments {
     /// The stacks that are in [`Circle::Alone`].
     pub(crate) loners: Vec<u64>,
 }
+
+/// A copy of all but the memos, which keep a journal.
+pub struct Checkpoint(Commitments);
 
 /// Stacks are walked in two groups, so that a quick private reflex does not pay for going through
 /// every team plan, nor a team's talk for the reflexes.
@@ -76,54 +76,18 @@ pub(crate) enum Stack {
     Errand(Errand),
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Memo {
-    /// The last pass that reached the step.
-    pub(crate) pass: u64,
-    pub(crate) stack: u64,
-    pub(crate) state: State,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum State {
-    /// The step is over, with its variables' values or the cause of its failure.
-    Finished(Result<Term, Term>),
-    /// The answers to a test.
-    Chosen(Arc<[Term]>),
-    /// The rounds of a loop that are done.
-    Count(u32),
-    /// When something falls due, and how many times it has.
-    Due(Frame, u32),
-    /// The goal with this fingerprint had no answer, and can gain one only through these topics.
-    Unmet(u64, Topics),
-    /// An action under way, and its result once that has come.
-    Acting(Option<Result<Term, Term>>),
-    Calling(Call),
-    Pursuing(Goal),
-    /// A goal that is being maintained.
-    Keeping(Term),
-    /// The steps that make way for an action.
-    Preparing(Journey),
-    Talking(Exchange),
-    /// The step waits on a team plan that this agent proposed.
-    Convening(JointId),
-    /// The leader who has had the report on a role.
-    Reported(AgentId),
-    /// Something has been noted once.
-    Noted,
-}
-
 impl Default for Commitments {
     fn default() -> Self {
         Self {
             stacks: Vec::new(),
-            memos: FxHashMap::default(),
+            memos: Memos::default(),
             joints: Vec::new(),
             ended: Arc::default(),
             absent: Vec::new(),
             untold: Vec::new(),
             quarrels: BTreeMap::new(),
             pass: 0,
+            is_unsettled: true,
             watch: Topics::NONE,
             wake_at: Frame::NEVER,
             vigils: [Vigil::ASLEEP; 2],
@@ -145,6 +109,26 @@ impl Commitments {
         self.joints.push(Joint::new(Page::new(id, None, plan, head, members), Frame(0)));
         self.stacks.push(Stack::Joint(id));
         self.wake_at = Frame(0);
+    }
+
+    /// What [`Self::roll_back`] needs in order to undo the next turn.
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        self.memos.commit();
+        let memos = std::mem::take(&mut self.memos);
+        let copy = self.clone();
+        self.memos = memos;
+        Checkpoint(copy)
+    }
+
+    /// Undoes a turn, however far it got.
+    pub fn roll_back(&mut self, Checkpoint(before): Checkpoint) {
+        self.memos.roll_back();
+        *self = Self {
+            memos: std::mem::take(&mut self.memos),
+            pass: self.pass,
+            is_unsettled: true,
+            ..before
+        };
     }
 
     /// Whether a timer is due, or a change of beliefs may fire a trigger.

@@ -2,7 +2,7 @@
 
 use consa_logic::{Bindings, Stop, Strength, Term, modal, sym, term};
 
-use crate::commitments::State;
+use crate::memos::State;
 use crate::turn::Turn;
 use crate::walk::Scope;
 use crate::{AgentId, Callee, Stance};

@@ -7,8 +7,9 @@ use consa_logic::{
 };
 
 use crate::act::{inform, matches, particularity, request};
-use crate::commitments::{Memo, Stack, State};
+use crate::commitments::Stack;
 use crate::errand::Errand;
+use crate::memos::{Memo, State};
 use crate::message::Body;
 use crate::team::{JointId, Move};
 use crate::turn::Turn;
@@ -83,10 +84,10 @@ impl Turn<'_> {
     ) -> Result<Status, Stop> {
         self.is_social = true;
         if let Some(State::Talking(exchange)) = self.recall(key) {
-            let exchange = exchange.clone();
+            let exchange = Exchange::clone(exchange);
             return Ok(self.await_act(key, exchange, call, env, scope));
         }
-        if let Some(&mut State::Convening(id)) = self.recall(key) {
+        if let Some(&State::Convening(id)) = self.recall(key) {
             return Ok(self.await_convened(key, id, call, env));
         }
         let Some((utterance, primitive)) = self.choose_act(call)? else {
@@ -288,7 +289,7 @@ impl Turn<'_> {
                 self.utter(Ticket(key), &exchange, None, true);
             }
             self.roles.watched.extend(&exchange.awaiting);
-            self.remember(key, scope, State::Talking(exchange));
+            self.remember(key, scope, State::Talking(Box::new(exchange)));
             return None;
         }
         self.state.memos.remove(&key);

@@ -2,9 +2,9 @@
 
 use consa_logic::{Answer, Bindings, Frame, Origin, Proof, Stop, Term, Topics, modal, sym, term};
 
-use crate::commitments::State;
 use crate::intention::{Call, Way};
 use crate::means::Route;
+use crate::memos::State;
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, Work, mix, part};
 use crate::{Callee, Logic, NodeId, Note, Outcome};
@@ -64,7 +64,7 @@ impl Turn<'_> {
     ) -> Result<Status, Stop> {
         let wanted = env.resolve(&goal.term).canonical();
         let held = match self.recall(key) {
-            Some(State::Pursuing(held)) => Some(held.clone()),
+            Some(State::Pursuing(held)) => Some(Goal::clone(held)),
             _ => None,
         };
         let escape = |n| mix(mix(key, part::ESCAPE), n);
@@ -129,7 +129,7 @@ impl Turn<'_> {
         self.is_social = true;
         // The clash may be with a step that has just been cut short. Two passes clear those away.
         let doubts = match self.recall(key) {
-            Some(&mut State::Count(doubts)) => doubts,
+            Some(&State::Count(doubts)) => doubts,
             _ => 0,
         };
         self.remember(key, scope, State::Count(doubts + 1));
@@ -155,7 +155,7 @@ impl Turn<'_> {
             state.journey = routes.find(is_untried).map(Journey::from);
         }
         // The goal must be on record while its means run, since their own goals must agree with it.
-        self.remember(key, scope, State::Pursuing(state.clone()));
+        self.remember(key, scope, State::Pursuing(Box::new(state.clone())));
         if let Some(journey) = &mut state.journey {
             if !matches!(self.travel(mix(key, state.attempts), journey, scope)?, Status::Running) {
                 state.tried.extend(journey.route.last().cloned());
@@ -173,7 +173,7 @@ impl Turn<'_> {
                 self.state.wake_at = self.state.wake_at.min(until);
             }
         }
-        self.remember(key, scope, State::Pursuing(state));
+        self.remember(key, scope, State::Pursuing(Box::new(state)));
         Ok(())
     }
 
@@ -270,7 +270,7 @@ impl Turn<'_> {
     ) -> Result<Status, Stop> {
         let counter = mix(key, part::COUNT);
         let restorations = match self.recall(counter) {
-            Some(&mut State::Count(count)) => count,
+            Some(&State::Count(count)) => count,
             _ => 0,
         };
         let key = mix(key, restorations.into());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use consa_logic::{Answer, Bindings, Origin, Proof, Stop, Term, is_built_in, modal, sym, term};
 
-use crate::commitments::State;
+use crate::memos::State;
 use crate::team::{JointId, Rounds};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, Work, mix, part};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use consa_logic::{Answer, Bindings, Stop, Term, term};
 
-use crate::commitments::{Memo, State};
+use crate::memos::{Memo, State};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix, part};
 use crate::{Callee, Effect, Logic, Note, Outcome, Plan, PlanId, Quantity, Ticket, variable};

@@ -16,6 +16,7 @@ mod inquiry;
 mod intention;
 mod library;
 mod means;
+mod memos;
 mod message;
 mod note;
 mod pass;
@@ -29,7 +30,7 @@ mod wish;
 
 pub use act::{Act, Utterance};
 pub use argument::{Appraisal, ArgumentPolicy, Blip, Spacing};
-pub use commitments::{Commitments, HeldRole, Roles};
+pub use commitments::{Checkpoint, Commitments, HeldRole, Roles};
 pub use english::{Phrase, Template};
 pub use library::{Callee, Library};
 pub use message::{Effect, Input, Message, Ticket};

@@ -55,6 +55,27 @@ pub struct Message {
     pub(crate) body: Body,
 }
 
+impl Message {
+    /// Whether each hearer is likely to answer at once.
+    pub fn calls_for_replies(&self) -> bool {
+        match &self.body {
+            Body::Inform { answers, .. } => answers.is_none() && !self.best_effort,
+            Body::Request { .. } => true,
+            Body::Team { step, pages, .. } => {
+                let is_debate = pages
+                    .last()
+                    .is_some_and(|page| page.debate.is_some() && page.stage.end().is_none());
+                is_debate
+                    || matches!(
+                        step,
+                        Move::Propose | Move::End | Move::Ask { .. } | Move::Turn(Some(_))
+                    )
+            }
+            _ => false,
+        }
+    }
+}
+
 /// What a message does to its hearer.
 #[derive(Debug)]
 pub(crate) enum Body {

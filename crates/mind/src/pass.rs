@@ -2,7 +2,8 @@
 
 use consa_logic::{Origin, Stop, Topics, term};
 
-use crate::commitments::{Circle, Memo, Stack, State, Vigil};
+use crate::commitments::{Circle, Stack, Vigil};
+use crate::memos::State;
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix};
 use crate::{Effect, Note, PlanId, Ticket};
@@ -12,11 +13,12 @@ impl Turn<'_> {
     /// the walk did not reach.
     pub(crate) fn pass(&mut self) -> Result<(), Stop> {
         self.changed = self.beliefs.take_topics() | Topics::CLOCK;
-        let is_first = self.state.pass == 0;
+        let is_first = std::mem::take(&mut self.state.is_unsettled);
         if self.changed.meets(self.library.absence) || is_first {
             self.recount_absent()?;
         }
-        self.is_due[Circle::Social as usize] |= is_first || self.roles.overdue_at <= self.now;
+        self.is_due = self.is_due.map(|is_due| is_due || is_first);
+        self.is_due[Circle::Social as usize] |= self.roles.overdue_at <= self.now;
         let mut walked = std::mem::take(&mut self.is_due);
         for (is_walked, vigil) in walked.iter_mut().zip(&mut self.state.vigils) {
             *is_walked |= vigil.is_ended_by(self.changed, self.now);
@@ -111,12 +113,10 @@ impl Turn<'_> {
 
     fn sweep(&mut self, resting: &[u64]) {
         let pass = self.state.pass;
-        let is_stale =
-            |_: &u64, memo: &mut Memo| memo.pass != pass && !resting.contains(&memo.stack);
-        let mut stale: Vec<(u64, Memo)> = self.state.memos.extract_if(is_stale).collect();
-        stale.sort_by_key(|&(key, _)| key);
-        for (key, memo) in stale {
-            match memo.state {
+        for (key, state) in
+            self.state.memos.sweep(|memo| memo.pass != pass && !resting.contains(&memo.stack))
+        {
+            match state {
                 State::Acting(None) => self.effects.push(Effect::Cancel(Ticket(key))),
                 State::Calling(call) => self.abandon(call.intention()),
                 State::Pursuing(goal) => self.abandon(goal.intention()),

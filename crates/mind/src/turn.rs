@@ -7,7 +7,8 @@ use consa_logic::{
     Term, Topics, term,
 };
 
-use crate::commitments::{Circle, Memo, State};
+use crate::commitments::Circle;
+use crate::memos::{Memo, State};
 use crate::message::Body;
 use crate::team::Agenda;
 use crate::walk::Scope;
@@ -153,10 +154,8 @@ impl Turn<'_> {
     }
 
     /// The state of the step at `key`, which this pass has now reached.
-    pub(crate) fn recall(&mut self, key: u64) -> Option<&mut State> {
-        let memo = self.state.memos.get_mut(&key)?;
-        memo.pass = self.state.pass;
-        Some(&mut memo.state)
+    pub(crate) fn recall(&mut self, key: u64) -> Option<&State> {
+        self.state.memos.reach(key, self.state.pass)
     }
 
     pub(crate) fn remember(&mut self, key: u64, scope: &Scope, state: State) {
@@ -183,10 +182,12 @@ impl Turn<'_> {
 
     fn alarm(&mut self, key: u64, scope: &Scope, frames: u32) -> bool {
         let due = match self.recall(key) {
-            Some(&mut State::Due(due, _)) => due,
-            _ => self.now + frames,
+            Some(&State::Due(due, _)) => due,
+            _ => {
+                self.remember(key, scope, State::Due(self.now + frames, 0));
+                self.now + frames
+            }
         };
-        self.remember(key, scope, State::Due(due, 0));
         if due > self.now {
             self.state.wake_at = self.state.wake_at.min(due);
         }
@@ -200,7 +201,7 @@ impl Turn<'_> {
             return false;
         }
         let (mut due, mut times) = match self.recall(key) {
-            Some(&mut State::Due(due, times)) => (due, times),
+            Some(&State::Due(due, times)) => (due, times),
             _ => (self.now + patience, 0),
         };
         let overdue = due <= self.now;
@@ -249,7 +250,7 @@ impl Turn<'_> {
         let term = env.resolve(&goal.term);
         let changed = self.changed | self.beliefs.topics();
         let topics = match self.recall(key) {
-            Some(&mut State::Unmet(asked, topics)) if asked == term.fingerprint() => Some(topics),
+            Some(&State::Unmet(asked, topics)) if asked == term.fingerprint() => Some(topics),
             _ => None,
         };
         if topics.is_none_or(|topics| topics.meets(changed))
@@ -262,8 +263,11 @@ impl Turn<'_> {
                 .best(&term, &term)
                 .map_err(|stop| goal.locate(stop));
         }
-        let topics = topics.unwrap_or_else(|| self.library.program.topics(&term));
-        self.remember(key, scope, State::Unmet(term.fingerprint(), topics));
+        let topics = topics.unwrap_or_else(|| {
+            let topics = self.library.program.topics(&term);
+            self.remember(key, scope, State::Unmet(term.fingerprint(), topics));
+            topics
+        });
         self.state.watch |= topics;
         Ok(None)
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use consa_logic::{Bindings, Cause, Stop, Term, deep, term};
 
-use crate::commitments::State;
+use crate::memos::State;
 use crate::team::{JointId, Rounds};
 use crate::turn::Turn;
 use crate::{AgentId, Logic, NodeId, Plan, Quantity, Step, variable};
@@ -393,7 +393,7 @@ impl Turn<'_> {
     ) -> Result<Status, Stop> {
         let (node, counter) = (self.library.node(id), mix(scope.key_of(id), part::COUNT));
         let mut round = match (&scope.work, self.recall(counter)) {
-            (_, Some(&mut State::Count(round))) => round,
+            (_, Some(&State::Count(round))) => round,
             (Work::Team(joint, rounds), _) => self.joint(*joint).page.ledger.count(id, rounds),
             _ => 0,
         };

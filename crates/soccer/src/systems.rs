@@ -36,7 +36,7 @@ pub(crate) fn sense(
             continue;
         };
         let (Outlook { model, reported }, side) = (&mut *outlook, Side::of(index));
-        let has_seen = pitch.see(index, &mut sight);
+        let has_seen = pitch.see(index, model.minds_players(), &mut sight);
         model.update(mode.seen_by(side), &pitch.sense_body(index), has_seen.then_some(&sight));
         let senses = Senses {
             bands: &fixture.bands,

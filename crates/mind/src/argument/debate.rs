@@ -164,6 +164,7 @@ impl Turn<'_> {
             return Ok(true);
         }
         self.accept(last)?;
+        self.yield_readings(last)?;
         if last.against.is_some()
             && last.claim.is_ground()
             && !self.reasoner().holds(&last.claim)?

@@ -226,6 +226,16 @@ impl Turn<'_> {
         Ok(())
     }
 
+    /// One who gives way in a debate also sets aside its other readings of the changing facts cited.
+    pub(crate) fn yield_readings(&mut self, theirs: &Argument) -> Result<(), Stop> {
+        for claim in &theirs.claims {
+            if let Some(own) = self.other_reading(claim)? {
+                self.defeat(&own.claim)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Sets aside every proof of a goal that the agent now has, until new evidence arrives.
     pub(crate) fn defeat(&mut self, goal: &Term) -> Result<(), Stop> {
         for answer in self.reasoner().all(goal, goal)? {

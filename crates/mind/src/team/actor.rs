@@ -11,9 +11,9 @@ use super::page::Stamp;
 use super::role::Post;
 use super::tell::LastWord;
 use crate::act::inform;
-use crate::commitments::State;
 use crate::dialogue::Exchange;
 use crate::inquiry::Finding;
+use crate::memos::State;
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix, part};
 use crate::{AgentId, Logic, Role, Step};
@@ -50,7 +50,8 @@ impl Turn<'_> {
         post.holders = holders;
         if let Some(&holder) = post.holders.first() {
             post.env.unify(actor, &self.name(holder));
-            if holder != self.me {
+            // A member who is saying that it will take the step need not announce that too.
+            if !self.is_telling(mix(key, part::TEST)) {
                 self.reach(id, mix(key, holder.0.into()), |turn| turn.describe(&post));
             }
         }

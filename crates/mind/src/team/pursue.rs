@@ -7,7 +7,7 @@ use consa_logic::{Bindings, Stop, Term, sym, term};
 use super::joint::{Behind, Joint};
 use super::page::{End, JointId, Page, Stage};
 use super::role::Survey;
-use crate::commitments::State;
+use crate::memos::State;
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, Work};
 use crate::{AgentId, NodeId, Outcome, PlanId};

@@ -7,7 +7,7 @@ use consa_logic::{Bindings, Origin, Proof, Stop, Term, sym, term};
 
 use super::ledger::Rounds;
 use super::page::JointId;
-use crate::commitments::State;
+use crate::memos::State;
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, Work, mix, part};
 use crate::{AgentId, HeldRole, Logic, NodeId, Note, Role, Seats, variable};
@@ -223,7 +223,7 @@ impl Turn<'_> {
             }
         };
         let (leader, report) = (self.joint(post.joint).leader(), mix(key, part::REPORT));
-        if !matches!(self.recall(report), Some(&mut State::Reported(told)) if told == leader) {
+        if !matches!(self.recall(report), Some(&State::Reported(told)) if told == leader) {
             self.remember(report, scope, State::Reported(leader));
             let goes_without_saying =
                 result.is_ok() && (role.fulfilled.is_some() || role.actor.is_some());

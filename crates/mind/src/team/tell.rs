@@ -8,8 +8,8 @@ use consa_logic::{Answer, Belief, Origin, Stop, Term, term};
 use super::page::JointId;
 use super::speak::Move;
 use crate::act::inform;
-use crate::commitments::State;
 use crate::dialogue::Exchange;
+use crate::memos::State;
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix, part};
 use crate::{AgentId, Ticket};
@@ -106,8 +106,12 @@ impl Turn<'_> {
         let (key, exchange) = (mix(key, part::TELL), exchange.within(id));
         if exchange.is_awaited() {
             self.utter(Ticket(key), &exchange, None, false);
-            self.remember(key, scope, State::Talking(exchange));
+            self.remember(key, scope, State::Talking(Box::new(exchange)));
         }
+    }
+
+    pub(crate) fn is_telling(&self, key: u64) -> bool {
+        self.state.memos.contains_key(&mix(key, part::TELL))
     }
 
     /// Whether all whom the member has told of the step at `key` have confirmed it, or are lost.
@@ -117,7 +121,7 @@ impl Turn<'_> {
             return true;
         }
         let Some(State::Talking(exchange)) = self.recall(key) else { return true };
-        let exchange = exchange.clone();
+        let exchange = Exchange::clone(exchange);
         self.await_replies(key, exchange, scope).is_some()
     }
 }

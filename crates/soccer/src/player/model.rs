@@ -30,6 +30,8 @@ pub(crate) struct Model {
     pub(super) blind_for: u32,
     /// How many sights it has had.
     pub(super) sights: u32,
+    /// Whether it has seen the other players in this cycle.
+    pub(super) has_surveyed: bool,
     pub(super) ball: Track,
     pub(super) ball_vel: Point,
     pub(super) mates: [Track; ELEVEN],
@@ -74,6 +76,7 @@ impl Model {
             stamina: Stamina::default(),
             blind_for: 0,
             sights: 0,
+            has_surveyed: false,
             ball: Track::UNKNOWN,
             ball_vel: Point::ZERO,
             mates: [Track::UNKNOWN; ELEVEN],
@@ -84,8 +87,15 @@ impl Model {
         }
     }
 
+    /// Whether it will read the other players in its next sight. Far from play, one in three will do.
+    pub(crate) fn minds_players(&self) -> bool {
+        let is_near = self.pos.distance_squared(self.ball.pos + self.ball_vel * 5.0) < 18.0 * 18.0;
+        is_near || self.sights.is_multiple_of(3)
+    }
+
     /// Takes in one cycle's messages.
     pub(crate) fn update(&mut self, mode: Mode, sense: &BodySense, sight: Option<&Sight>) {
+        let minds_players = self.minds_players();
         self.predict(sense);
         if mode != self.mode {
             self.hear_referee(mode);
@@ -102,7 +112,7 @@ impl Model {
             self.pos += self.vel / PLAYER.decay;
         }
         if let Some(sight) = sight {
-            self.look(sight);
+            self.look(sight, minds_players);
         }
     }
 
@@ -122,6 +132,7 @@ impl Model {
             }
             _ => {}
         }
+        self.has_surveyed = false;
         self.ball.pos += self.ball_vel;
         self.ball_vel *= BALL.decay;
         for track in self.mates.iter_mut().chain(&mut self.opponents).chain([&mut self.ball]) {
@@ -144,7 +155,7 @@ impl Model {
         }
     }
 
-    fn look(&mut self, sight: &Sight) {
+    fn look(&mut self, sight: &Sight, minds_players: bool) {
         (self.blind_for, self.sights) = (0, self.sights + 1);
         let offset = |seen: &Seen| rough_unit(sight.facing + seen.direction) * seen.distance;
         if let Some((flag, seen)) = &sight.flag {
@@ -157,9 +168,9 @@ impl Model {
         let (here, ahead, spread) = (self.pos, rough_unit(sight.facing), self.view.spread() + 0.1);
         let is_missing = |track: &Track| {
             let (offset, along) = (track.pos - here, (track.pos - here).dot(ahead));
-            track.age > 0
-                && along > 3.0
-                && along * along > spread * spread * offset.length_squared()
+            (track.age > 0)
+                & (along > 3.0)
+                & (along * along > spread * spread * offset.length_squared())
         };
         match &sight.ball {
             _ if matches!(self.mode, Mode::BeforeKickOff | Mode::Goal(_)) => self.ball.age = 0,
@@ -169,6 +180,10 @@ impl Model {
             }
             None => {}
         }
+        if !minds_players {
+            return;
+        }
+        self.has_surveyed = true;
         for is_named in [true, false] {
             for (is_mate, shirt, seen) in
                 sight.players.iter().filter(|it| it.1.is_some() == is_named)

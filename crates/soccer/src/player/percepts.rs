@@ -83,7 +83,8 @@ impl Reported {
                 });
             }
         };
-        let is_first = model.is_first(self.is_first);
+        let is_first = (self.is_first || model.has_surveyed || model.mode_age == 0)
+            && model.is_first(self.is_first);
         flag(sym!("first_to_ball"), &mut self.is_first, is_first);
         if model.knows_ball() {
             let beyond = model.pos.distance(-GOAL) - model.ball.pos.distance(-GOAL);
@@ -156,7 +157,7 @@ impl Model {
             )
         };
         let mut options = Vec::new();
-        if range < 30.0 {
+        if range < 38.0 {
             options.push(option(term!("shoot"), self.shot()));
         }
         let line = self.offside_line();

@@ -68,7 +68,9 @@ impl Model {
             self.mode,
             Mode::BeforeKickOff | Mode::Goal(_) | Mode::Restart(Restart::KickOff, _)
         );
-        place.x = place.x.min(if is_kick_off { -1.5 } else { self.offside_line() - 1.0 });
+        if is_kick_off || place.x > 0.0 {
+            place.x = place.x.min(if is_kick_off { -1.5 } else { self.offside_line() - 1.0 });
+        }
         if (is_kick_off || matches!(self.mode, Mode::Restart(_, Side::Right)))
             && place.distance(ball) < CIRCLE + 1.0
         {

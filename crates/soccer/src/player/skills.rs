@@ -10,7 +10,7 @@ use crate::geometry::{GOAL, Point, point};
 use crate::server::{Command, Mode, Orders, View};
 
 /// Each action's head. The first ten are the server's commands, as they are.
-pub(crate) const ACTIONS: [&str; 26] = [
+pub(crate) const ACTIONS: [&str; 27] = [
     "dash(Power, Direction)",
     "dash(Power)",
     "turn(Moment)",
@@ -36,6 +36,7 @@ pub(crate) const ACTIONS: [&str; 26] = [
     "support(X, Y)",
     "make_room(Mate, Metres)",
     "keep_goal",
+    "watch_ball",
     "take_post(X, Y, PullX, PullY)",
 ];
 
@@ -52,7 +53,7 @@ enum Rank {
 impl Rank {
     fn of(name: &str) -> Self {
         match name {
-            "take_post" | "keep_goal" => Self::Post,
+            "take_post" | "keep_goal" | "watch_ball" => Self::Post,
             "run_to" | "run_ahead" | "mark" | "block" | "support" | "make_room" => Self::Run,
             "intercept" | "chase_ball" | "find_ball" => Self::Chase,
             "shoot" | "pass" | "pass_to" | "dribble" | "clear" => Self::Kick,
@@ -167,6 +168,13 @@ impl Model {
             }
             "run_to" if self.pos.distance(place(0)?) < 1.5 => return Ok(Step::Last(None)),
             "keep_goal" => return Ok(Step::Going(self.keep_goal())),
+            "watch_ball" => {
+                return Ok(Step::Going(if self.knows_ball() {
+                    self.face(ball)
+                } else {
+                    self.search()
+                }));
+            }
             _ => {
                 let (spot, effort) = match name {
                     "run_to" => (Some(place(0)?), Effort::Sprint),

@@ -123,7 +123,7 @@ struct Eyes {
 impl Eyes {
     fn covers(&self, offset: Point) -> bool {
         let along = offset.dot(self.ahead);
-        along > 0.0 && along * along > self.spread * self.spread * offset.length_squared()
+        along * along.abs() > self.spread * self.spread * offset.length_squared()
     }
 
     /// What shows of an object at `offset`, whose direction is `heading`.
@@ -160,8 +160,9 @@ impl Pitch {
         }
     }
 
-    /// Fills in what a player sees, and says so, if its sight is due in this cycle.
-    pub(crate) fn see(&mut self, index: usize, sight: &mut Sight) -> bool {
+    /// Fills in what a player sees, and says so, if its sight is due in this cycle. The other
+    /// players are left out unless it `minds_players`, since it would not read that part.
+    pub(crate) fn see(&mut self, index: usize, minds_players: bool, sight: &mut Sight) -> bool {
         let player = &mut self.players[index];
         if player.blind_for < player.view as u32 {
             return false;
@@ -177,16 +178,25 @@ impl Pitch {
                     && self.dice().uniform(index, 4, object as u32) < (40.0 - distance) / 20.0
         };
         sight.facing = whole(wrap(face + if side == Side::Left { 0.0 } else { 180.0 }));
-        let mut nearest = (f64::MAX, Point::ZERO);
-        for offset in FLAGS.iter().map(|&flag| flag - eyes.own.pos) {
-            if offset.length_squared() < nearest.0 && eyes.covers(offset) {
-                nearest = (offset.length_squared(), offset);
-            }
-        }
-        sight.flag = Some(nearest.1).filter(|_| nearest.0 < f64::MAX).map(|offset| {
+        // The least of keys that hold both a distance and a place is found without branches.
+        let remoteness = |flag: Point| {
+            (flag - eyes.own.pos).length_squared()
+                + 1e6 * f64::from(u8::from(!eyes.covers(flag - eyes.own.pos)))
+        };
+        let nearest = FLAGS
+            .iter()
+            .zip(0..)
+            .map(|(&flag, place)| remoteness(flag).to_bits() & !63 | place)
+            .min();
+        let offset = nearest
+            .map(|key| FLAGS[(key & 63) as usize] - eyes.own.pos)
+            .filter(|&offset| eyes.covers(offset));
+        sight.flag = offset.map(|offset| {
             let seen = Seen {
                 distance: blur(offset.length(), 0.01),
-                ..eyes.plain(offset, rough_bearing(offset), true)
+                direction: whole(wrap(rough_bearing(offset) - face)),
+                change: None,
+                is_in_cone: true,
             };
             ((offset + eyes.own.pos) * side.sign(), seen)
         });
@@ -198,6 +208,9 @@ impl Pitch {
             Seen { change: is_clear.then(|| eyes.change(&self.ball, seen.distance)), ..seen }
         });
         sight.players.clear();
+        if !minds_players {
+            return true;
+        }
         for (other, player) in self.active().filter(|&(other, _)| other != index) {
             let offset = player.mover.pos - eyes.own.pos;
             if eyes.covers(offset) {

@@ -1,0 +1,47 @@
+//! The CPU time of a match, and the results that docs/soccer.md reports.
+//!
+//! Run it with `cargo bench --bench soccer`.
+
+use consa::{Error, World};
+use cpu_time::ProcessTime;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> Result<(), Error> {
+    println!(
+        "| match | seeds | won, drawn, lost by the left | goals | goal difference | passes | messages | CPU s |"
+    );
+    println!("|---|---|---|---|---|---|---|---|");
+    row("`team` v `chase`", 50, "right_style", "chase")?;
+    row("`chase` v `team`", 50, "left_style", "chase")?;
+    for policy in ["selective", "never", "always"] {
+        row(&format!("`{policy}` v `selective`"), 100, "left.argument.policy", policy)?;
+    }
+    Ok(())
+}
+
+fn row(label: &str, seeds: u32, name: &str, value: &str) -> Result<(), Error> {
+    let (setup, start) = (World::named("soccer").set(name, value), ProcessTime::now());
+    let runs =
+        (1..=seeds).map(|seed| setup.load()?.run(seed.into())).collect::<Result<Vec<_>, _>>()?;
+    let (cpu, count) = (start.elapsed().as_secs_f64(), f64::from(seeds));
+    let all =
+        |name: &'static str| runs.iter().map(move |run| run.measure(name).unwrap_or(f64::NAN));
+    let mean = |name| all(name).sum::<f64>() / count;
+    assert_eq!(mean("violations"), 0.0);
+    let lead = mean("goal_difference");
+    let variance =
+        all("goal_difference").map(|own| (own - lead) * (own - lead)).sum::<f64>() / (count - 1.0);
+    let [won, drawn, lost] = [1, 0, -1]
+        .map(|sign| all("goal_difference").filter(|&own| (own as i32).signum() == sign).count());
+    println!(
+        "| {label} | {seeds} | {won}, {drawn}, {lost} | {:.1} | {lead:+.2} ± {:.2} | {:.0} | {:.0} | {:.2} |",
+        mean("goals_left") + mean("goals_right"),
+        1.96 * (variance / count).sqrt(),
+        mean("passes_left") + mean("passes_right"),
+        mean("messages"),
+        cpu / count,
+    );
+    Ok(())
+}
