@@ -13,6 +13,7 @@ pub(crate) const CATALOG: Catalog = Catalog {
         ("enemy-position.ron", include_str!("../../worlds/enemy-position.ron")),
         ("discharge.ron", include_str!("../../worlds/discharge.ron")),
         ("lights.ron", include_str!("../../worlds/lights.ron")),
+        ("escort.ron", include_str!("../../worlds/escort.ron")),
         ("soccer.ron", include_str!("../../worlds/soccer.ron")),
         ("ball-position.ron", include_str!("../../worlds/ball-position.ron")),
         ("drill.ron", include_str!("../../worlds/drill.ron")),

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Failure, check, list, new, play, query, run, test};
+use crate::commands::{Failure, check, list, new, play, query, run, sweep, test, tune};
 
 /// A mind makes and drops many small terms, which this does faster than the system's allocator.
 #[global_allocator]
@@ -44,6 +44,9 @@ enum Command {
     Test(test::Test),
     Run(run::Run),
     Play(play::Play),
+    Sweep(sweep::Sweep),
+    Merge(sweep::Merge),
+    Tune(tune::Tune),
     Query(query::Query),
 }
 
@@ -64,6 +67,9 @@ fn main() -> ExitCode {
         Command::Test(command) => command.execute(out),
         Command::Run(command) => command.execute(out),
         Command::Play(command) => command.execute(out),
+        Command::Sweep(command) => command.execute(out),
+        Command::Merge(command) => command.execute(out),
+        Command::Tune(command) => command.execute(out),
         Command::Query(command) => command.execute(out),
     };
     let flushed = out.flush().map_err(Failure::from);

@@ -5,6 +5,8 @@ mod errors;
 mod game_log;
 mod manual;
 mod play;
+mod sweep;
+mod tune;
 
 use std::io::{Seek, Write};
 use std::process::Command;

@@ -8,6 +8,7 @@ mod argument;
 mod argument_properties;
 mod battlefield;
 mod dialogue;
+mod escort;
 mod faults;
 mod joint;
 mod lights;

@@ -86,7 +86,26 @@ impl Scene {
     }
 
     pub(crate) fn run(&self) -> Run {
-        let mut episode = self.episode();
+        Run::of(&mut self.episode())
+    }
+
+    /// One run for each seed from this scene's, each on the frame of the one before.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = Run> + use<> {
+        let mut next = Some(self.episode());
+        (self.seed + 1..).map(move |seed| {
+            let mut episode = next.take().unwrap();
+            let (run, world) = (
+                Run::of(&mut episode),
+                episode.world().resource::<consa_engine::Setup>().0.clone(),
+            );
+            next = episode.renew(world.clone(), seed, world.frames).ok();
+            run
+        })
+    }
+}
+
+impl Run {
+    fn of(episode: &mut Episode) -> Self {
         let world = episode.world().resource::<consa_engine::Setup>().clone();
         let (mut transcript, mut events) = (Transcript::new(&world, Vec::new(), false), Vec::new());
         let ending = loop {
@@ -107,9 +126,7 @@ impl Scene {
             unmet,
         }
     }
-}
 
-impl Run {
     pub(crate) fn measure(&self, name: &str) -> f64 {
         self.summary.measures.iter().find(|(known, _)| known.as_str() == name).unwrap().1
     }

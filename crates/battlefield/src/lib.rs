@@ -100,6 +100,8 @@ impl Domain for Battlefield {
             self.0.vehicles.iter().map(|vehicle| world.spawn(vehicle.clone()).id()).collect();
         world.insert_resource(Vehicles(vehicles));
         world.insert_resource(self.clone());
+        world.insert_resource(sensors::Mourned::default());
+        world.insert_resource(sensors::LastGauged::default());
         schedule.add_systems(
             (vehicle::surprise, sensors::look, sensors::gauge_spacing)
                 .chain()

@@ -45,12 +45,12 @@ pub(crate) fn look(
     vehicles: Query<&Vehicle>,
     helicopters: Query<(&Helicopter, &Position)>,
     mut cockpits: Query<(&mut Cockpit, &mut Percepts)>,
-    mut mourned: Local<Vec<bool>>,
+    mut mourned: ResMut<Mourned>,
 ) {
     let (now, terrain) = (log.now, &map.0.terrain);
-    mourned.resize(agents.all().count(), false);
+    mourned.0.resize(agents.all().count(), false);
     let just_lost = agents.all().filter(|&(agent, _)| {
-        !agents.is_alive(agent) && !std::mem::replace(&mut mourned[agent.index()], true)
+        !agents.is_alive(agent) && !std::mem::replace(&mut mourned.0[agent.index()], true)
     });
     let just_lost: Vec<(AgentId, (&Helicopter, &Position))> = just_lost
         .filter_map(|(agent, entity)| Some((agent, helicopters.get(entity).ok()?)))
@@ -135,7 +135,7 @@ pub(crate) fn look(
 pub(crate) fn gauge_spacing(
     (setup, agents, log): (Res<Setup>, Res<Agents>, Res<Log>),
     mut pilots: Query<(&Position, &mut Percepts)>,
-    mut last: Local<(Vec<Position>, bool)>,
+    mut last: ResMut<LastGauged>,
 ) {
     let Some((first, entity)) = agents
         .living()
@@ -147,7 +147,7 @@ pub(crate) fn gauge_spacing(
     let positions: Vec<Position> =
         agents.living().filter_map(|(_, entity)| Some(*pilots.get(entity).ok()?.0)).collect();
     let (is_still, was_still) = (positions == last.0, last.1);
-    *last = (positions, is_still);
+    *last = LastGauged(positions, is_still);
     let (Ok((_, mut percepts)), true) = (pilots.get_mut(entity), is_still != was_still) else {
         return;
     };
@@ -180,3 +180,11 @@ impl Cockpit {
         matches!(self.contacts.get(vehicle), Some(Contact::Tracked(_)))
     }
 }
+
+/// For each pilot, whether its loss has been seen to.
+#[derive(Resource, Default)]
+pub(crate) struct Mourned(Vec<bool>);
+
+/// Where the pilots were a frame ago, and whether they were still then.
+#[derive(Resource, Default)]
+pub(crate) struct LastGauged(Vec<Position>, bool);

@@ -1,13 +1,17 @@
 //! One module for each command, and what they share.
 
 pub(crate) mod check;
+mod lab;
 pub(crate) mod list;
 pub(crate) mod new;
 pub(crate) mod play;
 pub(crate) mod query;
 pub(crate) mod run;
+mod slurm;
 mod summary;
+pub(crate) mod sweep;
 pub(crate) mod test;
+pub(crate) mod tune;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -39,14 +43,17 @@ pub(crate) struct Changes {
 }
 
 impl Changes {
-    pub(crate) fn load(&self, world: &str, case: Option<&str>) -> Result<Blueprint, Failure> {
-        let request = Request {
+    fn request(&self, world: &str, case: Option<&str>) -> Request {
+        Request {
             world: world.to_owned(),
             case: case.map(str::to_owned),
             configs: self.config.clone(),
             set: self.set.clone(),
-        };
-        CATALOG.load(&request).map_err(Failure::bad_input)
+        }
+    }
+
+    pub(crate) fn load(&self, world: &str, case: Option<&str>) -> Result<Blueprint, Failure> {
+        CATALOG.load(&self.request(world, case)).map_err(Failure::bad_input)
     }
 
     /// A world as it is, then with each of its cases.

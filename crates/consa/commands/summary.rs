@@ -30,9 +30,12 @@ pub(super) fn write(
     writeln!(out, "  {:14} {}", "digest", summary.digest)
 }
 
+/// A whole number is written as one.
+pub(super) fn number(value: f64) -> Value {
+    Term::from(value).as_i64().map_or_else(|| json!(value), |whole| json!(whole))
+}
+
 pub(super) fn to_json(world: &Blueprint, seed: u64, summary: &Summary) -> Value {
-    let number =
-        |value: f64| Term::from(value).as_i64().map_or_else(|| json!(value), |whole| json!(whole));
     let measures: Map<String, Value> =
         summary.measures.iter().map(|&(name, value)| (name.to_string(), number(value))).collect();
     json!({"world": world.name, "seed": seed, "frames": summary.frames, "digest": summary.digest, "measures": measures})

@@ -4,28 +4,24 @@ use std::hash::Hasher;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use consa_logic::{BeliefBase, Bindings, Frame, Key, Sym, Term, sym, term};
-use consa_mind::{AgentId, Quantity};
+use bevy_ecs::resource::IsResource;
+use consa_logic::{Bindings, Frame, Key, Sym, Term, sym, term};
+use consa_mind::Quantity;
 use serde_json::{Value, json};
 
-use crate::actors::Actors;
 use crate::broadcast::Speech;
-use crate::components::{Id, Inbox};
+use crate::components::Inbox;
 use crate::frame::{self, Halt};
 use crate::invariants::Checker;
 use crate::load::{Blueprint, Report};
-use crate::monitor::Breaches;
-use crate::network::{Links, Outbox};
+use crate::network::Links;
 use crate::play::Seat;
+use crate::populate::populate;
 use crate::radio::Radio;
 use crate::record::{MEASURES, Record};
 use crate::script::Script;
-use crate::sense::Surroundings;
 use crate::truth::closed;
-use crate::{
-    Agents, Beliefs, Commitments, Event, Log, Luck, Percepts, Roles, Setup, Skills, Surprises,
-    Truth,
-};
+use crate::{Agents, Beliefs, Commitments, Event, Log, Roles, Setup, Skills, Truth};
 
 /// The version of the log's format.
 const LOG_FORMAT: u32 = 1;
@@ -79,73 +75,34 @@ impl Episode {
     ) -> std::io::Result<Self> {
         let setup = Setup(blueprint);
         let (mut world, mut schedule) = (World::new(), frame::schedule());
-        let (mut agents, mut truth) = (Agents::default(), Truth::default());
-        for (recruit, &name) in setup.agents.iter().zip(setup.library.roster.names()) {
-            let (mut beliefs, mut commitments) = (BeliefBase::new(name), Commitments::default());
-            recruit
-                .beliefs
-                .iter()
-                .for_each(|belief| beliefs.believe(&setup.library.program, belief.clone()));
-            for team in &recruit.teams {
-                commitments.0.intend_jointly(
-                    team.team,
-                    team.members.clone(),
-                    team.plan,
-                    team.head.clone(),
-                );
-            }
-            recruit.intends.iter().for_each(|&plan| commitments.0.intend(plan));
-            let mind = (
-                Beliefs(beliefs),
-                commitments,
-                Roles::default(),
-                Inbox::default(),
-                Breaches::default(),
-            );
-            let body = (
-                Percepts::default(),
-                Skills::default(),
-                Surroundings::default(),
-                Outbox::default(),
-                Speech::default(),
-                Links::default(),
-            );
-            agents
-                .entities
-                .push(world.spawn((Id(AgentId(agents.names.len() as u32)), mind, body)).id());
-            agents.names.push(name);
-            agents.alive.push(true);
-            truth.state_if_read(&setup, &term!("alive", name));
+        populate(&mut world, &mut schedule, &setup, seed, threads)?;
+        Ok(Self::begin(setup, world, schedule, seed, frames))
+    }
+
+    /// Another episode of the same world, perhaps with other parameters, on one thread. For a short
+    /// episode this is much quicker than [`Self::new`], since the frame need not be built again.
+    ///
+    /// # Errors
+    /// If its actors cannot be started.
+    pub fn renew(self, blueprint: Arc<Blueprint>, seed: u64, frames: u32) -> std::io::Result<Self> {
+        let (setup, Self { mut world, schedule, .. }) = (Setup(blueprint), self);
+        let things: Vec<Entity> = world
+            .iter_entities()
+            .filter(|entity| !entity.contains::<IsResource>())
+            .map(|entity| entity.id())
+            .collect();
+        for entity in things {
+            world.despawn(entity);
         }
-        for &(name, [least, most]) in &setup.draws {
-            let share = Luck(seed).uniform(name.as_str(), Frame(0), [u32::MAX; 3]);
-            truth.state(
-                &setup,
-                &term!("drawn", name, least + (share * (most - least + 1.0)).floor()),
-            );
-        }
-        world.insert_resource(Actors::spawn(&setup, threads)?);
-        world.insert_resource(Script::new(setup.script.len()));
-        world.insert_resource(setup.clone());
-        world.insert_resource(agents);
-        world.insert_resource(truth);
-        world.insert_resource(Luck(seed));
-        world.init_resource::<Log>();
-        world.init_resource::<Halt>();
-        world.init_resource::<Radio>();
-        world.init_resource::<Record>();
-        world.init_resource::<Checker>();
-        world.init_resource::<Surprises>();
-        setup.domain.install(&mut world, &mut schedule);
-        tracing::info!(
-            world = setup.name,
-            seed,
-            agents = setup.agents.len(),
-            threads,
-            "episode set up"
-        );
+        // The domain's systems are in the frame already.
+        populate(&mut world, &mut Schedule::default(), &setup, seed, 1)?;
+        Ok(Self::begin(setup, world, schedule, seed, frames))
+    }
+
+    fn begin(setup: Setup, world: World, schedule: Schedule, seed: u64, frames: u32) -> Self {
+        tracing::info!(world = setup.name, seed, agents = setup.agents.len(), "episode set up");
         let ending = (frames == 0).then_some(Ending::OutOfFrames);
-        Ok(Self { setup, world, schedule, seed, frames, still_frames: 0, ending, player: None })
+        Self { setup, world, schedule, seed, frames, still_frames: 0, ending, player: None }
     }
 
     /// Why the episode is over, once it is.

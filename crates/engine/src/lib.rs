@@ -19,6 +19,7 @@ mod luck;
 mod monitor;
 mod network;
 pub mod play;
+mod populate;
 mod radio;
 mod record;
 mod script;

@@ -21,6 +21,7 @@ const TRACKED: usize = 3;
 
 /// Role-constraint checking: `apart(D)` against the proximity sensor, and any other goal
 /// against the agent's beliefs.
+#[expect(clippy::type_complexity, reason = "a query is clearest written out")]
 pub(crate) fn check_role_constraints(
     agents: Res<Agents>,
     setup: Res<Setup>,

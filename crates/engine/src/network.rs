@@ -83,7 +83,6 @@ pub(crate) fn transmit(
     (mut radio, mut log, mut halt): (ResMut<Radio>, ResMut<Log>, ResMut<Halt>),
     mut ends: Query<(&mut Outbox, &mut Links, &mut Inbox, &mut Speech, &Beliefs, &Id)>,
     positions: Query<&Position>,
-    mut spoken: Local<u64>,
 ) {
     let now = log.now;
     let due = ends.iter().filter(|(outbox, links, ..)| {
@@ -101,20 +100,20 @@ pub(crate) fn transmit(
             .filter(|_| !settings.broadcast)
             .for_each(|peer| links.0.probe(peer, now));
         for message in outbox.messages.drain(..) {
-            *spoken += 1;
+            radio.spoken += 1;
             let to = message.to.iter().map(|&hearer| agents.name(hearer)).collect();
             log.write(
                 me,
-                What::Said { to, message: *spoken, utterance: message.utterance.clone() },
+                What::Said { to, message: radio.spoken, utterance: message.utterance.clone() },
             );
             if settings.broadcast {
-                speech.queue.push_back((now, (*spoken, message)));
+                speech.queue.push_back((now, (radio.spoken, message)));
                 continue;
             }
             for &hearer in &message.to {
                 match message.best_effort {
-                    true => links.0.send_best_effort(hearer, (*spoken, message.clone()), now),
-                    false => links.0.send(hearer, (*spoken, message.clone())),
+                    true => links.0.send_best_effort(hearer, (radio.spoken, message.clone()), now),
+                    false => links.0.send(hearer, (radio.spoken, message.clone())),
                 }
             }
         }

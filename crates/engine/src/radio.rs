@@ -22,6 +22,8 @@ pub(crate) struct Radio {
     /// The agents cut off from the rest, and until when.
     partitions: Vec<(Vec<AgentId>, Frame)>,
     ambushes: Vec<Ambush>,
+    /// How many utterances there have been.
+    pub(crate) spoken: u64,
 }
 
 #[derive(Clone)]

@@ -23,6 +23,10 @@ pub(crate) struct Surroundings {
     pub(crate) radar: Option<Arc<[Option<Blip>]>>,
 }
 
+/// What the proximity sensor showed a frame ago.
+#[derive(Resource, Default)]
+pub(crate) struct LastSeen(Arc<[Option<Blip>]>);
+
 /// An agent can tell that it is being jammed.
 pub(crate) fn feel_jamming(
     agents: Res<Agents>,
@@ -54,10 +58,10 @@ pub(crate) fn sense_proximity(
     agents: Res<Agents>,
     positions: Query<&Position>,
     mut sensors: Query<(&Position, &Roles, &mut Surroundings, &Id), Without<Neighbours>>,
-    mut last_seen: Local<Arc<[Option<Blip>]>>,
+    mut last_seen: ResMut<LastSeen>,
 ) {
     let mut index = None;
-    let before = std::mem::take(&mut *last_seen);
+    let before = std::mem::take(&mut last_seen.0);
     for (&own, roles, mut surroundings, &Id(agent)) in
         sensors.iter_mut().filter(|(.., id)| agents.is_alive(id.0))
     {
@@ -79,13 +83,13 @@ pub(crate) fn sense_proximity(
                     is_moving: earlier.is_some_and(|earlier| earlier.position != position),
                 })
             };
-            *last_seen = agents.all().map(blip).collect();
+            last_seen.0 = agents.all().map(blip).collect();
             let placed = agents.living().filter_map(|(other, entity)| {
                 Some(GeomWithData::new(positions.get(entity).ok()?.0, other))
             });
             RTree::bulk_load(placed.collect())
         });
-        surroundings.radar = Some(last_seen.clone());
+        surroundings.radar = Some(last_seen.0.clone());
         let near =
             index.locate_within_distance(own.0, range * range).filter(|other| other.data != agent);
         surroundings

@@ -159,6 +159,9 @@ impl<'a, W: Write> Transcript<'a, W> {
                     .insert(*instance)
                     .then(|| format!("* {}", english(&term!("begins_unspoken", plan))))
             }
+            What::Mind(Note::Weighed { about, weighing, .. }) if weighing.waits => {
+                aside(term!("waits_to_see", about))
+            }
             What::Mind(Note::Weighed { plan, occasion, about, weighing, .. })
                 if !weighing.speak =>
             {

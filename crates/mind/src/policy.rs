@@ -2,11 +2,12 @@
 
 use std::hash::{Hash, Hasher};
 
-use consa_logic::{Stop, Strength, Term};
+use consa_logic::{Bindings, Stop, Strength, Term};
 use serde::Serialize;
 
 use crate::turn::Turn;
-use crate::{ArgumentPolicy, JointId, Note, Quantity, variable};
+use crate::walk::{mix, part};
+use crate::{ArgumentPolicy, JointId, Logic, Note, Quantity, variable};
 
 /// An agent's settings.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,12 +44,18 @@ pub enum Policy {
     Always,
     /// When the expected gain exceeds the cost.
     Selective,
+    /// As `Selective`, or after waiting to see whether teammates know, whichever should cost least.
+    Watchful,
 }
 
 impl Policy {
     /// Each policy, with its name.
-    pub const ALL: [(&str, Self); 3] =
-        [("silent", Self::Silent), ("always", Self::Always), ("selective", Self::Selective)];
+    pub const ALL: [(&str, Self); 4] = [
+        ("silent", Self::Silent),
+        ("always", Self::Always),
+        ("selective", Self::Selective),
+        ("watchful", Self::Watchful),
+    ];
 }
 
 /// A plan's figures for [`Policy::Selective`]. One that is missing, or whose goal has no answer,
@@ -65,6 +72,10 @@ pub struct Stakes {
     pub certainty: Option<Quantity>,
     /// Cn, the cost of a false alarm: 0.
     pub false_alarm: Option<Quantity>,
+    /// Cd, the cost of a short delay: 0.
+    pub delay: Option<Quantity>,
+    /// How many frames that is, and the goal that then shows that teammates do not know.
+    pub watch: Option<(Quantity, Logic)>,
     /// What an unsettled conflict costs each member: 10.
     pub conflict: Option<Quantity>,
     /// The frames left in which to settle one: no limit.
@@ -76,21 +87,43 @@ pub struct Stakes {
 pub struct Weighing {
     /// The policy that applied.
     pub policy: Policy,
-    /// δ·τ·Cm, if the policy is selective.
+    /// δ·τ·Cm, if the policy weighs it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gain: Option<f64>,
-    /// threshold·Cc + (1−δ)·Cn, if the policy is selective.
+    /// threshold·Cc + (1−δ)·Cn, if the policy weighs it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<f64>,
+    /// τ·(Cd + cost), if the policy is watchful and there is a wait to choose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wait_cost: Option<f64>,
+    /// Whether it chose to wait and see.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub waits: bool,
     /// The choice.
     pub speak: bool,
 }
 
 impl Hash for Weighing {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.policy, self.gain.map(f64::to_bits), self.cost.map(f64::to_bits), self.speak)
+        (
+            self.policy,
+            [self.gain, self.cost, self.wait_cost].map(|x| x.map(f64::to_bits)),
+            self.waits,
+            self.speak,
+        )
             .hash(state);
     }
+}
+
+/// What an agent knows of whether its teammates know, when it weighs.
+#[derive(Clone, Copy, PartialEq)]
+enum Evidence {
+    /// Only the plan's estimate, and it must choose now.
+    Estimate,
+    /// The same, but it could wait for more.
+    Awaitable,
+    /// It has waited, and their behaviour has shown whether they are unaware.
+    Shown(bool),
 }
 
 impl Turn<'_> {
@@ -101,32 +134,90 @@ impl Turn<'_> {
         occasion: Term,
         about: &Term,
     ) -> Result<bool, Stop> {
+        Ok(self.weigh(id, occasion, about, Evidence::Estimate)?.speak)
+    }
+
+    /// The same for a plan's end, over which a watchful agent may hesitate. It gives nothing
+    /// while it does.
+    pub(crate) fn worth_announcing(
+        &mut self,
+        id: JointId,
+        occasion: Term,
+        about: &Term,
+    ) -> Result<Option<bool>, Stop> {
         let teamwork = self.teamwork(id);
+        let is_watchful = teamwork.policy.unwrap_or(self.conduct.policy) == Policy::Watchful;
+        let Some((wait, unaware)) = teamwork.stakes.watch.as_ref().filter(|_| is_watchful) else {
+            return self.worth_saying(id, occasion, about).map(Some);
+        };
+        let key = mix(mix(id.0, part::NOTE), occasion.fingerprint());
+        if !self.state.memos.contains_key(&key) {
+            let weighing = self.weigh(id, occasion.clone(), about, Evidence::Awaitable)?;
+            if !weighing.waits {
+                return Ok(Some(weighing.speak));
+            }
+        }
+        let mut env = self.occasion_bindings(id, &occasion, about);
+        if !self.has_elapsed(key, &self.joint_scope(id), wait, &env)? {
+            return Ok(None);
+        }
+        let shown = Evidence::Shown(unaware.bind(self.reasoner(), &mut env)?);
+        Ok(Some(self.weigh(id, occasion, about, shown)?.speak))
+    }
+
+    /// A plan's variables, with `Occasion` and `Cause` bound.
+    pub(crate) fn occasion_bindings(&self, id: JointId, occasion: &Term, cause: &Term) -> Bindings {
+        let mut env = self.joint_bindings(id);
+        env.unify(&variable::OCCASION, occasion);
+        env.unify_foreign(&variable::CAUSE, cause);
+        env
+    }
+
+    fn weigh(
+        &mut self,
+        id: JointId,
+        occasion: Term,
+        about: &Term,
+        evidence: Evidence,
+    ) -> Result<Weighing, Stop> {
+        let (teamwork, (gain, cost, wait_cost, waits)) = (self.teamwork(id), Default::default());
         let policy = teamwork.policy.unwrap_or(self.conduct.policy);
-        let mut weighing = Weighing { policy, gain: None, cost: None, speak: false };
+        let mut weighing =
+            Weighing { policy, gain, cost, wait_cost, waits, speak: policy == Policy::Always };
         match policy {
-            Policy::Always => return Ok(true),
+            Policy::Always => return Ok(weighing),
             Policy::Silent => {}
-            Policy::Selective => {
-                let mut env = self.joint_bindings(id);
-                env.unify(&variable::OCCASION, &occasion);
-                env.unify_foreign(&variable::CAUSE, about);
-                let stakes = &teamwork.stakes;
+            Policy::Selective | Policy::Watchful => {
+                let (stakes, env) =
+                    (&teamwork.stakes, self.occasion_bindings(id, &occasion, about));
                 let figure = |stake: &Option<Quantity>, default: f64| {
                     self.figure(stake.as_ref(), &env).map(|x| x.unwrap_or(default))
                 };
                 let certainty = figure(&stakes.certainty, 1.0)?;
-                let gain = certainty
-                    * figure(&stakes.unknown, 1.0)?
-                    * figure(&stakes.miscoordination, 10.0)?;
+                let unknown = match evidence {
+                    Evidence::Shown(is_unaware) => u8::from(is_unaware).into(),
+                    _ => figure(&stakes.unknown, 1.0)?,
+                };
+                let gain = certainty * unknown * figure(&stakes.miscoordination, 10.0)?;
                 let cost = self.conduct.threshold * figure(&stakes.message, 1.0)?
                     + (1.0 - certainty) * figure(&stakes.false_alarm, 0.0)?;
-                weighing =
-                    Weighing { policy, gain: Some(gain), cost: Some(cost), speak: gain > cost };
+                let delay = (evidence == Evidence::Awaitable)
+                    .then(|| figure(&stakes.delay, 0.0))
+                    .transpose()?;
+                let wait_cost = delay.map(|delay| unknown * (delay + cost));
+                let waits = wait_cost.is_some_and(|wait_cost| wait_cost < gain.min(cost));
+                weighing = Weighing {
+                    policy,
+                    gain: Some(gain),
+                    cost: Some(cost),
+                    wait_cost,
+                    waits,
+                    speak: gain > cost && !waits,
+                };
             }
         }
         let plan = self.joint(id).page.head.clone();
         self.note(Note::Weighed { plan, instance: id, occasion, about: about.clone(), weighing });
-        Ok(weighing.speak)
+        Ok(weighing)
     }
 }

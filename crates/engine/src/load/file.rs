@@ -138,6 +138,9 @@ pub(crate) struct StakesFile {
     pub(crate) message: Option<Text>,
     pub(crate) certainty: Option<Text>,
     pub(crate) false_alarm: Option<Text>,
+    pub(crate) delay: Option<Text>,
+    pub(crate) wait: Option<Text>,
+    pub(crate) unaware: Option<Text>,
     pub(crate) conflict: Option<Text>,
     pub(crate) deadline: Option<Text>,
 }

@@ -114,6 +114,24 @@ pub(crate) struct Standing {
 }
 
 impl Blueprint {
+    /// Every parameter's name and value, and then every setting's, in the order in which they apply.
+    pub fn values(&self) -> impl Iterator<Item = (&str, &Term)> {
+        let params = self.params.iter().map(|(name, value, _)| (name.as_str(), value));
+        params.chain(self.settings.iter().map(|(name, value)| (name.as_str(), value)))
+    }
+
+    /// The names of the measures, in a summary's order.
+    pub fn measure_names(&self) -> impl Iterator<Item = &str> {
+        self.measures.iter().map(|(name, _)| name.as_str()).chain(crate::record::MEASURES)
+    }
+
+    /// The text of the world and of all that it uses, without what configs and flags have set.
+    pub fn world_texts(&self) -> impl Iterator<Item = &str> {
+        let is_change = |name: &str| {
+            name == "--set" || self.request.configs.iter().any(|config| config == Path::new(name))
+        };
+        self.sources.iter().filter(move |(name, _)| !is_change(name)).map(|(_, text)| text)
+    }
     /// Whether two agents have a standing team in common, or neither has any.
     pub(crate) fn are_teammates(&self, a: AgentId, b: AgentId) -> bool {
         let [a, b] = [a, b].map(|agent| &self.agents[agent.index()].teams);

@@ -83,6 +83,15 @@ fn plan(
         PlanFile::Team { willing, cue, observed, policy, stakes, overdue, quorum, .. } => {
             let grounds = requires.take();
             let (body, has_roles) = steps.team_body(grounds.clone(), body);
+            if let (None, None, Some(part)) | (Some(part), None, _) | (None, Some(part), _) =
+                (&stakes.wait, &stakes.unaware, &stakes.delay)
+            {
+                steps.loader.error(
+                    part,
+                    "to wait and see needs both `wait` and `unaware`",
+                    "give both, or neither and no `delay`",
+                );
+            }
             let team = Teamwork {
                 grounds,
                 willing: steps.condition(willing),
@@ -97,6 +106,8 @@ fn plan(
                     message: steps.quantity(&stakes.message),
                     certainty: steps.quantity(&stakes.certainty),
                     false_alarm: steps.quantity(&stakes.false_alarm),
+                    delay: steps.quantity(&stakes.delay),
+                    watch: steps.quantity(&stakes.wait).zip(steps.condition(&stakes.unaware)),
                     conflict: steps.quantity(&stakes.conflict),
                     deadline: steps.quantity(&stakes.deadline),
                 },

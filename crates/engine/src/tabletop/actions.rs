@@ -24,6 +24,7 @@ pub(super) struct ActionFile {
     takes: Option<Text>,
     utility: Option<Text>,
     seen_by: Option<Text>,
+    noticed: Option<Text>,
 }
 
 #[derive(Deserialize)]
@@ -44,6 +45,7 @@ pub(super) struct Law {
     takes: Option<Quantity>,
     /// Who sees it done, apart from its actor.
     seen_by: Option<Logic>,
+    noticed: Option<Quantity>,
 }
 
 impl Law {
@@ -83,6 +85,10 @@ impl Law {
         let [takes, utility] = [&file.takes, &file.utility]
             .map(|text| text.as_ref().map(|text| loader.quantity(text, &mut variables)));
         let seen_by = loader.condition(file.seen_by.as_ref(), &mut variables);
+        let noticed = file.noticed.as_ref().map(|chance| loader.chance(chance, &mut variables));
+        if let (Some(chance), None) = (&file.noticed, &seen_by) {
+            loader.error(chance, "nobody is there to notice", "say who sees it, with `seen_by`");
+        }
         let hoped = effects
             .iter()
             .flat_map(|(_, effects)| effects)
@@ -91,7 +97,7 @@ impl Law {
             .collect();
         let action =
             Action { head, variables: variables.0.len() as u32, requires, effects: hoped, utility };
-        Self { action, written: file.head.clone(), effects, chance, takes, seen_by }
+        Self { action, written: file.head.clone(), effects, chance, takes, seen_by, noticed }
     }
 
     /// The skill's result and its effects, once it has taken its time. The precondition is
@@ -156,7 +162,11 @@ impl Law {
                 .all(&variable::WHO, &goal)
                 .map_err(|stop| seen_by.locate(stop))?;
             witnesses.extend(found.iter().filter_map(|who| setup.library.roster.id(&who.instance)));
-            witnesses.retain(|&witness| witness != agent);
+            let noticed = figure(&self.noticed)?;
+            witnesses.retain(|&witness| {
+                witness != agent
+                    && luck.happens(noticed, "tabletop.witness", now, [agent.0, index, witness.0])
+            });
         }
         Ok(Some(Ok(Deed {
             action: env.resolve(&self.action.head).canonical(),

@@ -65,6 +65,7 @@ impl Domain for Tabletop {
             world.entity_mut(entity).insert(Sight::default());
         }
         world.insert_resource(self.clone());
+        world.insert_resource(senses::InView::of(&self.0.sensors, &setup));
         schedule.add_systems((actions::surprise, senses::sense).chain().in_set(Body::Sensors));
         schedule.add_systems(actions::act.in_set(Body::Physics));
     }

@@ -45,6 +45,16 @@ pub(super) struct Sight {
     is_restless: bool,
 }
 
+/// All that the senses depend on.
+#[derive(Resource)]
+pub(super) struct InView(Topics);
+
+impl InView {
+    pub(super) fn of(sensors: &[Sensor], setup: &Setup) -> Self {
+        Self(sensors.iter().fold(Topics::NONE, |topics, sensor| topics | sensor.topics(setup)))
+    }
+}
+
 /// A fact in view: whether it is so, and by which sensor, under which values.
 type View<'s> = BTreeMap<Term, (bool, &'s Sensor, Bindings)>;
 
@@ -128,12 +138,10 @@ pub(super) fn sense(
     (agents, log): (Res<Agents>, Res<Log>),
     (mut truth, mut halt): (ResMut<Truth>, ResMut<Halt>),
     mut eyes: Query<(&mut Sight, &mut Percepts)>,
-    mut topics: Local<Option<Topics>>,
+    topics: Res<InView>,
 ) {
     let (sensors, now) = (&table.0.sensors, log.now);
-    let topics = *topics.get_or_insert_with(|| {
-        sensors.iter().fold(Topics::NONE, |topics, sensor| topics | sensor.topics(&setup))
-    });
+    let topics = topics.0;
     let has_changed = truth.0.take_topics().meets(topics);
     for (agent, entity) in agents.living() {
         let Ok((mut sight, mut percepts)) = eyes.get_mut(entity) else { continue };

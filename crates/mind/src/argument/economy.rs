@@ -6,7 +6,7 @@ use consa_logic::{Stop, Term};
 use serde::Serialize;
 
 use crate::turn::Turn;
-use crate::{JointId, Note, variable};
+use crate::{JointId, Note};
 
 /// When an agent argues.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -68,9 +68,10 @@ impl Turn<'_> {
     ) -> Result<bool, Stop> {
         let (mut harm, mut price, mut deadline) = (None, None, None);
         if self.find_joint(about).is_some() {
-            let (stakes, mut env) = (&self.teamwork(about).stakes, self.joint_bindings(about));
-            env.unify(&variable::OCCASION, &consa_logic::term!("conflict"));
-            env.unify_foreign(&variable::CAUSE, claim);
+            let (stakes, env) = (
+                &self.teamwork(about).stakes,
+                self.occasion_bindings(about, &consa_logic::term!("conflict"), claim),
+            );
             harm = self.figure(stakes.conflict.as_ref(), &env)?;
             price = self.figure(stakes.message.as_ref(), &env)?;
             deadline = self.figure(stakes.deadline.as_ref(), &env)?;

@@ -12,7 +12,7 @@ use crate::act::inform;
 use crate::argument::Ruling;
 use crate::turn::Turn;
 use crate::walk::{Scope, mix, part};
-use crate::{Note, Outcome, variable};
+use crate::{Note, Outcome};
 
 /// How many ended joint commitments an agent can still answer for. A teammate who is further
 /// behind is brought up to date by the ledgers of the plans above them.
@@ -39,10 +39,13 @@ impl Turn<'_> {
         if let Some(LastWord::Seen(deed)) = last_word.as_ref().filter(|_| has_audience) {
             self.note(Note::Assumed { plan: result.clone(), instance: id, about: deed.clone() });
         }
-        let speaks = has_audience
+        let is_news = has_audience
             && !matches!(last_word, Some(LastWord::Seen(_)))
-            && !self.is_observed(id, outcome, &cause)?
-            && self.worth_saying(id, outcome.term(), &cause)?;
+            && !self.is_observed(id, outcome, &cause)?;
+        let speaks =
+            if is_news { self.worth_announcing(id, outcome.term(), &cause)? } else { Some(false) };
+        // While it waits to see whether they know, its own work has stopped.
+        let Some(speaks) = speaks else { return Ok(()) };
         // A failed repair is told of as the failure of its role.
         if !has_audience && self.joint(id).page.head.name() != Some(consa_logic::sym!("repair")) {
             self.note(Note::Unheard { plan: result.clone(), outcome, cause: cause.clone() });
@@ -74,9 +77,7 @@ impl Turn<'_> {
     /// Whether all are believed to see this end for themselves.
     fn is_observed(&mut self, id: JointId, outcome: Outcome, cause: &Term) -> Result<bool, Stop> {
         let Some(observed) = &self.teamwork(id).observed else { return Ok(false) };
-        let mut env = self.joint_bindings(id);
-        env.unify(&variable::OCCASION, &outcome.term());
-        env.unify_foreign(&variable::CAUSE, cause);
+        let mut env = self.occasion_bindings(id, &outcome.term(), cause);
         let is_observed = observed.bind(self.reasoner(), &mut env)?;
         if is_observed {
             self.note(Note::Assumed {

@@ -62,6 +62,9 @@ impl Rank {
     }
 }
 
+/// A skill's place among those under way, and why it failed, if it did.
+type Ended = (usize, Result<(), Term>);
+
 /// What a skill does in one cycle.
 enum Step {
     /// It goes on.
@@ -77,7 +80,7 @@ pub(crate) fn perform(
     model: &mut Model,
     skills: &[Skill],
     shirt_of: &dyn Fn(&Term) -> Option<usize>,
-) -> (Orders, Option<(usize, Result<(), Term>)>) {
+) -> (Orders, Option<Ended>) {
     let names = skills.iter().map(|skill| skill.action.name().map_or("", Sym::as_str));
     let mut order: SmallVec<[_; 4]> =
         names.enumerate().map(|(place, name)| (Rank::of(name), place, name)).collect();

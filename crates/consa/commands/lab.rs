@@ -1,0 +1,69 @@
+//! What the commands that run many episodes share.
+
+use std::num::NonZeroUsize;
+
+use consa_lab::Bench;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::{Changes, Failure};
+use crate::catalog::CATALOG;
+
+/// The flags that say which world to run, and how.
+#[derive(clap::Args)]
+pub(super) struct Subject {
+    /// A shipped world's name, or a file's path
+    world: String,
+    /// Apply one of the world's cases
+    #[arg(long)]
+    case: Option<String>,
+    /// Stop each episode after this many frames [default: the world's own limit]
+    #[arg(long, value_name = "N")]
+    frames: Option<u32>,
+    /// Run this many episodes at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    pub(super) threads: Option<u16>,
+    #[command(flatten)]
+    changes: Changes,
+}
+
+impl Subject {
+    pub(super) fn bench(&self) -> Bench {
+        let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let request = self.changes.request(&self.world, self.case.as_deref());
+        Bench {
+            catalog: CATALOG,
+            request,
+            frames: self.frames,
+            threads: self.threads.map_or_else(cores, usize::from),
+        }
+    }
+
+    /// The arguments that would give the same world to another process, threads aside.
+    pub(super) fn arguments(&self) -> Vec<String> {
+        let configs = self.changes.config.iter().map(|path| format!("--config={}", path.display()));
+        let flags = self
+            .case
+            .iter()
+            .map(|case| format!("--case={case}"))
+            .chain(self.frames.map(|frames| format!("--frames={frames}")));
+        let sets = self.changes.set.iter().map(|pair| format!("--set={pair}"));
+        flags.chain(configs).chain(sets).chain(["--".to_owned(), self.world.clone()]).collect()
+    }
+}
+
+/// A bar on standard error, if that is a terminal.
+pub(super) fn progress_bar(runs: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} runs, {eta} left");
+    ProgressBar::new(runs)
+        .with_style(style.expect("the template is valid"))
+        .with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+impl From<consa_lab::Error> for Failure {
+    fn from(error: consa_lab::Error) -> Self {
+        match error {
+            consa_lab::Error::BadInput(message) => Self::BadInput(message),
+            consa_lab::Error::Failed(message) => Self::Failed(message),
+        }
+    }
+}

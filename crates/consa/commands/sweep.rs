@@ -1,0 +1,160 @@
+//! `consa sweep` and `consa merge`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use consa_lab::{Axis, Grid, Shard};
+
+use super::lab::{Subject, progress_bar};
+use super::{Failure, count, remark, slurm};
+
+/// Run every combination of some values on the same seeds, and report the results
+#[derive(clap::Args)]
+#[command(after_help = "\
+It writes runs.csv, summary.csv and report.html. The same command again resumes it, and with more seeds extends it.
+
+Examples:
+  consa sweep escort --vary teamwork.policy=silent,always,selective --vary message_cost=0:1:0.1 --seeds 200 --out talk
+  consa sweep battlefield --vary radio.loss=0:0.5:0.1 --seeds 100 --out loss --shard 2/8
+  consa sweep soccer --vary left.argument.threshold=0:4:1 --seeds 500 --out big --slurm --sbatch=--time=1:00:00")]
+pub(crate) struct Sweep {
+    /// A parameter or setting, and its values: NAME=A,B,C or NAME=LO:HI:STEP, which includes HI
+    #[arg(long, value_name = "NAME=VALUES")]
+    vary: Vec<Axis>,
+    /// Run each combination on the seeds from 1 to this
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u64).range(1..))]
+    seeds: u64,
+    /// The directory to write
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Run only the I-th of N shares, from 1. When all are done, run `consa merge`
+    #[arg(long, value_name = "I/N", conflicts_with = "slurm")]
+    shard: Option<Shard>,
+    /// Submit the sweep to Slurm, as a job array with a merge after it
+    #[arg(long)]
+    slurm: bool,
+    /// With --slurm: how many tasks the array has
+    #[arg(long, value_name = "N", default_value_t = 16, requires = "slurm", value_parser = clap::value_parser!(u64).range(1..=100_000))]
+    shards: u64,
+    /// With --slurm: an option of your own for sbatch, such as --sbatch=--partition=short
+    #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true)]
+    sbatch: Vec<String>,
+    #[command(flatten)]
+    subject: Subject,
+}
+
+/// Gather a sweep's shards into runs.csv, find gaps and duplicates, and write its summary and report
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  consa merge loss")]
+pub(crate) struct Merge {
+    /// The sweep's directory
+    dir: PathBuf,
+}
+
+impl Sweep {
+    pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        let sweep = consa_lab::Sweep::open(
+            self.subject.bench(),
+            Grid(self.vary.clone()),
+            self.seeds,
+            &self.out,
+        )?;
+        remark(&sweep.warnings);
+        if self.slurm {
+            let own = [format!("--seeds={}", self.seeds), format!("--out={}", self.out.display())];
+            let arguments = self
+                .vary
+                .iter()
+                .map(|axis| format!("--vary={axis}"))
+                .chain(own)
+                .chain(self.subject.arguments());
+            let shards = self.shards.min(sweep.runs());
+            let job = slurm::Array {
+                folder: &self.out,
+                arguments: arguments.collect(),
+                shards,
+                threads: self.subject.threads,
+            };
+            let [array, merge] = job.submit(&self.sbatch)?;
+            return Ok(writeln!(
+                out,
+                "Submitted job {array}, an array of {shards}, and job {merge} to merge it into {}.",
+                self.out.display()
+            )?);
+        }
+        let (bar, mut found, mut share) = (progress_bar(0), None, 0);
+        let failed = sweep.run(self.shard, |done, total| {
+            bar.set_length(total);
+            bar.set_position(done);
+            if found.is_none() {
+                (found, share) = (Some(done), total);
+                bar.reset_eta();
+            }
+        })?;
+        drop(bar);
+        if let Some(found @ 1..) = found {
+            remark(format!("{} of {share} had been done already.", count(found as usize, "run")));
+        }
+        if self.shard.is_none() {
+            return Merge { dir: self.out }.execute(out);
+        }
+        writeln!(
+            out,
+            "This shard's {} done. When all shards are, run `consa merge {}`.",
+            if share == 1 { "1 run is".to_owned() } else { format!("{share} runs are") },
+            self.out.display()
+        )?;
+        report_failures(failed)
+    }
+}
+
+impl Merge {
+    pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        let merged = consa_lab::merge(&self.dir)?;
+        let [runs, summary, report] =
+            ["runs.csv", "summary.csv", "report.html"].map(|name| self.dir.join(name));
+        writeln!(
+            out,
+            "{} in {}. See {} and {}.",
+            count(merged.runs as usize, "run"),
+            runs.display(),
+            summary.display(),
+            report.display()
+        )?;
+        if merged.duplicates > 0 {
+            remark(format!(
+                "warning: dropped {}",
+                count(merged.duplicates as usize, "duplicate row")
+            ));
+        }
+        if merged.missing > 0 {
+            let gap = |gap: &std::ops::RangeInclusive<u64>| {
+                if gap.start() == gap.end() {
+                    gap.start().to_string()
+                } else {
+                    format!("{} to {}", gap.start(), gap.end())
+                }
+            };
+            let (gaps, named) = (
+                merged.gaps.iter().map(gap).collect::<Vec<_>>().join(", "),
+                merged.gaps.iter().map(|gap| gap.end() - gap.start() + 1).sum::<u64>(),
+            );
+            let more = if named < merged.missing { " and more" } else { "" };
+            let missing = count(merged.missing as usize, "run");
+            return Err(Failure::failed(format!(
+                "error: there are gaps, with {missing} missing: {gaps}{more}\n  help: give the sweep's command again to fill them"
+            )));
+        }
+        report_failures(merged.failed)
+    }
+}
+
+fn report_failures(failed: u64) -> Result<(), Failure> {
+    match failed {
+        0 => Ok(()),
+        _ => Err(Failure::failed(format!(
+            "error: {} failed\n  help: each row's `reason` says why",
+            count(failed as usize, "run")
+        ))),
+    }
+}

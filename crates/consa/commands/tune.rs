@@ -1,0 +1,160 @@
+//! `consa tune`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use consa_lab::{Estimate, Knob, Tuned, Tuning};
+use serde_json::{Map, json};
+
+use super::lab::{Subject, progress_bar};
+use super::{Failure, remark, summary};
+
+/// Search for the values that give the best measure, try them on fresh seeds, and write a config
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  consa tune escort --param teamwork.threshold=0:10 --maximize reward --budget 20000 --out best.ron
+  consa tune battlefield --param teamwork.threshold=0:20 --param argument.threshold=0:4 --maximize survivors --budget 2000 --out best.ron
+  consa run battlefield --config best.ron")]
+#[command(group = clap::ArgGroup::new("aim").required(true))]
+pub(crate) struct Tune {
+    /// A parameter or setting to tune, and its range
+    #[arg(long, value_name = "NAME=LO:HI", required = true)]
+    param: Vec<Knob>,
+    /// The measure to make as large as can be
+    #[arg(long, value_name = "MEASURE", group = "aim", alias = "maximise")]
+    maximize: Option<String>,
+    /// The measure to make as small as can be
+    #[arg(long, value_name = "MEASURE", group = "aim", alias = "minimise")]
+    minimize: Option<String>,
+    /// The most episodes to run, of which 30% compare before and after
+    #[arg(long, value_name = "RUNS", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(Tuning::LEAST_BUDGET..=1_000_000_000))]
+    budget: u64,
+    /// The first seed to use
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u32,
+    /// The config file to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    subject: Subject,
+}
+
+impl Tune {
+    pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        let (bench, measure) = (
+            self.subject.bench(),
+            self.maximize.clone().or(self.minimize.clone()).unwrap_or_default(),
+        );
+        let world = bench.catalog.load(&bench.request).map_err(Failure::bad_input)?;
+        remark(&world.warnings);
+        let problem = match self.out.parent().filter(|folder| !folder.as_os_str().is_empty()) {
+            _ if world.was_read_from(&self.out) => Some("the world was read from that file"),
+            _ if self.out.is_dir() => Some("it is a directory"),
+            folder => {
+                folder.filter(|folder| !folder.is_dir()).map(|_| "its directory does not exist")
+            }
+        };
+        if let Some(problem) = problem {
+            return Err(Failure::bad_input(format!(
+                "error: cannot write `{}`: {problem}",
+                self.out.display()
+            )));
+        }
+        let (maximise, bar) = (self.maximize.is_some(), progress_bar(self.budget));
+        let tuning = Tuning {
+            bench,
+            knobs: self.param.clone(),
+            measure: measure.clone(),
+            maximise,
+            budget: self.budget,
+            seed: self.seed.into(),
+        };
+        let tuned = tuning.run(&|runs| bar.set_position(runs))?;
+        drop(bar);
+        let account = account(&tuned, &measure);
+        consa_lab::replace_file(&self.out, |file| {
+            self.write_config(&tuned, &world.name, &account, file)
+        })?;
+        if !self.json {
+            tuned.best.iter().try_for_each(|(name, value)| writeln!(out, "{name} = {value}"))?;
+            return Ok(writeln!(
+                out,
+                "\n{}\n\nWrote {}, for `--config`.",
+                account.join("\n"),
+                self.out.display()
+            )?);
+        }
+        let best: Map<_, _> = tuned
+            .best
+            .iter()
+            .map(|(name, value)| (name.clone(), summary::number(*value)))
+            .collect();
+        let Tuned { before, after, change, is_gain, seeds, runs, .. } = &tuned;
+        let result = json!({
+            "best": best, "before": before, "after": after, "change": change, "within_noise": !is_gain && !is_loss(&tuned),
+            "seeds": [seeds.start, seeds.end - 1], "runs": runs,
+        });
+        remark(account.last().filter(|_| !is_gain).map_or("", String::as_str));
+        Ok(writeln!(out, "{result}")?)
+    }
+
+    fn write_config(
+        &self,
+        tuned: &Tuned,
+        world: &str,
+        account: &[String],
+        file: &mut dyn Write,
+    ) -> io::Result<()> {
+        let ranges: Vec<String> = self.param.iter().map(Knob::to_string).collect();
+        let fixed = self.subject.arguments();
+        let flags =
+            fixed[..fixed.len() - 2].iter().map(|flag| format!(" {flag}")).collect::<String>();
+        let opening = format!(
+            "Tuned on {world}{flags}, over {}, in {} runs.",
+            ranges.join(" and "),
+            tuned.runs
+        );
+        for line in [opening].iter().chain(account) {
+            writeln!(file, "// {}", line.replace(char::is_control, " "))?;
+        }
+        writeln!(file, "Config(\n    format: {},\n    set: {{", consa_engine::load::FORMAT)?;
+        tuned
+            .best
+            .iter()
+            .try_for_each(|(name, value)| writeln!(file, "        {name:?}: {value},"))?;
+        writeln!(file, "    }},\n)")
+    }
+}
+
+fn is_loss(tuned: &Tuned) -> bool {
+    !tuned.is_gain && (tuned.change.low > 0.0 || tuned.change.high < 0.0)
+}
+
+/// The trial's result, line by line.
+fn account(tuned: &Tuned, measure: &str) -> Vec<String> {
+    let line = |when: &str, Estimate { mean, low, high }: Estimate| {
+        format!("  {when:7} {mean:9.4}  ({low:.4} to {high:.4})")
+    };
+    let verdict = match tuned.is_gain {
+        true => "The gain is beyond the noise.",
+        false if is_loss(tuned) => "That is worse than before: keep the values that you had.",
+        false => {
+            "The gain is within the noise: these values are not shown to be better than those you had."
+        }
+    };
+    vec![
+        format!(
+            "{measure} on seeds {} to {}, which the search never saw, with 95% intervals:",
+            tuned.seeds.start,
+            tuned.seeds.end - 1
+        ),
+        line("before", tuned.before),
+        line("after", tuned.after),
+        line("change", tuned.change),
+        verdict.to_owned(),
+    ]
+}

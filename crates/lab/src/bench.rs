@@ -1,0 +1,104 @@
+//! Running many episodes of one world, on many cores.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use consa_engine::Episode;
+use consa_engine::load::{Blueprint, Catalog, Report, Request};
+use pariter::IteratorExt;
+
+use crate::Error;
+
+/// How many results may wait behind a slow run, for each thread.
+const BACKLOG: usize = 32;
+
+/// A world to experiment on.
+#[derive(Clone)]
+pub struct Bench {
+    /// What the binary brings to it.
+    pub catalog: Catalog,
+    /// The world, and what is changed in every run.
+    pub request: Request,
+    /// The most frames of an episode, in place of the world's own limit.
+    pub frames: Option<u32>,
+    /// How many episodes run at once.
+    pub threads: usize,
+}
+
+/// A run's measures, in the world's order, or why it has none, on one line.
+pub(crate) type Outcome = Result<Vec<f64>, String>;
+
+/// A thread's last episode, whose frame the next one uses. A copy has none.
+pub(crate) struct Spare(Option<Episode>);
+
+impl Clone for Spare {
+    fn clone(&self) -> Self {
+        Self(None)
+    }
+}
+
+impl Bench {
+    /// The world with some further `NAME=VALUE` pairs.
+    pub(crate) fn load(&self, pairs: &[String]) -> Result<Arc<Blueprint>, Report> {
+        let request = Request { set: [&self.request.set, pairs].concat(), ..self.request.clone() };
+        self.catalog.load(&request).map(Arc::new)
+    }
+
+    pub(crate) fn run(&self, spare: &mut Spare, world: &Arc<Blueprint>, seed: u64) -> Outcome {
+        let frames = self.frames.unwrap_or(world.frames);
+        let run = || -> Result<Vec<f64>, Box<dyn std::error::Error>> {
+            let mut episode = match spare.0.take() {
+                Some(last) => last.renew(world.clone(), seed, frames),
+                None => Episode::new(world.clone(), seed, frames, 1),
+            }?;
+            while episode.ending().is_none() {
+                episode.step()?;
+            }
+            Ok(spare
+                .0
+                .insert(episode)
+                .summary()?
+                .measures
+                .into_iter()
+                .map(|(_, value)| value)
+                .collect())
+        };
+        catch_unwind(AssertUnwindSafe(run))
+            .map_err(|_| "the engine panicked".to_owned())?
+            .map_err(headline)
+    }
+
+    /// Does `work` on each job in parallel, and hands the results to `take` in order, until that
+    /// gives an error. Jobs are drawn only as they are needed.
+    pub(crate) fn in_order<J: Send, R: Send, E>(
+        &self,
+        jobs: impl Iterator<Item = J>,
+        work: impl Fn(&mut Spare, J) -> R + Sync,
+        take: impl FnMut(R) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (work, mut spare) = (&work, Spare(None));
+        let work = move |job| work(&mut spare, job);
+        if self.threads == 1 {
+            return jobs.map(work).try_for_each(take);
+        }
+        std::thread::scope(|scope| {
+            let options = |options: pariter::ParallelMapBuilder<_>| {
+                options.threads(self.threads).buffer_size(BACKLOG * self.threads)
+            };
+            jobs.parallel_map_scoped_custom(scope, options, work).try_for_each(take)
+        })
+    }
+}
+
+/// The first line of an error, which says what is wrong.
+pub(crate) fn headline(error: impl std::fmt::Display) -> String {
+    let text = error.to_string();
+    let line = text.lines().find_map(|line| line.strip_prefix("error: ")).or(text.lines().next());
+    line.unwrap_or_default().replace(char::is_control, " ")
+}
+
+impl From<Report> for Error {
+    fn from(report: Report) -> Self {
+        Self::BadInput(report.to_string())
+    }
+}

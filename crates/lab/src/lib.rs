@@ -1,0 +1,36 @@
+//! Experiments: sweeps over parameters and settings, their statistics and reports, and tuning.
+//!
+//! It runs whole episodes and reads their measures, and knows no domain. This crate is an
+//! implementation detail of `consa`, and its interface may change in any release.
+
+mod bench;
+mod files;
+mod grid;
+mod report;
+mod statistics;
+mod sweep;
+mod tune;
+
+pub use bench::Bench;
+pub use files::replace_file;
+pub use grid::{Axis, Grid};
+pub use statistics::Estimate;
+pub use sweep::{Merged, Shard, Sweep, merge};
+pub use tune::{Knob, Tuned, Tuning};
+
+/// Why an experiment did not go through.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A mistake in the world, the flags or a directory, or a file that cannot be written.
+    #[error("{0}")]
+    BadInput(String),
+    /// A run that was needed did not finish.
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl Error {
+    fn bad(message: impl std::fmt::Display, help: impl std::fmt::Display) -> Self {
+        Self::BadInput(format!("error: {message}\n  help: {help}"))
+    }
+}

@@ -1,0 +1,255 @@
+//! Sweeps: every point of a grid on every seed, into a directory that can be resumed and shared.
+
+mod manifest;
+mod merge;
+mod rows;
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::{Arc, OnceLock};
+
+use consa_engine::load::Blueprint;
+use itertools::Itertools;
+
+pub(crate) use self::manifest::Manifest;
+use self::manifest::fingerprint;
+pub use self::merge::{Merged, merge};
+use self::rows::Appender;
+use crate::bench::{Outcome, Spare, headline};
+use crate::files::cannot;
+use crate::{Bench, Error, Grid};
+
+const MAX_RUNS: u64 = 10_000_000_000;
+/// How many points' compiled worlds are kept. Any others are compiled for each run.
+const KEPT: u64 = 1024;
+/// How many of an axis's values are checked before a sweep starts.
+const CHECKED: u64 = 24;
+
+/// A sweep whose directory is ready.
+pub struct Sweep {
+    bench: Bench,
+    manifest: Manifest,
+    folder: PathBuf,
+    /// What is suspect in the world.
+    pub warnings: String,
+}
+
+/// `I/N`: one of several processes' shares of a sweep, from 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    index: u64,
+    count: u64,
+}
+
+/// A set of runs, a bit each.
+#[derive(Default)]
+struct RunSet(Vec<u64>);
+
+impl Sweep {
+    /// Checks the world and the grid, and makes `folder` this sweep's or checks that it is.
+    ///
+    /// # Errors
+    /// Bad input, or a directory that holds another sweep.
+    pub fn open(bench: Bench, grid: Grid, seeds: u64, folder: &Path) -> Result<Self, Error> {
+        if let Some(name) = grid.0.iter().map(|axis| &axis.name).duplicates().next() {
+            return Err(Error::bad(
+                format_args!("`{name}` is varied twice"),
+                "give all its values in one `--vary`",
+            ));
+        } else if grid
+            .points()
+            .and_then(|points| points.checked_mul(seeds))
+            .is_none_or(|runs| runs > MAX_RUNS)
+        {
+            return Err(Error::bad(
+                format_args!("a sweep has at most {MAX_RUNS} runs"),
+                "take longer steps, or fewer seeds",
+            ));
+        }
+        let first = bench.load(&grid.pairs(0))?;
+        for (position, axis) in grid.0.iter().enumerate() {
+            let spread: BTreeSet<u64> =
+                (1..=CHECKED).map(|step| (axis.len() - 1) * step / CHECKED).chain([1]).collect();
+            for place in spread.into_iter().filter(|place| (1..axis.len()).contains(place)) {
+                let mut places = vec![0; grid.0.len()];
+                places[position] = place;
+                bench.load(&grid.pairs(grid.point(&places)))?;
+            }
+        }
+        let manifest = Manifest::new(&first, bench.frames, grid, seeds);
+        manifest.claim(folder)?;
+        Ok(Self {
+            bench,
+            manifest,
+            folder: folder.to_owned(),
+            warnings: first.warnings.to_string(),
+        })
+    }
+
+    /// How many runs the whole sweep has.
+    pub fn runs(&self) -> u64 {
+        self.manifest.runs()
+    }
+
+    /// Does the runs that the directory lacks: all of them, or one shard's. `progress` is told
+    /// how many of those are done, and out of how many, first before any is run. Gives how many
+    /// failed.
+    ///
+    /// # Errors
+    /// If the directory is in use, damaged or cannot be written, or the world's files change.
+    pub fn run(
+        &self,
+        shard: Option<Shard>,
+        mut progress: impl FnMut(u64, u64),
+    ) -> Result<u64, Error> {
+        let (manifest, _hold) = (&self.manifest, hold(&self.folder, shard.is_none())?);
+        let path = match shard {
+            None => self.folder.join("runs.csv"),
+            Some(Shard { index, count }) => {
+                let shards = self.folder.join("shards");
+                fs::create_dir_all(&shards).map_err(cannot("make", &shards))?;
+                shards.join(format!("{index}-of-{count}.csv"))
+            }
+        };
+        let (mut appender, mut present) = (Appender::open(path, manifest)?, RunSet::default());
+        let (shard, mut done, mut failed) = (shard.unwrap_or(Shard { index: 1, count: 1 }), 0, 0);
+        for path in row_files(&self.folder)? {
+            for row in manifest.read_rows(&path)? {
+                let run = row?.run;
+                done += u64::from(present.insert(run) && shard.has(run, manifest));
+            }
+        }
+        let total = shard.size(manifest);
+        progress(done, total);
+        let worlds: Vec<OnceLock<_>> =
+            (0..manifest.points().min(KEPT)).map(|_| OnceLock::new()).collect();
+        let work = |spare: &mut Spare, run: u64| {
+            let (seed, point) = manifest.locate(run);
+            let world = worlds.get(point as usize).map_or_else(
+                || self.compile(point),
+                |kept| kept.get_or_init(|| self.compile(point)).clone(),
+            );
+            let outcome: Outcome = world?.and_then(|world| self.bench.run(spare, &world, seed));
+            Some((manifest.row(run, &outcome), outcome.is_err()))
+        };
+        let due =
+            (1..=manifest.runs()).filter(|&run| shard.has(run, manifest) && !present.contains(run));
+        self.bench
+            .in_order(due, work, |result| {
+                let changed = || {
+                    Error::bad(
+                        "the world's files changed during the sweep",
+                        "put them back to resume it",
+                    )
+                };
+                let (row, has_failed) = result.ok_or_else(changed)?;
+                appender.add(&row)?;
+                (done, failed) = (done + 1, failed + u64::from(has_failed));
+                progress(done, total);
+                Ok(())
+            })
+            .map(|()| failed)
+    }
+
+    /// A point's world, or why it has none. Nothing, if the files are no longer the sweep's.
+    fn compile(&self, point: u64) -> Option<Result<Arc<Blueprint>, String>> {
+        let is_same = |world: &Arc<Blueprint>| fingerprint(world) == self.manifest.files;
+        match self.bench.load(&self.manifest.vary.pairs(point)) {
+            Ok(world) => is_same(&world).then_some(Ok(world)),
+            Err(report) => self
+                .bench
+                .load(&self.manifest.vary.pairs(0))
+                .ok()
+                .filter(is_same)
+                .map(|_| Err(headline(report))),
+        }
+    }
+}
+
+/// `runs.csv`, and then the shards' files, as far as there are any.
+fn row_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let shards = folder.join("shards");
+    let entries = shards
+        .exists()
+        .then(|| fs::read_dir(&shards))
+        .transpose()
+        .map_err(cannot("read", &shards))?;
+    let paths = entries
+        .into_iter()
+        .flatten()
+        .map_ok(|entry| entry.path())
+        .collect::<Result<BTreeSet<_>, _>>();
+    let all = [folder.join("runs.csv")].into_iter().chain(paths.map_err(cannot("read", &shards))?);
+    Ok(all
+        .filter(|path| path.extension().is_some_and(|kind| kind == "csv") && path.is_file())
+        .collect())
+}
+
+/// Keeps others from merging the directory, or with `alone` from using it at all, until dropped.
+fn hold(folder: &Path, alone: bool) -> Result<File, Error> {
+    let path = folder.join(".lock");
+    let file = File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(&path)
+        .map_err(cannot("write", &path))?;
+    lock(&file, alone, folder).map(|()| file)
+}
+
+fn lock(file: &File, alone: bool, path: &Path) -> Result<(), Error> {
+    match if alone { file.try_lock() } else { file.try_lock_shared() } {
+        Err(TryLockError::WouldBlock) => Err(Error::bad(
+            format_args!("another consa is at work in `{}`", path.display()),
+            "wait for it to finish",
+        )),
+        // Some clusters' file systems have no locks, and a sweep needs none to be right.
+        _ => Ok(()),
+    }
+}
+
+impl Shard {
+    /// The shares turn with each seed, so that every shard has some of every point.
+    fn has(self, run: u64, manifest: &Manifest) -> bool {
+        let (seed, point) = manifest.locate(run);
+        (seed - 1 + point) % self.count == self.index - 1
+    }
+
+    fn size(self, manifest: &Manifest) -> u64 {
+        let (Self { index, count }, points, seeds) = (self, manifest.points(), manifest.seeds);
+        // Any `count` seeds in a row give it each point once.
+        let for_seed =
+            |seed: u64| (points + count - 1 - (index - 1 + count - seed) % count) / count;
+        seeds / count * points + (0..seeds % count).map(for_seed).sum::<u64>()
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parts = text
+            .split_once('/')
+            .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+        let shard = parts.map(|(index, count)| Self { index, count });
+        shard
+            .filter(|it| (1..=it.count).contains(&it.index) && it.count <= 1_000_000)
+            .ok_or("write I/N, with I from 1 to N, as in 2/8")
+    }
+}
+
+impl RunSet {
+    fn contains(&self, run: u64) -> bool {
+        self.0.get((run / 64) as usize).is_some_and(|word| word >> (run % 64) & 1 == 1)
+    }
+
+    /// Says whether it is new.
+    fn insert(&mut self, run: u64) -> bool {
+        let (is_new, word) = (!self.contains(run), (run / 64) as usize);
+        self.0.resize(self.0.len().max(word + 1), 0);
+        self.0[word] |= 1 << (run % 64);
+        is_new
+    }
+}

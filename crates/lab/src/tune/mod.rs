@@ -1,0 +1,278 @@
+//! Tuning: a search for the best values, and then a fair trial of them.
+//!
+//! An objective such as a threshold's is noisy, and flat over most of its range. So a scan finds
+//! where to start, CMA-ES refines that, and a race picks among the finalists. Each stage compares
+//! its candidates on the same seeds, and no stage uses another's.
+
+mod knob;
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use cmaes::{CMAESOptions, DVector};
+use consa_engine::load::{Blueprint, suggest};
+use itertools::Itertools;
+
+pub use self::knob::Knob;
+use crate::statistics::{Tally, tidy};
+use crate::{Bench, Error, Estimate};
+
+/// The shares of the budget for the scan, CMA-ES, the race, and the trial of before and after.
+const SHARES: [f64; 4] = [0.25, 0.25, 0.2, 0.3];
+const GENERATIONS: u64 = 8;
+
+/// A question for the tuner.
+pub struct Tuning {
+    /// The world.
+    pub bench: Bench,
+    /// What may be changed.
+    pub knobs: Vec<Knob>,
+    /// The measure to improve.
+    pub measure: String,
+    /// Whether more of it is better.
+    pub maximise: bool,
+    /// The most episodes to run, the trial's included.
+    pub budget: u64,
+    /// The first seed.
+    pub seed: u64,
+}
+
+/// Its answer.
+#[derive(Debug)]
+pub struct Tuned {
+    /// Each knob's name and best value.
+    pub best: Vec<(String, f64)>,
+    /// The measure with the world as it was.
+    pub before: Estimate,
+    /// With the best values, on the same seeds.
+    pub after: Estimate,
+    /// After less before, seed by seed.
+    pub change: Estimate,
+    /// Whether that is a gain which noise does not explain.
+    pub is_gain: bool,
+    /// The seeds of that trial, which the search never saw.
+    pub seeds: std::ops::Range<u64>,
+    /// How many episodes ran.
+    pub runs: u64,
+}
+
+/// Each knob's share of the way along its range.
+type Candidate = Vec<f64>;
+
+struct Search<'t> {
+    tuning: &'t Tuning,
+    /// The measure's place among the world's.
+    measure: usize,
+    next_seed: Cell<u64>,
+    runs: Cell<u64>,
+    progress: &'t dyn Fn(u64),
+}
+
+impl Tuning {
+    /// The least budget with which a search means anything.
+    pub const LEAST_BUDGET: u64 = 20;
+
+    /// Searches, and tries what it found. `progress` is told how many episodes have run.
+    ///
+    /// # Errors
+    /// Bad input, or a run that fails.
+    pub fn run(mut self, progress: &dyn Fn(u64)) -> Result<Tuned, Error> {
+        let (world, measure) = self.check()?;
+        let search = Search {
+            tuning: &self,
+            measure,
+            next_seed: self.seed.into(),
+            runs: 0.into(),
+            progress,
+        };
+        let [scan, refine, race, trial] = SHARES.map(|share| (share * self.budget as f64) as u64);
+        let present = |knob: &Knob| {
+            knob.share(world.values().filter(|(name, _)| *name == knob.name).last()?.1.as_f64()?)
+        };
+        let incumbent: Option<Candidate> = self.knobs.iter().map(present).collect();
+        let scanned = search.scan(incumbent.clone(), scan)?;
+        let refined = search.refine(&scanned[0], scanned.len(), refine)?;
+        let finalists =
+            incumbent.into_iter().chain(refined).chain(scanned.into_iter().take(2)).collect();
+        let winner =
+            search.race(finalists, race + (scan + refine).saturating_sub(search.runs.get()))?;
+        let seeds = search.fresh_seeds(trial / 2);
+        let before = search.measure(&world, &[], seeds.clone())?;
+        let after = search.try_out(&winner, seeds.clone())?;
+        let estimate = |values: &mut dyn Iterator<Item = f64>| {
+            let Estimate { mean, low, high } =
+                values.collect::<Tally>().estimate().expect("a trial has seeds");
+            Estimate { mean: tidy(mean), low: tidy(low), high: tidy(high) }
+        };
+        let change = estimate(&mut after.iter().zip(&before).map(|(after, before)| after - before));
+        Ok(Tuned {
+            best: self
+                .knobs
+                .iter()
+                .zip(&winner)
+                .map(|(knob, &share)| (knob.name.clone(), knob.value(share)))
+                .collect(),
+            before: estimate(&mut before.into_iter()),
+            after: estimate(&mut after.into_iter()),
+            is_gain: if self.maximise { change.low > 0.0 } else { change.high < 0.0 },
+            change,
+            seeds,
+            runs: search.runs.get(),
+        })
+    }
+
+    /// The world as it is, and the measure's place. It also finds which knobs take whole numbers.
+    fn check(&mut self) -> Result<(Arc<Blueprint>, usize), Error> {
+        let world = self.bench.load(&[])?;
+        let Some(measure) = world.measure_names().position(|name| name == self.measure) else {
+            let help = suggest(&self.measure, world.measure_names(), "measures");
+            return Err(Error::bad(
+                format_args!("`{}` has no measure `{}`", world.name, self.measure),
+                help,
+            ));
+        };
+        if let Some(name) = self.knobs.iter().map(|knob| &knob.name).duplicates().next() {
+            return Err(Error::bad(
+                format_args!("`{name}` is tuned twice"),
+                "give it one `--param`",
+            ));
+        }
+        for knob in &mut self.knobs {
+            let fraction = [0.371, 0.618]
+                .map(|share| knob.value(share))
+                .into_iter()
+                .find(|value| value.fract() != 0.0);
+            knob.is_whole =
+                self.bench.load(&[knob.pair(fraction.unwrap_or(knob.value(0.5) + 0.5))]).is_err();
+            [0.0, 1.0]
+                .into_iter()
+                .try_for_each(|end| self.bench.load(&[knob.pair(knob.value(end))]).map(drop))?;
+        }
+        Ok((world, measure))
+    }
+}
+
+impl Search<'_> {
+    fn fresh_seeds(&self, count: u64) -> std::ops::Range<u64> {
+        let first = self.next_seed.replace(self.next_seed.get() + count.max(1));
+        first..self.next_seed.get()
+    }
+
+    fn pairs(&self, candidate: &[f64]) -> Vec<String> {
+        self.tuning
+            .knobs
+            .iter()
+            .zip(candidate)
+            .map(|(knob, &share)| knob.pair(knob.value(share)))
+            .collect()
+    }
+
+    fn try_out(&self, candidate: &[f64], seeds: std::ops::Range<u64>) -> Result<Vec<f64>, Error> {
+        let pairs = self.pairs(candidate);
+        self.measure(&self.tuning.bench.load(&pairs)?, &pairs, seeds)
+    }
+
+    fn measure(
+        &self,
+        world: &Arc<Blueprint>,
+        pairs: &[String],
+        seeds: std::ops::Range<u64>,
+    ) -> Result<Vec<f64>, Error> {
+        let (bench, mut values) = (&self.tuning.bench, Vec::new());
+        bench.in_order(seeds, |spare, seed| (seed, bench.run(spare, world, seed)), |(seed, outcome)| {
+            let flags: String = pairs.iter().map(|pair| format!(" --set {pair}")).collect();
+            let failed = |reason| Error::Failed(format!("error: a run failed: {reason}\n  help: to see it, run the world with --seed {seed}{flags}"));
+            values.push(outcome.map_err(failed)?[self.measure]);
+            self.runs.set(self.runs.get() + 1);
+            (self.progress)(self.runs.get());
+            Ok(())
+        })
+        .map(|()| values)
+    }
+
+    /// A candidate's total over some seeds, such that less is better.
+    fn loss(&self, candidate: &[f64], seeds: std::ops::Range<u64>) -> Result<f64, Error> {
+        let total: f64 = self.try_out(candidate, seeds)?.iter().sum();
+        Ok(tidy(if self.tuning.maximise { -total } else { total }))
+    }
+
+    /// The incumbent and points that fill the space evenly, best first.
+    fn scan(&self, incumbent: Option<Candidate>, runs: u64) -> Result<Vec<Candidate>, Error> {
+        let dimensions = self.tuning.knobs.len();
+        let count = runs
+            .isqrt()
+            .clamp(3, 40 * dimensions as u64)
+            .max((runs / 4).min(10 * dimensions as u64));
+        // Steps by the powers of this root never fall into a pattern (Roberts's sequence).
+        let root = (0..40)
+            .fold(2.0, |root: f64, _| libm::pow(1.0 + root, 1.0 / (dimensions as f64 + 1.0)));
+        let point = |step: u64| {
+            (1..=dimensions)
+                .map(|axis| (0.5 + step as f64 * libm::pow(root, -(axis as f64))).fract())
+                .collect()
+        };
+        let (candidates, seeds) = (
+            incumbent.into_iter().chain((0..).map(point)).take(count as usize),
+            self.fresh_seeds(runs / count),
+        );
+        let scored: Vec<(f64, Candidate)> = candidates
+            .map(|it| Ok((self.loss(&it, seeds.clone())?, it)))
+            .collect::<Result<_, Error>>()?;
+        Ok(scored
+            .into_iter()
+            .sorted_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, candidate)| candidate)
+            .collect())
+    }
+
+    /// Where CMA-ES ends up from `start`, which is one of `scanned` points. It needs some budget.
+    fn refine(&self, start: &[f64], scanned: usize, runs: u64) -> Result<Option<Candidate>, Error> {
+        let population = 6 + 2 * start.len() as u64;
+        let generations = (runs / population).min(GENERATIONS * start.len() as u64);
+        let (seeds, failure) = (RefCell::new(0..0), RefCell::new(None));
+        // The space is unbounded, and folds back at each end of a range.
+        let fold = |point: &DVector<f64>| {
+            point.iter().map(|x| 1.0 - (x.rem_euclid(2.0) - 1.0).abs()).collect_vec()
+        };
+        let objective = |point: &DVector<f64>| {
+            self.loss(&fold(point), seeds.borrow().clone()).unwrap_or_else(|error| {
+                failure.replace(Some(error));
+                0.0
+            })
+        };
+        let spacing = libm::pow(scanned as f64, -1.0 / start.len() as f64);
+        let options = CMAESOptions::new(start.to_vec(), spacing / 2.0)
+            .population_size(population as usize)
+            .seed(self.tuning.seed);
+        let mut optimiser = options.build(objective).expect("the options are valid");
+        for _ in 0..generations {
+            seeds.replace(self.fresh_seeds(runs / population / generations));
+            // A generation on a plateau counts as convergence, and the race makes use of what is left.
+            let has_converged = optimiser.next().is_some();
+            failure.take().map_or(Ok(()), Err)?;
+            if has_converged {
+                break;
+            }
+        }
+        // Under noise the best sample is mostly the luckiest, so the distribution's mean is taken.
+        Ok((generations > 0).then(|| fold(optimiser.mean())))
+    }
+
+    /// The best of some candidates, by rounds that each drop the worse half. Ties go to the earlier.
+    fn race(&self, finalists: Vec<Candidate>, runs: u64) -> Result<Candidate, Error> {
+        let distinct = finalists.into_iter().unique_by(|candidate| self.pairs(candidate));
+        let mut field: Vec<(f64, Candidate)> =
+            distinct.take(runs as usize).map(|candidate| (0.0, candidate)).collect();
+        let (mut rounds, mut runs) = (u64::from(field.len().next_power_of_two().ilog2()), runs);
+        while field.len() > 1 && runs >= field.len() as u64 {
+            let seeds = self.fresh_seeds(runs / rounds / field.len() as u64);
+            for (total, candidate) in &mut field {
+                *total = tidy(*total + self.loss(candidate, seeds.clone())?);
+            }
+            (runs, rounds) = (runs - (seeds.end - seeds.start) * field.len() as u64, rounds - 1);
+            field.sort_by(|a, b| a.0.total_cmp(&b.0));
+            field.truncate(field.len().div_ceil(2));
+        }
+        Ok(field.swap_remove(0).1)
+    }
+}

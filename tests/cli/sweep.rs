@@ -1,0 +1,252 @@
+//! `consa sweep` and `consa merge`.
+
+use std::process::{Command, Stdio};
+
+use approx::assert_abs_diff_eq;
+
+use crate::Folder;
+
+const GRID: &str =
+    "sweep escort --vary teamwork.policy=silent,watchful --vary message_cost=0:0.2:0.1";
+
+fn words(line: &str) -> Vec<&str> {
+    line.split(' ').collect()
+}
+
+/// A folder with a finished sweep of 30 runs in `whole`.
+fn swept() -> Folder {
+    let folder = Folder::new();
+    folder.ok(&words(&format!("{GRID} --seeds 5 --out whole")));
+    folder
+}
+
+fn results(folder: &Folder, dir: &str) -> [String; 3] {
+    ["runs.csv", "summary.csv", "report.html"].map(|name| folder.read(&format!("{dir}/{name}")))
+}
+
+#[test]
+fn rows_interleave_the_replicates_and_each_can_be_repeated_by_run() {
+    let folder = swept();
+    let text = folder.read("whole/runs.csv");
+    let rows: Vec<Vec<&str>> = text.lines().map(|line| line.split(',').collect()).collect();
+    assert_eq!(
+        rows[0][..7],
+        ["run", "seed", "status", "teamwork.policy", "message_cost", "reward", "messages"]
+    );
+    assert_eq!(
+        (rows.len(), &rows[6][..5], &rows[7][..5]),
+        (31, &["6", "1", "ok", "watchful", "0.2"][..], &["7", "2", "ok", "silent", "0"][..])
+    );
+    let row = &rows[23];
+    let again = folder.json(&words(&format!(
+        "run escort --seed {} --set teamwork.policy={} --set message_cost={}",
+        row[1], row[3], row[4]
+    )));
+    assert_eq!(again["measures"]["reward"].as_f64(), row[5].parse().ok());
+
+    let rewards: Vec<f64> =
+        rows[1..].iter().skip(4).step_by(6).map(|row| row[5].parse().unwrap()).collect();
+    let mean = rewards.iter().sum::<f64>() / 5.0;
+    let reach = 2.776_445
+        * (rewards.iter().map(|reward| (reward - mean) * (reward - mean)).sum::<f64>() / 20.0)
+            .sqrt();
+    let summary = folder.read("whole/summary.csv");
+    let figures = summary
+        .lines()
+        .find_map(|line| line.strip_prefix("watchful,0.1,reward,"))
+        .unwrap()
+        .split(',');
+    let figures: Vec<f64> = figures.map(|cell| cell.parse().unwrap()).collect();
+    assert_abs_diff_eq!(
+        figures[..],
+        [5.0, mean, mean - reach, mean + reach, 0.0][..],
+        epsilon = 1e-6
+    );
+}
+
+#[test]
+fn a_file_cut_off_anywhere_or_resaved_resumes_to_the_same_results() {
+    let folder = swept();
+    let (whole, manifest) = (results(&folder, "whole"), folder.read("whole/manifest.json"));
+    let runs = &whole[0];
+    let reversed: String = runs
+        .lines()
+        .take(1)
+        .chain(runs.lines().rev().take(20))
+        .map(|line| format!("{line}\r\n"))
+        .collect();
+    let cuts = [0, 7, runs.find('\n').unwrap(), 400, 401, runs.len() - 1]
+        .map(|length| runs[..length].to_owned());
+    for (place, start) in cuts.into_iter().chain([format!("\u{feff}{reversed}")]).enumerate() {
+        let resumed = Folder::new().with("d/manifest.json", &manifest).with("d/runs.csv", start);
+        assert_eq!(
+            resumed
+                .consa(&words(&format!("{GRID} --seeds 5 --out d --threads {}", 1 + place % 3)))
+                .status,
+            0
+        );
+        assert_eq!(results(&resumed, "d"), whole, "{place}");
+    }
+}
+
+#[test]
+fn a_sweep_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
+    let (folder, command) = (Folder::new(), format!("{GRID} --seeds 150 --out"));
+    folder.ok(&words(&format!("{command} whole")));
+    for size in [1, 5_000, 20_000] {
+        let mut sweep = Command::new(env!("CARGO_BIN_EXE_consa"));
+        let mut sweep = sweep
+            .args(words(&command))
+            .arg("d")
+            .current_dir(folder.0.path())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let written = || folder.0.path().join("d/runs.csv").metadata().map_or(0, |file| file.len());
+        while written() < size && sweep.try_wait().unwrap().is_none() {
+            std::thread::yield_now();
+        }
+        sweep.kill().and_then(|()| sweep.wait()).unwrap();
+    }
+    folder.consa(&words(&format!("{command} d")));
+    assert_eq!(results(&folder, "d"), results(&folder, "whole"));
+}
+
+#[test]
+fn shards_merge_to_the_same_results_and_gaps_and_duplicates_are_found() {
+    let folder = swept();
+    let shard =
+        |index: u32| folder.ok(&words(&format!("{GRID} --seeds 5 --out d --shard {index}/4")));
+    assert!(shard(1).contains("8 runs") && shard(3).contains("7 runs"));
+    let first = folder.read("d/shards/1-of-4.csv");
+    let early = folder.consa(&["merge", "d"]);
+    assert!(
+        early.status == 1 && early.stderr.contains("15 runs missing: 2, 4, 6 to 7"),
+        "{}",
+        early.stderr
+    );
+    assert!(folder.read("d/report.html").contains("15 runs are missing"));
+    assert!(shard(2).contains("8 runs") && shard(4).contains("7 runs"));
+
+    let folder =
+        folder.with("d/shards/copy.csv", first.replace("1,1,ok,silent,0,", "1,1,ok,silent,0,9"));
+    let clash = folder.consa(&["merge", "d"]);
+    assert!(
+        clash.status == 2 && clash.stderr.contains("run 1 has duplicate rows that differ"),
+        "{}",
+        clash.stderr
+    );
+    let folder = folder.with("d/shards/copy.csv", first);
+    assert_eq!(folder.consa(&["merge", "d"]).stderr, "warning: dropped 8 duplicate rows\n");
+    assert_eq!(results(&folder, "d"), results(&folder, "whole"));
+}
+
+#[test]
+fn more_seeds_extend_a_sweep_and_any_other_difference_is_named() {
+    let folder = swept();
+    folder.ok(&words(&format!("{GRID} --seeds 2 --out d")));
+    assert_eq!(
+        folder.consa(&words(&format!("{GRID} --seeds 5 --out d"))).stderr,
+        "12 runs of 30 had been done already.\n"
+    );
+    assert_eq!(results(&folder, "d"), results(&folder, "whole"));
+
+    let edited = include_str!("../../worlds/escort.ron").replace("wait: 2", "wait: 4");
+    let old = folder.read("d/manifest.json").replace(env!("CARGO_PKG_VERSION"), "0.0.1");
+    let folder = folder
+        .with("escort.ron", edited)
+        .with("old/manifest.json", old)
+        .with("mine/runs.csv", "precious");
+    for (command, difference) in [
+        (format!("{GRID} --seeds 4 --out d"), "`--seeds` is 5 there, and 4 here"),
+        (format!("{GRID} --seeds 5 --out d --set radar=3"), "`radar` is 0 there, and 3 here"),
+        (
+            format!("{} --seeds 5 --out d", GRID.replace("escort", "escort.ron")),
+            "the hash of the world's files",
+        ),
+        (format!("{GRID} --seeds 5 --out old"), "the version of consa is 0.0.1 there"),
+        (format!("{GRID} --seeds 5 --out mine"), "has a runs.csv, but no manifest.json"),
+        ("sweep lights --seeds 5 --out d".to_owned(), "the world is escort there, and lights here"),
+    ] {
+        let refusal = folder.consa(&words(&command));
+        assert!(refusal.status == 2 && refusal.stderr.contains(difference), "{}", refusal.stderr);
+    }
+    assert_eq!(
+        (results(&folder, "d"), folder.read("mine/runs.csv")),
+        (results(&folder, "whole"), "precious".to_owned())
+    );
+}
+
+#[test]
+fn a_failed_run_is_a_row_and_users_text_stays_text() {
+    let world = r#"World(format: 1, about: "<script>x</script>", params: { "n": 1, "seed": a }, measures: { "=<img>": "6 / param(n)" })"#;
+    let folder = Folder::new().with("w.ron", world);
+    let output = folder.consa(&[
+        "sweep",
+        "w.ron",
+        "--vary",
+        "n=-2,0",
+        "--vary",
+        "seed='<b>',-a",
+        "--seeds",
+        "1",
+        "--out",
+        "d",
+    ]);
+    assert!(output.status == 1 && output.stderr.contains("2 runs failed"), "{}", output.stderr);
+    let runs = folder.read("d/runs.csv");
+    assert!(
+        runs.starts_with("run,seed,status,n,varied:seed,'=<img>,")
+            && runs.contains("\n2,1,ok,-2,'-a,-3,"),
+        "{runs}"
+    );
+    assert!(
+        runs.lines().last().unwrap().contains("failed,0,'-a,,") && runs.contains("division by zero"),
+        "{runs}"
+    );
+    assert!(
+        ["<script", "<img", "<b>"].iter().all(|tag| !folder.read("d/report.html").contains(tag))
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_is_a_clear_error_and_keeps_the_finished_rows() {
+    let folder = swept();
+    let command = format!("trap '' XFSZ; ulimit -f 4; exec \"$0\" {GRID} --seeds 50 --out d");
+    let output = Command::new("sh")
+        .args(["-c", &command, env!("CARGO_BIN_EXE_consa")])
+        .current_dir(folder.0.path())
+        .output()
+        .unwrap();
+    assert!(
+        output.status.code() == Some(2)
+            && String::from_utf8_lossy(&output.stderr).contains("the disk is full"),
+        "{output:?}"
+    );
+    let kept = folder.read("d/runs.csv");
+    assert!(kept.starts_with(&folder.read("whole/runs.csv")) && kept.ends_with(",\n"));
+}
+
+#[test]
+fn mistakes_are_refused_before_anything_is_written() {
+    let folder = Folder::new();
+    for flags in [
+        "--vary radr=1,2",
+        "--vary radar=1:9:1",
+        "--vary radar=1 --vary radar=2",
+        "--shard 0/2",
+        "--shard 3/2",
+        "--seeds 0",
+        "--vary message_cost=0:1e9:1e-9",
+    ] {
+        assert_eq!(
+            folder.consa(&words(&format!("sweep escort --out d {flags}"))).status,
+            2,
+            "{flags}"
+        );
+    }
+    assert_eq!(folder.consa(&["merge", "d"]).status, 2);
+    assert!(!folder.0.path().join("d").exists());
+}

@@ -1,0 +1,78 @@
+//! `consa tune`, on objectives whose best values are known.
+
+use crate::Folder;
+
+const BOWL: &str = r#"World(
+    format: 1,
+    params: { "x": 0, "y": 0, "n": (default: 1, must: "integer(Value)") },
+    draws: { "luck": [0, 100] },
+    measures: { "height": "abs(param(x) - 7) + abs(param(y) + 2) + abs(param(n) - 4) + Luck / 20 where drawn(luck, Luck)", "luck": "L where drawn(luck, L)" },
+)"#;
+
+fn tune(folder: &Folder, flags: &str) -> crate::Output {
+    folder.consa(
+        &["tune", "w.ron", "--out", "best.ron"]
+            .into_iter()
+            .chain(flags.split(' '))
+            .collect::<Vec<_>>(),
+    )
+}
+
+#[test]
+fn it_finds_the_bottom_of_a_noisy_bowl_and_writes_a_config_that_runs() {
+    let folder = Folder::new().with("w.ron", BOWL);
+    let flags =
+        "--param x=0:10 --param y=-5:5 --param n=1:9 --minimize height --budget 1500 --json";
+    let output = tune(&folder, flags);
+    let result: serde_json::Value = serde_json::from_str(&output.stdout).unwrap();
+    let best = |name: &str| result["best"][name].as_f64().unwrap();
+    assert!(
+        (best("x") - 7.0).abs() < 0.3 && (best("y") + 2.0).abs() < 0.3 && result["best"]["n"] == 4,
+        "{result}"
+    );
+    assert!(
+        result["after"]["high"].as_f64() < result["before"]["low"].as_f64()
+            && result["within_noise"] == false
+    );
+    assert!(result["runs"].as_u64() <= Some(1500));
+    let measures = &folder.json(&["run", "w.ron", "--config", "best.ron"])["measures"];
+    assert!(measures["height"].as_f64().unwrap() - measures["luck"].as_f64().unwrap() / 20.0 < 0.6);
+    assert_eq!(tune(&folder, &format!("{flags} --threads 1")).stdout, output.stdout);
+}
+
+#[test]
+fn it_keeps_the_present_value_and_says_so_when_nothing_is_gained() {
+    let folder = Folder::new().with("w.ron", BOWL);
+    for budget in [20, 21, 57, 300] {
+        let shown =
+            tune(&folder, &format!("--param x=-1:1 --maximize luck --budget {budget}")).stdout;
+        assert!(
+            shown.starts_with("x = 0\n") && shown.contains("The gain is within the noise"),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
+fn mistakes_are_refused_and_no_file_is_harmed() {
+    let folder = Folder::new().with("w.ron", BOWL);
+    assert!(
+        tune(&folder, "--param x=0:1 --maximize hieght").stderr.contains("did you mean `height`?")
+    );
+    for flags in [
+        "--param z=0:1 --maximize luck",
+        "--param x=1:0 --maximize luck",
+        "--param radio.loss=0:2 --maximize luck",
+        "--param x=0:1",
+        "--param x=0:1 --maximize luck --minimize luck",
+    ] {
+        assert_eq!(tune(&folder, flags).status, 2, "{flags}");
+    }
+    assert_eq!(
+        folder
+            .consa(&["tune", "w.ron", "--param", "x=0:1", "--maximize", "luck", "--out", "w.ron"])
+            .status,
+        2
+    );
+    assert!(folder.read("w.ron") == BOWL && !folder.0.path().join("best.ron").exists());
+}
