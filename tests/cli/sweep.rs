@@ -119,7 +119,13 @@ fn shards_merge_to_the_same_results_and_gaps_and_duplicates_are_found() {
     let shard =
         |index: u32| folder.ok(&words(&format!("{GRID} --seeds 5 --out d --shard {index}/4")));
     assert!(shard(1).contains("8 runs") && shard(3).contains("7 runs"));
-    let first = folder.read("d/shards/1-of-4.csv");
+    let name = std::fs::read_dir(folder.0.path().join("d/shards"))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name())
+        .min();
+    let name = name.unwrap().into_string().unwrap();
+    let (first, copy) =
+        (folder.read(&format!("d/shards/{name}")), format!("d/shards/copy of {name}"));
     let early = folder.consa(&["merge", "d"]);
     assert!(
         early.status == 1 && early.stderr.contains("15 runs missing: 2, 4, 6 to 7"),
@@ -129,15 +135,14 @@ fn shards_merge_to_the_same_results_and_gaps_and_duplicates_are_found() {
     assert!(folder.read("d/report.html").contains("15 runs are missing"));
     assert!(shard(2).contains("8 runs") && shard(4).contains("7 runs"));
 
-    let folder =
-        folder.with("d/shards/copy.csv", first.replace("1,1,ok,silent,0,", "1,1,ok,silent,0,9"));
+    let folder = folder.with(&copy, first.replace("1,1,ok,silent,0,", "1,1,ok,silent,0,9"));
     let clash = folder.consa(&["merge", "d"]);
     assert!(
         clash.status == 2 && clash.stderr.contains("run 1 has duplicate rows that differ"),
         "{}",
         clash.stderr
     );
-    let folder = folder.with("d/shards/copy.csv", first);
+    let folder = folder.with(&copy, first);
     assert_eq!(folder.consa(&["merge", "d"]).stderr, "warning: dropped 8 duplicate rows\n");
     assert_eq!(results(&folder, "d"), results(&folder, "whole"));
 }
@@ -202,7 +207,8 @@ fn a_failed_run_is_a_row_and_users_text_stays_text() {
         "{runs}"
     );
     assert!(
-        runs.lines().last().unwrap().contains("failed,0,'-a,,") && runs.contains("division by zero"),
+        runs.lines().last().unwrap().contains("failed,0,'-a,,")
+            && runs.contains("division by zero"),
         "{runs}"
     );
     assert!(
@@ -236,6 +242,7 @@ fn mistakes_are_refused_before_anything_is_written() {
         "--vary radr=1,2",
         "--vary radar=1:9:1",
         "--vary radar=1 --vary radar=2",
+        "--vary radar=1,2 --set radar=3",
         "--shard 0/2",
         "--shard 3/2",
         "--seeds 0",
@@ -249,4 +256,44 @@ fn mistakes_are_refused_before_anything_is_written() {
     }
     assert_eq!(folder.consa(&["merge", "d"]).status, 2);
     assert!(!folder.0.path().join("d").exists());
+}
+
+#[test]
+fn a_shard_of_another_sweep_is_not_merged_in() {
+    let folder = Folder::new();
+    folder.ok(&words(&format!("{GRID} --out d --shard 1/2")));
+    folder.ok(&words(&format!("{GRID} --out other --shard 2/2 --set radar=8")));
+    let shard =
+        std::fs::read_dir(folder.0.path().join("other/shards")).unwrap().next().unwrap().unwrap();
+    std::fs::rename(shard.path(), folder.0.path().join("d/shards").join(shard.file_name()))
+        .unwrap();
+    let refusal = folder.consa(&["merge", "d"]);
+    assert!(
+        refusal.status == 2 && refusal.stderr.contains("is a shard of another sweep"),
+        "{}",
+        refusal.stderr
+    );
+}
+
+#[test]
+fn an_edited_file_is_taken_as_it_was_meant_or_refused_with_the_cause() {
+    let folder = swept();
+    let (runs, manifest) = (folder.read("whole/runs.csv"), folder.read("whole/manifest.json"));
+    for (text, status, cause) in [
+        (runs.trim_end().replace("silent,0.1,", "SILENT,0.10,"), 0, ""),
+        (runs.replacen(",\n2,", ",\"my note\n2,", 1), 2, "line 2 of"),
+        (runs.replacen("silent,0.1,", "silent,0.7,", 1), 2, "line 3 of"),
+        (runs.replacen(",0,\n", ",NaN,\n", 1), 2, "line 2 of"),
+        (runs.replace(',', ";"), 2, "does not have this sweep's columns"),
+        (runs.replacen(",0,\n", ",1,\n", 1), 1, "1 run breached an invariant"),
+    ] {
+        let edited = Folder::new().with("d/manifest.json", &manifest).with("d/runs.csv", &text);
+        let output = edited.consa(&["merge", "d"]);
+        assert!(
+            output.status == status && output.stderr.contains(cause),
+            "{cause}: {}",
+            output.stderr
+        );
+        assert_eq!(edited.read("d/runs.csv"), text);
+    }
 }

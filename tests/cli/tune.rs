@@ -64,6 +64,7 @@ fn mistakes_are_refused_and_no_file_is_harmed() {
         "--param x=1:0 --maximize luck",
         "--param radio.loss=0:2 --maximize luck",
         "--param x=0:1",
+        "--param n=1.2:1.8 --maximize luck",
         "--param x=0:1 --maximize luck --minimize luck",
     ] {
         assert_eq!(tune(&folder, flags).status, 2, "{flags}");
@@ -75,4 +76,18 @@ fn mistakes_are_refused_and_no_file_is_harmed() {
         2
     );
     assert!(folder.read("w.ron") == BOWL && !folder.0.path().join("best.ron").exists());
+}
+
+#[test]
+fn a_file_that_is_no_config_is_not_overwritten() {
+    let folder = Folder::new().with("w.ron", BOWL).with("best.ron", "notes");
+    assert_eq!(tune(&folder, "--param x=0:1 --maximize luck").status, 2);
+    assert_eq!(folder.read("best.ron"), "notes");
+}
+
+#[test]
+fn each_shipped_preset_is_a_config_for_its_world() {
+    for world in ["ball-position", "battlefield", "soccer"] {
+        Folder::new().ok(&["check", world, "--config", &format!("consa:presets/{world}.ron")]);
+    }
 }

@@ -145,7 +145,14 @@ impl Merge {
                 "error: there are gaps, with {missing} missing: {gaps}{more}\n  help: give the sweep's command again to fill them"
             )));
         }
-        report_failures(merged.failed)
+        report_failures(merged.failed)?;
+        if merged.violated > 0 {
+            let runs = count(merged.violated as usize, "run");
+            return Err(Failure::failed(format!(
+                "error: {runs} breached an invariant\n  help: see the `violations` column"
+            )));
+        }
+        Ok(())
     }
 }
 

@@ -1,7 +1,7 @@
 //! `consa tune`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use consa_lab::{Estimate, Knob, Tuned, Tuning};
 use serde_json::{Map, json};
@@ -52,7 +52,10 @@ impl Tune {
         let world = bench.catalog.load(&bench.request).map_err(Failure::bad_input)?;
         remark(&world.warnings);
         let problem = match self.out.parent().filter(|folder| !folder.as_os_str().is_empty()) {
-            _ if world.was_read_from(&self.out) => Some("the world was read from that file"),
+            _ if world.was_read_from(&self.out) => Some("it is one of the inputs"),
+            _ if self.out.is_file() && !is_config(&self.out) => {
+                Some("it holds something other than a config")
+            }
             _ if self.out.is_dir() => Some("it is a directory"),
             folder => {
                 folder.filter(|folder| !folder.is_dir()).map(|_| "its directory does not exist")
@@ -83,9 +86,10 @@ impl Tune {
             tuned.best.iter().try_for_each(|(name, value)| writeln!(out, "{name} = {value}"))?;
             return Ok(writeln!(
                 out,
-                "\n{}\n\nWrote {}, for `--config`.",
+                "\n{}\n\nWrote {}{}.",
                 account.join("\n"),
-                self.out.display()
+                self.out.display(),
+                if is_loss(&tuned) { " all the same" } else { ", for `--config`" }
             )?);
         }
         let best: Map<_, _> = tuned
@@ -130,6 +134,10 @@ impl Tune {
     }
 }
 
+fn is_config(path: &Path) -> bool {
+    std::fs::read_to_string(path).is_ok_and(|text| text.is_empty() || text.contains("Config("))
+}
+
 fn is_loss(tuned: &Tuned) -> bool {
     !tuned.is_gain && (tuned.change.low > 0.0 || tuned.change.high < 0.0)
 }
@@ -141,7 +149,9 @@ fn account(tuned: &Tuned, measure: &str) -> Vec<String> {
     };
     let verdict = match tuned.is_gain {
         true => "The gain is beyond the noise.",
-        false if is_loss(tuned) => "That is worse than before: keep the values that you had.",
+        false if is_loss(tuned) => {
+            "Even the best in these ranges is worse than before: keep the values that you had."
+        }
         false => {
             "The gain is within the noise: these values are not shown to be better than those you had."
         }

@@ -44,6 +44,32 @@ impl Bench {
         self.catalog.load(&request).map(Arc::new)
     }
 
+    /// The same, for pairs that come from `flag`, at which a mistake in them then points.
+    pub(crate) fn check(&self, pairs: &[String], flag: &str) -> Result<Arc<Blueprint>, Error> {
+        self.load(pairs).map_err(|report| {
+            let is_own = |pair: &String| report.to_string().contains(&format!("| {pair}\n"));
+            let flag = if pairs.iter().any(is_own) { flag } else { "--set" };
+            Error::BadInput(report.to_string().replace("--> --set:", &format!("--> {flag}:")))
+        })
+    }
+
+    /// Refuses a name that both `flag` and `--set` give a value.
+    pub(crate) fn refuse_set<'n>(
+        &self,
+        mut names: impl Iterator<Item = &'n str>,
+        flag: &str,
+    ) -> Result<(), Error> {
+        let is_set = |name: &&str| {
+            self.request.set.iter().any(|pair| pair.split('=').next().map(str::trim) == Some(name))
+        };
+        names.find(is_set).map_or(Ok(()), |name| {
+            Err(Error::bad(
+                format_args!("`{name}` is given to both `--set` and `{flag}`"),
+                "leave one out",
+            ))
+        })
+    }
+
     pub(crate) fn run(&self, spare: &mut Spare, world: &Arc<Blueprint>, seed: u64) -> Outcome {
         let frames = self.frames.unwrap_or(world.frames);
         let run = || -> Result<Vec<f64>, Box<dyn std::error::Error>> {

@@ -33,7 +33,9 @@ impl Tally {
     pub(crate) fn estimate(&self) -> Option<Estimate> {
         let (count, mean) = (self.count as f64, self.mean);
         // Past this many degrees of freedom t no longer changes, and its computation loses precision.
- let student = StudentsT::new(0.0, 1.0, (count - 1.0).min(50_000.0)).ok().filter(|_| self.squares > 0.0);
+        let student = StudentsT::new(0.0, 1.0, (count - 1.0).min(50_000.0))
+            .ok()
+            .filter(|_| self.squares > 0.0);
         let reach = student
             .map_or(0.0, |t| t.inverse_cdf(0.975) * (self.squares / (count - 1.0) / count).sqrt());
         (self.count > 0).then_some(Estimate { mean, low: mean - reach, high: mean + reach })

@@ -9,8 +9,8 @@ use super::file::{ConfigFile, WorldFile};
 use super::text::Entries;
 use super::{Catalog, FORMAT, Loader, Text, source, suggest};
 
-/// What starts the path of a shipped file in `uses`.
-const SHIPPED: &str = "consa:";
+/// What starts the path of a shipped file in `uses` or `--config`.
+pub(super) const SHIPPED: &str = "consa:";
 
 /// A world's files, each after those that it uses.
 pub(crate) struct Gathering<'a> {
@@ -55,14 +55,7 @@ impl<'a> Gathering<'a> {
     fn read(&mut self, origin: Origin, named_at: Place, loader: &mut Loader) -> Option<()> {
         let (name, text, identity) = match &origin {
             Origin::Shipped(path) => {
-                let known = || {
-                    suggest(path, self.catalog.files.iter().map(|(path, _)| path), "shipped files")
-                };
-                (
-                    format!("{SHIPPED}{path}"),
-                    self.catalog.file(path).map(str::to_owned).ok_or_else(known),
-                    origin.clone(),
-                )
+                (format!("{SHIPPED}{path}"), shipped(self.catalog, path), origin.clone())
             }
             Origin::Disk(path) => (
                 path.display().to_string(),
@@ -99,6 +92,12 @@ impl<'a> Gathering<'a> {
         self.files.push(file);
         Some(())
     }
+}
+
+/// The text of a shipped file, or else the nearest names.
+pub(super) fn shipped(catalog: &Catalog, path: &str) -> Result<String, String> {
+    let known = || suggest(path, catalog.files.iter().map(|(path, _)| path), "shipped files");
+    catalog.file(path).map(str::to_owned).ok_or_else(known)
 }
 
 /// Reads a part that comes with the engine.

@@ -60,7 +60,8 @@ fn pairs(
         .extend(files.iter().map(|file| &file.settings).chain(case.map(|case| &case.set)).cloned());
     for path in &request.configs {
         let name = path.display().to_string();
-        match source::read(path) {
+        let shipped = name.strip_prefix(gather::SHIPPED).map(|path| gather::shipped(catalog, path));
+        match shipped.unwrap_or_else(|| source::read(path)) {
             Ok(text) => layers.extend(gather::config(loader, &name, &text)),
             Err(problem) => {
                 loader.error_at(Place::default(), format!("cannot read `{name}`"), problem)

@@ -9,7 +9,7 @@ use consa_engine::load::Blueprint;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::files::{Draft, cannot, replace_file};
 use crate::{Error, Grid};
@@ -58,6 +58,13 @@ impl Manifest {
             vary,
             seeds,
         }
+    }
+
+    /// What ends the name of each shard's file, so that another sweep's cannot be merged in.
+    pub(super) fn shard_suffix(&self) -> String {
+        let identity =
+            serde_json::to_vec(&Self { seeds: 0, ..self.clone() }).expect("it is plain data");
+        format!(".{:08x}.csv", xxh3_64(&identity) as u32)
     }
 
     pub(crate) fn points(&self) -> u64 {
@@ -132,7 +139,7 @@ impl Manifest {
             );
             return Err(Error::bad(
                 message,
-                "give the command that made it, or choose another `--out`",
+                "give the command that made it, with as many seeds or more, or choose another `--out`",
             ));
         }
         if self.seeds > held.seeds { replace_file(&path, write) } else { Ok(()) }

@@ -24,6 +24,8 @@ pub struct Merged {
     pub runs: u64,
     /// Those of them that failed.
     pub failed: u64,
+    /// Those of them that breached an invariant.
+    pub violated: u64,
     /// The rows that repeated another, and were dropped.
     pub duplicates: u64,
     /// The runs that have no row.
@@ -43,7 +45,7 @@ type Rows<'m> = Box<dyn Iterator<Item = Result<Row, Error>> + 'm>;
 /// no row is lost.
 pub fn merge(folder: &Path) -> Result<Merged, Error> {
     let (manifest, _hold) = (Manifest::read(folder)?, hold(folder, true)?);
-    let (files, runs) = (row_files(folder)?, folder.join("runs.csv"));
+    let (files, runs) = (row_files(folder, &manifest)?, folder.join("runs.csv"));
     let (mut sources, mut is_tidy) = (Vec::<Rows<'_>>::new(), files == [runs.clone()]);
     for path in &files {
         let rows = manifest.read_rows(path)?;
@@ -98,6 +100,8 @@ fn gather(
         merged.note_gap(merged.last + 1..run);
         (merged.runs, merged.failed) =
             (merged.runs + 1, merged.failed + u64::from(measures.is_none()));
+        let violations = measures.and_then(|measures| measures.last().copied());
+        merged.violated += u64::from(violations.is_some_and(|count| count > 0.0));
         out.write_all(&line).map_err(cannot("write", path))?;
         (merged.last, before) = (run, line);
     }
@@ -159,9 +163,11 @@ fn summarise(manifest: &Manifest, folder: &Path, merged: &Merged) -> Result<(), 
                     .zip(tallies)
                     .filter(|(_, tally)| tally.count + failed > 0)
                 {
+                    // One run says nothing of the spread.
+                    let bound = |bound| (tally.count > 1).then_some(bound);
                     let figures = tally
                         .estimate()
-                        .map_or([None; 3], |it| [Some(it.mean), Some(it.low), Some(it.high)]);
+                        .map_or([None; 3], |it| [Some(it.mean), bound(it.low), bound(it.high)]);
                     let figures = figures.map(|figure| {
                         figure.map_or_else(String::new, |figure| tidy(figure).to_string())
                     });

@@ -68,14 +68,16 @@ impl Sweep {
                 "take longer steps, or fewer seeds",
             ));
         }
-        let first = bench.load(&grid.pairs(0))?;
+        let names = grid.0.iter().map(|axis| axis.name.as_str());
+        bench.refuse_set(names, "--vary")?;
+        let first = bench.check(&grid.pairs(0), "--vary")?;
         for (position, axis) in grid.0.iter().enumerate() {
             let spread: BTreeSet<u64> =
                 (1..=CHECKED).map(|step| (axis.len() - 1) * step / CHECKED).chain([1]).collect();
             for place in spread.into_iter().filter(|place| (1..axis.len()).contains(place)) {
                 let mut places = vec![0; grid.0.len()];
                 places[position] = place;
-                bench.load(&grid.pairs(grid.point(&places)))?;
+                bench.check(&grid.pairs(grid.point(&places)), "--vary")?;
             }
         }
         let manifest = Manifest::new(&first, bench.frames, grid, seeds);
@@ -110,12 +112,12 @@ impl Sweep {
             Some(Shard { index, count }) => {
                 let shards = self.folder.join("shards");
                 fs::create_dir_all(&shards).map_err(cannot("make", &shards))?;
-                shards.join(format!("{index}-of-{count}.csv"))
+                shards.join(format!("{index}-of-{count}{}", manifest.shard_suffix()))
             }
         };
         let (mut appender, mut present) = (Appender::open(path, manifest)?, RunSet::default());
         let (shard, mut done, mut failed) = (shard.unwrap_or(Shard { index: 1, count: 1 }), 0, 0);
-        for path in row_files(&self.folder)? {
+        for path in row_files(&self.folder, manifest)? {
             for row in manifest.read_rows(&path)? {
                 let run = row?.run;
                 done += u64::from(present.insert(run) && shard.has(run, manifest));
@@ -169,7 +171,7 @@ impl Sweep {
 }
 
 /// `runs.csv`, and then the shards' files, as far as there are any.
-fn row_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+fn row_files(folder: &Path, manifest: &Manifest) -> Result<Vec<PathBuf>, Error> {
     let shards = folder.join("shards");
     let entries = shards
         .exists()
@@ -181,10 +183,23 @@ fn row_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         .flatten()
         .map_ok(|entry| entry.path())
         .collect::<Result<BTreeSet<_>, _>>();
-    let all = [folder.join("runs.csv")].into_iter().chain(paths.map_err(cannot("read", &shards))?);
-    Ok(all
-        .filter(|path| path.extension().is_some_and(|kind| kind == "csv") && path.is_file())
-        .collect())
+    let is_csv =
+        |path: &PathBuf| path.extension().is_some_and(|kind| kind == "csv") && path.is_file();
+    let (runs, suffix) = (folder.join("runs.csv"), manifest.shard_suffix());
+    let paths = paths.map_err(cannot("read", &shards))?.into_iter().filter(is_csv).collect_vec();
+    if let Some(foreign) = paths.iter().find(|path| !path.to_string_lossy().ends_with(&suffix)) {
+        return Err(Error::bad(
+            format_args!(
+                "`{}` is a shard of another sweep: this one's end in `{suffix}`",
+                foreign.display()
+            ),
+            format_args!(
+                "move it out. To see what differs, compare the two sweeps' {}",
+                manifest::FILE
+            ),
+        ));
+    }
+    Ok(Some(runs).into_iter().filter(is_csv).chain(paths).collect())
 }
 
 /// Keeps others from merging the directory, or with `alone` from using it at all, until dropped.

@@ -1,4 +1,4 @@
-//! Files of runs: `runs.csv`, and the shards' own. A row is one line, and counts once it ends.
+//! Files of runs: `runs.csv`, and the shards' own. A row is one line, and counts once it is whole.
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
@@ -8,6 +8,7 @@ use super::Manifest;
 use crate::Error;
 use crate::bench::Outcome;
 use crate::files::cannot;
+use crate::statistics::tidy;
 
 /// One run's line.
 pub(super) struct Row {
@@ -70,15 +71,25 @@ impl Manifest {
                 .iter()
                 .skip(3 + self.vary.0.len())
                 .take(self.measures.len())
-                .map(|cell| cell.parse().ok())
+                .map(|cell| cell.parse().ok().filter(|figure: &f64| figure.is_finite()))
         };
         let outcome = match cells.get(2)? {
             "ok" => Ok(figures().collect::<Option<_>>()?),
             "failed" => Err(cells.iter().next_back()?.to_owned()),
             _ => return None,
         };
+        let (seed, point) = self.locate(run);
+        let is_in_place = cells.get(1)?.parse() == Ok(seed)
+            && self
+                .vary
+                .values(point)
+                .iter()
+                .zip(cells.iter().skip(3))
+                .all(|(value, cell)| is_saved_as(value, cell));
+        // A stray quote makes one cell of all the lines after it.
+        let is_one_line = !cells.as_slice().contains('\n');
         // The line is made anew, so that one which a spreadsheet has saved compares as it was.
-        (cells.get(1)?.parse() == Ok(self.locate(run).0)).then(|| Row {
+        (is_in_place && is_one_line).then(|| Row {
             run,
             line: self.row(run, &outcome),
             measures: outcome.ok(),
@@ -91,11 +102,18 @@ impl Manifest {
         path: &Path,
     ) -> Result<impl Iterator<Item = Result<Row, Error>> + use<'_>, Error> {
         let mut file = File::open(path).map_err(cannot("read", path))?;
-        let length = whole_length(&mut file).map_err(cannot("read", path))?;
+        let length = self.whole_length(&mut file).map_err(cannot("read", path))?;
         let (mut reader, path) = (csv::Reader::from_reader(file.take(length)), path.to_owned());
         let is_ours = reader
             .headers()
             .is_ok_and(|header| line(header.iter().map(String::from)) == line(self.columns()));
+        if length > 0 && !is_ours {
+            let header = String::from_utf8_lossy(&line(self.columns())).trim_end().to_owned();
+            return Err(Error::bad(
+                format_args!("`{}` does not have this sweep's columns", path.display()),
+                format_args!("save it with commas, and with just these: {header}"),
+            ));
+        }
         let damaged = move |line: u64| {
             let help = "mend or delete that line, and the sweep will run whatever is missing";
             Error::bad(
@@ -103,9 +121,6 @@ impl Manifest {
                 help,
             )
         };
-        if length > 0 && !is_ours {
-            return Err(damaged(1));
-        }
         Ok(reader.into_records().map(move |record| match record {
             Ok(cells) => self
                 .parse(&cells)
@@ -113,18 +128,37 @@ impl Manifest {
             Err(error) => Err(damaged(error.position().map_or(0, csv::Position::line))),
         }))
     }
+
+    /// The length of a file without any torn row at its end. It leaves the file at its start.
+    fn whole_length(&self, file: &mut File) -> io::Result<u64> {
+        const LONGEST_LINE: u64 = 1 << 20;
+        let mut length = file.metadata()?.len().saturating_sub(LONGEST_LINE);
+        file.seek(SeekFrom::Start(length))?;
+        let (mut tail, mut line) = (BufReader::new(&*file), Vec::new());
+        while tail.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+            length += std::mem::take(&mut line).len() as u64;
+        }
+        // A good run's last cell is empty, so its row is whole even with no line break.
+        let last = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .from_reader(&line[..])
+            .into_records()
+            .next();
+        let is_whole = last
+            .and_then(Result::ok)
+            .filter(|cells| cells.len() == self.columns().len() && &cells[2] == "ok");
+        file.rewind().map(|()| length + is_whole.map_or(0, |_| line.len() as u64))
+    }
 }
 
-/// The length of a file up to its last line break. It leaves the file at its start.
-fn whole_length(file: &mut File) -> io::Result<u64> {
-    const LONGEST_LINE: u64 = 1 << 20;
-    let mut length = file.metadata()?.len().saturating_sub(LONGEST_LINE);
-    file.seek(SeekFrom::Start(length))?;
-    let (mut tail, mut line) = (BufReader::new(&*file), Vec::new());
-    while tail.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
-        length += std::mem::take(&mut line).len() as u64;
+/// Whether a cell holds a value, as written or as a spreadsheet would save it.
+fn is_saved_as(value: &str, cell: &str) -> bool {
+    let bare =
+        |text: &str| text.trim_start_matches('\'').replace(char::is_control, " ").to_lowercase();
+    match (value.parse::<f64>(), cell.parse::<f64>()) {
+        (Ok(value), Ok(cell)) => tidy(value) == tidy(cell),
+        _ => bare(value) == bare(cell),
     }
-    file.rewind().map(|()| length)
 }
 
 /// A file that rows are being added to.
@@ -144,12 +178,21 @@ impl Appender {
             .open(&path)
             .map_err(cannot("write", &path))?;
         super::lock(&file, true, &path)?;
-        let length = whole_length(&mut file)
+        let length = manifest
+            .whole_length(&mut file)
             .and_then(|length| file.set_len(length).map(|()| length))
             .map_err(cannot("write", &path))?;
+        let mut last = [b'\n'];
+        if length > 0 {
+            file.seek(SeekFrom::End(-1))
+                .and_then(|_| file.read_exact(&mut last))
+                .map_err(cannot("read", &path))?;
+        }
         let mut appender = Self { file, path, length };
         if length == 0 {
             appender.add(&line(manifest.columns()))?;
+        } else if last != *b"\n" {
+            appender.add(b"\n")?;
         }
         Ok(appender)
     }

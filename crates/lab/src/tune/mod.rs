@@ -144,9 +144,16 @@ impl Tuning {
                 .find(|value| value.fract() != 0.0);
             knob.is_whole =
                 self.bench.load(&[knob.pair(fraction.unwrap_or(knob.value(0.5) + 0.5))]).is_err();
-            [0.0, 1.0]
-                .into_iter()
-                .try_for_each(|end| self.bench.load(&[knob.pair(knob.value(end))]).map(drop))?;
+            for end in [0.0, 1.0] {
+                self.bench.check(&[knob.pair(knob.value(end))], "--param")?;
+            }
+            if knob.share(knob.value(0.0)).is_none() {
+                let message = format_args!(
+                    "`{knob}` holds no whole number, and `{}` takes no other",
+                    knob.name
+                );
+                return Err(Error::bad(message, "widen the range"));
+            }
         }
         Ok((world, measure))
     }

@@ -8,7 +8,7 @@ use super::role::Survey;
 use crate::commitments::Circle;
 use crate::turn::Turn;
 use crate::walk::{Scope, mix, part};
-use crate::{AgentId, Note};
+use crate::{AgentId, Note, Outcome};
 
 impl Turn<'_> {
     /// Brings the list of absent teammates into line with what is believed of `absent/1`.
@@ -57,6 +57,12 @@ impl Turn<'_> {
         }
     }
 
+    /// Whether a wait on a shared channel has lasted so long that no word is going to come.
+    pub(crate) fn is_out_of_earshot(&mut self, key: u64, scope: &Scope) -> bool {
+        let patience = self.conduct.overdue.saturating_mul(15);
+        self.conduct.is_broadcast && self.has_waited(mix(key, part::COUNT), scope, patience)
+    }
+
     /// A follower that has long had no word asks its leader. The next in line asks first, so
     /// that one question usually finds a loss; a follower that is busy hardly asks at all.
     pub(crate) fn mind_leader(&mut self, id: JointId, survey: &Survey, scope: &Scope) {
@@ -86,6 +92,10 @@ impl Turn<'_> {
         if self.is_overdue(key, scope, patience.saturating_mul(slack).saturating_mul(3).div_ceil(4))
         {
             self.ask(id, vec![leader], question, None);
+        }
+        // The prelude's plans are short, so one that seems to go on has ended unheard.
+        if self.teamwork(id).basic && self.is_out_of_earshot(key, scope) {
+            self.retire_alone(id, Outcome::Irrelevant, term!("absent", self.name(leader)), true);
         }
     }
 }

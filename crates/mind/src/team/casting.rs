@@ -78,7 +78,7 @@ impl Turn<'_> {
     }
 
     /// Who may hold a role at first, cheapest first. Those whom the role names are given it even
-    /// if they are lost, so that finding others is a repair.
+    /// if they are lost, so that finding others is a repair, unless it can do without them.
     fn candidates(&self, post: &Post) -> Result<Vec<AgentId>, Stop> {
         let (role, page) = (self.library.role(post.node), &self.joint(post.joint).page);
         let mut priced = Vec::new();
@@ -92,6 +92,10 @@ impl Turn<'_> {
             if is_eligible && let Some(cost) = self.price(post, member)? {
                 priced.push((cost, member));
             }
+        }
+        let is_present = |&(_, member): &(f64, AgentId)| self.is_present(page, member);
+        if priced.iter().filter(|named| is_present(named)).count() >= role.least {
+            priced.retain(is_present);
         }
         priced.sort_by(|a, b| a.0.total_cmp(&b.0));
         Ok(priced.into_iter().map(|(_, member)| member).collect())

@@ -144,7 +144,10 @@ impl Turn<'_> {
         if !self.has_all_replies(id, question.clone(), scope) {
             return Ok(None);
         }
-        if herald != self.me && !end.settled {
+        if herald != self.me
+            && !end.settled
+            && !self.is_out_of_earshot(mix(id.0, herald.0.into()), scope)
+        {
             if self.is_present(&self.joint(id).page, herald) {
                 self.roles.watched.push(herald);
                 if self.is_overdue(

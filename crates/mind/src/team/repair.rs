@@ -5,6 +5,7 @@
 
 use consa_logic::{Stop, Term, sym, term};
 
+use super::joint::Joint;
 use super::page::{JointId, enlist};
 use super::role::{Post, Tally};
 use crate::turn::Turn;
@@ -97,6 +98,18 @@ impl Turn<'_> {
 
     fn open_repair(&mut self, post: &Post) -> Result<(), Stop> {
         let (role, page) = (&self.title_of(post), &self.joint(post.joint).page);
+        let head = term!("repair", role);
+        let is_inherited = |joint: &&Joint| {
+            joint.page.parent == Some(post.joint)
+                && joint.page.head == head
+                && joint.page.stage.end().is_none()
+        };
+        // A successor carries on with the repair that the lost leader opened.
+        if let Some(repair) = self.state.joints.iter().find(is_inherited).map(|joint| joint.page.id)
+        {
+            self.joint_mut(post.joint).repair = Some((repair, post.node, post.rounds.clone()));
+            return Ok(());
+        }
         let trouble =
             page.ledger.cast(post.node, &post.rounds).and_then(|cast| cast.trouble.clone());
         let (plan, cause) = (page.head.clone(), trouble.unwrap_or_else(|| term!("unfilled", role)));
@@ -109,7 +122,7 @@ impl Turn<'_> {
         others.retain(|&member| member != self.me);
         let key = mix(mix(post.joint.0, post.node.0.into()), self.state.pass);
         let repair = self
-            .convene(key, &term!("repair", role), &others, Some(post.joint))
+            .convene(key, &head, &others, Some(post.joint))
             .expect("the prelude defines `repair`");
         self.joint_mut(post.joint).repair = Some((repair, post.node, post.rounds.clone()));
         Ok(())
