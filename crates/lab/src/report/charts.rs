@@ -102,11 +102,10 @@ fn svg(draw: impl for<'s> FnOnce(&Area<'s>, &Area<'s>) -> Drawn) -> String {
     text
 }
 
-/// Axes with their names, ranges and tick labels.
-fn frame<'a, 's>(
-    area: &'a Area<'s>,
-    [x, y]: [(&str, Range<f64>, &dyn Fn(&f64) -> String); 2],
-) -> Drawn<Chart<'a, 's>> {
+/// An axis: its name, its range and how a tick is labelled.
+type Axis<'a> = (&'a str, Range<f64>, &'a dyn Fn(&f64) -> String);
+
+fn frame<'a, 's>(area: &'a Area<'s>, [x, y]: [Axis; 2]) -> Drawn<Chart<'a, 's>> {
     let mut chart = ChartBuilder::on(area)
         .margin(10)
         .x_label_area_size(42)
