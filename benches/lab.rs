@@ -2,11 +2,7 @@
 //!
 //! Run it with `cargo bench --bench lab`.
 
-#![expect(
-    clippy::disallowed_types,
-    clippy::disallowed_methods,
-    reason = "it times whole processes"
-)]
+#![expect(clippy::disallowed_types, reason = "it times whole processes")]
 
 use std::error::Error;
 use std::process::{Command, Stdio};

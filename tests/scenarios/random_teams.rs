@@ -17,6 +17,8 @@ struct Author {
     roles: u32,
     /// Whether members also take steps and tests for the team.
     takes_turns: bool,
+    /// Whether plans have `ForAll`, and there are outsiders to recruit.
+    is_open: bool,
 }
 
 impl Author {
@@ -89,6 +91,10 @@ impl Author {
     }
 
     fn team_step(&mut self, plan: u32, depth: u32) -> String {
+        if self.is_open && depth > 0 && self.rng.random_bool(0.3) {
+            self.roles += 1;
+            return format!(r#"ForAll("member(_Lane{}, [p, q])", {})"#, self.roles, self.team_step(plan, 0));
+        }
         if self.takes_turns && self.rng.random_bool(0.5) {
             return self.turn(plan, depth);
         }
@@ -142,9 +148,9 @@ impl Author {
         )
     }
 
-    fn world(seed: u64, takes_turns: bool) -> String {
+    fn world(seed: u64, takes_turns: bool, is_open: bool) -> String {
         let mut rng = Pcg64::seed_from_u64(seed);
-        let mut author = Self { agents: rng.random_range(2..=6), roles: 0, takes_turns, rng };
+        let mut author = Self { agents: rng.random_range(2..=6), roles: 0, takes_turns, is_open, rng };
         let mut plans = String::new();
         for plan in 0..PLANS {
             let stakes = [
@@ -164,10 +170,14 @@ impl Author {
         let faults: Vec<String> =
             (0..author.rng.random_range(0..5)).map(|_| author.fault()).collect();
         let policy = ["always", "always", "selective", "silent"].choose(&mut author.rng).unwrap();
+        let (uses, outsiders) = match is_open {
+            true => (r#"uses: ["consa:protocols/formation.ron"], "#, r#", (name: "x", count: 2, believes: "effort(Me, role(_), 1).")"#),
+            false => ("", ""),
+        };
         format!(
-            r#"frames: 30000,
+            r#"{uses}frames: 30000,
 settings: {{ "teamwork.policy": {policy}, "radio.loss": 0.3, "radio.duplicate": 0.2, "radio.delay": 4 }},
-agents: [(name: "a", count: {})], teams: [(name: "crew", members: ["a"], intends: "p0")],
+agents: [(name: "a", count: {}){outsiders}], teams: [(name: "crew", members: ["a"], intends: "p0")],
 plans: [
 {plans}],
 events: [{}]"#,
@@ -178,7 +188,7 @@ events: [{}]"#,
 }
 
 /// `CONSA_SEEDS=FROM..TO` runs other seeds than the quick share.
-fn check(takes_turns: bool) {
+fn check(takes_turns: bool, is_open: bool) {
     let range = std::env::var("CONSA_SEEDS").unwrap_or_else(|_| QUICK_SHARE.to_owned());
     let (from, to) = range.split_once("..").unwrap();
     let (mut failures, mut reached) = (
@@ -186,7 +196,7 @@ fn check(takes_turns: bool) {
         [("repaired", 0), ("succeeded", 0), ("contact", 0), ("panicked", 0), ("reopened", 0)],
     );
     for seed in (from.parse().unwrap()..to.parse().unwrap()).chain(ONCE_FAILED) {
-        let world = Author::world(seed, takes_turns);
+        let world = Author::world(seed, takes_turns, is_open);
         let run = Scene::new(&world).seed(seed).run();
         let real_panic = (run.of_kind("panicked").count() > 2 * world.matches("Panic(").count())
             .then(|| "a real panic".to_owned());
@@ -208,10 +218,15 @@ fn check(takes_turns: bool) {
 
 #[test]
 fn every_live_member_finishes_and_no_invariant_is_violated() {
-    check(false);
+    check(false, false);
 }
 
 #[test]
 fn so_it_is_when_members_take_steps_and_tests_in_turn() {
-    check(true);
+    check(true, false);
+}
+
+#[test]
+fn so_it_is_with_roles_for_each_answer_and_outsiders_to_recruit() {
+    check(false, true);
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use consa_engine::load::Request;
+use consa_engine::load::{Blueprint, Request};
 use consa_engine::{Ending, Episode, Summary, Transcript};
 use expect_test::Expect;
 use serde_json::Value;
@@ -42,15 +42,18 @@ impl Scene {
 
     /// A world with these fields, in the workshop unless it has a domain of its own.
     pub(crate) fn new(fields: &str) -> Self {
+        let phrases = r#"phrases: { "work(Job, _)": "do {Job}" },"#;
+        match fields.contains("domain:") {
+            true => Self::bare(fields),
+            false => Self::bare(&format!("domain: {WORKSHOP}, {phrases}\n{fields}")),
+        }
+    }
+
+    /// A world with these fields and no others.
+    pub(crate) fn bare(fields: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("scene.ron");
-        let phrases = r#"phrases: { "work(Job, _)": "do {Job}" },"#;
-        let workshop = if fields.contains("domain:") {
-            String::new()
-        } else {
-            format!("domain: {WORKSHOP}, {phrases}")
-        };
-        std::fs::write(&path, format!("World(format: 1, {workshop}\n{fields})")).unwrap();
+        std::fs::write(&path, format!("World(format: 1, {fields})")).unwrap();
         Self { _folder: Some(folder), ..Self::shipped(path.to_str().unwrap()) }
     }
 
@@ -79,9 +82,12 @@ impl Scene {
         Self { threads, ..self }
     }
 
+    pub(crate) fn world(&self) -> Arc<Blueprint> {
+        Arc::new(CATALOG.load(&self.request).unwrap_or_else(|report| panic!("{report}")))
+    }
+
     pub(crate) fn episode(&self) -> Episode {
-        let world =
-            Arc::new(CATALOG.load(&self.request).unwrap_or_else(|report| panic!("{report}")));
+        let world = self.world();
         Episode::new(world.clone(), self.seed, world.frames, self.threads).unwrap()
     }
 

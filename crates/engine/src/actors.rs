@@ -107,8 +107,7 @@ impl Message<Lease> for AgentActor {
 
     async fn handle(&mut self, mut lease: Lease, _: &mut Context<Self, ()>) {
         let Some(job) = lease.job.as_deref_mut() else { return };
-        let (library, conduct) =
-            (&self.0.library, &self.0.agents[job.agent.index()].settings.conduct);
+        let (library, conduct) = (&self.0.library, self.0.conduct(job.agent));
         let _span = tracing::trace_span!("turn", agent = %library.roster.name(job.agent), frame = job.now.0).entered();
         let mind = Mind {
             me: job.agent,

@@ -90,7 +90,7 @@ impl Setup {
         beliefs: &'a BeliefBase,
         now: Frame,
     ) -> Reasoner<'a> {
-        let budget = self.agents[agent.index()].settings.conduct.steps;
+        let budget = self.conduct(agent).steps;
         Reasoner { budget, ..Reasoner::new(&self.library.program, beliefs, now) }
     }
 }

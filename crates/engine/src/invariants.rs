@@ -1,10 +1,11 @@
 //! The promises that the engine makes of every run, checked against the ground truth.
 //!
 //! 1. No live member stays committed to a plan that its team has ended.
-//! 2. Nobody gains, by talk, a mutual belief that a teammate never held.
+//! 2. Nobody gains, by talk, a mutual belief that a teammate never held, or claims that others
+//!    know more than they do.
 //! 3. Each role has the holders that its leader counts on, or the plan has failed.
-//! 4. Every repair and negotiation ends.
-//! 5. No message takes effect twice.
+//! 4. Every repair, negotiation and forming of a team ends.
+//! 5. No message takes effect twice, and no item is sold twice.
 //!
 //! 1, 3 and 4 are judged `stress.settle` frames after the last fault. The only excuse for 1 or 3
 //! is a logged decision to stay silent.
@@ -45,6 +46,8 @@ struct Instance {
     began: Frame,
     ended: Option<Frame>,
     is_excused: bool,
+    /// If it is the forming of a team: the deepest that each member has known each fact to be known.
+    depths: BTreeMap<(Sym, Term), u32>,
 }
 
 /// The ground truth that the checker reads.
@@ -99,6 +102,7 @@ impl Checker {
             began: now,
             ended: None,
             is_excused: false,
+            depths: BTreeMap::new(),
         })
     }
 
@@ -135,6 +139,20 @@ impl Checker {
                     agreed.iter().find(|member| !record.ever_committed.contains(member))?;
                 return Some((agent, 2, term!("never_believed", *doubter, term!("jpg", plan))));
             }
+            What::Mind(Note::Knows { fact, depth, among, instance }) => {
+                let depths = &mut self.instances.get_mut(instance)?.depths;
+                let knows_enough = |other: &&Sym| {
+                    depths.get(&(**other, fact.clone())).is_some_and(|known| known + 1 >= *depth)
+                };
+                let doubter = among.iter().find(|other| !knows_enough(other)).copied();
+                let deepest = depths.entry((agent, fact.clone())).or_default();
+                *deepest = (*deepest).max(*depth);
+                return Some((agent, 2, term!("never_knew", doubter?, fact, *depth)));
+            }
+            What::Mind(Note::Closed { auction, items, outcome, .. }) => {
+                return is_oversold(outcome, items.as_ref())
+                    .then(|| (agent, 5, term!("sold_twice", auction, outcome)));
+            }
             What::Mind(Note::Committed { plan, instance }) => {
                 let record = self.instance(*instance, plan, now);
                 record.committed.insert(agent);
@@ -170,12 +188,7 @@ impl Checker {
         for record in self.instances.values_mut() {
             let invariant = match record.ended {
                 Some(ended) if !record.is_excused && has_settled(ended) => 1,
-                None if (record.plan.split::<1>(sym!("repair")).is_some()
-                    || is_negotiation(&record.plan))
-                    && has_settled(record.began) =>
-                {
-                    4
-                }
+                None if must_end(&record.plan) && has_settled(record.began) => 4,
                 _ => continue,
             };
             let stuck = std::mem::take(&mut record.committed);
@@ -216,6 +229,24 @@ impl Checker {
         }
         violations
     }
+}
+
+/// Whether a plan is one of the protocols that invariant 4 is about.
+fn must_end(plan: &Term) -> bool {
+    is_negotiation(plan)
+        || [sym!("repair"), sym!("form_team")]
+            .into_iter()
+            .any(|name| plan.split::<1>(name).is_some())
+}
+
+/// Whether an auction's outcome sells more units than it had, or awards one task twice.
+fn is_oversold(outcome: &Term, items: Option<&Term>) -> bool {
+    let outcome = outcome.as_list().unwrap_or_default();
+    let seconds = |name| outcome.iter().filter_map(move |item| Some(&item.split::<3>(name)?[1]));
+    let sold: f64 = seconds(sym!("sold")).filter_map(Term::as_f64).sum();
+    let mut tasks = BTreeSet::new();
+    items.and_then(Term::as_f64).is_some_and(|items| sold > items)
+        || !seconds(sym!("awarded")).all(|task| tasks.insert(task))
 }
 
 impl Inspection<'_, '_> {

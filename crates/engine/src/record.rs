@@ -78,7 +78,7 @@ impl Record {
                     _ => return,
                 }
             }
-            What::Mind(Note::Repaired { .. }) => "repairs",
+            What::Mind(Note::Repaired { .. } | Note::Recruited { .. }) => "repairs",
             What::Violated { .. } => "violations",
             _ => return,
         };

@@ -134,6 +134,9 @@ impl<'a, W: Write> Transcript<'a, W> {
             What::Mind(Note::Appraised { stage, claim, appraisal }) if !appraisal.argue => {
                 aside(term!("lets_pass", Term::atom(stage), claim))
             }
+            What::Mind(Note::Vetoed { strategy, offer }) => {
+                aside(term!("holds_back", strategy, offer))
+            }
             What::Mind(Note::Reopened { plan, .. }) => aside(term!("reopens", plan)),
             What::Mind(Note::Conflict { claim, against }) => {
                 aside(term!("finds_conflict", claim, against))

@@ -10,7 +10,7 @@ use crate::load::Blueprint;
 use crate::{Event, What};
 
 /// The predicates that state what has happened. Each is kept only if the world reads it.
-pub(crate) const HISTORY: [(&str, u32); 16] = [
+pub(crate) const HISTORY: [(&str, u32); 19] = [
     ("drawn", 2),
     ("alive", 1),
     ("lost", 1),
@@ -24,6 +24,9 @@ pub(crate) const HISTORY: [(&str, u32); 16] = [
     ("took", 2),
     ("repaired", 1),
     ("succeeded", 1),
+    ("recruited", 2),
+    ("formed", 4),
+    ("auctioned", 3),
     ("happened", 1),
     ("believes", 2),
     ("measure", 2),
@@ -120,6 +123,15 @@ impl Truth {
             What::Mind(Note::Took { role, .. }) => [Some(term!("took", agent(), role)), None],
             What::Mind(Note::Repaired { role, .. }) => [Some(term!("repaired", role)), None],
             What::Mind(Note::Succeeded { .. }) => [Some(term!("succeeded", agent())), None],
+            What::Mind(Note::Recruited { role, recruit, .. }) => {
+                [Some(term!("repaired", role)), Some(term!("recruited", *recruit, role))]
+            }
+            What::Mind(Note::Formed { job, initiator, team, plan, .. }) => {
+                [Some(term!("formed", job, initiator, team, plan)), None]
+            }
+            What::Mind(Note::Closed { auction, outcome, bids, .. }) => {
+                [Some(term!("auctioned", auction, outcome, *bids)), None]
+            }
             _ => return,
         };
         facts.iter().flatten().for_each(|fact| self.state_if_read(setup, fact));

@@ -80,7 +80,7 @@ impl Word {
             "know_ref" => Self::KnowRef,
             "me" | "now" => Self::Library(1),
             "member" | "length" | "reverse" | "last" | "sort" | "msort" | "sum_list"
-            | "max_list" | "min_list" => Self::Library(2),
+            | "max_list" | "min_list" | "assignment" => Self::Library(2),
             "between" | "append" | "select" | "nth0" | "nth1" | "distance" => Self::Library(3),
             _ => return None,
         })
@@ -256,6 +256,7 @@ pub(crate) fn library(goal: &Term) -> Result<Box<dyn Iterator<Item = Vec<Term>> 
             })));
         }
         "append" => Some(Term::list_onto(list(&first)?, second)),
+        "assignment" => Some(crate::assignment::assign(&list(&first)?)?),
         "length" => Some(Term::Int(list(&first)?.len() as i64)),
         "reverse" => Some(Term::list(list(&first)?.into_iter().rev())),
         "last" => list(&first)?.pop(),

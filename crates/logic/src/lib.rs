@@ -5,6 +5,7 @@
 //! of `consa`, and its interface may change in any release.
 
 mod arithmetic;
+mod assignment;
 mod belief;
 mod bindings;
 mod builtin;

@@ -9,6 +9,7 @@ use consa_logic::{
 use crate::act::{inform, matches, particularity, request};
 use crate::commitments::Stack;
 use crate::errand::Errand;
+use crate::market::{Letter, Trade};
 use crate::memos::{Memo, State};
 use crate::message::Body;
 use crate::team::{JointId, Move};
@@ -88,7 +89,7 @@ impl Turn<'_> {
             return Ok(self.await_act(key, exchange, call, env, scope));
         }
         if let Some(&State::Convening(id)) = self.recall(key) {
-            return Ok(self.await_convened(key, id, call, env));
+            return Ok(self.await_convened(key, id, call, env, scope));
         }
         let Some((utterance, primitive)) = self.choose_act(call)? else {
             let needless = self.aims(call).iter().try_fold(false, |so_far, aim| {
@@ -107,6 +108,10 @@ impl Turn<'_> {
         to.retain(|&hearer| hearer != self.me);
         if let Some([plan]) = content.split(sym!("jointly")) {
             return Ok(self.propose(key, plan, &to, scope));
+        }
+        if let Some((auction, trade)) = Trade::spoken(&content) {
+            self.send(to, utterance, Body::Trade { auction, trade });
+            return Ok(Status::Done);
         }
         let exchange = if primitive.name() == Some(sym!("inform")) {
             let Some(answer) = self.reasoner().explaining().best(&content, &content)? else {
@@ -371,6 +376,11 @@ impl Turn<'_> {
             Body::Cancel { ticket } => {
                 self.state.stacks.retain(|stack| !matches!(stack, Stack::Errand(errand) if (errand.from, errand.ticket) == (from, ticket)));
             }
+            Body::Trade { ref auction, ref trade } => self.agenda.mail.push(Letter {
+                from,
+                auction: auction.clone(),
+                trade: trade.clone(),
+            }),
             Body::Agree | Body::Team { .. } => {}
         }
         Ok(())

@@ -73,6 +73,14 @@ impl Library {
                 [x, y] if x.as_f64().and(y.as_f64()).is_some() => {
                     format!("({})", words(items).join(", "))
                 }
+                // Lists of things, as opposed to points, are taken to come in turn.
+                _ if items.iter().all(|item| {
+                    item.as_list()
+                        .is_some_and(|inner| inner.iter().all(|part| part.as_f64().is_none()))
+                }) =>
+                {
+                    words(items).join("; then ")
+                }
                 _ => enumerate(words(items), "and"),
             };
         }
@@ -111,7 +119,7 @@ impl Library {
 
     /// Starts a sentence with a capital, unless it starts with an agent's name.
     pub fn capitalise(&self, sentence: String) -> String {
-        let first_word = sentence.split([' ', ',', ':', '.']).next().unwrap_or_default();
+        let first_word = sentence.split([' ', ',', ':', '.', '\'']).next().unwrap_or_default();
         let mut letters = sentence.chars();
         match letters.next() {
             Some(first) if self.roster.id(&Term::atom(first_word)).is_none() => {

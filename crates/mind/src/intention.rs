@@ -7,7 +7,9 @@ use consa_logic::{Answer, Bindings, Stop, Term, term};
 use crate::memos::{Memo, State};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix, part};
-use crate::{Callee, Effect, Logic, Note, Outcome, Plan, PlanId, Quantity, Ticket, variable};
+use crate::{
+    Callee, Effect, Faculty, Logic, Note, Outcome, Plan, PlanId, Quantity, Ticket, variable,
+};
 
 /// One way to carry out a call or to reach a goal.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,7 +92,7 @@ impl<'a> Turn<'a> {
                     utility: None,
                 }
             }
-            Callee::TakeOver | Callee::Argue => return None,
+            Callee::Faculty(_) => return None,
         })
     }
 
@@ -154,8 +156,13 @@ impl<'a> Turn<'a> {
             Some(Callee::Plan(_)) => self.follow_plans(key, &call, env, scope),
             Some(&Callee::Team(plan)) => self.sub_team_plan(key, plan, &call, env, scope),
             Some(Callee::Act(_)) => self.speak(key, &call, None, env, scope),
-            Some(Callee::Argue) => self.argue(key, &call.args()[0], env, scope),
-            Some(Callee::TakeOver) => Ok(self.take_over(&call.args()[0], scope)),
+            Some(Callee::Faculty(faculty)) => match faculty {
+                Faculty::TakeOver => Ok(self.take_over(&call.args()[0], scope)),
+                Faculty::Argue => self.argue(key, &call.args()[0], env, scope),
+                Faculty::Confer => self.confer(key, &call, scope),
+                Faculty::Host => self.host(key, &call, env, scope),
+                Faculty::Bid => self.bid_in(key, &call, env, scope),
+            },
             None => Ok(Status::Failed(term!("cannot", call.canonical()))),
         }
     }

@@ -43,10 +43,34 @@ pub enum Callee {
     Action(usize),
     /// A speech act, by its place in [`Library::acts`].
     Act(usize),
+    /// A step that the mind itself takes.
+    Faculty(Faculty),
+}
+
+/// The steps of the protocols that plans cannot express.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Faculty {
     /// `take_over(Role)`: the one step of repair that changes who holds a role.
     TakeOver,
     /// `argue(Agreed)`: the argumentation stage of a negotiation.
     Argue,
+    /// `confer(Job)`: a member's part in forming a team.
+    Confer,
+    /// `run_auction(Auction, Mechanism, Terms, Outcome)`.
+    Host,
+    /// `bid_in(Auction, Host, Strategy, Outcome)`.
+    Bid,
+}
+
+impl Faculty {
+    /// Each, with the name and arity that call it.
+    pub const ALL: [(&str, u32, Self); 5] = [
+        ("take_over", 1, Self::TakeOver),
+        ("argue", 1, Self::Argue),
+        ("confer", 1, Self::Confer),
+        ("run_auction", 4, Self::Host),
+        ("bid_in", 4, Self::Bid),
+    ];
 }
 
 impl Library {
@@ -89,7 +113,7 @@ impl Library {
     }
 
     pub(crate) fn node(&self, id: NodeId) -> &Node {
-        &self.nodes[id.0 as usize]
+        &self.nodes[id.index()]
     }
 
     pub(crate) fn role(&self, id: NodeId) -> &Role {

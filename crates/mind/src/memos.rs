@@ -9,6 +9,7 @@ use crate::AgentId;
 use crate::dialogue::Exchange;
 use crate::goal::{Goal, Journey};
 use crate::intention::Call;
+use crate::market::{Bidder, Host};
 use crate::team::JointId;
 
 /// Memos by the path to their step. A pass that does not reach a step cancels it.
@@ -50,6 +51,8 @@ pub(crate) enum State {
     Talking(Box<Exchange>),
     /// The step waits on a team plan that this agent proposed.
     Convening(JointId),
+    Hosting(Box<Host>),
+    Bidding(Box<Bidder>),
     /// The leader who has had the report on a role.
     Reported(AgentId),
     /// Something has been noted once.
@@ -94,10 +97,17 @@ impl Memos {
     pub(crate) fn sweep(&mut self, is_stale: impl Fn(&Memo) -> bool) -> Vec<(u64, State)> {
         let mut unfinished = Vec::new();
         for (key, memo) in self.held.extract_if(|_, memo| is_stale(memo)) {
-            use State::{Acting, Calling, Convening, Keeping, Pursuing, Talking};
+            use State::{Acting, Bidding, Calling, Convening, Hosting, Keeping, Pursuing, Talking};
             if matches!(
                 memo.state,
-                Acting(None) | Calling(_) | Pursuing(_) | Keeping(_) | Talking(_) | Convening(_)
+                Acting(None)
+                    | Calling(_)
+                    | Pursuing(_)
+                    | Keeping(_)
+                    | Talking(_)
+                    | Convening(_)
+                    | Hosting(_)
+                    | Bidding(_)
             ) {
                 unfinished.push((key, memo.state.clone()));
             }

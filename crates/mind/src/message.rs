@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use consa_logic::{Belief, Term};
 
+use crate::market::Trade;
 use crate::team::{JointId, Move, Page};
 use crate::{AgentId, Note, Utterance, Wish};
 
@@ -68,7 +69,11 @@ impl Message {
                 is_debate
                     || matches!(
                         step,
-                        Move::Propose | Move::End | Move::Ask { .. } | Move::Turn(Some(_))
+                        Move::Propose
+                            | Move::End
+                            | Move::Minute { .. }
+                            | Move::Ask { .. }
+                            | Move::Turn(Some(_))
                     )
             }
             _ => false,
@@ -92,6 +97,8 @@ pub(crate) enum Body {
     Outcome { ticket: Ticket, result: Result<Term, Term>, refusal: Option<Term> },
     /// A request is no longer wanted.
     Cancel { ticket: Ticket },
+    /// A move in an auction.
+    Trade { auction: Term, trade: Trade },
     /// A move about a joint commitment, with the speaker's record of it and of those above it,
     /// any teammates whose loss it reports, and any facts that it tells.
     Team { subject: JointId, step: Move, pages: Vec<Page>, lost: Vec<AgentId>, facts: Vec<Belief> },

@@ -88,6 +88,23 @@ pub enum Note {
     Vacant { role: Term, plan: Term, instance: JointId, cause: Term },
     /// It took a vacant role over.
     Repaired { role: Term, plan: Term, instance: JointId },
+    /// As leader, it brought an outsider in for a vacant role.
+    Recruited { role: Term, plan: Term, instance: JointId, recruit: Sym },
+    /// It holds a group message's fact, and that everyone `among` knows it to this depth.
+    Knows { fact: Term, depth: u32, among: Vec<Sym>, instance: JointId },
+    /// It came out of a discussion that formed a team.
+    Formed { job: Term, initiator: Term, team: Term, plan: Term, instance: JointId },
+    /// As host, it closed an auction.
+    Closed {
+        auction: Term,
+        mechanism: Term,
+        instance: JointId,
+        items: Option<Term>,
+        outcome: Term,
+        bids: u32,
+    },
+    /// Its strategy offered a bid that the mechanism does not allow.
+    Vetoed { strategy: Term, offer: Term },
     /// It became a plan's leader by succession.
     Succeeded { plan: Term, instance: JointId, term: u32 },
 }

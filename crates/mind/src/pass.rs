@@ -123,6 +123,8 @@ impl Turn<'_> {
                 State::Keeping(goal) => self.abandon(term!("achieve", goal)),
                 State::Talking(exchange) => self.call_off(Ticket(key), &exchange),
                 State::Convening(id) => self.withdraw_proposal(id),
+                State::Hosting(host) => self.close_auction(&host, &term!("[]")),
+                State::Bidding(bidder) => self.quit_auction(&bidder),
                 _ => {}
             }
         }

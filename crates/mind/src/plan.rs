@@ -29,7 +29,11 @@ pub type PlanId = usize;
 
 /// A step's place in its library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId(pub u32);
+pub struct NodeId {
+    index: u32,
+    /// Within a team's `ForAll`: for which answer, from 1. Each has its own entries in the ledger.
+    lane: u32,
+}
 
 /// A term, and where it was written.
 #[derive(Clone, Debug)]
@@ -95,7 +99,7 @@ pub struct Teamwork {
     pub overdue: Option<u32>,
     /// The fewest members with which it can go on.
     pub quorum: Option<usize>,
-    /// Whether its roles are not repaired, as in the prelude's plans.
+    /// Whether it is neither repaired nor argued over, as the protocols' own plans are not.
     pub basic: bool,
     /// Whether its body has named roles.
     pub has_roles: bool,
@@ -154,6 +158,8 @@ pub enum Step {
     While(Logic, NodeId),
     /// Repeat for each answer to the goal.
     ForEach(Logic, NodeId),
+    /// For all answers to the goal at once, failing with the first that fails.
+    ForAll(Logic, NodeId),
     /// Repeat this many times.
     Repeat(Quantity, NodeId),
     /// Fail if the step takes more frames than this.
@@ -186,7 +192,7 @@ pub struct Inquiry {
 /// A part in a team plan.
 #[derive(Debug)]
 pub struct Role {
-    /// Its name. For work that everyone does, the work itself.
+    /// Its name, which within a `ForAll` may have variables. For work that everyone does, the work itself.
     pub name: Term,
     /// How many hold it.
     pub seats: Seats,
@@ -227,6 +233,29 @@ pub enum Seats {
     Everyone,
 }
 
+impl NodeId {
+    pub(crate) const FIRST: Self = Self { index: 0, lane: 0 };
+    pub(crate) const LAST: Self = Self { index: u32::MAX, lane: u32::MAX };
+
+    /// The step at this place in [`Library::nodes`](crate::Library::nodes).
+    pub fn at(index: usize) -> Self {
+        Self { index: index as u32, lane: 0 }
+    }
+
+    /// Its place, for indexing.
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+
+    pub(crate) fn in_lane(self, lane: u32) -> Self {
+        Self { lane, ..self }
+    }
+
+    pub(crate) fn number(self) -> u64 {
+        u64::from(self.lane) << 32 | u64::from(self.index)
+    }
+}
+
 impl Logic {
     /// Gives an error this place, unless a rule has given it one.
     pub fn locate(&self, stop: Stop) -> Stop {
@@ -263,8 +292,9 @@ impl Quantity {
 }
 
 impl Role {
-    /// The name of a named role.
+    /// A named role's name, without its arguments.
     pub(crate) fn title(&self) -> Option<Sym> {
-        self.name.as_atom().filter(|_| self.seats != Seats::Everyone && self.actor.is_none())
+        let is_named = self.seats != Seats::Everyone && self.actor.is_none();
+        is_named.then(|| self.name.name().unwrap_or(consa_logic::sym!("role")))
     }
 }

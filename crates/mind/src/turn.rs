@@ -75,8 +75,8 @@ impl<'a> Mind<'a> {
             turn.take_in(input)?;
         }
         let replies = turn.effects.len();
-        while turn.again || turn.beliefs.topics().meets(turn.state.watch | turn.library.absence) {
-            turn.pass()?;
+        while turn.is_moving() || !turn.agenda.mail.is_empty() {
+            if turn.is_moving() { turn.pass() } else { turn.answer_strays() }?;
         }
         turn.speak_for_teams(replies)
     }
@@ -110,6 +110,11 @@ impl<'a> Mind<'a> {
 }
 
 impl Turn<'_> {
+    /// Whether another pass may get further.
+    fn is_moving(&self) -> bool {
+        self.again || self.beliefs.topics().meets(self.state.watch | self.library.absence)
+    }
+
     fn take_in(&mut self, input: &Input) -> Result<(), Stop> {
         let memo = if let Input::Finished(Ticket(key), _) = input {
             self.state.memos.get(key)

@@ -37,6 +37,8 @@ pub(crate) struct Scope {
     pub(crate) work: Work,
     /// Whether the step is taken only for the sake of a goal, the agent's own or a teammate's.
     pub(crate) is_means: bool,
+    /// Which answer of a team's `ForAll` the step is for, from 1.
+    pub(crate) lane: u32,
 }
 
 /// Whose work a step is.
@@ -79,11 +81,11 @@ pub(crate) mod part {
 
 impl Scope {
     pub(crate) fn root(key: u64) -> Self {
-        Self { key, stack: key, depth: 0, joint: None, work: Work::Alone, is_means: false }
+        Self { key, stack: key, depth: 0, joint: None, work: Work::Alone, is_means: false, lane: 0 }
     }
 
     pub(crate) fn key_of(&self, node: NodeId) -> u64 {
-        mix(self.key, node.0.into())
+        mix(self.key, node.index() as u64)
     }
 
     /// The scope inside a plan or goal called here.
@@ -159,7 +161,7 @@ impl Turn<'_> {
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
-        let node = self.library.node(id);
+        let (node, id) = (self.library.node(id), id.in_lane(scope.lane));
         let status = self.tick().and_then(|()| deep(|| self.walk_once(id, env, scope)));
         let status = status.and_then(|status| {
             if env.is_oversized() { Err(Cause::TooLarge.into()) } else { Ok(status) }
@@ -174,7 +176,11 @@ impl Turn<'_> {
         if let Work::Team(joint, rounds) = &scope.work {
             match node.step {
                 // These results do not follow from the ledger's other entries.
-                Step::Together(..) | Step::Within(..) | Step::Pause(_) | Step::Maintain(..) => {
+                Step::Together(..)
+                | Step::ForAll(..)
+                | Step::Within(..)
+                | Step::Pause(_)
+                | Step::Maintain(..) => {
                     if let Some(result) = self.joint(*joint).page.ledger.verdict(id, rounds) {
                         return Ok(Status::replay(&result, &node.variables, env));
                     }
@@ -195,8 +201,10 @@ impl Turn<'_> {
         if let Some(result) = status.result(&node.variables, env) {
             self.remember(key, scope, State::Finished(result));
             // The next pass leaves out, and so cancels, whatever this step cut short.
-            self.again |=
-                matches!(node.step, Step::Together(..) | Step::Within(..) | Step::Maintain(..));
+            self.again |= matches!(
+                node.step,
+                Step::Together(..) | Step::ForAll(..) | Step::Within(..) | Step::Maintain(..)
+            );
         }
         Ok(status)
     }
@@ -243,6 +251,7 @@ impl Turn<'_> {
             Step::While(_, body) | Step::ForEach(_, body) | Step::Repeat(_, body) => {
                 self.repeat(id, *body, env, scope)?
             }
+            Step::ForAll(goal, body) => self.for_all(id, goal, *body, env, scope)?,
             Step::Within(frames, step) => self.within(key, frames, *step, env, scope)?,
             Step::Pause(frames)
                 if self.keeps_time(scope) && self.has_elapsed(key, scope, frames, env)? =>
@@ -356,6 +365,31 @@ impl Turn<'_> {
             }
         }
         Ok(if done >= needed { Status::Done } else { Status::Running })
+    }
+
+    fn for_all(
+        &mut self,
+        id: NodeId,
+        goal: &Logic,
+        body: NodeId,
+        env: &Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let Some(answers) = self.test(id, goal, Want::All, env, scope)? else {
+            return Ok(Status::Running);
+        };
+        let mut status = Status::Done;
+        for (lane, answer) in (1..).zip(answers.iter()) {
+            let inner = Scope { key: mix(scope.key_of(id), lane.into()), lane, ..scope.clone() };
+            let mut own = env.clone();
+            own.unify_foreign(&self.library.node(id).variables, answer);
+            match self.walk(body, &mut own, &inner)? {
+                Status::Done => {}
+                Status::Running => status = Status::Running,
+                failed => return Ok(failed),
+            }
+        }
+        Ok(status)
     }
 
     /// Whether this agent's clock counts here. In a team's body it may be the leader's that does.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use consa_logic::{Changing, Clause, Key, Place, Program, Sym, Term, Variables, term};
-use consa_mind::{Callee, Library, Quantity};
+use consa_mind::{Callee, Faculty, Library, Quantity};
 
 use super::file::{CaseFile, WorldFile};
 use super::gather::{Gathering, built_in};
@@ -16,7 +16,7 @@ use crate::record::MEASURES;
 use crate::{Domain, DomainKind, script, settings, truth};
 
 /// The predicates that the engine states in agents' beliefs, or gives to all.
-const ENGINE_PREDICATES: [(&str, u32); 21] = [
+const ENGINE_PREDICATES: [(&str, u32); 32] = [
     ("actor", 2),
     ("refused", 3),
     ("done", 2),
@@ -38,6 +38,17 @@ const ENGINE_PREDICATES: [(&str, u32); 21] = [
     ("pwag", 2),
     ("can_fill", 3),
     ("out_of_range", 1),
+    ("auction", 2),
+    ("terms", 3),
+    ("status", 3),
+    ("registered", 2),
+    ("bid", 5),
+    ("offered", 3),
+    ("result", 2),
+    ("round_trip", 1),
+    ("minuted", 2),
+    ("formed", 4),
+    ("unformed", 2),
 ];
 
 const DEFAULT_FRAMES: u32 = 10_000;
@@ -201,8 +212,9 @@ fn declare_actions(
     library: &mut Library,
     loader: &mut Loader,
 ) {
-    library.callees.insert(Key::new(Sym::new("take_over"), 1), vec![Callee::TakeOver]);
-    library.callees.insert(Key::new(Sym::new("argue"), 1), vec![Callee::Argue]);
+    for (name, arity, faculty) in Faculty::ALL {
+        library.callees.insert(Key::new(Sym::new(name), arity), vec![Callee::Faculty(faculty)]);
+    }
     for (action, written) in domain.actions() {
         if let Some(text) = written.as_ref().or(section) {
             plans::declare(

@@ -126,6 +126,8 @@ pub(crate) enum PlanFile {
         stakes: StakesFile,
         overdue: Option<Text>,
         quorum: Option<Text>,
+        #[serde(default)]
+        basic: bool,
         body: StepFile,
     },
 }
@@ -166,6 +168,7 @@ pub(crate) enum StepFile {
     AtLeast(Text, Vec<Self>),
     While(Text, Box<Self>),
     ForEach(Text, Box<Self>),
+    ForAll(Text, Box<Self>),
     Repeat(Text, Box<Self>),
     Within(Text, Box<Self>),
     Pause(Text),

@@ -12,6 +12,9 @@ use super::{Catalog, FORMAT, Loader, Text, source, suggest};
 /// What starts the path of a shipped file in `uses` or `--config`.
 pub(super) const SHIPPED: &str = "consa:";
 
+/// The shipped parts whose rules read what a world may or may not define.
+const PROTOCOLS: &str = "protocols/";
+
 /// A world's files, each after those that it uses.
 pub(crate) struct Gathering<'a> {
     catalog: &'a Catalog,
@@ -78,6 +81,9 @@ impl<'a> Gathering<'a> {
             .map_err(|problem| loader.error_at(named_at, format!("cannot read `{name}`"), problem))
             .ok()?;
         let file = world_file(loader, &name, &text)?;
+        if matches!(&origin, Origin::Shipped(path) if path.starts_with(PROTOCOLS)) {
+            loader.trust_latest();
+        }
         self.open.push(identity);
         for used in &file.uses {
             let target = match (used.value.strip_prefix(SHIPPED), &origin) {
@@ -103,7 +109,7 @@ pub(super) fn shipped(catalog: &Catalog, path: &str) -> Result<String, String> {
 /// Reads a part that comes with the engine.
 pub(crate) fn built_in(loader: &mut Loader, name: &str, text: &str) -> Option<WorldFile> {
     let file = world_file(loader, &format!("{SHIPPED}{name}"), text);
-    loader.trusted.push(loader.sources.iter().count() as u32);
+    loader.trust_latest();
     file
 }
 

@@ -83,6 +83,11 @@ impl Loader {
         }
     }
 
+    /// Marks the source that was last added as one that comes with the engine.
+    pub(crate) fn trust_latest(&mut self) {
+        self.trusted.push(self.sources.iter().count() as u32);
+    }
+
     pub(crate) fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| !diagnostic.is_warning)
     }
@@ -381,6 +386,10 @@ impl Loader {
 
     /// A whole number within `range` that built-in predicates may work out: `N where length(param(list), N)`.
     pub fn computed_whole(&mut self, text: &Text, range: RangeInclusive<u32>) -> u32 {
+        let parsed = parse_term(&text.value, &mut Variables::default());
+        if !parsed.is_ok_and(|parsed| parsed.term.split::<2>(sym!("where")).is_some()) {
+            return self.whole(text, range);
+        }
         let mut variables = Variables::default();
         let quantity = self.quantity(text, &mut variables);
         let (program, beliefs) = (Program::default(), BeliefBase::new(sym!("self")));

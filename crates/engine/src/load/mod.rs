@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use consa_logic::{Belief, Sym, Term};
-use consa_mind::{AgentId, Library, Logic, PlanId, Quantity};
+use consa_mind::{AgentId, Conduct, Library, Logic, PlanId, Quantity};
 
 pub use diagnostic::{Diagnostic, Report, suggest};
 pub(crate) use file::TeamFile;
@@ -132,12 +132,19 @@ impl Blueprint {
         };
         self.sources.iter().filter(move |(name, _)| !is_change(name)).map(|(_, text)| text)
     }
+
+    /// An agent's settings, as its mind has them.
+    pub fn conduct(&self, agent: AgentId) -> &Conduct {
+        &self.agents[agent.index()].settings.conduct
+    }
+
     /// Whether two agents have a standing team in common, or neither has any.
     pub(crate) fn are_teammates(&self, a: AgentId, b: AgentId) -> bool {
         let [a, b] = [a, b].map(|agent| &self.agents[agent.index()].teams);
         a.is_empty() && b.is_empty()
             || a.iter().any(|own| b.iter().any(|theirs| theirs.team == own.team))
     }
+
     /// Whether the file at `path` is one of the world's own, or a config.
     pub fn was_read_from(&self, path: &Path) -> bool {
         path.canonicalize().is_ok_and(|path| {

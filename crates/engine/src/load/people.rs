@@ -76,7 +76,7 @@ impl<'f> People<'f> {
             );
         }
         let names: Vec<Sym> = match &file.count {
-            Some(count) => (1..=loader.whole(count, 0..=room))
+            Some(count) => (1..=loader.computed_whole(count, 0..=room))
                 .map(|number| Sym::new(&format!("{stem}{number}")))
                 .collect(),
             None => vec![Sym::new(stem)],

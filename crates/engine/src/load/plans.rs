@@ -32,7 +32,7 @@ pub(crate) fn declare(
         (Some(Callee::Plan(_)), _) => "an individual plan",
         (Some(Callee::Team(_)), _) => "a team plan",
         (Some(Callee::Act(_)), _) => "a speech act",
-        (Some(Callee::Action(_) | Callee::TakeOver | Callee::Argue), _) => "an action",
+        (Some(Callee::Action(_) | Callee::Faculty(_)), _) => "an action",
     };
     loader.error(
         text,
@@ -41,7 +41,7 @@ pub(crate) fn declare(
     );
 }
 
-/// Compiles every plan. The first file is the prelude.
+/// Compiles every plan.
 pub(crate) fn compile(files: &[WorldFile], library: &mut Library, loader: &mut Loader) {
     let mut heads = Vec::new();
     for (id, plan) in files.iter().flat_map(|file| &file.plans).enumerate() {
@@ -57,8 +57,8 @@ pub(crate) fn compile(files: &[WorldFile], library: &mut Library, loader: &mut L
         }
         heads.push((plan, head.unwrap_or_else(|| term!("true")), variables));
     }
-    for (id, (file, head, variables)) in heads.into_iter().enumerate() {
-        let plan = self::plan(file, head, variables, id < files[0].plans.len(), library, loader);
+    for (file, head, variables) in heads {
+        let plan = self::plan(file, head, variables, library, loader);
         library.plans.push(plan);
     }
 }
@@ -67,7 +67,6 @@ fn plan(
     file: &PlanFile,
     head: Term,
     variables: Variables,
-    basic: bool,
     library: &mut Library,
     loader: &mut Loader,
 ) -> Plan {
@@ -80,7 +79,9 @@ fn plan(
     let effects = effects.iter().map(|effect| steps.term(effect).term).collect();
     let (body, utility, team) = match file {
         PlanFile::Plan { utility, .. } => (steps.private(body), steps.quantity(utility), None),
-        PlanFile::Team { willing, cue, observed, policy, stakes, overdue, quorum, .. } => {
+        PlanFile::Team {
+            willing, cue, observed, policy, stakes, overdue, quorum, basic, ..
+        } => {
             let grounds = requires.take();
             let (body, has_roles) = steps.team_body(grounds.clone(), body);
             if let (None, None, Some(part)) | (Some(part), None, _) | (None, Some(part), _) =
@@ -113,7 +114,7 @@ fn plan(
                 },
                 overdue: steps.whole(overdue, 0),
                 quorum: steps.whole(quorum, 1).map(|quorum| quorum as usize),
-                basic,
+                basic: *basic,
                 has_roles,
                 has_turns: steps.has_turns,
             };

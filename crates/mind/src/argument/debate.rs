@@ -12,8 +12,7 @@ use consa_logic::{Belief, Bindings, Origin, Stop, Term, sym, term};
 use super::economy::CONTINUING;
 use super::toulmin::Argument;
 use crate::act::inform;
-use crate::commitments::Stack;
-use crate::team::{Joint, JointId, Move, Page, enlist};
+use crate::team::{JointId, Move, Page, enlist};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix, part};
 use crate::{AgentId, Note};
@@ -90,8 +89,7 @@ impl Turn<'_> {
             ..Page::new(id, None, plan, head.canonical(), members)
         };
         page.lead.agent = self.me;
-        self.state.joints.push(Joint::new(page, self.now));
-        self.state.stacks.push(Stack::Joint(id));
+        self.take_up(page);
         self.again = true;
     }
 

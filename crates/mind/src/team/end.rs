@@ -230,6 +230,9 @@ impl Turn<'_> {
         // Even if it was moved on while gathering confirmations, nobody must go on waiting for it.
         let page = Page { stage: Stage::Ended(end.settle()), withholds: false, ..page };
         self.agenda.concluded.extend(page.debate.is_some().then(|| page.clone()));
+        if page.minute.is_some() {
+            self.conclude_discussion(&page);
+        }
         self.remember_page(page);
     }
 

@@ -102,10 +102,18 @@ impl Turn<'_> {
                 }) =>
             {
                 // Of two openings that cross, the later agent's is simply absorbed.
-                if joint.leader() == from || joint.page.debate.is_none() {
+                if joint.leader() == from || !joint.page.may_cross() {
                     joint.invitation =
                         Some((from, is_only_hearer && matches!(step, Move::Propose)));
                 }
+                false
+            }
+            Move::Minute { again: true } => {
+                joint.clerk.spoken_of = None;
+                false
+            }
+            &Move::Acknowledge(sitting, bid) => {
+                joint.clerk.acknowledged.insert(from, (sitting, bid));
                 false
             }
             Move::End if is_only_hearer => {
@@ -157,6 +165,22 @@ impl Turn<'_> {
         if let Some(debate) = &theirs.debate {
             page.debate.get_or_insert_with(|| debate.clone()).merge(debate);
         }
+        if let Some(minute) = &theirs.minute {
+            if page.minute.as_ref().is_none_or(|own| own.mark < minute.mark) {
+                page.minute = Some(minute.clone());
+            }
+            // Two who open one discussion at once may not have asked the same agents.
+            theirs.members.iter().for_each(|&member| page.admit(member));
+        }
+        for &recruit in theirs
+            .recruits
+            .iter()
+            .filter(|recruit| !page.recruits.contains(recruit))
+            .collect::<Vec<_>>()
+        {
+            page.admit(recruit);
+            page.recruits.push(recruit);
+        }
         theirs.declined.iter().for_each(|&member| enlist(&mut page.declined, member));
         theirs.left.iter().for_each(|&member| enlist(&mut page.left, member));
         // A follower who began early cannot cut a handshake short.
@@ -195,7 +219,7 @@ impl Turn<'_> {
             let (id, lead, head) = (theirs.id, joint.leader(), joint.page.head.clone());
             if !had_ended && joint.page.stage.is_settled() {
                 self.agenda.closings.push(id);
-            } else if lead != me && theirs.debate.is_none() {
+            } else if lead != me && !theirs.may_cross() {
                 joint.behind = Behind::AllBut(from);
                 let news = term!("leads", self.name(lead), head);
                 self.joint_mut(id).announce(news, Urgency::Owed);
@@ -209,8 +233,13 @@ impl Turn<'_> {
         let has_parent = theirs.parent.map(|parent| {
             self.find_joint(parent).is_some_and(|joint| joint.page.stage.end().is_none())
         });
-        let concerns = if theirs.invited {
-            is_proposal && has_parent != Some(false)
+        let is_recruit = theirs.recruits.contains(&self.me) && theirs.stage.end().is_none();
+        let concerns = if is_recruit {
+            true
+        } else if theirs.invited {
+            // The successor of a lost initiator may have missed the call, and hear of it from a teammate.
+            let is_open_call = theirs.minute.is_some() && matches!(theirs.stage, Stage::Proposed);
+            (is_proposal || is_open_call) && has_parent != Some(false)
         } else {
             has_parent == Some(true)
         };
@@ -225,10 +254,15 @@ impl Turn<'_> {
             theirs.members.clone(),
         );
         self.state.joints.push(Joint::new(
-            Page { invited: theirs.invited, lead: theirs.lead, ..blank },
+            Page {
+                invited: theirs.invited,
+                lead: theirs.lead,
+                epoch: if is_recruit { theirs.epoch } else { 0 },
+                ..blank
+            },
             self.now,
         ));
-        if theirs.invited {
+        if theirs.invited || is_recruit {
             self.state.stacks.push(Stack::Joint(theirs.id));
         }
         true

@@ -8,6 +8,7 @@ use super::ledger::Rounds;
 use super::page::{JointId, Page, Stage, Stamp};
 use super::speak::Owed;
 use super::tell::LastWord;
+use crate::formation::Clerk;
 use crate::turn::Turn;
 use crate::walk::{Scope, Work};
 use crate::{AgentId, NodeId, Step, Teamwork};
@@ -39,6 +40,10 @@ pub(crate) struct Joint {
     pub(crate) short_handed: bool,
     /// As leader: the repair under way, and of which role in which round.
     pub(crate) repair: Option<(JointId, NodeId, Rounds)>,
+    /// As leader: the role, in its round, that no member could fill, and so is offered to outsiders.
+    pub(crate) recruiting: Option<(NodeId, Rounds)>,
+    /// If it is the forming of a team: who has acknowledged what.
+    pub(crate) clerk: Clerk,
     /// The steps that the team was at after the last pass.
     pub(crate) frontier: Vec<u64>,
     /// As leader: who has yet to learn of changes to the ledger.
@@ -103,6 +108,8 @@ impl Joint {
             refusal: None,
             short_handed: false,
             repair: None,
+            recruiting: None,
+            clerk: Clerk::default(),
             frontier: Vec::new(),
             behind: Behind::Nobody,
             news: Vec::new(),
@@ -204,6 +211,7 @@ impl<'a> Turn<'a> {
             joint: Some(id),
             work: Work::Team(id, Rounds::new()),
             is_means: false,
+            lane: 0,
         }
     }
 
@@ -292,6 +300,7 @@ impl<'a> Turn<'a> {
         }
         let (cuts_short, is_derived) = match &self.library.node(node).step {
             Step::Together(needed, steps) => (result.is_err() || *needed < steps.len(), true),
+            Step::ForAll(..) => (result.is_err(), true),
             Step::Within(..) => (result.is_err(), result.is_ok()),
             // Whoever puts its own step on record, or one that it saw, tells those who need to know.
             Step::Role(role) => (result.is_err(), result.is_ok() && role.actor.is_some()),

@@ -107,7 +107,7 @@ impl Ledger {
 
     /// What `member` passes on.
     pub(crate) fn as_told_by(&self, member: AgentId) -> Self {
-        let own = self.parts.range((member, NodeId(0))..=(member, NodeId(u32::MAX)));
+        let own = self.parts.range((member, NodeId::FIRST)..=(member, NodeId::LAST));
         Self {
             steps: self.steps.clone(),
             parts: Arc::new(own.map(|(&key, entry)| (key, entry.clone())).collect()),

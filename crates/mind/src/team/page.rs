@@ -7,6 +7,7 @@ use consa_logic::{Frame, Term, term};
 
 use super::ledger::Ledger;
 use crate::argument::{Argument, Debate};
+use crate::formation::Minute;
 use crate::{AgentId, Outcome, PlanId};
 
 /// One instance of a team plan. It follows from the path to the plan, so members agree on it
@@ -38,6 +39,10 @@ pub(crate) struct Page {
     pub(crate) grounds: Option<Arc<Argument>>,
     /// If it is a negotiation: the arguments so far.
     pub(crate) debate: Option<Debate>,
+    /// If it is the forming of a team: the latest group message.
+    pub(crate) minute: Option<Arc<Minute>>,
+    /// The members who were brought in from outside.
+    pub(crate) recruits: Vec<AgentId>,
     /// Whether this member knows of the end, but has not confirmed it. This is never merged.
     pub(crate) withholds: bool,
 }
@@ -195,8 +200,15 @@ impl Page {
             epoch,
             grounds,
             debate,
+            minute: None,
+            recruits: Vec::new(),
             withholds,
         }
+    }
+
+    /// Whether several may open it at once, of whom the earliest then leads.
+    pub(crate) fn may_cross(&self) -> bool {
+        self.debate.is_some() || self.minute.is_some()
     }
 
     /// What `member` passes on.

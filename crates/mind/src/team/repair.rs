@@ -83,9 +83,20 @@ impl Turn<'_> {
                 && let Some(post) =
                     vacancies.iter().find(|post| (post.node, &post.rounds) == (node, &rounds))
             {
-                self.give_up(post);
-                return Ok(());
+                self.look_outside(post);
             }
+        }
+        if let Some((node, rounds)) = self.joint_mut(id).recruiting.take()
+            && let Some(post) = vacancies
+                .iter()
+                .find(|post| (post.node, &post.rounds) == (node, &rounds) && self.leads(id))
+        {
+            match self.recruit(post)? {
+                Status::Running => self.joint_mut(id).recruiting = Some((node, rounds)),
+                Status::Failed(cause) => self.record_verdict(id, node, &rounds, Err(cause)),
+                Status::Done => {}
+            }
+            return Ok(());
         }
         // A sub-team that has lost a member waits for the one that its parent plan is finding.
         match vacancies.first() {
@@ -116,11 +127,12 @@ impl Turn<'_> {
         self.note(Note::Vacant { role: role.clone(), plan, instance: post.joint, cause });
         let mut others = self.substitutes(post)?;
         if others.is_empty() {
-            self.give_up(post);
+            self.look_outside(post);
+            self.again = true;
             return Ok(());
         }
         others.retain(|&member| member != self.me);
-        let key = mix(mix(post.joint.0, post.node.0.into()), self.state.pass);
+        let key = mix(mix(post.joint.0, post.node.number()), self.state.pass);
         let repair = self
             .convene(key, &head, &others, Some(post.joint))
             .expect("the prelude defines `repair`");
@@ -128,9 +140,8 @@ impl Turn<'_> {
         Ok(())
     }
 
-    fn give_up(&mut self, post: &Post) {
-        let cause = term!("no_substitute", self.title_of(post));
-        self.record_verdict(post.joint, post.node, &post.rounds, Err(cause));
+    fn look_outside(&mut self, post: &Post) {
+        self.joint_mut(post.joint).recruiting = Some((post.node, post.rounds.clone()));
     }
 
     /// The members who may be asked to fill a role. Nobody is taken from a critical role, nor

@@ -145,7 +145,8 @@ impl Turn<'_> {
             }
             let provider =
                 role.after.iter().chain(&role.relies_on).find(|&&provider| has_failed(provider))?;
-            Some(Err(term!("depends", &role.name, &self.library.role(*provider).name)))
+            let name = role.title().map_or_else(|| role.name.clone(), Term::from);
+            Some(Err(term!("depends", name, &self.library.role(*provider).name)))
         })
     }
 
@@ -157,21 +158,22 @@ impl Turn<'_> {
             _ if role.actor.is_some() => {
                 term!("actor", self.work(post), self.name(post.holders[0]))
             }
-            _ => term!("assigned", self.library.roster.list(&post.holders), &role.name),
+            _ => term!("assigned", self.library.roster.list(&post.holders), self.title_of(post)),
         }
     }
 
     /// The role as a piece of work, for reports.
     pub(crate) fn work(&self, post: &Post) -> Term {
         let role = self.library.role(post.node);
-        role.title()
-            .map_or_else(|| post.env.resolve(&role.name).canonical(), |title| term!("role", title))
+        let name = post.env.resolve(&role.name).canonical();
+        if role.title().is_some() { term!("role", name) } else { name }
     }
 
     /// What a role is called when it has to be filled.
     pub(crate) fn title_of(&self, post: &Post) -> Term {
         let role = self.library.role(post.node);
-        if role.actor.is_some() { term!("actor", self.work(post)) } else { role.name.clone() }
+        let name = post.env.resolve(&role.name).canonical();
+        if role.actor.is_some() { term!("actor", name) } else { name }
     }
 
     /// Does this member's part, if it has one, and says whether it is still at it.
@@ -179,7 +181,7 @@ impl Turn<'_> {
         let (me, key) = (self.me, scope.key_of(post.node));
         if role.title().is_some() && self.is_read(sym!("holds"), 2) {
             for &holder in post.holders.iter() {
-                self.reflect(term!("holds", self.name(holder), &role.name));
+                self.reflect(term!("holds", self.name(holder), self.title_of(post)));
             }
         }
         let page = &self.joint(post.joint).page;
@@ -271,7 +273,7 @@ impl Turn<'_> {
         if role.title().is_some() && self.recall(key).is_none() {
             self.remember(key, scope, State::Noted);
             let plan = self.joint(post.joint).page.head.clone();
-            self.note(Note::Took { role: role.name.clone(), plan, instance: post.joint });
+            self.note(Note::Took { role: self.title_of(post), plan, instance: post.joint });
         }
     }
 

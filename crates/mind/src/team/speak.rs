@@ -11,6 +11,8 @@ use super::page::{End, JointId, Page};
 use super::role::{Post, Survey};
 use crate::act::inform;
 use crate::dialogue::ask_whether;
+use crate::formation::Sitting;
+use crate::market::Letter;
 use crate::message::Body;
 use crate::turn::Turn;
 use crate::{AgentId, NodeId, Ticket, Utterance};
@@ -40,6 +42,12 @@ pub(crate) enum Move {
     },
     /// Better data for a claim that the speaker accepts.
     Improve(Vec<Belief>),
+    /// A group message in the forming of a team, perhaps for want of its acknowledgement.
+    Minute {
+        again: bool,
+    },
+    /// That group message has arrived. With it, perhaps a bid to be the initiator.
+    Acknowledge(Sitting, Option<f64>),
     /// Contact has been regained.
     Reconcile,
     Reply,
@@ -63,6 +71,8 @@ pub(crate) struct Agenda {
     pub(crate) replies: Vec<Owed>,
     /// The negotiations that have ended in this pass.
     pub(crate) concluded: Vec<Page>,
+    /// Moves in auctions, which no step has taken yet.
+    pub(crate) mail: Vec<Letter>,
     drafts: Vec<Draft>,
 }
 
@@ -93,11 +103,18 @@ pub(crate) struct Draft {
 
 impl Move {
     pub(crate) fn is_broadcast(&self) -> bool {
-        matches!(self, Self::Propose | Self::Tell | Self::End | Self::Turn(_))
+        matches!(self, Self::Propose | Self::Tell | Self::End | Self::Turn(_) | Self::Minute { .. })
     }
 
     fn is_reply(&self) -> bool {
-        matches!(self, Self::Agree(_) | Self::Refuse { .. } | Self::Confirm | Self::Turn(None))
+        matches!(
+            self,
+            Self::Agree(_)
+                | Self::Refuse { .. }
+                | Self::Confirm
+                | Self::Turn(None)
+                | Self::Acknowledge(..)
+        )
     }
 }
 
@@ -364,7 +381,8 @@ impl Turn<'_> {
         let (audience, head) = (self.audience(page), page.head.clone());
         let mut lineage = self.lineage(id);
         lineage.pop();
-        let carrier = lineage.last().and_then(|&parent| self.agenda.carrier(parent, &audience));
+        let next = lineage.last().copied().or(self.sequel(page).map(|sequel| sequel.id));
+        let carrier = next.and_then(|next| self.agenda.carrier(next, &audience));
         match carrier {
             Some(carrier) => carrier.about.push(id),
             None if audience.is_empty() => {}

@@ -1,6 +1,6 @@
 //! Joint starts: the leader proposes, members agree, and each begins once it knows that all have.
 
-use consa_logic::{Bindings, Stop, Term, term};
+use consa_logic::{Bindings, Stop, Term, sym, term};
 
 use super::joint::{Joint, Telling, Urgency};
 use super::page::{JointId, Page, Stage, enlist};
@@ -291,6 +291,12 @@ impl Turn<'_> {
         )
     }
 
+    /// Starts a stack for a joint commitment.
+    pub(crate) fn take_up(&mut self, page: Page) {
+        self.state.stacks.push(Stack::Joint(page.id));
+        self.state.joints.push(Joint::new(page, self.now));
+    }
+
     /// Opens a joint commitment with `others`, on a stack of its own.
     pub(crate) fn convene(
         &mut self,
@@ -303,8 +309,7 @@ impl Turn<'_> {
         let id = JointId(mix(mix(key, self.me.0.into()), self.now.0.into()));
         let page =
             Page::new(id, parent, plan, head.canonical(), [&[self.me], others].concat().into());
-        self.state.joints.push(Joint::new(Page { invited: true, ..page }, self.now));
-        self.state.stacks.push(Stack::Joint(id));
+        self.take_up(Page { invited: true, ..page });
         Some(id)
     }
 
@@ -316,7 +321,11 @@ impl Turn<'_> {
         to: &[AgentId],
         scope: &Scope,
     ) -> Status {
-        let Some(id) = self.convene(key, plan, to, None) else {
+        let opened = match plan.split::<1>(sym!("form_team")) {
+            Some(_) => self.open_discussion(plan, to),
+            None => self.convene(key, plan, to, None),
+        };
+        let Some(id) = opened else {
             return Status::Failed(term!("cannot", term!("jointly", plan)));
         };
         self.remember(key, scope, State::Convening(id));
@@ -329,8 +338,15 @@ impl Turn<'_> {
         id: JointId,
         call: &Term,
         env: &mut Bindings,
+        scope: &Scope,
     ) -> Status {
         if self.find_joint(id).is_some() {
+            return Status::Running;
+        }
+        // Whoever called for a team waits for its work too, if it has a part in that.
+        if let Some(sequel) = self.past(id).and_then(|page| self.sequel(page)) {
+            self.remember(key, scope, State::Convening(sequel.id));
+            self.again = true;
             return Status::Running;
         }
         self.state.memos.remove(&key);

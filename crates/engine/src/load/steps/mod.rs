@@ -26,6 +26,10 @@ pub(crate) struct Steps<'a, 'f> {
     calls: Vec<Logic>,
     /// Each named role, with the names in its `after` and its `relies_on`.
     roles: Vec<(NodeId, &'f Text, [&'f [Text]; 2])>,
+    /// Whether the step being compiled is within a team's `ForAll`.
+    is_in_lane: bool,
+    /// The roles that are.
+    in_lanes: Vec<NodeId>,
 }
 
 impl<'a, 'f> Steps<'a, 'f> {
@@ -45,6 +49,8 @@ impl<'a, 'f> Steps<'a, 'f> {
             met: Vec::new(),
             calls: Vec::new(),
             roles: Vec::new(),
+            is_in_lane: false,
+            in_lanes: Vec::new(),
         }
     }
 
@@ -93,7 +99,7 @@ impl<'a, 'f> Steps<'a, 'f> {
         let own: BTreeSet<u32> = self.met[from..].iter().copied().collect();
         let variables = Term::new(sym!("values"), own.into_iter().map(Term::Var));
         self.library.nodes.push(Node { step, variables, place: self.place.clone() });
-        NodeId(self.library.nodes.len() as u32 - 1)
+        NodeId::at(self.library.nodes.len() - 1)
     }
 
     /// A step that one agent takes.
@@ -132,6 +138,19 @@ impl<'a, 'f> Steps<'a, 'f> {
         self.node(|steps| Step::Role(steps.unnamed_role(does)))
     }
 
+    /// A `ForAll` of a team's body.
+    fn lanes(&mut self, goal: &Text, step: &'f StepFile) -> Step {
+        let was_in_lane = std::mem::replace(&mut self.is_in_lane, true);
+        if was_in_lane {
+            let help =
+                "join their goals in one `ForAll`, or move this one into a team plan of its own";
+            self.loader.error(goal, "in a team's body, one `ForAll` cannot stand in another", help);
+        }
+        let step = Step::ForAll(self.goal(goal), self.shared(step));
+        self.is_in_lane = was_in_lane;
+        step
+    }
+
     fn inquiry(
         &mut self,
         goal: Logic,
@@ -147,7 +166,7 @@ impl<'a, 'f> Steps<'a, 'f> {
 
     /// Who takes the first step within this one, if one member does.
     fn first_actor(&self, node: NodeId) -> Option<Term> {
-        match &self.library.nodes[node.0 as usize].step {
+        match &self.library.nodes[node.index()].step {
             Step::Role(role) => role.actor.clone(),
             Step::Inquire(inquiry) => inquiry.needed_by.clone(),
             Step::Seq(steps) | Step::Choice(steps) | Step::Together(_, steps) => {
@@ -164,7 +183,7 @@ impl<'a, 'f> Steps<'a, 'f> {
     fn sequence(&mut self, steps: Vec<NodeId>) -> Step {
         for pair in steps.windows(2).rev() {
             let next = self.first_actor(pair[1]);
-            if let Step::Inquire(inquiry) = &mut self.library.nodes[pair[0].0 as usize].step {
+            if let Step::Inquire(inquiry) = &mut self.library.nodes[pair[0].index()].step {
                 inquiry.needed_by = inquiry.needed_by.take().or(next);
             }
         }
@@ -233,6 +252,8 @@ impl<'a, 'f> Steps<'a, 'f> {
             ),
             StepFile::While(goal, step) => Step::While(self.goal(goal), inner(self, step)),
             StepFile::ForEach(goal, step) => Step::ForEach(self.goal(goal), inner(self, step)),
+            StepFile::ForAll(goal, step) if is_shared => self.lanes(goal, step),
+            StepFile::ForAll(goal, step) => Step::ForAll(self.goal(goal), self.private(step)),
             StepFile::Repeat(times, step) => Step::Repeat(self.figure(times), inner(self, step)),
             StepFile::Within(frames, step) => Step::Within(self.figure(frames), inner(self, step)),
             StepFile::Pause(frames) => Step::Pause(self.figure(frames)),

@@ -13,7 +13,7 @@ impl<'f> Steps<'_, 'f> {
     /// A role for everyone, which goes by the name of its work.
     pub(super) fn unnamed_role(&mut self, does: &'f StepFile) -> Box<Role> {
         let does = self.private(does);
-        let name = match &self.library.nodes[does.0 as usize].step {
+        let name = match &self.library.nodes[does.index()].step {
             Step::Do(call) => call.term.clone(),
             Step::Achieve(goal) => term!("achieve", &goal.term),
             _ => term!("own_part"),
@@ -117,10 +117,13 @@ impl<'f> Steps<'_, 'f> {
             self.whole(overdue, 0),
         );
         let fulfilled = self.condition(fulfilled);
+        let title = if self.is_in_lane { self.term(name).term } else { Term::atom(&name.value) };
         let does = self.private(does);
         // The role's own node is the next to be added.
-        self.roles.push((NodeId(self.library.nodes.len() as u32), name, [after, relies_on]));
-        let (name, exclusive) = (Term::atom(&name.value), exclusive.unwrap_or(true));
+        let node = NodeId::at(self.library.nodes.len());
+        self.roles.push((node, name, [after, relies_on]));
+        self.in_lanes.extend(self.is_in_lane.then_some(node));
+        let (name, exclusive) = (title, exclusive.unwrap_or(true));
         Step::Role(Box::new(Role {
             name,
             seats,
@@ -146,7 +149,7 @@ impl<'f> Steps<'_, 'f> {
             let [after, relies_on] = lists.map(|names| {
                 names.iter().filter_map(|name| self.provider(node, name, &mut edges)).collect()
             });
-            if let Step::Role(role) = &mut self.library.nodes[node.0 as usize].step {
+            if let Step::Role(role) = &mut self.library.nodes[node.index()].step {
                 (role.after, role.relies_on) = (after, relies_on);
             }
         }
@@ -175,6 +178,11 @@ impl<'f> Steps<'_, 'f> {
             self.loader.error(name, format!("this plan has {count} called `{}`", name.value), help);
             return None;
         };
+        if self.in_lanes.contains(&provider) {
+            let message = format!("`{}` stands in a `ForAll`, so it is many roles", name.value);
+            self.loader.error(name, message, "put the steps that must wait after it in a `Seq`");
+            return None;
+        }
         let (mut reached, mut pending) = (BTreeSet::new(), vec![provider]);
         while let Some(role) = pending.pop() {
             if reached.insert(role) {
