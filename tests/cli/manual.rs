@@ -32,6 +32,22 @@ fn the_dialogue_pages_transcript_is_the_worlds() {
 }
 
 #[test]
+fn the_rescue_pages_excerpts_are_from_the_transcript() {
+    let transcript = Folder::new().ok(&["run", "rescue"]);
+    let excerpts = include_str!("../../docs/formation.md").split("```text\n").skip(1);
+    for line in excerpts.flat_map(|rest| rest.split_once("```").unwrap().0.lines()) {
+        assert!(transcript.contains(line), "{line}\n{transcript}");
+    }
+}
+
+#[test]
+fn the_all_pay_auction_works() {
+    let folder =
+        Folder::new().with("all-pay.ron", block(include_str!("../../docs/markets.md"), "ron"));
+    folder.ok(&["test", "all-pay.ron"]);
+}
+
+#[test]
 fn the_example_world_config_and_query_work() {
     let logic = include_str!("../../docs/logic.md");
     let folder = Folder::new()

@@ -147,9 +147,15 @@ fn a_rescue_comes_to_an_end_whatever_befalls_it() {
             format!("(at: {at}, happens: {happens})")
         };
         let events = format!("events: [{}, {}, {}]", fault(), fault(), fault());
-        let run = Scene::bare(&format!(r#"uses: ["consa:rescue.ron"], {events}"#)).set("radio.loss=0.2 radio.delay=3").seed(seed).run();
+        let run = Scene::bare(&format!(r#"uses: ["consa:rescue.ron"], {events}"#))
+            .set("radio.loss=0.2 radio.delay=3")
+            .seed(seed)
+            .run();
         assert_eq!(run.flaw(), None, "seed {seed}, {events}\n{}", run.transcript);
-        assert!(run.of_kind("panicked").count() <= 2 * events.matches("Panic").count(), "seed {seed}");
+        assert!(
+            run.of_kind("panicked").count() <= 2 * events.matches("Panic").count(),
+            "seed {seed}"
+        );
     }
 }
 
@@ -177,17 +183,18 @@ fn a_failed_stage_falls_back_to_other_means_and_then_to_another_division() {
         The team is ann, idle1 and idle2.
         We will split and glue.
         Here is how. We will glue and cut to split.
-        We must think again, since nobody is left to glue. It no longer stands that here is how. We will glue and cut to split.
+        Nobody is left to glue. Let us think again about how to do the tasks.
         Here is how. We will glue and saw to split.
-        We must think again, since nobody is left to saw. It no longer stands that here is how. We will glue and saw to split.
-        We must think again, since nobody is left to saw. It no longer stands that we will split and glue.
+        Nobody is left to saw. Let us think again about how to do the tasks.
+        Nobody is left to saw. Let us think again about how to divide the work.
         We will split; then glue.
         Here is how. We will glue and cut to split.
         The work is given out: ann to cut (for 1); then ann to glue (for 1).
         The plan is made: ann, idle1 and idle2 will carry it out.
         ann will glue.
         We have finished: do the job.
-    "#]].assert_eq(&group_messages(&run));
+    "#]]
+    .assert_eq(&group_messages(&run));
 }
 
 #[test]

@@ -283,10 +283,10 @@ fn check(openers: usize, may_lose_one: bool) -> usize {
 
 #[test]
 fn survivors_agree_whoever_is_lost_and_whenever() {
-    expect_test::expect!["1533185"].assert_eq(&check(1, true).to_string());
+    expect_test::expect!["1904913"].assert_eq(&check(1, true).to_string());
 }
 
 #[test]
 fn two_who_open_at_once_hold_one_discussion() {
-    expect_test::expect!["190178"].assert_eq(&check(2, false).to_string());
+    expect_test::expect!["304346"].assert_eq(&check(2, false).to_string());
 }

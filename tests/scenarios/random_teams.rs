@@ -92,8 +92,8 @@ impl Author {
 
     fn team_step(&mut self, plan: u32, depth: u32) -> String {
         if self.is_open && depth > 0 && self.rng.random_bool(0.3) {
-            self.roles += 1;
-            return format!(r#"ForAll("member(_Lane{}, [p, q])", {})"#, self.roles, self.team_step(plan, 0));
+            let step = self.team_step(plan, 0);
+            return format!(r#"ForAll("member(_Lane, [p, q])", {step})"#);
         }
         if self.takes_turns && self.rng.random_bool(0.5) {
             return self.turn(plan, depth);
@@ -150,7 +150,8 @@ impl Author {
 
     fn world(seed: u64, takes_turns: bool, is_open: bool) -> String {
         let mut rng = Pcg64::seed_from_u64(seed);
-        let mut author = Self { agents: rng.random_range(2..=6), roles: 0, takes_turns, is_open, rng };
+        let mut author =
+            Self { agents: rng.random_range(2..=6), roles: 0, takes_turns, is_open, rng };
         let mut plans = String::new();
         for plan in 0..PLANS {
             let stakes = [
@@ -171,7 +172,10 @@ impl Author {
             (0..author.rng.random_range(0..5)).map(|_| author.fault()).collect();
         let policy = ["always", "always", "selective", "silent"].choose(&mut author.rng).unwrap();
         let (uses, outsiders) = match is_open {
-            true => (r#"uses: ["consa:protocols/formation.ron"], "#, r#", (name: "x", count: 2, believes: "effort(Me, role(_), 1).")"#),
+            true => (
+                r#"uses: ["consa:protocols/formation.ron"], "#,
+                r#", (name: "x", count: 2, believes: "effort(Me, role(_), 1).")"#,
+            ),
             false => ("", ""),
         };
         format!(

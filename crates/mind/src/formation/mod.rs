@@ -1,4 +1,4 @@
-//! Forming a team (after Dunin-Keplicz and Verbrugge, and Van Baars and Verbrugge).
+//! Forming a team (after Wooldridge and Jennings, and Van Baars and Verbrugge).
 //!
 //! The discussion is the team plan `form_team(Job)`, whose leader is the initiator. Its stages are
 //! plans in config/protocols/formation.ron. This module keeps the group messages in step, passes

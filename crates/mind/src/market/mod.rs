@@ -1,4 +1,4 @@
-//! The auction protocol (after Badica, Ganzha and Paprzycki), which knows no kind of auction.
+//! The auction protocol (after Muscar, Surcel and Bădică), which knows no kind of auction.
 //!
 //! A host is the protocol and a mechanism; a bidder is the protocol, a mechanism and a strategy.
 //! Both ask the reasoner, over the vocabulary that docs/markets.md lists, and keep an auction's

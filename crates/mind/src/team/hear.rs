@@ -43,7 +43,7 @@ impl Turn<'_> {
         }
         let told = pages.iter().find(|page| page.id == subject);
         let owes_reply = match step {
-            Move::Propose => {
+            Move::Propose | Move::Minute { .. } => {
                 self.find_joint(subject).is_none_or(|joint| joint.page.stage.end().is_some())
             }
             // Announcements that cross confirm each other.

@@ -63,15 +63,16 @@ impl Turn<'_> {
         let is_vacant = |post: &&Post| post.holders.len() < self.library.role(post.node).least;
         let vacancies: Vec<Post> =
             self.agenda.survey.roles.iter().filter(is_vacant).cloned().collect();
+        self.agenda.vacancies.retain(|post| post.joint != id);
         for post in &vacancies {
             let is_free =
                 self.substitutes(post)?.contains(&self.me) && !self.is_needed_elsewhere(id)?;
             if is_free && let Some(cost) = self.price(post, self.me)? {
                 self.reflect(term!("can_fill", self.name(self.me), self.title_of(post), cost));
+                // Two roles may share a name, and only one of them be open to this member.
+                self.agenda.vacancies.push(post.clone());
             }
         }
-        self.agenda.vacancies.retain(|post| post.joint != id);
-        self.agenda.vacancies.extend(vacancies.iter().cloned());
         if let Some((repair, node, rounds)) = self.joint(id).repair.clone() {
             if self.find_joint(repair).is_some() {
                 return Ok(());

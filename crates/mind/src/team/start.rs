@@ -221,12 +221,13 @@ impl Turn<'_> {
         let has_agreed =
             |member: &AgentId| *member == self.me || agreed.binary_search(member).is_ok();
         let agreed = agreed.iter().map(|&member| self.library.roster.name(member)).collect();
-        // Whoever missed an invitation knows nothing of the plan, even if it comes back.
+        // Whoever missed an invitation knows nothing of the plan, even if it comes back. In the
+        // forming of a team it may have had an earlier initiator's, and otherwise will say so.
         let missed: Vec<AgentId> = page
             .members
             .iter()
             .copied()
-            .filter(|member| page.invited && !has_agreed(member))
+            .filter(|member| page.invited && page.minute.is_none() && !has_agreed(member))
             .collect();
         let joint = self.joint_mut(id);
         joint.agreed = Vec::new();
