@@ -50,11 +50,14 @@ struct Agent {
     has_joined: bool,
 }
 
+/// The messages in flight, each with a hash of its sender's history.
+type Link = VecDeque<(u64, Arc<Message>)>;
+
 #[derive(Clone, Debug)]
 struct State {
     agents: [Arc<Agent>; 3],
-    /// By sender and then hearer. Each message comes with its sender's history and a number.
-    links: [[VecDeque<(u64, Arc<Message>)>; 3]; 3],
+    /// By sender and then hearer.
+    links: [[Link; 3]; 3],
     lost: Option<usize>,
     knows_of_loss: [bool; 3],
     has_overclaimed: bool,

@@ -8,6 +8,7 @@
 mod cover;
 mod file;
 mod helicopter;
+mod picture;
 mod sensors;
 mod skills;
 mod terrain;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_engine::load::{Loader, Text, suggest};
-use consa_engine::{Agents, Body, Domain, DomainKind, Position, Setup, Truth};
+use consa_engine::{Agents, Body, Domain, DomainKind, Position, Scene, Setup, Truth};
 use consa_logic::{Sym, Term, sym, term};
 use consa_mind::{Action, Roster};
 
@@ -127,6 +128,14 @@ impl Domain for Battlefield {
         };
         let facts: Vec<Term> = agents.all().filter_map(place).collect();
         facts.iter().for_each(|fact| world.resource_mut::<Truth>().state_if_read(&setup, fact));
+    }
+
+    fn stage(&self) -> serde_json::Value {
+        picture::stage(&self.0)
+    }
+
+    fn show(&self, world: &World, scene: &mut Scene) {
+        picture::show(world, scene);
     }
 
     fn narrates_actions(&self) -> bool {

@@ -25,10 +25,10 @@ pub(crate) struct Vehicle {
     pub(crate) position: Position,
     pub(crate) state: State,
     /// It drives round these points.
-    route: Vec<Position>,
+    pub(crate) route: Vec<Position>,
     heading_for: usize,
     speed: f64,
-    arms: Arms,
+    pub(crate) arms: Arms,
     target: Option<AgentId>,
     ready_at: Frame,
 }

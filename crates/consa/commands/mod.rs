@@ -49,6 +49,7 @@ impl Changes {
             case: case.map(str::to_owned),
             configs: self.config.clone(),
             set: self.set.clone(),
+            files: Vec::new(),
         }
     }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use consa_engine::load::Blueprint;
-use consa_engine::{Episode, Transcript};
+use consa_engine::{Episode, Journal, Transcript};
 use consa_soccer::GameLog;
 
 use super::{Changes, Failure, remark, summary};
@@ -83,8 +83,11 @@ impl Run {
         });
         let mut game = game.transpose()?;
         let mut log = self.log.as_deref().map(|path| LogFile::create(path, &world)).transpose()?;
+        let mut journal = None;
         if let Some(log) = &mut log {
-            log.write([episode.header()])?;
+            let (opened, lines) = Journal::open(&mut episode);
+            journal = Some(opened);
+            log.write(lines)?;
         }
         // Whoever reads the transcript may stop early, and the log must be whole all the same.
         let mut shown = if self.json { Ok(()) } else { self.introduce(&world, out) };
@@ -92,8 +95,8 @@ impl Run {
         let mut stepped = Ok(());
         while episode.ending().is_none() && (shown.is_ok() || log.is_some() || game.is_some()) {
             stepped = episode.step();
-            if let Some(log) = &mut log {
-                log.write(episode.events().iter().map(|event| event.to_json(&world.library)))?;
+            if let (Some(log), Some(journal)) = (&mut log, &mut journal) {
+                log.write(journal.frame(&mut episode))?;
             }
             if let Some((game, file)) = &mut game {
                 file.write([game.cycle(episode.world()).trim_end()])?;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use consa_engine::load::Blueprint;
 use consa_engine::{Ending, Summary};
 use consa_logic::Term;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::{Failure, count};
 
@@ -30,14 +30,8 @@ pub(super) fn write(
     writeln!(out, "  {:14} {}", "digest", summary.digest)
 }
 
-/// A whole number is written as one.
-pub(super) fn number(value: f64) -> Value {
-    Term::from(value).as_i64().map_or_else(|| json!(value), |whole| json!(whole))
-}
-
 pub(super) fn to_json(world: &Blueprint, seed: u64, summary: &Summary) -> Value {
-    let measures: Map<String, Value> =
-        summary.measures.iter().map(|&(name, value)| (name.to_string(), number(value))).collect();
+    let measures = summary.measures_as_json();
     json!({"world": world.name, "seed": seed, "frames": summary.frames, "digest": summary.digest, "measures": measures})
 }
 

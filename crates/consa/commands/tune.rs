@@ -7,7 +7,7 @@ use consa_lab::{Estimate, Knob, Tuned, Tuning};
 use serde_json::{Map, json};
 
 use super::lab::{Subject, progress_bar};
-use super::{Failure, remark, summary};
+use super::{Failure, remark};
 
 /// Search for the values that give the best measure, try them on fresh seeds, and write a config
 #[derive(clap::Args)]
@@ -95,7 +95,7 @@ impl Tune {
         let best: Map<_, _> = tuned
             .best
             .iter()
-            .map(|(name, value)| (name.clone(), summary::number(*value)))
+            .map(|(name, value)| (name.clone(), consa_engine::number(*value)))
             .collect();
         let Tuned { before, after, change, is_gain, seeds, runs, .. } = &tuned;
         let result = json!({

@@ -95,7 +95,12 @@ pub(crate) fn broadcast(
             };
             log.write(
                 agents.name(*from),
-                What::Transmitted { to: agents.name(to), packet: "datagram", fate },
+                What::Transmitted {
+                    to: agents.name(to),
+                    packet: "datagram",
+                    fate,
+                    message: Some(payload.0),
+                },
             );
         }
     }

@@ -120,6 +120,7 @@ pub(crate) fn carry_out(
 ) {
     match effect {
         Effect::Note(note) => log.write(name, What::Mind(note)),
+        Effect::Trace(trace) => log.traces.push((name, *trace)),
         Effect::Send(message) => outbox.messages.push(message),
         Effect::Probe(teammate) => outbox.probes.push(teammate),
         Effect::Start(ticket, action) => {

@@ -4,6 +4,7 @@ use bevy_ecs::prelude::{Resource, Schedule, World};
 use consa_logic::{Term, parse_term};
 use consa_mind::{Action, Roster};
 
+use crate::Scene;
 use crate::load::{Loader, Text, plan_variables};
 
 /// A domain, as a world file names it.
@@ -45,6 +46,21 @@ pub trait Domain: Send + Sync {
 
     /// Adds to the [`Truth`](crate::Truth) whatever measures may read and frames did not write.
     fn conclude(&self, _world: &mut World) {}
+
+    /// What a viewer needs to draw that never changes, with the `kind` of map that it is.
+    fn stage(&self) -> serde_json::Value {
+        serde_json::json!({"kind": "tabletop"})
+    }
+
+    /// Where things are now. By default, each agent's [`Position`](crate::Position), if it has one.
+    fn show(&self, world: &World, scene: &mut Scene) {
+        let agents = world.resource::<crate::Agents>();
+        for (agent, entity) in agents.all() {
+            if let Some(position) = world.get::<crate::Position>(entity) {
+                scene.put(consa_logic::sym!("pieces"), agents.name(agent), &position.0);
+            }
+        }
+    }
 
     /// Whether a person can keep up with it, one choice at a time.
     fn is_playable(&self) -> bool {

@@ -7,7 +7,6 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::resource::IsResource;
 use consa_logic::{Bindings, Frame, Key, Sym, Term, sym, term};
 use consa_mind::Quantity;
-use serde_json::{Value, json};
 
 use crate::broadcast::Speech;
 use crate::components::Inbox;
@@ -23,16 +22,13 @@ use crate::script::Script;
 use crate::truth::closed;
 use crate::{Agents, Beliefs, Commitments, Event, Log, Roles, Setup, Skills, Truth};
 
-/// The version of the log's format.
-const LOG_FORMAT: u32 = 1;
-
 /// A world in motion.
 pub struct Episode {
-    setup: Setup,
+    pub(crate) setup: Setup,
     world: World,
     schedule: Schedule,
-    seed: u64,
-    frames: u32,
+    pub(crate) seed: u64,
+    pub(crate) frames: u32,
     /// How many frames in a row have found everything waiting.
     still_frames: u32,
     ending: Option<Ending>,
@@ -41,7 +37,8 @@ pub struct Episode {
 }
 
 /// Why an episode is over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Ending {
     /// Every agent has finished or is lost, or the domain's own clock has run out.
     Finished,
@@ -126,6 +123,7 @@ impl Episode {
     pub fn step(&mut self) -> Result<(), Report> {
         let mut log = self.world.resource_mut::<Log>();
         log.events.clear();
+        log.traces.clear();
         log.now = log.now + 1;
         let now = log.now;
         self.schedule.run(&mut self.world);
@@ -287,35 +285,5 @@ impl Episode {
             Err(stop) => Some(Report::stopped(&setup.sources, &stop, " (an expectation)")),
         };
         setup.expectations.iter().filter_map(check).collect()
-    }
-
-    /// The first line of a log: all that is needed to run the episode again.
-    pub fn header(&self) -> Value {
-        let setup = &self.setup;
-        let files: Vec<Value> = setup
-            .sources
-            .iter()
-            .filter(|(name, _)| *name != "--set")
-            .map(|(name, text)| json!({"name": name, "text": text}))
-            .collect();
-        let params: serde_json::Map<_, _> = setup
-            .params
-            .iter()
-            .map(|(name, value, _)| (name.to_string(), value.to_string().into()))
-            .collect();
-        let settings: serde_json::Map<_, _> = setup
-            .settings
-            .iter()
-            .map(|(name, value)| (name.clone(), value.to_string().into()))
-            .collect();
-        json!({
-            "format": LOG_FORMAT,
-            "version": env!("CARGO_PKG_VERSION"),
-            "world": {"name": setup.name, "params": params, "agents": setup.library.roster.names(), "files": files},
-            "case": setup.case,
-            "settings": settings,
-            "seed": self.seed,
-            "frames": self.frames,
-        })
     }
 }

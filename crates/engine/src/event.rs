@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::Resource;
 use consa_logic::{Belief, Frame, Sym, Term};
-use consa_mind::{Library, Note, Utterance};
+use consa_mind::{JointId, Library, Note, Trace, Utterance};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -12,6 +12,8 @@ pub struct Log {
     /// The frame.
     pub now: Frame,
     pub(crate) events: Vec<Event>,
+    /// What minds have said of their reasons, if they were asked to. No digest covers it.
+    pub(crate) traces: Vec<(Sym, Trace)>,
 }
 
 /// Something that happened.
@@ -33,6 +35,8 @@ pub enum What {
     Said {
         to: Vec<Sym>,
         message: u64,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        instance: Option<JointId>,
         #[serde(skip)]
         utterance: Utterance,
     },
@@ -44,6 +48,8 @@ pub enum What {
         to: Sym,
         packet: &'static str,
         fate: &'static str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        message: Option<u64>,
     },
     Expired {
         to: Sym,
@@ -58,6 +64,8 @@ pub enum What {
     Believed(Belief),
     Forgot {
         fact: Term,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        source: Option<Sym>,
     },
     Started {
         action: Term,

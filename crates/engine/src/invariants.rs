@@ -118,7 +118,7 @@ impl Checker {
             What::Believed(belief) if belief.source().is_some() => {
                 self.held.insert((agent, belief.fact.fingerprint()), now);
             }
-            What::Forgot { fact } => {
+            What::Forgot { fact, .. } => {
                 self.held.insert((agent, fact.fingerprint()), now);
             }
             What::Mind(Note::Shared { fact, with }) => {

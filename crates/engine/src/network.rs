@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_logic::{Sym, term};
-use consa_mind::{AgentId, Input, Message};
+use consa_mind::{AgentId, Input, Message, Trace};
 
 use crate::broadcast::Speech;
 use crate::components::{Id, Inbox};
@@ -104,7 +104,17 @@ pub(crate) fn transmit(
             let to = message.to.iter().map(|&hearer| agents.name(hearer)).collect();
             log.write(
                 me,
-                What::Said { to, message: radio.spoken, utterance: message.utterance.clone() },
+                What::Said {
+                    to,
+                    message: radio.spoken,
+                    instance: message.subject(),
+                    utterance: message.utterance.clone(),
+                },
+            );
+            log.traces.extend(
+                message
+                    .reason
+                    .map(|reason| (me, Trace::Basis(term!("said", radio.spoken as f64), reason))),
             );
             if settings.broadcast {
                 speech.queue.push_back((now, (radio.spoken, message)));
@@ -131,17 +141,17 @@ pub(crate) fn transmit(
             |peer, notice| take_notice(notice, me, (peer, agents.name(peer)), &mut inbox, &mut log);
         let mut counts = BTreeMap::<AgentId, u32>::new();
         for (to, packet) in links.0.poll(now, settings, round_trip, excused, &mut notify) {
-            let kind = match packet {
-                Packet::Data { .. } => "data",
-                Packet::Ack(_) => "ack",
-                Packet::Datagram { .. } => "datagram",
-                Packet::Probe => "probe",
+            let (kind, message) = match &packet {
+                Packet::Data { payload, .. } => ("data", Some(payload.0)),
+                Packet::Ack(_) => ("ack", None),
+                Packet::Datagram { payload, .. } => ("datagram", Some(payload.0)),
+                Packet::Probe => ("probe", None),
             };
             let index = *counts.entry(to).and_modify(|count| *count += 1).or_default();
             let places = [entity, agents.entity(to)].map(|end| positions.get(end).ok().copied());
             let fate =
                 radio.send(Flight { from: agent, to, packet }, index, places, settings, *luck, now);
-            log.write(me, What::Transmitted { to: agents.name(to), packet: kind, fate });
+            log.write(me, What::Transmitted { to: agents.name(to), packet: kind, fate, message });
         }
     }
 }

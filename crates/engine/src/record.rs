@@ -8,8 +8,9 @@ use consa_logic::{Frame, Sym, Term, sym};
 use consa_mind::{JointId, Note, Outcome};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::components::Id;
 use crate::invariants::{Checker, Inspection};
-use crate::{Log, Setup, Truth, What};
+use crate::{Log, Position, Setup, Truth, What};
 
 /// The measures that every world has, in the order of [`Record::counts`].
 pub(crate) const MEASURES: [&str; 7] =
@@ -96,7 +97,15 @@ pub(crate) fn record(
     mut truth: ResMut<Truth>,
     mut checker: ResMut<Checker>,
     inspection: Inspection<'_, '_>,
+    positions: Query<(&Position, &Id)>,
 ) {
+    // Motion makes no events. A sum, so that the query's order cannot matter.
+    let place = |(Position([x, y]), Id(agent)): (&Position, &Id)| {
+        (x.to_bits() ^ y.to_bits().rotate_left(29)).wrapping_mul(2 * u64::from(agent.0) + 1)
+    };
+    if !positions.is_empty() {
+        record.digest.write_u64(positions.iter().map(place).fold(0, u64::wrapping_add));
+    }
     checker.check_frame(&mut log, &inspection);
     for event in &log.events {
         record.take(event);

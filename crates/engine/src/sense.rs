@@ -132,7 +132,9 @@ pub(crate) fn log_changes(beliefs: &mut BeliefBase, inbox: &mut Inbox, log: &mut
     for change in beliefs.take_changes() {
         match change {
             Change::Gained(belief) => log.write(owner, What::Believed(belief)),
-            Change::Dropped(belief) => log.write(owner, What::Forgot { fact: belief.fact }),
+            Change::Dropped(belief) => {
+                log.write(owner, What::Forgot { source: belief.source(), fact: belief.fact })
+            }
             Change::Contested { new, old } => inbox.contested.push([new, old]),
         }
     }

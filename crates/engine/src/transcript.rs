@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use consa_logic::{Frame, Sym, Term, term};
-use consa_mind::{JointId, Note};
+use consa_mind::{JointId, Library, Note};
 
 use crate::load::Blueprint;
 use crate::{Event, What};
@@ -116,82 +116,90 @@ impl<'a, W: Write> Transcript<'a, W> {
 
     fn describe(&mut self, event: &Event) -> Option<String> {
         let library = &self.setup.library;
-        let english = |term: &Term| library.english(term);
-        let aside = |news: Term| Some(format!(" [{}]", english(&news)));
         let shows_actions = self.is_verbose || self.setup.domain.narrates_actions();
-        match &event.what {
+        let (is_shown, is_the_worlds) = match &event.what {
             What::Said { to, utterance, .. } => {
                 let hearers = if to.len() > 3 { "the team".to_owned() } else { self.names(to) };
-                Some(format!(" -> {hearers}: {}", library.sentence(event.agent?, utterance)))
+                return Some(format!(
+                    " -> {hearers}: {}",
+                    library.sentence(event.agent?, utterance)
+                ));
             }
-            What::Happened { fact } => Some(format!("* {}", english(fact))),
-            What::Lost { cause } => aside(term!("is_lost", cause)),
-            What::Acted { action } if shows_actions => aside(term!("does", action)),
-            What::Failed { action, cause } if shows_actions => {
-                aside(term!("fails_to", action, cause))
-            }
-            What::Unreachable { teammate } => aside(term!("gives_up_on", *teammate)),
-            What::Mind(Note::Appraised { stage, claim, appraisal }) if !appraisal.argue => {
-                aside(term!("lets_pass", Term::atom(stage), claim))
-            }
-            What::Mind(Note::Vetoed { strategy, offer }) => {
-                aside(term!("holds_back", strategy, offer))
-            }
-            What::Mind(Note::Reopened { plan, .. }) => aside(term!("reopens", plan)),
-            What::Mind(Note::Conflict { claim, against }) => {
-                aside(term!("finds_conflict", claim, against))
-            }
-            What::Breached { role, constraint, with } => {
-                aside(term!("finds_breach", *role, constraint, *with))
-            }
-            What::Panicked { .. } => aside(term!("panics")),
-            What::Violated { invariant, about } => {
-                Some(format!(" [VIOLATION of invariant {invariant}: {about}]"))
-            }
-            What::Mind(Note::GaveUp { cause }) => aside(term!("gives_up", cause)),
-            What::Mind(Note::Unheard { plan, outcome, cause }) => {
-                aside(term!("is_alone", term!("ended", plan, outcome.term(), cause)))
-            }
-            What::Mind(Note::Vacant { role, cause, .. }) => {
-                aside(term!("finds_vacant", role, cause))
-            }
-            What::Mind(Note::Weighed { plan, instance, occasion, weighing, .. })
+            What::Happened { .. } => (true, true),
+            What::Acted { .. } | What::Failed { .. } => (shows_actions, false),
+            What::Mind(Note::Weighed { instance, occasion, weighing, .. })
                 if !weighing.speak && *occasion == term!("start") =>
             {
-                self.unspoken
-                    .insert(*instance)
-                    .then(|| format!("* {}", english(&term!("begins_unspoken", plan))))
+                (self.unspoken.insert(*instance), true)
             }
-            What::Mind(Note::Weighed { about, weighing, .. }) if weighing.waits => {
-                aside(term!("waits_to_see", about))
-            }
-            What::Mind(Note::Weighed { plan, occasion, about, weighing, .. })
-                if !weighing.speak =>
-            {
-                let is_end = [term!("achieved"), term!("unachievable"), term!("irrelevant")]
-                    .contains(occasion);
-                aside(term!(
-                    "keeps_silent",
-                    if is_end { term!("ended", plan, occasion, about) } else { about.clone() }
-                ))
-            }
-            What::Mind(Note::Committed { plan, .. }) if self.is_verbose => {
-                aside(term!("commits_to", plan))
-            }
-            What::Mind(Note::Ended { plan, outcome, cause, .. }) if self.is_verbose => {
-                aside(term!("ended", plan, outcome.term(), cause))
-            }
-            What::Mind(Note::Adopted { intention }) if self.is_verbose => {
-                aside(term!("commits_to", intention))
-            }
-            What::Mind(Note::Dropped { intention, outcome, cause }) if self.is_verbose => {
-                aside(term!("ended", intention, outcome.term(), cause))
-            }
-            What::Mind(Note::Assumed { plan, instance, about }) => self
-                .ended
-                .insert(*instance)
-                .then(|| format!("* {}", english(&term!("seen_to_end", plan, about)))),
-            _ => None,
-        }
+            What::Mind(Note::Assumed { instance, .. }) => (self.ended.insert(*instance), true),
+            What::Mind(
+                Note::Committed { .. }
+                | Note::Ended { .. }
+                | Note::Adopted { .. }
+                | Note::Dropped { .. },
+            ) => (self.is_verbose, false),
+            _ => (true, false),
+        };
+        let remark = is_shown.then(|| event.remark(library))??;
+        Some(if is_the_worlds { format!("* {remark}") } else { format!(" [{remark}]") })
     }
+}
+
+impl Event {
+    /// What a narrator would say of an event that is not speech, if anything.
+    pub(crate) fn remark(&self, library: &Library) -> Option<String> {
+        let news = match &self.what {
+            What::Happened { fact } => fact.clone(),
+            What::Lost { cause } => term!("is_lost", cause),
+            What::Acted { action } => term!("does", action),
+            What::Failed { action, cause } => term!("fails_to", action, cause),
+            What::Unreachable { teammate } => term!("gives_up_on", *teammate),
+            What::Breached { role, constraint, with } => {
+                term!("finds_breach", *role, constraint, *with)
+            }
+            What::Panicked { .. } => term!("panics"),
+            What::Violated { invariant, about } => {
+                return Some(format!("VIOLATION of invariant {invariant}: {about}"));
+            }
+            What::Mind(note) => remark_on(note)?,
+            _ => return None,
+        };
+        Some(library.english(&news))
+    }
+}
+
+fn remark_on(note: &Note) -> Option<Term> {
+    Some(match note {
+        Note::Appraised { stage, claim, appraisal } if !appraisal.argue => {
+            term!("lets_pass", Term::atom(stage), claim)
+        }
+        Note::Vetoed { strategy, offer } => term!("holds_back", strategy, offer),
+        Note::Reopened { plan, .. } => term!("reopens", plan),
+        Note::Conflict { claim, against } => term!("finds_conflict", claim, against),
+        Note::GaveUp { cause } => term!("gives_up", cause),
+        Note::Unheard { plan, outcome, cause } => {
+            term!("is_alone", term!("ended", plan, outcome.term(), cause))
+        }
+        Note::Vacant { role, cause, .. } => term!("finds_vacant", role, cause),
+        Note::Weighed { plan, occasion, about, weighing, .. } if !weighing.speak => {
+            let is_end =
+                [term!("achieved"), term!("unachievable"), term!("irrelevant")].contains(occasion);
+            match () {
+                () if *occasion == term!("start") => term!("begins_unspoken", plan),
+                () if weighing.waits => term!("waits_to_see", about),
+                () if is_end => term!("keeps_silent", term!("ended", plan, occasion, about)),
+                () => term!("keeps_silent", about),
+            }
+        }
+        Note::Committed { plan, .. } | Note::Adopted { intention: plan } => {
+            term!("commits_to", plan)
+        }
+        Note::Ended { plan, outcome, cause, .. }
+        | Note::Dropped { intention: plan, outcome, cause } => {
+            term!("ended", plan, outcome.term(), cause)
+        }
+        Note::Assumed { plan, about, .. } => term!("seen_to_end", plan, about),
+        _ => return None,
+    })
 }

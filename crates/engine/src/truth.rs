@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::Resource;
 use consa_logic::{
-    Belief, BeliefBase, Bindings, Frame, Key, Origin, Reasoner, Stop, Term, sym, term,
+    Belief, BeliefBase, Bindings, Change, Frame, Key, Origin, Reasoner, Stop, Term, sym, term,
 };
 use consa_mind::{Logic, Note};
 
@@ -35,11 +35,15 @@ pub(crate) const HISTORY: [(&str, u32); 19] = [
 /// The domain's state and the episode's history. Here the world is closed: `~p` means that `p`
 /// is not a fact.
 #[derive(Resource)]
-pub struct Truth(pub(crate) BeliefBase);
+pub struct Truth(
+    pub(crate) BeliefBase,
+    /// The changes that a log has yet to show, if one is kept.
+    pub(crate) Option<Vec<Change>>,
+);
 
 impl Default for Truth {
     fn default() -> Self {
-        Self(BeliefBase::new(sym!("the world")))
+        Self(BeliefBase::new(sym!("the world")), None)
     }
 }
 
@@ -66,7 +70,10 @@ impl Truth {
                 },
             ),
         }
-        self.0.take_changes().for_each(drop);
+        match &mut self.1 {
+            Some(kept) => kept.extend(self.0.take_changes()),
+            None => self.0.take_changes().for_each(drop),
+        }
     }
 
     /// Makes a literal so, if any of the world's goals reads its predicate.

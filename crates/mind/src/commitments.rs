@@ -36,6 +36,8 @@ pub struct Commitments {
     pub(crate) vigils: [Vigil; 2],
     /// The stacks that are in [`Circle::Alone`].
     pub(crate) loners: Vec<u64>,
+    /// How many reasons it has given, if it is to give them.
+    pub(crate) reasons: Option<u64>,
 }
 
 /// A copy of all but the memos, which keep a journal.
@@ -92,6 +94,7 @@ impl Default for Commitments {
             wake_at: Frame::NEVER,
             vigils: [Vigil::ASLEEP; 2],
             loners: Vec::new(),
+            reasons: None,
         }
     }
 }
@@ -109,6 +112,11 @@ impl Commitments {
         self.joints.push(Joint::new(Page::new(id, None, plan, head, members), Frame(0)));
         self.stacks.push(Stack::Joint(id));
         self.wake_at = Frame(0);
+    }
+
+    /// Has each turn give an account of itself, as [`Effect::Trace`](crate::Effect::Trace).
+    pub fn explain(&mut self) {
+        self.reasons.get_or_insert(0);
     }
 
     /// What [`Self::roll_back`] needs in order to undo the next turn.

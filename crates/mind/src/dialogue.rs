@@ -13,6 +13,7 @@ use crate::market::{Letter, Trade};
 use crate::memos::{Memo, State};
 use crate::message::Body;
 use crate::team::{JointId, Move};
+use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix, part};
 use crate::{AgentId, Callee, Message, Note, Ticket, Utterance};
@@ -117,6 +118,9 @@ impl Turn<'_> {
             let Some(answer) = self.reasoner().explaining().best(&content, &content)? else {
                 return Ok(Status::Failed(term!("\\+", content)));
             };
+            self.because(|_| {
+                Reason::new(Ground::Found, answer.instance.clone()).proved_by(&answer.proofs)
+            });
             self.vouch(utterance, &answer, to)
         } else {
             Exchange { is_means: scope.is_means, ..Exchange::asking(utterance, content, to) }
@@ -370,9 +374,10 @@ impl Turn<'_> {
                 refusal.iter().for_each(|refusal| self.conclude(refusal.clone()));
                 self.take_reply(ticket, from, result.is_ok(), result.clone())
             }
-            Body::Request { ticket, ref action, again, is_means } => {
-                self.consider(Errand { from, ticket, action: action.clone(), is_means }, again)?
-            }
+            Body::Request { ticket, ref action, again, is_means } => self.consider(
+                Errand { from, ticket, action: action.clone(), is_means, reason: message.reason },
+                again,
+            )?,
             Body::Cancel { ticket } => {
                 self.state.stacks.retain(|stack| !matches!(stack, Stack::Errand(errand) if (errand.from, errand.ticket) == (from, ticket)));
             }
@@ -380,6 +385,7 @@ impl Turn<'_> {
                 from,
                 auction: auction.clone(),
                 trade: trade.clone(),
+                reason: message.reason,
             }),
             Body::Agree | Body::Team { .. } => {}
         }

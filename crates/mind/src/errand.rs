@@ -5,9 +5,10 @@ use consa_logic::{Bindings, Stop, Term, sym, term};
 use crate::act::inform;
 use crate::commitments::Stack;
 use crate::message::Body;
+use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
-use crate::walk::{Scope, mix};
-use crate::{AgentId, Callee, Note, Ticket};
+use crate::walk::{Scope, mix, part};
+use crate::{AgentId, Callee, Note, ReasonId, Ticket};
 
 /// An action that somebody wants done. That is the agent itself, if a player asked for it.
 #[derive(Clone, Debug)]
@@ -17,6 +18,8 @@ pub(crate) struct Errand {
     pub(crate) action: Term,
     /// Whether it is wanted only for its effect.
     pub(crate) is_means: bool,
+    /// The reason that it was asked for.
+    pub(crate) reason: Option<ReasonId>,
 }
 
 impl Errand {
@@ -61,10 +64,13 @@ impl Turn<'_> {
 
     /// Whether the errand is over, and its requester has been told.
     pub(crate) fn run_errand(&mut self, errand: &Errand) -> Result<bool, Stop> {
-        let Errand { from, ticket, ref action, is_means } = *errand;
+        let Errand { from, ticket, ref action, is_means, reason } = *errand;
         let (scope, is_question) =
             (Scope { is_means, ..Scope::root(errand.key()) }, self.is_question(from, action));
         let mut env = Bindings::new(action.variables());
+        let asked =
+            |_: &Self| Reason { from: reason, ..Reason::new(Ground::Errand, action.clone()) };
+        self.committed_at(mix(scope.key, part::NOTE), &scope, false, asked);
         if self.is_read(sym!("pwag"), 2) && from != self.me {
             self.reflect(term!("pwag", self.name(from), action));
         }

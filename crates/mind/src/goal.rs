@@ -5,6 +5,7 @@ use consa_logic::{Answer, Bindings, Frame, Origin, Proof, Stop, Term, Topics, mo
 use crate::intention::{Call, Way};
 use crate::means::Route;
 use crate::memos::State;
+use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, Work, mix, part};
 use crate::{Callee, Logic, NodeId, Note, Outcome};
@@ -81,7 +82,10 @@ impl Turn<'_> {
                     not_adopted => return Ok(not_adopted),
                 },
             };
+            let mark = self.trail.mark();
+            self.committed_at(key, scope, false, |_| Reason::new(Ground::Goal, state.goal.clone()));
             let pursued = self.pursue(key, state, &scope.alone());
+            self.trail.back_to(mark, true);
             return pursued.map(|()| Status::Running).map_err(|stop| goal.locate(stop));
         };
         if let Some(state) = held {

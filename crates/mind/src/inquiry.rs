@@ -46,9 +46,16 @@ impl Turn<'_> {
             Some(Ok(answers)) => match (answers.first(), inquiry.otherwise) {
                 (Some(values), _) => {
                     env.unify_foreign(&self.library.node(node).variables, values);
+                    self.trace_test(scope.key_of(node), scope, true, || {
+                        env.resolve(&inquiry.goal.term)
+                    });
                     self.walk(inquiry.then, env, scope)
                 }
-                (None, Some(otherwise)) => self.walk(otherwise, env, scope),
+                (None, Some(otherwise)) => {
+                    let denial = || env.resolve(&inquiry.goal.denial().term);
+                    self.trace_test(scope.key_of(node), scope, true, denial);
+                    self.walk(otherwise, env, scope)
+                }
                 (None, None) => Ok(Status::Failed(env.resolve(&inquiry.goal.denial().term))),
             },
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use consa_logic::{Answer, Bindings, Stop, Term, term};
 
 use crate::memos::{Memo, State};
+use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix, part};
 use crate::{
@@ -155,7 +156,15 @@ impl<'a> Turn<'a> {
             Some(Callee::Action(_)) => Ok(self.act(key, &call, env, scope)),
             Some(Callee::Plan(_)) => self.follow_plans(key, &call, env, scope),
             Some(&Callee::Team(plan)) => self.sub_team_plan(key, plan, &call, env, scope),
-            Some(Callee::Act(_)) => self.speak(key, &call, None, env, scope),
+            Some(Callee::Act(_)) => {
+                let status = self.speak(key, &call, None, env, scope)?;
+                if matches!(status, Status::Running) {
+                    self.committed_at(key, scope, false, |_| {
+                        Reason::new(Ground::Doing, call.clone())
+                    });
+                }
+                Ok(status)
+            }
             Some(Callee::Faculty(faculty)) => match faculty {
                 Faculty::TakeOver => Ok(self.take_over(&call.args()[0], scope)),
                 Faculty::Argue => self.argue(key, &call.args()[0], env, scope),
@@ -227,10 +236,12 @@ impl<'a> Turn<'a> {
             Some(State::Acting(Some(result))) => return Status::replay(result, call, env),
             Some(State::Acting(None)) => {}
             _ => {
+                self.trace_basis(|_| vec![call.canonical()]);
                 self.effects.push(Effect::Start(Ticket(key), call.canonical()));
                 self.remember(key, scope, State::Acting(None));
             }
         }
+        self.committed_at(own, scope, false, |_| Reason::new(Ground::Doing, call.clone()));
         Status::Running
     }
 
@@ -278,6 +289,24 @@ impl<'a> Turn<'a> {
 
     /// Runs one individual plan, and on success binds the caller's variables in `call`.
     pub(crate) fn follow(
+        &mut self,
+        plan: PlanId,
+        way: &Way,
+        call: &Term,
+        caller: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let mark = self.trail.mark();
+        self.committed_at(mix(scope.key, part::NOTE), scope, true, |turn| Reason {
+            plan: Some(plan),
+            ..turn.proving(Ground::Plan, way.head(), &way.instance.args()[1])
+        });
+        let status = self.run_plan(plan, way, call, caller, scope)?;
+        self.trail.back_to(mark, matches!(status, Status::Running));
+        Ok(status)
+    }
+
+    fn run_plan(
         &mut self,
         plan: PlanId,
         way: &Way,

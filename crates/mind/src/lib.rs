@@ -26,6 +26,7 @@ mod plan;
 mod policy;
 mod roster;
 mod team;
+mod trace;
 mod turn;
 mod walk;
 mod wish;
@@ -44,5 +45,6 @@ pub use plan::{
 pub use policy::{Conduct, Policy, Stakes, Weighing};
 pub use roster::{AgentId, Roster};
 pub use team::JointId;
+pub use trace::{Ground, Line, ProofStep, Reason, ReasonId, Trace};
 pub use turn::Mind;
 pub use wish::{Reply, Stance, Wish};

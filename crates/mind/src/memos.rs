@@ -55,6 +55,8 @@ pub(crate) enum State {
     Bidding(Box<Bidder>),
     /// The leader who has had the report on a role.
     Reported(AgentId),
+    /// The reason that the step has given.
+    Traced(crate::ReasonId),
     /// Something has been noted once.
     Noted,
 }

@@ -6,7 +6,7 @@ use consa_logic::{Belief, Term};
 
 use crate::market::Trade;
 use crate::team::{JointId, Move, Page};
-use crate::{AgentId, Note, Utterance, Wish};
+use crate::{AgentId, Note, ReasonId, Trace, Utterance, Wish};
 
 /// Ties a result or a reply to the step that waits for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,6 +40,8 @@ pub enum Effect {
     Probe(AgentId),
     /// Record something in the log.
     Note(Note),
+    /// Explain something in the log.
+    Trace(Box<Trace>),
 }
 
 /// One utterance, to one hearer or several.
@@ -53,10 +55,17 @@ pub struct Message {
     pub utterance: Utterance,
     /// Whether it is sent once, without acknowledgement.
     pub best_effort: bool,
+    /// The speaker's reason, if it gives reasons. No hearer's choice depends on it.
+    pub reason: Option<ReasonId>,
     pub(crate) body: Body,
 }
 
 impl Message {
+    /// The joint commitment that it is about, if any.
+    pub fn subject(&self) -> Option<JointId> {
+        if let Body::Team { subject, .. } = self.body { Some(subject) } else { None }
+    }
+
     /// Whether each hearer is likely to answer at once.
     pub fn calls_for_replies(&self) -> bool {
         match &self.body {

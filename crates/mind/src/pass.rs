@@ -4,6 +4,7 @@ use consa_logic::{Origin, Stop, Topics, term};
 
 use crate::commitments::{Circle, Stack, Vigil};
 use crate::memos::State;
+use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix};
 use crate::{Effect, Note, PlanId, Ticket};
@@ -60,7 +61,7 @@ impl Turn<'_> {
         if self.state.loners.contains(&stack) { Circle::Alone } else { Circle::Social }
     }
 
-    fn key_of(&self, stack: &Stack) -> u64 {
+    pub(crate) fn key_of(&self, stack: &Stack) -> u64 {
         match *stack {
             Stack::Joint(id) => id.0,
             Stack::Errand(ref errand) => errand.key(),
@@ -92,6 +93,7 @@ impl Turn<'_> {
             }
             Stack::Own(plan) => self.in_circle(Circle::Alone, |turn| turn.run_own(plan, key)),
         }?;
+        self.trail.end_stack(key);
         self.state.loners.retain(|&loner| loner != key);
         if !self.is_social && !is_finished {
             self.state.loners.push(key);
@@ -102,7 +104,11 @@ impl Turn<'_> {
     }
 
     fn run_own(&mut self, plan: PlanId, key: u64) -> Result<bool, Stop> {
-        let (scope, plan) = (Scope::root(key), &self.library.plans[plan]);
+        let (scope, id, plan) = (Scope::root(key), plan, &self.library.plans[plan]);
+        self.committed_at(key, &scope, true, |_| Reason {
+            plan: Some(id),
+            ..Reason::new(Ground::Intention, plan.head.clone())
+        });
         let mut env = self.bindings(plan, &scope);
         let status = self.walk(plan.body, &mut env, &scope)?;
         if let Status::Failed(cause) = &status {

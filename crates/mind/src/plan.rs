@@ -291,9 +291,37 @@ impl Quantity {
     }
 }
 
+impl Step {
+    /// Whether the steps after this one are reached only if its goal has held.
+    pub fn is_gate(&self) -> bool {
+        match self {
+            Self::Wait(_) | Self::If(_, _, None) => true,
+            Self::Inquire(inquiry) => inquiry.otherwise.is_none(),
+            _ => false,
+        }
+    }
+
+    /// The steps directly within this one.
+    pub fn parts(&self) -> Vec<NodeId> {
+        match self {
+            Self::Maintain(_, step)
+            | Self::While(_, step)
+            | Self::ForEach(_, step)
+            | Self::ForAll(_, step)
+            | Self::Repeat(_, step)
+            | Self::Within(_, step) => vec![*step],
+            Self::If(_, then, otherwise) => [*then].into_iter().chain(*otherwise).collect(),
+            Self::Inquire(inquiry) => [inquiry.then].into_iter().chain(inquiry.otherwise).collect(),
+            Self::Seq(steps) | Self::Choice(steps) | Self::Together(_, steps) => steps.clone(),
+            Self::Role(role) => vec![role.does],
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl Role {
     /// A named role's name, without its arguments.
-    pub(crate) fn title(&self) -> Option<Sym> {
+    pub fn title(&self) -> Option<Sym> {
         let is_named = self.seats != Seats::Everyone && self.actor.is_none();
         is_named.then(|| self.name.name().unwrap_or(consa_logic::sym!("role")))
     }

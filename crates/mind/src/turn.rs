@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use consa_logic::{
     Answer, Belief, BeliefBase, Bindings, Cause, Frame, Key, Origin, Reasoner, Stop, Strength,
-    Term, Topics, term,
+    Term, Topics, modal, sym, term,
 };
 
 use crate::commitments::Circle;
 use crate::memos::{Memo, State};
 use crate::message::Body;
 use crate::team::Agenda;
+use crate::trace::{Ground, Reason, Trail};
 use crate::walk::Scope;
 use crate::{
     AgentId, Blip, Commitments, Conduct, Effect, Input, Library, Logic, Message, Note, Quantity,
@@ -49,6 +50,7 @@ pub(crate) struct Turn<'a> {
     pub(crate) radar: &'a [Option<Blip>],
     pub(crate) effects: &'a mut Vec<Effect>,
     pub(crate) agenda: Agenda,
+    pub(crate) trail: Trail,
     /// What the last pass found of the agent's roles, while this one finds them anew.
     pub(crate) previous: Roles,
     /// How a player wants this turn's requests and proposals to be answered.
@@ -73,12 +75,15 @@ impl<'a> Mind<'a> {
         let mut turn = self.begin(now, effects);
         for input in inputs {
             turn.take_in(input)?;
+            turn.trail.at.reason = None;
         }
         let replies = turn.effects.len();
         while turn.is_moving() || !turn.agenda.mail.is_empty() {
             if turn.is_moving() { turn.pass() } else { turn.answer_strays() }?;
         }
-        turn.speak_for_teams(replies)
+        turn.speak_for_teams(replies)?;
+        turn.trace_stacks();
+        Ok(())
     }
 
     pub(crate) fn begin<'t>(self, now: Frame, effects: &'t mut Vec<Effect>) -> Turn<'t>
@@ -98,6 +103,7 @@ impl<'a> Mind<'a> {
             radar,
             effects,
             agenda,
+            trail: Trail::default(),
             previous,
             stance,
             again: true,
@@ -123,6 +129,10 @@ impl Turn<'_> {
         };
         let circle = memo.map_or(Circle::Social, |memo| self.circle_of(memo.stack));
         self.is_due[circle as usize] = true;
+        if let Input::Heard(message) = input {
+            self.trail.at.reason = message.reason;
+            self.trail.heard.extend(message.reason);
+        }
         match *input {
             Input::Heard(ref message) => match &message.body {
                 Body::Team { subject, step, pages, lost, facts } => {
@@ -139,6 +149,7 @@ impl Turn<'_> {
             }
             Input::Wish(ref wish) => self.grant(wish),
             Input::Unreachable(teammate) => {
+                self.because(|turn| Reason::new(Ground::Radio, turn.name(teammate)));
                 self.conclude(term!("unreachable", self.name(teammate)))
             }
             Input::Contact(teammate) => {
@@ -280,6 +291,10 @@ impl Turn<'_> {
     pub(crate) fn believe(&mut self, belief: Belief) {
         let most = if belief.source().is_some() { self.conduct.hearsay } else { Strength::High };
         let strength = belief.strength.min(most);
+        self.trace_basis(|turn| {
+            let literals = modal::normalise(&belief.fact, turn.beliefs.owner());
+            literals.operands(sym!(",")).into_iter().map(Term::canonical).collect()
+        });
         self.beliefs.believe(&self.library.program, belief.at(strength));
     }
 
@@ -317,11 +332,13 @@ impl Turn<'_> {
     pub(crate) fn send(&mut self, to: Vec<AgentId>, utterance: Utterance, body: Body) {
         if !to.is_empty() {
             let best_effort = self.library.acts[utterance.act].best_effort;
+            let reason = self.trace_utterance(&utterance.call);
             self.effects.push(Effect::Send(Arc::new(Message {
                 from: self.me,
                 to,
                 utterance,
                 best_effort,
+                reason,
                 body,
             })));
         }

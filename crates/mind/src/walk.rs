@@ -11,6 +11,7 @@ use consa_logic::{Bindings, Cause, Stop, Term, deep, term};
 
 use crate::memos::State;
 use crate::team::{JointId, Rounds};
+use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::{AgentId, Logic, NodeId, Plan, Quantity, Step, variable};
 
@@ -77,6 +78,7 @@ pub(crate) mod part {
     pub(crate) const ESCAPE: u64 = u64::MAX - 6;
     pub(crate) const NOTE: u64 = u64::MAX - 7;
     pub(crate) const TELL: u64 = u64::MAX - 8;
+    pub(crate) const TRACE: u64 = u64::MAX - 9;
 }
 
 impl Scope {
@@ -162,7 +164,13 @@ impl Turn<'_> {
         scope: &Scope,
     ) -> Result<Status, Stop> {
         let (node, id) = (self.library.node(id), id.in_lane(scope.lane));
+        let mark = self.trail.mark();
         let status = self.tick().and_then(|()| deep(|| self.walk_once(id, env, scope)));
+        let is_in_hand = matches!(status, Ok(Status::Running));
+        self.trail.back_to(mark, is_in_hand);
+        if is_in_hand && self.is_tracing() {
+            self.trail.hold(id);
+        }
         let status = status.and_then(|status| {
             if env.is_oversized() { Err(Cause::TooLarge.into()) } else { Ok(status) }
         });
@@ -220,18 +228,31 @@ impl Turn<'_> {
             Step::Maintain(goal, step) => self.maintain(key, goal, *step, env, scope)?,
             Step::Role(role) => self.role(id, role, env, scope)?,
             Step::Wait(goal) => match self.test(id, goal, Want::Eventually, env, scope)? {
-                Some(answers) => Status::replay(&Ok(answers[0].clone()), &node.variables, env),
-                None => Status::Running,
+                Some(answers) => {
+                    env.unify_foreign(&node.variables, &answers[0]);
+                    self.trace_test(key, scope, true, || env.resolve(&goal.term));
+                    Status::Done
+                }
+                None => {
+                    let waiting = |_: &Self| Reason::new(Ground::Waiting, env.resolve(&goal.term));
+                    self.committed_at(key, scope, false, waiting);
+                    Status::Running
+                }
             },
             Step::If(goal, then, otherwise) => {
                 match (self.test(id, goal, Want::Best, env, scope)?.as_deref(), otherwise) {
                     (None, _) => Status::Running,
                     (Some([]), None) => {
+                        self.trace_test(key, scope, false, || env.resolve(&goal.term));
                         Status::Failed(term!("\\+", env.resolve(&goal.term).canonical()))
                     }
-                    (Some([]), Some(otherwise)) => self.walk(*otherwise, env, scope)?,
+                    (Some([]), Some(otherwise)) => {
+                        self.trace_test(key, scope, false, || env.resolve(&goal.term));
+                        self.walk(*otherwise, env, scope)?
+                    }
                     (Some([answer, ..]), _) => {
                         env.unify_foreign(&node.variables, answer);
+                        self.trace_test(key, scope, true, || env.resolve(&goal.term));
                         self.walk(*then, env, scope)?
                     }
                 }
@@ -240,6 +261,12 @@ impl Turn<'_> {
             Step::Seq(steps) => {
                 for &step in steps {
                     match self.walk(step, env, scope)? {
+                        // What has been tested or waited for is a reason for the steps after it.
+                        Status::Done
+                            if self.is_tracing() && self.library.node(step).step.is_gate() =>
+                        {
+                            self.resume_reason(mix(scope.key_of(step), part::TEST));
+                        }
                         Status::Done => {}
                         unfinished => return Ok(unfinished),
                     }
@@ -383,7 +410,11 @@ impl Turn<'_> {
             let inner = Scope { key: mix(scope.key_of(id), lane.into()), lane, ..scope.clone() };
             let mut own = env.clone();
             own.unify_foreign(&self.library.node(id).variables, answer);
-            match self.walk(body, &mut own, &inner)? {
+            let before = self.trail.at.reason;
+            self.trace_test(inner.key, scope, true, || own.resolve(&goal.term));
+            let walked = self.walk(body, &mut own, &inner)?;
+            self.trail.at.reason = before;
+            match walked {
                 Status::Done => {}
                 Status::Running => status = Status::Running,
                 failed => return Ok(failed),
@@ -448,7 +479,13 @@ impl Turn<'_> {
             let Some(answers) = answers else { return Ok(Status::Running) };
             let Some(answer) = answers.get(position) else { return Ok(Status::Done) };
             local.unify_foreign(&node.variables, answer);
-            match self.walk(body, &mut local, &inner)? {
+            let before = self.trail.at.reason;
+            if let Step::While(goal, _) | Step::ForEach(goal, _) = &node.step {
+                self.trace_test(inner.key, scope, true, || local.resolve(&goal.term));
+            }
+            let status = self.walk(body, &mut local, &inner)?;
+            self.trail.at.reason = before;
+            match status {
                 Status::Done if self.agenda.is_supposing() => return Ok(Status::Running),
                 Status::Done => round += 1,
                 unfinished => return Ok(unfinished),

@@ -167,6 +167,7 @@ impl Turn<'_> {
                     call.fingerprint(),
                 ));
                 self.state.stacks.push(Stack::Errand(Errand {
+                    reason: None,
                     from: self.me,
                     ticket,
                     action: call.clone(),

@@ -5,6 +5,7 @@
 
 mod file;
 mod geometry;
+mod picture;
 mod player;
 mod rcg;
 mod server;
@@ -14,7 +15,9 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_engine::load::{Loader, Text};
-use consa_engine::{Agents, Body, Domain, DomainKind, Luck, Neighbours, Position, Setup, Truth};
+use consa_engine::{
+    Agents, Body, Domain, DomainKind, Luck, Neighbours, Position, Scene, Setup, Truth,
+};
 use consa_logic::{Sym, Term, term};
 use consa_mind::{Action, AgentId, Roster};
 pub use rcg::GameLog;
@@ -173,6 +176,14 @@ impl Domain for Soccer {
             }));
         }
         facts.iter().for_each(|fact| world.resource_mut::<Truth>().state_if_read(&setup, fact));
+    }
+
+    fn stage(&self) -> serde_json::Value {
+        picture::stage(&self.0)
+    }
+
+    fn show(&self, world: &World, scene: &mut Scene) {
+        picture::show(world, scene);
     }
 
     fn narrates_actions(&self) -> bool {

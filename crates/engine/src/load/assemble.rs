@@ -59,7 +59,7 @@ pub(crate) fn assemble(
     loader: &mut Loader,
 ) -> Option<Blueprint> {
     let mut files = vec![built_in(loader, "prelude.ron", catalog.prelude)?];
-    files.extend(Gathering::of(catalog, &request.world, loader)?.files);
+    files.extend(Gathering::of(catalog, request, loader)?.files);
     let section = files.iter().rev().find_map(|file| file.domain.clone());
     let kind = domain_kind(catalog, section.as_ref(), &files, loader)?;
     files.insert(1, built_in(loader, &format!("{}.ron", kind.name.to_lowercase()), kind.part)?);

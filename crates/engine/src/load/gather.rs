@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::file::{ConfigFile, WorldFile};
 use super::text::Entries;
-use super::{Catalog, FORMAT, Loader, Text, source, suggest};
+use super::{Catalog, FORMAT, Loader, Request, Text, source, suggest};
 
 /// What starts the path of a shipped file in `uses` or `--config`.
 pub(super) const SHIPPED: &str = "consa:";
@@ -18,6 +18,7 @@ const PROTOCOLS: &str = "protocols/";
 /// A world's files, each after those that it uses.
 pub(crate) struct Gathering<'a> {
     catalog: &'a Catalog,
+    kept: &'a [(String, String)],
     pub(crate) files: Vec<WorldFile>,
     done: Vec<Origin>,
     open: Vec<Origin>,
@@ -31,10 +32,20 @@ enum Origin {
 
 impl<'a> Gathering<'a> {
     /// Reads the world `name` and all that it uses.
-    pub(crate) fn of(catalog: &'a Catalog, name: &str, loader: &mut Loader) -> Option<Self> {
-        let mut gathering = Self { catalog, files: Vec::new(), done: Vec::new(), open: Vec::new() };
+    pub(crate) fn of(
+        catalog: &'a Catalog,
+        request: &'a Request,
+        loader: &mut Loader,
+    ) -> Option<Self> {
+        let (name, kept) = (&request.world, &request.files[..]);
+        let mut gathering =
+            Self { catalog, kept, files: Vec::new(), done: Vec::new(), open: Vec::new() };
         let (path, shipped) = (Path::new(name), format!("{name}.ron"));
-        let origin = if catalog.worlds().any(|world| world == name) {
+        let origin = if let Some((first, _)) = kept.first() {
+            first
+                .strip_prefix(SHIPPED)
+                .map_or_else(|| Origin::Disk(first.into()), |path| Origin::Shipped(path.into()))
+        } else if catalog.worlds().any(|world| world == name) {
             Origin::Shipped(shipped)
         } else if path.exists() {
             Origin::Disk(path.to_owned())
@@ -56,15 +67,13 @@ impl<'a> Gathering<'a> {
     }
 
     fn read(&mut self, origin: Origin, named_at: Place, loader: &mut Loader) -> Option<()> {
-        let (name, text, identity) = match &origin {
-            Origin::Shipped(path) => {
-                (format!("{SHIPPED}{path}"), shipped(self.catalog, path), origin.clone())
-            }
-            Origin::Disk(path) => (
+        let (name, identity) = match &origin {
+            Origin::Shipped(path) => (format!("{SHIPPED}{path}"), origin.clone()),
+            Origin::Disk(path) if self.kept.is_empty() => (
                 path.display().to_string(),
-                source::read(path),
                 Origin::Disk(path.canonicalize().unwrap_or_else(|_| path.clone())),
             ),
+            Origin::Disk(path) => (path.display().to_string(), origin.clone()),
         };
         if self.open.contains(&identity) {
             loader.error_at(
@@ -77,6 +86,13 @@ impl<'a> Gathering<'a> {
         if self.done.contains(&identity) {
             return Some(());
         }
+        let text = match (self.kept.iter().find(|(kept, _)| *kept == name), &origin) {
+            (Some((_, text)), _) => Ok(text.clone()),
+            // A file that was named in two ways is kept once.
+            (None, _) if !self.kept.is_empty() => return Some(()),
+            (None, Origin::Shipped(path)) => shipped(self.catalog, path),
+            (None, Origin::Disk(path)) => source::read(path),
+        };
         let text = text
             .map_err(|problem| loader.error_at(named_at, format!("cannot read `{name}`"), problem))
             .ok()?;

@@ -59,6 +59,8 @@ pub struct Request {
     pub configs: Vec<PathBuf>,
     /// `NAME=VALUE` pairs, in order.
     pub set: Vec<String>,
+    /// The names and texts to read in place of any file, as a log keeps them. The first is the world's.
+    pub files: Vec<(String, String)>,
 }
 
 /// A world, compiled with its case and settings. With a seed it makes an episode.

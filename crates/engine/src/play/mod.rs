@@ -122,7 +122,12 @@ impl Play {
             &What::Heard { from, message } => {
                 let heard = messages.next()?;
                 let to = heard.to.iter().map(|&hearer| roster.name(hearer)).collect();
-                let what = What::Said { to, message, utterance: heard.utterance.clone() };
+                let what = What::Said {
+                    to,
+                    message,
+                    instance: heard.subject(),
+                    utterance: heard.utterance.clone(),
+                };
                 Some(Event { frame: event.frame, agent: Some(from), what })
             }
             What::Believed(belief) => (belief.origin == Origin::Perceived).then(|| event.clone()),

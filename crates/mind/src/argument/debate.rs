@@ -13,6 +13,7 @@ use super::economy::CONTINUING;
 use super::toulmin::Argument;
 use crate::act::inform;
 use crate::team::{JointId, Move, Page, enlist};
+use crate::trace::Ground;
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix, part};
 use crate::{AgentId, Note};
@@ -265,6 +266,7 @@ impl Turn<'_> {
         reply: &'static str,
         argument: &Argument,
     ) {
+        self.because(|turn| turn.proving(Ground::Argument, &argument.claim, &argument.claim));
         let tree = argument
             .claims
             .iter()

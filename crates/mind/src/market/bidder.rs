@@ -4,6 +4,7 @@ use consa_logic::{Bindings, Frame, Stop, Term, sym, term};
 
 use super::{Board, Letter, Trade, pairs};
 use crate::memos::State;
+use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status};
 use crate::{AgentId, Note};
@@ -42,6 +43,7 @@ impl Turn<'_> {
     ) -> Result<Status, Stop> {
         self.is_social = true;
         let [auction, host, strategy, result] = call.args() else { unreachable!("its arity is 4") };
+        self.committed_at(key, scope, false, |_| Reason::new(Ground::Doing, call.clone()));
         let mut bidder = match (self.recall(key).cloned(), self.library.roster.id(host)) {
             (Some(State::Bidding(bidder)), _) => bidder,
             (_, None) => return Ok(Status::Failed(term!("unknown_agent", host.canonical()))),
@@ -53,7 +55,9 @@ impl Turn<'_> {
             }
             (_, Some(host)) => self.enter_auction(auction, host)?,
         };
+        let bidding = self.trail.at.reason;
         let mut outcome = self.read_mail(&mut bidder, strategy)?;
+        self.trail.at.reason = bidding;
         if outcome.is_none() && self.state.misses(bidder.host) {
             outcome = Some(Err(term!("absent", host)));
         }
@@ -100,7 +104,7 @@ impl Turn<'_> {
             letter.from == host && letter.auction == auction && !letter.trade.is_for_host()
         };
         for letter in self.take_mail(is_mine) {
-            bidder.heard_at = self.now;
+            (bidder.heard_at, self.trail.at.reason) = (self.now, letter.reason);
             let outcome = match letter.trade {
                 Trade::Tell(board) => {
                     self.read_board(bidder, board, strategy)?;
@@ -182,6 +186,9 @@ impl Turn<'_> {
         }
         let quits = term!("quits", strategy, auction);
         if let [first, others @ ..] = &offers[..] {
+            self.because(|turn| {
+                turn.proving(Ground::Found, &term!("calls_for_bid", strategy, first), &wanted)
+            });
             let mut said = self.market_word(sym!("bid"), first.clone());
             said.asides = others.to_vec();
             let bids = offers.iter().map(|offer| [1, 2].map(|place| offer.args()[place].clone()));
@@ -193,6 +200,7 @@ impl Turn<'_> {
             }
             (bidder.has_bid, bidder.decides_at) = (true, Frame::NEVER);
         } else if self.reasoner().holds(&quits)? {
+            self.because(|turn| turn.proving(Ground::Found, &quits, &quits));
             self.fold(bidder);
             (bidder.has_folded, bidder.decides_at) = (true, Frame::NEVER);
         } else {

@@ -26,11 +26,12 @@ pub(super) struct Client {
 impl Turn<'_> {
     /// Takes in this turn's letters, until one ends the auction. Says whether one has.
     pub(super) fn keep_book(&mut self, host: &mut Host) -> Result<bool, Stop> {
-        let auction = host.auction.clone();
+        let (auction, hosting) = (host.auction.clone(), self.trail.at.reason);
         let mail = self.take_mail(|letter| letter.auction == auction && letter.trade.is_for_host());
         let mut refusals = BTreeMap::<(Term, Term), Vec<AgentId>>::new();
         let (mut mail, mut folded, mut is_over) = (mail.into_iter(), Vec::new(), false);
-        while !is_over && let Some(Letter { from, trade, .. }) = mail.next() {
+        while !is_over && let Some(Letter { from, trade, reason, .. }) = mail.next() {
+            self.trail.at.reason = reason;
             let refusal = match (&trade, host.clients.get_mut(&from)) {
                 (&Trade::Register { pulls }, _) => self.register(host, from, pulls)?,
                 (Trade::Ask, Some(client)) => {
@@ -61,6 +62,7 @@ impl Turn<'_> {
                 refusals.entry((trade.describe(&auction), reason)).or_default().push(from);
             }
         }
+        self.trail.at.reason = hosting;
         self.agenda.mail.extend(mail);
         for ((deed, reason), mut to) in refusals {
             to.dedup();

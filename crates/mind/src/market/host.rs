@@ -7,6 +7,7 @@ use consa_logic::{Bindings, Frame, Stop, Term, sym, term};
 use super::book::Client;
 use super::{Board, Trade, pairs};
 use crate::memos::State;
+use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix};
 use crate::{AgentId, JointId, Note};
@@ -41,6 +42,7 @@ impl Turn<'_> {
         let [auction, mechanism, terms, result] = call.args() else {
             unreachable!("its arity is 4")
         };
+        self.committed_at(key, scope, false, |_| Reason::new(Ground::Doing, call.clone()));
         let mut host = match self.recall(key) {
             Some(State::Hosting(host)) => host.clone(),
             _ => match self.announce_auction(key, auction, mechanism, terms)? {
@@ -53,6 +55,11 @@ impl Turn<'_> {
             let item = term!("outcome", mechanism, auction, Term::Var(0));
             let items = self.reasoner().all(&Term::Var(0), &item)?;
             let outcome = Term::list(items.into_iter().map(|item| item.instance));
+            self.because(|turn| {
+                let ends = term!("ends", mechanism, auction);
+                let goal = term!(",", ends, term!("findall", Term::Var(0), &item, Term::Var(1)));
+                turn.proving(Ground::Found, &term!("result", auction, &outcome), &goal)
+            });
             self.close_auction(&host, &outcome);
             return Ok(Status::replay(&Ok(outcome), result, env));
         }

@@ -18,7 +18,7 @@ use crate::act::inform;
 use crate::commitments::Circle;
 use crate::message::Body;
 use crate::turn::Turn;
-use crate::{AgentId, Callee, Utterance};
+use crate::{AgentId, Callee, ReasonId, Utterance};
 
 /// One move of the protocol.
 #[derive(Clone, Debug)]
@@ -57,6 +57,7 @@ pub(crate) struct Letter {
     pub(crate) from: AgentId,
     pub(crate) auction: Term,
     pub(crate) trade: Trade,
+    pub(crate) reason: Option<ReasonId>,
 }
 
 impl Trade {
@@ -104,7 +105,12 @@ impl Turn<'_> {
     /// Makes a move. An agent may bid in its own auction, and that takes no message.
     fn trade(&mut self, mut to: Vec<AgentId>, auction: &Term, said: Utterance, trade: Trade) {
         if to.extract_if(.., |hearer| *hearer == self.me).count() > 0 {
-            let letter = Letter { from: self.me, auction: auction.clone(), trade: trade.clone() };
+            let letter = Letter {
+                from: self.me,
+                auction: auction.clone(),
+                trade: trade.clone(),
+                reason: self.trail.at.reason,
+            };
             self.agenda.mail.push(letter);
             (self.again, self.is_due[Circle::Social as usize]) = (true, true);
         }
@@ -135,7 +141,8 @@ impl Turn<'_> {
 
     /// Deals with the letters that no step took: those that are late, or for no auction of the agent's.
     pub(crate) fn answer_strays(&mut self) -> Result<(), Stop> {
-        for Letter { from, auction, trade } in self.take_mail(|_| true) {
+        for Letter { from, auction, trade, reason } in self.take_mail(|_| true) {
+            self.trail.at.reason = reason;
             let outcome = match trade.is_for_host() {
                 true => self.value_of(term!("result", &auction, Term::Var(0)))?,
                 false => None,
@@ -156,6 +163,7 @@ impl Turn<'_> {
                 _ => {}
             }
         }
+        self.trail.at.reason = None;
         Ok(())
     }
 

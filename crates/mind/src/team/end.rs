@@ -10,6 +10,7 @@ use super::speak::Move;
 use super::tell::LastWord;
 use crate::act::inform;
 use crate::argument::Ruling;
+use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::{Scope, mix, part};
 use crate::{Note, Outcome};
@@ -66,6 +67,7 @@ impl Turn<'_> {
             herald: Stamp { term: 0, agent: self.me },
             settled: !speaks,
         };
+        self.because(|_| Reason::new(Ground::Over, end.news()).proved_by(proofs));
         if self.joint(id).answer.is_none() {
             // A plan that is over when it falls due is taken on and ended at once.
             self.commit(id);

@@ -53,7 +53,14 @@ impl Turn<'_> {
         };
         if owes_reply && let Some(page) = told.or(pages.first()) {
             let about = pages.iter().map(|page| page.id).collect();
-            let owed = Owed { to: from, subject, step: step.clone(), told: page.clone(), about };
+            let owed = Owed {
+                to: from,
+                subject,
+                step: step.clone(),
+                told: page.clone(),
+                about,
+                reason: message.reason,
+            };
             let is_open_to_argument = |joint: &Joint| {
                 joint.unconfirmed.is_none()
                     && joint
@@ -153,7 +160,7 @@ impl Turn<'_> {
         } else if theirs.epoch > own.epoch && !own.stage.is_settled() {
             self.reopen(theirs.id, theirs.epoch)?;
         }
-        let (me, now) = (self.me, self.now);
+        let (me, now, reason) = (self.me, self.now, self.trail.at.reason);
         let joint = self.joint_mut(theirs.id);
         let (was_leader, had_ended) =
             (joint.leader() == me && joint.pass != 0, joint.page.stage.end().is_some());
@@ -193,7 +200,11 @@ impl Turn<'_> {
             page.stage.advance(&theirs.stage);
         }
         let is_for_all = matches!(step, Move::Turn(_));
-        if page.ledger.merge(&theirs.ledger) && !is_for_all {
+        let has_moved = page.ledger.merge(&theirs.ledger);
+        if has_moved || step.is_broadcast() {
+            joint.news_from = reason;
+        }
+        if has_moved && !is_for_all {
             joint.behind =
                 if matches!(joint.behind, Behind::Nobody) || joint.behind == Behind::AllBut(from) {
                     Behind::AllBut(from)
@@ -253,15 +264,11 @@ impl Turn<'_> {
             theirs.head.clone(),
             theirs.members.clone(),
         );
-        self.state.joints.push(Joint::new(
-            Page {
-                invited: theirs.invited,
-                lead: theirs.lead,
-                epoch: if is_recruit { theirs.epoch } else { 0 },
-                ..blank
-            },
-            self.now,
-        ));
+        let epoch = if is_recruit { theirs.epoch } else { 0 };
+        let page = Page { invited: theirs.invited, lead: theirs.lead, epoch, ..blank };
+        self.state
+            .joints
+            .push(Joint { origin: self.trail.at.reason, ..Joint::new(page, self.now) });
         if theirs.invited || is_recruit {
             self.state.stacks.push(Stack::Joint(theirs.id));
         }

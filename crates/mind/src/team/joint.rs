@@ -11,7 +11,7 @@ use super::tell::LastWord;
 use crate::formation::Clerk;
 use crate::turn::Turn;
 use crate::walk::{Scope, Work};
-use crate::{AgentId, NodeId, Step, Teamwork};
+use crate::{AgentId, NodeId, ReasonId, Step, Teamwork};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Joint {
@@ -63,6 +63,11 @@ pub(crate) struct Joint {
     pub(crate) assumed: Vec<(AgentId, Belief)>,
     /// Whether it holds beliefs about the plan's role structure.
     pub(crate) knows_roles: bool,
+    /// For its account of itself: the reason that it took the plan up, the last message that moved
+    /// the team on, and the reason for whatever it next has to say.
+    pub(crate) origin: Option<ReasonId>,
+    pub(crate) news_from: Option<ReasonId>,
+    pub(crate) motive: Option<ReasonId>,
 }
 
 /// A commitment to a mutual belief, which lasts until every hearer has replied or is lost.
@@ -120,6 +125,9 @@ impl Joint {
             dissents: false,
             assumed: Vec::new(),
             knows_roles: false,
+            origin: None,
+            news_from: None,
+            motive: None,
         }
     }
 

@@ -8,6 +8,7 @@ use super::joint::{Behind, Joint};
 use super::page::{End, JointId, Page, Stage};
 use super::role::Survey;
 use crate::memos::State;
+use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, Work};
 use crate::{AgentId, NodeId, Outcome, PlanId};
@@ -167,8 +168,26 @@ impl Turn<'_> {
         let joint = self.joint_mut(id);
         (joint.pass, joint.stack) = (pass, outer.stack);
         let scope = Scope { depth: outer.depth, ..self.joint_scope(id) };
+        let mark = self.trail.mark();
+        self.committed_at(id.0, &scope, true, |turn| {
+            let Joint { page, origin, .. } = turn.joint(id);
+            let is_standing = page.parent.is_none() && origin.is_none() && mark.reason.is_none();
+            let ground = if is_standing { Ground::Standing } else { Ground::Joint };
+            Reason {
+                plan: Some(page.plan),
+                from: *origin,
+                ..Reason::new(ground, page.head.clone())
+            }
+        });
+        self.joint_mut(id).motive = self.joint(id).motive.or(self.trail.at.reason);
+        let exit = self.carry_on(id, &scope)?;
+        self.trail.back_to(mark, exit.is_none());
+        Ok(exit)
+    }
+
+    fn carry_on(&mut self, id: JointId, scope: &Scope) -> Result<Option<Exit>, Stop> {
         let outer_survey = std::mem::take(&mut self.agenda.survey);
-        let alone = self.advance(id, &scope);
+        let alone = self.advance(id, scope);
         let survey = std::mem::replace(&mut self.agenda.survey, outer_survey);
         if let Some(result) = alone? {
             self.retire_alone(id, Outcome::Achieved, term!("done"), true);
@@ -176,9 +195,9 @@ impl Turn<'_> {
         }
         match self.find_joint(id).map(|joint| joint.page.stage.end()) {
             None => Ok(None),
-            Some(Some(_)) => Ok(self.close(id, &scope)?.map(Exit::Ended)),
+            Some(Some(_)) => Ok(self.close(id, scope)?.map(Exit::Ended)),
             Some(None) => {
-                self.mind_leader(id, &survey, &scope);
+                self.mind_leader(id, &survey, scope);
                 Ok(None)
             }
         }
@@ -268,6 +287,7 @@ impl Turn<'_> {
         let is_news = joint.behind != Behind::Nobody && !joint.frontier.contains(&step);
         if is_news && joint.leader() == self.me && !self.agenda.is_rehearsing() {
             let news = describe(self);
+            self.joint_mut(id).motive = self.trail.at.reason;
             self.joint_mut(id).announce_progress(news);
         }
     }

@@ -8,6 +8,7 @@ use consa_logic::{Bindings, Origin, Proof, Stop, Term, sym, term};
 use super::ledger::Rounds;
 use super::page::JointId;
 use crate::memos::State;
+use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, Work, mix, part};
 use crate::{AgentId, HeldRole, Logic, NodeId, Note, Role, Seats, variable};
@@ -199,11 +200,18 @@ impl Turn<'_> {
                 // A holder whose fellow is lost waits on the leader for another.
                 self.agenda.survey.waiting |= matches!(work, Work::Role { short_handed: true, .. });
                 self.note_role(post, role, scope);
+                let mark = self.trail.mark();
+                self.committed_at(key, scope, false, |turn| turn.reason_for_part(post, role, &env));
                 let status = self.walk(
                     role.does,
                     &mut env,
                     &Scope { key: mix(key, part::WORK), work, ..scope.clone() },
                 );
+                let is_in_hand = matches!(status, Ok(Status::Running));
+                if !is_in_hand {
+                    self.joint_mut(post.joint).motive = self.trail.at.reason;
+                }
+                self.trail.back_to(mark, is_in_hand);
                 // Only a lone holder's findings can stand for the team's.
                 let passes_on = role.seats == Seats::Count(1);
                 let variables = if passes_on {
@@ -235,6 +243,20 @@ impl Turn<'_> {
             }
         }
         Ok(false)
+    }
+
+    /// Why this member has a part: its leader's word, or its own judgement of who fits.
+    fn reason_for_part(&self, post: &Post, role: &Role, env: &Bindings) -> Reason {
+        let (ground, about) = match role.title() {
+            Some(_) => (Ground::Role, self.title_of(post)),
+            None => (Ground::Part, self.work(post)),
+        };
+        let fit = role.by.as_ref().or(role.needs.as_ref()).filter(|_| ground == Ground::Role);
+        let from = self.joint(post.joint).news_from.filter(|_| !self.leads(post.joint));
+        Reason {
+            from,
+            ..self.proving(ground, &about, &fit.map_or(term!("true"), |fit| env.resolve(&fit.term)))
+        }
     }
 
     /// How this member's part in some work stands, as news.

@@ -15,7 +15,7 @@ use crate::formation::Sitting;
 use crate::market::Letter;
 use crate::message::Body;
 use crate::turn::Turn;
-use crate::{AgentId, NodeId, Ticket, Utterance};
+use crate::{AgentId, NodeId, ReasonId, Ticket, Utterance};
 
 /// What a team message is for. All that it tells is in its pages.
 #[derive(Clone, Debug)]
@@ -86,6 +86,7 @@ pub(crate) struct Owed {
     pub(crate) told: Page,
     /// All the joint commitments that the message spoke of.
     pub(crate) about: Vec<JointId>,
+    pub(crate) reason: Option<ReasonId>,
 }
 
 pub(crate) struct Draft {
@@ -99,6 +100,7 @@ pub(crate) struct Draft {
     /// The joint commitments whose pages it carries, parents first.
     about: Vec<JointId>,
     lost: Vec<AgentId>,
+    reason: Option<ReasonId>,
 }
 
 impl Move {
@@ -165,7 +167,9 @@ impl Turn<'_> {
     ) -> &mut Draft {
         let about = self.lineage(subject);
         let (asides, facts, lost) = Default::default();
+        let reason = self.trail.at.reason.or_else(|| self.find_joint(subject)?.motive);
         self.agenda.drafts.push(Draft {
+            reason,
             subject,
             step,
             to,
@@ -245,7 +249,7 @@ impl Turn<'_> {
         }
     }
 
-    fn reply(&mut self, Owed { to, subject, step, told, about }: Owed) {
+    fn reply(&mut self, Owed { to, subject, step, told, about, reason: heard }: Owed) {
         let me = self.name(self.me);
         let end =
             about.iter().find_map(|&id| self.page(id).filter(|page| !page.withholds)?.stage.end());
@@ -296,7 +300,7 @@ impl Turn<'_> {
         let preferred = (matches!(step, Move::Ask { .. }) && matches!(reply, Move::Reply))
             .then_some(sym!("inform_if"));
         let draft = self.draft(subject, reply, vec![to], inform(news));
-        (draft.about, draft.preferred) = (about, preferred);
+        (draft.about, draft.preferred, draft.reason) = (about, preferred, heard);
     }
 
     /// Tells each of the agent's leaders that a teammate is lost.
@@ -397,8 +401,20 @@ impl Turn<'_> {
 
     fn dispatch(
         &mut self,
-        Draft { subject, step, to, primitive, preferred, mut asides, facts, about, mut lost }: Draft,
+        Draft {
+            subject,
+            step,
+            to,
+            primitive,
+            preferred,
+            mut asides,
+            facts,
+            about,
+            mut lost,
+            reason,
+        }: Draft,
     ) {
+        self.trail.at.reason = reason;
         let pages: Vec<Page> = about
             .iter()
             .filter_map(|&id| self.page_to_share(id))

@@ -10,6 +10,7 @@ use super::speak::Move;
 use crate::act::inform;
 use crate::dialogue::Exchange;
 use crate::memos::State;
+use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix, part};
 use crate::{AgentId, Ticket};
@@ -77,6 +78,9 @@ impl Turn<'_> {
         informant: Option<AgentId>,
         scope: &Scope,
     ) -> Result<(), Stop> {
+        self.because(|_| {
+            Reason::new(Ground::Found, answer.instance.clone()).proved_by(&answer.proofs)
+        });
         let mut hearers = self.audience(&self.joint(id).page);
         hearers.retain(|&hearer| Some(hearer) != informant);
         if self.finishes(id)? {

@@ -87,6 +87,21 @@ impl Model {
         }
     }
 
+    /// Where it takes the ball to be, if it knows.
+    pub(crate) fn seen_ball(&self) -> Option<Point> {
+        self.knows_ball().then_some(self.ball.pos)
+    }
+
+    /// Where it takes a player to be, if it has lately seen that one.
+    pub(crate) fn seen_player(&self, is_mate: bool, shirt: usize) -> Option<Point> {
+        let track = if is_mate { &self.mates[shirt] } else { &self.opponents[shirt] };
+        if is_mate && shirt == self.shirt {
+            Some(self.pos)
+        } else {
+            (track.age < STALE).then_some(track.pos)
+        }
+    }
+
     /// Whether it will read the other players in its next sight. Far from play, one in three will do.
     pub(crate) fn minds_players(&self) -> bool {
         let is_near = self.pos.distance_squared(self.ball.pos + self.ball_vel * 5.0) < 18.0 * 18.0;

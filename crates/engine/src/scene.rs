@@ -1,0 +1,41 @@
+//! Where things are, for a viewer.
+
+use std::collections::BTreeMap;
+
+use consa_logic::{Sym, Term};
+use serde_json::{Map, Value};
+
+/// Named rows of numbers, in layers. The layer `pieces` is the truth, and one that has an agent's
+/// name after `seen by ` is that agent's own picture. A row stands until it is put again.
+#[derive(Default)]
+pub struct Scene {
+    rows: BTreeMap<(Sym, Sym), Vec<f64>>,
+    changed: Map<String, Value>,
+}
+
+impl Scene {
+    /// Sets a row, to a hundredth. With no values, the thing is gone.
+    pub fn put(&mut self, layer: Sym, name: Sym, values: &[f64]) {
+        let rounded = || {
+            values
+                .iter()
+                .map(|value| if value.is_finite() { (value * 100.0).round() / 100.0 } else { 0.0 })
+        };
+        let row = self.rows.entry((layer, name)).or_default();
+        if !row.iter().copied().eq(rounded()) {
+            *row = rounded().collect();
+            let layer = self.changed.entry(layer.as_str()).or_insert_with(|| Map::new().into());
+            layer[name.as_str()] = row.iter().map(|&value| number(value)).collect();
+        }
+    }
+
+    /// The rows that have changed since the last call, by layer and name.
+    pub(crate) fn take_changes(&mut self) -> Map<String, Value> {
+        std::mem::take(&mut self.changed)
+    }
+}
+
+/// A number for JSON. A whole one is written as one.
+pub fn number(value: f64) -> Value {
+    Term::from(value).as_i64().map_or_else(|| value.into(), Value::from)
+}
