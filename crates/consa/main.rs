@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Failure, check, list, new, play, query, run, sweep, test, tune};
+use crate::commands::{Failure, check, list, new, play, query, review, run, sweep, test, tune};
 
 /// A mind makes and drops many small terms, which this does faster than the system's allocator.
 #[global_allocator]
@@ -22,6 +22,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
     after_help = "\
 Examples:
   consa run battlefield             Fly the helicopter mission
+  consa run soccer --report a.html  Play a match, and write a page that replays it
   consa new crew                    Write crew.ron, a small world to start from
   consa test crew.ron               Check that each of its cases turns out as expected
 
@@ -43,6 +44,9 @@ enum Command {
     Check(check::Check),
     Test(test::Test),
     Run(run::Run),
+    Why(review::Why),
+    Report(review::Report),
+    Replay(review::Replay),
     Play(play::Play),
     Sweep(sweep::Sweep),
     Merge(sweep::Merge),
@@ -66,6 +70,9 @@ fn main() -> ExitCode {
         Command::Check(command) => command.execute(out),
         Command::Test(command) => command.execute(out),
         Command::Run(command) => command.execute(out),
+        Command::Why(command) => command.execute(out),
+        Command::Report(command) => command.execute(out),
+        Command::Replay(command) => command.execute(out),
         Command::Play(command) => command.execute(out),
         Command::Sweep(command) => command.execute(out),
         Command::Merge(command) => command.execute(out),

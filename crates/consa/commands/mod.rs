@@ -4,8 +4,11 @@ pub(crate) mod check;
 mod lab;
 pub(crate) mod list;
 pub(crate) mod new;
+mod output;
 pub(crate) mod play;
 pub(crate) mod query;
+mod records;
+pub(crate) mod review;
 pub(crate) mod run;
 mod slurm;
 mod summary;
@@ -29,6 +32,8 @@ pub(crate) enum Failure {
     BadInput(String),
     /// Whoever was reading the output has had enough.
     ClosedPipe,
+    /// Ctrl-C.
+    Interrupted,
 }
 
 /// The flags of every command that loads a world.
@@ -88,6 +93,7 @@ impl Failure {
             Self::Failed(message) => (1, message),
             Self::BadInput(message) => (2, message),
             Self::ClosedPipe => return ExitCode::SUCCESS,
+            Self::Interrupted => return ExitCode::from(output::INTERRUPTED),
         };
         remark(message);
         ExitCode::from(status)

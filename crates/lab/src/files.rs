@@ -1,7 +1,7 @@
 //! Files that are never left half written, and errors that name them.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
@@ -21,22 +21,35 @@ pub fn replace_file(
 }
 
 /// A file in the writing, under a name of its own. If it is dropped, it is gone.
-pub(crate) struct Draft<'p> {
-    pub(crate) out: BufWriter<NamedTempFile>,
-    path: &'p Path,
+pub struct Draft {
+    /// Where to write.
+    pub out: BufWriter<NamedTempFile>,
+    path: PathBuf,
 }
 
-impl<'p> Draft<'p> {
-    pub(crate) fn beside(path: &'p Path) -> Result<Self, Error> {
+impl Draft {
+    /// A draft of the file at `path` or, if that is a link, of the file that it leads to.
+    ///
+    /// # Errors
+    /// If its folder cannot be written in.
+    pub fn beside(path: &Path) -> Result<Self, Error> {
+        let path = path.canonicalize().ok().filter(|_| path.is_symlink()).unwrap_or_else(|| path.to_owned());
         let folder =
             path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // Made as any file is, so that it gets the usual permissions.
-        let file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name));
-        Ok(Self { out: BufWriter::new(file.map_err(cannot("write", path))?), path })
+        // Made as any file is, so that it gets the usual permissions, or those of the one before.
+        let file = tempfile::Builder::new().make_in(folder, |name| {
+            let file = std::fs::File::create_new(name)?;
+            path.metadata().map_or(Ok(()), |old| file.set_permissions(old.permissions())).map(|()| file)
+        });
+        Ok(Self { out: BufWriter::new(file.map_err(cannot("write", &path))?), path })
     }
 
-    pub(crate) fn replace(self) -> Result<(), Error> {
-        let path = self.path;
+    /// Puts the draft in the file's place.
+    ///
+    /// # Errors
+    /// If it cannot be written, in which case any file that was there is untouched.
+    pub fn replace(self) -> Result<(), Error> {
+        let path = &self.path.clone();
         self.finish()
             .and_then(|file| Ok(file.persist(path).map(drop)?))
             .map_err(cannot("write", path))
@@ -44,7 +57,7 @@ impl<'p> Draft<'p> {
 
     /// Takes the place unless a file is there already.
     pub(crate) fn offer(self) -> Result<(), Error> {
-        let path = self.path;
+        let path = &self.path.clone();
         match self.finish().and_then(|file| Ok(file.persist_noclobber(path)?)) {
             Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
                 Err(cannot("write", path)(error))

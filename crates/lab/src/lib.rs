@@ -12,7 +12,7 @@ mod sweep;
 mod tune;
 
 pub use bench::Bench;
-pub use files::replace_file;
+pub use files::{Draft, replace_file};
 pub use grid::{Axis, Grid};
 pub use statistics::Estimate;
 pub use sweep::{Merged, Shard, Sweep, merge};

@@ -1,0 +1,82 @@
+//! Files that a command writes as it goes, and the Ctrl-C that lets it finish them.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use consa_lab::Draft;
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
+
+use super::Failure;
+
+/// The exit status after Ctrl-C, as shells give it.
+pub(super) const INTERRUPTED: u8 = 130;
+
+/// A file in the writing.
+pub(super) enum Output<'p> {
+    /// A file that is there already stays as it is until the new one is whole.
+    Replacing(&'p Path, Draft),
+    /// A new file can be watched as it grows, and a pipe or a device cannot be replaced.
+    Direct(&'p Path, BufWriter<File>),
+}
+
+impl<'p> Output<'p> {
+    /// `is_input` says which files must not be written over.
+    pub(super) fn create(path: &'p Path, is_input: impl Fn(&Path) -> bool) -> Result<Self, Failure> {
+        if is_input(path) {
+            return Err(cannot_write(path, "it is one of the files that were read"));
+        }
+        // From here on, the first Ctrl-C only asks to stop.
+        is_interrupted();
+        if path.is_file() {
+            return Ok(Self::Replacing(path, Draft::beside(path).map_err(Failure::bad_input)?));
+        }
+        let file = File::create(path).map_err(|error| cannot_write(path, error))?;
+        Ok(Self::Direct(path, BufWriter::new(file)))
+    }
+
+    pub(super) fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+        let (path, result) = match self {
+            Self::Replacing(path, draft) => (path, write(&mut draft.out)),
+            Self::Direct(path, file) => (path, write(file)),
+        };
+        result.map_err(|error| match error.kind() {
+            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+            _ => cannot_write(path, error),
+        })
+    }
+
+    pub(super) fn finish(mut self) -> Result<(), Failure> {
+        self.write(|out| out.flush())?;
+        match self {
+            Self::Replacing(_, draft) => draft.replace().map_err(Failure::bad_input),
+            Self::Direct(..) => Ok(()),
+        }
+    }
+}
+
+fn cannot_write(path: &Path, cause: impl Display) -> Failure {
+    Failure::bad_input(format!("error: cannot write `{}`: {cause}", path.display()))
+}
+
+/// Whether two paths name one file, which need not exist yet.
+pub(super) fn is_same_file(a: &Path, b: &Path) -> bool {
+    let place = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    place(a) == place(b)
+}
+
+/// Whether Ctrl-C has been pressed since this was first asked. A second one ends the process at once.
+pub(super) fn is_interrupted() -> bool {
+    static PRESSED: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
+        let pressed = Arc::new(AtomicBool::new(false));
+        // Where a handler cannot be set, Ctrl-C keeps its usual effect.
+        let _ = flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), pressed.clone())
+            .and_then(|_| flag::register(SIGINT, pressed.clone()));
+        pressed
+    });
+    PRESSED.load(Ordering::Relaxed)
+}

@@ -1,0 +1,96 @@
+//! `consa why`, `consa report` and `consa replay`, which all start from a log.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use consa_view::{Log, Replayed};
+
+use super::output::{Output, is_same_file};
+use super::{Failure, remark};
+use crate::catalog::CATALOG;
+
+/// Explain a belief, an utterance or an action in a log, or why it did not come about
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  consa run lights --log lights.jsonl
+  consa why lights.jsonl --agent harry 'switch_on(bluelight)'
+  consa why lights.jsonl --agent bob --frame 5 'on(redlight)'")]
+pub(crate) struct Why {
+    /// A file that `run --log` wrote
+    log: PathBuf,
+    /// A belief, a plan, a role, an action or a speech act. Variables match anything
+    #[arg(allow_hyphen_values = true)]
+    term: String,
+    /// Whose it is
+    #[arg(long)]
+    agent: String,
+    /// Ask as of the end of this frame [default: the last time that it was so]
+    #[arg(long, value_name = "N")]
+    frame: Option<u32>,
+}
+
+/// Make the page that `run --report` makes, from a log
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  consa report run.jsonl --out run.html")]
+pub(crate) struct Report {
+    /// A file that `run --log` wrote
+    log: PathBuf,
+    /// The page to write [default: the log's name, ending in .html]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+/// Run a log's episode again, and confirm its digest or name the first frame that differs
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  consa replay run.jsonl")]
+pub(crate) struct Replay {
+    /// A file that `run --log` wrote
+    log: PathBuf,
+}
+
+fn open(path: &std::path::Path) -> Result<Log, Failure> {
+    let log = Log::read(path).map_err(Failure::bad_input)?;
+    if log.digest().is_none() {
+        remark(format_args!("warning: this log stops short of the episode's end, in frame {}", log.last_frame()));
+    }
+    Ok(log)
+}
+
+impl Why {
+    pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        let log = open(&self.log)?;
+        let world = log.world(&CATALOG).map_err(Failure::bad_input)?;
+        let answer = consa_view::why(&log, &world.library, &self.agent, self.frame, &self.term);
+        Ok(out.write_all(answer.map_err(Failure::bad_input)?.as_bytes())?)
+    }
+}
+
+impl Report {
+    pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        let (log, path) = (open(&self.log)?, self.out.unwrap_or_else(|| self.log.with_extension("html")));
+        let world = log.world(&CATALOG).map_err(Failure::bad_input)?;
+        let mut page = Output::create(&path, |path| is_same_file(path, &self.log))?;
+        page.write(|page| consa_view::write_page(&log, &world.library, page))?;
+        page.finish()?;
+        Ok(writeln!(out, "Wrote {}.", path.display())?)
+    }
+}
+
+impl Replay {
+    pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        let log = open(&self.log)?;
+        let world = log.world(&CATALOG).map_err(Failure::bad_input)?;
+        match (consa_view::replay(&log, world)?, log.digest()) {
+            (Replayed::Same, Some(digest)) => Ok(writeln!(out, "The same, for all {} frames: digest {digest}.", log.last_frame())?),
+            (Replayed::Same, None) => Ok(writeln!(out, "The same, as far as the log goes.")?),
+            (Replayed::Differs { frame, logged, replayed, version }, _) => {
+                let replayed = replayed.as_deref().unwrap_or("nothing more");
+                writeln!(out, "The first difference is in frame {frame}.\n  logged:   {logged}\n  replayed: {replayed}")?;
+                let is_ours = version == env!("CARGO_PKG_VERSION");
+                let help = if is_ours { String::new() } else { format!("\n  help: runs repeat within one version, and consa {version} wrote this log") };
+                Err(Failure::failed(format!("error: the episode does not repeat its log{help}")))
+            }
+        }
+    }
+}

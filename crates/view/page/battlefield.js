@@ -1,0 +1,111 @@
+// The battlefield: terrain, routes, sight, weapons' ranges and spacing.
+import { beliefsAt, countUpTo, data, lossOf, rowsAt, run, tracksIn } from "./data.js";
+import { hueOf } from "./dom.js";
+import { drawSpacing } from "./pen.js";
+import { state } from "./state.js";
+
+/** @import { Pen, Picture } from "./pen.js" */
+
+/** A vehicle's states. */
+const [HIDDEN, WRECKED] = [0, 2];
+
+/** @returns {Picture} */
+export function battlefield() {
+  const { hills = [], vehicles = [] } = run.stage;
+  const bounds = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const [x, y] of [...tracksIn("pieces").values()].flatMap(({ rows }) => rows.filter((row) => row.length))) {
+    bounds.splice(0, 4, Math.min(bounds[0], x - 900), Math.min(bounds[1], y - 900), Math.max(bounds[2], x + 900), Math.max(bounds[3], y + 900));
+  }
+  return {
+    bounds,
+    isUp: true,
+    rate: 12,
+    legend: [["●", "hue0", "helicopter"], ["◆", "danger", "enemy, with its range"], ["◇", "faint", "not yet active"], ["◎", "danger", "spacing breached"]],
+    places: (time) => rowsAt("pieces", time),
+    draw(pen, time, believer) {
+      const [pieces, bound, apart] = ["pieces", "bound", "apart"].map((layer) => rowsAt(layer, time));
+      const alpha = believer ? 0.3 : 1;
+      drawTerrain(pen, hills);
+      pieces.forEach((place) => pen.reserve(place));
+      for (const { name, range, route } of vehicles) {
+        const place = pieces.get(name);
+        if (!place) continue;
+        pen.line(route, { stroke: "danger", dash: [2, 4], alpha: alpha / 2 });
+        if (place[2] === WRECKED) pen.cross(place, 5, { stroke: "faint", width: 2, alpha });
+        else if (place[2] === HIDDEN) pen.diamond(place, 6, { stroke: "faint", width: 1.5, alpha });
+        else {
+          pen.ring(place, range, { stroke: "danger", dash: [6, 5], alpha: alpha * 0.55 });
+          pen.diamond(place, 7, { fill: "danger", stroke: "ground", alpha });
+        }
+      }
+      for (const agent of run.agents) {
+        const [place, goal, hue] = [pieces.get(agent), bound.get(agent), hueOf(agent)];
+        const flown = flownBy(agent, time);
+        pen.line(flown, { stroke: hue, width: agent === state.agent ? 2 : 1, alpha: alpha * 0.55 });
+        if (!place && lossOf.has(agent) && flown.length) {
+          pen.cross(flown[flown.length - 1], 6, { stroke: hue, width: 2.5 });
+          pen.label(`${agent} lost`, flown[flown.length - 1], "faint");
+        }
+        if (place && goal) pen.line([place, goal], { stroke: hue, dash: [3, 4], alpha });
+        if (place && (agent === state.agent || (!state.agent && run.agents.length <= 12))) {
+          pen.ring(place, place[3], { fill: hue, alpha: state.agent ? 0.12 : 0.03 });
+        }
+      }
+      drawSpacing(pen, [...pieces].flatMap(([name, place]) => apart.get(name)?.map((least) => /** @type {[number[], number]} */ ([place, least])) ?? []), false);
+      for (const agent of run.agents) {
+        const place = pieces.get(agent);
+        if (place) pen.dot(place, 6, { fill: hueOf(agent), stroke: "ground", width: 1.5, alpha: agent === believer ? 1 : alpha });
+      }
+      const chosen = pieces.get(state.agent);
+      if (chosen) pen.label(state.agent, chosen);
+      if (believer) drawBelieved(pen, believer, pieces);
+      else for (const [name, place] of pieces) if (name !== state.agent) pen.label(name, place, run.agents.includes(name) ? "ink" : "faint");
+      drawScale(pen);
+    },
+  };
+}
+
+/** Where an agent has been, in at most some hundreds of points. @param {string} agent @param {number} time @returns {number[][]} */
+function flownBy(agent, time) {
+  const { frames = [], rows = [] } = tracksIn("pieces").get(agent) ?? {};
+  const past = rows.slice(0, countUpTo(frames, time)).filter((row) => row.length);
+  return past.filter((_, at) => (past.length - 1 - at) % Math.ceil(past.length / 400) === 0);
+}
+
+/** Each hill, as contours. @param {Pen} pen @param {number[][]} hills */
+function drawTerrain(pen, hills) {
+  for (const [x, y, radius, height] of hills) {
+    const levels = Math.min(8, Math.max(2, Math.round(height / 20)));
+    for (let level = levels; level > 0; level--) pen.ring([x, y], (radius * level) / levels, { fill: "hill", stroke: "hill", alpha: 0.22 });
+  }
+}
+
+/** Where an agent puts things, each joined to where the thing is. @param {Pen} pen @param {string} believer @param {Map<string, number[]>} pieces */
+function drawBelieved(pen, believer, pieces) {
+  const beliefs = beliefsAt(believer, state.frame);
+  const terms = new Set(beliefs.map(({ link }) => data.links[link].term));
+  for (const { link, place: placed } of beliefs) {
+    if (!placed) continue;
+    const [thing, ...place] = placed;
+    const [predicate] = data.links[link].term.split("(");
+    const [truth, isSighting] = [pieces.get(thing), predicate === "spotted"];
+    if (!isSighting && predicate !== "position") {
+      pen.dot(place, 3, { stroke: "ink" });
+      pen.label(`${predicate.replaceAll("_", " ")} ${thing}`, place, "faint");
+    } else if (thing !== believer) {
+      if (truth) pen.line([place, truth], { stroke: "ink", dash: [1, 3] });
+      if (terms.has(`destroyed(${thing})`)) pen.cross(place, 5, { stroke: "ink", width: 2 });
+      else if (isSighting) pen.diamond(place, 7, { fill: "danger", stroke: "ink", width: 1.5 });
+      else pen.dot(place, 6, { fill: hueOf(thing), stroke: "ink", width: 1.5 });
+      pen.label(thing, place);
+    }
+  }
+}
+
+/** @param {Pen} pen */
+function drawScale(pen) {
+  const metres = 10 ** Math.floor(Math.log10(160 / pen.scale));
+  const [x, y, length] = [pen.size[0] - 20, pen.size[1] - 16, metres * pen.scale];
+  pen.paint({ stroke: "faint", width: 2 }, (context) => [x - length, x].forEach((end) => context.lineTo(end, y)));
+  pen.write(metres < 1000 ? `${metres} m` : `${metres / 1000} km`, [x - length / 2, y - 10], "faint", "11px");
+}

@@ -1,0 +1,76 @@
+// A world with no space: the agents round a table, and its facts as they change.
+import { beliefsAt, data, isLost, run, stacksAt } from "./data.js";
+import { byId, el, hueOf } from "./dom.js";
+import { clip } from "./pen.js";
+import { state, watch, whyButton } from "./state.js";
+
+/** @import { Picture } from "./pen.js" */
+
+/** @returns {Picture} */
+export function tabletop() {
+  const count = run.agents.length;
+  const seats = new Map(run.agents.map((agent, at) => {
+    const angle = (2 * Math.PI * at) / count - (count === 2 ? Math.PI : Math.PI / 2);
+    return [agent, count === 1 ? [0, 0] : [Math.cos(angle), Math.sin(angle)]];
+  }));
+  byId("facts", HTMLElement).hidden = false;
+  watch(["frame", "agent", "believed"], listFacts);
+  return {
+    bounds: [-1.7, -1.45, 1.7, 1.75],
+    isUp: false,
+    rate: 3,
+    legend: [],
+    places: () => seats,
+    draw(pen) {
+      const radius = Math.max(3, Math.min(17, (pen.scale * 2.2) / count));
+      pen.ring([0, 0], 1, { fill: "hill", alpha: 0.16 });
+      for (const [agent, seat] of seats) {
+        const [[x, y], isGone] = [pen.pixel(seat), isLost(agent, state.frame)];
+        if (isGone) pen.cross(seat, radius * 0.7, { stroke: hueOf(agent), width: 3 });
+        else pen.dot(seat, radius, { fill: hueOf(agent), stroke: "ground", width: 2 });
+        if (count > 12) {
+          pen.label(agent, seat);
+          continue;
+        }
+        const top = seat[1] < -0.5 ? y - radius - 30 : y + radius + 15;
+        pen.write(clip(agent, 22), [x, top], "ink", "700 13px");
+        pen.write(isGone ? "lost" : clip(busyWith(agent), 32), [x, top + 16], "faint", "11px");
+      }
+    },
+  };
+}
+
+/** The innermost thing that an agent is about. @param {string} agent @returns {string} */
+function busyWith(agent) {
+  const lines = stacksAt(agent, state.frame).flat();
+  const line = lines.findLast(({ ground }) => ground === "doing") ?? lines.findLast(({ ground }) => ground !== "intention");
+  return line ? data.links[line.link].text.replace(/^is at work: |^is in a team whose plan is to |^is jointly committed to /, "") : "";
+}
+
+/** @param {string} term @returns {string} */
+const predicateOf = (term) => term.split("(")[0];
+const worldly = new Set(data.facts.map(({ term }) => predicateOf(term)));
+
+function listFacts() {
+  const { frame, agent, believed } = state;
+  const beliefs = new Map(agent && believed ? beliefsAt(agent, frame).map((belief) => [data.links[belief.link].term, belief]) : []);
+  const come = data.facts.filter(({ from }) => from <= frame);
+  const facts = come.filter(({ until }) => frame < (until ?? Infinity)).sort((a, b) => b.from - a.from);
+  const rows = facts.map(({ term, text, from }) => {
+    const [held, denied] = [beliefs.get(term), beliefs.get(`~${term}`)];
+    const [verdict, says] = held ? ["right", "✓ believes it"] : denied ? ["wrong", "✕ believes the opposite"] : ["unaware", "? does not know"];
+    const note = agent && believed ? el("span", verdict, says) : from > 0 && el("small", {}, `since ${from}`);
+    return el("li", { className: from > 0 && frame - from < 3 ? "fresh" : "", title: term }, el("span", {}, text), note, whyButton((held ?? denied)?.link ?? null));
+  });
+  const truths = new Set(facts.map(({ term }) => term));
+  const mistakes = [...beliefs].filter(([term]) => worldly.has(predicateOf(term)) && !truths.has(term));
+  const ended = come.filter(({ until = Infinity }) => until <= frame && frame - until < 3);
+  byId("facts", HTMLElement).replaceChildren(
+    el("h2", {}, agent && believed ? `The facts, and what ${agent} believes` : "The facts"),
+    el("ul", "facts",
+      ...mistakes.map(([term, { text, link }]) => el("li", { title: term }, el("s", {}, text), el("span", "wrong", "✕ believes it, wrongly"), whyButton(link))),
+      ...ended.map(({ text, until }) => el("li", "fresh", el("s", {}, text), el("small", {}, `until ${until}`))),
+      ...rows),
+    facts.length ? "" : el("p", "empty", "None is true at this frame."),
+  );
+}

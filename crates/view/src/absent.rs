@@ -1,0 +1,267 @@
+//! Why an action, a plan or an utterance did not come about: the step at which its plan stopped short.
+
+use std::collections::BTreeSet;
+
+use consa_logic::{Bindings, Term, sym};
+use consa_mind::{Callee, Ground, Logic, NodeId, PlanId, Role, Step, variable};
+use itertools::Itertools;
+
+use crate::log::{Reason, What};
+use crate::missing::MAX_LISTED;
+use crate::story::LinkId;
+use crate::why::Question;
+use crate::words::{fits, read};
+
+/// The last time that the agent had a plan in hand.
+struct Stint<'a> {
+    reason: &'a Reason,
+    /// The frame in which it ended, if it has.
+    until: Option<u32>,
+    /// The steps that were ever in hand, and those that were last.
+    reached: BTreeSet<usize>,
+    last: &'a [usize],
+}
+
+impl<'a> Question<'_, 'a> {
+    /// Why the agent has not believed, said or done something.
+    pub(crate) fn why_not(&mut self, asked: &Term) -> LinkId {
+        let library = self.story.words.library;
+        let named = library.callees.keys().filter(|key| Some(key.name) == asked.name());
+        let is_speech = named.clone().any(|key| matches!(library.callees[key][..], [Callee::Act(_), ..]));
+        let call = match named.map(|key| key.arity).min() {
+            Some(arity) if asked.args().is_empty() => Term::new(asked.name().unwrap_or(sym!("")), (0..arity).map(Term::Var)),
+            _ => asked.clone(),
+        };
+        let link = if is_speech {
+            let content = asked.args().last().unwrap_or(asked);
+            let mut causes = self.silences(content, Some(self.agent));
+            causes.extend(self.sites(&call, &mut Vec::new()));
+            if causes.is_empty() && content != asked && library.callees(content).is_empty() {
+                causes.push(self.belief(content, false).map_or_else(
+                    || None,
+                    |held| Some(self.note("has no commitment that calls for saying it".to_owned(), asked, vec![held])),
+                ).unwrap_or_else(|| self.lacks(content)));
+            }
+            self.note(format!("has not said `{asked}`"), asked, causes)
+        } else if library.callees(&call).is_empty() {
+            self.lacks(asked)
+        } else {
+            self.undone(&call, &mut Vec::new())
+        };
+        let loss = self.story.log.entries.iter().find(|entry| {
+            entry.agent == self.agent && entry.frame <= self.frame && matches!(entry.what, What::Lost)
+        });
+        if let Some(loss) = loss {
+            let lost = self.at(loss.frame).note(format!("is {}", loss.text.as_deref().unwrap_or("lost")), asked, Vec::new());
+            self.story.links[link].causes.push((lost, true));
+        }
+        link
+    }
+
+    /// Why an action or a plan was not begun. `seen` has the plans that have been looked into.
+    fn undone(&mut self, call: &Term, seen: &mut Vec<PlanId>) -> LinkId {
+        let library = self.story.words.library;
+        let mut causes = Vec::new();
+        for callee in library.callees(call) {
+            let (head, variables, requires) = match *callee {
+                Callee::Plan(id) | Callee::Team(id) => {
+                    let plan = &library.plans[id];
+                    let team = plan.team.as_ref().and_then(|team| team.grounds.as_ref().or(team.cue.as_ref()));
+                    (&plan.head, plan.variables, plan.requires.as_ref().or(team))
+                }
+                Callee::Action(id) => {
+                    let action = &library.actions[id];
+                    (&action.head, action.variables, action.requires.as_ref())
+                }
+                _ => continue,
+            };
+            let mut env = self.bindings(variables);
+            let Some(goal) = requires.filter(|_| env.unify_foreign(head, call)).map(|it| env.resolve(&it.term)) else {
+                continue;
+            };
+            if self.belief(&goal, true).is_none_or(|link| self.story.links[link].frame > self.frame) {
+                let missing = self.lacks(&goal);
+                causes.push(self.note("has never met its precondition".to_owned(), &goal, vec![missing]));
+            }
+        }
+        if library.team_plan(call).is_some() {
+            causes.extend(self.unheard(call));
+        }
+        causes.extend(self.sites(call, seen));
+        let none = if causes.is_empty() { ": no plan, goal or request has called for it" } else { "" };
+        self.note(format!("has not begun to {}{none}", self.story.words.of_term(call)), call, causes)
+    }
+
+    fn bindings(&self, variables: u32) -> Bindings {
+        let mut env = Bindings::new(variables.max(variable::NAMES.len() as u32));
+        env.unify(&variable::ME, &self.me().into());
+        env
+    }
+
+    /// For each step that calls for something, what kept the agent from it.
+    fn sites(&mut self, call: &Term, seen: &mut Vec<PlanId>) -> Vec<LinkId> {
+        let (library, mut causes) = (self.story.words.library, Vec::new());
+        for (id, plan) in library.plans.iter().enumerate() {
+            let mut paths = vec![vec![plan.body]];
+            while let Some(path) = paths.pop().filter(|_| !seen.contains(&id)) {
+                let step = &library.nodes[path[path.len() - 1].index()].step;
+                paths.extend(step.parts().into_iter().rev().map(|part| [&path[..], &[part]].concat()));
+                let mut env = self.bindings(plan.variables);
+                if !matches!(step, Step::Do(site) if site.term.name().is_some() && env.unify_foreign(&site.term, call)) {
+                    continue;
+                }
+                let head = env.resolve(&plan.head).canonical();
+                match self.stint(id, &head) {
+                    Some(stint) => {
+                        env.unify_foreign(&plan.head, &read(&stint.reason.about));
+                        causes.extend(self.obstacle(&stint, &path, &env));
+                    }
+                    // An agent's own intentions are plans that nothing calls.
+                    None if library.callees(&head).is_empty() => {}
+                    None => {
+                        seen.push(id);
+                        causes.push(self.undone(&head, seen));
+                    }
+                }
+            }
+        }
+        causes.into_iter().unique_by(|&link| self.story.links[link].text.clone()).collect()
+    }
+
+    fn stint(&self, plan: PlanId, head: &Term) -> Option<Stint<'a>> {
+        let own = self.story.log.entries.iter().filter(|entry| entry.agent == self.agent && entry.frame <= self.frame);
+        let (mut found, mut holder) = (None::<Stint>, None);
+        for entry in own {
+            match (&entry.what, &mut found) {
+                (What::Reason(reason), _) if reason.plan == Some(plan) => {
+                    if reason.ground == Ground::Intention || fits(head, &read(&reason.about)) {
+                        let until = Some(entry.frame);
+                        (found, holder) = (Some(Stint { reason, until, reached: BTreeSet::new(), last: &[] }), None);
+                    }
+                }
+                (What::Stack { stack, lines }, Some(stint)) => match lines.iter().find(|line| line.1 == stint.reason.id) {
+                    Some((_, _, steps)) => {
+                        stint.reached.extend(steps);
+                        (stint.last, stint.until, holder) = (steps, None, Some(stack));
+                    }
+                    None if holder == Some(stack) => (stint.until, holder) = (Some(entry.frame), None),
+                    None => {}
+                },
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// The first step on a path through a plan that the agent did not get past.
+    fn obstacle(&mut self, stint: &Stint<'a>, path: &[NodeId], env: &Bindings) -> Option<LinkId> {
+        let (library, plan) = (self.story.words.library, read(&stint.reason.about));
+        let now = &mut self.at(stint.until.unwrap_or(self.frame));
+        let mut cause = None;
+        for (outer, inner) in path.iter().tuple_windows().filter(|(_, inner)| !stint.reached.contains(&inner.index())) {
+            let is_in_hand = |node: &&NodeId| stint.last.contains(&node.index());
+            cause = match &library.nodes[outer.index()].step {
+                Step::Role(role) => now.uncast(role, env),
+                Step::If(goal, then, _) => now.failed_test(goal, then == inner, env),
+                Step::Inquire(inquiry) => now.failed_test(&inquiry.goal, inquiry.then == *inner, env),
+                Step::While(goal, _) | Step::ForEach(goal, _) | Step::ForAll(goal, _) => now.failed_test(goal, true, env),
+                Step::Seq(steps) => {
+                    let mut earlier = steps.iter().take_while(|step| *step != inner);
+                    match earlier.clone().find(is_in_hand) {
+                        Some(&step) => Some(now.stuck(step, stint, env)),
+                        None => earlier.find_map(|step| match &library.nodes[step.index()].step {
+                            Step::If(goal, _, None) => now.failed_test(goal, true, env),
+                            _ => None,
+                        }),
+                    }
+                }
+                Step::Choice(steps) if steps.iter().take_while(|step| *step != inner).any(|step| stint.reached.contains(&step.index())) => {
+                    Some(now.note("would turn to it only if an earlier choice failed".to_owned(), &plan, Vec::new()))
+                }
+                _ => None,
+            };
+            if cause.is_some() {
+                break;
+            }
+        }
+        let ending = now.story.log.entries.iter().find_map(|entry| match &entry.what {
+            What::Ended { plan, outcome, cause } if entry.agent == now.agent && Some(entry.frame) == stint.until && *plan == stint.reason.about => {
+                Some(format!("leaves the plan: {}", now.story.words.ending(plan, outcome, cause)))
+            }
+            _ => None,
+        });
+        let ending = ending.map(|text| now.note(text, &plan, Vec::new()));
+        let within = match stint.reason.ground {
+            Ground::Intention => "its own intention".to_owned(),
+            _ => format!("the plan to {}", now.story.words.of_term(&plan)),
+        };
+        let causes = cause.into_iter().chain(ending).collect_vec();
+        let text = if causes.is_empty() { "has not come to it with these values in" } else { "has not come to it in" };
+        Some(now.note(format!("{text} {within}"), &plan, causes))
+    }
+
+    /// The test of a branch, if it came out the other way when it was last made.
+    fn failed_test(&mut self, test: &Logic, is_wanted: bool, env: &Bindings) -> Option<LinkId> {
+        let goal = env.resolve(&test.term).canonical();
+        let made = self.story.log.entries.iter().rev().find_map(|entry| match &entry.what {
+            What::Reason(it) if entry.agent == self.agent && entry.frame <= self.frame => {
+                let is_test = matches!(it.ground, Ground::Found | Ground::NotFound) && fits(&goal, &read(&it.about));
+                is_test.then_some((entry.frame, it))
+            }
+            _ => None,
+        });
+        let holds = made.map_or_else(|| self.answer(&goal).is_some(), |(_, it)| it.ground == Ground::Found);
+        if holds == is_wanted {
+            return None;
+        }
+        let found = made.and_then(|(_, it)| self.story.reasons[&it.id].1).filter(|_| holds);
+        let now = &mut self.at(made.map_or(self.frame, |(frame, _)| frame));
+        let cause = if holds { found.or_else(|| now.belief(&goal, false)) } else { Some(now.lacks(&goal)) };
+        let text = format!("would do so only {} {}", if is_wanted { "if" } else { "unless" }, now.story.words.of_term(&goal));
+        Some(now.note(text.replace("only unless", "unless"), &goal, cause.into_iter().collect()))
+    }
+
+    /// An earlier step that is still in hand, and what it waits for.
+    fn stuck(&mut self, mut node: NodeId, stint: &Stint, env: &Bindings) -> LinkId {
+        let step = |node: NodeId| &self.story.words.library.nodes[node.index()].step;
+        while let Some(part) = step(node).parts().into_iter().find(|part| stint.last.contains(&part.index())) {
+            node = part;
+        }
+        let english = |logic: &Logic| self.story.words.of_term(&env.resolve(&logic.term));
+        let (text, goal) = match step(node) {
+            Step::Wait(goal) => (format!("is waiting until {}", english(goal)), Some(goal)),
+            Step::Achieve(goal) => (format!("must first see to it that {}", english(goal)), Some(goal)),
+            Step::Inquire(it) => (format!("must first learn whether {}", english(&it.goal)), Some(&it.goal)),
+            Step::Do(call) => (format!("must first {}", english(call)), None),
+            Step::Role(role) => {
+                let work = self.story.words.of_term(&env.resolve(&role.name));
+                (format!("is waiting for a teammate's part: {work}"), None)
+            }
+            _ => ("is at an earlier step".to_owned(), None),
+        };
+        let causes = goal.map(|goal| self.lacks(&env.resolve(&goal.term))).into_iter().collect();
+        self.note(text, &read(&stint.reason.about), causes)
+    }
+
+    /// Why the agent has not had a role.
+    fn uncast(&mut self, role: &Role, env: &Bindings) -> Option<LinkId> {
+        let (name, mut own) = (env.resolve(&role.name), env.clone());
+        own.unify(&variable::WHO, &self.me().into());
+        let tests = role.by.iter().chain(&role.needs).map(|test| own.resolve(&test.term));
+        let unmet = tests.collect_vec().into_iter().find(|goal| self.answer(goal).is_none());
+        let is_anothers = role.actor.as_ref().map(|actor| env.resolve(actor)).filter(|actor| actor.is_ground() && *actor != self.me().into());
+        let holders = self.story.log.entries.iter().filter(|entry| {
+            entry.frame <= self.frame && matches!(&entry.what, What::Took { role } if fits(&name, &read(role)))
+        });
+        let holders = holders.map(|entry| entry.agent.as_str()).unique().collect_vec();
+        let title = self.story.words.of_term(&name);
+        let text = match (is_anothers, &unmet) {
+            (Some(actor), _) => format!("leaves it to {actor}, whose step it is"),
+            (_, Some(_)) => format!("cannot hold the role {title}"),
+            _ if holders.is_empty() || holders.contains(&self.agent) => return None,
+            _ => format!("was not given the role {title}, which went to {}", holders.iter().take(MAX_LISTED * 2).join(", ")),
+        };
+        let causes = unmet.filter(|_| role.actor.is_none()).map(|goal| self.lacks(&goal)).into_iter().collect();
+        Some(self.note(text, &name, causes))
+    }
+}

@@ -1,0 +1,134 @@
+//! Who said what, argued what, and chose to say nothing, as a page shows them.
+
+use std::collections::BTreeMap;
+
+use consa_mind::Ground;
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use crate::log::{Argued, Entry, What};
+use crate::story::{LinkId, Story};
+use crate::words::read;
+
+/// An argument's proof, if the log has it, and its link.
+type Case<'a> = (&'a crate::log::Reason, LinkId);
+
+impl<'a> Story<'a> {
+    /// Each utterance, with when each hearer had it and what was lost on the way.
+    pub(crate) fn talk(&self) -> Vec<Value> {
+        let (mut talk, mut places) = (Vec::<Value>::new(), FxHashMap::default());
+        for entry in &self.log.entries {
+            let (message, list, item) = match &entry.what {
+                What::Said { to, message, act, .. } => {
+                    places.insert(message, talk.len());
+                    talk.push(json!({
+                        "link": self.messages[message], "frame": entry.frame, "agent": entry.agent, "to": to,
+                        "act": act, "text": entry.text, "thread": entry.instance, "heard": [], "lost": [],
+                    }));
+                    continue;
+                }
+                What::Heard { message, .. } => (message, "heard", json!([entry.agent, entry.frame])),
+                What::Expired { to, message } => (message, "lost", json!([to, entry.frame, "expired"])),
+                What::Transmitted { to, fate, message: Some(message) } if fate != "carried" && fate != "duplicated" => {
+                    (message, "lost", json!([to, entry.frame, fate.replace('_', " ")]))
+                }
+                _ => continue,
+            };
+            if let Some(list) = places.get(message).and_then(|&at| talk[at][list].as_array_mut()) {
+                list.push(item);
+            }
+        }
+        talk
+    }
+
+    /// Each run of a team plan. The engine's own plans are its negotiations and repairs.
+    pub(crate) fn threads(&self) -> Vec<Value> {
+        let (mut threads, mut places) = (Vec::<Value>::new(), BTreeMap::new());
+        for (entry, id) in self.log.entries.iter().filter_map(|entry| Some((entry, entry.instance.as_ref()?))) {
+            match (&entry.what, places.get(id).map(|&at: &usize| &mut threads[at])) {
+                (What::Committed { plan }, None) => {
+                    let kind = match read(plan).name().map(|name| name.as_str()) {
+                        Some("resolve_joint_conflict" | "resolve_role_conflict") => "negotiation",
+                        Some("repair") => "repair",
+                        _ => "plan",
+                    };
+                    places.insert(id, threads.len());
+                    threads.push(json!({"id": id, "kind": kind, "text": self.words.of(plan), "agent": entry.agent, "from": entry.frame}));
+                }
+                (What::Ended { outcome, .. }, Some(thread)) if thread["until"].is_null() => {
+                    (thread["until"], thread["outcome"]) = (entry.frame.into(), outcome.as_str().into());
+                }
+                _ => {}
+            }
+        }
+        threads
+    }
+
+    /// Each argument as a tree, with the place of the one that it answers.
+    pub(crate) fn arguments(&self) -> Vec<Value> {
+        let (mut arguments, mut made) = (Vec::new(), Vec::<(&Entry, &Argued)>::new());
+        let mut cases = FxHashMap::<(&str, &str), Case>::default();
+        let mut stated = FxHashMap::<&str, Vec<(&Entry, Case)>>::default();
+        for (entry, link) in self.log.entries.iter().zip(&self.link_of) {
+            match (&entry.what, link) {
+                (What::Reason(reason), Some(link)) if reason.ground == Ground::Argument => {
+                    cases.insert((&entry.agent, &reason.about), (reason, *link));
+                }
+                (What::Said { .. }, _) => {
+                    let under = entry.reason.and_then(|id| self.reasons.get(&self.reasons.get(&id)?.0.under?));
+                    if let Some(&(reason, Some(link))) = under.filter(|(it, _)| it.ground != Ground::Argument) {
+                        reason.proof.iter().for_each(|step| stated.entry(&step.1).or_default().push((entry, (reason, link))));
+                    }
+                }
+                (What::Argued(argued), _) => {
+                    let target = argued.against.as_ref().or(Some(&argued.claim).filter(|_| argued.reply == "improve"));
+                    let is_answered = |(earlier, it): &(&Entry, &Argued)| {
+                        earlier.instance == entry.instance && earlier.agent != entry.agent
+                            && it.tree.iter().any(|(_, claim, _)| Some(claim) == target)
+                    };
+                    let answers = made.iter().rposition(is_answered);
+                    let opening = target.filter(|_| answers.is_none()).and_then(|claim| {
+                        let (said, case) = stated.get(claim.as_str())?.iter().rfind(|(said, _)| said.agent != entry.agent)?;
+                        let tree = case.0.proof.iter().map(|step| (step.0, &step.1, &step.2));
+                        Some(json!({"frame": said.frame, "agent": said.agent, "link": case.1, "tree": self.toulmin(tree, Some(*case))}))
+                    });
+                    let case = cases.get(&(entry.agent.as_str(), argued.claim.as_str())).copied();
+                    let tree = argued.tree.iter().map(|(depth, claim, strength)| (*depth, claim, strength));
+                    arguments.push(json!({
+                        "frame": entry.frame, "agent": entry.agent, "thread": entry.instance, "reply": argued.reply,
+                        "target": target.map(|term| json!({"term": term, "text": self.words.of(term)})),
+                        "answers": answers, "opening": opening, "link": case.map(|it| it.1), "tree": self.toulmin(tree, case),
+                    }));
+                    made.push((entry, argued));
+                }
+                _ => {}
+            }
+        }
+        arguments
+    }
+
+    /// Claims, each with its qualifier and, if a rule gives it, that warrant.
+    fn toulmin<'t>(&self, tree: impl Iterator<Item = (u32, &'t String, &'t String)>, case: Option<Case<'a>>) -> Value {
+        let claims = tree.map(|(depth, claim, strength)| {
+            let rule = case.and_then(|(reason, _)| reason.proof.iter().find(|step| step.1 == *claim && step.3 == "rule"));
+            json!({"depth": depth, "term": claim, "text": self.words.of(claim), "strength": strength, "warrant": rule.map(|step| &step.4)})
+        });
+        claims.collect()
+    }
+
+    /// Each choice to speak or not, with its figures.
+    pub(crate) fn choices(&self) -> Vec<Value> {
+        let choices = self.log.entries.iter().filter_map(|entry| {
+            let (text, policy, speaks, gain, cost, wait_cost) = match &entry.what {
+                What::Weighed(it) => (self.words.weighed(it), &it.policy, it.speak, it.gain, it.cost, it.wait_cost),
+                What::Appraised(it) => (self.words.appraised(it), &it.policy, it.argue, it.benefit, it.cost, None),
+                _ => return None,
+            };
+            Some(json!({
+                "frame": entry.frame, "agent": entry.agent, "text": text, "policy": policy,
+                "speaks": speaks, "gain": gain, "cost": cost, "waitCost": wait_cost,
+            }))
+        });
+        choices.collect()
+    }
+}

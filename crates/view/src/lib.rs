@@ -1,0 +1,34 @@
+//! Reads a log, explains what is in it, draws it as a page, and runs it again.
+//!
+//! All that this crate says comes from the log and the world that the log holds. Nothing in an
+//! episode depends on it. It is an implementation detail of `consa`, and its interface may change
+//! in any release.
+
+mod absent;
+mod debates;
+mod log;
+mod missing;
+mod page;
+mod replay;
+mod story;
+mod tracks;
+mod why;
+mod words;
+
+use std::fmt::Display;
+
+pub use log::Log;
+pub use page::write_page;
+pub use replay::{Replayed, replay};
+pub use why::why;
+
+/// A log or a question that cannot be used. It displays with a remedy.
+#[derive(Debug, thiserror::Error)]
+#[error("error: {0}\n  help: {1}")]
+pub struct Error(String, String);
+
+impl Error {
+    fn new(message: impl Display, help: impl Display) -> Self {
+        Self(message.to_string(), help.to_string())
+    }
+}

@@ -1,0 +1,279 @@
+//! A log as a graph, in which each belief, utterance and action links to what caused it.
+
+use consa_logic::{Key, is_built_in};
+use consa_mind::{Ground, Library, ReasonId};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::Log;
+use crate::log::{Believed, Entry, Reason, Step, What};
+use crate::words::{Words, read};
+
+/// A link's place in its story.
+pub(crate) type LinkId = usize;
+
+pub(crate) struct Story<'a> {
+    pub(crate) log: &'a Log,
+    pub(crate) words: Words<'a>,
+    pub(crate) links: Vec<Link<'a>>,
+    /// Every belief, in the order gained.
+    pub(crate) beliefs: Vec<Held<'a>>,
+    /// The link for each entry that has one.
+    pub(crate) link_of: Vec<Option<LinkId>>,
+    /// Each reason, with its link. That of an utterance has the utterance's.
+    pub(crate) reasons: FxHashMap<ReasonId, (&'a Reason, Option<LinkId>)>,
+    /// The link of each message.
+    pub(crate) messages: FxHashMap<u64, LinkId>,
+    by_fact: FxHashMap<(&'a str, &'a str), Vec<usize>>,
+    /// What each agent heard from each other in each frame.
+    heard: FxHashMap<(&'a str, &'a str, u32), Vec<u64>>,
+}
+
+/// One thing that an agent believed, found, said or did.
+#[derive(Default, Serialize)]
+pub(crate) struct Link<'a> {
+    pub(crate) frame: u32,
+    pub(crate) agent: &'a str,
+    /// A sentence with the agent as its subject, which is left out.
+    pub(crate) text: String,
+    pub(crate) term: String,
+    /// If it rests on nothing else, what kind of start it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) source: Option<&'static str>,
+    /// Each cause, and whether it is a main one, whose own causes belong in the answer.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) causes: Vec<(LinkId, bool)>,
+}
+
+/// A belief, for as long as it was held.
+pub(crate) struct Held<'a> {
+    pub(crate) agent: &'a str,
+    pub(crate) belief: &'a Believed,
+    pub(crate) from: u32,
+    /// The frame in which it was dropped.
+    pub(crate) until: Option<u32>,
+    pub(crate) link: LinkId,
+}
+
+impl Held<'_> {
+    /// Whether it is held at the end of a frame.
+    pub(crate) fn is_at(&self, frame: u32) -> bool {
+        self.from <= frame && self.until.is_none_or(|until| frame < until)
+    }
+}
+
+impl<'a> Story<'a> {
+    pub(crate) fn of(log: &'a Log, library: &'a Library) -> Self {
+        let (links, beliefs, link_of, reasons, messages, by_fact, heard) = Default::default();
+        let words = Words::new(library);
+        let mut story = Self { log, words, links, beliefs, link_of, reasons, messages, by_fact, heard };
+        for entry in &log.entries {
+            let link = story.take_in(entry);
+            story.link_of.push(link);
+        }
+        for (entry, link) in story.linked().collect::<Vec<_>>() {
+            story.links[link].causes = story.causes_of(entry);
+        }
+        story
+    }
+
+    /// The entries that have links.
+    pub(crate) fn linked(&self) -> impl DoubleEndedIterator<Item = (&'a Entry, LinkId)> {
+        self.log.entries.iter().zip(&self.link_of).filter_map(|(entry, link)| Some((entry, (*link)?)))
+    }
+
+    pub(crate) fn add(&mut self, link: Link<'a>) -> LinkId {
+        self.links.push(link);
+        self.links.len() - 1
+    }
+
+    fn take_in(&mut self, entry: &'a Entry) -> Option<LinkId> {
+        let (frame, agent, next) = (entry.frame, entry.agent.as_str(), self.links.len());
+        let (text, term, source) = match &entry.what {
+            What::Believed(belief) => {
+                self.drop_belief(entry, &belief.fact, &belief.source);
+                self.by_fact.entry((agent, &belief.fact)).or_default().push(self.beliefs.len());
+                self.beliefs.push(Held { agent, belief, from: frame, until: None, link: next });
+                let (text, source) = self.describe_belief(belief);
+                (text, belief.fact.clone(), source)
+            }
+            What::Said { to, message, act, content, .. } => {
+                self.messages.insert(*message, next);
+                if let Some((_, link)) = entry.reason.and_then(|id| self.reasons.get_mut(&id)) {
+                    link.get_or_insert(next);
+                }
+                let hearers = if to.len() > 3 { "the team".to_owned() } else { to.join(", ") };
+                let text = format!("says to {hearers}: \"{}\"", entry.text.as_deref().unwrap_or(content));
+                (text, format!("{act}({content})"), None)
+            }
+            What::Started { action } => (format!("starts to {}", self.words.of(action)), action.clone(), None),
+            What::Reason(reason) => {
+                let described = self.describe_reason(reason);
+                self.reasons.insert(reason.id, (reason, described.is_some().then_some(next)));
+                let (text, source) = described?;
+                (text, reason.about.clone(), source)
+            }
+            What::Forgot { fact, source } => {
+                self.drop_belief(entry, fact, source);
+                return None;
+            }
+            What::Heard { from, message } => {
+                self.heard.entry((agent, from, frame)).or_default().push(*message);
+                return None;
+            }
+            _ => return None,
+        };
+        Some(self.add(Link { frame, agent, text, term, source, causes: Vec::new() }))
+    }
+
+    fn drop_belief(&mut self, entry: &'a Entry, fact: &'a str, source: &Option<String>) {
+        let known = self.by_fact.get(&(entry.agent.as_str(), fact)).into_iter().flatten();
+        if let Some(&at) = known.rev().find(|&&at| self.beliefs[at].belief.source == *source) {
+            self.beliefs[at].until.get_or_insert(entry.frame);
+        }
+    }
+
+    fn describe_belief(&self, belief: &Believed) -> (String, Option<&'static str>) {
+        let (verb, source) = match (belief.origin.as_str(), &belief.by) {
+            (_, Some(by)) => (format!("has it from {by}"), None),
+            ("perceived", _) => ("perceives".to_owned(), Some("percept")),
+            ("initial", _) => ("believes from the start".to_owned(), Some("initial belief")),
+            _ => ("concludes".to_owned(), None),
+        };
+        (format!("{verb} that {} ({})", self.words.of(&belief.fact), belief.strength), source)
+    }
+
+    /// An utterance's reason has no link of its own, nor has a test of mere arithmetic.
+    fn describe_reason(&self, reason: &Reason) -> Option<(String, Option<&'static str>)> {
+        let is_arithmetic = || {
+            let test = read(&reason.about);
+            let parts = test.operands(consa_logic::sym!(","));
+            parts.iter().all(|part| part.args().len() != 1 && Key::of(part).is_none_or(is_built_in))
+        };
+        let opening = match reason.ground {
+            Ground::Says => return None,
+            Ground::Found | Ground::NotFound if reason.proof.is_empty() && is_arithmetic() => return None,
+            Ground::Intention => {
+                return Some(("acts on an intention that it began with".to_owned(), Some("standing order")));
+            }
+            Ground::Standing => "is in a team whose plan is to",
+            Ground::Joint => "is jointly committed to",
+            Ground::Errand => "has been asked to",
+            Ground::Plan => "follows its plan to",
+            Ground::Goal => "has the goal that",
+            Ground::Role => "holds the role",
+            Ground::Part => "has a part in the plan:",
+            Ground::Found => "finds that",
+            Ground::NotFound => "has no reason to believe that",
+            Ground::Over => "finds a plan at an end:",
+            Ground::Argument => "has an argument that",
+            Ground::Waiting if ["false", "fail"].contains(&reason.about.as_str()) => {
+                return Some(("waits for the plan to end".to_owned(), None));
+            }
+            Ground::Waiting => "waits until",
+            Ground::Doing => "is at work:",
+            Ground::Radio => "gets no answer by radio from",
+        };
+        let source = match reason.ground {
+            Ground::Standing => Some("standing order"),
+            Ground::Radio => Some("percept"),
+            _ => None,
+        };
+        Some((format!("{opening} {}", self.words.of(&reason.about)), source))
+    }
+
+    fn causes_of(&mut self, entry: &'a Entry) -> Vec<(LinkId, bool)> {
+        let (agent, frame) = (entry.agent.as_str(), entry.frame);
+        match &entry.what {
+            What::Believed(Believed { fact, by: Some(by), .. }) => self.hearsay(entry, fact, by),
+            What::Believed(belief) if belief.origin == "concluded" => {
+                let support = belief.support.iter().filter_map(|fact| self.belief_in(agent, fact, frame));
+                support.map(|link| (link, true)).chain(self.chain(entry.reason)).collect()
+            }
+            What::Started { .. } => self.chain(entry.reason),
+            What::Said { .. } => {
+                let Some((says, _)) = entry.reason.and_then(|id| self.reasons.get(&id)) else {
+                    return Vec::new();
+                };
+                let mut causes = self.chain(says.under);
+                let is_unexplained = causes.is_empty();
+                let prompts = says.after.iter().filter_map(|id| self.reasons.get(id)?.1);
+                causes.extend(prompts.map(|link| (link, is_unexplained)));
+                causes
+            }
+            What::Reason(reason) => {
+                let word = reason.from.and_then(|id| self.reasons.get(&id)?.1);
+                let mut causes = self.prove(agent, frame, &reason.proof);
+                causes.extend(word.map(|link| (link, true)));
+                causes
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// A reason and all that it stands under, up to the utterance that it answers, if any.
+    ///
+    /// Each level of a team's plan was begun on someone's word. Only the innermost is followed.
+    pub(crate) fn chain(&self, start: Option<ReasonId>) -> Vec<(LinkId, bool)> {
+        let (mut causes, mut next, mut has_word) = (Vec::new(), start, false);
+        // A log that has been edited may go round in a circle.
+        for _ in 0..self.reasons.len() {
+            let Some(&(reason, link)) = next.and_then(|id| self.reasons.get(&id)) else { break };
+            let is_word = reason.from.is_some() && reason.ground != Ground::Found;
+            causes.extend(link.map(|link| (link, !(is_word && has_word))));
+            has_word |= is_word;
+            next = reason.under.filter(|_| reason.ground != Ground::Says);
+        }
+        causes
+    }
+
+    /// The utterance that brought a fact, and the speaker's own belief in it.
+    fn hearsay(&self, entry: &'a Entry, fact: &'a str, by: &'a str) -> Vec<(LinkId, bool)> {
+        let named = entry.reason.and_then(|id| self.reasons.get(&id));
+        let named = named.filter(|(reason, _)| reason.ground == Ground::Says).and_then(|it| it.1);
+        let heard = self.heard.get(&(entry.agent.as_str(), by, entry.frame)).into_iter().flatten();
+        let heard: Vec<LinkId> = heard.filter_map(|message| self.messages.get(message).copied()).collect();
+        let said = named
+            .or_else(|| heard.iter().copied().find(|&link| self.links[link].term.contains(fact)))
+            .or(heard.first().copied());
+        let theirs = self.belief_in(by, fact, said.map_or(entry.frame, |link| self.links[link].frame));
+        said.map(|link| (link, theirs.is_none())).into_iter().chain(theirs.map(|link| (link, true))).collect()
+    }
+
+    /// An agent's belief in a fact, as of some moment within a frame.
+    pub(crate) fn belief_in(&self, agent: &'a str, fact: &str, frame: u32) -> Option<LinkId> {
+        let known = self.by_fact.get(&(agent, fact))?;
+        let gained = known.partition_point(|&at| self.beliefs[at].from <= frame);
+        let held = known[..gained].iter().rev().map(|&at| &self.beliefs[at]);
+        let mut live = held.filter(|held| held.until.is_none_or(|until| frame <= until));
+        live.next().map(|held| held.link)
+    }
+
+    /// Links for the steps of a proof. Those for its conclusions are returned.
+    pub(crate) fn prove(&mut self, agent: &'a str, frame: u32, proof: &[Step]) -> Vec<(LinkId, bool)> {
+        let (mut conclusions, mut above) = (Vec::new(), Vec::<LinkId>::new());
+        for Step(depth, claim, strength, kind, detail) in proof {
+            above.truncate(*depth as usize);
+            let held = self.belief_in(agent, detail, frame).filter(|_| kind == "belief");
+            let link = held.unwrap_or_else(|| {
+                let english = self.words.of(claim);
+                let (text, term, source) = match kind.as_str() {
+                    "rule" => (format!("infers that {english} ({strength})"), detail, None),
+                    "given" => (format!("knows that {english}"), claim, Some("given fact")),
+                    "absence" => {
+                        let fact = read(claim).args().first().map(|fact| self.words.of_term(fact));
+                        (format!("has no reason to believe that {}", fact.unwrap_or(english)), claim, None)
+                    }
+                    _ => (format!("believes that {english} ({strength})"), claim, None),
+                };
+                self.add(Link { frame, agent, text, term: term.clone(), source, causes: Vec::new() })
+            });
+            match above.last() {
+                Some(&rule) => self.links[rule].causes.push((link, true)),
+                None => conclusions.push((link, true)),
+            }
+            above.extend((kind == "rule").then_some(link));
+        }
+        conclusions
+    }
+}

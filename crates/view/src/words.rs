@@ -1,0 +1,74 @@
+//! English for the terms of a log.
+
+use std::cell::RefCell;
+
+use consa_logic::{Bindings, Term, Variables, parse_term, term};
+use consa_mind::Library;
+use rustc_hash::FxHashMap;
+
+use crate::log::{Appraised, Weighed};
+
+/// A world's phrases, and what has been said with them so far.
+pub(crate) struct Words<'a> {
+    pub(crate) library: &'a Library,
+    known: RefCell<FxHashMap<String, String>>,
+}
+
+/// The term that a log has written.
+pub(crate) fn read(text: &str) -> Term {
+    parse_term(text, &mut Variables::default()).map_or_else(|_| Term::atom(text), |it| it.term)
+}
+
+/// Whether `term` is what was asked about. A bare name stands for any term of that name.
+pub(crate) fn fits(asked: &Term, term: &Term) -> bool {
+    term.name().is_some()
+        && (Bindings::can_unify(asked, term) || asked.as_atom().is_some_and(|name| Some(name) == term.name()))
+}
+
+/// The same for `term` or any part of it.
+pub(crate) fn mentions(asked: &Term, term: &Term) -> bool {
+    let mut parts = vec![term];
+    std::iter::from_fn(|| parts.pop().inspect(|part| parts.extend(part.args())))
+        .any(|part| fits(asked, part))
+}
+
+impl<'a> Words<'a> {
+    pub(crate) fn new(library: &'a Library) -> Self {
+        Self { library, known: RefCell::default() }
+    }
+
+    pub(crate) fn of(&self, text: &str) -> String {
+        let mut known = self.known.borrow_mut();
+        known.entry(text.to_owned()).or_insert_with(|| self.of_term(&read(text))).clone()
+    }
+
+    pub(crate) fn of_term(&self, term: &Term) -> String {
+        self.library.english(term)
+    }
+
+    /// How a plan ended.
+    pub(crate) fn ending(&self, plan: &str, outcome: &str, cause: &str) -> String {
+        self.of_term(&term!("ended", read(plan), read(outcome), read(cause)))
+    }
+
+    /// What an agent weighed whether to say.
+    pub(crate) fn weighed(&self, Weighed { plan, occasion, about, .. }: &Weighed) -> String {
+        match occasion.as_str() {
+            "start" => format!("whether to propose to {}", self.of(plan)),
+            "achieved" | "unachievable" | "irrelevant" => {
+                format!("whether to say: {}", self.ending(plan, occasion, about))
+            }
+            _ => format!("whether to say: {}", self.of(about)),
+        }
+    }
+
+    /// What an agent weighed whether to argue.
+    pub(crate) fn appraised(&self, Appraised { stage, claim, .. }: &Appraised) -> String {
+        let deed = match stage.as_str() {
+            "open" => "argue",
+            "improve" => "offer better grounds",
+            _ => "go on arguing",
+        };
+        format!("whether to {deed}: {}", self.of(claim))
+    }
+}
