@@ -84,7 +84,7 @@ fn the_summary_and_the_log_agree_and_logging_changes_nothing() {
             })
             .unwrap();
         assert!(
-            ["frame", "kind", "agent"].contains(&field.as_str())
+            ["frame", "kind", "agent", "text", "reason"].contains(&field.as_str())
                 || row.contains(&format!("`{field}`")),
             "{kind}.{field} is not in the manual"
         );

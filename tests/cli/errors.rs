@@ -129,7 +129,7 @@ fn bad_arguments_and_files_are_bad_input() {
         (&["run", "battlefield", "--set", "pilots=3"], "Value >= 4"),
         (&["run", "battlefield", "--set", "radio.loss=0,3"], "with a point, not a comma"),
         (&["run", "battlefield", "--set", "pilots"], "NAME=VALUE"),
-        (&["run", "battlefield", "--log", "no/such/folder"], "cannot write the log"),
+        (&["run", "battlefield", "--log", "no/such/folder"], "cannot write"),
         (&["run", "empty.ron"], "is empty"),
         (&["run", "new.ron"], "use a newer consa"),
         (&["run", "deep.ron"], "levels deep"),

@@ -5,6 +5,7 @@ mod errors;
 mod game_log;
 mod manual;
 mod play;
+mod review;
 mod sweep;
 mod tune;
 

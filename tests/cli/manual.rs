@@ -73,3 +73,15 @@ fn every_setting_is_listed_with_its_default() {
         assert!(include_str!("../../docs/commands.md").contains(&row), "{row}");
     }
 }
+
+#[test]
+fn the_viewer_pages_answers_are_whys() {
+    let folder = Folder::new();
+    folder.ok(&["run", "lights", "--log", "log"]);
+    let questions: [&[&str]; 2] = [&["~on(bluelight)", "--frame", "9"], &["switch_on(greenlight)"]];
+    let excerpts = include_str!("../../docs/viewer.md").split("```text\n").skip(1);
+    for (question, excerpt) in questions.into_iter().zip(excerpts) {
+        let answer = folder.ok(&[&["why", "log", "--agent", "harry"], question].concat());
+        assert!(answer.starts_with(excerpt.split_once("```").unwrap().0), "{answer}");
+    }
+}

@@ -252,3 +252,22 @@ fn for_all_gives_each_answer_a_role_of_its_own() {
     let run = Scene::team(&["a", "b", "c"], plans).run();
     expect!["3 a sweeper(hall); 4 b sweeper(attic); 88 a substitute; 88 a sweeper(attic); 93 a sweeper(yard)"].assert_eq(&run.is_clean().list("took", "frame agent role"));
 }
+
+#[test]
+fn other_means_are_tried_for_several_tasks_at_once() {
+    let run = Scene::bare(&format!(r#"{CREW}
+        domain: Tabletop(actions: [(head: "type(_)"), (head: "write(_)")]),
+        rules: "divides(job, [[a, b, c]]). means(T, type(T)) :- member(T, [a, b, c]). means(T, write(T)) :- member(T, [a, b, c]).",
+        agents: [
+            (name: "p", believes: "effort(Me, type(a), 1). effort(Me, type(b), 1). effort(Me, type(c), 1).", intends: [Do("assemble(job)")]),
+            (name: "q", believes: "effort(Me, write(b), 1)."),
+            (name: "r", believes: "effort(Me, write(c), 1)."),
+        ],
+    "#)).run();
+    assert_eq!(run.is_finished().list("acted", "action"), "type(a); write(b); write(c)");
+}
+
+#[test]
+fn a_slow_discussion_is_no_violation_while_it_gets_on() {
+    Scene::shipped("formation").set("radio.delay=60").run().is_finished();
+}

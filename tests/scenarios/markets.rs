@@ -181,7 +181,7 @@ fn on_a_bad_radio_no_bid_counts_twice_and_host_and_winners_agree() {
     }
 }
 
-const MARKET: &str = r#"uses: ["consa:protocols/service.ron", "consa:mechanisms/english.ron", "consa:mechanisms/dutch.ron", "consa:mechanisms/vickrey.ron"],"#;
+const MARKET: &str = r#"uses: ["consa:protocols/service.ron", "consa:mechanisms/english.ron", "consa:mechanisms/dutch.ron", "consa:mechanisms/vickrey.ron", "consa:mechanisms/first_price.ron"],"#;
 
 #[test]
 fn auctions_run_at_once_each_with_a_host_of_its_own() {
@@ -233,7 +233,7 @@ fn a_dutch_buyer_takes_several_units_and_never_the_same_twice() {
 
 #[test]
 fn a_strategy_cannot_make_a_bid_that_the_mechanism_forbids() {
-    let rules = r#"rules: "strategy(cheap). offer(cheap, _, 1, 1).","#;
+    let rules = r#"rules: "strategy(cheap). offer(cheap, _, 1, 1). quits(cheap, _).","#;
     let run = stall(
         r#"Do("run_auction(cup, vickrey, [reserve = 4, expects = 1], _)")"#,
         "worth(cup, 1, 9).",
@@ -294,4 +294,31 @@ fn nobody_joins_a_japanese_auction_once_the_price_has_risen() {
         (sale(&run), run.list("gave_up", "agent cause").as_str()),
         ((2, 31), "bidder3 not_admitted")
     );
+}
+
+#[test]
+fn a_strategy_with_its_own_offers_waits_and_a_share_is_exact() {
+    let hold = r#"Do("run_auction(cup, first_price, [expects = 1], _)")"#;
+    let late = r#"rules: "strategy(late). offer(late, _, 7, 1) :- ready.","#;
+    let steps = r#"Do("bid_in(cup, host, late, _)"), Seq([Pause(9), Believe("ready")])"#;
+    assert_eq!(outcome(&stall(hold, "", steps, late)), "[sold(ann,1,7)]");
+    let shade = r#"Do("bid_in(cup, host, shading(0.57), _)")"#;
+    assert_eq!(outcome(&stall(hold, "worth(cup, 1, 100).", shade, "")), "[sold(ann,1,57)]");
+}
+
+#[test]
+fn one_whose_bids_were_all_refused_is_done_when_it_folds() {
+    let run = auction("english", &[9, 9, 9], "").run();
+    assert!(run.is_finished().summary.frames < 100, "{}", run.transcript);
+}
+
+#[test]
+fn nobody_waits_for_an_auction_that_cannot_be_held() {
+    let run = Scene::bare(r#"uses: ["consa:protocols/service.ron", "consa:mechanisms/english.ron"],
+            rules: "hosts_auctions(host).", events: [(at: 1, happens: Destroy("host"))],
+            agents: [(name: "desk"), (name: "host"),
+                (name: "ann", intends: [Do("auction_through(desk, cup, english, [], _)"), Do("auction_through(desk, jug, english, [], _)")]),
+                (name: "bo", intends: [Do("look_up(desk, jug, _)")])],
+        "#).run();
+    assert_eq!(run.is_finished().list("gave_up", "agent"), "ann; ann; bo");
 }

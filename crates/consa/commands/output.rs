@@ -26,7 +26,10 @@ pub(super) enum Output<'p> {
 
 impl<'p> Output<'p> {
     /// `is_input` says which files must not be written over.
-    pub(super) fn create(path: &'p Path, is_input: impl Fn(&Path) -> bool) -> Result<Self, Failure> {
+    pub(super) fn create(
+        path: &'p Path,
+        is_input: impl Fn(&Path) -> bool,
+    ) -> Result<Self, Failure> {
         if is_input(path) {
             return Err(cannot_write(path, "it is one of the files that were read"));
         }
@@ -39,7 +42,10 @@ impl<'p> Output<'p> {
         Ok(Self::Direct(path, BufWriter::new(file)))
     }
 
-    pub(super) fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    pub(super) fn write(
+        &mut self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Failure> {
         let (path, result) = match self {
             Self::Replacing(path, draft) => (path, write(&mut draft.out)),
             Self::Direct(path, file) => (path, write(file)),

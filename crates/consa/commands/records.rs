@@ -36,11 +36,18 @@ pub(super) struct Records<'a> {
 
 impl Wanted {
     /// Opens the files, for an episode that has not begun.
-    pub(super) fn open(&self, world: &Blueprint, episode: &mut Episode) -> Result<Records<'_>, Failure> {
+    pub(super) fn open(
+        &self,
+        world: &Blueprint,
+        episode: &mut Episode,
+    ) -> Result<Records<'_>, Failure> {
         let named = [("--log", &self.log), ("--report", &self.report), ("--rcg", &self.rcg)];
-        for ((first, a), (second, b)) in [(0, 1), (0, 2), (1, 2)].map(|(a, b)| (named[a], named[b])) {
+        for ((first, a), (second, b)) in [(0, 1), (0, 2), (1, 2)].map(|(a, b)| (named[a], named[b]))
+        {
             if a.as_ref().zip(b.as_ref()).is_some_and(|(a, b)| is_same_file(a, b)) {
-                return Err(Failure::bad_input(format!("error: `{first}` and `{second}` name the same file")));
+                return Err(Failure::bad_input(format!(
+                    "error: `{first}` and `{second}` name the same file"
+                )));
             }
         }
         let create = |path| Output::create(path, |path: &Path| world.was_read_from(path));
@@ -57,7 +64,12 @@ impl Wanted {
         let mut records = Records {
             game: game.transpose()?,
             log: self.log.as_deref().map(create).transpose()?,
-            report: self.report.as_deref().map(create).transpose()?.map(|file| (file, String::new())),
+            report: self
+                .report
+                .as_deref()
+                .map(create)
+                .transpose()?
+                .map(|file| (file, String::new())),
             journal: None,
         };
         if self.log.is_some() || self.report.is_some() {
@@ -90,7 +102,12 @@ impl Records<'_> {
     }
 
     /// Ends the files. An episode that was cut short has no summary.
-    pub(super) fn close(mut self, world: &Blueprint, episode: &Episode, summary: Option<&Summary>) -> Result<(), Failure> {
+    pub(super) fn close(
+        mut self,
+        world: &Blueprint,
+        episode: &Episode,
+        summary: Option<&Summary>,
+    ) -> Result<(), Failure> {
         self.log(summary.map(|summary| Journal::close(episode, summary)).as_slice())?;
         self.log.into_iter().chain(self.game.map(|(file, _)| file)).try_for_each(Output::finish)?;
         let Some((mut file, text)) = self.report else { return Ok(()) };

@@ -52,7 +52,10 @@ pub(crate) struct Replay {
 fn open(path: &std::path::Path) -> Result<Log, Failure> {
     let log = Log::read(path).map_err(Failure::bad_input)?;
     if log.digest().is_none() {
-        remark(format_args!("warning: this log stops short of the episode's end, in frame {}", log.last_frame()));
+        remark(format_args!(
+            "warning: this log stops short of the episode's end, in frame {}",
+            log.last_frame()
+        ));
     }
     Ok(log)
 }
@@ -68,7 +71,8 @@ impl Why {
 
 impl Report {
     pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
-        let (log, path) = (open(&self.log)?, self.out.unwrap_or_else(|| self.log.with_extension("html")));
+        let (log, path) =
+            (open(&self.log)?, self.out.unwrap_or_else(|| self.log.with_extension("html")));
         let world = log.world(&CATALOG).map_err(Failure::bad_input)?;
         let mut page = Output::create(&path, |path| is_same_file(path, &self.log))?;
         page.write(|page| consa_view::write_page(&log, &world.library, page))?;
@@ -82,13 +86,26 @@ impl Replay {
         let log = open(&self.log)?;
         let world = log.world(&CATALOG).map_err(Failure::bad_input)?;
         match (consa_view::replay(&log, world)?, log.digest()) {
-            (Replayed::Same, Some(digest)) => Ok(writeln!(out, "The same, for all {} frames: digest {digest}.", log.last_frame())?),
+            (Replayed::Same, Some(digest)) => Ok(writeln!(
+                out,
+                "The same, for all {} frames: digest {digest}.",
+                log.last_frame()
+            )?),
             (Replayed::Same, None) => Ok(writeln!(out, "The same, as far as the log goes.")?),
             (Replayed::Differs { frame, logged, replayed, version }, _) => {
                 let replayed = replayed.as_deref().unwrap_or("nothing more");
-                writeln!(out, "The first difference is in frame {frame}.\n  logged:   {logged}\n  replayed: {replayed}")?;
+                writeln!(
+                    out,
+                    "The first difference is in frame {frame}.\n  logged:   {logged}\n  replayed: {replayed}"
+                )?;
                 let is_ours = version == env!("CARGO_PKG_VERSION");
-                let help = if is_ours { String::new() } else { format!("\n  help: runs repeat within one version, and consa {version} wrote this log") };
+                let help = if is_ours {
+                    String::new()
+                } else {
+                    format!(
+                        "\n  help: runs repeat within one version, and consa {version} wrote this log"
+                    )
+                };
                 Err(Failure::failed(format!("error: the episode does not repeat its log{help}")))
             }
         }

@@ -61,7 +61,9 @@ impl Run {
         let mut shown = if self.json { Ok(()) } else { self.introduce(&world, out) };
         let mut transcript = Transcript::new(&world, &mut *out, self.verbose);
         let mut stepped = Ok(());
-        while episode.ending().is_none() && if records.is_empty() { shown.is_ok() } else { !is_interrupted() } {
+        while episode.ending().is_none()
+            && if records.is_empty() { shown.is_ok() } else { !is_interrupted() }
+        {
             stepped = episode.step();
             records.frame(&mut episode)?;
             shown = shown

@@ -42,7 +42,7 @@ struct Instance {
     plan: Term,
     committed: BTreeSet<Sym>,
     ever_committed: BTreeSet<Sym>,
-    /// When it began, and when a member first ended it for the team.
+    /// When it began or last got on, and when a member first ended it for the team.
     began: Frame,
     ended: Option<Frame>,
     is_excused: bool,
@@ -140,7 +140,11 @@ impl Checker {
                 return Some((agent, 2, term!("never_believed", *doubter, term!("jpg", plan))));
             }
             What::Mind(Note::Knows { fact, depth, among, instance }) => {
-                let depths = &mut self.instances.get_mut(instance)?.depths;
+                let Instance { depths, began, .. } = self.instances.get_mut(instance)?;
+                // A discussion has only so many group messages, and each shows that it is getting on.
+                if !depths.contains_key(&(agent, fact.clone())) {
+                    *began = now;
+                }
                 let knows_enough = |other: &&Sym| {
                     depths.get(&(**other, fact.clone())).is_some_and(|known| known + 1 >= *depth)
                 };

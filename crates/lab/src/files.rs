@@ -33,13 +33,19 @@ impl Draft {
     /// # Errors
     /// If its folder cannot be written in.
     pub fn beside(path: &Path) -> Result<Self, Error> {
-        let path = path.canonicalize().ok().filter(|_| path.is_symlink()).unwrap_or_else(|| path.to_owned());
+        let path = path
+            .canonicalize()
+            .ok()
+            .filter(|_| path.is_symlink())
+            .unwrap_or_else(|| path.to_owned());
         let folder =
             path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         // Made as any file is, so that it gets the usual permissions, or those of the one before.
         let file = tempfile::Builder::new().make_in(folder, |name| {
             let file = std::fs::File::create_new(name)?;
-            path.metadata().map_or(Ok(()), |old| file.set_permissions(old.permissions())).map(|()| file)
+            path.metadata()
+                .map_or(Ok(()), |old| file.set_permissions(old.permissions()))
+                .map(|()| file)
         });
         Ok(Self { out: BufWriter::new(file.map_err(cannot("write", &path))?), path })
     }

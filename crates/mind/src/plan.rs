@@ -292,15 +292,6 @@ impl Quantity {
 }
 
 impl Step {
-    /// Whether the steps after this one are reached only if its goal has held.
-    pub fn is_gate(&self) -> bool {
-        match self {
-            Self::Wait(_) | Self::If(_, _, None) => true,
-            Self::Inquire(inquiry) => inquiry.otherwise.is_none(),
-            _ => false,
-        }
-    }
-
     /// The steps directly within this one.
     pub fn parts(&self) -> Vec<NodeId> {
         match self {

@@ -13,7 +13,7 @@ use serde::Serialize;
 use crate::memos::State;
 use crate::turn::Turn;
 use crate::walk::{Scope, mix, part};
-use crate::{Effect, NodeId, PlanId};
+use crate::{Effect, NodeId, PlanId, Step};
 
 /// The most steps of one proof, and the most messages heard beforehand, that a reason lists.
 const MAX_PROOF: usize = 120;
@@ -236,7 +236,26 @@ impl Turn<'_> {
         true
     }
 
-    /// The same, for a commitment, which is also a line of its stack.
+    /// After a step that is done: what it tested or waited for is a reason for the steps that follow.
+    pub(crate) fn resume_gate(&mut self, node: NodeId, scope: &Scope) {
+        let step = &self.library.node(node).step;
+        let is_gate = match step {
+            Step::Wait(_) | Step::If(_, _, None) => true,
+            Step::Inquire(inquiry) => inquiry.otherwise.is_none(),
+            Step::Within(..) | Step::Seq(_) | Step::Choice(_) | Step::Together(..) => {
+                return step
+                    .parts()
+                    .into_iter()
+                    .for_each(|part| deep(|| self.resume_gate(part, scope)));
+            }
+            _ => false,
+        };
+        if is_gate {
+            self.resume_reason(mix(scope.key_of(node), part::TEST));
+        }
+    }
+
+    /// As [`Self::while_at`], for a commitment, which is also a line of its stack.
     pub(crate) fn committed_at(
         &mut self,
         key: u64,

@@ -261,12 +261,7 @@ impl Turn<'_> {
             Step::Seq(steps) => {
                 for &step in steps {
                     match self.walk(step, env, scope)? {
-                        // What has been tested or waited for is a reason for the steps after it.
-                        Status::Done
-                            if self.is_tracing() && self.library.node(step).step.is_gate() =>
-                        {
-                            self.resume_reason(mix(scope.key_of(step), part::TEST));
-                        }
+                        Status::Done if self.is_tracing() => self.resume_gate(step, scope),
                         Status::Done => {}
                         unfinished => return Ok(unfinished),
                     }

@@ -1,5 +1,5 @@
 // The battlefield: terrain, routes, sight, weapons' ranges and spacing.
-import { beliefsAt, countUpTo, data, lossOf, rowsAt, run, tracksIn } from "./data.js";
+import { beliefsAt, countUpTo, data, lossOf, predicateOf, rowsAt, run, tracksIn } from "./data.js";
 import { hueOf } from "./dom.js";
 import { drawSpacing } from "./pen.js";
 import { state } from "./state.js";
@@ -8,19 +8,21 @@ import { state } from "./state.js";
 
 /** A vehicle's states. */
 const [HIDDEN, WRECKED] = [0, 2];
+/** The metres that are shown beyond all that moves. */
+const MARGIN = 1600;
 
 /** @returns {Picture} */
 export function battlefield() {
   const { hills = [], vehicles = [] } = run.stage;
   const bounds = [Infinity, Infinity, -Infinity, -Infinity];
   for (const [x, y] of [...tracksIn("pieces").values()].flatMap(({ rows }) => rows.filter((row) => row.length))) {
-    bounds.splice(0, 4, Math.min(bounds[0], x - 900), Math.min(bounds[1], y - 900), Math.max(bounds[2], x + 900), Math.max(bounds[3], y + 900));
+    bounds.splice(0, 4, Math.min(bounds[0], x - MARGIN), Math.min(bounds[1], y - MARGIN), Math.max(bounds[2], x + MARGIN), Math.max(bounds[3], y + MARGIN));
   }
   return {
     bounds,
     isUp: true,
     rate: 12,
-    legend: [["●", "hue0", "helicopter"], ["◆", "danger", "enemy, with its range"], ["◇", "faint", "not yet active"], ["◎", "danger", "spacing breached"]],
+    legend: [["●", "hue0", "helicopter, with its sight"], ["◆", "danger", "enemy, with its range"], ["◇", "faint", "not yet active"], ["◎", "danger", "spacing breached"]],
     places: (time) => rowsAt("pieces", time),
     draw(pen, time, believer) {
       const [pieces, bound, apart] = ["pieces", "bound", "apart"].map((layer) => rowsAt(layer, time));
@@ -84,10 +86,9 @@ function drawTerrain(pen, hills) {
 function drawBelieved(pen, believer, pieces) {
   const beliefs = beliefsAt(believer, state.frame);
   const terms = new Set(beliefs.map(({ link }) => data.links[link].term));
-  for (const { link, place: placed } of beliefs) {
-    if (!placed) continue;
-    const [thing, ...place] = placed;
-    const [predicate] = data.links[link].term.split("(");
+  const placed = beliefs.flatMap(({ link, place }) => (place ? [{ predicate: predicateOf(data.links[link].term), place }] : []));
+  // Of several readings of one thing, the newest is drawn.
+  for (const { predicate, place: [thing, ...place] } of new Map(placed.map((it) => [`${it.predicate} ${it.place[0]}`, it])).values()) {
     const [truth, isSighting] = [pieces.get(thing), predicate === "spotted"];
     if (!isSighting && predicate !== "position") {
       pen.dot(place, 3, { stroke: "ink" });

@@ -13,7 +13,7 @@
  * @typedef {Case & { thread: string, reply: string, target: { term: string, text: string } | null, answers: number | null, opening: Case | null }} Argument
  * @typedef {{ frame: number, agent: string, text: string, policy: string, speaks: boolean, gain: number | null, cost: number | null, waitCost: number | null }} Choice
  * @typedef {{ frame: number, agent: string, kind: string, text: string, link: number | null, with: string | null }} Happening
- * @typedef {{ kind: string, hills?: number[][], vehicles?: { name: string, range: number, route: number[][] }[], sides?: { name: string, players: string[] }[] }} Stage
+ * @typedef {{ kind: string, hills?: number[][], vehicles?: { name: string, range: number, route: number[][] }[], sides?: { name: string | null, players: string[] }[] }} Stage
  * @typedef {{ ending: string, digest: string, measures: Record<string, number> }} Summary
  * @typedef {{ name: string, about: string, case: string | null, seed: string, version: string, agents: string[], stage: Stage, params: Record<string, string>, settings: Record<string, string>, last: number, summary: Summary | null }} Run
  * @typedef {{ frames: number[], rows: number[][] }} Track
@@ -35,7 +35,8 @@
 /** @returns {Promise<Data>} */
 function unpack() {
   const bytes = atob(document.getElementById("data")?.textContent ?? "");
-  const packed = new Uint8Array(bytes.length).map((_, at) => bytes.charCodeAt(at));
+  const packed = new Uint8Array(bytes.length);
+  for (let at = 0; at < bytes.length; at++) packed[at] = bytes.charCodeAt(at);
   return new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
@@ -100,7 +101,7 @@ export function rowsAt(layer, time) {
     const at = countUpTo(frames, frame);
     const [row, next] = [rows[at - 1], rows[at]];
     const glides = layer === "pieces" && frames[at] === frame + 1 && next.length > 0;
-    if (row?.length) found.set(name, glides ? row.map((x, i) => (i < 2 ? x + (next[i] - x) * (time - frame) : x)) : row);
+    if (row?.length && !isLost(name, frame)) found.set(name, glides ? row.map((x, i) => (i < 2 ? x + (next[i] - x) * (time - frame) : x)) : row);
   }
   return found;
 }
@@ -120,4 +121,9 @@ export function stacksAt(agent, frame) {
   const changes = isLost(agent, frame) ? [] : (stacksOf.get(agent) ?? []);
   const latest = new Map(changes.slice(0, countUpTo(changes, frame)).map((change) => [change.stack, change.lines]));
   return [...latest.values()].filter((lines) => lines.length > 0);
+}
+
+/** @param {string} term @returns {string} */
+export function predicateOf(term) {
+  return term.split("(")[0];
 }

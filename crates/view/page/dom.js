@@ -53,7 +53,7 @@ export function figure(value) {
 }
 
 /** How many rows of a feed are in the page on each side of the present one. */
-const REACH = 40;
+const REACH = 30;
 
 /**
  * A list in order of frame, which follows the clock. Only the rows near the present are in the page,

@@ -12,7 +12,7 @@ const RADIANS = Math.PI / 180;
 export function soccer() {
   const { sides = [] } = run.stage;
   return {
-    bounds: [-56, -43, 56, 37],
+    bounds: [-56, -46, 56, 40],
     isUp: false,
     rate: 10,
     legend: [["◔", "faint", "view cone"], ["◎", "danger", "spacing breached"]],
@@ -23,7 +23,7 @@ export function soccer() {
       drawPitch(pen);
       const [left = 0, right = 0] = rowsAt("board", time).get("score") ?? [];
       pen.write(`${left} : ${right}`, pen.pixel([0, -38.5]), "ink", "700 20px");
-      sides.forEach(({ name }, side) => pen.write(clip(name, 16), pen.pixel([side ? 14 : -14, -38.5]), `hue${side}`, "700 14px"));
+      sides.forEach(({ name }, side) => pen.write(clip(name ?? "", 16), pen.pixel([side ? 14 : -14, -38.5]), `hue${side}`, "700 14px"));
       for (const { players } of sides) {
         const spaced = players.flatMap((player) => {
           const [place, [least] = []] = [pieces.get(player), apart.get(player)];

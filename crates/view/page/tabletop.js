@@ -1,5 +1,5 @@
 // A world with no space: the agents round a table, and its facts as they change.
-import { beliefsAt, data, isLost, run, stacksAt } from "./data.js";
+import { beliefsAt, data, isLost, predicateOf, run, stacksAt } from "./data.js";
 import { byId, el, hueOf } from "./dom.js";
 import { clip } from "./pen.js";
 import { state, watch, whyButton } from "./state.js";
@@ -32,7 +32,7 @@ export function tabletop() {
           pen.label(agent, seat);
           continue;
         }
-        const top = seat[1] < -0.5 ? y - radius - 30 : y + radius + 15;
+        const top = seat[1] < -0.01 ? y - radius - 30 : y + radius + 15;
         pen.write(clip(agent, 22), [x, top], "ink", "700 13px");
         pen.write(isGone ? "lost" : clip(busyWith(agent), 32), [x, top + 16], "faint", "11px");
       }
@@ -43,12 +43,10 @@ export function tabletop() {
 /** The innermost thing that an agent is about. @param {string} agent @returns {string} */
 function busyWith(agent) {
   const lines = stacksAt(agent, state.frame).flat();
-  const line = lines.findLast(({ ground }) => ground === "doing") ?? lines.findLast(({ ground }) => ground !== "intention");
-  return line ? data.links[line.link].text.replace(/^is at work: |^is in a team whose plan is to |^is jointly committed to /, "") : "";
+  const line = lines.findLast(({ ground }) => ground === "doing") ?? lines.findLast(({ ground }) => ground !== "intention" && ground !== "part");
+  return line ? data.links[line.link].text.replace(/^.*(is at work:|in the plan:|plan is to|its plan to|committed to) /, "") : "";
 }
 
-/** @param {string} term @returns {string} */
-const predicateOf = (term) => term.split("(")[0];
 const worldly = new Set(data.facts.map(({ term }) => predicateOf(term)));
 
 function listFacts() {

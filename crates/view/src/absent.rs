@@ -10,7 +10,7 @@ use crate::log::{Reason, What};
 use crate::missing::MAX_LISTED;
 use crate::story::LinkId;
 use crate::why::Question;
-use crate::words::{fits, read};
+use crate::words::{fits, mentions, read};
 
 /// The last time that the agent had a plan in hand.
 struct Stint<'a> {
@@ -27,9 +27,12 @@ impl<'a> Question<'_, 'a> {
     pub(crate) fn why_not(&mut self, asked: &Term) -> LinkId {
         let library = self.story.words.library;
         let named = library.callees.keys().filter(|key| Some(key.name) == asked.name());
-        let is_speech = named.clone().any(|key| matches!(library.callees[key][..], [Callee::Act(_), ..]));
+        let is_speech =
+            named.clone().any(|key| matches!(library.callees[key][..], [Callee::Act(_), ..]));
         let call = match named.map(|key| key.arity).min() {
-            Some(arity) if asked.args().is_empty() => Term::new(asked.name().unwrap_or(sym!("")), (0..arity).map(Term::Var)),
+            Some(arity) if asked.args().is_empty() => {
+                Term::new(asked.name().unwrap_or(sym!("")), (0..arity).map(Term::Var))
+            }
             _ => asked.clone(),
         };
         let link = if is_speech {
@@ -37,10 +40,14 @@ impl<'a> Question<'_, 'a> {
             let mut causes = self.silences(content, Some(self.agent));
             causes.extend(self.sites(&call, &mut Vec::new()));
             if causes.is_empty() && content != asked && library.callees(content).is_empty() {
-                causes.push(self.belief(content, false).map_or_else(
-                    || None,
-                    |held| Some(self.note("has no commitment that calls for saying it".to_owned(), asked, vec![held])),
-                ).unwrap_or_else(|| self.lacks(content)));
+                causes.push(match self.belief(content, false) {
+                    Some(held) => self.note(
+                        "has no commitment that calls for saying it".to_owned(),
+                        asked,
+                        vec![held],
+                    ),
+                    None => self.lacks(content),
+                });
             }
             self.note(format!("has not said `{asked}`"), asked, causes)
         } else if library.callees(&call).is_empty() {
@@ -49,10 +56,16 @@ impl<'a> Question<'_, 'a> {
             self.undone(&call, &mut Vec::new())
         };
         let loss = self.story.log.entries.iter().find(|entry| {
-            entry.agent == self.agent && entry.frame <= self.frame && matches!(entry.what, What::Lost)
+            entry.agent == self.agent
+                && entry.frame <= self.frame
+                && matches!(entry.what, What::Lost)
         });
         if let Some(loss) = loss {
-            let lost = self.at(loss.frame).note(format!("is {}", loss.text.as_deref().unwrap_or("lost")), asked, Vec::new());
+            let lost = self.at(loss.frame).note(
+                format!("is {}", loss.text.as_deref().unwrap_or("lost")),
+                asked,
+                Vec::new(),
+            );
             self.story.links[link].causes.push((lost, true));
         }
         link
@@ -66,7 +79,10 @@ impl<'a> Question<'_, 'a> {
             let (head, variables, requires) = match *callee {
                 Callee::Plan(id) | Callee::Team(id) => {
                     let plan = &library.plans[id];
-                    let team = plan.team.as_ref().and_then(|team| team.grounds.as_ref().or(team.cue.as_ref()));
+                    let team = plan
+                        .team
+                        .as_ref()
+                        .and_then(|team| team.grounds.as_ref().or(team.cue.as_ref()));
                     (&plan.head, plan.variables, plan.requires.as_ref().or(team))
                 }
                 Callee::Action(id) => {
@@ -76,20 +92,35 @@ impl<'a> Question<'_, 'a> {
                 _ => continue,
             };
             let mut env = self.bindings(variables);
-            let Some(goal) = requires.filter(|_| env.unify_foreign(head, call)).map(|it| env.resolve(&it.term)) else {
+            let Some(goal) =
+                requires.filter(|_| env.unify_foreign(head, call)).map(|it| env.resolve(&it.term))
+            else {
                 continue;
             };
-            if self.belief(&goal, true).is_none_or(|link| self.story.links[link].frame > self.frame) {
+            if self.belief(&goal, true).is_none_or(|link| self.story.links[link].frame > self.frame)
+            {
                 let missing = self.lacks(&goal);
-                causes.push(self.note("has never met its precondition".to_owned(), &goal, vec![missing]));
+                causes.push(self.note(
+                    "has never met its precondition".to_owned(),
+                    &goal,
+                    vec![missing],
+                ));
             }
         }
         if library.team_plan(call).is_some() {
             causes.extend(self.unheard(call));
         }
         causes.extend(self.sites(call, seen));
-        let none = if causes.is_empty() { ": no plan, goal or request has called for it" } else { "" };
-        self.note(format!("has not begun to {}{none}", self.story.words.of_term(call)), call, causes)
+        if causes.is_empty() {
+            causes.extend(self.given_to_others(call));
+        }
+        let none =
+            if causes.is_empty() { ": no plan, goal or request has called for it" } else { "" };
+        self.note(
+            format!("has not begun to {}{none}", self.story.words.of_term(call)),
+            call,
+            causes,
+        )
     }
 
     fn bindings(&self, variables: u32) -> Bindings {
@@ -100,14 +131,17 @@ impl<'a> Question<'_, 'a> {
 
     /// For each step that calls for something, what kept the agent from it.
     fn sites(&mut self, call: &Term, seen: &mut Vec<PlanId>) -> Vec<LinkId> {
-        let (library, mut causes) = (self.story.words.library, Vec::new());
+        let (library, mut causes, mut unbegun) = (self.story.words.library, Vec::new(), Vec::new());
         for (id, plan) in library.plans.iter().enumerate() {
             let mut paths = vec![vec![plan.body]];
             while let Some(path) = paths.pop().filter(|_| !seen.contains(&id)) {
                 let step = &library.nodes[path[path.len() - 1].index()].step;
-                paths.extend(step.parts().into_iter().rev().map(|part| [&path[..], &[part]].concat()));
+                paths.extend(
+                    step.parts().into_iter().rev().map(|part| [&path[..], &[part]].concat()),
+                );
                 let mut env = self.bindings(plan.variables);
-                if !matches!(step, Step::Do(site) if site.term.name().is_some() && env.unify_foreign(&site.term, call)) {
+                if !matches!(step, Step::Do(site) if site.term.name().is_some() && env.unify_foreign(&site.term, call))
+                {
                     continue;
                 }
                 let head = env.resolve(&plan.head).canonical();
@@ -118,35 +152,51 @@ impl<'a> Question<'_, 'a> {
                     }
                     // An agent's own intentions are plans that nothing calls.
                     None if library.callees(&head).is_empty() => {}
-                    None => {
-                        seen.push(id);
-                        causes.push(self.undone(&head, seen));
-                    }
+                    None => unbegun.push((id, head)),
                 }
+            }
+        }
+        // A plan that the agent has had says more than those that it never began.
+        for (id, head) in if causes.is_empty() { unbegun } else { Vec::new() } {
+            if !seen.contains(&id) {
+                seen.push(id);
+                causes.push(self.undone(&head, seen));
             }
         }
         causes.into_iter().unique_by(|&link| self.story.links[link].text.clone()).collect()
     }
 
     fn stint(&self, plan: PlanId, head: &Term) -> Option<Stint<'a>> {
-        let own = self.story.log.entries.iter().filter(|entry| entry.agent == self.agent && entry.frame <= self.frame);
+        let own = self
+            .story
+            .log
+            .entries
+            .iter()
+            .filter(|entry| entry.agent == self.agent && entry.frame <= self.frame);
         let (mut found, mut holder) = (None::<Stint>, None);
         for entry in own {
             match (&entry.what, &mut found) {
-                (What::Reason(reason), _) if reason.plan == Some(plan) => {
-                    if reason.ground == Ground::Intention || fits(head, &read(&reason.about)) {
-                        let until = Some(entry.frame);
-                        (found, holder) = (Some(Stint { reason, until, reached: BTreeSet::new(), last: &[] }), None);
+                (What::Reason(reason), _)
+                    if reason.plan == Some(plan)
+                        && (reason.ground == Ground::Intention
+                            || fits(head, &read(&reason.about))) =>
+                {
+                    let until = Some(entry.frame);
+                    (found, holder) =
+                        (Some(Stint { reason, until, reached: BTreeSet::new(), last: &[] }), None);
+                }
+                (What::Stack { stack, lines }, Some(stint)) => {
+                    match lines.iter().find(|line| line.1 == stint.reason.id) {
+                        Some((_, _, steps)) => {
+                            stint.reached.extend(steps);
+                            (stint.last, stint.until, holder) = (steps, None, Some(stack));
+                        }
+                        None if holder == Some(stack) => {
+                            (stint.until, holder) = (Some(entry.frame), None)
+                        }
+                        None => {}
                     }
                 }
-                (What::Stack { stack, lines }, Some(stint)) => match lines.iter().find(|line| line.1 == stint.reason.id) {
-                    Some((_, _, steps)) => {
-                        stint.reached.extend(steps);
-                        (stint.last, stint.until, holder) = (steps, None, Some(stack));
-                    }
-                    None if holder == Some(stack) => (stint.until, holder) = (Some(entry.frame), None),
-                    None => {}
-                },
                 _ => {}
             }
         }
@@ -158,13 +208,19 @@ impl<'a> Question<'_, 'a> {
         let (library, plan) = (self.story.words.library, read(&stint.reason.about));
         let now = &mut self.at(stint.until.unwrap_or(self.frame));
         let mut cause = None;
-        for (outer, inner) in path.iter().tuple_windows().filter(|(_, inner)| !stint.reached.contains(&inner.index())) {
+        for (outer, inner) in
+            path.iter().tuple_windows().filter(|(_, inner)| !stint.reached.contains(&inner.index()))
+        {
             let is_in_hand = |node: &&NodeId| stint.last.contains(&node.index());
             cause = match &library.nodes[outer.index()].step {
                 Step::Role(role) => now.uncast(role, env),
                 Step::If(goal, then, _) => now.failed_test(goal, then == inner, env),
-                Step::Inquire(inquiry) => now.failed_test(&inquiry.goal, inquiry.then == *inner, env),
-                Step::While(goal, _) | Step::ForEach(goal, _) | Step::ForAll(goal, _) => now.failed_test(goal, true, env),
+                Step::Inquire(inquiry) => {
+                    now.failed_test(&inquiry.goal, inquiry.then == *inner, env)
+                }
+                Step::While(goal, _) | Step::ForEach(goal, _) | Step::ForAll(goal, _) => {
+                    now.failed_test(goal, true, env)
+                }
                 Step::Seq(steps) => {
                     let mut earlier = steps.iter().take_while(|step| *step != inner);
                     match earlier.clone().find(is_in_hand) {
@@ -175,8 +231,17 @@ impl<'a> Question<'_, 'a> {
                         }),
                     }
                 }
-                Step::Choice(steps) if steps.iter().take_while(|step| *step != inner).any(|step| stint.reached.contains(&step.index())) => {
-                    Some(now.note("would turn to it only if an earlier choice failed".to_owned(), &plan, Vec::new()))
+                Step::Choice(steps)
+                    if steps
+                        .iter()
+                        .take_while(|step| *step != inner)
+                        .any(|step| stint.reached.contains(&step.index())) =>
+                {
+                    Some(now.note(
+                        "would turn to it only if an earlier choice failed".to_owned(),
+                        &plan,
+                        Vec::new(),
+                    ))
                 }
                 _ => None,
             };
@@ -185,7 +250,11 @@ impl<'a> Question<'_, 'a> {
             }
         }
         let ending = now.story.log.entries.iter().find_map(|entry| match &entry.what {
-            What::Ended { plan, outcome, cause } if entry.agent == now.agent && Some(entry.frame) == stint.until && *plan == stint.reason.about => {
+            What::Ended { plan, outcome, cause }
+                if entry.agent == now.agent
+                    && Some(entry.frame) == stint.until
+                    && *plan == stint.reason.about =>
+            {
                 Some(format!("leaves the plan: {}", now.story.words.ending(plan, outcome, cause)))
             }
             _ => None,
@@ -196,7 +265,11 @@ impl<'a> Question<'_, 'a> {
             _ => format!("the plan to {}", now.story.words.of_term(&plan)),
         };
         let causes = cause.into_iter().chain(ending).collect_vec();
-        let text = if causes.is_empty() { "has not come to it with these values in" } else { "has not come to it in" };
+        let text = if causes.is_empty() {
+            "has not come to it with these values in"
+        } else {
+            "has not come to it in"
+        };
         Some(now.note(format!("{text} {within}"), &plan, causes))
     }
 
@@ -205,33 +278,46 @@ impl<'a> Question<'_, 'a> {
         let goal = env.resolve(&test.term).canonical();
         let made = self.story.log.entries.iter().rev().find_map(|entry| match &entry.what {
             What::Reason(it) if entry.agent == self.agent && entry.frame <= self.frame => {
-                let is_test = matches!(it.ground, Ground::Found | Ground::NotFound) && fits(&goal, &read(&it.about));
+                let is_test = matches!(it.ground, Ground::Found | Ground::NotFound)
+                    && fits(&goal, &read(&it.about));
                 is_test.then_some((entry.frame, it))
             }
             _ => None,
         });
-        let holds = made.map_or_else(|| self.answer(&goal).is_some(), |(_, it)| it.ground == Ground::Found);
+        let holds =
+            made.map_or_else(|| self.answer(&goal).is_some(), |(_, it)| it.ground == Ground::Found);
         if holds == is_wanted {
             return None;
         }
         let found = made.and_then(|(_, it)| self.story.reasons[&it.id].1).filter(|_| holds);
         let now = &mut self.at(made.map_or(self.frame, |(frame, _)| frame));
-        let cause = if holds { found.or_else(|| now.belief(&goal, false)) } else { Some(now.lacks(&goal)) };
-        let text = format!("would do so only {} {}", if is_wanted { "if" } else { "unless" }, now.story.words.of_term(&goal));
+        let cause =
+            if holds { found.or_else(|| now.belief(&goal, false)) } else { Some(now.lacks(&goal)) };
+        let text = format!(
+            "would do so only {} {}",
+            if is_wanted { "if" } else { "unless" },
+            now.story.words.of_term(&goal)
+        );
         Some(now.note(text.replace("only unless", "unless"), &goal, cause.into_iter().collect()))
     }
 
     /// An earlier step that is still in hand, and what it waits for.
     fn stuck(&mut self, mut node: NodeId, stint: &Stint, env: &Bindings) -> LinkId {
         let step = |node: NodeId| &self.story.words.library.nodes[node.index()].step;
-        while let Some(part) = step(node).parts().into_iter().find(|part| stint.last.contains(&part.index())) {
+        while let Some(part) =
+            step(node).parts().into_iter().find(|part| stint.last.contains(&part.index()))
+        {
             node = part;
         }
         let english = |logic: &Logic| self.story.words.of_term(&env.resolve(&logic.term));
         let (text, goal) = match step(node) {
             Step::Wait(goal) => (format!("is waiting until {}", english(goal)), Some(goal)),
-            Step::Achieve(goal) => (format!("must first see to it that {}", english(goal)), Some(goal)),
-            Step::Inquire(it) => (format!("must first learn whether {}", english(&it.goal)), Some(&it.goal)),
+            Step::Achieve(goal) => {
+                (format!("must first see to it that {}", english(goal)), Some(goal))
+            }
+            Step::Inquire(it) => {
+                (format!("must first learn whether {}", english(&it.goal)), Some(&it.goal))
+            }
             Step::Do(call) => (format!("must first {}", english(call)), None),
             Step::Role(role) => {
                 let work = self.story.words.of_term(&env.resolve(&role.name));
@@ -249,19 +335,39 @@ impl<'a> Question<'_, 'a> {
         own.unify(&variable::WHO, &self.me().into());
         let tests = role.by.iter().chain(&role.needs).map(|test| own.resolve(&test.term));
         let unmet = tests.collect_vec().into_iter().find(|goal| self.answer(goal).is_none());
-        let is_anothers = role.actor.as_ref().map(|actor| env.resolve(actor)).filter(|actor| actor.is_ground() && *actor != self.me().into());
-        let holders = self.story.log.entries.iter().filter(|entry| {
-            entry.frame <= self.frame && matches!(&entry.what, What::Took { role } if fits(&name, &read(role)))
-        });
-        let holders = holders.map(|entry| entry.agent.as_str()).unique().collect_vec();
-        let title = self.story.words.of_term(&name);
+        let is_anothers = role
+            .actor
+            .as_ref()
+            .map(|actor| env.resolve(actor))
+            .filter(|actor| actor.is_ground() && *actor != self.me().into());
         let text = match (is_anothers, &unmet) {
             (Some(actor), _) => format!("leaves it to {actor}, whose step it is"),
-            (_, Some(_)) => format!("cannot hold the role {title}"),
-            _ if holders.is_empty() || holders.contains(&self.agent) => return None,
-            _ => format!("was not given the role {title}, which went to {}", holders.iter().take(MAX_LISTED * 2).join(", ")),
+            (_, Some(_)) => format!("cannot hold the role {}", self.story.words.of_term(&name)),
+            _ => return self.given_to_others(&name),
         };
-        let causes = unmet.filter(|_| role.actor.is_none()).map(|goal| self.lacks(&goal)).into_iter().collect();
+        let causes = unmet
+            .filter(|_| role.actor.is_none())
+            .map(|goal| self.lacks(&goal))
+            .into_iter()
+            .collect();
         Some(self.note(text, &name, causes))
+    }
+
+    /// The holders of a role that has this name or this work, if the agent is not among them.
+    fn given_to_others(&mut self, asked: &Term) -> Option<LinkId> {
+        let taken = self.story.log.entries.iter().filter_map(|entry| match &entry.what {
+            What::Took { role } if entry.frame <= self.frame && mentions(asked, &read(role)) => {
+                Some((entry.agent.as_str(), role))
+            }
+            _ => None,
+        });
+        let (holders, roles): (Vec<_>, Vec<_>) = taken.unique_by(|(holder, _)| *holder).unzip();
+        let role = self.story.words.of(roles.first().filter(|_| !holders.contains(&self.agent))?);
+        let holders = holders.iter().take(MAX_LISTED * 2).join(", ");
+        Some(self.note(
+            format!("was not given the role {role}, which went to {holders}"),
+            asked,
+            Vec::new(),
+        ))
     }
 }

@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use consa_logic::Key;
 use consa_mind::Ground;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use crate::log::{Argued, Entry, What};
+use crate::log::{Argued, Entry, Reason, What};
 use crate::story::{LinkId, Story};
-use crate::words::read;
+use crate::words::{fits, mentions, read};
 
 /// An argument's proof, if the log has it, and its link.
-type Case<'a> = (&'a crate::log::Reason, LinkId);
+type Case<'a> = (&'a Reason, LinkId);
 
-impl<'a> Story<'a> {
+impl Story<'_> {
     /// Each utterance, with when each hearer had it and what was lost on the way.
     pub(crate) fn talk(&self) -> Vec<Value> {
         let (mut talk, mut places) = (Vec::<Value>::new(), FxHashMap::default());
@@ -27,9 +28,15 @@ impl<'a> Story<'a> {
                     }));
                     continue;
                 }
-                What::Heard { message, .. } => (message, "heard", json!([entry.agent, entry.frame])),
-                What::Expired { to, message } => (message, "lost", json!([to, entry.frame, "expired"])),
-                What::Transmitted { to, fate, message: Some(message) } if fate != "carried" && fate != "duplicated" => {
+                What::Heard { message, .. } => {
+                    (message, "heard", json!([entry.agent, entry.frame]))
+                }
+                What::Expired { to, message } => {
+                    (message, "lost", json!([to, entry.frame, "expired"]))
+                }
+                What::Transmitted { to, fate, message: Some(message) }
+                    if fate != "carried" && fate != "duplicated" =>
+                {
                     (message, "lost", json!([to, entry.frame, fate.replace('_', " ")]))
                 }
                 _ => continue,
@@ -44,7 +51,9 @@ impl<'a> Story<'a> {
     /// Each run of a team plan. The engine's own plans are its negotiations and repairs.
     pub(crate) fn threads(&self) -> Vec<Value> {
         let (mut threads, mut places) = (Vec::<Value>::new(), BTreeMap::new());
-        for (entry, id) in self.log.entries.iter().filter_map(|entry| Some((entry, entry.instance.as_ref()?))) {
+        for (entry, id) in
+            self.log.entries.iter().filter_map(|entry| Some((entry, entry.instance.as_ref()?)))
+        {
             match (&entry.what, places.get(id).map(|&at: &usize| &mut threads[at])) {
                 (What::Committed { plan }, None) => {
                     let kind = match read(plan).name().map(|name| name.as_str()) {
@@ -56,7 +65,8 @@ impl<'a> Story<'a> {
                     threads.push(json!({"id": id, "kind": kind, "text": self.words.of(plan), "agent": entry.agent, "from": entry.frame}));
                 }
                 (What::Ended { outcome, .. }, Some(thread)) if thread["until"].is_null() => {
-                    (thread["until"], thread["outcome"]) = (entry.frame.into(), outcome.as_str().into());
+                    (thread["until"], thread["outcome"]) =
+                        (entry.frame.into(), outcome.as_str().into());
                 }
                 _ => {}
             }
@@ -75,29 +85,42 @@ impl<'a> Story<'a> {
                     cases.insert((&entry.agent, &reason.about), (reason, *link));
                 }
                 (What::Said { .. }, _) => {
-                    let under = entry.reason.and_then(|id| self.reasons.get(&self.reasons.get(&id)?.0.under?));
-                    if let Some(&(reason, Some(link))) = under.filter(|(it, _)| it.ground != Ground::Argument) {
-                        reason.proof.iter().for_each(|step| stated.entry(&step.1).or_default().push((entry, (reason, link))));
+                    let under = entry
+                        .reason
+                        .and_then(|id| self.reasons.get(&self.reasons.get(&id)?.0.under?));
+                    if let Some(&(reason, Some(link))) =
+                        under.filter(|(it, _)| it.ground != Ground::Argument)
+                    {
+                        reason.proof.iter().for_each(|step| {
+                            stated.entry(&step.1).or_default().push((entry, (reason, link)))
+                        });
                     }
                 }
                 (What::Argued(argued), _) => {
-                    let target = argued.against.as_ref().or(Some(&argued.claim).filter(|_| argued.reply == "improve"));
+                    let target = argued
+                        .against
+                        .as_ref()
+                        .or(Some(&argued.claim).filter(|_| argued.reply == "improve"));
                     let is_answered = |(earlier, it): &(&Entry, &Argued)| {
-                        earlier.instance == entry.instance && earlier.agent != entry.agent
+                        earlier.instance == entry.instance
+                            && earlier.agent != entry.agent
                             && it.tree.iter().any(|(_, claim, _)| Some(claim) == target)
                     };
                     let answers = made.iter().rposition(is_answered);
                     let opening = target.filter(|_| answers.is_none()).and_then(|claim| {
                         let (said, case) = stated.get(claim.as_str())?.iter().rfind(|(said, _)| said.agent != entry.agent)?;
                         let tree = case.0.proof.iter().map(|step| (step.0, &step.1, &step.2));
-                        Some(json!({"frame": said.frame, "agent": said.agent, "link": case.1, "tree": self.toulmin(tree, Some(*case))}))
+                        Some(json!({"frame": said.frame, "agent": said.agent, "link": case.1, "tree": self.toulmin(tree)}))
                     });
                     let case = cases.get(&(entry.agent.as_str(), argued.claim.as_str())).copied();
-                    let tree = argued.tree.iter().map(|(depth, claim, strength)| (*depth, claim, strength));
+                    let tree = argued
+                        .tree
+                        .iter()
+                        .map(|(depth, claim, strength)| (*depth, claim, strength));
                     arguments.push(json!({
                         "frame": entry.frame, "agent": entry.agent, "thread": entry.instance, "reply": argued.reply,
                         "target": target.map(|term| json!({"term": term, "text": self.words.of(term)})),
-                        "answers": answers, "opening": opening, "link": case.map(|it| it.1), "tree": self.toulmin(tree, case),
+                        "answers": answers, "opening": opening, "link": case.map(|it| it.1), "tree": self.toulmin(tree),
                     }));
                     made.push((entry, argued));
                 }
@@ -107,11 +130,17 @@ impl<'a> Story<'a> {
         arguments
     }
 
-    /// Claims, each with its qualifier and, if a rule gives it, that warrant.
-    fn toulmin<'t>(&self, tree: impl Iterator<Item = (u32, &'t String, &'t String)>, case: Option<Case<'a>>) -> Value {
-        let claims = tree.map(|(depth, claim, strength)| {
-            let rule = case.and_then(|(reason, _)| reason.proof.iter().find(|step| step.1 == *claim && step.3 == "rule"));
-            json!({"depth": depth, "term": claim, "text": self.words.of(claim), "strength": strength, "warrant": rule.map(|step| &step.4)})
+    /// Claims, each with its qualifier. Warrants are not sent, so each is put back as a hearer would.
+    fn toulmin<'t>(&self, tree: impl Iterator<Item = (u32, &'t String, &'t String)>) -> Value {
+        let tree: Vec<_> = tree.collect();
+        let claims = tree.iter().enumerate().map(|(at, &(depth, claim, strength))| {
+            let below = tree[at + 1..].iter().take_while(|it| it.0 > depth).filter(|it| it.0 == depth + 1);
+            let (fact, grounds) = (read(claim), below.map(|it| read(it.1)).collect::<Vec<_>>());
+            let rules = Key::of(&fact).map_or(&[][..], |key| self.words.library.program.rules(key));
+            let warrant = rules.iter().filter(|_| !grounds.is_empty()).find(|rule| {
+                fits(&fact, &rule.head) && grounds.iter().all(|ground| mentions(ground, &rule.body))
+            });
+            json!({"depth": depth, "term": claim, "text": self.words.of(claim), "strength": strength, "warrant": warrant.map(|rule| rule.to_string())})
         });
         claims.collect()
     }
@@ -120,8 +149,12 @@ impl<'a> Story<'a> {
     pub(crate) fn choices(&self) -> Vec<Value> {
         let choices = self.log.entries.iter().filter_map(|entry| {
             let (text, policy, speaks, gain, cost, wait_cost) = match &entry.what {
-                What::Weighed(it) => (self.words.weighed(it), &it.policy, it.speak, it.gain, it.cost, it.wait_cost),
-                What::Appraised(it) => (self.words.appraised(it), &it.policy, it.argue, it.benefit, it.cost, None),
+                What::Weighed(it) => {
+                    (self.words.weighed(it), &it.policy, it.speak, it.gain, it.cost, it.wait_cost)
+                }
+                What::Appraised(it) => {
+                    (self.words.appraised(it), &it.policy, it.argue, it.benefit, it.cost, None)
+                }
                 _ => return None,
             };
             Some(json!({

@@ -62,33 +62,84 @@ pub(crate) struct Entry {
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum What {
-    Said { to: Vec<String>, message: u64, act: String, content: String, asides: Vec<String> },
-    Heard { from: String, message: u64 },
-    Transmitted { to: String, fate: String, message: Option<u64> },
-    Expired { to: String, message: u64 },
+    Said {
+        to: Vec<String>,
+        message: u64,
+        act: String,
+        content: String,
+        asides: Vec<String>,
+    },
+    Heard {
+        from: String,
+        message: u64,
+    },
+    Transmitted {
+        to: String,
+        fate: String,
+        message: Option<u64>,
+    },
+    Expired {
+        to: String,
+        message: u64,
+    },
     Believed(Believed),
-    Forgot { fact: String, source: Option<String> },
-    Started { action: String },
-    Committed { plan: String },
-    Ended { plan: String, outcome: String, cause: String },
+    Forgot {
+        fact: String,
+        source: Option<String>,
+    },
+    Started {
+        action: String,
+    },
+    Committed {
+        plan: String,
+    },
+    Ended {
+        plan: String,
+        outcome: String,
+        cause: String,
+    },
     Weighed(Weighed),
     Appraised(Appraised),
     Argued(Argued),
     Conflict,
-    Breached { with: String },
-    Took { role: String },
+    Breached {
+        with: String,
+    },
+    Took {
+        role: String,
+    },
     Vacant,
-    Repaired { role: String },
-    Recruited { role: String, recruit: String },
-    Succeeded { plan: String },
+    Repaired {
+        role: String,
+    },
+    Recruited {
+        role: String,
+        recruit: String,
+    },
+    Succeeded {
+        plan: String,
+    },
     Lost,
     Violated,
     Happened,
     Reason(Reason),
-    Stack { stack: ReasonId, lines: Vec<(u32, ReasonId, Vec<usize>)> },
-    Plan { plan: usize, steps: Value },
-    Scene { layers: BTreeMap<String, BTreeMap<String, Vec<f64>>>, facts: BTreeMap<String, bool> },
-    Summary { ending: Value, digest: String, measures: Map<String, Value> },
+    Stack {
+        stack: ReasonId,
+        lines: Vec<(u32, ReasonId, Vec<usize>)>,
+    },
+    Plan {
+        plan: usize,
+        steps: Value,
+    },
+    Scene {
+        layers: BTreeMap<String, BTreeMap<String, Vec<f64>>>,
+        facts: BTreeMap<String, bool>,
+    },
+    Summary {
+        ending: Value,
+        digest: String,
+        measures: Map<String, Value>,
+    },
     #[serde(other)]
     Other,
 }
@@ -185,21 +236,25 @@ impl Log {
         let first = lines.next().map_or("", |(_, line)| line);
         let header: Value = serde_json::from_str(first).map_err(no_log)?;
         if let Some(format) = header["format"].as_u64().filter(|&it| it > LOG_FORMAT.into()) {
-            let message = format!("`{name}` has log format {format}, and this consa reads {LOG_FORMAT}");
+            let message =
+                format!("`{name}` has log format {format}, and this consa reads {LOG_FORMAT}");
             return Err(Error::new(message, "install a later version"));
         }
         let (header, mut entries) = (serde_json::from_value(header).map_err(no_log)?, Vec::new());
         let mut lines = lines.peekable();
         while let Some((number, line)) = lines.next() {
             match serde_json::from_str::<Entry>(line) {
-                Ok(entry) if entries.last().is_none_or(|last: &Entry| last.frame <= entry.frame) => {
+                Ok(entry)
+                    if entries.last().is_none_or(|last: &Entry| last.frame <= entry.frame) =>
+                {
                     entries.push(entry)
                 }
                 Err(_) if lines.peek().is_none() => {}
                 broken => {
-                    let cause = broken.err().map_or("its frame is out of order".to_owned(), |error| {
-                        error.to_string().replace(" at line 1 column", " at column")
-                    });
+                    let cause =
+                        broken.err().map_or("its frame is out of order".to_owned(), |error| {
+                            error.to_string().replace(" at line 1 column", " at column")
+                        });
                     let help = format!("the first {} lines alone can be opened", number - 1);
                     return Err(Error::new(format_args!("{name}:{number}: {cause}"), help));
                 }

@@ -1,7 +1,8 @@
 //! What an agent could prove at a frame, and if it could not, which condition was missing.
 
 use consa_logic::{
-    Answer, Belief, BeliefBase, Bindings, Frame, Key, Origin, Reasoner, Strength, Sym, Term, is_built_in, sym, term,
+    Answer, Belief, BeliefBase, Bindings, Frame, Key, Origin, Reasoner, Strength, Sym, Term,
+    is_built_in, sym, term,
 };
 use consa_mind::ProofStep;
 use itertools::Itertools;
@@ -19,14 +20,24 @@ impl Question<'_, '_> {
     /// The agent's beliefs, put together again from the log.
     fn beliefs(&self) -> BeliefBase {
         let (mut base, program) = (BeliefBase::new(self.me()), &self.story.words.library.program);
-        let held = self.story.beliefs.iter().filter(|held| held.agent == self.agent && held.is_at(self.frame));
+        let held = self
+            .story
+            .beliefs
+            .iter()
+            .filter(|held| held.agent == self.agent && held.is_at(self.frame));
         for belief in held.map(|held| held.belief) {
             let origin = match (&belief.by, &belief.source) {
-                (Some(by), Some(source)) => Origin::Told { by: Sym::new(by), source: Sym::new(source) },
+                (Some(by), Some(source)) => {
+                    Origin::Told { by: Sym::new(by), source: Sym::new(source) }
+                }
                 _ => Origin::Perceived,
             };
-            let strength = Strength::named(&Term::atom(&belief.strength)).unwrap_or(Strength::Medium);
-            base.believe(program, Belief::new(read(&belief.fact), origin, Frame(belief.since)).at(strength));
+            let strength =
+                Strength::named(&Term::atom(&belief.strength)).unwrap_or(Strength::Medium);
+            base.believe(
+                program,
+                Belief::new(read(&belief.fact), origin, Frame(belief.since)).at(strength),
+            );
         }
         base
     }
@@ -34,15 +45,16 @@ impl Question<'_, '_> {
     /// The best answer to a goal. One that cannot be judged counts as having none.
     pub(crate) fn answer(&self, goal: &Term) -> Option<Answer> {
         let (beliefs, goal) = (self.beliefs(), goal.canonical());
-        let reasoner = Reasoner::new(&self.story.words.library.program, &beliefs, Frame(self.frame));
+        let reasoner =
+            Reasoner::new(&self.story.words.library.program, &beliefs, Frame(self.frame));
         reasoner.explaining().best(&goal, &goal).ok().flatten()
     }
 
     /// Why the agent believes a goal now or, if `is_ever`, at the last frame that it did.
     pub(crate) fn belief(&mut self, asked: &Term, is_ever: bool) -> Option<LinkId> {
         let own = || self.story.beliefs.iter().filter(|held| held.agent == self.agent);
-        let fitting = own().filter(|held| fits(asked, &read(&held.belief.fact)));
-        if let Some(held) = fitting.filter(|held| is_ever || held.is_at(self.frame)).next_back() {
+        let mut fitting = own().filter(|held| fits(asked, &read(&held.belief.fact)));
+        if let Some(held) = fitting.rfind(|held| is_ever || held.is_at(self.frame)) {
             // A reading that another outweighs is stored, but not believed.
             if is_ever || self.answer(&read(&held.belief.fact)).is_some() {
                 return Some(held.link);
@@ -50,7 +62,8 @@ impl Question<'_, '_> {
         }
         let program = &self.story.words.library.program;
         let topics = program.topics(asked);
-        let bearing = own().filter(|held| is_ever && topics.meets(program.topics(&read(&held.belief.fact))));
+        let bearing =
+            own().filter(|held| is_ever && topics.meets(program.topics(&read(&held.belief.fact))));
         let changes = bearing.flat_map(|held| [Some(held.from), held.until]).flatten();
         let frames = changes.chain([self.frame]).sorted().rev().dedup().collect_vec();
         frames.into_iter().find_map(|frame| self.at(frame).proof(asked))
@@ -58,9 +71,11 @@ impl Question<'_, '_> {
 
     fn proof(&mut self, goal: &Term) -> Option<LinkId> {
         let answer = self.answer(goal)?;
-        let steps = ProofStep::of(&answer.proofs).into_iter().map(|ProofStep(depth, claim, strength, kind, detail)| {
-            Step(depth, claim.to_string(), strength.to_string(), kind.to_owned(), detail)
-        });
+        let steps = ProofStep::of(&answer.proofs).into_iter().map(
+            |ProofStep(depth, claim, strength, kind, detail)| {
+                Step(depth, claim.to_string(), strength.to_string(), kind.to_owned(), detail)
+            },
+        );
         let links = self.story.prove(self.agent, self.frame, &steps.collect_vec());
         Some(match links[..] {
             [(only, _)] => only,
@@ -87,7 +102,10 @@ impl Question<'_, '_> {
         let english = self.story.words.of_term(goal);
         if goal.split::<2>(sym!(";")).is_some() && depth > 0 {
             let ways = goal.operands(sym!(";")).into_iter().map(|way| {
-                self.lacks_within(way.split::<2>(sym!("->")).map_or(way, |[test, _]| test), depth - 1)
+                self.lacks_within(
+                    way.split::<2>(sym!("->")).map_or(way, |[test, _]| test),
+                    depth - 1,
+                )
             });
             let causes = ways.collect();
             return self.note("finds none of these so".to_owned(), goal, causes);
@@ -103,7 +121,11 @@ impl Question<'_, '_> {
                 causes.push(self.note(format!("cannot use `{rule}`"), goal, vec![missing]));
             }
         }
-        let never = if causes.is_empty() { ": it has not perceived it, been told it or concluded it" } else { "" };
+        let never = if causes.is_empty() {
+            ": it has not perceived it, been told it or concluded it"
+        } else {
+            ""
+        };
         self.note(format!("does not believe that {english}{never}"), goal, causes)
     }
 
@@ -125,18 +147,35 @@ impl Question<'_, '_> {
         let contrary = goal.split(sym!("~")).map_or_else(|| term!("~", goal), |[so]| so.clone());
         let mut causes = Vec::from_iter(goal.is_ground().then(|| self.proof(&contrary)).flatten());
         let fitting = self.story.beliefs.iter().filter(|held| held.from <= self.frame);
-        let (own, others): (Vec<_>, Vec<_>) =
-            fitting.filter(|held| fits(goal, &read(&held.belief.fact))).partition(|held| held.agent == self.agent);
-        let knowers = others.iter().filter(|held| held.is_at(self.frame)).unique_by(|held| held.agent);
+        let (own, others): (Vec<_>, Vec<_>) = fitting
+            .filter(|held| fits(goal, &read(&held.belief.fact)))
+            .partition(|held| held.agent == self.agent);
+        let knowers =
+            others.iter().filter(|held| held.is_at(self.frame)).unique_by(|held| held.agent);
         let knowers = knowers.take(MAX_LISTED).map(|held| (held.link, false)).collect_vec();
-        if let Some((link, until)) = own.last().map(|held| (held.link, held.until.filter(|&it| it <= self.frame))) {
-            let text = if until.is_some() { "stopped believing it" } else { "has a reading that outweighs it" };
+        if let Some((link, until)) =
+            own.last().map(|held| (held.link, held.until.filter(|&it| it <= self.frame)))
+        {
+            let text = if until.is_some() {
+                "stopped believing it"
+            } else {
+                "has a reading that outweighs it"
+            };
             let frame = until.unwrap_or(self.frame);
             causes.push(self.at(frame).note(text.to_owned(), goal, vec![link]));
         } else if !knowers.is_empty() {
-            let untold = self.note("has not heard it from those who believe it".to_owned(), goal, Vec::new());
-            let reasons = self.unheard(goal).into_iter().chain(self.silences(goal, None)).map(|link| (link, true));
-            self.story.links[untold].causes = knowers.into_iter().chain(reasons.collect_vec()).collect();
+            let untold = self.note(
+                "has not heard it from those who believe it".to_owned(),
+                goal,
+                Vec::new(),
+            );
+            let reasons = self
+                .unheard(goal)
+                .into_iter()
+                .chain(self.silences(goal, None))
+                .map(|link| (link, true));
+            self.story.links[untold].causes =
+                knowers.into_iter().chain(reasons.collect_vec()).collect();
             causes.push(untold);
         }
         causes
@@ -147,8 +186,11 @@ impl Question<'_, '_> {
         let mut waiting = Vec::<(u64, &str)>::new();
         for entry in self.story.log.entries.iter().take_while(|entry| entry.frame <= self.frame) {
             let (message, fate) = match &entry.what {
-                What::Said { to, message, content, asides, .. } if to.iter().any(|it| it == self.agent) => {
-                    let is_about = asides.iter().chain([content]).any(|said| mentions(asked, &read(said)));
+                What::Said { to, message, content, asides, .. }
+                    if to.iter().any(|it| it == self.agent) =>
+                {
+                    let is_about =
+                        asides.iter().chain([content]).any(|said| mentions(asked, &read(said)));
                     waiting.extend(is_about.then_some((*message, "not yet sent")));
                     continue;
                 }
@@ -156,15 +198,24 @@ impl Question<'_, '_> {
                     waiting.retain(|(sent, _)| sent != message);
                     continue;
                 }
-                What::Transmitted { to, message: Some(message), fate } if to == self.agent => (message, fate.as_str()),
+                What::Transmitted { to, message: Some(message), fate } if to == self.agent => {
+                    (message, fate.as_str())
+                }
                 What::Expired { to, message } if to == self.agent => (message, "expired"),
                 _ => continue,
             };
-            waiting.iter_mut().filter(|(sent, _)| sent == message).for_each(|(_, last)| *last = fate);
+            waiting
+                .iter_mut()
+                .filter(|(sent, _)| sent == message)
+                .for_each(|(_, last)| *last = fate);
         }
         let notes = waiting.into_iter().take(MAX_LISTED).map(|(message, fate)| {
             let fate = if ["carried", "duplicated"].contains(&fate) { "on its way" } else { fate };
-            let link = self.note(format!("has not received this ({})", fate.replace('_', " ")), asked, Vec::new());
+            let link = self.note(
+                format!("has not received this ({})", fate.replace('_', " ")),
+                asked,
+                Vec::new(),
+            );
             self.story.links[link].causes.push((self.story.messages[&message], false));
             link
         });
@@ -174,21 +225,43 @@ impl Question<'_, '_> {
     /// The latest choices not to speak of a term, by one agent or by any.
     pub(crate) fn silences(&mut self, asked: &Term, of: Option<&str>) -> Vec<LinkId> {
         let earlier = self.story.log.entries.iter().rev().filter(|entry| entry.frame <= self.frame);
-        let silent = earlier.filter(|entry| of.is_none_or(|agent| agent == entry.agent)).filter_map(|entry| {
-            let (words, is_about) = (&self.story.words, |term: &str| mentions(asked, &read(term)));
-            let (choice, policy, figures) = match &entry.what {
-                What::Weighed(it) if !it.speak && (is_about(&it.about) || is_about(&it.plan)) => {
-                    (words.weighed(it), &it.policy, [("gain", it.gain), ("cost", it.cost), ("cost of waiting", it.wait_cost)])
-                }
-                What::Appraised(it) if !it.argue && is_about(&it.claim) => {
-                    (words.appraised(it), &it.policy, [("benefit", it.benefit), ("cost", it.cost), ("", None)])
-                }
-                _ => return None,
-            };
-            let figures = figures.iter().filter_map(|(name, value)| Some(format!(", {name} {}", words.of_term(&(*value)?.into()))));
-            let text = format!("weighs {choice}, and keeps silent (policy {policy}{})", figures.collect::<String>());
-            Some(Link { frame: entry.frame, agent: &entry.agent, text, ..Link::default() })
-        });
+        let silent = earlier
+            .filter(|entry| of.is_none_or(|agent| agent == entry.agent))
+            .filter_map(|entry| {
+                let (words, is_about) =
+                    (&self.story.words, |term: &str| mentions(asked, &read(term)));
+                let (choice, policy, figures) = match &entry.what {
+                    What::Weighed(it)
+                        if !it.speak
+                            && (is_about(&it.about)
+                                || it.occasion != "report" && is_about(&it.plan)) =>
+                    {
+                        (
+                            words.weighed(it),
+                            &it.policy,
+                            [
+                                ("gain", it.gain),
+                                ("cost", it.cost),
+                                ("cost of waiting", it.wait_cost),
+                            ],
+                        )
+                    }
+                    What::Appraised(it) if !it.argue && is_about(&it.claim) => (
+                        words.appraised(it),
+                        &it.policy,
+                        [("benefit", it.benefit), ("cost", it.cost), ("", None)],
+                    ),
+                    _ => return None,
+                };
+                let figures = figures.iter().filter_map(|(name, value)| {
+                    Some(format!(", {name} {}", words.of_term(&(*value)?.into())))
+                });
+                let text = format!(
+                    "weighs {choice}, and keeps silent (policy {policy}{})",
+                    figures.collect::<String>()
+                );
+                Some(Link { frame: entry.frame, agent: &entry.agent, text, ..Link::default() })
+            });
         silent.take(MAX_LISTED).collect_vec().into_iter().map(|link| self.story.add(link)).collect()
     }
 }

@@ -57,17 +57,28 @@ struct Data<'s, 'a> {
 pub fn write_page(log: &Log, library: &Library, out: &mut dyn Write) -> io::Result<()> {
     let story = Story::of(log, library);
     // In one script the modules share a scope, and have no need to import each other.
-    let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
-    let script: Vec<&str> = lines.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect();
+    let lines = MODULES
+        .iter()
+        .flat_map(|module| module.lines())
+        .filter(|line| !line.starts_with("import "));
+    let script: Vec<&str> =
+        lines.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect();
     let title = html_escape::encode_text(&log.header.world.name);
     let style = include_str!("../page/page.css");
     let mut parts = include_str!("../page/page.html").split("<!-- here -->");
     for filling in [&title, &*format!("<style>\n{style}</style>")] {
         write!(out, "{}{filling}", parts.next().unwrap_or_default())?;
     }
-    write!(out, "{}<script id=\"data\" type=\"application/gzip\">", parts.next().unwrap_or_default())?;
+    write!(
+        out,
+        "{}<script id=\"data\" type=\"application/gzip\">",
+        parts.next().unwrap_or_default()
+    )?;
     // As base64, nothing that a user has named can end the element.
-    let mut packed = BufWriter::new(GzEncoder::new(EncoderWriter::new(&mut *out, &STANDARD), Compression::default()));
+    let mut packed = BufWriter::new(GzEncoder::new(
+        EncoderWriter::new(&mut *out, &STANDARD),
+        Compression::default(),
+    ));
     serde_json::to_writer(&mut packed, &story.data())?;
     packed.into_inner()?.finish()?.finish()?;
     write!(out, "</script>\n<script type=\"module\">\n{}\n</script>", script.join("\n"))?;
@@ -99,7 +110,9 @@ impl<'a> Story<'a> {
     fn run(&self) -> Value {
         let Header { world, case, settings, seed, version, .. } = &self.log.header;
         let summary = self.log.entries.last().and_then(|entry| match &entry.what {
-            What::Summary { ending, digest, measures } => Some(json!({"ending": ending, "digest": digest, "measures": measures})),
+            What::Summary { ending, digest, measures } => {
+                Some(json!({"ending": ending, "digest": digest, "measures": measures}))
+            }
             _ => None,
         });
         json!({

@@ -39,7 +39,8 @@ pub fn replay(log: &Log, world: Blueprint) -> std::io::Result<Replayed> {
             is_closed = episode.step().is_err();
             return Some(journal.frame(&mut episode));
         }
-        let summary = episode.summary().ok().filter(|_| !std::mem::replace(&mut is_closed, true))?;
+        let summary =
+            episode.summary().ok().filter(|_| !std::mem::replace(&mut is_closed, true))?;
         Some(vec![Journal::close(&episode, &summary)])
     });
     let mut again = opening.into_iter().skip(1).chain(frames.flatten());
@@ -51,7 +52,12 @@ pub fn replay(log: &Log, world: Blueprint) -> std::io::Result<Replayed> {
         if text.as_deref().is_none_or(|text| text != line && parse(text) != parse(line)) {
             let frame = replayed.and_then(|line| line["frame"].as_u64()).unwrap_or(u64::MAX);
             let (logged, version) = (line.to_owned(), log.header.version.clone());
-            return Ok(Replayed::Differs { frame: frame.min(entry.frame.into()), logged, replayed: text, version });
+            return Ok(Replayed::Differs {
+                frame: frame.min(entry.frame.into()),
+                logged,
+                replayed: text,
+                version,
+            });
         }
     }
     Ok(Replayed::Same)

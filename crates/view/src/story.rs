@@ -1,13 +1,12 @@
 //! A log as a graph, in which each belief, utterance and action links to what caused it.
 
-use consa_logic::{Key, is_built_in};
-use consa_mind::{Ground, Library, ReasonId};
+use consa_mind::{Callee, Ground, Library, ReasonId};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::Log;
 use crate::log::{Believed, Entry, Reason, Step, What};
-use crate::words::{Words, read};
+use crate::words::{Words, is_working, read};
 
 /// A link's place in its story.
 pub(crate) type LinkId = usize;
@@ -66,7 +65,8 @@ impl<'a> Story<'a> {
     pub(crate) fn of(log: &'a Log, library: &'a Library) -> Self {
         let (links, beliefs, link_of, reasons, messages, by_fact, heard) = Default::default();
         let words = Words::new(library);
-        let mut story = Self { log, words, links, beliefs, link_of, reasons, messages, by_fact, heard };
+        let mut story =
+            Self { log, words, links, beliefs, link_of, reasons, messages, by_fact, heard };
         for entry in &log.entries {
             let link = story.take_in(entry);
             story.link_of.push(link);
@@ -79,7 +79,11 @@ impl<'a> Story<'a> {
 
     /// The entries that have links.
     pub(crate) fn linked(&self) -> impl DoubleEndedIterator<Item = (&'a Entry, LinkId)> {
-        self.log.entries.iter().zip(&self.link_of).filter_map(|(entry, link)| Some((entry, (*link)?)))
+        self.log
+            .entries
+            .iter()
+            .zip(&self.link_of)
+            .filter_map(|(entry, link)| Some((entry, (*link)?)))
     }
 
     pub(crate) fn add(&mut self, link: Link<'a>) -> LinkId {
@@ -103,10 +107,13 @@ impl<'a> Story<'a> {
                     link.get_or_insert(next);
                 }
                 let hearers = if to.len() > 3 { "the team".to_owned() } else { to.join(", ") };
-                let text = format!("says to {hearers}: \"{}\"", entry.text.as_deref().unwrap_or(content));
+                let text =
+                    format!("says to {hearers}: \"{}\"", entry.text.as_deref().unwrap_or(content));
                 (text, format!("{act}({content})"), None)
             }
-            What::Started { action } => (format!("starts to {}", self.words.of(action)), action.clone(), None),
+            What::Started { action } => {
+                (format!("starts to {}", self.words.of(action)), action.clone(), None)
+            }
             What::Reason(reason) => {
                 let described = self.describe_reason(reason);
                 self.reasons.insert(reason.id, (reason, described.is_some().then_some(next)));
@@ -145,16 +152,17 @@ impl<'a> Story<'a> {
 
     /// An utterance's reason has no link of its own, nor has a test of mere arithmetic.
     fn describe_reason(&self, reason: &Reason) -> Option<(String, Option<&'static str>)> {
-        let is_arithmetic = || {
-            let test = read(&reason.about);
-            let parts = test.operands(consa_logic::sym!(","));
-            parts.iter().all(|part| part.args().len() != 1 && Key::of(part).is_none_or(is_built_in))
-        };
+        let about = read(&reason.about);
         let opening = match reason.ground {
             Ground::Says => return None,
-            Ground::Found | Ground::NotFound if reason.proof.is_empty() && is_arithmetic() => return None,
+            Ground::Found | Ground::NotFound if reason.proof.is_empty() && is_working(&about) => {
+                return None;
+            }
             Ground::Intention => {
-                return Some(("acts on an intention that it began with".to_owned(), Some("standing order")));
+                return Some((
+                    "acts on an intention that it began with".to_owned(),
+                    Some("standing order"),
+                ));
             }
             Ground::Standing => "is in a team whose plan is to",
             Ground::Joint => "is jointly committed to",
@@ -171,6 +179,9 @@ impl<'a> Story<'a> {
                 return Some(("waits for the plan to end".to_owned(), None));
             }
             Ground::Waiting => "waits until",
+            Ground::Doing if matches!(self.words.library.callees(&about), [Callee::Act(_), ..]) => {
+                return Some((format!("awaits a reply to its `{}`", about.name()?), None));
+            }
             Ground::Doing => "is at work:",
             Ground::Radio => "gets no answer by radio from",
         };
@@ -187,7 +198,8 @@ impl<'a> Story<'a> {
         match &entry.what {
             What::Believed(Believed { fact, by: Some(by), .. }) => self.hearsay(entry, fact, by),
             What::Believed(belief) if belief.origin == "concluded" => {
-                let support = belief.support.iter().filter_map(|fact| self.belief_in(agent, fact, frame));
+                let support =
+                    belief.support.iter().filter_map(|fact| self.belief_in(agent, fact, frame));
                 support.map(|link| (link, true)).chain(self.chain(entry.reason)).collect()
             }
             What::Started { .. } => self.chain(entry.reason),
@@ -232,12 +244,17 @@ impl<'a> Story<'a> {
         let named = entry.reason.and_then(|id| self.reasons.get(&id));
         let named = named.filter(|(reason, _)| reason.ground == Ground::Says).and_then(|it| it.1);
         let heard = self.heard.get(&(entry.agent.as_str(), by, entry.frame)).into_iter().flatten();
-        let heard: Vec<LinkId> = heard.filter_map(|message| self.messages.get(message).copied()).collect();
+        let heard: Vec<LinkId> =
+            heard.filter_map(|message| self.messages.get(message).copied()).collect();
         let said = named
             .or_else(|| heard.iter().copied().find(|&link| self.links[link].term.contains(fact)))
             .or(heard.first().copied());
-        let theirs = self.belief_in(by, fact, said.map_or(entry.frame, |link| self.links[link].frame));
-        said.map(|link| (link, theirs.is_none())).into_iter().chain(theirs.map(|link| (link, true))).collect()
+        let theirs =
+            self.belief_in(by, fact, said.map_or(entry.frame, |link| self.links[link].frame));
+        said.map(|link| (link, theirs.is_none()))
+            .into_iter()
+            .chain(theirs.map(|link| (link, true)))
+            .collect()
     }
 
     /// An agent's belief in a fact, as of some moment within a frame.
@@ -250,10 +267,19 @@ impl<'a> Story<'a> {
     }
 
     /// Links for the steps of a proof. Those for its conclusions are returned.
-    pub(crate) fn prove(&mut self, agent: &'a str, frame: u32, proof: &[Step]) -> Vec<(LinkId, bool)> {
+    pub(crate) fn prove(
+        &mut self,
+        agent: &'a str,
+        frame: u32,
+        proof: &[Step],
+    ) -> Vec<(LinkId, bool)> {
         let (mut conclusions, mut above) = (Vec::new(), Vec::<LinkId>::new());
         for Step(depth, claim, strength, kind, detail) in proof {
             above.truncate(*depth as usize);
+            // That an agent is one explains nothing.
+            if kind == "given" && claim.starts_with("agent(") {
+                continue;
+            }
             let held = self.belief_in(agent, detail, frame).filter(|_| kind == "belief");
             let link = held.unwrap_or_else(|| {
                 let english = self.words.of(claim);
@@ -262,11 +288,22 @@ impl<'a> Story<'a> {
                     "given" => (format!("knows that {english}"), claim, Some("given fact")),
                     "absence" => {
                         let fact = read(claim).args().first().map(|fact| self.words.of_term(fact));
-                        (format!("has no reason to believe that {}", fact.unwrap_or(english)), claim, None)
+                        (
+                            format!("has no reason to believe that {}", fact.unwrap_or(english)),
+                            claim,
+                            None,
+                        )
                     }
                     _ => (format!("believes that {english} ({strength})"), claim, None),
                 };
-                self.add(Link { frame, agent, text, term: term.clone(), source, causes: Vec::new() })
+                self.add(Link {
+                    frame,
+                    agent,
+                    text,
+                    term: term.clone(),
+                    source,
+                    causes: Vec::new(),
+                })
             });
             match above.last() {
                 Some(&rule) => self.links[rule].causes.push((link, true)),

@@ -25,7 +25,10 @@ impl Story<'_> {
         let tracks = tracks.into_iter().flat_map(|(layer, named)| {
             named.into_iter().map(move |(name, (frames, rows))| {
                 // Steps between frames repeat, and so compress far better than the frames do.
-                let steps: Vec<u32> = frames.iter().scan(0, |last, &frame| Some(frame - std::mem::replace(last, frame))).collect();
+                let steps: Vec<u32> = frames
+                    .iter()
+                    .scan(0, |last, &frame| Some(frame - std::mem::replace(last, frame)))
+                    .collect();
                 json!({"layer": layer, "name": name, "steps": steps, "rows": Value::Array(rows)})
             })
         });
@@ -40,7 +43,9 @@ impl Story<'_> {
             for (fact, &is_true) in facts {
                 if is_true && !open.contains_key(fact) {
                     open.insert(fact, spells.len());
-                    spells.push(json!({"term": fact, "text": self.words.of(fact), "from": entry.frame}));
+                    spells.push(
+                        json!({"term": fact, "text": self.words.of(fact), "from": entry.frame}),
+                    );
                 } else if let Some(spell) = (!is_true).then(|| open.remove(fact)).flatten() {
                     spells[spell]["until"] = entry.frame.into();
                 }

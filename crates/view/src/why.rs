@@ -27,7 +27,13 @@ pub(crate) struct Question<'s, 'a> {
 ///
 /// # Errors
 /// If the log has no such agent or frame, or `term` is no term.
-pub fn why(log: &Log, library: &Library, agent: &str, frame: Option<u32>, term: &str) -> Result<String, Error> {
+pub fn why(
+    log: &Log,
+    library: &Library,
+    agent: &str,
+    frame: Option<u32>,
+    term: &str,
+) -> Result<String, Error> {
     let agents = &log.header.world.agents;
     let agent = agents.iter().find(|known| *known == agent).ok_or_else(|| {
         let help = suggest(agent, agents.iter().map(String::as_str), "agents");
@@ -35,7 +41,10 @@ pub fn why(log: &Log, library: &Library, agent: &str, frame: Option<u32>, term: 
     })?;
     let last = log.last_frame();
     if let Some(frame) = frame.filter(|&frame| frame > last) {
-        return Err(Error::new(format_args!("this log has no frame {frame}"), format_args!("its last is {last}")));
+        return Err(Error::new(
+            format_args!("this log has no frame {frame}"),
+            format_args!("its last is {last}"),
+        ));
     }
     let parsed = parse_term(term, &mut Variables::default())
         .map_err(|error| Error::new(format_args!("in `{term}`: {}", error.message), error.help))?;
@@ -72,34 +81,47 @@ impl<'a> Question<'_, 'a> {
 
     /// The latest action, speech act or commitment that fits.
     fn deed(&mut self, asked: &Term) -> Option<LinkId> {
-        let own = self.story.linked().filter(|(entry, _)| entry.agent == self.agent && entry.frame <= self.frame);
+        let own = self
+            .story
+            .linked()
+            .filter(|(entry, _)| entry.agent == self.agent && entry.frame <= self.frame);
         let is_act = !self.story.words.library.callees(asked).is_empty();
         let (entry, link) = own.rev().find(|&(entry, link)| match &entry.what {
             What::Started { action } => fits(asked, &read(action)),
             What::Said { act, to, content, .. } => {
                 let act = Sym::new(act);
-                let addressed = |hearer: &String| Term::new(act, [Term::atom(hearer), read(content)]);
+                let addressed =
+                    |hearer: &String| Term::new(act, [Term::atom(hearer), read(content)]);
                 fits(asked, &read(&self.story.links[link].term))
                     || is_act && to.iter().any(|hearer| fits(asked, &addressed(hearer)))
             }
             What::Reason(reason) => {
-                matches!(reason.ground, Ground::Standing | Ground::Joint | Ground::Plan | Ground::Role)
-                    && fits(asked, &read(&reason.about))
+                matches!(
+                    reason.ground,
+                    Ground::Standing | Ground::Joint | Ground::Plan | Ground::Role
+                ) && fits(asked, &read(&reason.about))
             }
             _ => false,
         })?;
         if let What::Reason(reason) = &entry.what {
             let has_word = reason.from.is_some();
             let outer = self.story.chain(Some(reason.id)).into_iter().skip(1);
-            self.story.links[link].causes.extend(outer.map(|(cause, is_main)| (cause, is_main || !has_word)));
+            self.story.links[link]
+                .causes
+                .extend(outer.map(|(cause, is_main)| (cause, is_main || !has_word)));
         }
         Some(link)
     }
 
     /// The latest utterance whose content fits.
     fn utterance(&self, asked: &Term) -> Option<LinkId> {
-        let is_belief = |held: &crate::story::Held| held.agent == self.agent && fits(asked, &read(&held.belief.fact));
-        let mut own = self.story.linked().filter(|(entry, _)| entry.agent == self.agent && entry.frame <= self.frame);
+        let is_belief = |held: &crate::story::Held| {
+            held.agent == self.agent && fits(asked, &read(&held.belief.fact))
+        };
+        let mut own = self
+            .story
+            .linked()
+            .filter(|(entry, _)| entry.agent == self.agent && entry.frame <= self.frame);
         let said = own.rfind(|(entry, _)| {
             matches!(&entry.what, What::Said { content, act, .. } if act != "propose" && act != "request" && fits(asked, &read(content)))
         });
@@ -124,13 +146,16 @@ impl Story<'_> {
                 } else if !shown.insert(id) {
                     line += " [as above]";
                 } else {
-                    let indent = indent + match branch {
-                        "├─ " => "│  ",
-                        "└─ " => "   ",
-                        _ => "",
-                    };
+                    let indent = indent
+                        + match branch {
+                            "" => "",
+                            "└─ " => "   ",
+                            _ => "│  ",
+                        };
                     for (place, &(cause, is_main)) in causes.iter().rev().enumerate() {
-                        let branch = if place == 0 { "└─ " } else { "├─ " };
+                        let is_cut = !is_main && !self.links[cause].causes.is_empty();
+                        let branch = [["├─ ", "├┄ "], ["└─ ", "└┄ "]][usize::from(place == 0)]
+                            [usize::from(is_cut)];
                         pending.push((cause, is_main, indent.clone(), branch, depth + 1));
                     }
                 }

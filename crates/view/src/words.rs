@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use consa_logic::{Bindings, Term, Variables, parse_term, term};
+use consa_logic::{Bindings, Key, Term, Variables, deep, is_built_in, parse_term, sym, term};
 use consa_mind::Library;
 use rustc_hash::FxHashMap;
 
@@ -19,10 +19,21 @@ pub(crate) fn read(text: &str) -> Term {
     parse_term(text, &mut Variables::default()).map_or_else(|_| Term::atom(text), |it| it.term)
 }
 
+/// Whether a goal is arithmetic, matching or the like, as opposed to a claim about the world.
+pub(crate) fn is_working(goal: &Term) -> bool {
+    let is_connective =
+        [sym!(","), sym!(";"), sym!("\\+"), sym!("~")].map(Some).contains(&goal.name());
+    match goal.args() {
+        parts if is_connective => parts.iter().all(|part| deep(|| is_working(part))),
+        _ => goal.name().is_some_and(|name| is_built_in(Key::new(name, goal.args().len() as u32))),
+    }
+}
+
 /// Whether `term` is what was asked about. A bare name stands for any term of that name.
 pub(crate) fn fits(asked: &Term, term: &Term) -> bool {
     term.name().is_some()
-        && (Bindings::can_unify(asked, term) || asked.as_atom().is_some_and(|name| Some(name) == term.name()))
+        && (Bindings::can_unify(asked, term)
+            || asked.as_atom().is_some_and(|name| Some(name) == term.name()))
 }
 
 /// The same for `term` or any part of it.
@@ -42,8 +53,15 @@ impl<'a> Words<'a> {
         known.entry(text.to_owned()).or_insert_with(|| self.of_term(&read(text))).clone()
     }
 
+    /// What has no value is left blank, and a conjunction's mere workings are left out.
     pub(crate) fn of_term(&self, term: &Term) -> String {
-        self.library.english(term)
+        let parts = term.operands(sym!(",")).into_iter().filter(|part| !is_working(part));
+        let telling = parts.cloned().reduce(|all, part| term!(",", all, part));
+        match telling {
+            Some(telling) => self.library.english(&telling.map_variables(&mut |_| term!("…"))),
+            None if term.args().is_empty() => self.library.english(term),
+            None => format!("`{term}`"),
+        }
     }
 
     /// How a plan ended.

@@ -6,6 +6,7 @@ use super::debate::{Debate, Matter};
 use super::economy::OPENING;
 use super::toulmin::{Argument, Claim};
 use crate::team::{JointId, Page};
+use crate::trace::Ground;
 use crate::turn::Turn;
 use crate::walk::mix;
 use crate::{AgentId, HeldRole};
@@ -208,7 +209,7 @@ impl Turn<'_> {
             }
             let pair = [self.me.min(other), self.me.max(other)];
             let head =
-                term!("resolve_role_conflict", self.name(pair[0]), self.name(pair[1]), constraint);
+                term!("resolve_role_conflict", self.name(pair[0]), self.name(pair[1]), &constraint);
             if !self.worth_arguing(about, OPENING, 2, &head)? {
                 self.state.quarrels.entry(other).or_default().retry_at = Frame::NEVER;
                 continue;
@@ -218,12 +219,18 @@ impl Turn<'_> {
                 mix(mix(pair[0].0.into(), pair[1].0.into()), quarrel.serial.into()),
                 head.fingerprint(),
             ));
+            let mark = self.trail.mark();
+            self.because(|turn| {
+                let breach = term!("breach", turn.name(turn.me), &constraint, turn.name(other));
+                turn.proving(Ground::Found, &breach, &breach)
+            });
             self.open_debate(
                 id,
                 &head,
                 pair.into(),
                 Debate::new(about, Matter::Constraint { serial: quarrel.serial }, Vec::new()),
             );
+            self.trail.back_to(mark, true);
             break;
         }
         Ok(())

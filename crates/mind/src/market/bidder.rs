@@ -110,7 +110,9 @@ impl Turn<'_> {
                     self.read_board(bidder, board, strategy)?;
                     continue;
                 }
-                Trade::Folded if !bidder.has_bid => return Ok(Some(Ok(term!("folded")))),
+                Trade::Folded(staked) if !staked.contains(&self.me) => {
+                    return Ok(Some(Ok(term!("folded"))));
+                }
                 Trade::Close(outcome) => outcome,
                 Trade::Refuse(_, reason) => match reason.split(sym!("closed")) {
                     Some([outcome]) => outcome.clone(),

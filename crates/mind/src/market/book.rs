@@ -71,7 +71,12 @@ impl Turn<'_> {
         if !folded.is_empty() {
             let said =
                 self.word(&inform(term!("bel", self.name(self.me), term!("folded", &auction))));
-            self.trade(folded, &auction, said, Trade::Folded);
+            let staked = folded
+                .iter()
+                .copied()
+                .filter(|bidder| host.clients[bidder].bid_shown_from > 0)
+                .collect();
+            self.trade(folded, &auction, said, Trade::Folded(staked));
         }
         let is_lost = |(&bidder, client): (&AgentId, &Client)| {
             (client.is_in && self.state.misses(bidder)).then_some(bidder)

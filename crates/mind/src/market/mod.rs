@@ -32,8 +32,8 @@ pub(crate) enum Trade {
     Ask,
     Fold,
     Tell(Board),
-    /// A fold has been taken in.
-    Folded,
+    /// A fold has been taken in. Those listed have bids standing, and will be told the outcome.
+    Folded(Vec<AgentId>),
     /// What was refused, and why.
     Refuse(Term, Term),
     /// The outcome.
