@@ -8,7 +8,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Failure, check, list, new, play, query, review, run, sweep, test, tune};
+use crate::commands::{
+    Failure, check, list, new, play, query, review, run, stress, sweep, test, tune,
+};
 
 /// A mind makes and drops many small terms, which this does faster than the system's allocator.
 #[global_allocator]
@@ -51,6 +53,7 @@ enum Command {
     Sweep(sweep::Sweep),
     Merge(sweep::Merge),
     Tune(tune::Tune),
+    Stress(stress::Stress),
     Query(query::Query),
 }
 
@@ -77,6 +80,7 @@ fn main() -> ExitCode {
         Command::Sweep(command) => command.execute(out),
         Command::Merge(command) => command.execute(out),
         Command::Tune(command) => command.execute(out),
+        Command::Stress(command) => command.execute(out),
         Command::Query(command) => command.execute(out),
     };
     let flushed = out.flush().map_err(Failure::from);

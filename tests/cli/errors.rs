@@ -79,6 +79,17 @@ fn each_mistake_has_its_place_and_its_remedy() {
         (r#"teams: [(name: "t", members: [], intends: §["job"])]"#, "one team plan"),
         (r#"plans: [Plan(head: "p", body: Do("§propose(Me, p)"))]"#, "only a team plan"),
         (r#"settings: { "radio.loss": §1.5 }"#, "a number from 0 to 1"),
+        (r#"settings: { "radio.loss": §0,3 }"#, "a point, not a comma: `0.3`"),
+        (
+            r#"domain: Tabletop(actions: [(head: "a", chance: §0,25)])"#,
+            "a point, not a comma: `0.25`",
+        ),
+        (r#"invariants: { "a": "true", "§a": "true" }"#, "given twice"),
+        (r#"events: [(happens: Noise(frames: 9, loss: §1.5))]"#, "a number from 0 to 1"),
+        (
+            r#"agents: [(name: "§a", count: 200000, believes: "a. b. c. d. e. f. g. h. i. j. k.")]"#,
+            "more than 2000000 facts",
+        ),
         (r#"settings: { "radio.loss": §NaN }"#, "a number from 0 to 1"),
         (r#"settings: { "radio.range": §1e999 }"#, "too large"),
         (r#"settings: { "§radio.los": 0 }"#, "did you mean `radio.loss`?"),
@@ -157,9 +168,14 @@ fn runaway_reasoning_and_bad_arithmetic_stop_with_their_place() {
             "spins.ron",
             world(r#"Do("p")"#, r#"plans: [Plan(head: "p", body: While("true", Believe("q")))]"#),
         )
+        .with("hoards.pl", "long(L) :- findall(X, between(1, 40000, X), L).\np(M) :- long(L), between(1, 9999, N), append(L, [N], M).")
+        .with("asks.ron", r#"World(format: 1, agents: [(name: "a", intends: [ForAll("between(1, 10001, N)", Do("request(b, p(N))"))]), (name: "b")],
+            plans: [Plan(head: "p(_)", body: Pause(9))])"#)
         .with("divides.ron", world(r#"Test("p")"#, r#"rules: "p :- 1 / 0 > 1.""#));
     for (args, place, cause) in [
         (&["query", "n.pl", "n(X)"][..], "n.pl:2:", "runaway reasoning"),
+        (&["query", "hoards.pl", "p(_)"], "hoards.pl:2:", "terms were held at once"),
+        (&["run", "asks.ron"], "(b, frame 2)", "commitments were held at once"),
         (&["run", "calls.ron"], "calls.ron:2:", "nested more than 200 deep"),
         (&["run", "spins.ron"], "spins.ron:2:", "runaway reasoning"),
         (&["run", "divides.ron"], "divides.ron:2:", "division by zero"),

@@ -6,6 +6,7 @@ mod game_log;
 mod manual;
 mod play;
 mod review;
+mod stress;
 mod sweep;
 mod tune;
 

@@ -214,3 +214,43 @@ fn a_log_opens_wherever_it_is_cut_but_not_with_a_broken_middle() {
     "#]]
         .assert_eq(&errors.map(|output| format!("{} {}", output.status, output.stderr)).concat());
 }
+
+#[test]
+fn answers_name_the_lost_order_the_grounds_the_deed_and_whoever_else_had_the_work() {
+    for (run, agent, term, more, wanted) in [
+        (
+            &["proceed"][..],
+            "m1",
+            "firing_position(m1, north_hill)",
+            &["--frame", "8"][..],
+            "has not received this (dropped)",
+        ),
+        (&["proceed"], "m1", "reject", &[], "has an argument"),
+        (&["escort"], "transport", "inform", &[], "keeps silent"),
+        (
+            &["escort"],
+            "transport",
+            "inform(ended(clear_the_route, achieved, destroyed(radar)))",
+            &[],
+            "keeps silent",
+        ),
+        (
+            &["battlefield", "--case", "scout-down"],
+            "m4",
+            "scout",
+            &[],
+            "was not given the role scout",
+        ),
+        (&["lights"], "bob", "switch_on(redlight)", &[], "has left it to harry"),
+        (
+            &["lights"],
+            "harry",
+            "inform(done(harry, _))",
+            &["--frame", "7"],
+            "starts to switch on the red light",
+        ),
+    ] {
+        let answer = logged(run).why(agent, term, more);
+        assert!(answer.contains(wanted), "{term}\n{answer}");
+    }
+}

@@ -391,3 +391,11 @@ fn a_breach_that_is_not_worth_arguing_over_is_weighed_once() {
     let run = Scene::shipped("firing-line").set("pilots=2 argument.policy=never").run();
     assert_eq!((run.ending, run.of_kind("appraised").count()), (consa_engine::Ending::Stalled, 2));
 }
+
+#[test]
+fn a_negotiation_ends_when_whoever_has_the_floor_is_lost() {
+    Scene::bare(r#"uses: ["consa:discharge.ron"], events: [
+        (at: 16, happens: Drop(from: "technician", act: "inform", times: 2)), (at: 18, happens: Destroy("technician"))]"#)
+    .run()
+    .is_finished();
+}

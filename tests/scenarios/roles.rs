@@ -247,3 +247,10 @@ fn a_short_handed_sub_team_does_not_finish_without_its_substitute() {
     ], events: [(at: 9, happens: Destroy("bo"))]"#;
     assert_eq!(Scene::team(&FOUR, fields).run().is_clean().list("acted", "agent"), "cy; ada");
 }
+
+#[test]
+fn a_holder_whom_the_leader_wrongly_takes_to_be_done_is_still_a_holder() {
+    let run = Scene::team(&["ada", "bo", "cy"], r#"settings: { "stress.settle": 50 }, frames: 600, rules: "quick(bo).",
+        plans: [Team(head: "job", body: Role(name: "r", holders: 2, needs: r"Who \= ada", fulfilled: "quick(Who)", does: Pause(150)))]"#).run();
+    assert_eq!(run.is_finished().list("took", "agent"), "bo; cy");
+}

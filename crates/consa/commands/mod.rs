@@ -11,6 +11,7 @@ mod records;
 pub(crate) mod review;
 pub(crate) mod run;
 mod slurm;
+pub(crate) mod stress;
 mod summary;
 pub(crate) mod sweep;
 pub(crate) mod test;

@@ -25,9 +25,9 @@ pub(crate) struct Run {
     /// Apply one of the world's cases
     #[arg(long)]
     case: Option<String>,
-    /// The same seed gives the same episode
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
+    /// The same seed gives the same episode [default: the case's, or 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     /// Stop after this many frames [default: the world's own limit]
     #[arg(long, value_name = "N")]
     frames: Option<u32>,
@@ -50,15 +50,16 @@ impl Run {
     pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let world = Arc::new(self.changes.load(&self.world, self.case.as_deref())?);
         remark(&world.warnings);
+        let seed = self.seed.unwrap_or(world.seeds.start);
         let mut episode = Episode::new(
             world.clone(),
-            self.seed,
+            seed,
             self.frames.unwrap_or(world.frames),
             self.threads.into(),
         )?;
         let mut records = self.records.open(&world, &mut episode)?;
         // Whoever reads the transcript may stop early, and the files must be whole all the same.
-        let mut shown = if self.json { Ok(()) } else { self.introduce(&world, out) };
+        let mut shown = if self.json { Ok(()) } else { self.introduce(&world, seed, out) };
         let mut transcript = Transcript::new(&world, &mut *out, self.verbose);
         let mut stepped = Ok(());
         while episode.ending().is_none()
@@ -74,19 +75,15 @@ impl Run {
         shown.and_then(|()| transcript.finish())?;
         let summary = summary.ok_or(Failure::Interrupted)?.map_err(Failure::failed)?;
         if self.json {
-            writeln!(out, "{}", summary::to_json(&world, self.seed, &summary))
+            writeln!(out, "{}", summary::to_json(&world, seed, &summary))
         } else {
             summary::write(episode.ending(), &summary, out)
         }?;
         summary::verdict(&summary)
     }
 
-    fn introduce(&self, world: &Blueprint, out: &mut impl Write) -> io::Result<()> {
-        writeln!(
-            out,
-            "{}",
-            format!("{}, seed {}. {}", world.name, self.seed, world.about).trim_end()
-        )?;
+    fn introduce(&self, world: &Blueprint, seed: u64, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "{}", format!("{}, seed {seed}. {}", world.name, world.about).trim_end())?;
         for (case, about) in world.cases.iter().filter(|(case, _)| Some(case) == self.case.as_ref())
         {
             writeln!(out, "{}", format!("Case {case}. {about}").trim_end())?;

@@ -39,7 +39,7 @@ pub(super) fn to_json(world: &Blueprint, seed: u64, summary: &Summary) -> Value 
 pub(super) fn verdict(summary: &Summary) -> Result<(), Failure> {
     match summary.measures.iter().find(|(name, _)| name.as_str() == "violations") {
         Some(&(_, violations @ 1.0..)) => Err(Failure::failed(format!(
-            "error: {} of the engine's invariants",
+            "error: {} of invariants",
             count(violations as usize, "violation")
         ))),
         _ => Ok(()),

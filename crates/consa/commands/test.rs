@@ -8,7 +8,7 @@ use consa_engine::{Episode, What};
 
 use super::{Changes, Failure, remark};
 
-/// Run every case of each world, and check its expectations and the engine's invariants
+/// Run every case of each world, and check its expectations and invariants
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  consa test battlefield\n  consa test crew.ron --set radio.loss=0.3"
@@ -27,8 +27,10 @@ impl Test {
             self.worlds.iter().map(|world| self.changes.load_with_cases(world)).collect();
         let (mut passed, mut failed) = (0, 0);
         for variant in worlds?.into_iter().flatten().map(Arc::new) {
-            let complaints = (1..=variant.seeds)
-                .map(|seed| complaints(&variant, seed.into()))
+            let complaints = variant
+                .seeds
+                .clone()
+                .map(|seed| complaints(&variant, seed))
                 .find(|found| !found.is_empty());
             let case =
                 variant.case.as_ref().map_or_else(String::new, |case| format!(" --case {case}"));
@@ -55,10 +57,9 @@ fn complaints(blueprint: &Arc<Blueprint>, seed: u64) -> Vec<String> {
         while episode.ending().is_none() {
             episode.step()?;
             for event in episode.events() {
-                if let (What::Violated { invariant, about }, Some(agent)) =
-                    (&event.what, event.agent)
-                {
-                    found.push(format!("error: {agent} violated invariant {invariant} in frame {} of seed {seed}: {about}", event.frame));
+                if let What::Violated { invariant, about } = &event.what {
+                    let who = event.agent.map_or("the run", |agent| agent.as_str());
+                    found.push(format!("error: {who} violated invariant {invariant} in frame {} of seed {seed}: {about}", event.frame));
                 }
             }
         }

@@ -88,7 +88,10 @@ pub(crate) fn deliberate(
             inbox.doomed_turns = inbox.doomed_turns.saturating_sub(1);
             inbox.failed_turns += 1;
             tracing::warn!(agent = %name, frame = now.0, "a turn panicked and was rolled back");
-            log.write(name, What::Panicked { failures: inbox.failed_turns });
+            log.write(
+                name,
+                What::Panicked { failures: inbox.failed_turns, injected: job.is_doomed },
+            );
             if inbox.failed_turns == MAX_FAILED_TURNS {
                 agents.lose(job.agent, term!("retired"), &mut log);
             }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::resource::IsResource;
-use consa_logic::{Bindings, Frame, Key, Sym, Term, sym, term};
+use consa_logic::{Bindings, Frame, Sym, Term, term};
 use consa_mind::Quantity;
 
 use crate::broadcast::Speech;
 use crate::components::Inbox;
 use crate::frame::{self, Halt};
-use crate::invariants::Checker;
+use crate::invariants::{Checker, declared};
 use crate::load::{Blueprint, Report};
 use crate::network::Links;
 use crate::play::Seat;
@@ -19,19 +19,21 @@ use crate::populate::populate;
 use crate::radio::Radio;
 use crate::record::{MEASURES, Record};
 use crate::script::Script;
-use crate::truth::closed;
-use crate::{Agents, Beliefs, Commitments, Event, Log, Roles, Setup, Skills, Truth};
+use crate::truth::{closed, survey};
+use crate::{Agents, Beliefs, Commitments, Event, Fault, Log, Roles, Setup, Skills, Truth};
 
 /// A world in motion.
 pub struct Episode {
     pub(crate) setup: Setup,
     world: World,
-    schedule: Schedule,
+    pub(crate) schedule: Schedule,
     pub(crate) seed: u64,
     pub(crate) frames: u32,
     /// How many frames in a row have found everything waiting.
     still_frames: u32,
     ending: Option<Ending>,
+    /// Whether it is over because nothing more can happen.
+    is_at_rest: bool,
     /// The agent whose place a player has taken.
     pub(crate) player: Option<Entity>,
 }
@@ -99,7 +101,17 @@ impl Episode {
     fn begin(setup: Setup, world: World, schedule: Schedule, seed: u64, frames: u32) -> Self {
         tracing::info!(world = setup.name, seed, agents = setup.agents.len(), "episode set up");
         let ending = (frames == 0).then_some(Ending::OutOfFrames);
-        Self { setup, world, schedule, seed, frames, still_frames: 0, ending, player: None }
+        Self {
+            setup,
+            world,
+            schedule,
+            seed,
+            frames,
+            still_frames: 0,
+            ending,
+            is_at_rest: false,
+            player: None,
+        }
     }
 
     /// Why the episode is over, once it is.
@@ -129,10 +141,6 @@ impl Episode {
         self.schedule.run(&mut self.world);
         self.world.clear_trackers();
         tracing::debug!(frame = now.0, events = self.events().len(), "frame run");
-        if let Some(report) = self.world.resource_mut::<Halt>().0.take() {
-            self.ending = Some(Ending::Stalled);
-            return Err(report);
-        }
         let is_over = self.setup.domain.is_over(&self.world);
         let rest =
             is_over.map_or_else(|| self.rest(now), |is_over| is_over.then_some(Ending::Finished));
@@ -140,11 +148,25 @@ impl Episode {
         let is_held_open = seat.is_some_and(|mut seat| seat.holds_open(rest));
         self.ending = rest.filter(|_| !is_held_open);
         // A domain's own clock may stop agents in the middle of things, as the frame limit does.
-        if self.ending.is_some() && is_over.is_none() {
-            self.judge_end();
-        }
+        self.is_at_rest = self.ending.is_some() && is_over.is_none();
         self.ending = self.ending.or((now.0 >= self.frames).then_some(Ending::OutOfFrames));
+        self.judge();
+        if let Some(report) = self.world.resource_mut::<Halt>().0.take() {
+            self.ending = Some(Ending::Stalled);
+            return Err(report);
+        }
         Ok(())
+    }
+
+    /// Adds an event to the world's own.
+    pub fn inject(&mut self, fault: Fault) {
+        self.world.resource_mut::<Script>().inject(fault);
+    }
+
+    /// Whether every invariant has had the time that it needs to be judged.
+    pub fn has_settled(&self) -> bool {
+        let now = self.world.resource::<Log>().now;
+        self.is_at_rest || self.world.resource::<Checker>().has_settled(now, self.setup.settle)
     }
 
     /// The events of the last frame.
@@ -194,14 +216,22 @@ impl Episode {
         (self.still_frames > 2).then_some(Ending::Stalled)
     }
 
-    fn judge_end(&mut self) {
-        self.world.resource_scope(|world, mut log: Mut<'_, Log>| {
-            let judged = log.events.len();
-            world.resource_mut::<Checker>().check_end(&mut log);
-            log.events[judged..]
-                .iter()
-                .for_each(|event| world.resource_mut::<Record>().take(event));
-        });
+    /// The checks that depend on whether the episode is over.
+    fn judge(&mut self) {
+        if self.world.resource::<Halt>().0.is_some() {
+            return;
+        }
+        let judged = self.events().len();
+        declared::check(&mut self.world, self.ending);
+        if self.is_at_rest || self.events().len() > judged {
+            self.world.resource_scope(|world, mut log: Mut<'_, Log>| {
+                if self.is_at_rest {
+                    world.resource_mut::<Checker>().check_end(&mut log);
+                }
+                let mut record = world.resource_mut::<Record>();
+                log.events[judged..].iter().for_each(|event| record.take(event));
+            });
+        }
     }
 
     /// Takes the measures.
@@ -210,21 +240,8 @@ impl Episode {
     /// Runaway reasoning or bad arithmetic in one of them.
     pub fn summary(&mut self) -> Result<Summary, Report> {
         let (setup, now) = (&self.setup, self.world.resource::<Log>().now);
-        setup.domain.conclude(&mut self.world);
+        survey(&mut self.world);
         let mut truth = self.world.remove_resource::<Truth>().unwrap_or_default();
-        if setup.library.read.contains(&Key::new(sym!("believes"), 2)) {
-            truth.state(setup, &term!("~", term!("believes", Term::Var(0), Term::Var(1))));
-            for beliefs in self
-                .world
-                .resource::<Agents>()
-                .all()
-                .filter_map(|(_, entity)| self.world.get::<Beliefs>(entity))
-            {
-                beliefs.0.iter().for_each(|belief| {
-                    truth.state(setup, &term!("believes", beliefs.0.owner(), &belief.fact))
-                });
-            }
-        }
         let record = self.world.resource::<Record>();
         let digest = format!("{:016x}", record.digest.finish());
         let common: Vec<(Sym, f64)> = MEASURES

@@ -6,6 +6,8 @@ use consa_mind::{JointId, Library, Note, Trace, Utterance};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::Invariant;
+
 /// The events of the frame in hand.
 #[derive(Resource, Default)]
 pub struct Log {
@@ -91,12 +93,13 @@ pub enum What {
     },
     Panicked {
         failures: u32,
+        injected: bool,
     },
     Happened {
         fact: Term,
     },
     Violated {
-        invariant: u8,
+        invariant: Invariant,
         about: Term,
     },
     #[serde(untagged)]

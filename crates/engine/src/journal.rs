@@ -28,7 +28,7 @@ impl Journal {
         let world = episode.world_mut();
         world.query::<&mut Commitments>().iter_mut(world).for_each(|mut mind| mind.0.explain());
         let mut truth = world.resource_mut::<Truth>();
-        truth.1 = Some(truth.0.iter().cloned().map(Change::Gained).collect());
+        truth.unlogged = Some(truth.facts.iter().cloned().map(Change::Gained).collect());
         let mut journal = Self::default();
         let lines = [header(episode)].into_iter().chain(journal.picture(episode)).collect();
         (journal, lines)
@@ -127,7 +127,7 @@ impl Journal {
 
     /// What has moved, and which of the world's facts have changed.
     fn picture(&mut self, episode: &mut Episode) -> Option<Value> {
-        let changes = episode.world_mut().resource_mut::<Truth>().1.replace(Vec::new());
+        let changes = episode.world_mut().resource_mut::<Truth>().unlogged.replace(Vec::new());
         let (world, mut facts) = (episode.world(), Map::new());
         for change in changes.into_iter().flatten() {
             let (Change::Gained(belief)

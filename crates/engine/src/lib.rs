@@ -12,6 +12,7 @@ mod deliberate;
 mod domain;
 mod episode;
 mod event;
+mod fault;
 mod frame;
 mod invariants;
 mod journal;
@@ -39,7 +40,9 @@ pub use components::{
 pub use domain::{Domain, DomainKind, Surprises, skill};
 pub use episode::{Ending, Episode, Summary};
 pub use event::{Event, Log, What};
+pub use fault::{Fault, Happening, Noise, quoted};
 pub use frame::{Body, Halt, Phase, Setup};
+pub use invariants::Invariant;
 pub use journal::{Journal, LOG_FORMAT};
 pub use luck::Luck;
 pub use scene::{Scene, number};

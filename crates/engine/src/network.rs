@@ -52,6 +52,7 @@ pub(crate) fn deliver(
     mut ends: Query<(&mut Links, &mut Inbox, &mut Speech)>,
 ) {
     let now = log.now;
+    let arrivals = radio.arrivals(now);
     let mut receive = |Flight { from, to, packet }: Flight| {
         let (mut links, mut inbox, mut speech) =
             ends.get_mut(agents.entity(to)).ok().filter(|_| agents.is_alive(to))?;
@@ -65,12 +66,12 @@ pub(crate) fn deliver(
         let mut notify = |notice| {
             take_notice(notice, agents.name(to), (from, agents.name(from)), &mut inbox, &mut log)
         };
-        links.0.receive(from, packet, now, sender.delay, &mut notify);
+        links.0.receive(from, packet, now, radio.longest_delay(sender.delay), &mut notify);
         // A reliable channel tells a sender of delivery by itself, with no packet.
         let packet = sender.is_reliable().then(|| links.0.take_ack(from))??;
         Some(Flight { from: to, to: from, packet })
     };
-    for flight in radio.arrivals(now) {
+    for flight in arrivals {
         if let Some(receipt) = receive(flight) {
             receive(receipt);
         }

@@ -9,6 +9,7 @@ use crate::broadcast::Speech;
 use crate::components::{Id, Inbox};
 use crate::frame::Halt;
 use crate::invariants::Checker;
+use crate::invariants::declared::Broken;
 use crate::monitor::Breaches;
 use crate::network::{Links, Outbox};
 use crate::radio::Radio;
@@ -80,6 +81,7 @@ pub(crate) fn populate(
     world.insert_resource(Radio::default());
     world.insert_resource(Record::default());
     world.insert_resource(Checker::default());
+    world.insert_resource(Broken::default());
     world.insert_resource(LastSeen::default());
     world.insert_resource(Surprises::default());
     setup.domain.install(world, schedule);

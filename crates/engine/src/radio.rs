@@ -9,7 +9,7 @@ use consa_mind::{AgentId, Message};
 
 use crate::settings::RadioSettings;
 use crate::transport::Packet;
-use crate::{Luck, Position};
+use crate::{Luck, Noise, Position};
 
 /// A message, with its number in the episode.
 pub(crate) type Payload = (u64, Arc<Message>);
@@ -22,6 +22,8 @@ pub(crate) struct Radio {
     /// The agents cut off from the rest, and until when.
     partitions: Vec<(Vec<AgentId>, Frame)>,
     ambushes: Vec<Ambush>,
+    /// Spells of noise, and until when.
+    spells: Vec<(Noise, Frame)>,
     /// How many utterances there have been.
     pub(crate) spoken: u64,
 }
@@ -61,6 +63,15 @@ impl Radio {
         self.ambushes.push(ambush);
     }
 
+    pub(crate) fn worsen(&mut self, noise: Noise, until: Frame) {
+        self.spells.push((noise, until));
+    }
+
+    /// The longest that a packet may have been in the air, if its sender's usually take up to `delay`.
+    pub(crate) fn longest_delay(&self, delay: u32) -> u32 {
+        self.spells.iter().map(|(noise, _)| noise.delay).fold(delay, u32::max)
+    }
+
     pub(crate) fn has_been_jammed(&self) -> bool {
         !self.jams.is_empty()
     }
@@ -72,10 +83,11 @@ impl Radio {
         self.jams.iter().any(|jam| now < jam.until && jam.area.is_none_or(covers))
     }
 
-    /// Whether a jam or a partition is in force.
+    /// Whether a jam, a partition or noise is in force.
     pub(crate) fn is_disrupted(&self, now: Frame) -> bool {
         self.jams.iter().any(|jam| now < jam.until)
             || self.partitions.iter().any(|&(_, until)| now < until)
+            || self.spells.iter().any(|&(_, until)| now < until)
     }
 
     /// Whether no message is in the air.
@@ -101,6 +113,10 @@ impl Radio {
         let is_cut = |(side, until): &(Vec<AgentId>, Frame)| {
             now < *until && side.contains(&flight.from) != side.contains(&flight.to)
         };
+        let &RadioSettings { loss, duplicate, delay, .. } = settings;
+        let spells = self.spells.iter().filter(|&&(_, until)| now < until);
+        let noise =
+            spells.fold(Noise { loss, duplicate, delay }, |noise, spell| noise.or_worse(spell.0));
         if ends.iter().any(|&end| self.jams(end, now)) {
             return "jammed";
         } else if self.partitions.iter().any(is_cut) {
@@ -111,14 +127,14 @@ impl Radio {
         {
             ambush.times -= 1;
             return "dropped";
-        } else if luck.happens(settings.loss, "radio.loss", now, key) {
+        } else if luck.happens(noise.loss, "radio.loss", now, key) {
             return "lost";
         }
         let mut fly = |source, flight| {
-            let delay = 1 + (luck.uniform(source, now, key) * f64::from(settings.delay)) as u32;
+            let delay = 1 + (luck.uniform(source, now, key) * f64::from(noise.delay)) as u32;
             self.air.entry(now + delay).or_default().push(flight);
         };
-        let is_repeated = luck.happens(settings.duplicate, "radio.duplicate", now, key);
+        let is_repeated = luck.happens(noise.duplicate, "radio.duplicate", now, key);
         if is_repeated {
             fly("radio.echo", flight.clone());
         }

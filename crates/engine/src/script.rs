@@ -9,7 +9,10 @@ use crate::components::Inbox;
 use crate::frame::Halt;
 use crate::load::{Loader, Text, suggest};
 use crate::radio::{Ambush, Jam, Radio};
-use crate::{Agents, Domain, Log, Percept, Percepts, Position, Setup, Surprises, Truth};
+use crate::{
+    Agents, Domain, Fault, Happening, Log, Noise, Percept, Percepts, Position, Setup, Surprises,
+    Truth,
+};
 
 #[derive(Deserialize)]
 #[serde(rename = "Event", deny_unknown_fields)]
@@ -43,6 +46,12 @@ enum HappeningFile {
         content: Option<Text>,
         times: Option<Text>,
     },
+    Noise {
+        frames: Text,
+        loss: Option<Text>,
+        duplicate: Option<Text>,
+        delay: Option<Text>,
+    },
 }
 
 /// An event, which happens once: `after` frames from the first frame, from `at` on, in which
@@ -55,20 +64,12 @@ pub(crate) struct Scripted {
     happens: Happening,
 }
 
-/// The terms may have variables that `when` binds.
-enum Happening {
-    Destroy(Term),
-    Panic(Term, u32),
-    Perceive(Term, Term),
-    Change(Term),
-    Jam(u32, Option<(Position, f64)>),
-    Partition(Term, u32),
-    Drop([Option<Term>; 4], u32),
-}
-
-/// How far each event has got.
+/// How far each event has got: the world's own, and then those that were injected.
 #[derive(Resource)]
-pub(crate) struct Script(Vec<Progress>);
+pub(crate) struct Script {
+    progress: Vec<Progress>,
+    injected: Vec<Scripted>,
+}
 
 #[derive(Clone)]
 enum Progress {
@@ -153,6 +154,12 @@ pub(crate) fn compile(
                 .map(|text| text.as_ref().map(|text| loader.term(text, &mut variables).term));
             Happening::Drop([from, to, act, content], whole(loader, times, 1))
         }
+        HappeningFile::Noise { frames, loss, duplicate, delay } => {
+            let [loss, duplicate] = [loss, duplicate]
+                .map(|text| text.as_ref().map_or(0.0, |text| loader.number(text, 0.0..=1.0)));
+            let delay = delay.as_ref().map_or(1, |text| loader.whole(text, 1..=10_000));
+            Happening::Noise(loader.whole(frames, 0..=u32::MAX), Noise { loss, duplicate, delay })
+        }
     };
     (at > 0).then_some(Scripted {
         at: Frame(at),
@@ -173,21 +180,32 @@ pub(crate) fn declare(file: &EventFile, loader: &mut Loader) {
 
 impl Script {
     pub(crate) fn new(events: usize) -> Self {
-        Self(vec![Progress::Waiting; events])
+        Self { progress: vec![Progress::Waiting; events], injected: Vec::new() }
+    }
+
+    pub(crate) fn inject(&mut self, Fault { at, happens }: Fault) {
+        self.progress.push(Progress::Waiting);
+        self.injected.push(Scripted { at: Frame(at), when: None, after: 0, variables: 0, happens });
     }
 
     /// Whether an event may yet happen through the passing of time alone.
     pub(crate) fn has_more(&self, setup: &Setup, now: Frame) -> bool {
-        self.0.iter().zip(&setup.script).any(|(progress, event)| match progress {
-            Progress::Waiting => {
-                event.at > now
-                    || event.when.as_ref().is_some_and(|when| {
-                        setup.library.program.topics(&when.term).meets(consa_logic::Topics::CLOCK)
-                    })
-            }
-            Progress::Due(..) => true,
-            Progress::Past => false,
-        })
+        self.progress.iter().zip(setup.script.iter().chain(&self.injected)).any(
+            |(progress, event)| match progress {
+                Progress::Waiting => {
+                    event.at > now
+                        || event.when.as_ref().is_some_and(|when| {
+                            setup
+                                .library
+                                .program
+                                .topics(&when.term)
+                                .meets(consa_logic::Topics::CLOCK)
+                        })
+                }
+                Progress::Due(..) => true,
+                Progress::Past => false,
+            },
+        )
     }
 }
 
@@ -197,8 +215,8 @@ pub(crate) fn happen(
     (mut surprises, mut log, mut halt): (ResMut<Surprises>, ResMut<Log>, ResMut<Halt>),
     mut minds: Query<(&mut Percepts, &mut Inbox)>,
 ) {
-    let now = log.now;
-    for (progress, event) in script.0.iter_mut().zip(&setup.script) {
+    let (now, Script { progress, injected }) = (log.now, &mut *script);
+    for (progress, event) in progress.iter_mut().zip(setup.script.iter().chain(&*injected)) {
         if matches!(progress, Progress::Waiting) && event.at <= now {
             let mut env = Bindings::new(event.variables);
             let holds = event
@@ -242,6 +260,10 @@ pub(crate) fn happen(
             Happening::Partition(who, frames) => {
                 log.happened(term!("partition", env.resolve(who), *frames));
                 radio.partition(group(who), now + *frames);
+            }
+            &Happening::Noise(frames, noise @ Noise { loss, duplicate, delay }) => {
+                log.happened(term!("noise", frames, loss, duplicate, delay));
+                radio.worsen(noise, now + frames);
             }
             Happening::Drop([from, to, act, content], times) => {
                 let [act, content] = [act, content]

@@ -126,6 +126,7 @@ impl<'a, W: Write> Transcript<'a, W> {
                 ));
             }
             What::Happened { .. } => (true, true),
+            What::Violated { .. } => (true, event.agent.is_none()),
             What::Acted { .. } | What::Failed { .. } => (shows_actions, false),
             What::Mind(Note::Weighed { instance, occasion, weighing, .. })
                 if !weighing.speak && *occasion == term!("start") =>

@@ -1,16 +1,18 @@
 //! The ground truth, as facts. Only physics, sensors, events and measures read it.
 
-use bevy_ecs::prelude::Resource;
+use bevy_ecs::prelude::{Mut, Resource, World};
 use consa_logic::{
-    Belief, BeliefBase, Bindings, Change, Frame, Key, Origin, Reasoner, Stop, Term, sym, term,
+    Belief, BeliefBase, Bindings, Change, Checkpoint, Frame, Key, Origin, Reasoner, Stop, Term,
+    sym, term,
 };
 use consa_mind::{Logic, Note};
 
 use crate::load::Blueprint;
-use crate::{Event, What};
+use crate::{Agents, Beliefs, Event, Setup, What};
 
 /// The predicates that state what has happened. Each is kept only if the world reads it.
-pub(crate) const HISTORY: [(&str, u32); 19] = [
+pub(crate) const HISTORY: [(&str, u32); 20] = [
+    ("episode", 1),
     ("drawn", 2),
     ("alive", 1),
     ("lost", 1),
@@ -35,16 +37,36 @@ pub(crate) const HISTORY: [(&str, u32); 19] = [
 /// The domain's state and the episode's history. Here the world is closed: `~p` means that `p`
 /// is not a fact.
 #[derive(Resource)]
-pub struct Truth(
-    pub(crate) BeliefBase,
+pub struct Truth {
+    pub(crate) facts: BeliefBase,
     /// The changes that a log has yet to show, if one is kept.
-    pub(crate) Option<Vec<Change>>,
-);
+    pub(crate) unlogged: Option<Vec<Change>>,
+    /// Whether what is stated will be taken back.
+    is_supposing: bool,
+}
 
 impl Default for Truth {
     fn default() -> Self {
-        Self(BeliefBase::new(sym!("the world")), None)
+        Self { facts: BeliefBase::new(sym!("the world")), unlogged: None, is_supposing: false }
     }
+}
+
+/// States what frames do not keep up to date: the domain's figures, and what agents believe.
+pub(crate) fn survey(world: &mut World) {
+    let setup = world.resource::<Setup>().clone();
+    setup.domain.conclude(world);
+    if !setup.library.read.contains(&Key::new(sym!("believes"), 2)) {
+        return;
+    }
+    world.resource_scope(|world, mut truth: Mut<'_, Truth>| {
+        truth.state(&setup, &term!("~", term!("believes", Term::Var(0), Term::Var(1))));
+        let agents = world.resource::<Agents>().all();
+        for Beliefs(beliefs) in agents.filter_map(|(_, entity)| world.get(entity)) {
+            for belief in beliefs.iter() {
+                truth.state(&setup, &term!("believes", beliefs.owner(), &belief.fact));
+            }
+        }
+    });
 }
 
 /// The goal with `\+` in place of each `~` that stands where a goal does.
@@ -60,9 +82,9 @@ impl Truth {
     /// Makes a literal so.
     pub fn state(&mut self, setup: &Blueprint, literal: &Term) {
         match literal.split(sym!("~")) {
-            Some([pattern]) => self.0.withdraw(&setup.library.program, pattern, |_| true),
+            Some([pattern]) => self.facts.withdraw(&setup.library.program, pattern, |_| true),
             // A fact that is in view never lapses.
-            None => self.0.believe(
+            None => self.facts.believe(
                 &setup.library.program,
                 Belief {
                     in_view: true,
@@ -70,10 +92,22 @@ impl Truth {
                 },
             ),
         }
-        match &mut self.1 {
-            Some(kept) => kept.extend(self.0.take_changes()),
-            None => self.0.take_changes().for_each(drop),
+        match &mut self.unlogged {
+            _ if self.is_supposing => {}
+            Some(kept) => kept.extend(self.facts.take_changes()),
+            None => self.facts.take_changes().for_each(drop),
         }
+    }
+
+    /// From here on, what is stated can be taken back by [`Self::retract_to`].
+    pub(crate) fn suppose(&mut self) -> Checkpoint {
+        self.is_supposing = true;
+        self.facts.checkpoint()
+    }
+
+    pub(crate) fn retract_to(&mut self, setup: &Blueprint, before: Checkpoint) {
+        self.facts.roll_back(&setup.library.program, before);
+        self.is_supposing = false;
     }
 
     /// Makes a literal so, if any of the world's goals reads its predicate.
@@ -84,7 +118,7 @@ impl Truth {
     }
 
     pub(crate) fn reasoner<'a>(&'a self, setup: &'a Blueprint, now: Frame) -> Reasoner<'a> {
-        Reasoner::new(&setup.library.program, &self.0, now)
+        Reasoner::new(&setup.library.program, &self.facts, now)
     }
 
     /// Binds the variables of a goal to its strongest answer, if it has one.

@@ -29,11 +29,35 @@ pub struct Bench {
 pub(crate) type Outcome = Result<Vec<f64>, String>;
 
 /// A thread's last episode, whose frame the next one uses. A copy has none.
+#[derive(Default)]
 pub(crate) struct Spare(Option<Episode>);
 
 impl Clone for Spare {
     fn clone(&self) -> Self {
         Self(None)
+    }
+}
+
+impl Spare {
+    /// Gives `work` a new episode. An error or a panic comes back as one line.
+    pub(crate) fn with_episode<T>(
+        &mut self,
+        world: &Arc<Blueprint>,
+        seed: u64,
+        frames: u32,
+        work: impl FnOnce(&mut Episode) -> Result<T, Report>,
+    ) -> Result<T, String> {
+        let run = || {
+            let episode = match self.0.take() {
+                Some(last) => last.renew(world.clone(), seed, frames),
+                None => Episode::new(world.clone(), seed, frames, 1),
+            };
+            let mut episode = episode.map_err(headline)?;
+            let result = work(&mut episode).map_err(headline)?;
+            self.0 = Some(episode);
+            Ok(result)
+        };
+        catch_unwind(AssertUnwindSafe(run)).map_err(|_| "the engine panicked".to_owned())?
     }
 }
 
@@ -72,26 +96,13 @@ impl Bench {
 
     pub(crate) fn run(&self, spare: &mut Spare, world: &Arc<Blueprint>, seed: u64) -> Outcome {
         let frames = self.frames.unwrap_or(world.frames);
-        let run = || -> Result<Vec<f64>, Box<dyn std::error::Error>> {
-            let mut episode = match spare.0.take() {
-                Some(last) => last.renew(world.clone(), seed, frames),
-                None => Episode::new(world.clone(), seed, frames, 1),
-            }?;
+        let finish = |episode: &mut Episode| {
             while episode.ending().is_none() {
                 episode.step()?;
             }
-            Ok(spare
-                .0
-                .insert(episode)
-                .summary()?
-                .measures
-                .into_iter()
-                .map(|(_, value)| value)
-                .collect())
+            Ok(episode.summary()?.measures.into_iter().map(|(_, value)| value).collect())
         };
-        catch_unwind(AssertUnwindSafe(run))
-            .map_err(|_| "the engine panicked".to_owned())?
-            .map_err(headline)
+        spare.with_episode(world, seed, frames, finish)
     }
 
     /// Does `work` on each job in parallel, and hands the results to `take` in order, until that

@@ -1,6 +1,6 @@
-//! Experiments: sweeps over parameters and settings, their statistics and reports, and tuning.
+//! Experiments: sweeps over parameters and settings, their statistics and reports, tuning, and stress tests.
 //!
-//! It runs whole episodes and reads their measures, and knows no domain. This crate is an
+//! It runs whole episodes and reads their measures and events, and knows no domain. This crate is an
 //! implementation detail of `consa`, and its interface may change in any release.
 
 mod bench;
@@ -8,6 +8,7 @@ mod files;
 mod grid;
 mod report;
 mod statistics;
+mod stress;
 mod sweep;
 mod tune;
 
@@ -15,6 +16,7 @@ pub use bench::Bench;
 pub use files::{Draft, replace_file};
 pub use grid::{Axis, Grid};
 pub use statistics::Estimate;
+pub use stress::{Finding, Kind, Stress, Stressed};
 pub use sweep::{Merged, Shard, Sweep, merge};
 pub use tune::{Knob, Tuned, Tuning};
 

@@ -58,6 +58,12 @@ pub enum Cause {
     /// A term grew past [`Term::MAX_SIZE`].
     #[error("runaway reasoning: a term grew past {} parts", Term::MAX_SIZE)]
     TooLarge,
+    /// The query held more terms and answers than this at once.
+    #[error("runaway reasoning: more than {0} terms were held at once")]
+    TooMany(u64),
+    /// An agent had more stacks of commitments than this.
+    #[error("runaway reasoning: more than {0} commitments were held at once")]
+    Overcommitted(usize),
     /// Overflow, division by zero or an undefined result.
     #[error("arithmetic error: {0}")]
     Arithmetic(String),
@@ -76,8 +82,11 @@ impl Cause {
     /// What the author of the rules might do about it.
     pub fn help(&self) -> &'static str {
         match self {
-            Self::OutOfSteps(_) | Self::TooDeep(_) | Self::TooLarge => {
+            Self::OutOfSteps(_) | Self::TooDeep(_) | Self::TooLarge | Self::TooMany(_) => {
                 "look for a rule that builds ever larger terms or numbers, or a plan that loops or recurses without waiting"
+            }
+            Self::Overcommitted(_) => {
+                "look for requests or proposals that lead to ever more of them"
             }
             Self::Arithmetic(_) | Self::Type(_) => "guard this goal with a test of its arguments",
             Self::Unbound(_) => "put the goal that binds the variable first",

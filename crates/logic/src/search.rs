@@ -15,6 +15,8 @@ pub(crate) struct Search<'a> {
     pub(crate) view: Reasoner<'a>,
     pub(crate) tables: Tables<'a>,
     steps: u64,
+    /// The count of live terms at which the query has used up its memory.
+    ceiling: i64,
     has_defeats: bool,
     /// The solutions gathered so far by each enclosing `\+`, aggregate or query.
     gathered: Vec<Vec<Answer>>,
@@ -76,6 +78,11 @@ impl<'a> Branch<'a> {
     }
 }
 
+/// How many terms and answers a query may hold. At the usual budget they take under a gigabyte.
+fn most_held(view: Reasoner<'_>) -> u64 {
+    view.budget.clamp(Reasoner::BUDGET, 1 << 60) / 2
+}
+
 impl<'a> Search<'a> {
     pub(crate) fn run(
         view: Reasoner<'a>,
@@ -84,8 +91,14 @@ impl<'a> Search<'a> {
         only_first: bool,
     ) -> Result<Vec<Answer>, Stop> {
         let has_defeats = view.heed_defeats && view.beliefs.facts.relation(Key::defeat()).is_some();
-        let mut search =
-            Self { view, tables: Tables::default(), steps: 0, has_defeats, gathered: Vec::new() };
+        let mut search = Self {
+            view,
+            tables: Tables::default(),
+            steps: 0,
+            ceiling: Term::live() + most_held(view) as i64,
+            has_defeats,
+            gathered: Vec::new(),
+        };
         let mut branch =
             Branch::new(Bindings::new(template.variables().max(goal.variables())), None);
         search.gather(template, goal, only_first, &mut branch).map_err(|exit| match exit {
@@ -99,6 +112,9 @@ impl<'a> Search<'a> {
         match () {
             _ if self.steps > self.view.budget => {
                 Err(branch.stop(Cause::OutOfSteps(self.view.budget)))
+            }
+            _ if Term::live() > self.ceiling => {
+                Err(branch.stop(Cause::TooMany(most_held(self.view))))
             }
             _ if branch.bindings.is_oversized() => Err(branch.stop(Cause::TooLarge)),
             _ => Ok(()),
@@ -119,6 +135,7 @@ impl<'a> Search<'a> {
         let flow = self.solve(&Goals::Then(goal, &Goals::Gather(template, only_first)), branch);
         (branch.strength, branch.premises) = (strength, premises);
         let answers = self.gathered.pop().unwrap_or_default();
+        self.ceiling += answers.len() as i64;
         if let Err(Exit::Stopped(stop)) = flow { Err(Exit::Stopped(stop)) } else { Ok(answers) }
     }
 
@@ -134,6 +151,7 @@ impl<'a> Search<'a> {
                     proofs: branch.premises.clone(),
                 };
                 self.gathered.last_mut().expect("a gathering is open").push(answer);
+                self.ceiling -= 1;
                 if only_first { Err(Exit::Enough) } else { Ok(()) }
             }
         }

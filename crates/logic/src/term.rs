@@ -1,5 +1,6 @@
 //! First-order terms.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -35,6 +36,12 @@ pub struct Compound {
     size: u32,
 }
 
+thread_local! {
+    /// How many more compounds this thread has made than dropped. A query runs on one thread, so the
+    /// change in this is the memory that it holds, and is the same in every run.
+    static LIVE: Cell<i64> = const { Cell::new(0) };
+}
+
 /// Builds a [`Term`] from a literal name and arguments that convert into terms.
 #[macro_export]
 macro_rules! term {
@@ -60,7 +67,12 @@ impl Term {
             variables = variables.max(arg.variables());
             size = size.saturating_add(arg.size());
         }
+        LIVE.set(LIVE.get() + 1);
         Self::Compound(Arc::new(Compound { name, args, hash, variables, size }))
+    }
+
+    pub(crate) fn live() -> i64 {
+        LIVE.get()
     }
 
     /// The atom with this text.
@@ -247,6 +259,7 @@ fn mix(hash: u64, value: u64) -> u64 {
 
 impl Drop for Compound {
     fn drop(&mut self) {
+        LIVE.set(LIVE.get() - 1);
         // A long list would otherwise be dropped by recursion as deep as it is long.
         if self.size > 64 {
             let args = std::mem::take(&mut self.args);

@@ -165,8 +165,8 @@ impl Commitments {
 pub struct Roles {
     /// The named roles that it is performing.
     pub held: Vec<HeldRole>,
-    /// For each role of a plan that it leads: who should be at work, and how many must be.
-    pub staffed: Vec<(JointId, Sym, Vec<AgentId>, usize)>,
+    /// For each role of a plan that it leads: how many may be at work, and how many must be.
+    pub staffed: Vec<(JointId, Sym, usize, usize)>,
     /// The teammates whose loss it would have to act on.
     pub watched: Vec<AgentId>,
     /// When it should next ask after a teammate.

@@ -1,6 +1,6 @@
 //! One pass over a mind's stacks.
 
-use consa_logic::{Origin, Stop, Topics, term};
+use consa_logic::{Cause, Origin, Stop, Topics, term};
 
 use crate::commitments::{Circle, Stack, Vigil};
 use crate::memos::State;
@@ -8,6 +8,9 @@ use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix};
 use crate::{Effect, Note, PlanId, Ticket};
+
+/// How many intentions, requests and joint commitments an agent may have in hand.
+const MAX_STACKS: usize = 10_000;
 
 impl Turn<'_> {
     /// Walks each circle of stacks that has something to react to, then cancels whatever in those
@@ -35,6 +38,9 @@ impl Turn<'_> {
         }
         let (mut position, mut resting) = (0, Vec::new());
         let old_stacks = self.state.stacks.len();
+        if old_stacks > MAX_STACKS {
+            return Err(Cause::Overcommitted(MAX_STACKS).into());
+        }
         for place in 0.. {
             let Some(stack) = self.state.stacks.get(position).cloned() else { break };
             let key = self.key_of(&stack);

@@ -36,10 +36,11 @@ impl<'a> Question<'_, 'a> {
             _ => asked.clone(),
         };
         let link = if is_speech {
-            let content = asked.args().last().unwrap_or(asked);
+            let content = asked.args().last().unwrap_or(&Term::Var(0));
             let mut causes = self.silences(content, Some(self.agent));
             causes.extend(self.sites(&call, &mut Vec::new()));
-            if causes.is_empty() && content != asked && library.callees(content).is_empty() {
+            if causes.is_empty() && content.name().is_some() && library.callees(content).is_empty()
+            {
                 causes.push(match self.belief(content, false) {
                     Some(held) => self.note(
                         "has no commitment that calls for saying it".to_owned(),
@@ -51,7 +52,7 @@ impl<'a> Question<'_, 'a> {
             }
             self.note(format!("has not said `{asked}`"), asked, causes)
         } else if library.callees(&call).is_empty() {
-            self.lacks(asked)
+            self.not_cast(asked).unwrap_or_else(|| self.lacks(asked))
         } else {
             self.undone(&call, &mut Vec::new())
         };
@@ -114,6 +115,7 @@ impl<'a> Question<'_, 'a> {
         if causes.is_empty() {
             causes.extend(self.given_to_others(call));
         }
+        causes.extend(self.done_by_another(call));
         let none =
             if causes.is_empty() { ": no plan, goal or request has called for it" } else { "" };
         self.note(
@@ -121,6 +123,39 @@ impl<'a> Question<'_, 'a> {
             call,
             causes,
         )
+    }
+
+    /// A teammate's doing of the very same action for the team, which is often why there was no need.
+    fn done_by_another(&mut self, call: &Term) -> Option<LinkId> {
+        let reason = |id| self.story.reasons.get(&id).map(|known| known.0);
+        let (entry, link) = self.story.linked().rev().find(|(entry, _)| {
+            let mut reasons =
+                std::iter::successors(entry.reason.and_then(reason), |inner| reason(inner.under?))
+                    .take(100);
+            entry.frame <= self.frame
+                && matches!(&entry.what, What::Started { action } if read(action) == *call)
+                && reasons.any(|reason| [Ground::Part, Ground::Role].contains(&reason.ground))
+        })?;
+        Some(self.at(entry.frame).note(format!("has left it to {}", entry.agent), call, vec![link]))
+    }
+
+    /// Why the agent has not held a role, if that is what `asked` names.
+    fn not_cast(&mut self, asked: &Term) -> Option<LinkId> {
+        let library = self.story.words.library;
+        let role = library.nodes.iter().find_map(|node| match &node.step {
+            Step::Role(role) if role.actor.is_none() && role.name == *asked => Some(role),
+            _ => None,
+        })?;
+        let variables = library.plans.iter().map(|plan| plan.variables).max()?;
+        let cause =
+            self.given_to_others(asked).or_else(|| self.uncast(role, &self.bindings(variables)));
+        let causes = Vec::from_iter(cause);
+        let none = if causes.is_empty() { ": nobody has been given it" } else { "" };
+        Some(self.note(
+            format!("has not held the role {}{none}", self.story.words.of_term(asked)),
+            asked,
+            causes,
+        ))
     }
 
     fn bindings(&self, variables: u32) -> Bindings {

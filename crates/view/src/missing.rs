@@ -177,6 +177,9 @@ impl Question<'_, '_> {
             self.story.links[untold].causes =
                 knowers.into_iter().chain(reasons.collect_vec()).collect();
             causes.push(untold);
+        } else {
+            // A teammate may have told what it had only by a rule.
+            causes.extend(self.unheard(goal));
         }
         causes
     }
@@ -234,6 +237,10 @@ impl Question<'_, '_> {
                     What::Weighed(it)
                         if !it.speak
                             && (is_about(&it.about)
+                                || is_about(&format!(
+                                    "ended(({}), {}, ({}))",
+                                    it.plan, it.occasion, it.about
+                                )) && asked.name() == Some(sym!("ended"))
                                 || it.occasion != "report" && is_about(&it.plan)) =>
                     {
                         (

@@ -24,6 +24,8 @@ pub(crate) struct Story<'a> {
     /// The link of each message.
     pub(crate) messages: FxHashMap<u64, LinkId>,
     by_fact: FxHashMap<(&'a str, &'a str), Vec<usize>>,
+    /// Each time that an agent began an action.
+    deeds: FxHashMap<(&'a str, String), Vec<LinkId>>,
     /// What each agent heard from each other in each frame.
     heard: FxHashMap<(&'a str, &'a str, u32), Vec<u64>>,
 }
@@ -63,10 +65,11 @@ impl Held<'_> {
 
 impl<'a> Story<'a> {
     pub(crate) fn of(log: &'a Log, library: &'a Library) -> Self {
-        let (links, beliefs, link_of, reasons, messages, by_fact, heard) = Default::default();
+        let (links, beliefs, link_of, reasons, messages, by_fact, deeds, heard) =
+            Default::default();
         let words = Words::new(library);
         let mut story =
-            Self { log, words, links, beliefs, link_of, reasons, messages, by_fact, heard };
+            Self { log, words, links, beliefs, link_of, reasons, messages, by_fact, deeds, heard };
         for entry in &log.entries {
             let link = story.take_in(entry);
             story.link_of.push(link);
@@ -112,6 +115,7 @@ impl<'a> Story<'a> {
                 (text, format!("{act}({content})"), None)
             }
             What::Started { action } => {
+                self.deeds.entry((agent, action.clone())).or_default().push(next);
                 (format!("starts to {}", self.words.of(action)), action.clone(), None)
             }
             What::Reason(reason) => {
@@ -200,10 +204,12 @@ impl<'a> Story<'a> {
             What::Believed(belief) if belief.origin == "concluded" => {
                 let support =
                     belief.support.iter().filter_map(|fact| self.belief_in(agent, fact, frame));
-                support.map(|link| (link, true)).chain(self.chain(entry.reason)).collect()
+                let support =
+                    support.map(|link| (link, true)).chain(self.deed_behind(entry, &belief.fact));
+                support.chain(self.chain(entry.reason)).collect()
             }
             What::Started { .. } => self.chain(entry.reason),
-            What::Said { .. } => {
+            What::Said { content, .. } => {
                 let Some((says, _)) = entry.reason.and_then(|id| self.reasons.get(&id)) else {
                     return Vec::new();
                 };
@@ -211,7 +217,7 @@ impl<'a> Story<'a> {
                 let is_unexplained = causes.is_empty();
                 let prompts = says.after.iter().filter_map(|id| self.reasons.get(id)?.1);
                 causes.extend(prompts.map(|link| (link, is_unexplained)));
-                causes
+                self.deed_behind(entry, content).into_iter().chain(causes).collect()
             }
             What::Reason(reason) => {
                 let word = reason.from.and_then(|id| self.reasons.get(&id)?.1);
@@ -221,6 +227,16 @@ impl<'a> Story<'a> {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// If the fact is that the agent has done something: the last time that it began to.
+    fn deed_behind(&self, entry: &Entry, fact: &str) -> Option<(LinkId, bool)> {
+        let done = read(fact.starts_with("done(").then_some(fact)?);
+        let starts = self.deeds.get(&(entry.agent.as_str(), done.args().get(1)?.to_string()))?;
+        starts
+            .iter()
+            .rfind(|&&link| self.links[link].frame <= entry.frame)
+            .map(|&link| (link, true))
     }
 
     /// A reason and all that it stands under, up to the utterance that it answers, if any.

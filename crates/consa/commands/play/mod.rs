@@ -31,9 +31,9 @@ pub(crate) struct Play {
     /// Apply one of the world's cases
     #[arg(long)]
     case: Option<String>,
-    /// The same seed and the same choices give the same episode
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
+    /// The same seed and the same choices give the same episode [default: the case's, or 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     /// Talk to a program, in JSON lines
     #[arg(long)]
     json: bool,
@@ -65,11 +65,12 @@ impl Play {
     pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let world: Arc<Blueprint> = Arc::new(self.changes.load(&self.world, self.case.as_deref())?);
         remark(&world.warnings);
-        let episode = Episode::new(world.clone(), self.seed, world.frames, 1)?;
+        let seed = self.seed.unwrap_or(world.seeds.start);
+        let episode = Episode::new(world.clone(), seed, world.frames, 1)?;
         let play = play::Play::new(world.clone(), episode, &self.agent)
             .map_err(|error| Failure::bad_input(format!("error: {error}")))?;
         if self.json {
-            converse(play, program::Program { world: &world, seed: self.seed }, out)
+            converse(play, program::Program { world: &world, seed }, out)
         } else {
             let person = person::Person::greet(&world, play.name(), out)?;
             converse(play, person, out)

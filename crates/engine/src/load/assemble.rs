@@ -3,14 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use consa_logic::{Changing, Clause, Key, Place, Program, Sym, Term, Variables, term};
-use consa_mind::{Callee, Faculty, Library, Quantity};
+use consa_logic::{Changing, Clause, Key, Program, Sym, Term, Variables, term};
+use consa_mind::{Callee, Faculty, Library, Logic, Quantity};
 
-use super::file::{CaseFile, WorldFile};
+use super::file::WorldFile;
 use super::gather::{Gathering, built_in};
 use super::people::{People, given};
+use super::text::Entries;
 use super::{
-    Blueprint, Catalog, Loader, Recruit, Request, Standing, Text, params, plans, speech, suggest,
+    Blueprint, Catalog, Loader, Recruit, Request, Standing, Text, cases, params, plans, speech,
+    suggest,
 };
 use crate::record::MEASURES;
 use crate::{Domain, DomainKind, script, settings, truth};
@@ -66,8 +68,9 @@ pub(crate) fn assemble(
     // A part's cases and expectations are its own, for when it is run as a world.
     let world = files.last()?;
     let cases = loader.distinct(&world.cases);
-    let case = choose_case(request, &cases, loader)?;
-    let pairs = params::resolve(catalog, request, &files, case, loader);
+    let lineage = cases::lineage(request, &files, loader)?;
+    let case = lineage.last();
+    let (pairs, changes) = params::resolve(catalog, request, &files, &lineage, loader);
     ENGINE_PREDICATES
         .iter()
         .chain(&truth::HISTORY)
@@ -82,25 +85,22 @@ pub(crate) fn assemble(
     let chosen = settings::resolve(&pairs, &people.teams, library.roster.names().len(), loader);
     let agents = recruits(&mut people, chosen.agents, &mut library, loader);
 
-    let events = files
-        .iter()
-        .flat_map(|file| &file.events)
-        .chain(case.into_iter().flat_map(|case| &case.events));
+    let events =
+        files.iter().map(|file| &file.events).chain(lineage.iter().map(|case| &case.events));
     let script = events
+        .flatten()
         .filter_map(|event| script::compile(event, &library.roster, &*domain, loader))
         .collect();
-    cases
-        .iter()
-        .flat_map(|(_, case)| &case.events)
-        .for_each(|event| script::declare(event, loader));
+    for (_, case) in files.iter().flat_map(|file| &file.cases.0) {
+        case.events.iter().for_each(|event| script::declare(event, loader));
+    }
     let expected = case.map_or(&world.expect, |case| &case.expect);
     let expectations = expected
         .iter()
         .map(|text| (text.value.clone(), loader.goal(text, &mut Variables::default())))
         .collect();
-    let seeds = case
-        .and_then(|case| case.seeds.as_ref())
-        .map_or(1, |seeds| loader.whole(seeds, 1..=1_000_000));
+    let seeds = cases::seeds(case.copied(), loader);
+    let invariants = invariants(&files, loader);
     let frames = files
         .iter()
         .rev()
@@ -137,6 +137,8 @@ pub(crate) fn assemble(
         settle: chosen.settle,
         frames,
         expectations,
+        invariants,
+        changes,
         seeds,
         library,
         domain,
@@ -186,24 +188,6 @@ fn domain_kind(
         );
     }
     kind.copied()
-}
-
-fn choose_case<'f>(
-    request: &Request,
-    cases: &[&'f (Text, CaseFile)],
-    loader: &mut Loader,
-) -> Option<Option<&'f CaseFile>> {
-    let Some(wanted) = &request.case else { return Some(None) };
-    let found = cases.iter().find(|(name, _)| name.value == *wanted);
-    if found.is_none() {
-        let help = suggest(wanted, cases.iter().map(|(name, _)| &name.value), "cases");
-        loader.error_at(
-            Place::default(),
-            format!("`{}` has no case `{wanted}`", request.world),
-            help,
-        );
-    }
-    found.map(|(_, case)| Some(case))
 }
 
 fn declare_actions(
@@ -297,6 +281,14 @@ fn draws(files: &[WorldFile], loader: &mut Loader) -> Vec<(Sym, [f64; 2])> {
         draws.push((Sym::new(&name.value), range));
     }
     draws
+}
+
+fn invariants(files: &[WorldFile], loader: &mut Loader) -> Vec<(Sym, Logic)> {
+    let all = Entries(files.iter().flat_map(|file| file.invariants.0.clone()).collect());
+    let compile = |(name, goal): &(Text, Text), loader: &mut Loader| {
+        (Sym::new(&name.value), loader.goal(goal, &mut Variables::default()))
+    };
+    loader.distinct(&all).into_iter().map(|entry| compile(entry, loader)).collect()
 }
 
 fn measures(files: &[WorldFile], loader: &mut Loader) -> Vec<(Sym, Quantity)> {

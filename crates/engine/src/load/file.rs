@@ -26,6 +26,7 @@ pub(crate) struct WorldFile {
     pub(crate) draws: Entries<Text>,
     pub(crate) events: Vec<crate::script::EventFile>,
     pub(crate) measures: Entries<Text>,
+    pub(crate) invariants: Entries<Text>,
     pub(crate) expect: Vec<Text>,
     pub(crate) cases: Entries<CaseFile>,
 }
@@ -50,9 +51,11 @@ pub(crate) struct ParamFile {
 #[serde(rename = "Case", default, deny_unknown_fields)]
 pub(crate) struct CaseFile {
     pub(crate) about: Option<Text>,
+    pub(crate) like: Option<Text>,
     pub(crate) set: Entries<Text>,
     pub(crate) events: Vec<crate::script::EventFile>,
     pub(crate) expect: Vec<Text>,
+    pub(crate) seed: Option<Text>,
     pub(crate) seeds: Option<Text>,
 }
 

@@ -88,9 +88,9 @@ impl<'a> Gathering<'a> {
         }
         let text = match (self.kept.iter().find(|(kept, _)| *kept == name), &origin) {
             (Some((_, text)), _) => Ok(text.clone()),
+            (None, Origin::Shipped(path)) => shipped(self.catalog, path),
             // A file that was named in two ways is kept once.
             (None, _) if !self.kept.is_empty() => return Some(()),
-            (None, Origin::Shipped(path)) => shipped(self.catalog, path),
             (None, Origin::Disk(path)) => source::read(path),
         };
         let text = text

@@ -1,19 +1,23 @@
 //! From world files to a [`Blueprint`], with every mistake reported at its place.
 
 mod assemble;
+mod cases;
 mod diagnostic;
 mod file;
 mod gather;
 mod loader;
+mod numbers;
 mod params;
 mod people;
 mod plans;
 mod query;
+mod section;
 mod source;
 mod speech;
 mod steps;
 mod text;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -79,8 +83,12 @@ pub struct Blueprint {
     pub frames: u32,
     /// What the chosen case expects: each goal's text, and the goal.
     pub expectations: Vec<(String, Logic)>,
-    /// How many seeds, from 1, the expectations must hold for.
-    pub seeds: u32,
+    /// The seeds on which the expectations must hold. The first is for a run that names none.
+    pub seeds: Range<u64>,
+    /// The names and values that configs and `--set` gave, in order.
+    pub changes: Vec<(String, String)>,
+    /// How many frames after the last fault the slow invariants are judged.
+    pub settle: u32,
     /// What is suspect but not wrong.
     pub warnings: Report,
     /// What minds share.
@@ -91,7 +99,7 @@ pub struct Blueprint {
     pub(crate) agents: Vec<Recruit>,
     /// Every setting's name and value, in the order in which they apply.
     pub(crate) settings: Vec<(String, Term)>,
-    pub(crate) settle: u32,
+    pub(crate) invariants: Vec<(Sym, Logic)>,
     pub(crate) script: Vec<Scripted>,
     /// The whole numbers that each episode draws, each with its least and greatest value.
     pub(crate) draws: Vec<(Sym, [f64; 2])>,

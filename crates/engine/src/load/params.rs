@@ -6,14 +6,18 @@ use super::file::{CaseFile, ParamFile, WorldFile};
 use super::text::Entries;
 use super::{Catalog, Loader, Request, Text, gather, source};
 
-/// Gives each parameter its final value, and returns the pairs that are left: the settings.
+/// Names and values, in order.
+type Pairs<T> = Vec<(T, T)>;
+
+/// Gives each parameter its final value. Returns the pairs that are left, which are the settings,
+/// and then all that the request changed.
 pub(crate) fn resolve(
     catalog: &Catalog,
     request: &Request,
     files: &[WorldFile],
-    case: Option<&CaseFile>,
+    cases: &[&CaseFile],
     loader: &mut Loader,
-) -> Vec<(Text, Text)> {
+) -> (Pairs<Text>, Pairs<String>) {
     let mut declared: Vec<(&Text, ParamFile)> = Vec::new();
     for (name, value) in
         files.iter().flat_map(|file| loader.distinct(&file.params)).collect::<Vec<_>>()
@@ -34,7 +38,17 @@ pub(crate) fn resolve(
             None => declared.push((name, param)),
         }
     }
-    let mut pairs = pairs(catalog, request, files, case, loader);
+    let defaults = gather::config(loader, "consa:defaults.ron", catalog.defaults);
+    let layers = defaults
+        .iter()
+        .chain(files.iter().map(|file| &file.settings))
+        .chain(cases.iter().map(|case| &case.set));
+    let mut pairs: Vec<(Text, Text)> =
+        layers.flat_map(|layer| loader.distinct(layer)).cloned().collect();
+    let asked = asked(catalog, request, loader);
+    let changes =
+        asked.iter().map(|(name, value)| (name.value.clone(), value.value.clone())).collect();
+    pairs.extend(asked);
     for (name, param) in &declared {
         let default = loader.term(&param.default, &mut Variables::default()).term;
         let mut value = check(name, param, &default, &param.default, loader);
@@ -44,20 +58,12 @@ pub(crate) fn resolve(
         let about = param.about.as_ref().map_or_else(String::new, |about| about.value.clone());
         loader.params.push((Sym::new(&name.value), value, about));
     }
-    pairs
+    (pairs, changes)
 }
 
-fn pairs(
-    catalog: &Catalog,
-    request: &Request,
-    files: &[WorldFile],
-    case: Option<&CaseFile>,
-    loader: &mut Loader,
-) -> Vec<(Text, Text)> {
-    let mut layers: Vec<Entries<Text>> =
-        gather::config(loader, "consa:defaults.ron", catalog.defaults).into_iter().collect();
-    layers
-        .extend(files.iter().map(|file| &file.settings).chain(case.map(|case| &case.set)).cloned());
+/// What the request's configs and flags set.
+fn asked(catalog: &Catalog, request: &Request, loader: &mut Loader) -> Vec<(Text, Text)> {
+    let mut layers: Vec<Entries<Text>> = Vec::new();
     for path in &request.configs {
         let name = path.display().to_string();
         let shipped = name.strip_prefix(gather::SHIPPED).map(|path| gather::shipped(catalog, path));

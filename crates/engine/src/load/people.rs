@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use consa_logic::{Belief, Clause, Frame, Origin, Sym, Term, term};
 use consa_mind::{AgentId, Roster};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::{AgentFile, TeamFile, WorldFile};
 use super::{Loader, Text, suggest};
 
 /// The most agents that a world may have.
 const MAX_AGENTS: u32 = 200_000;
+/// The most `facts` and `believes` that all its agents may have between them.
+const MAX_FACTS: usize = 2_000_000;
 
 /// A world's agents and teams, and the given facts that describe them.
 #[derive(Default)]
@@ -22,6 +24,7 @@ pub(crate) struct People<'f> {
     pub(crate) given: Vec<Clause>,
     /// Each agent's initial beliefs.
     pub(crate) beliefs: Vec<Vec<Belief>>,
+    facts: usize,
 }
 
 impl<'f> People<'f> {
@@ -35,11 +38,12 @@ impl<'f> People<'f> {
         for agent in files.iter().flat_map(|file| &file.agents) {
             people.add_agents(agent, &common, loader);
         }
-        let teams: Vec<&TeamFile> = files.iter().flat_map(|file| &file.teams).collect();
-        for (position, &team) in teams.iter().enumerate() {
+        let files: Vec<&TeamFile> = files.iter().flat_map(|file| &file.teams).collect();
+        let mut teams = FxHashMap::default();
+        for &team in &files {
             let name = Sym::new(&team.name.value);
             if people.roster.group(&name.into()).is_some()
-                || teams[..position].iter().any(|other| other.name.value == team.name.value)
+                || teams.insert(name.as_str(), team).is_some()
             {
                 loader.error(
                     &team.name,
@@ -48,9 +52,9 @@ impl<'f> People<'f> {
                 );
             }
         }
-        for &team in &teams {
+        for &team in &files {
             let (mut members, mut seen) = (Vec::new(), FxHashSet::default());
-            people.expand(team, &teams, &mut vec![&team.name.value], &mut members, loader);
+            people.expand(team, &teams, &mut FxHashMap::default(), &mut members, loader);
             members.retain(|&member| seen.insert(member));
             people.teams.push((team, members.into()));
         }
@@ -83,6 +87,15 @@ impl<'f> People<'f> {
         };
         let shared = file.facts.as_ref().map_or_else(Vec::new, |text| loader.clauses(text));
         let private = file.believes.as_ref().map_or_else(Vec::new, |text| facts(text, loader));
+        self.facts += names.len() * (shared.len() + private.len() + common.len());
+        let is_too_much = self.facts > MAX_FACTS;
+        if is_too_much {
+            let message =
+                format!("the agents have more than {MAX_FACTS} facts and beliefs between them");
+            loader.error(&file.name, message, "write what they all know once, in `rules`");
+        }
+        let [shared, private, common] =
+            [&shared[..], &private, common].map(|clauses| if is_too_much { &[] } else { clauses });
         let mut ids = Vec::new();
         for (number, name) in (1u32..).zip(names) {
             let Some(id) = self.roster.add(name) else {
@@ -102,7 +115,7 @@ impl<'f> People<'f> {
             self.beliefs.push(
                 common
                     .iter()
-                    .chain(&private)
+                    .chain(private)
                     .flat_map(|clause| beliefs(&for_agent(clause, name)))
                     .collect(),
             );
@@ -114,34 +127,35 @@ impl<'f> People<'f> {
     }
 
     /// Adds a team's members, in order, through any teams that it lists.
+    /// `met` has each team that has been come to, and whether it is still being expanded.
     fn expand(
         &self,
-        team: &TeamFile,
-        teams: &[&'f TeamFile],
-        within: &mut Vec<&'f str>,
+        team: &'f TeamFile,
+        teams: &FxHashMap<&str, &'f TeamFile>,
+        met: &mut FxHashMap<&'f str, bool>,
         members: &mut Vec<AgentId>,
         loader: &mut Loader,
     ) {
+        met.insert(&team.name.value, true);
         for member in &team.members {
             if let Some(agents) = self.roster.group(&Term::atom(&member.value)) {
                 members.extend(agents);
-            } else if within.contains(&member.value.as_str()) {
-                loader.error(
-                    member,
-                    format!("the team `{}` contains itself", member.value),
-                    "remove it from its own members",
-                );
-            } else if let Some(inner) = teams.iter().find(|inner| inner.name.value == member.value)
-            {
-                within.push(&inner.name.value);
-                consa_logic::deep(|| self.expand(inner, teams, within, members, loader));
-                within.pop();
+            } else if let Some(&is_open) = met.get(member.value.as_str()) {
+                if is_open {
+                    loader.error(
+                        member,
+                        format!("the team `{}` contains itself", member.value),
+                        "remove it from its own members",
+                    );
+                }
+            } else if let Some(inner) = teams.get(member.value.as_str()) {
+                consa_logic::deep(|| self.expand(inner, teams, met, members, loader));
             } else {
                 let known = self
                     .groups
                     .iter()
                     .map(|(agent, _)| &agent.name)
-                    .chain(teams.iter().map(|team| &team.name));
+                    .chain(teams.values().map(|team| &team.name));
                 let known = known
                     .map(|name| name.value.as_str())
                     .chain(self.roster.names().iter().map(|name| name.as_str()));
@@ -152,6 +166,7 @@ impl<'f> People<'f> {
                 );
             }
         }
+        met.insert(&team.name.value, false);
     }
 }
 

@@ -15,40 +15,48 @@ pub struct Text {
     pub value: String,
     /// Where the value starts in memory, which is how its file and offset are found.
     pub(crate) address: usize,
-    /// The value as written, if it is a string.
-    written: Option<String>,
+    /// If it is a string: after the opening quote and after each escape, the offset in the text and
+    /// the offset as written.
+    anchors: Vec<(usize, usize)>,
 }
 
 impl Text {
     /// A slice of a text that is among the sources.
     pub(crate) fn of(slice: &str) -> Self {
-        Self { value: slice.to_owned(), address: slice.as_ptr().addr(), written: None }
+        Self { value: slice.to_owned(), address: slice.as_ptr().addr(), anchors: Vec::new() }
     }
 
     /// Whether it was written as a RON struct or variant, such as `(a: 1)` or `Name(…)`.
     pub(crate) fn is_struct(&self) -> bool {
-        self.written.is_none() && self.value.ends_with(')')
+        self.anchors.is_empty() && self.value.ends_with(')')
     }
 
     /// Where a span of the text is within the value as written.
     pub(crate) fn written_span(&self, span: Range<usize>) -> Range<usize> {
-        let Some(written) = &self.written else { return span };
-        let start = written.find('"').map_or(0, |quote| quote + 1);
         let locate = |offset: usize| {
-            if written.starts_with('r') {
-                return start + offset;
-            }
-            self.value[..offset].chars().fold(start, |at, c| {
-                at + match written.as_bytes().get(at..at + 2) {
-                    Some(b"\\u") => written[at..].find('}').map_or(2, |end| end + 1),
-                    Some(b"\\x") => 4 * c.len_utf8(),
-                    Some([b'\\', _]) => 2,
-                    _ => c.len_utf8(),
-                }
-            })
+            let before = &self.anchors[..self.anchors.partition_point(|&(at, _)| at <= offset)];
+            before.last().map_or(offset, |(at, written)| written + offset - at)
         };
         locate(span.start)..locate(span.end)
     }
+}
+
+fn anchors(value: &str, written: &str) -> Vec<(usize, usize)> {
+    let mut at = written.find('"').map_or(0, |quote| quote + 1);
+    let mut anchors = vec![(0, at)];
+    for (offset, c) in value.char_indices().take_while(|_| !written.starts_with('r')) {
+        let length = match written.as_bytes().get(at..at + 2) {
+            Some(b"\\u") => written[at..].find('}').map_or(2, |end| end + 1),
+            Some(b"\\x") => 4 * c.len_utf8(),
+            Some([b'\\', _]) => 2,
+            _ => c.len_utf8(),
+        };
+        at += length;
+        if length != c.len_utf8() {
+            anchors.push((offset + c.len_utf8(), at));
+        }
+    }
+    anchors
 }
 
 impl<'de> Deserialize<'de> for Text {
@@ -57,8 +65,8 @@ impl<'de> Deserialize<'de> for Text {
         if !raw.ends_with(['"', '#']) {
             return Ok(Self::of(raw));
         }
-        let value = ron::from_str(raw).map_err(|error| D::Error::custom(error.code))?;
-        Ok(Self { value, address: raw.as_ptr().addr(), written: Some(raw.to_owned()) })
+        let value: String = ron::from_str(raw).map_err(|error| D::Error::custom(error.code))?;
+        Ok(Self { anchors: anchors(&value, raw), value, address: raw.as_ptr().addr() })
     }
 }
 

@@ -142,7 +142,7 @@ pub(super) fn sense(
 ) {
     let (sensors, now) = (&table.0.sensors, log.now);
     let topics = topics.0;
-    let has_changed = truth.0.take_topics().meets(topics);
+    let has_changed = truth.facts.take_topics().meets(topics);
     for (agent, entity) in agents.living() {
         let Ok((mut sight, mut percepts)) = eyes.get_mut(entity) else { continue };
         if sight.has_looked && !has_changed && !sight.is_restless {

@@ -13,7 +13,7 @@ use super::economy::CONTINUING;
 use super::toulmin::Argument;
 use crate::act::inform;
 use crate::team::{JointId, Move, Page, enlist};
-use crate::trace::Ground;
+use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::{Scope, Status, mix, part};
 use crate::{AgentId, Note};
@@ -146,6 +146,15 @@ impl Turn<'_> {
                     self.ask(id, unheard, term!("accepted", &last.claim), None);
                 }
             }
+            // If whoever has the floor is lost, nobody else would find that out.
+            _ if self.leads(id) => {
+                let (question, patience) =
+                    (term!("over", &page.head), self.conduct.overdue.saturating_mul(2));
+                self.roles.watched.push(last.by);
+                if self.is_overdue(mix(mix(key, part::REPORT), last.key()), scope, patience) {
+                    self.ask(id, vec![last.by], question, None);
+                }
+            }
             _ => {}
         }
         Ok(Status::Running)
@@ -266,7 +275,19 @@ impl Turn<'_> {
         reply: &'static str,
         argument: &Argument,
     ) {
-        self.because(|turn| turn.proving(Ground::Argument, &argument.claim, &argument.claim));
+        self.because(|_| {
+            let step = |datum: &consa_logic::Belief| {
+                crate::ProofStep(
+                    0,
+                    datum.fact.clone(),
+                    datum.strength,
+                    "belief",
+                    datum.fact.to_string(),
+                )
+            };
+            let proof = argument.data().map(step).collect();
+            Reason { proof, ..Reason::new(Ground::Argument, argument.claim.clone()) }
+        });
         let tree = argument
             .claims
             .iter()

@@ -431,7 +431,8 @@ impl Turn<'_> {
             self.roles.staffed.push((
                 post.joint,
                 title,
-                tally.working.clone(),
+                // One whom the leader takes to be done may still be at it.
+                tally.working.len() + tally.done.len(),
                 role.least.saturating_sub(tally.done.len()),
             ));
         }

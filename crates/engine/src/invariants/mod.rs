@@ -10,7 +10,12 @@
 //! 1, 3 and 4 are judged `stress.settle` frames after the last fault. The only excuse for 1 or 3
 //! is a logged decision to stay silent.
 
+pub(crate) mod declared;
+#[cfg(test)]
+mod tests;
+
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
@@ -25,6 +30,25 @@ use crate::{Agents, Beliefs, Event, Log, Roles, Setup, What};
 
 /// How many frames apart the slow invariants are judged.
 const PERIOD: u32 = 32;
+
+/// Something that must hold of every run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[serde(untagged)]
+pub enum Invariant {
+    /// One of the engine's, by its number.
+    Engine(u8),
+    /// One that the world declares, by its name.
+    Declared(Sym),
+}
+
+impl fmt::Display for Invariant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Engine(number) => number.fmt(f),
+            Self::Declared(name) => write!(f, "`{name}`"),
+        }
+    }
+}
 
 #[derive(Resource, Default)]
 pub(crate) struct Checker {
@@ -80,17 +104,17 @@ impl Checker {
             violations.extend(self.judge_plans(now, settle));
             violations.extend(self.judge_roles(&world.misstaffed(), now, settle));
         }
-        violations.into_iter().for_each(|(agent, invariant, about)| {
-            log.write(agent, What::Violated { invariant, about })
-        });
+        report(violations, log);
+    }
+
+    /// Whether the run has gone on long enough after its last fault for every invariant to be judged.
+    pub(crate) fn has_settled(&self, now: Frame, settle: u32) -> bool {
+        now.since(self.last_fault) >= settle.saturating_add(PERIOD)
     }
 
     /// Judges an episode in which nothing more can happen.
     pub(crate) fn check_end(&mut self, log: &mut Log) {
-        let now = log.now;
-        self.judge_plans(now, 0).into_iter().for_each(|(agent, invariant, about)| {
-            log.write(agent, What::Violated { invariant, about })
-        });
+        report(self.judge_plans(log.now, 0), log);
     }
 
     fn instance(&mut self, id: JointId, plan: &Term, now: Frame) -> &mut Instance {
@@ -235,6 +259,12 @@ impl Checker {
     }
 }
 
+fn report(violations: Vec<Violation>, log: &mut Log) {
+    for (agent, number, about) in violations {
+        log.write(agent, What::Violated { invariant: Invariant::Engine(number), about });
+    }
+}
+
 /// Whether a plan is one of the protocols that invariant 4 is about.
 fn must_end(plan: &Term) -> bool {
     is_negotiation(plan)
@@ -277,7 +307,7 @@ impl Inspection<'_, '_> {
             let mut expected = BTreeMap::<(JointId, Sym), (usize, usize)>::new();
             for (id, role, given, least) in &roles.staffed {
                 let bounds = expected.entry((*id, *role)).or_default();
-                *bounds = (bounds.0 + least, bounds.1 + given.len());
+                *bounds = (bounds.0 + least, bounds.1 + given);
             }
             let wrong = expected.into_iter().filter(|(key, (least, most))| {
                 !(*least..=*most).contains(at_work.get(key).unwrap_or(&0))

@@ -1,0 +1,90 @@
+//! One episode under given faults, and what went wrong in it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use consa_engine::load::Blueprint;
+use consa_engine::{Episode, Event, Fault, Invariant, What};
+
+use super::paths::Paths;
+use crate::bench::Spare;
+
+#[derive(Clone)]
+pub(super) struct Trial<'w> {
+    pub(super) world: &'w Arc<Blueprint>,
+    pub(super) seed: u64,
+    pub(super) faults: Vec<Fault>,
+    pub(super) frames: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Verdict {
+    pub(super) frames: u32,
+    pub(super) violations: u64,
+    /// Each way in which it failed, with an account of the first time.
+    pub(super) problems: BTreeMap<Problem, String>,
+    pub(super) paths: Paths,
+}
+
+/// A way to fail. Two episodes with the same problem count as the same failure.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Problem {
+    Violated(Invariant),
+    /// A turn panicked, and no fault had asked it to.
+    Panic,
+    /// The kind of error that stopped the run.
+    Error(String),
+}
+
+impl Problem {
+    pub(super) fn name(&self) -> String {
+        match self {
+            Self::Violated(Invariant::Engine(number)) => format!("invariant-{number}"),
+            Self::Violated(Invariant::Declared(name)) => name.to_string(),
+            Self::Panic => "panic".to_owned(),
+            Self::Error(_) => "error".to_owned(),
+        }
+    }
+}
+
+impl Trial<'_> {
+    pub(super) fn run(&self, spare: &mut Spare) -> Verdict {
+        let mut verdict = Verdict::default();
+        let watch = |episode: &mut Episode| {
+            self.faults.iter().for_each(|fault| episode.inject(fault.clone()));
+            while episode.ending().is_none() {
+                verdict.frames += 1;
+                episode.step()?;
+                episode.events().iter().for_each(|event| verdict.take(event));
+            }
+            verdict.paths.end(episode);
+            episode.summary().map(drop)
+        };
+        if let Err(error) = spare.with_episode(self.world, self.seed, self.frames, watch) {
+            let kind = error.split([':', '(']).next().unwrap_or_default().to_owned();
+            verdict.fail(Problem::Error(kind), || error);
+        }
+        verdict
+    }
+}
+
+impl Verdict {
+    fn take(&mut self, event: &Event) {
+        self.paths.take(event);
+        let (who, frame) = (event.agent.map_or("the run", |agent| agent.as_str()), event.frame);
+        match &event.what {
+            What::Violated { invariant, about } => self.fail(Problem::Violated(*invariant), || {
+                format!("{who} violates invariant {invariant} in frame {frame}: {about}")
+            }),
+            What::Panicked { injected: false, .. } => {
+                self.fail(Problem::Panic, || format!("a turn of {who} panics in frame {frame}"))
+            }
+            _ => {}
+        }
+    }
+
+    fn fail(&mut self, problem: Problem, account: impl FnOnce() -> String) {
+        self.violations += 1;
+        self.problems.entry(problem).or_insert_with(|| account().replace(char::is_control, " "));
+    }
+}
