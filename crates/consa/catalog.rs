@@ -6,5 +6,10 @@ pub(crate) const CATALOG: Catalog = Catalog {
     prelude: include_str!("../../config/prelude.ron"),
     defaults: include_str!("../../config/defaults.ron"),
     files: include!(concat!(env!("OUT_DIR"), "/files.rs")),
-    domains: &[consa_engine::TABLETOP, consa_battlefield::BATTLEFIELD, consa_soccer::SOCCER],
+    domains: &[
+        consa_engine::TABLETOP,
+        consa_battlefield::BATTLEFIELD,
+        consa_soccer::SOCCER,
+        consa_plane::PLANE,
+    ],
 };

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    Failure, check, list, new, play, query, review, run, stress, sweep, test, tune,
+    Failure, bench, check, list, new, play, query, review, run, stress, sweep, test, tune,
 };
 
 /// A mind makes and drops many small terms, which this does faster than the system's allocator.
@@ -54,6 +54,7 @@ enum Command {
     Merge(sweep::Merge),
     Tune(tune::Tune),
     Stress(stress::Stress),
+    Bench(bench::Bench),
     Query(query::Query),
 }
 
@@ -81,6 +82,7 @@ fn main() -> ExitCode {
         Command::Merge(command) => command.execute(out),
         Command::Tune(command) => command.execute(out),
         Command::Stress(command) => command.execute(out),
+        Command::Bench(command) => command.execute(out),
         Command::Query(command) => command.execute(out),
     };
     let flushed = out.flush().map_err(Failure::from);

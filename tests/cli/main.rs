@@ -1,5 +1,6 @@
 //! The binary, run from an empty folder.
 
+mod bench;
 mod commands;
 mod errors;
 mod game_log;

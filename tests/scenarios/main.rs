@@ -19,6 +19,7 @@ mod means_ends;
 mod plans;
 mod random_teams;
 mod roles;
+mod scale;
 mod soccer;
 mod tabletop;
 mod turns;

@@ -40,14 +40,12 @@ impl Subject {
 
     /// The arguments that would give the same world to another process, threads aside.
     pub(super) fn arguments(&self) -> Vec<String> {
-        let configs = self.changes.config.iter().map(|path| format!("--config={}", path.display()));
         let flags = self
             .case
             .iter()
             .map(|case| format!("--case={case}"))
             .chain(self.frames.map(|frames| format!("--frames={frames}")));
-        let sets = self.changes.set.iter().map(|pair| format!("--set={pair}"));
-        flags.chain(configs).chain(sets).chain(["--".to_owned(), self.world.clone()]).collect()
+        flags.chain(self.changes.arguments()).chain(["--".to_owned(), self.world.clone()]).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! One module for each command, and what they share.
 
+pub(crate) mod bench;
 pub(crate) mod check;
 mod lab;
 pub(crate) mod list;
@@ -57,6 +58,12 @@ impl Changes {
             set: self.set.clone(),
             files: Vec::new(),
         }
+    }
+
+    /// The flags that would make the same changes in another process.
+    fn arguments(&self) -> impl Iterator<Item = String> {
+        let configs = self.config.iter().map(|path| format!("--config={}", path.display()));
+        configs.chain(self.set.iter().map(|pair| format!("--set={pair}")))
     }
 
     pub(crate) fn load(&self, world: &str, case: Option<&str>) -> Result<Blueprint, Failure> {

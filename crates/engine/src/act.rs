@@ -22,7 +22,7 @@ impl Skill {
 }
 
 /// A result reaches its mind in the next frame, after the percepts that the action caused.
-pub(crate) fn finish_skills(mut bodies: Query<(&mut Skills, &mut Inbox)>) {
+pub(crate) fn finish_skills(mut bodies: Query<(&mut Skills, &mut Inbox), Changed<Skills>>) {
     for (mut skills, mut inbox) in
         bodies.iter_mut().filter(|(skills, _)| skills.0.iter().any(|skill| skill.result.is_some()))
     {

@@ -30,6 +30,8 @@ pub(crate) struct Job {
     pub(crate) effects: Vec<Effect>,
     /// Whether an event has marked this turn to panic.
     pub(crate) is_doomed: bool,
+    /// What undoes the turn, for as long as it has not finished.
+    pub(crate) undo: Option<(consa_logic::Checkpoint, consa_mind::Checkpoint, Roles)>,
     /// How the turn ended, unless it panicked.
     pub(crate) outcome: Option<Result<(), Stop>>,
 }
@@ -42,6 +44,9 @@ pub(crate) struct Actors {
     home: UnboundedSender<Box<Job>>,
     returned: UnboundedReceiver<Box<Job>>,
     runtime: Runtime,
+    /// How many turns are lent out at once. On one thread, few enough to stay in the cache; on more,
+    /// enough to be worth waking them for.
+    pub(crate) wave: usize,
 }
 
 struct Lease {
@@ -72,7 +77,14 @@ impl Actors {
             (supervisor, agents)
         });
         let (home, returned) = unbounded_channel();
-        Ok(Self { agents, _supervisor: supervisor, home, returned, runtime })
+        Ok(Self {
+            agents,
+            _supervisor: supervisor,
+            home,
+            returned,
+            runtime,
+            wave: if threads > 1 { 2048 } else { 32 },
+        })
     }
 
     /// Has each job's actor take its turn, and gives the jobs back in the agents' order.
@@ -89,7 +101,7 @@ impl Actors {
                 self.returned.recv_many(jobs, count).await;
             }
         });
-        jobs.sort_by_key(|job| job.agent);
+        jobs.sort_unstable_by_key(|job| job.agent);
     }
 }
 
@@ -109,6 +121,8 @@ impl Message<Lease> for AgentActor {
         let Some(job) = lease.job.as_deref_mut() else { return };
         let (library, conduct) = (&self.0.library, self.0.conduct(job.agent));
         let _span = tracing::trace_span!("turn", agent = %library.roster.name(job.agent), frame = job.now.0).entered();
+        job.undo =
+            Some((job.beliefs.checkpoint(), job.commitments.checkpoint(), job.roles.clone()));
         let mind = Mind {
             me: job.agent,
             library,
@@ -124,7 +138,8 @@ impl Message<Lease> for AgentActor {
             // At the last moment, when there is most to undo; and without the panic hook's noise.
             std::panic::resume_unwind(Box::new("a panic that an event asked for"));
         }
-        job.outcome = Some(outcome);
+        job.commitments.commit();
+        (job.outcome, job.undo) = (Some(outcome), None);
     }
 }
 

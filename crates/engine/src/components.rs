@@ -17,7 +17,7 @@ pub struct Agents {
 
 /// Which agent an entity is.
 #[derive(Component, Clone, Copy)]
-pub(crate) struct Id(pub(crate) AgentId);
+pub struct Id(pub AgentId);
 
 /// What an agent believes.
 #[derive(Component)]
@@ -96,7 +96,7 @@ impl Agents {
 
     /// The living among some agents, in order. To find the few with work to do by a scan of a query
     /// is much quicker than to look each agent up.
-    pub(crate) fn among(&self, ids: impl Iterator<Item = Id>) -> Vec<(AgentId, Entity)> {
+    pub fn among(&self, ids: impl Iterator<Item = Id>) -> Vec<(AgentId, Entity)> {
         let living = ids.filter(|id| self.is_alive(id.0));
         let mut chosen: Vec<_> = living.map(|Id(agent)| (agent, self.entity(agent))).collect();
         chosen.sort_unstable_by_key(|&(agent, _)| agent);

@@ -3,15 +3,17 @@
 use std::mem::{replace, take};
 
 use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
 use consa_logic::{BeliefBase, Sym, term};
-use consa_mind::Effect;
+use consa_mind::{AgentId, Effect};
 
 use crate::actors::{Actors, Job};
 use crate::components::{Id, Inbox};
 use crate::frame::Halt;
 use crate::network::Outbox;
 use crate::play::Seat;
-use crate::sense::{Surroundings, log_changes};
+use crate::proximity::{Proximity, Surroundings};
+use crate::sense::log_changes;
 use crate::{Agents, Beliefs, Commitments, Log, Roles, Setup, Skill, Skills, What};
 
 /// How many turns in a row may panic before their agent is retired.
@@ -29,78 +31,99 @@ type Minds<'w, 's> = Query<
     ),
 >;
 
-pub(crate) fn deliberate(
-    mut agents: ResMut<Agents>,
-    setup: Res<Setup>,
-    mut actors: ResMut<Actors>,
-    mut log: ResMut<Log>,
-    mut halt: ResMut<Halt>,
-    mut minds: Minds<'_, '_>,
-    mut bodies: Query<(&mut Skills, &mut Outbox, &Surroundings, Option<&mut Seat>)>,
-) {
-    let now = log.now;
-    let (mut jobs, mut snapshots) = (Vec::new(), Vec::new());
-    let woken = minds.iter().filter(|(beliefs, commitments, _, inbox, _)| {
-        inbox.alarm || !inbox.inputs.is_empty() || commitments.0.reacts_to(beliefs.0.topics(), now)
+#[derive(SystemParam)]
+pub(crate) struct Deliberation<'w, 's> {
+    agents: ResMut<'w, Agents>,
+    setup: Res<'w, Setup>,
+    proximity: Res<'w, Proximity>,
+    log: ResMut<'w, Log>,
+    halt: ResMut<'w, Halt>,
+    minds: Minds<'w, 's>,
+    bodies: Query<
+        'w,
+        's,
+        (
+            &'static mut Skills,
+            &'static mut Outbox,
+            &'static Surroundings,
+            Option<&'static mut Seat>,
+        ),
+    >,
+}
+
+pub(crate) fn deliberate(mut actors: ResMut<Actors>, mut frame: Deliberation<'_, '_>) {
+    let now = frame.log.now;
+    let woken = frame.minds.iter().filter(|(beliefs, commitments, _, inbox, _)| {
+        inbox.alarm
+            || !inbox.inputs.is_empty()
+            || commitments.0.reacts_to(|| beliefs.0.topics(), now)
     });
-    for (agent, entity) in agents.among(woken.map(|(.., id)| *id)) {
-        let Ok((mut beliefs, mut commitments, mut roles, mut inbox, _)) = minds.get_mut(entity)
-        else {
-            continue;
-        };
-        snapshots.push((beliefs.0.checkpoint(), commitments.0.checkpoint(), roles.0.clone()));
-        jobs.push(Box::new(Job {
+    let woken = frame.agents.among(woken.map(|(.., id)| *id));
+    let mut jobs = Vec::new();
+    for wave in woken.chunks(actors.wave) {
+        jobs.extend(wave.iter().filter_map(|&(agent, entity)| frame.lend(agent, entity)));
+        actors.run(&mut jobs);
+        jobs.drain(..).for_each(|job| frame.take_back(job));
+    }
+}
+
+impl Deliberation<'_, '_> {
+    fn lend(&mut self, agent: AgentId, entity: Entity) -> Option<Box<Job>> {
+        let (mut beliefs, mut commitments, mut roles, mut inbox, _) =
+            self.minds.get_mut(entity).ok()?;
+        let has_radar =
+            !self.proximity.radar.is_empty() && self.bodies.get(entity).ok()?.2.has_radar;
+        Some(Box::new(Job {
             agent,
-            now,
-            beliefs: replace(&mut beliefs.0, BeliefBase::new(agents.name(agent))),
+            now: self.log.now,
+            beliefs: replace(&mut beliefs.0, BeliefBase::new(self.agents.name(agent))),
             commitments: take(&mut commitments.0),
             roles: take(&mut roles.0),
-            radar: bodies
-                .get(entity)
-                .ok()
-                .and_then(|(_, _, surroundings, _)| surroundings.radar.clone()),
+            radar: has_radar.then(|| self.proximity.radar.clone()),
             inputs: take(&mut inbox.inputs),
             effects: Vec::new(),
             is_doomed: inbox.doomed_turns > 0,
+            undo: None,
             outcome: None,
-        }));
+        }))
     }
-    if jobs.is_empty() {
-        return;
-    }
-    actors.run(&mut jobs);
-    for (job, (checkpoint, old_commitments, old_roles)) in jobs.into_iter().zip(snapshots) {
+
+    fn take_back(&mut self, job: Box<Job>) {
+        let Self { agents, setup, log, halt, minds, bodies, .. } = self;
         let (name, entity) = (agents.name(job.agent), agents.entity(job.agent));
         let (
             Ok((mut beliefs, mut commitments, mut roles, mut inbox, _)),
             Ok((mut skills, mut outbox, _, mut seat)),
         ) = (minds.get_mut(entity), bodies.get_mut(entity))
         else {
-            continue;
+            return;
         };
-        (beliefs.0, commitments.0) = (job.beliefs, job.commitments);
+        (beliefs.0, commitments.0, roles.0) = (job.beliefs, job.commitments, job.roles);
         inbox.alarm = job.outcome.is_none();
         let Some(outcome) = job.outcome else {
             // The turn never happened. It is taken again in the next frame, on the same news.
-            beliefs.0.roll_back(&setup.library.program, checkpoint);
-            commitments.0.roll_back(old_commitments);
-            (roles.0, inbox.inputs) = (old_roles, job.inputs);
+            if let Some((old_beliefs, old_commitments, old_roles)) = job.undo {
+                beliefs.0.roll_back(&setup.library.program, old_beliefs);
+                commitments.0.roll_back(old_commitments);
+                roles.0 = old_roles;
+            }
+            inbox.inputs = job.inputs;
             inbox.doomed_turns = inbox.doomed_turns.saturating_sub(1);
             inbox.failed_turns += 1;
-            tracing::warn!(agent = %name, frame = now.0, "a turn panicked and was rolled back");
+            tracing::warn!(agent = %name, frame = job.now.0, "a turn panicked and was rolled back");
             log.write(
                 name,
                 What::Panicked { failures: inbox.failed_turns, injected: job.is_doomed },
             );
             if inbox.failed_turns == MAX_FAILED_TURNS {
-                agents.lose(job.agent, term!("retired"), &mut log);
+                agents.lose(job.agent, term!("retired"), log);
             }
-            continue;
+            return;
         };
-        (roles.0, inbox.failed_turns) = (job.roles, 0);
-        log_changes(&mut beliefs.0, &mut inbox, &mut log);
-        if halt.unless(outcome, &setup, name, now).is_none() {
-            continue;
+        inbox.failed_turns = 0;
+        log_changes(&mut beliefs.0, &mut inbox, log);
+        if halt.unless(outcome, setup, name, job.now).is_none() {
+            return;
         }
         for effect in job.effects {
             let allowed = match &mut seat {
@@ -109,7 +132,7 @@ pub(crate) fn deliberate(
             };
             allowed
                 .into_iter()
-                .for_each(|effect| carry_out(effect, name, &mut skills, &mut outbox, &mut log));
+                .for_each(|effect| carry_out(effect, name, &mut skills, &mut outbox, log));
         }
     }
 }

@@ -20,7 +20,7 @@ use crate::radio::Radio;
 use crate::record::{MEASURES, Record};
 use crate::script::Script;
 use crate::truth::{closed, survey};
-use crate::{Agents, Beliefs, Commitments, Event, Fault, Log, Roles, Setup, Skills, Truth};
+use crate::{Agents, Beliefs, Commitments, Event, Fault, Log, Phase, Roles, Setup, Skills, Truth};
 
 /// A world in motion.
 pub struct Episode {
@@ -156,6 +156,18 @@ impl Episode {
             return Err(report);
         }
         Ok(())
+    }
+
+    /// Has `note` called as each phase of a frame ends.
+    pub fn watch_phases(&mut self, note: impl Fn(Phase) + Clone + Send + Sync + 'static) {
+        for (place, phase) in Phase::ALL.into_iter().enumerate() {
+            let note = note.clone();
+            let mark = (move || note(phase)).after(phase);
+            self.schedule.add_systems(match Phase::ALL.get(place + 1) {
+                Some(&next) => mark.before(next),
+                None => mark,
+            });
+        }
     }
 
     /// Adds an event to the world's own.

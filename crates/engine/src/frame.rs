@@ -9,7 +9,10 @@ use consa_logic::{BeliefBase, Frame, Reasoner, Stop};
 use consa_mind::AgentId;
 
 use crate::load::{Blueprint, Report};
-use crate::{act, broadcast, deliberate, monitor, network, play, record, script, sense};
+use crate::{
+    act, broadcast, constraints, deliberate, monitor, network, play, proximity, record, script,
+    sense,
+};
 
 /// The phases of a frame, in order.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +29,12 @@ pub enum Phase {
     Act,
     /// The frame's events are digested, counted and checked.
     Record,
+}
+
+impl Phase {
+    /// Each of them, in order.
+    pub const ALL: [Self; 6] =
+        [Self::Sense, Self::Deliver, Self::Monitor, Self::Deliberate, Self::Act, Self::Record];
 }
 
 /// Where a domain's systems run.
@@ -60,11 +69,11 @@ pub(crate) fn schedule() -> Schedule {
     );
     frame.configure_sets(Body::Physics.in_set(Act).before(act::finish_skills));
     frame.add_systems((
-        (script::happen, sense::feel_jamming, sense::sense_proximity, sense::revise_beliefs)
+        (script::happen, sense::feel_jamming, proximity::sense_proximity, sense::revise_beliefs)
             .chain()
             .in_set(Sense),
         network::deliver.in_set(Deliver),
-        (monitor::check_role_constraints, monitor::detect_conflicts, monitor::watch_for_repair)
+        (constraints::check_role_constraints, monitor::detect_conflicts, monitor::watch_for_repair)
             .chain()
             .in_set(Monitor),
         (play::mind_seats, deliberate::deliberate).chain().in_set(Deliberate),

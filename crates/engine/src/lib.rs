@@ -8,6 +8,7 @@ mod act;
 mod actors;
 mod broadcast;
 mod components;
+mod constraints;
 mod deliberate;
 mod domain;
 mod episode;
@@ -23,6 +24,7 @@ mod network;
 mod outline;
 pub mod play;
 mod populate;
+mod proximity;
 mod radio;
 mod record;
 mod scene;
@@ -35,7 +37,7 @@ mod transport;
 mod truth;
 
 pub use components::{
-    Agents, Beliefs, Commitments, Neighbours, Percept, Percepts, Position, Roles, Skill, Skills,
+    Agents, Beliefs, Commitments, Id, Neighbours, Percept, Percepts, Position, Roles, Skill, Skills,
 };
 pub use domain::{Domain, DomainKind, Surprises, skill};
 pub use episode::{Ending, Episode, Summary};
@@ -45,6 +47,7 @@ pub use frame::{Body, Halt, Phase, Setup};
 pub use invariants::Invariant;
 pub use journal::{Journal, LOG_FORMAT};
 pub use luck::Luck;
+pub use proximity::Torus;
 pub use scene::{Scene, number};
 pub use tabletop::TABLETOP;
 pub use transcript::Transcript;

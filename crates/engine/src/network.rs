@@ -1,11 +1,11 @@
 //! The systems that join minds to their transports, and transports to the radio.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_logic::{Sym, term};
 use consa_mind::{AgentId, Input, Message, Trace};
+use rustc_hash::FxHashMap;
 
 use crate::broadcast::Speech;
 use crate::components::{Id, Inbox};
@@ -86,6 +86,7 @@ pub(crate) fn transmit(
     positions: Query<&Position>,
 ) {
     let now = log.now;
+    let (mut counts, is_spatial) = (FxHashMap::<AgentId, u32>::default(), !positions.is_empty());
     let due = ends.iter().filter(|(outbox, links, ..)| {
         !outbox.messages.is_empty() || !outbox.probes.is_empty() || links.0.is_due(now)
     });
@@ -140,7 +141,7 @@ pub(crate) fn transmit(
         };
         let mut notify =
             |peer, notice| take_notice(notice, me, (peer, agents.name(peer)), &mut inbox, &mut log);
-        let mut counts = BTreeMap::<AgentId, u32>::new();
+        counts.clear();
         for (to, packet) in links.0.poll(now, settings, round_trip, excused, &mut notify) {
             let (kind, message) = match &packet {
                 Packet::Data { payload, .. } => ("data", Some(payload.0)),
@@ -149,7 +150,8 @@ pub(crate) fn transmit(
                 Packet::Probe => ("probe", None),
             };
             let index = *counts.entry(to).and_modify(|count| *count += 1).or_default();
-            let places = [entity, agents.entity(to)].map(|end| positions.get(end).ok().copied());
+            let places = [entity, agents.entity(to)]
+                .map(|end| is_spatial.then(|| positions.get(end).ok().copied())?);
             let fate =
                 radio.send(Flight { from: agent, to, packet }, index, places, settings, *luck, now);
             log.write(me, What::Transmitted { to: agents.name(to), packet: kind, fate, message });

@@ -7,17 +7,20 @@ use consa_mind::AgentId;
 use crate::actors::Actors;
 use crate::broadcast::Speech;
 use crate::components::{Id, Inbox};
+use crate::constraints::Constraints;
 use crate::frame::Halt;
 use crate::invariants::Checker;
 use crate::invariants::declared::Broken;
-use crate::monitor::Breaches;
 use crate::network::{Links, Outbox};
+use crate::proximity::{Proximity, Surroundings};
 use crate::radio::Radio;
 use crate::record::Record;
 use crate::script::Script;
-use crate::sense::{LastSeen, Surroundings};
+use crate::sense::Jammed;
+use crate::truth::Tallies;
 use crate::{
-    Agents, Beliefs, Commitments, Log, Luck, Percepts, Roles, Setup, Skills, Surprises, Truth,
+    Agents, Beliefs, Commitments, Log, Luck, Percepts, Roles, Setup, Skills, Surprises, Torus,
+    Truth,
 };
 
 /// Every resource is replaced, so nothing of an earlier episode's is left in them.
@@ -49,12 +52,13 @@ pub(crate) fn populate(
             commitments,
             Roles::default(),
             Inbox::default(),
-            Breaches::default(),
+            Constraints::default(),
         );
         let body = (
             Percepts::default(),
             Skills::default(),
             Surroundings::default(),
+            Jammed::default(),
             Outbox::default(),
             Speech::default(),
             Links::default(),
@@ -82,7 +86,9 @@ pub(crate) fn populate(
     world.insert_resource(Record::default());
     world.insert_resource(Checker::default());
     world.insert_resource(Broken::default());
-    world.insert_resource(LastSeen::default());
+    world.insert_resource(Proximity::default());
+    world.insert_resource(Torus::default());
+    world.insert_resource(Tallies::default());
     world.insert_resource(Surprises::default());
     setup.domain.install(world, schedule);
     Ok(())

@@ -131,7 +131,8 @@ impl Radio {
             return "lost";
         }
         let mut fly = |source, flight| {
-            let delay = 1 + (luck.uniform(source, now, key) * f64::from(noise.delay)) as u32;
+            let share = if noise.delay > 1 { luck.uniform(source, now, key) } else { 0.0 };
+            let delay = 1 + (share * f64::from(noise.delay)) as u32;
             self.air.entry(now + delay).or_default().push(flight);
         };
         let is_repeated = luck.happens(noise.duplicate, "radio.duplicate", now, key);

@@ -4,17 +4,30 @@ use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
 use bevy_ecs::prelude::*;
-use consa_logic::{Frame, Sym, Term, sym};
+use consa_logic::{Sym, Term, sym};
 use consa_mind::{JointId, Note, Outcome};
+use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::components::Id;
 use crate::invariants::{Checker, Inspection};
+use crate::truth::Tallies;
 use crate::{Log, Position, Setup, Truth, What};
 
 /// The measures that every world has, in the order of [`Record::counts`].
 pub(crate) const MEASURES: [&str; 7] =
     ["messages", "transmissions", "conflicts", "negotiations", "resolved", "repairs", "violations"];
+
+/// The same, by name.
+enum Measure {
+    Messages,
+    Transmissions,
+    Conflicts,
+    Negotiations,
+    Resolved,
+    Repairs,
+    Violations,
+}
 
 /// What is kept of the frames gone by.
 #[derive(Resource, Default)]
@@ -23,20 +36,38 @@ pub(crate) struct Record {
     pub(crate) counts: [u64; MEASURES.len()],
     /// How many have committed to each negotiation that has not ended.
     negotiations: BTreeMap<JointId, u32>,
-    breaches: Vec<(Frame, Option<Sym>, Option<Sym>)>,
+    /// Who has found itself too near to whom in this frame.
+    breaches: FxHashSet<(Option<Sym>, Option<Sym>)>,
 }
 
-/// A hash of events that does not depend on the machine's word size.
+/// A hash of events that does not depend on the machine's word size. Events are many small writes,
+/// which are far quicker hashed together.
 #[derive(Default, Clone)]
-pub(crate) struct Digest(Xxh3);
+pub(crate) struct Digest {
+    hash: Xxh3,
+    pending: Vec<u8>,
+}
+
+impl Digest {
+    fn flush(&mut self) {
+        self.hash.update(&self.pending);
+        self.pending.clear();
+    }
+}
 
 impl Hasher for Digest {
     fn finish(&self) -> u64 {
-        self.0.digest()
+        let mut all = self.clone();
+        all.flush();
+        all.hash.digest()
     }
 
+    #[inline]
     fn write(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
+        self.pending.extend_from_slice(bytes);
+        if self.pending.len() > 4096 {
+            self.flush();
+        }
     }
 
     fn write_usize(&mut self, n: usize) {
@@ -53,40 +84,37 @@ impl Record {
     pub(crate) fn take(&mut self, event: &crate::Event) {
         event.hash(&mut self.digest);
         let measure = match &event.what {
-            What::Said { .. } => "messages",
-            What::Transmitted { .. } => "transmissions",
+            What::Said { .. } => Measure::Messages,
+            What::Transmitted { .. } => Measure::Transmissions,
             What::Breached { with, .. } => {
                 // Two who find in one frame that they are too near each other have one conflict.
-                self.breaches.retain(|&(frame, ..)| frame == event.frame);
-                self.breaches.push((event.frame, event.agent, Some(*with)));
-                if event.agent != Some(*with)
-                    && self.breaches.contains(&(event.frame, Some(*with), event.agent))
+                self.breaches.insert((event.agent, Some(*with)));
+                if event.agent != Some(*with) && self.breaches.contains(&(Some(*with), event.agent))
                 {
                     return;
                 }
-                "conflicts"
+                Measure::Conflicts
             }
-            What::Mind(Note::Conflict { .. }) => "conflicts",
+            What::Mind(Note::Conflict { .. }) => Measure::Conflicts,
             // A negotiation is opened once a second member takes it on.
             What::Mind(Note::Committed { plan, instance }) if is_negotiation(plan) => {
                 let members = self.negotiations.entry(*instance).or_default();
                 *members += 1;
-                if *members == 2 { "negotiations" } else { return }
+                if *members == 2 { Measure::Negotiations } else { return }
             }
-            What::Mind(Note::Ended { instance, outcome, alone: false, .. }) => {
+            What::Mind(Note::Ended { instance, outcome, alone: false, plan, .. })
+                if is_negotiation(plan) =>
+            {
                 match self.negotiations.remove(instance) {
-                    Some(2..) if *outcome == Outcome::Achieved => "resolved",
+                    Some(2..) if *outcome == Outcome::Achieved => Measure::Resolved,
                     _ => return,
                 }
             }
-            What::Mind(Note::Repaired { .. } | Note::Recruited { .. }) => "repairs",
-            What::Violated { .. } => "violations",
+            What::Mind(Note::Repaired { .. } | Note::Recruited { .. }) => Measure::Repairs,
+            What::Violated { .. } => Measure::Violations,
             _ => return,
         };
-        self.counts[MEASURES
-            .iter()
-            .position(|&name| name == measure)
-            .expect("it is one of the measures")] += 1;
+        self.counts[measure as usize] += 1;
     }
 }
 
@@ -94,7 +122,7 @@ pub(crate) fn record(
     setup: Res<Setup>,
     mut log: ResMut<Log>,
     mut record: ResMut<Record>,
-    mut truth: ResMut<Truth>,
+    (mut truth, mut tallies): (ResMut<Truth>, ResMut<Tallies>),
     mut checker: ResMut<Checker>,
     inspection: Inspection<'_, '_>,
     positions: Query<(&Position, &Id)>,
@@ -106,7 +134,8 @@ pub(crate) fn record(
     if !positions.is_empty() {
         record.digest.write_u64(positions.iter().map(place).fold(0, u64::wrapping_add));
     }
-    checker.check_frame(&mut log, &inspection);
+    checker.check_frame(&mut log, &inspection, &mut tallies);
+    record.breaches.clear();
     for event in &log.events {
         record.take(event);
         truth.chronicle(&setup, event);

@@ -1,48 +1,32 @@
-//! The engine's own sensors, and the revision of beliefs by percepts.
-
-use std::sync::Arc;
+//! Feeling a jam, and the revision of beliefs by percepts.
 
 use bevy_ecs::prelude::*;
 use consa_logic::{BeliefBase, Change, Origin, Program, Strength, term};
-use consa_mind::{AgentId, Blip, Spacing};
-use rstar::RTree;
-use rstar::primitives::GeomWithData;
 
 use crate::components::{Id, Inbox};
-
 use crate::radio::Radio;
-use crate::{Agents, Beliefs, Log, Neighbours, Percept, Percepts, Position, Roles, Setup, What};
+use crate::{Agents, Beliefs, Log, Percept, Percepts, Position, Setup, What};
 
-/// What an agent's radio and proximity sensor have found.
+/// Whether an agent's radio is jammed.
 #[derive(Component, Default)]
-pub(crate) struct Surroundings {
-    pub(crate) is_jammed: bool,
-    /// The agents within the range of its role constraints, nearest first, with their distances.
-    pub(crate) nearby: Vec<(AgentId, f64)>,
-    /// Where everyone is, for an agent that must find room among them.
-    pub(crate) radar: Option<Arc<[Option<Blip>]>>,
-}
-
-/// What the proximity sensor showed a frame ago.
-#[derive(Resource, Default)]
-pub(crate) struct LastSeen(Arc<[Option<Blip>]>);
+pub(crate) struct Jammed(bool);
 
 /// An agent can tell that it is being jammed.
 pub(crate) fn feel_jamming(
     agents: Res<Agents>,
     radio: Res<Radio>,
     log: Res<Log>,
-    mut bodies: Query<(&mut Surroundings, &mut Percepts, Option<&Position>)>,
+    mut bodies: Query<(&mut Jammed, &mut Percepts, Option<&Position>)>,
 ) {
     if !radio.has_been_jammed() {
         return;
     }
     for (agent, entity) in agents.living() {
-        let Ok((mut surroundings, mut percepts, position)) = bodies.get_mut(entity) else {
+        let Ok((mut was_jammed, mut percepts, position)) = bodies.get_mut(entity) else {
             continue;
         };
         let is_jammed = radio.jams(position.copied(), log.now);
-        if std::mem::replace(&mut surroundings.is_jammed, is_jammed) != is_jammed {
+        if std::mem::replace(&mut was_jammed.0, is_jammed) != is_jammed {
             let fact = term!("jammed", agents.name(agent));
             percepts.0.push(if is_jammed {
                 Percept::in_view(fact, Strength::High, log.now)
@@ -50,52 +34,6 @@ pub(crate) fn feel_jamming(
                 Percept::Gone(fact)
             });
         }
-    }
-}
-
-/// The proximity sensor. It owns the spatial index, which is built only while a role needs it.
-pub(crate) fn sense_proximity(
-    agents: Res<Agents>,
-    positions: Query<&Position>,
-    mut sensors: Query<(&Position, &Roles, &mut Surroundings, &Id), Without<Neighbours>>,
-    mut last_seen: ResMut<LastSeen>,
-) {
-    let mut index = None;
-    let before = std::mem::take(&mut last_seen.0);
-    for (&own, roles, mut surroundings, &Id(agent)) in
-        sensors.iter_mut().filter(|(.., id)| agents.is_alive(id.0))
-    {
-        surroundings.nearby.clear();
-        surroundings.radar = None;
-        let constraints = roles.0.held.iter().flat_map(|role| &role.constraints);
-        let Some(range) = constraints
-            .filter_map(|constraint| Some(Spacing::of(&constraint.term)?.least))
-            .reduce(f64::max)
-        else {
-            continue;
-        };
-        let index = index.get_or_insert_with(|| {
-            let blip = |(other, entity): (AgentId, Entity)| {
-                let position = positions.get(entity).ok().filter(|_| agents.is_alive(other))?.0;
-                let earlier = before.get(other.index()).copied().flatten();
-                Some(Blip {
-                    position,
-                    is_moving: earlier.is_some_and(|earlier| earlier.position != position),
-                })
-            };
-            last_seen.0 = agents.all().map(blip).collect();
-            let placed = agents.living().filter_map(|(other, entity)| {
-                Some(GeomWithData::new(positions.get(entity).ok()?.0, other))
-            });
-            RTree::bulk_load(placed.collect())
-        });
-        surroundings.radar = Some(last_seen.0.clone());
-        let near =
-            index.locate_within_distance(own.0, range * range).filter(|other| other.data != agent);
-        surroundings
-            .nearby
-            .extend(near.map(|other| (other.data, own.distance(Position(*other.geom())))));
-        surroundings.nearby.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
     }
 }
 

@@ -46,7 +46,8 @@ pub(crate) enum Notice<T> {
 
 /// One agent's end of all its links.
 pub(crate) struct Transport<T> {
-    links: BTreeMap<AgentId, Link<T>>,
+    /// In the order of the peers.
+    links: Vec<(AgentId, Link<T>)>,
     /// No link has anything to do before this frame.
     next_due: Frame,
 }
@@ -74,27 +75,20 @@ struct Link<T> {
 
 impl<T> Default for Transport<T> {
     fn default() -> Self {
-        Self { links: BTreeMap::new(), next_due: Frame::NEVER }
+        Self { links: Vec::new(), next_due: Frame::NEVER }
     }
 }
 
 impl<T: Clone> Transport<T> {
     fn link(&mut self, peer: AgentId) -> &mut Link<T> {
         self.next_due = Frame(0);
-        self.links.entry(peer).or_insert_with(|| Link {
-            unacknowledged: VecDeque::new(),
-            floor: 0,
-            sent: 0,
-            retry_at: Frame::NEVER,
-            retries: 0,
-            expected: 0,
-            early: BTreeMap::new(),
-            owes_ack: false,
-            datagrams: VecDeque::new(),
-            datagrams_sent: 0,
-            heard: VecDeque::new(),
-            probing: None,
-        })
+        let place =
+            self.links.binary_search_by_key(&peer, |&(peer, _)| peer).unwrap_or_else(|place| {
+                self.links.reserve_exact(if self.links.len() < 8 { 1 } else { 0 });
+                self.links.insert(place, (peer, Link::new()));
+                place
+            });
+        &mut self.links[place].1
     }
 
     pub(crate) fn send(&mut self, peer: AgentId, payload: T) {
@@ -112,12 +106,14 @@ impl<T: Clone> Transport<T> {
 
     /// Whether no message waits to be sent or acknowledged. Probes do not count.
     pub(crate) fn is_quiet(&self) -> bool {
-        self.links.values().all(|link| link.unacknowledged.is_empty() && link.datagrams.is_empty())
+        self.links
+            .iter()
+            .all(|(_, link)| link.unacknowledged.is_empty() && link.datagrams.is_empty())
     }
 
     /// The peers that are taken to be unreachable.
     pub(crate) fn unreachable(&self) -> impl Iterator<Item = AgentId> {
-        self.links.iter().filter(|(_, link)| link.probing.is_some()).map(|(&peer, _)| peer)
+        self.links.iter().filter(|(_, link)| link.probing.is_some()).map(|&(peer, _)| peer)
     }
 
     pub(crate) fn is_due(&self, now: Frame) -> bool {
@@ -157,7 +153,10 @@ impl<T: Clone> Transport<T> {
             }
             Packet::Data { number, floor, payload } => {
                 link.owes_ack = true;
-                if number >= link.expected {
+                if number == link.expected && link.early.is_empty() {
+                    link.expected = floor.max(number + 1);
+                    return notify(Notice::Delivered(payload));
+                } else if number >= link.expected {
                     link.early.insert(number, payload);
                 }
                 // Gaps below the floor will never be filled, and their sender knows it.
@@ -191,11 +190,13 @@ impl<T: Clone> Transport<T> {
         let limit = if radio.bandwidth == 0 { usize::MAX } else { radio.bandwidth as usize };
         let mut packets = Vec::new();
         // Acknowledgements go first, then new messages, so that retries cannot crowd them out.
-        for (&peer, link) in self.links.iter_mut().filter(|(_, link)| link.owes_ack).take(limit) {
+        for &mut (peer, ref mut link) in
+            self.links.iter_mut().filter(|(_, link)| link.owes_ack).take(limit)
+        {
             link.owes_ack = false;
             packets.push((peer, Packet::Ack(link.expected)));
         }
-        for (&peer, link) in &mut self.links {
+        for &mut (peer, ref mut link) in &mut self.links {
             while link.sent < link.unacknowledged.len() && packets.len() < limit {
                 if link.sent == 0 {
                     (link.retry_at, link.retries) = (now + round_trip(peer), 0);
@@ -214,7 +215,7 @@ impl<T: Clone> Transport<T> {
             }
         }
         self.next_due = Frame::NEVER;
-        for (&peer, link) in &mut self.links {
+        for &mut (peer, ref mut link) in &mut self.links {
             if link.sent > 0 && link.retry_at <= now && packets.len() < limit {
                 let is_excused = excused(peer);
                 if !is_excused && link.retries >= radio.retries {
@@ -243,6 +244,23 @@ impl<T: Clone> Transport<T> {
 }
 
 impl<T: Clone> Link<T> {
+    fn new() -> Self {
+        Self {
+            unacknowledged: VecDeque::new(),
+            floor: 0,
+            sent: 0,
+            retry_at: Frame::NEVER,
+            retries: 0,
+            expected: 0,
+            early: BTreeMap::new(),
+            owes_ack: false,
+            datagrams: VecDeque::new(),
+            datagrams_sent: 0,
+            heard: VecDeque::new(),
+            probing: None,
+        }
+    }
+
     fn data(&self, position: usize) -> Packet<T> {
         Packet::Data {
             number: self.floor + position as u64,

@@ -1,17 +1,21 @@
 //! The ground truth, as facts. Only physics, sensors, events and measures read it.
 
+use std::collections::BTreeMap;
+
 use bevy_ecs::prelude::{Mut, Resource, World};
 use consa_logic::{
-    Belief, BeliefBase, Bindings, Change, Checkpoint, Frame, Key, Origin, Reasoner, Stop, Term,
-    sym, term,
+    Belief, BeliefBase, Bindings, Change, Checkpoint, Frame, Key, Origin, Reasoner, Stop, Sym,
+    Term, sym, term,
 };
-use consa_mind::{Logic, Note};
+use consa_mind::{Logic, Note, Outcome};
 
 use crate::load::Blueprint;
 use crate::{Agents, Beliefs, Event, Setup, What};
 
 /// The predicates that state what has happened. Each is kept only if the world reads it.
-pub(crate) const HISTORY: [(&str, u32); 20] = [
+pub(crate) const HISTORY: [(&str, u32); 22] = [
+    ("frames_in_breach", 1),
+    ("times_achieved", 2),
     ("episode", 1),
     ("drawn", 2),
     ("alive", 1),
@@ -51,10 +55,35 @@ impl Default for Truth {
     }
 }
 
-/// States what frames do not keep up to date: the domain's figures, and what agents believe.
+/// Counts that would be too many to keep as a fact for each.
+#[derive(Resource, Default)]
+pub(crate) struct Tallies {
+    /// Summed over agents: the frames in which one was in breach of a role constraint.
+    pub(crate) frames_in_breach: u64,
+    /// For each team plan: how many instances of it a team has ended as achieved.
+    pub(crate) times_achieved: BTreeMap<Term, u64>,
+}
+
+/// States what frames do not keep up to date: the domain's figures, the tallies, and what agents believe.
 pub(crate) fn survey(world: &mut World) {
     let setup = world.resource::<Setup>().clone();
     setup.domain.conclude(world);
+    world.resource_scope(|world, mut truth: Mut<'_, Truth>| {
+        let Tallies { frames_in_breach, times_achieved } = world.resource();
+        let [frames, times] = [
+            term!("frames_in_breach", Term::Var(0)),
+            term!("times_achieved", Term::Var(0), Term::Var(1)),
+        ];
+        let achieved = times_achieved
+            .iter()
+            .map(|(plan, &times)| term!("times_achieved", plan, Term::Int(times as i64)));
+        let fresh = [
+            term!("~", frames),
+            term!("~", times),
+            term!("frames_in_breach", Term::Int(*frames_in_breach as i64)),
+        ];
+        fresh.into_iter().chain(achieved).for_each(|fact| truth.state_if_read(&setup, &fact));
+    });
     if !setup.library.read.contains(&Key::new(sym!("believes"), 2)) {
         return;
     }
@@ -138,43 +167,49 @@ impl Truth {
 
     /// Adds an event to the history.
     pub(crate) fn chronicle(&mut self, setup: &Blueprint, event: &Event) {
-        let agent = || event.agent.map_or_else(|| term!("nobody"), Term::from);
-        let outcome_of = |outcome: consa_mind::Outcome, plan: &Term| {
-            Term::new(outcome.term().name().expect("an outcome is an atom"), [plan.clone()])
-        };
-        let facts = match &event.what {
+        let agent = event.agent.map_or_else(|| term!("nobody"), Term::from);
+        // A fact is built only if its predicate is read.
+        macro_rules! state {
+            ($name:expr, $($arg:expr),+) => {
+                if setup.history.contains(&$name) {
+                    self.state_if_read(setup, &Term::new($name, [$(Term::from($arg)),+]));
+                }
+            };
+        }
+        let name_of =
+            |outcome: &Outcome| -> Sym { outcome.term().name().expect("an outcome is an atom") };
+        match &event.what {
             What::Lost { .. } => {
-                [Some(term!("~", term!("alive", agent()))), Some(term!("lost", agent()))]
+                self.state_if_read(setup, &term!("~", term!("alive", &agent)));
+                state!(sym!("lost"), agent);
             }
             What::Said { utterance, .. } => {
-                [Some(term!("said", agent(), utterance.name(), utterance.content())), None]
+                state!(sym!("said"), agent, utterance.name(), utterance.content())
             }
-            What::Acted { action } => [Some(term!("acted", agent(), action)), None],
-            What::Happened { fact } => [Some(term!("happened", fact)), None],
-            What::Mind(Note::Committed { plan, .. }) => {
-                [Some(term!("committed", agent(), plan)), None]
+            What::Acted { action } => state!(sym!("acted"), agent, action),
+            What::Happened { fact } => state!(sym!("happened"), fact),
+            What::Mind(Note::Committed { plan, .. }) => state!(sym!("committed"), agent, plan),
+            What::Mind(Note::Ended { plan, outcome, .. }) => {
+                state!(sym!("ended"), agent, plan, outcome.term());
+                state!(name_of(outcome), plan);
             }
-            What::Mind(Note::Ended { plan, outcome, .. }) => [
-                Some(term!("ended", agent(), plan, outcome.term())),
-                Some(outcome_of(*outcome, plan)),
-            ],
             What::Mind(Note::Dropped { intention, outcome, .. }) => {
-                [Some(outcome_of(*outcome, intention)), None]
+                state!(name_of(outcome), intention)
             }
-            What::Mind(Note::Took { role, .. }) => [Some(term!("took", agent(), role)), None],
-            What::Mind(Note::Repaired { role, .. }) => [Some(term!("repaired", role)), None],
-            What::Mind(Note::Succeeded { .. }) => [Some(term!("succeeded", agent())), None],
+            What::Mind(Note::Took { role, .. }) => state!(sym!("took"), agent, role),
+            What::Mind(Note::Repaired { role, .. }) => state!(sym!("repaired"), role),
+            What::Mind(Note::Succeeded { .. }) => state!(sym!("succeeded"), agent),
             What::Mind(Note::Recruited { role, recruit, .. }) => {
-                [Some(term!("repaired", role)), Some(term!("recruited", *recruit, role))]
+                state!(sym!("repaired"), role);
+                state!(sym!("recruited"), *recruit, role);
             }
             What::Mind(Note::Formed { job, initiator, team, plan, .. }) => {
-                [Some(term!("formed", job, initiator, team, plan)), None]
+                state!(sym!("formed"), job, initiator, team, plan)
             }
             What::Mind(Note::Closed { auction, outcome, bids, .. }) => {
-                [Some(term!("auctioned", auction, outcome, *bids)), None]
+                state!(sym!("auctioned"), auction, outcome, *bids)
             }
-            _ => return,
-        };
-        facts.iter().flatten().for_each(|fact| self.state_if_read(setup, fact));
+            _ => {}
+        }
     }
 }

@@ -199,6 +199,9 @@ impl BeliefBase {
         if belief.source() == Some(self.owner) {
             return;
         }
+        if belief.fact.is_ground() && belief.fact.name().is_some_and(|name| name.word().is_none()) {
+            return self.revise(program, belief);
+        }
         let formula = modal::normalise(&belief.fact, self.owner);
         for literal in formula.operands(sym!(",")) {
             self.revise(program, Belief { fact: literal.canonical(), ..belief.clone() });
@@ -235,8 +238,17 @@ impl BeliefBase {
             self.journal.push(Edit::Contested(Box::new([new.clone(), old.clone()])));
         }
         let defeated = fact.split(sym!("defeated")).map(|[defeated]| defeated.clone());
-        let unsettled =
-            rivals.iter().map(|&at| self.belief(at).fact.clone()).chain(defeated).collect();
+        // Usually a reading only replaces its source's last, and there is nothing to weigh or withdraw.
+        let is_plain = self.supported == 0
+            && defeated.is_none()
+            && self.facts.relation(key.opposite()).is_none()
+            && rivals.iter().all(|&at| self.belief(at).source() == new.source());
+        let unsettled = rivals
+            .iter()
+            .filter(|_| !is_plain)
+            .map(|&at| self.belief(at).fact.clone())
+            .chain(defeated)
+            .collect();
         for &at in rivals.iter().rev() {
             if self.belief(at).source() == new.source() {
                 self.remove(at);
@@ -245,8 +257,10 @@ impl BeliefBase {
         let at = (key, self.facts.relation(key).map_or(0, |relation| relation.rows().len()));
         self.journal.push(Edit::Added(at, new.clone()));
         self.put(at, new);
-        self.rank(program, &fact);
-        self.settle(program, unsettled);
+        if !is_plain {
+            self.rank(program, &fact);
+            self.settle(program, unsettled);
+        }
     }
 
     /// Withdraws every belief that unifies with `pattern` and passes `chosen`, and whatever
@@ -347,10 +361,15 @@ impl BeliefBase {
                 .iter()
                 .enumerate()
                 .map(|(column, arg)| is_subject(column).then_some(arg));
-            for position in relation.candidates(known) {
+            for position in
+                if subject.is_some() { relation.candidates(known) } else { relation.alike(atom) }
+            {
                 let other = &relation.rows()[position].belief.fact;
                 let mut pairs = atom.args().iter().zip(modal::atom(other).0.args()).enumerate();
-                let same_operators = || modal::with_core(other, modal::core(fact).clone()) == *fact;
+                let same_operators = || {
+                    !modal::is_modal(other) && !modal::is_modal(fact)
+                        || modal::with_core(other, modal::core(fact).clone()) == *fact
+                };
                 if pairs.all(|(column, (a, b))| !is_subject(column) || a == b) && same_operators() {
                     found.push((key, position));
                 }
@@ -358,7 +377,7 @@ impl BeliefBase {
         }
         if let Some(relation) = self.facts.relation(key.opposite()) {
             let contrary = modal::contrary(fact);
-            let rows = relation.candidates(atom.args().iter().map(Some));
+            let rows = relation.alike(atom);
             found.extend(
                 rows.filter(|&row| relation.rows()[row].belief.fact == contrary)
                     .map(|row| (key.opposite(), row)),

@@ -2,13 +2,15 @@
 
 use std::cell::Cell;
 
+use smallvec::SmallVec;
+
 use crate::{Term, deep, term};
 
 /// Values for numbered variables, which can be undone back to a mark.
 #[derive(Clone, Debug, Default)]
 pub struct Bindings {
     slots: Vec<Option<Term>>,
-    trail: Vec<u32>,
+    trail: SmallVec<[u32; 6]>,
     oversized: bool,
 }
 
@@ -21,7 +23,14 @@ pub(crate) struct Mark {
 impl Bindings {
     /// Bindings in which variables `0..variables` exist and are free.
     pub fn new(variables: u32) -> Self {
-        Self { slots: vec![None; variables as usize], ..Self::default() }
+        Self::with_room(variables, 0)
+    }
+
+    /// The same, with room to import `more` variables.
+    pub(crate) fn with_room(variables: u32, more: u32) -> Self {
+        let mut slots = Vec::with_capacity((variables + more) as usize);
+        slots.resize_with(variables as usize, || None);
+        Self { slots, ..Self::default() }
     }
 
     /// Gives the variables of a term from another scope new numbers in this one.
@@ -42,8 +51,10 @@ impl Bindings {
 
     /// Unifies two terms, with the occurs check. A failure may leave some variables bound.
     pub fn unify(&mut self, a: &Term, b: &Term) -> bool {
-        if a.is_ground() && b.is_ground() {
-            return a == b;
+        if b.is_ground() {
+            return self.match_ground(a, b);
+        } else if a.is_ground() {
+            return self.match_ground(b, a);
         }
         for (side, other) in [(a, b), (b, a)] {
             if let Term::Var(n) = *side {
@@ -55,7 +66,44 @@ impl Bindings {
         }
         a.name() == b.name()
             && a.args().len() == b.args().len()
-            && deep(|| a.args().iter().zip(b.args()).all(|(a, b)| self.unify(a, b)))
+            && a.descend(|| a.args().iter().zip(b.args()).all(|(a, b)| self.unify(a, b)))
+    }
+
+    /// Unifies with a term that has no variables, as most facts and answers are.
+    #[inline]
+    fn match_ground(&mut self, pattern: &Term, value: &Term) -> bool {
+        let Term::Var(n) = *pattern else {
+            return if pattern.is_ground() {
+                pattern == value
+            } else {
+                self.match_args(pattern, value)
+            };
+        };
+        match &mut self.slots[n as usize] {
+            Some(held) if held.is_ground() => held == value,
+            Some(held) => {
+                let held = held.clone();
+                deep(|| self.unify(&held, value))
+            }
+            free => {
+                free.get_or_insert_with(|| value.clone());
+                self.oversized |= value.size() > Term::MAX_SIZE;
+                self.trail.push(n);
+                true
+            }
+        }
+    }
+
+    fn match_args(&mut self, pattern: &Term, value: &Term) -> bool {
+        let (patterns, values) = (pattern.args(), value.args());
+        pattern.name() == value.name()
+            && patterns.len() == values.len()
+            && pattern.descend(|| {
+                patterns
+                    .iter()
+                    .zip(values)
+                    .all(|(pattern, value)| self.match_ground(pattern, value))
+            })
     }
 
     fn bind(&mut self, variable: u32, value: &Term) -> bool {
@@ -99,7 +147,9 @@ impl Bindings {
             Some(left) => fuel.set(left),
             None => return term!("..."),
         }
-        term.map_args(|arg| self.resolve_within(arg, fuel))
+        // A bound variable can lead on to a term of any depth, so the stack is checked once it is deep.
+        let resolve = || term.map_args(|arg| self.resolve_within(arg, fuel));
+        if fuel.get() < Term::MAX_SIZE - 16 { deep(resolve) } else { resolve() }
     }
 
     /// Whether some variable was bound to a term over [`Term::MAX_SIZE`].
@@ -112,14 +162,27 @@ impl Bindings {
     }
 
     pub(crate) fn undo(&mut self, mark: Mark) {
-        for variable in self.trail.drain(mark.trail..) {
+        for &variable in &self.trail[mark.trail..] {
             self.slots[variable as usize] = None;
         }
+        self.trail.truncate(mark.trail);
         self.slots.truncate(mark.slots);
     }
 
     /// Whether two terms from different scopes unify.
     pub fn can_unify(a: &Term, b: &Term) -> bool {
-        Self::new(a.variables()).unify_foreign(a, b)
+        if a.is_ground() && b.is_ground() {
+            return a == b;
+        }
+        !Self::clash(a, b) && Self::with_room(a.variables(), b.variables()).unify_foreign(a, b)
+    }
+
+    /// Whether a glance at their arguments shows that two terms cannot unify.
+    pub fn clash(a: &Term, b: &Term) -> bool {
+        a.args().iter().zip(b.args()).any(|pair| match pair {
+            (Term::Var(_), _) | (_, Term::Var(_)) => false,
+            (a @ Term::Compound(_), b) | (b, a @ Term::Compound(_)) => a.name() != b.name(),
+            (a, b) => a != b,
+        })
     }
 }

@@ -10,6 +10,7 @@ mod belief;
 mod bindings;
 mod builtin;
 mod display;
+mod distinct;
 mod entail;
 mod frame;
 mod lexer;

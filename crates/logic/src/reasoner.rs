@@ -1,10 +1,8 @@
 //! Asking questions of a program and a belief base.
 
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
+use crate::distinct::Distinct;
 use crate::search::Search;
 use crate::{BeliefBase, Frame, Place, Program, Proof, Strength, Term, term};
 
@@ -128,19 +126,32 @@ impl<'a> Reasoner<'a> {
         if answers.len() < 2 {
             return Ok(answers);
         }
-        let mut known = FxHashMap::<Term, usize>::default();
-        for answer in std::mem::take(&mut answers) {
-            match known.entry(answer.instance.canonical()) {
-                Entry::Vacant(entry) => {
-                    entry.insert(answers.len());
-                    answers.push(answer);
+        // The distinct answers are gathered at the front. Any with variables are compared in canonical form.
+        let (mut known, mut kept) = (Distinct::with_capacity(answers.len()), 0);
+        let is_open = answers.iter().any(|answer| !answer.instance.is_ground());
+        let mut keys: Vec<Term> = answers
+            .iter()
+            .take_while(|_| is_open)
+            .map(|answer| answer.instance.canonical())
+            .collect();
+        for next in 0..answers.len() {
+            let key = |position: usize| keys.get(position).unwrap_or(&answers[position].instance);
+            let place = match known.find(key(next), kept, key, |found| found.is_none()) {
+                Some(earlier) if answers[earlier].strength >= answers[next].strength => continue,
+                Some(earlier) => earlier,
+                None => {
+                    kept += 1;
+                    kept - 1
                 }
-                Entry::Occupied(entry) if answers[*entry.get()].strength < answer.strength => {
-                    answers[*entry.get()] = answer
+            };
+            if place != next {
+                answers.swap(place, next);
+                if is_open {
+                    keys.swap(place, next);
                 }
-                Entry::Occupied(_) => {}
             }
         }
+        answers.truncate(kept);
         Ok(answers)
     }
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::builtin::{self, Word};
 use crate::store::{Relation, Row};
 use crate::table::Tables;
@@ -18,8 +20,10 @@ pub(crate) struct Search<'a> {
     /// The count of live terms at which the query has used up its memory.
     ceiling: i64,
     has_defeats: bool,
+    /// The disjunctions that are given, and those that are believed.
+    pub(crate) disjunctions: [Option<&'a Relation>; 2],
     /// The solutions gathered so far by each enclosing `\+`, aggregate or query.
-    gathered: Vec<Vec<Answer>>,
+    gathered: SmallVec<[Vec<Answer>; 3]>,
 }
 
 /// One attempt at a rule's body, or at the query.
@@ -74,7 +78,10 @@ impl<'a> Branch<'a> {
     }
 
     fn evaluate(&self, expression: &Term) -> Result<Term, Exit> {
-        evaluate(&self.resolve(expression)?).map_err(|cause| self.stop(cause))
+        match self.bindings.walk(expression) {
+            number @ Term::Int(_) => Ok(number.clone()),
+            expression => evaluate(&self.resolve(expression)?).map_err(|cause| self.stop(cause)),
+        }
     }
 }
 
@@ -91,13 +98,16 @@ impl<'a> Search<'a> {
         only_first: bool,
     ) -> Result<Vec<Answer>, Stop> {
         let has_defeats = view.heed_defeats && view.beliefs.facts.relation(Key::defeat()).is_some();
+        let disjunctions = [&view.program.facts, &view.beliefs.facts]
+            .map(|facts| facts.relation(Key::disjunction()));
         let mut search = Self {
             view,
             tables: Tables::default(),
             steps: 0,
             ceiling: Term::live() + most_held(view) as i64,
             has_defeats,
-            gathered: Vec::new(),
+            disjunctions,
+            gathered: SmallVec::new(),
         };
         let mut branch =
             Branch::new(Bindings::new(template.variables().max(goal.variables())), None);
@@ -107,6 +117,7 @@ impl<'a> Search<'a> {
         })
     }
 
+    #[inline]
     pub(crate) fn step(&mut self, branch: &Branch<'a>) -> Flow {
         self.steps += 1;
         match () {
@@ -150,11 +161,16 @@ impl<'a> Search<'a> {
                     strength: branch.strength,
                     proofs: branch.premises.clone(),
                 };
-                self.gathered.last_mut().expect("a gathering is open").push(answer);
-                self.ceiling -= 1;
+                self.keep(answer);
                 if only_first { Err(Exit::Enough) } else { Ok(()) }
             }
         }
+    }
+
+    /// Adds an answer to the innermost gathering.
+    pub(crate) fn keep(&mut self, answer: Answer) {
+        self.gathered.last_mut().expect("a gathering is open").push(answer);
+        self.ceiling -= 1;
     }
 
     /// Goes on to `rest` if `attempt` succeeds, resting on `proofs`; then undoes it all.
@@ -191,9 +207,12 @@ impl<'a> Search<'a> {
         branch: &mut Branch<'a>,
         attempt: impl FnOnce(&mut Bindings) -> bool,
     ) -> Flow {
-        let basis =
-            if Word::of(goal) == Some(Word::Unprovable) { Basis::Absence } else { Basis::Computed };
         self.proceed(rest, branch, Strength::High, attempt, |bindings, premises| {
+            let basis = if Word::of(goal) == Some(Word::Unprovable) {
+                Basis::Absence
+            } else {
+                Basis::Computed
+            };
             premises.push(Arc::new(Proof {
                 claim: bindings.resolve(goal),
                 strength: Strength::High,
@@ -289,6 +308,9 @@ impl<'a> Search<'a> {
         branch: &mut Branch<'a>,
     ) -> Flow {
         let Some(first) = self.gather(condition, condition, true, branch)?.pop() else {
+            if !self.view.explain {
+                return self.solve(&Goals::Then(otherwise, rest), branch);
+            }
             return self.computed(
                 &term!("\\+", condition),
                 &Goals::Then(otherwise, rest),
@@ -380,7 +402,7 @@ impl<'a> Search<'a> {
     }
 
     fn has_disjunctions(&self) -> bool {
-        self.relations(Key::disjunction()).iter().any(Option::is_some)
+        self.disjunctions.iter().any(Option::is_some)
     }
 
     /// Solves a literal with no modal operator: straight from its facts if nothing else can
@@ -393,15 +415,13 @@ impl<'a> Search<'a> {
         branch: &mut Branch<'a>,
     ) -> Flow {
         let derived = self.view.program.rules.contains_key(&key) || self.has_disjunctions();
-        let relation = match self.relations(key) {
-            [None, None] if !derived => return Ok(()),
-            [Some(only), None] | [None, Some(only)] if !derived && only.is_regular() => only,
+        let relation = match (!derived).then(|| self.relations(key)) {
+            Some([None, None]) => return Ok(()),
+            Some([Some(only), None] | [None, Some(only)]) if only.is_regular() => only,
             _ => return self.call_tabled(&branch.resolve(goal)?, rest, branch),
         };
-        let known =
-            modal::atom(goal).0.args().iter().map(|arg| Some(branch.bindings.walk(arg).clone()));
-        let known: smallvec::SmallVec<[Option<Term>; 4]> = known.collect();
-        for position in relation.candidates(known.iter().map(Option::as_ref)) {
+        let known = modal::atom(goal).0.args().iter().map(|arg| Some(branch.bindings.walk(arg)));
+        for position in relation.candidates(known) {
             let row = &relation.rows()[position];
             let belief = &row.belief;
             let is_seen = self.sees(row) && !self.is_defeated(&belief.fact);

@@ -28,11 +28,28 @@ pub(crate) struct Relation {
     rows: Vec<Row>,
     /// How many rows have modal operators or variables.
     irregular: usize,
-    /// One index an argument, each built when a query first needs it.
+    /// One index an argument, and a last one for them all together, each built when a query first needs it.
     indexes: OnceLock<Box<[OnceLock<Index>]>>,
 }
 
 type Index = FxHashMap<u64, SmallVec<[u32; 2]>>;
+
+/// Positions of rows, in order.
+pub(crate) enum Candidates<'r> {
+    All(std::ops::Range<usize>),
+    Listed(std::slice::Iter<'r, u32>),
+}
+
+impl Iterator for Candidates<'_> {
+    type Item = usize;
+
+    fn next(&mut self) -> Option<usize> {
+        match self {
+            Self::All(rows) => rows.next(),
+            Self::Listed(rows) => rows.next().map(|&position| position as usize),
+        }
+    }
+}
 
 impl Store {
     pub(crate) fn relation(&self, key: Key) -> Option<&Relation> {
@@ -60,7 +77,8 @@ fn is_irregular(fact: &Term) -> bool {
 }
 
 fn argument(row: &Row, position: usize) -> u64 {
-    modal::atom(&row.belief.fact).0.args()[position].fingerprint()
+    let atom = modal::atom(&row.belief.fact).0;
+    atom.args().get(position).unwrap_or(atom).fingerprint()
 }
 
 impl Relation {
@@ -95,22 +113,36 @@ impl Relation {
     }
 
     pub(crate) fn remove(&mut self, position: usize) -> Belief {
-        self.indexes.take();
+        // The rows after it move up, and are renumbered in place of building the indexes again.
+        for (column, index) in self.indexes.get_mut().into_iter().flatten().enumerate() {
+            let Some(index) = index.get_mut() else { continue };
+            let value = argument(&self.rows[position], column);
+            index.entry(value).or_default().retain(|row| *row as usize != position);
+            if index[&value].is_empty() {
+                index.remove(&value);
+            }
+            if position + 1 < self.rows.len() {
+                index
+                    .values_mut()
+                    .flatten()
+                    .for_each(|row| *row -= u32::from(*row as usize > position));
+            }
+        }
         let belief = self.rows.remove(position).belief;
         self.irregular -= usize::from(is_irregular(&belief.fact));
         belief
     }
 
     /// The positions of the rows that may match, given those arguments that are known.
-    pub(crate) fn candidates<'r, 't, I: ExactSizeIterator<Item = Option<&'t Term>>>(
-        &'r self,
-        arguments: I,
-    ) -> impl Iterator<Item = usize> + use<'r, I> {
+    pub(crate) fn candidates<'t>(
+        &self,
+        arguments: impl ExactSizeIterator<Item = Option<&'t Term>>,
+    ) -> Candidates<'_> {
         let mut narrowest: Option<&[u32]> = None;
         if self.rows.len() >= INDEXED_FROM && self.is_regular() {
             let indexes = self
                 .indexes
-                .get_or_init(|| (0..arguments.len()).map(|_| OnceLock::new()).collect());
+                .get_or_init(|| (0..=arguments.len()).map(|_| OnceLock::new()).collect());
             for (column, known) in arguments.enumerate() {
                 let Some(value) = known.filter(|value| value.is_ground()) else { continue };
                 let index = indexes[column].get_or_init(|| self.index(column));
@@ -123,8 +155,19 @@ impl Relation {
                 }
             }
         }
-        let scanned = if narrowest.is_some() { 0 } else { self.rows.len() };
-        (0..scanned).chain(narrowest.into_iter().flatten().map(|&position| position as usize))
+        narrowest
+            .map_or(Candidates::All(0..self.rows.len()), |rows| Candidates::Listed(rows.iter()))
+    }
+
+    /// The positions of the rows whose atom may be this very one, variables and all.
+    pub(crate) fn alike(&self, atom: &Term) -> Candidates<'_> {
+        if self.rows.len() < INDEXED_FROM {
+            return Candidates::All(0..self.rows.len());
+        }
+        let whole = atom.args().len();
+        let indexes = self.indexes.get_or_init(|| (0..=whole).map(|_| OnceLock::new()).collect());
+        let rows = indexes[whole].get_or_init(|| self.index(whole)).get(&atom.fingerprint());
+        Candidates::Listed(rows.map_or(&[][..], |rows| rows).iter())
     }
 
     fn index(&self, column: usize) -> Index {

@@ -77,7 +77,7 @@ impl Hash for Sym {
 
 impl Ord for Sym {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.as_str().cmp(other.as_str())
+        if self == other { Ordering::Equal } else { self.as_str().cmp(other.as_str()) }
     }
 }
 

@@ -7,11 +7,14 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
+use crate::distinct::Distinct;
 use crate::entail::Entailment;
 use crate::search::{Branch, Exit, Flow, Goals, Search};
-use crate::{Basis, Belief, Bindings, Cause, Key, Proof, Rule, Strength, Term, modal, sym};
+use crate::{
+    Answer, Basis, Belief, Bindings, Cause, Key, Proof, Rule, Strength, Sym, Term, modal, sym,
+};
 
 /// How many calls may be in progress, one inside another.
 const MAX_DEPTH: usize = 100_000;
@@ -19,20 +22,20 @@ const MAX_DEPTH: usize = 100_000;
 #[derive(Default)]
 pub(crate) struct Tables<'a> {
     all: Vec<Table<'a>>,
-    by_goal: FxHashMap<Term, usize>,
+    by_goal: Distinct,
     /// The incomplete tables, oldest first.
-    open: Vec<usize>,
+    open: SmallVec<[usize; 8]>,
     /// The oldest table that the work in hand waits on.
     oldest_awaited: usize,
     /// Tables that have answers which a waiting call has not had.
     ready: Vec<usize>,
 }
 
-#[derive(Default)]
 struct Table<'a> {
-    answers: Vec<Found>,
+    goal: Term,
+    answers: SmallVec<[Found; 1]>,
     /// The position of each answer's best version.
-    best: FxHashMap<Term, usize>,
+    best: Distinct,
     waiting: Vec<Waiting<'a>>,
     complete: bool,
     is_ready: bool,
@@ -72,13 +75,14 @@ impl Tables<'_> {
         proof: impl FnOnce(&Term) -> Option<Proof>,
     ) {
         let Table { answers, best, .. } = &mut self.all[table];
-        let position = best.entry(instance.clone()).or_insert(answers.len());
-        if let Some(known) = answers.get_mut(*position) {
-            if known.strength >= strength {
-                return;
-            }
-            known.bettered = true;
-            *position = answers.len();
+        let is_better =
+            |found: Option<usize>| found.is_none_or(|known| answers[known].strength < strength);
+        let found =
+            best.find(&instance, answers.len(), |position| &answers[position].instance, is_better);
+        if !is_better(found) {
+            return;
+        } else if let Some(known) = found {
+            answers[known].bettered = true;
         }
         answers.push(Found {
             proof: proof(&instance).map(Arc::new),
@@ -99,8 +103,14 @@ impl<'a> Search<'a> {
         branch: &mut Branch<'a>,
     ) -> Flow {
         let variant = goal.canonical();
-        let table = match self.tables.by_goal.get(&variant) {
-            Some(&table) => table,
+        let Tables { by_goal, all, .. } = &mut self.tables;
+        let table = match by_goal.find(
+            &variant,
+            all.len(),
+            |table| &all[table].goal,
+            |found| found.is_none(),
+        ) {
+            Some(table) => table,
             None if self.tables.open.len() >= MAX_DEPTH => {
                 return Err(branch.stop(Cause::TooDeep(MAX_DEPTH)));
             }
@@ -123,6 +133,19 @@ impl<'a> Search<'a> {
     ) -> Flow {
         let Found { instance, strength, proof, bettered } =
             self.tables.all[table].answers[position].clone();
+        // Where the call is the whole question, its answers need not be built again.
+        if matches!(rest, Goals::Gather(template, false) if *template == goal)
+            && instance.is_ground()
+            && !bettered
+            && !self.view.explain
+        {
+            self.keep(Answer {
+                instance,
+                strength: strength.min(branch.strength),
+                proofs: Vec::new(),
+            });
+            return self.step(branch);
+        }
         let take = |bindings: &mut Bindings| !bettered && bindings.unify_foreign(goal, &instance);
         self.proceed(rest, branch, strength, take, |_, premises| premises.extend(proof))
     }
@@ -161,8 +184,8 @@ impl<'a> Search<'a> {
     fn fill(&mut self, goal: Term) -> Result<usize, Exit> {
         let tables = &mut self.tables;
         let (table, open, ready) = (tables.all.len(), tables.open.len(), tables.ready.len());
-        tables.all.push(Table::default());
-        tables.by_goal.insert(goal.clone(), table);
+        let (answers, best, waiting, complete, is_ready) = Default::default();
+        tables.all.push(Table { goal: goal.clone(), answers, best, waiting, complete, is_ready });
         tables.open.push(table);
         let outer = std::mem::replace(&mut tables.oldest_awaited, table);
         self.expand(table, &goal)?;
@@ -174,7 +197,7 @@ impl<'a> Search<'a> {
         if tables.oldest_awaited == table {
             for done in tables.open.drain(open..) {
                 let done = &mut tables.all[done];
-                (done.complete, done.waiting, done.best) = (true, Vec::new(), FxHashMap::default());
+                (done.complete, done.waiting, done.best) = (true, Vec::new(), Distinct::default());
             }
         }
         tables.oldest_awaited = tables.oldest_awaited.min(outer);
@@ -203,7 +226,8 @@ impl<'a> Search<'a> {
 
     pub(crate) fn conclude(&mut self, table: usize, head: &Term, branch: &Branch<'a>) -> Flow {
         let (instance, strength, explain) =
-            (branch.resolve(head)?.canonical(), branch.strength, self.view.explain);
+            (branch.resolve(head)?, branch.strength, self.view.explain);
+        let instance = if instance.is_ground() { instance } else { instance.canonical() };
         if self.is_defeated(&instance) {
             return Ok(());
         }
@@ -247,7 +271,7 @@ impl<'a> Search<'a> {
             let mut branch = Branch::new(Bindings::new(goal.variables() + 1), None);
             self.solve(&Goals::Then(&way, &Goals::Conclude(table, goal)), &mut branch)?;
         }
-        let disjunctions = self.relations(Key::disjunction()).into_iter().flatten();
+        let disjunctions = self.disjunctions.into_iter().flatten();
         for row in disjunctions.flat_map(|relation| relation.rows()) {
             self.use_disjunction(table, goal, &row.belief)?;
         }
@@ -284,6 +308,9 @@ impl<'a> Search<'a> {
     }
 
     fn use_fact(&mut self, table: usize, goal: &Term, belief: &Belief) -> Flow {
+        if cannot_give(&belief.fact, goal) {
+            return Ok(());
+        }
         let mut bindings = Bindings::new(goal.variables());
         let held = bindings.import(&belief.fact);
         let (strength, explain) = (belief.strength, self.view.explain);
@@ -305,7 +332,11 @@ impl<'a> Search<'a> {
     }
 
     fn use_rule(&mut self, table: usize, goal: &Term, rule: &'a Arc<Rule>) -> Flow {
-        let mut bindings = Bindings::new(rule.head.variables().max(rule.body.variables()));
+        if cannot_give(&rule.head, goal) {
+            return Ok(());
+        }
+        let mut bindings =
+            Bindings::with_room(rule.head.variables().max(rule.body.variables()), goal.variables());
         let goal = bindings.import(goal);
         self.matching(Branch::new(bindings, Some(rule)), &rule.head, &goal, |search, branch| {
             search.solve(&Goals::Then(&rule.body, &Goals::Conclude(table, &goal)), branch)
@@ -347,4 +378,12 @@ impl<'a> Search<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether a glance shows that a fact or a rule's head is of no use to a goal.
+fn cannot_give(held: &Term, wanted: &Term) -> bool {
+    let is_plain = |name: Sym| name.word().is_none();
+    held.name() == wanted.name()
+        && held.name().is_some_and(is_plain)
+        && Bindings::clash(held, wanted)
 }

@@ -57,15 +57,16 @@ impl Term {
 
     /// `name(args…)`, or the atom `name` if there are no arguments.
     pub fn new(name: Sym, args: impl IntoIterator<Item = Self>) -> Self {
-        let args: SmallVec<[Self; 3]> = args.into_iter().collect();
-        if args.is_empty() {
-            return Self::Atom(name);
-        }
+        let (given, mut args) = (args, SmallVec::new());
         let (mut hash, mut variables, mut size) = (name.fingerprint(), 0, 1u32);
-        for arg in &args {
+        for arg in given {
             hash = mix(hash, arg.fingerprint());
             variables = variables.max(arg.variables());
             size = size.saturating_add(arg.size());
+            args.push(arg);
+        }
+        if args.is_empty() {
+            return Self::Atom(name);
         }
         LIVE.set(LIVE.get() + 1);
         Self::Compound(Arc::new(Compound { name, args, hash, variables, size }))
@@ -93,6 +94,7 @@ impl Term {
     }
 
     /// The name of an atom or compound.
+    #[inline]
     pub fn name(&self) -> Option<Sym> {
         match self {
             Self::Atom(name) => Some(*name),
@@ -102,6 +104,7 @@ impl Term {
     }
 
     /// The arguments: none, unless this is a compound.
+    #[inline]
     pub fn args(&self) -> &[Self] {
         match self {
             Self::Compound(compound) => &compound.args,
@@ -115,6 +118,7 @@ impl Term {
     }
 
     /// The name, if this is an atom.
+    #[inline]
     pub fn as_atom(&self) -> Option<Sym> {
         self.name().filter(|_| self.args().is_empty())
     }
@@ -166,6 +170,7 @@ impl Term {
     }
 
     /// One more than the highest variable number, so 0 for a ground term.
+    #[inline]
     pub fn variables(&self) -> u32 {
         match self {
             Self::Var(n) => n + 1,
@@ -175,11 +180,13 @@ impl Term {
     }
 
     /// Whether the term has no variables.
+    #[inline]
     pub fn is_ground(&self) -> bool {
         self.variables() == 0
     }
 
     /// The number of names, numbers and variables.
+    #[inline]
     pub fn size(&self) -> u32 {
         match self {
             Self::Compound(compound) => compound.size,
@@ -188,6 +195,7 @@ impl Term {
     }
 
     /// A hash that is the same on every machine.
+    #[inline]
     pub fn fingerprint(&self) -> u64 {
         match *self {
             Self::Var(n) => mix(1, n.into()),
@@ -201,7 +209,9 @@ impl Term {
     /// This term's name over other arguments.
     pub fn map_args(&self, change: impl FnMut(&Self) -> Self) -> Self {
         match self {
-            Self::Compound(inner) => deep(|| Self::new(inner.name, inner.args.iter().map(change))),
+            Self::Compound(inner) => {
+                self.descend(|| Self::new(inner.name, inner.args.iter().map(change)))
+            }
             _ => self.clone(),
         }
     }
@@ -225,12 +235,20 @@ impl Term {
         match self {
             Self::Var(n) => test(*n),
             _ if self.is_ground() => false,
-            _ => deep(|| self.args().iter().any(|arg| arg.any_variable(test))),
+            _ => self.descend(|| self.args().iter().any(|arg| arg.any_variable(test))),
         }
     }
 
     /// Numbers the variables in order of appearance, so that variants become equal.
     pub fn canonical(&self) -> Self {
+        let mut next = 0;
+        let mut is_out_of_turn = |n: u32| {
+            next += u32::from(n == next);
+            n >= next
+        };
+        if !self.any_variable(&mut is_out_of_turn) {
+            return self.clone();
+        }
         let mut seen = SmallVec::<[u32; 8]>::new();
         self.map_variables(&mut |n| {
             let position = seen.iter().position(|&known| known == n).unwrap_or_else(|| {
@@ -239,6 +257,16 @@ impl Term {
             });
             Self::Var(position as u32)
         })
+    }
+
+    /// Runs `work`, which recurses into this term. Only a large term can need more stack.
+    #[inline]
+    pub(crate) fn descend<T>(&self, work: impl FnOnce() -> T) -> T {
+        if self.size() > 32 { deep(work) } else { work() }
+    }
+
+    fn has_parts_of(&self, other: &Self) -> bool {
+        self.name() == other.name() && self.descend(|| self.args() == other.args())
     }
 
     fn rank(&self) -> u8 {
@@ -269,12 +297,16 @@ impl Drop for Compound {
 }
 
 impl PartialEq for Term {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Atom(a), Self::Atom(b)) => a == b,
             (Self::Compound(a), Self::Compound(b)) => {
-                Arc::ptr_eq(a, b)
-                    || (a.hash == b.hash && a.name == b.name && deep(|| a.args == b.args))
+                Arc::ptr_eq(a, b) || a.hash == b.hash && self.has_parts_of(other)
+            }
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::Atom(_) | Self::Compound(_), _) | (_, Self::Atom(_) | Self::Compound(_)) => {
+                false
             }
             _ => self.cmp(other).is_eq(),
         }
@@ -289,6 +321,7 @@ impl Ord for Term {
     fn cmp(&self, other: &Self) -> Ordering {
         match (self, other) {
             (Self::Var(a), Self::Var(b)) => a.cmp(b),
+            (Self::Int(a), Self::Int(b)) => a.cmp(b),
             (Self::Atom(a), Self::Atom(b)) => a.cmp(b),
             (Self::Compound(a), Self::Compound(b)) => (a.args.len(), a.name)
                 .cmp(&(b.args.len(), b.name))

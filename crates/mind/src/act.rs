@@ -3,9 +3,14 @@
 //! `inform` and `request` are primitive, and every other act means one of them. A commitment
 //! asks only for a primitive; the act that is spoken is the one whose meaning fits it best.
 
+use std::cmp::Reverse;
+
 use consa_logic::{Bindings, Sym, Term, sym, term};
+use rustc_hash::FxHashMap;
 
 use crate::{Library, Logic, Template, variable};
+
+pub(crate) type ActIndex = FxHashMap<(Option<Sym>, Option<Sym>), Vec<usize>>;
 
 /// A kind of utterance. Its first argument is whom it is said to.
 #[derive(Debug)]
@@ -66,6 +71,9 @@ impl Act {
 /// Whether `term` is an instance of `pattern`. Unlike unification, this never binds the term's
 /// variables.
 pub(crate) fn matches(env: &mut Bindings, pattern: &Term, term: &Term) -> bool {
+    if term.is_ground() {
+        return env.unify(pattern, term);
+    }
     let term = env.import(term);
     env.unify(pattern, &term) && env.resolve(&term).canonical() == term.canonical()
 }
@@ -89,35 +97,51 @@ impl Library {
         primitive: &Term,
         preferred: Option<Sym>,
     ) -> Utterance {
-        let content = &primitive.args()[1];
-        let mut best: Option<((bool, u32), Utterance)> = None;
-        for (index, act) in self.acts.iter().enumerate() {
-            let pattern = &act.means.args()[1];
-            let plausible = act.means.name() == primitive.name()
-                && pattern.name().is_none_or(|name| content.name() == Some(name));
+        let content = primitive.args()[1].name();
+        let index = self.acts_by_meaning.get_or_init(|| self.index_acts());
+        let fitting = index
+            .get(&(primitive.name(), content))
+            .unwrap_or_else(|| &index[&(primitive.name(), None)]);
+        let word = |&index: &usize| {
+            let act = &self.acts[index];
             // Nothing here checks a precondition, so an act that has one must have been asked for.
             let is_unchecked =
                 act.requires.is_some() && act.head != act.means && act.head.name() != preferred;
-            if !plausible || act.best_effort || is_unchecked {
-                continue;
-            }
-            let rank = (act.head.name() == preferred, particularity(&act.means));
-            if best.as_ref().is_some_and(|(best, _)| *best >= rank) {
-                continue;
+            if is_unchecked || Bindings::clash(&act.means.args()[1], &primitive.args()[1]) {
+                return None;
             }
             let mut env = act.bindings(speaker);
-            if matches(&mut env, &act.means, primitive) {
-                best = Some((
-                    rank,
-                    Utterance {
-                        act: index,
-                        call: env.resolve(&act.head).canonical(),
-                        asides: Vec::new(),
-                    },
-                ));
-            }
-        }
-        best.expect("the prelude defines both primitives").1
+            matches(&mut env, &act.means, primitive).then(|| {
+                let call = if act.head == act.means {
+                    primitive.canonical()
+                } else {
+                    env.resolve(&act.head).canonical()
+                };
+                Utterance { act: index, call, asides: Vec::new() }
+            })
+        };
+        let is_preferred =
+            |index: &&usize| preferred.is_some() && self.acts[**index].head.name() == preferred;
+        fitting
+            .iter()
+            .filter(is_preferred)
+            .chain(fitting)
+            .find_map(word)
+            .expect("the prelude defines both primitives")
+    }
+
+    /// For each primitive and each name of its content: the acts that may mean it, most particular first.
+    fn index_acts(&self) -> ActIndex {
+        let key = |act: &Act| (act.means.name(), act.means.args()[1].name());
+        let mut ranked: Vec<usize> =
+            (0..self.acts.len()).filter(|&index| !self.acts[index].best_effort).collect();
+        ranked.sort_by_key(|&index| Reverse(particularity(&self.acts[index].means)));
+        let fitting = |wanted: (Option<Sym>, Option<Sym>)| {
+            let fits =
+                |&index: &usize| [wanted, (wanted.0, None)].contains(&key(&self.acts[index]));
+            (wanted, ranked.iter().copied().filter(fits).collect())
+        };
+        self.acts.iter().map(key).map(fitting).collect()
     }
 }
 

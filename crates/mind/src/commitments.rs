@@ -20,7 +20,7 @@ pub struct Commitments {
     /// Its joint commitments, and those that it has heard of but not yet come to.
     pub(crate) joints: Vec<Joint>,
     /// Its last word on recently ended joint commitments, for teammates who are behind.
-    pub(crate) ended: Arc<VecDeque<Arc<Page>>>,
+    pub(crate) ended: VecDeque<(JointId, Arc<Page>)>,
     /// The teammates that it takes to be lost, in order.
     pub(crate) absent: Vec<AgentId>,
     /// Those of them whose loss it has not yet announced as a leader.
@@ -40,8 +40,12 @@ pub struct Commitments {
     pub(crate) reasons: Option<u64>,
 }
 
-/// A copy of all but the memos, which keep a journal.
-pub struct Checkpoint(Commitments);
+/// A copy of all but the memos, which keep a journal, and the ended pages, which a turn only adds to.
+pub struct Checkpoint(Commitments, usize);
+
+/// How many ended joint commitments an agent can still answer for. A teammate who is further
+/// behind is brought up to date by the ledgers of the plans above them.
+const REMEMBERED: usize = 64;
 
 /// Stacks are walked in two groups, so that a quick private reflex does not pay for going through
 /// every team plan, nor a team's talk for the reflexes.
@@ -84,7 +88,7 @@ impl Default for Commitments {
             stacks: Vec::new(),
             memos: Memos::default(),
             joints: Vec::new(),
-            ended: Arc::default(),
+            ended: VecDeque::new(),
             absent: Vec::new(),
             untold: Vec::new(),
             quarrels: BTreeMap::new(),
@@ -109,9 +113,15 @@ impl Commitments {
     /// Adds a stack for a team's standing plan. The first member leads.
     pub fn intend_jointly(&mut self, team: Sym, members: Arc<[AgentId]>, plan: PlanId, head: Term) {
         let id = JointId(mix(team.fingerprint(), head.fingerprint()));
-        self.joints.push(Joint::new(Page::new(id, None, plan, head, members), Frame(0)));
+        self.add_joint(Joint::new(Page::new(id, None, plan, head, members), Frame(0)));
         self.stacks.push(Stack::Joint(id));
         self.wake_at = Frame(0);
+    }
+
+    pub(crate) fn add_joint(&mut self, joint: Joint) {
+        // A joint is large, and most agents only ever have two or three.
+        self.joints.reserve_exact(1);
+        self.joints.push(joint);
     }
 
     /// Has each turn give an account of itself, as [`Effect::Trace`](crate::Effect::Trace).
@@ -121,18 +131,26 @@ impl Commitments {
 
     /// What [`Self::roll_back`] needs in order to undo the next turn.
     pub fn checkpoint(&mut self) -> Checkpoint {
-        self.memos.commit();
-        let memos = std::mem::take(&mut self.memos);
+        self.commit();
+        let aside = (std::mem::take(&mut self.memos), std::mem::take(&mut self.ended));
         let copy = self.clone();
-        self.memos = memos;
-        Checkpoint(copy)
+        (self.memos, self.ended) = aside;
+        Checkpoint(copy, self.ended.len())
+    }
+
+    /// Lets go of what would have undone the last turn.
+    pub fn commit(&mut self) {
+        self.memos.commit();
+        self.ended.drain(..self.ended.len().saturating_sub(REMEMBERED));
     }
 
     /// Undoes a turn, however far it got.
-    pub fn roll_back(&mut self, Checkpoint(before): Checkpoint) {
+    pub fn roll_back(&mut self, Checkpoint(before, ended): Checkpoint) {
         self.memos.roll_back();
+        self.ended.truncate(ended);
         *self = Self {
             memos: std::mem::take(&mut self.memos),
+            ended: std::mem::take(&mut self.ended),
             pass: self.pass,
             is_unsettled: true,
             ..before
@@ -140,8 +158,9 @@ impl Commitments {
     }
 
     /// Whether a timer is due, or a change of beliefs may fire a trigger.
-    pub fn reacts_to(&self, changed: Topics, now: Frame) -> bool {
-        self.wake_at <= now || self.watch.meets(changed | Topics::CLOCK)
+    pub fn reacts_to(&self, changed: impl FnOnce() -> Topics, now: Frame) -> bool {
+        self.wake_at <= now
+            || self.watch != Topics::NONE && self.watch.meets(changed() | Topics::CLOCK)
     }
 
     /// Whether the agent has nothing to do.

@@ -20,6 +20,8 @@ pub struct Library {
     pub actions: Vec<Action>,
     /// The speech acts.
     pub acts: Vec<Act>,
+    /// Worked out from `acts` when first needed.
+    pub acts_by_meaning: std::sync::OnceLock<crate::act::ActIndex>,
     /// English for terms. Later ones win ties.
     pub phrases: Vec<Phrase>,
     /// What each name can call, in the order written.

@@ -121,7 +121,7 @@ impl Memos {
 
     /// Makes the changes so far final.
     pub(crate) fn commit(&mut self) {
-        self.journal.clear();
+        self.journal = Vec::new();
     }
 
     pub(crate) fn roll_back(&mut self) {

@@ -234,9 +234,6 @@ pub enum Seats {
 }
 
 impl NodeId {
-    pub(crate) const FIRST: Self = Self { index: 0, lane: 0 };
-    pub(crate) const LAST: Self = Self { index: u32::MAX, lane: u32::MAX };
-
     /// The step at this place in [`Library::nodes`](crate::Library::nodes).
     pub fn at(index: usize) -> Self {
         Self { index: index as u32, lane: 0 }

@@ -3,11 +3,12 @@ import { battlefield } from "./battlefield.js";
 import { countUpTo, data, recent, run } from "./data.js";
 import { byId, el, hueOf, nameTag } from "./dom.js";
 import { Pen, between } from "./pen.js";
+import { plane } from "./plane.js";
 import { soccer } from "./soccer.js";
 import { state, update, watch } from "./state.js";
 import { tabletop } from "./tabletop.js";
 
-export const picture = run.stage.kind === "battlefield" ? battlefield() : run.stage.kind === "soccer" ? soccer() : tabletop();
+export const picture = (new Map(Object.entries({ battlefield, soccer, plane })).get(run.stage.kind) ?? tabletop)();
 const canvas = byId("map", HTMLCanvasElement);
 const pen = new Pen(/** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")));
 const middle = between(picture.bounds.slice(0, 2), picture.bounds.slice(2), 0.5);

@@ -24,6 +24,7 @@ const MODULES: [&str; 14] = [
     include_str!("../page/pen.js"),
     include_str!("../page/battlefield.js"),
     include_str!("../page/soccer.js"),
+    include_str!("../page/plane.js"),
     include_str!("../page/tabletop.js"),
     include_str!("../page/map.js"),
     include_str!("../page/timeline.js"),

@@ -20,12 +20,14 @@ use std::fmt;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use consa_logic::{Frame, Sym, Term, sym, term};
-use consa_mind::{JointId, Note};
+use consa_mind::{JointId, Note, Outcome};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::network::Links;
 use crate::radio::Radio;
 use crate::record::is_negotiation;
+use crate::truth::Tallies;
 use crate::{Agents, Beliefs, Event, Log, Roles, Setup, What};
 
 /// How many frames apart the slow invariants are judged.
@@ -52,20 +54,22 @@ impl fmt::Display for Invariant {
 
 #[derive(Resource, Default)]
 pub(crate) struct Checker {
-    instances: BTreeMap<JointId, Instance>,
+    instances: FxHashMap<JointId, Instance>,
     last_fault: Frame,
     /// When each agent last stated, gained or dropped each fact.
     held: FxHashMap<(Sym, u64), Frame>,
-    /// When each agent heard each message.
-    heard: FxHashMap<(Sym, u64), Frame>,
+    /// Each message that has not reached all its hearers: when it was said, and those hearers, last first.
+    awaited: FxHashMap<u64, (Frame, SmallVec<[Sym; 4]>)>,
+    /// No message from this number on has been given up as lost.
+    forgotten: u64,
     /// The roles that are staffed otherwise than their leader thinks, and since when.
     misstaffed: BTreeMap<(JointId, Sym), Frame>,
 }
 
 struct Instance {
     plan: Term,
-    committed: BTreeSet<Sym>,
-    ever_committed: BTreeSet<Sym>,
+    /// Whoever has ever been committed to it, and whether it still is.
+    members: FxHashMap<Sym, bool>,
     /// When it began or last got on, and when a member first ended it for the team.
     began: Frame,
     ended: Option<Frame>,
@@ -85,17 +89,36 @@ pub(crate) struct Inspection<'w, 's> {
 
 type Violation = (Sym, u8, Term);
 
+impl Instance {
+    fn release(&mut self, member: Sym) {
+        self.members.entry(member).and_modify(|is_committed| *is_committed = false);
+    }
+}
+
 impl Checker {
-    pub(crate) fn check_frame(&mut self, log: &mut Log, world: &Inspection<'_, '_>) {
-        let now = log.now;
+    pub(crate) fn check_frame(
+        &mut self,
+        log: &mut Log,
+        world: &Inspection<'_, '_>,
+        tallies: &mut Tallies,
+    ) {
+        let (now, mut achieved) = (log.now, Vec::new());
         let holds = |agent: Sym, fact: &Term| {
             let Some(id) = world.setup.library.roster.id(&agent.into()) else { return false };
             world.minds.get(world.agents.entity(id)).is_ok_and(|(beliefs, ..)| {
                 world.setup.reasoner(id, &beliefs.0, now).holds(fact).unwrap_or(false)
             })
         };
-        let mut violations: Vec<Violation> =
-            log.events.iter().filter_map(|event| self.observe(event, &holds)).collect();
+        let mut violations: Vec<Violation> = log
+            .events
+            .iter()
+            .filter_map(|event| self.observe(event, &holds, &mut achieved))
+            .collect();
+        if world.setup.history.contains(&sym!("times_achieved")) {
+            achieved
+                .into_iter()
+                .for_each(|plan| *tallies.times_achieved.entry(plan).or_default() += 1);
+        }
         if now.0.is_multiple_of(PERIOD) {
             if world.is_disrupted(now) {
                 self.last_fault = now;
@@ -118,11 +141,9 @@ impl Checker {
     }
 
     fn instance(&mut self, id: JointId, plan: &Term, now: Frame) -> &mut Instance {
-        let (committed, ever_committed) = Default::default();
         self.instances.entry(id).or_insert_with(|| Instance {
             plan: plan.clone(),
-            committed,
-            ever_committed,
+            members: FxHashMap::default(),
             began: now,
             ended: None,
             is_excused: false,
@@ -130,14 +151,34 @@ impl Checker {
         })
     }
 
-    fn observe(&mut self, event: &Event, holds: &impl Fn(Sym, &Term) -> bool) -> Option<Violation> {
+    /// Whether an agent was still to hear a message, as far as is remembered.
+    fn cross_off(&mut self, message: u64, hearer: Sym) -> bool {
+        let Some((_, hearers)) = self.awaited.get_mut(&message) else {
+            return message < self.forgotten;
+        };
+        let place = hearers.iter().rposition(|&awaited| awaited == hearer);
+        let was_awaited = place.map(|place| hearers.remove(place)).is_some();
+        if hearers.is_empty() {
+            self.awaited.remove(&message);
+        }
+        was_awaited
+    }
+
+    /// `achieved` gains the plan, if the event is the first to end it so for its team.
+    fn observe(
+        &mut self,
+        event: &Event,
+        holds: &impl Fn(Sym, &Term) -> bool,
+        achieved: &mut Vec<Term>,
+    ) -> Option<Violation> {
         let (agent, now) = (event.agent?, event.frame);
         match &event.what {
+            What::Said { to, message, .. } => {
+                self.awaited.insert(*message, (now, to.iter().rev().copied().collect()));
+            }
             What::Heard { message, .. } => {
-                return self
-                    .heard
-                    .insert((agent, *message), now)
-                    .map(|_| (agent, 5, term!("heard_twice", *message as f64)));
+                return (!self.cross_off(*message, agent))
+                    .then(|| (agent, 5, term!("heard_twice", *message as f64)));
             }
             What::Believed(belief) if belief.source().is_some() => {
                 self.held.insert((agent, belief.fact.fingerprint()), now);
@@ -159,8 +200,7 @@ impl Checker {
             ),
             What::Mind(Note::Began { plan, instance, agreed }) => {
                 let record = self.instance(*instance, plan, now);
-                let doubter =
-                    agreed.iter().find(|member| !record.ever_committed.contains(member))?;
+                let doubter = agreed.iter().find(|member| !record.members.contains_key(member))?;
                 return Some((agent, 2, term!("never_believed", *doubter, term!("jpg", plan))));
             }
             What::Mind(Note::Knows { fact, depth, among, instance }) => {
@@ -182,14 +222,15 @@ impl Checker {
                     .then(|| (agent, 5, term!("sold_twice", auction, outcome)));
             }
             What::Mind(Note::Committed { plan, instance }) => {
-                let record = self.instance(*instance, plan, now);
-                record.committed.insert(agent);
-                record.ever_committed.insert(agent);
+                self.instance(*instance, plan, now).members.insert(agent, true);
             }
-            What::Mind(Note::Ended { plan, instance, alone, .. }) => {
+            What::Mind(Note::Ended { plan, instance, alone, outcome, .. }) => {
                 let record = self.instance(*instance, plan, now);
-                record.committed.remove(&agent);
-                record.ended = record.ended.or((!alone).then_some(now));
+                record.release(agent);
+                if !alone && record.ended.is_none() {
+                    record.ended = Some(now);
+                    achieved.extend((*outcome == Outcome::Achieved).then(|| plan.clone()));
+                }
             }
             What::Mind(Note::Weighed { plan, instance, weighing, .. }) if !weighing.speak => {
                 self.instance(*instance, plan, now).is_excused = true
@@ -199,9 +240,7 @@ impl Checker {
             }
             What::Lost { .. } => {
                 self.last_fault = now;
-                for record in self.instances.values_mut() {
-                    record.committed.remove(&agent);
-                }
+                self.instances.values_mut().for_each(|record| record.release(agent));
             }
             What::Unreachable { .. } | What::Panicked { .. } => self.last_fault = now,
             _ => {}
@@ -213,27 +252,31 @@ impl Checker {
         let last_fault = self.last_fault;
         let has_settled = |since: Frame| now.since(since.max(last_fault)) >= settle;
         let mut violations = Vec::new();
-        for record in self.instances.values_mut() {
+        for (&id, record) in &mut self.instances {
             let invariant = match record.ended {
                 Some(ended) if !record.is_excused && has_settled(ended) => 1,
                 None if must_end(&record.plan) && has_settled(record.began) => 4,
                 _ => continue,
             };
-            let stuck = std::mem::take(&mut record.committed);
-            violations.extend(
-                stuck
-                    .into_iter()
-                    .map(|agent| (agent, invariant, term!("still_committed", &record.plan))),
-            );
+            for (&agent, is_committed) in &mut record.members {
+                if std::mem::take(is_committed) {
+                    violations
+                        .push((id, (agent, invariant, term!("still_committed", &record.plan))));
+                }
+            }
         }
         self.instances.retain(|_, record| {
-            !record.committed.is_empty() || now.since(record.ended.unwrap_or(record.began)) < settle
+            now.since(record.ended.unwrap_or(record.began)) < settle
+                || record.members.values().any(|&is_committed| is_committed)
         });
         if now.0.is_multiple_of(32 * PERIOD) {
             self.held.retain(|_, &mut when| !has_settled(when));
-            self.heard.retain(|_, &mut when| now.since(when) < settle);
+            for (message, _) in self.awaited.extract_if(|_, (said, _)| now.since(*said) >= settle) {
+                self.forgotten = self.forgotten.max(message + 1);
+            }
         }
-        violations
+        violations.sort();
+        violations.into_iter().map(|(_, violation)| violation).collect()
     }
 
     fn judge_roles(

@@ -18,7 +18,7 @@ use crate::record::MEASURES;
 use crate::{Domain, DomainKind, script, settings, truth};
 
 /// The predicates that the engine states in agents' beliefs, or gives to all.
-const ENGINE_PREDICATES: [(&str, u32); 32] = [
+const ENGINE_PREDICATES: [(&str, u32); 33] = [
     ("actor", 2),
     ("refused", 3),
     ("done", 2),
@@ -31,6 +31,7 @@ const ENGINE_PREDICATES: [(&str, u32); 32] = [
     ("conflict", 2),
     ("apart", 1),
     ("apart", 3),
+    ("clear_of", 1),
     ("fulfilled", 3),
     ("busy", 1),
     ("holds", 2),
@@ -122,7 +123,9 @@ pub(crate) fn assemble(
             text.value.split_whitespace().collect::<Vec<_>>().join(" ")
         })
     };
+    let history = truth::HISTORY.iter().map(|&(name, arity)| Key::new(Sym::new(name), arity));
     Some(Blueprint {
+        history: history.filter(|key| library.read.contains(key)).map(|key| key.name).collect(),
         name: Path::new(&request.world)
             .file_stem()
             .map_or_else(String::new, |stem| stem.to_string_lossy().into_owned()),
@@ -231,7 +234,7 @@ fn recruits(
             .collect();
         ids.iter().for_each(|id| agents[id.index()].intends.clone_from(&intends));
     }
-    for (team, members) in &people.teams {
+    for ((team, _), squads) in people.teams.iter().zip(&people.squads) {
         let Some(text) = &team.intends else { continue };
         let Some(head) = loader.parse(text, &mut Variables::default()).map(|parsed| parsed.term)
         else {
@@ -258,9 +261,11 @@ fn recruits(
             );
             continue;
         };
-        let standing =
-            Standing { team: Sym::new(&team.name.value), members: members.clone(), plan, head };
-        members.iter().for_each(|member| agents[member.index()].teams.push(standing.clone()));
+        for (team, members) in squads {
+            let standing =
+                Standing { team: *team, members: members.clone(), plan, head: head.clone() };
+            members.iter().for_each(|member| agents[member.index()].teams.push(standing.clone()));
+        }
     }
     agents
 }

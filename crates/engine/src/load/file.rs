@@ -81,6 +81,7 @@ pub(crate) struct AgentFile {
 #[serde(rename = "Team", deny_unknown_fields)]
 pub(crate) struct TeamFile {
     pub(crate) name: Text,
+    pub(crate) count: Option<Text>,
     pub(crate) members: Vec<Text>,
     pub(crate) intends: Option<Text>,
 }

@@ -28,8 +28,8 @@ pub use diagnostic::{Diagnostic, Report, suggest};
 pub(crate) use file::TeamFile;
 pub use loader::{Loader, plan_variables};
 pub(crate) use people::{beliefs, facts};
-pub use query::{Question, load_question};
-pub use source::Sources;
+pub use query::{Question, load_question, question_of};
+pub use source::{Sources, read as read_text};
 pub use text::Text;
 
 use crate::script::Scripted;
@@ -99,6 +99,8 @@ pub struct Blueprint {
     pub(crate) agents: Vec<Recruit>,
     /// Every setting's name and value, in the order in which they apply.
     pub(crate) settings: Vec<(String, Term)>,
+    /// The names of the predicates of history that the world reads.
+    pub(crate) history: Vec<Sym>,
     pub(crate) invariants: Vec<(Sym, Logic)>,
     pub(crate) script: Vec<Scripted>,
     /// The whole numbers that each episode draws, each with its least and greatest value.

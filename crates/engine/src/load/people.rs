@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use consa_logic::{Belief, Clause, Frame, Origin, Sym, Term, term};
 use consa_mind::{AgentId, Roster};
-use rustc_hash::{FxHashMap, FxHashSet};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::file::{AgentFile, TeamFile, WorldFile};
 use super::{Loader, Text, suggest};
@@ -20,7 +21,10 @@ pub(crate) struct People<'f> {
     pub(crate) roster: Roster,
     /// Each entry of `agents`, with the agents that it makes.
     pub(crate) groups: Vec<(&'f AgentFile, Vec<AgentId>)>,
+    /// Each entry of `teams`, with all its members.
     pub(crate) teams: Vec<(&'f TeamFile, Arc<[AgentId]>)>,
+    /// The teams that those entries make, by name.
+    pub(crate) squads: Vec<Vec<(Sym, Arc<[AgentId]>)>>,
     pub(crate) given: Vec<Clause>,
     /// Each agent's initial beliefs.
     pub(crate) beliefs: Vec<Vec<Belief>>,
@@ -53,13 +57,18 @@ impl<'f> People<'f> {
             }
         }
         for &team in &files {
-            let (mut members, mut seen) = (Vec::new(), FxHashSet::default());
+            let mut members = Vec::new();
             people.expand(team, &teams, &mut FxHashMap::default(), &mut members, loader);
-            members.retain(|&member| seen.insert(member));
-            people.teams.push((team, members.into()));
+            let (name, members) =
+                (Sym::new(&team.name.value), members.into_iter().unique().collect::<Arc<[_]>>());
+            let squads = team.count.as_ref().map(|count| people.deal(team, count, loader));
+            people.squads.push(squads.unwrap_or_else(|| vec![(name, members.clone())]));
+            people.teams.push((team, members));
         }
-        for (team, members) in &people.teams {
-            let name = Sym::new(&team.name.value);
+        for (team, members) in people.teams.iter().filter(|(team, _)| team.count.is_some()) {
+            people.roster.add_team(Sym::new(&team.name.value), members.to_vec());
+        }
+        for &(name, ref members) in people.squads.iter().flatten() {
             people.given.extend(
                 members
                     .iter()
@@ -124,6 +133,48 @@ impl<'f> People<'f> {
             self.roster.add_team(Sym::new(stem), ids.clone());
         }
         self.groups.push((file, ids));
+    }
+
+    /// Makes `count` teams, each with an equal share of every group that is listed.
+    fn deal(
+        &self,
+        team: &TeamFile,
+        count: &Text,
+        loader: &mut Loader,
+    ) -> Vec<(Sym, Arc<[AgentId]>)> {
+        let mut squads = vec![Vec::new(); loader.computed_whole(count, 1..=MAX_AGENTS) as usize];
+        for member in &team.members {
+            let group = self.roster.group(&Term::atom(&member.value));
+            let Some(group) = group.filter(|group| group.len() % squads.len() == 0) else {
+                let message = format!(
+                    "`{}` cannot be shared equally among {} teams",
+                    member.value,
+                    squads.len()
+                );
+                loader.error(
+                    member,
+                    message,
+                    "list groups of agents whose `count` is a multiple of the team's",
+                );
+                continue;
+            };
+            let shares = group.chunks((group.len() / squads.len()).max(1));
+            squads.iter_mut().zip(shares).for_each(|(squad, share)| squad.extend_from_slice(share));
+        }
+        let names = (1..).map(|number| Sym::new(&format!("{}{number}", team.name.value)));
+        let squads: Vec<_> = names
+            .zip(squads.into_iter().map(|squad| squad.into_iter().unique().collect()))
+            .collect();
+        if let Some((name, _)) =
+            squads.iter().find(|(name, _)| self.roster.group(&(*name).into()).is_some())
+        {
+            loader.error(
+                &team.name,
+                format!("the name `{name}` is taken"),
+                "each agent, group and team needs a name of its own",
+            );
+        }
+        squads
     }
 
     /// Adds a team's members, in order, through any teams that it lists.

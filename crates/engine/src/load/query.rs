@@ -25,14 +25,21 @@ pub struct Question {
 /// # Errors
 /// Every mistake in either.
 pub fn load_question(path: &Path, goal: &str) -> Result<Question, Report> {
-    let mut loader = Loader { is_bare: true, ..Loader::default() };
     let name = path.display().to_string();
-    let text = source::read(path).unwrap_or_else(|problem| {
-        loader.error_at(Place::default(), format!("cannot read `{name}`"), problem);
-        String::new()
-    });
+    let text = source::read(path).map_err(|problem| {
+        Report::error(&Arc::default(), Place::default(), format!("cannot read `{name}`"), &problem)
+    })?;
+    question_of(&name, &text, goal)
+}
+
+/// The same, for clauses that are at hand.
+///
+/// # Errors
+/// Every mistake in them or the goal.
+pub fn question_of(name: &str, text: &str, goal: &str) -> Result<Question, Report> {
+    let mut loader = Loader { is_bare: true, ..Loader::default() };
     let (file, goal) =
-        (loader.sources.add(name, &text).1, loader.sources.add("goal", &format!("{goal} ")).1);
+        (loader.sources.add(name, text).1, loader.sources.add("goal", &format!("{goal} ")).1);
     let clauses = loader.clauses(&Text::of(&file));
     let mut variables = Variables::default();
     let goal = loader.goal(&Text::of(goal.trim_start().trim_start_matches("?-")), &mut variables);
@@ -49,6 +56,12 @@ pub fn load_question(path: &Path, goal: &str) -> Result<Question, Report> {
     let (numbers, variables): (Vec<u32>, Vec<String>) =
         (0..).zip(variables.0).filter(|(_, name)| !name.starts_with('_')).unzip();
     let template = Term::new(consa_logic::sym!("answer"), numbers.into_iter().map(Term::Var));
+    // A goal that is its own template is answered without a second copy of each answer.
+    let template = if !variables.is_empty() && template.args() == goal.term.args() {
+        goal.term.clone()
+    } else {
+        template
+    };
     Ok(Question {
         variables,
         warnings: loader.report(),

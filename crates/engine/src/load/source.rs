@@ -42,7 +42,10 @@ impl Sources {
 }
 
 /// Reads a file as UTF-8, or as whatever its byte-order mark says.
-pub(crate) fn read(path: &Path) -> Result<String, String> {
+///
+/// # Errors
+/// Why it cannot be read.
+pub fn read(path: &Path) -> Result<String, String> {
     let mut bytes = Vec::new();
     let read =
         std::fs::File::open(path).and_then(|file| file.take(MAX_FILE + 1).read_to_end(&mut bytes));

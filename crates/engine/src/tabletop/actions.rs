@@ -6,6 +6,7 @@ use consa_mind::{Action, AgentId, Logic, Quantity, variable};
 use serde::Deserialize;
 
 use super::Tabletop;
+use crate::components::Id;
 use crate::frame::Halt;
 use crate::load::{Loader, Text, plan_variables, suggest};
 use crate::truth::closed;
@@ -219,12 +220,13 @@ pub(super) fn act(
         ResMut<Log>,
         ResMut<Halt>,
     ),
-    mut bodies: Query<&mut Skills>,
+    mut bodies: Query<(&mut Skills, &Id)>,
     mut eyes: Query<&mut Percepts>,
 ) {
     let now = log.now;
-    for agent in (0..agents.entities.len() as u32).map(AgentId) {
-        let Ok(mut skills) = bodies.get_mut(agents.entity(agent)) else { continue };
+    let busy = bodies.iter().filter(|(skills, _)| !skills.0.is_empty());
+    for (agent, entity) in agents.among(busy.map(|(_, id)| *id)) {
+        let Ok((mut skills, _)) = bodies.get_mut(entity) else { continue };
         for (index, skill) in (0..).zip(&mut skills.0) {
             let law =
                 table.0.laws.iter().find(|law| Key::of(&law.action.head) == Key::of(&skill.action));

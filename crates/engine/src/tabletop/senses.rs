@@ -141,6 +141,9 @@ pub(super) fn sense(
     topics: Res<InView>,
 ) {
     let (sensors, now) = (&table.0.sensors, log.now);
+    if sensors.is_empty() {
+        return;
+    }
     let topics = topics.0;
     let has_changed = truth.facts.take_topics().meets(topics);
     for (agent, entity) in agents.living() {

@@ -81,7 +81,7 @@ impl Turn<'_> {
 
     /// Whether the agent is in a negotiation about starting or ending this plan.
     pub(crate) fn is_in_dispute(&self, id: JointId) -> bool {
-        let mut debates = self.state.joints.iter().filter_map(|joint| joint.page.debate.as_ref());
+        let mut debates = self.state.joints.iter().filter_map(|joint| joint.page.debate.as_deref());
         debates.any(|debate| debate.about == id && matches!(debate.matter, Matter::Proposal { .. }))
     }
 
@@ -111,7 +111,7 @@ impl Turn<'_> {
     /// Carries the end of a negotiation over to the plan that it was about.
     pub(crate) fn apply_verdict(&mut self, negotiation: &Page) -> Result<(), Stop> {
         let Some(debate @ &Debate { matter: Matter::Proposal { epoch }, about, .. }) =
-            negotiation.debate.as_ref()
+            negotiation.debate.as_deref()
         else {
             return Ok(());
         };

@@ -86,7 +86,7 @@ impl Turn<'_> {
         let plan = self.library.team_plan(head).expect("the prelude defines both negotiations");
         let mut page = Page {
             invited: true,
-            debate: Some(debate),
+            debate: Some(Box::new(debate)),
             ..Page::new(id, None, plan, head.canonical(), members)
         };
         page.lead.agent = self.me;

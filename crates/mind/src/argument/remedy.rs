@@ -28,13 +28,15 @@ pub struct Blip {
     pub is_moving: bool,
 }
 
-/// The constraint `apart(Distance)` or `apart(Distance, Tolerance, Margin)`.
+/// The constraint `apart(Distance)`, `apart(Distance, Tolerance, Margin)` or `clear_of(Distance)`.
 #[derive(Clone, Copy, Debug)]
 pub struct Spacing {
     /// Anything nearer is a breach.
     pub least: f64,
     /// The distance that remedies aim for. Without a margin, a crowd may never settle.
     pub aim: f64,
+    /// Whether it is kept from teammates, who can negotiate over it, and not from everyone.
+    pub is_among_team: bool,
 }
 
 /// How an agent's negotiations with one teammate have gone.
@@ -50,8 +52,12 @@ impl Spacing {
     /// The spacing that a constraint asks for, if it is a spatial one.
     pub fn of(constraint: &Term) -> Option<Self> {
         let number = |term: &Term| evaluate(term).ok()?.as_f64();
+        let is_among_team = constraint.name() == Some(sym!("apart"));
         let (distance, tolerance, margin) = match constraint.args() {
-            _ if constraint.name() != Some(sym!("apart")) => return None,
+            [distance] if constraint.name() == Some(sym!("clear_of")) => {
+                (number(distance)?, 0.0, 0.0)
+            }
+            _ if !is_among_team => return None,
             [distance] => (number(distance)?, 0.0, 0.0),
             [distance, tolerance, margin] => {
                 (number(distance)?, number(tolerance)?, number(margin)?)
@@ -62,6 +68,7 @@ impl Spacing {
         Some(Self {
             least: (distance - tolerance) * (1.0 - 1e-12),
             aim: distance + margin.max(0.0),
+            is_among_team,
         })
     }
 }
@@ -153,7 +160,8 @@ impl Turn<'_> {
 
     /// Opens a negotiation over a breached constraint, with the nearest teammate who is at rest.
     pub(crate) fn mind_constraints(&mut self) -> Result<(), Stop> {
-        if self.roles.held.iter().all(|role| role.constraints.is_empty()) {
+        let mut constraints = self.roles.held.iter().flat_map(|role| &role.constraints);
+        if constraints.all(|keep| keep.term.name() == Some(sym!("clear_of"))) {
             return Ok(());
         }
         self.state.watch |= Topics::of(Key::new(sym!("breach"), 3));
@@ -161,9 +169,9 @@ impl Turn<'_> {
         let busy = term!("busy", self.name(self.me));
         let mut breaches = Vec::new();
         for HeldRole { joint, constraints, .. } in &self.roles.held {
-            for constraint in
-                constraints.iter().filter(|constraint| Spacing::of(&constraint.term).is_some())
-            {
+            for constraint in constraints.iter().filter(|constraint| {
+                Spacing::of(&constraint.term).is_some_and(|it| it.is_among_team)
+            }) {
                 let others = self.reasoner().all(
                     &Term::Var(0),
                     &term!("breach", self.name(self.me), &constraint.term, Term::Var(0)),
@@ -249,7 +257,7 @@ impl Turn<'_> {
 
     /// Remembers how a negotiation over a constraint went.
     pub(crate) fn note_quarrel(&mut self, page: &Page, is_mended: bool) {
-        if let Some(Debate { matter: Matter::Constraint { serial }, .. }) = page.debate
+        if let Some(&Debate { matter: Matter::Constraint { serial }, .. }) = page.debate.as_deref()
             && let Some(&other) = page.members.iter().find(|&&member| member != self.me)
         {
             self.put_off(other, serial + 1, is_mended);
@@ -335,7 +343,7 @@ impl Turn<'_> {
 mod tests {
     use super::*;
 
-    const SPACING: Spacing = Spacing { least: 100.0, aim: 100.0 };
+    const SPACING: Spacing = Spacing { least: 100.0, aim: 100.0, is_among_team: true };
 
     fn moves(free: [bool; 2], others: &[Point]) -> Option<Vec<(u32, Point)>> {
         let pair = [(AgentId(0), [0.0, 0.0], free[0]), (AgentId(1), [40.0, 0.0], free[1])];

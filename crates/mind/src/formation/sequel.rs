@@ -18,7 +18,8 @@ impl Turn<'_> {
         if let Some(joint) = self.state.joints.iter().find(|joint| joint.page.head == head) {
             return Some(joint.page.id);
         }
-        let earlier = self.state.ended.iter().filter(|page| page.head == head);
+        let earlier =
+            self.state.ended.iter().map(|(_, page)| page).filter(|page| page.head == head);
         let attempt = earlier
             .filter_map(|page| Some(page.minute.as_ref()?.attempt + 1))
             .max()

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use consa_logic::{Bindings, Proof, Stop, Term, term};
 
 use super::joint::Telling;
+use super::ledger::Ledger;
 use super::page::{End, JointId, Page, Stage, Stamp};
 use super::speak::Move;
 use super::tell::LastWord;
@@ -14,10 +15,6 @@ use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::{Scope, mix, part};
 use crate::{Note, Outcome};
-
-/// How many ended joint commitments an agent can still answer for. A teammate who is further
-/// behind is brought up to date by the ledgers of the plans above them.
-const REMEMBERED: usize = 64;
 
 /// How many frames an agent keeps word of a plan that it does not come to. A leader who still
 /// needs its answer asks again.
@@ -283,11 +280,13 @@ impl Turn<'_> {
     }
 
     fn remember_page(&mut self, page: Page) {
-        let ended = Arc::make_mut(&mut self.state.ended);
-        if ended.len() == REMEMBERED {
-            ended.pop_front();
-        }
-        ended.push_back(Arc::new(page.as_told_by(self.me)));
+        // Once all may move on, how the plan got there is of no more use to anyone.
+        let ledger = if page.stage.is_settled() {
+            Ledger::default()
+        } else {
+            page.ledger.as_told_by(self.me)
+        };
+        self.state.ended.push_back((page.id, Arc::new(Page { ledger, ..page })));
     }
 
     /// Gives up the joint commitments that this pass did not come to.

@@ -266,9 +266,7 @@ impl Turn<'_> {
         );
         let epoch = if is_recruit { theirs.epoch } else { 0 };
         let page = Page { invited: theirs.invited, lead: theirs.lead, epoch, ..blank };
-        self.state
-            .joints
-            .push(Joint { origin: self.trail.at.reason, ..Joint::new(page, self.now) });
+        self.state.add_joint(Joint { origin: self.trail.at.reason, ..Joint::new(page, self.now) });
         if theirs.invited || is_recruit {
             self.state.stacks.push(Stack::Joint(theirs.id));
         }

@@ -194,7 +194,7 @@ impl<'a> Turn<'a> {
 
     /// The last page of a joint commitment that the agent has given up.
     pub(crate) fn past(&self, id: JointId) -> Option<&Arc<Page>> {
-        self.state.ended.iter().rev().find(|page| page.id == id)
+        self.state.ended.iter().rfind(|(ended, _)| *ended == id).map(|(_, page)| page)
     }
 
     pub(crate) fn teamwork(&self, id: JointId) -> &'a Teamwork {

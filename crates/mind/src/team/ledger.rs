@@ -1,7 +1,6 @@
 //! A team's shared record of its progress through one plan.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use consa_logic::Term;
@@ -22,7 +21,9 @@ pub(crate) struct Ledger {
     parts: Entries<(AgentId, NodeId)>,
 }
 
-type Entries<K> = Arc<BTreeMap<K, Entry>>;
+/// In the order of their keys. Most ledgers are small or empty, and each is copied often.
+#[derive(Clone, Debug)]
+struct Entries<K>(Option<Arc<Vec<(K, Entry)>>>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Slot {
@@ -74,12 +75,43 @@ impl Entry {
     }
 }
 
-fn put<K: Ord + Copy>(entries: &mut Entries<K>, key: K, entry: &Entry) -> bool {
-    let wins = entries.get(&key).is_none_or(|held| entry.beats(held));
-    if wins {
-        Arc::make_mut(entries).insert(key, entry.clone());
+impl<K> Default for Entries<K> {
+    fn default() -> Self {
+        Self(None)
     }
-    wins
+}
+
+impl<K: Ord + Copy> Entries<K> {
+    fn all(&self) -> &[(K, Entry)] {
+        self.0.as_ref().map_or(&[], |entries| entries)
+    }
+
+    fn position(&self, key: &K) -> Result<usize, usize> {
+        self.all().binary_search_by(|(held, _)| held.cmp(key))
+    }
+
+    fn get(&self, key: &K) -> Option<&Entry> {
+        Some(&self.all()[self.position(key).ok()?].1)
+    }
+
+    fn get_mut(&mut self, key: &K) -> Option<&mut Entry> {
+        let position = self.position(key).ok()?;
+        Some(&mut Arc::make_mut(self.0.as_mut()?)[position].1)
+    }
+
+    /// Says whether the entry won its place.
+    fn put(&mut self, key: K, entry: &Entry) -> bool {
+        let position = self.position(&key);
+        let wins = position.ok().is_none_or(|held| entry.beats(&self.all()[held].1));
+        if wins {
+            let entries = Arc::make_mut(self.0.get_or_insert_default());
+            match position {
+                Ok(held) => entries[held].1 = entry.clone(),
+                Err(place) => entries.insert(place, (key, entry.clone())),
+            }
+        }
+        wins
+    }
 }
 
 impl Ledger {
@@ -91,27 +123,32 @@ impl Ledger {
     }
 
     fn set(&mut self, node: NodeId, slot: Slot, rounds: &Rounds, value: Value) {
-        put(&mut self.steps, (node, slot), &Entry { rounds: rounds.clone(), value });
+        self.steps.put((node, slot), &Entry { rounds: rounds.clone(), value });
     }
 
     /// Takes in another member's ledger, and says whether that changed the team's position.
     pub(crate) fn merge(&mut self, other: &Self) -> bool {
-        for (&key, entry) in other.parts.iter() {
-            put(&mut self.parts, key, entry);
+        for (key, entry) in other.parts.all() {
+            self.parts.put(*key, entry);
         }
         other
             .steps
+            .all()
             .iter()
-            .fold(false, |changed, (&key, entry)| put(&mut self.steps, key, entry) | changed)
+            .fold(false, |changed, (key, entry)| self.steps.put(*key, entry) | changed)
     }
 
     /// What `member` passes on.
     pub(crate) fn as_told_by(&self, member: AgentId) -> Self {
-        let own = self.parts.range((member, NodeId::FIRST)..=(member, NodeId::LAST));
-        Self {
-            steps: self.steps.clone(),
-            parts: Arc::new(own.map(|(&key, entry)| (key, entry.clone())).collect()),
-        }
+        let parts = self.parts.all();
+        let own = &parts[parts.partition_point(|(key, _)| key.0 < member)
+            ..parts.partition_point(|(key, _)| key.0 <= member)];
+        let parts = if own.len() == parts.len() {
+            self.parts.clone()
+        } else {
+            Entries((!own.is_empty()).then(|| Arc::new(own.to_vec())))
+        };
+        Self { steps: self.steps.clone(), parts }
     }
 
     pub(crate) fn decision(&self, node: NodeId, rounds: &Rounds) -> Option<Arc<[Term]>> {
@@ -151,7 +188,7 @@ impl Ledger {
     /// Changes who holds a role in its latest round, as `by`'s next assignment.
     pub(crate) fn recast(&mut self, node: NodeId, by: AgentId, change: impl FnOnce(&mut Cast)) {
         if let Some(Entry { value: Value::Cast(cast), .. }) =
-            Arc::make_mut(&mut self.steps).get_mut(&(node, Slot::Cast))
+            self.steps.get_mut(&(node, Slot::Cast))
         {
             cast.stamp = cast.stamp.next(by);
             change(cast);
@@ -208,19 +245,17 @@ impl Ledger {
         rounds: &Rounds,
         result: Result<Term, Term>,
     ) {
-        put(
-            &mut self.parts,
-            (holder, node),
-            &Entry { rounds: rounds.clone(), value: Value::Result(result) },
-        );
+        self.parts
+            .put((holder, node), &Entry { rounds: rounds.clone(), value: Value::Result(result) });
     }
 
     /// The holders whose part in a role is known to be over.
     pub(crate) fn finished(&self, node: NodeId, rounds: &Rounds) -> Vec<AgentId> {
         let over = self
             .parts
+            .all()
             .iter()
-            .filter(|&(&(_, role), entry)| role == node && entry.rounds == *rounds);
-        over.map(|(&(holder, _), _)| holder).collect()
+            .filter(|((_, role), entry)| *role == node && entry.rounds == *rounds);
+        over.map(|&((holder, _), _)| holder).collect()
     }
 }

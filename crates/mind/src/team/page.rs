@@ -38,7 +38,7 @@ pub(crate) struct Page {
     /// The leader's argument for starting it.
     pub(crate) grounds: Option<Arc<Argument>>,
     /// If it is a negotiation: the arguments so far.
-    pub(crate) debate: Option<Debate>,
+    pub(crate) debate: Option<Box<Debate>>,
     /// If it is the forming of a team: the latest group message.
     pub(crate) minute: Option<Arc<Minute>>,
     /// The members who were brought in from outside.

@@ -130,7 +130,7 @@ impl Turn<'_> {
                     |end| Exit::Ended(end.clone()),
                 )));
             }
-            self.state.joints.push(Joint::new(
+            self.state.add_joint(Joint::new(
                 Page::new(id, scope.joint, plan, call.canonical(), members.clone()),
                 self.now,
             ));

@@ -95,7 +95,9 @@ impl Turn<'_> {
                 }
                 return Ok(Status::Running);
             };
-            step = cast.holders.iter().fold(step, |step, holder| mix(step, holder.0.into()));
+            step = cast.holders.iter().fold(step, |step, holder| {
+                (step.rotate_left(7) ^ u64::from(holder.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            });
             post.holders = cast.holders.clone();
             self.agenda.survey.roles.push(post.clone());
         }

@@ -235,7 +235,7 @@ impl Turn<'_> {
         let reached =
             self.state.joints.iter().filter(|joint| joint.pass != 0).map(|joint| &joint.page);
         let shared = reached
-            .chain(self.state.ended.iter().map(|page| &**page))
+            .chain(self.state.ended.iter().map(|(_, page)| &**page))
             .filter(|page| page.members.contains(&teammate));
         let mut about = Vec::new();
         for id in shared.flat_map(|page| self.lineage(page.id)) {

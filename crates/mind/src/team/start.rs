@@ -295,9 +295,7 @@ impl Turn<'_> {
     /// Starts a stack for a joint commitment.
     pub(crate) fn take_up(&mut self, page: Page) {
         self.state.stacks.push(Stack::Joint(page.id));
-        self.state
-            .joints
-            .push(Joint { origin: self.trail.at.reason, ..Joint::new(page, self.now) });
+        self.state.add_joint(Joint { origin: self.trail.at.reason, ..Joint::new(page, self.now) });
     }
 
     /// Opens a joint commitment with `others`, on a stack of its own.

@@ -1,0 +1,223 @@
+//! The proximity sensor. It owns the spatial index, which is built only while a role needs it.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use consa_mind::{AgentId, Blip, Spacing};
+use smallvec::SmallVec;
+
+use crate::components::Id;
+use crate::{Agents, Neighbours, Position, Roles};
+
+/// The side of a square world whose edges wrap, if a domain's is one. Positions then lie within it.
+#[derive(Resource, Default, Clone, Copy)]
+pub struct Torus(pub Option<f64>);
+
+/// What an agent's proximity sensor is set to, and has found.
+#[derive(Component, Default)]
+pub(crate) struct Surroundings {
+    /// The farthest that its role constraints reach, if any is spatial.
+    range: Option<f64>,
+    /// Whether it may have to find room among its teammates, and so sees where everyone is.
+    pub(crate) has_radar: bool,
+    /// The agents within range, nearest first, with their distances.
+    pub(crate) nearby: SmallVec<[(AgentId, f64); 2]>,
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Proximity {
+    grid: Grid,
+    /// Where everyone is, while some agent has a radar.
+    pub(crate) radar: Arc<[Option<Blip>]>,
+}
+
+/// Points sorted by square cell. The cells are laid round and round a table of `side` by `side`, so
+/// its size follows the number of points however far apart they are.
+#[derive(Default)]
+struct Grid {
+    side: usize,
+    cells_per_metre: f64,
+    /// Where each cell's points end.
+    ends: Vec<u32>,
+    points: Vec<Point>,
+    unsorted: Vec<(u32, Point)>,
+}
+
+type Point = (Position, AgentId);
+
+pub(crate) fn sense_proximity(
+    (agents, torus): (Res<Agents>, Res<Torus>),
+    positions: Query<(&Position, &Id)>,
+    mut sensors: Query<(&Position, Ref<Roles>, &mut Surroundings, &Id), Without<Neighbours>>,
+    mut proximity: ResMut<Proximity>,
+) {
+    let (mut farthest, mut wants_radar) = (None::<f64>, false);
+    for (_, roles, mut surroundings, &Id(agent)) in &mut sensors {
+        if roles.is_changed() {
+            let constraints = roles.0.held.iter().flat_map(|role| &role.constraints);
+            let mut spacings = constraints.filter_map(|keep| Spacing::of(&keep.term));
+            let range = spacings.clone().map(|spacing| spacing.least).reduce(f64::max);
+            let has_radar = spacings.any(|spacing| spacing.is_among_team);
+            *surroundings = Surroundings { range, has_radar, nearby: SmallVec::new() };
+        }
+        if let Some(range) = surroundings.range.filter(|_| agents.is_alive(agent)) {
+            farthest = Some(farthest.map_or(range, |farthest| farthest.max(range)));
+            wants_radar |= surroundings.has_radar;
+        }
+    }
+    let living =
+        positions.iter().filter(|(_, id)| agents.is_alive(id.0)).map(|(&at, id)| (at, id.0));
+    let Proximity { grid, radar } = &mut *proximity;
+    if wants_radar {
+        let mut blips = vec![None; agents.entities.len()];
+        for (Position(position), agent) in living.clone() {
+            let earlier = radar.get(agent.index()).copied().flatten();
+            let is_moving = earlier.is_some_and(|earlier| earlier.position != position);
+            blips[agent.index()] = Some(Blip { position, is_moving });
+        }
+        *radar = blips.into();
+    } else if !radar.is_empty() {
+        *radar = Arc::default();
+    }
+    let Some(farthest) = farthest else { return };
+    grid.fill(living, agents.entities.len(), farthest, *torus);
+    for (&own, _, mut surroundings, &Id(agent)) in &mut sensors {
+        let Surroundings { range: Some(range), nearby, .. } = &mut *surroundings else { continue };
+        nearby.clear();
+        grid.within(own, *range, *torus, |other, distance| {
+            if other != agent {
+                nearby.push((other, distance));
+            }
+        });
+        nearby.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
+    }
+}
+
+impl Grid {
+    fn fill(
+        &mut self,
+        points: impl Iterator<Item = Point>,
+        count: usize,
+        range: f64,
+        Torus(torus): Torus,
+    ) {
+        // A little over the range, so that rounding never puts a neighbour two cells away.
+        let (roomy, cell) = (2 * count.isqrt() + 3, range.max(1e-6) * 1.001);
+        self.side = torus.map_or(roomy, |size| ((size / cell) as usize).min(roomy));
+        self.side = if self.side < 3 { 1 } else { self.side };
+        self.cells_per_metre = torus.map_or(1.0 / cell, |size| self.side as f64 / size);
+        self.ends.clear();
+        self.ends.resize(self.side * self.side + 1, 0);
+        self.unsorted.clear();
+        for point in points {
+            let [column, row] = self.cell_of(point.0);
+            let cell = row * self.side + column;
+            self.ends[cell + 1] += 1;
+            self.unsorted.push((cell as u32, point));
+        }
+        // Each cell's count becomes its start, which then moves on to its end as it fills.
+        for cell in 1..self.ends.len() {
+            self.ends[cell] += self.ends[cell - 1];
+        }
+        self.points.resize(self.unsorted.len(), (Position([0.0; 2]), AgentId(0)));
+        for &(cell, point) in &self.unsorted {
+            let end = &mut self.ends[cell as usize];
+            self.points[*end as usize] = point;
+            *end += 1;
+        }
+    }
+
+    fn cell_of(&self, Position(at): Position) -> [usize; 2] {
+        at.map(|metres| {
+            let cell = metres * self.cells_per_metre;
+            match (0.0..self.side as f64).contains(&cell) {
+                true => cell as usize,
+                false => (cell.floor() as i64).rem_euclid(self.side as i64) as usize,
+            }
+        })
+    }
+
+    /// Calls `found` with each point within `range` of `centre`, and its distance.
+    fn within(
+        &self,
+        centre: Position,
+        range: f64,
+        Torus(torus): Torus,
+        mut found: impl FnMut(AgentId, f64),
+    ) {
+        let size = torus.unwrap_or(f64::INFINITY);
+        let gap = |a: f64, b: f64| {
+            let direct = (a - b).abs();
+            if direct < size - direct { direct } else { size - direct }
+        };
+        let mut scan = |first: usize, last: usize| {
+            let start = first.checked_sub(1).map_or(0, |before| self.ends[before]);
+            for &(Position(at), agent) in &self.points[start as usize..self.ends[last] as usize] {
+                let (dx, dy) = (gap(at[0], centre.0[0]), gap(at[1], centre.0[1]));
+                let square = dx * dx + dy * dy;
+                if square <= range * range {
+                    found(agent, square.sqrt());
+                }
+            }
+        };
+        if self.side == 1 {
+            return scan(0, 0);
+        }
+        let ([column, row], last) = (self.cell_of(centre), self.side - 1);
+        let around = |at: usize| {
+            [if at == 0 { last } else { at - 1 }, at, if at == last { 0 } else { at + 1 }]
+        };
+        for row in around(row).map(|row| row * self.side) {
+            if (1..last).contains(&column) {
+                scan(row + column - 1, row + column + 1);
+            } else {
+                around(column).into_iter().for_each(|column| scan(row + column, row + column));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use consa_logic::Frame;
+
+    use super::*;
+    use crate::Luck;
+
+    #[test]
+    fn the_grid_finds_what_a_search_of_every_pair_does() {
+        for (seed, size, range, wraps) in [
+            (1, 100.0, 5.0, true),
+            (2, 12.0, 5.0, true),
+            (3, 16.0, 5.0, true),
+            (4, 900.0, 30.0, false),
+            (5, 1e6, 0.0, false),
+        ] {
+            let draw = |n: u32, axis| {
+                size * (Luck(seed).uniform("at", Frame(n), [axis; 3])
+                    - if wraps { 0.0 } else { 0.5 })
+            };
+            let points: Vec<Point> =
+                (0..300).map(|n| (Position([draw(n, 0), draw(n, 1)]), AgentId(n))).collect();
+            let (mut grid, torus) = (Grid::default(), Torus(wraps.then_some(size)));
+            grid.fill(points.iter().copied(), 20, range, torus);
+            let shifts = if wraps { vec![-size, 0.0, size] } else { vec![0.0] };
+            for &(centre, _) in &points {
+                let is_near = |Position([x, y]): Position| {
+                    shifts.iter().any(|dx| {
+                        shifts.iter().any(|dy| centre.distance(Position([x + dx, y + dy])) <= range)
+                    })
+                };
+                let mut found = Vec::new();
+                grid.within(centre, range, torus, |agent, _| found.push(agent));
+                found.sort();
+                assert_eq!(
+                    found,
+                    Vec::from_iter(
+                        points.iter().filter(|point| is_near(point.0)).map(|point| point.1)
+                    )
+                );
+            }
+        }
+    }
+}
