@@ -17,7 +17,7 @@ use crate::story::{Link, Story};
 use crate::words::read;
 
 /// The page's modules, each after those that it imports.
-const MODULES: [&str; 14] = [
+const MODULES: [&str; 15] = [
     include_str!("../page/data.js"),
     include_str!("../page/dom.js"),
     include_str!("../page/state.js"),
