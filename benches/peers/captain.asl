@@ -4,6 +4,7 @@
 +!lead(Round) : rounds(Last) & Round > Last <- .finish(Last).
 +!lead(Round) : crew(Crew) <- +awaits(Round, agreed, 4); .send(Crew, achieve, join(Round)).
 
++!hear(Round, Stage) <- !heard(Round, Stage).
 +!heard(Round, Stage) : awaits(Round, Stage, Left) & Left > 1 <- -awaits(Round, Stage, Left); +awaits(Round, Stage, Left - 1).
 +!heard(Round, Stage) : awaits(Round, Stage, 1) <- -awaits(Round, Stage, 1); !all_have(Round, Stage).
 

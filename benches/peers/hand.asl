@@ -1,4 +1,4 @@
 // Agrees, works and reports, and confirms the end.
-+!join(Round) : captain(Captain) <- +committed(Round); .send(Captain, achieve, heard(Round, agreed)).
-+!work(Round) : captain(Captain) <- +worked(Round); .send(Captain, achieve, heard(Round, reported)).
-+!leave(Round) : captain(Captain) <- -committed(Round); -worked(Round); .send(Captain, achieve, heard(Round, confirmed)).
++!join(Round) : captain(Captain) <- +committed(Round); .send(Captain, achieve, hear(Round, agreed)).
++!work(Round) : captain(Captain) <- +worked(Round); .send(Captain, achieve, hear(Round, reported)).
++!leave(Round) : captain(Captain) <- -committed(Round); -worked(Round); .send(Captain, achieve, hear(Round, confirmed)).

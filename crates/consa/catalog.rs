@@ -8,6 +8,7 @@ pub(crate) const CATALOG: Catalog = Catalog {
     files: include!(concat!(env!("OUT_DIR"), "/files.rs")),
     domains: &[
         consa_engine::TABLETOP,
+        consa_engine::HOST,
         consa_battlefield::BATTLEFIELD,
         consa_soccer::SOCCER,
         consa_plane::PLANE,

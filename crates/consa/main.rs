@@ -6,7 +6,7 @@ mod commands;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
     Failure, bench, check, list, new, play, query, review, run, stress, sweep, test, tune,
@@ -56,6 +56,11 @@ enum Command {
     Stress(stress::Stress),
     Bench(bench::Bench),
     Query(query::Query),
+    /// Print a script with which a shell completes consa's commands and flags
+    #[command(after_help = "Example:\n  source <(consa completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {
@@ -84,6 +89,11 @@ fn main() -> ExitCode {
         Command::Stress(command) => command.execute(out),
         Command::Bench(command) => command.execute(out),
         Command::Query(command) => command.execute(out),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "consa", &mut script);
+            out.write_all(&script).map_err(Failure::from)
+        }
     };
     let flushed = out.flush().map_err(Failure::from);
     result.and(flushed).map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -3,6 +3,7 @@
 mod bench;
 mod commands;
 mod errors;
+mod formats;
 mod game_log;
 mod manual;
 mod play;

@@ -85,3 +85,84 @@ fn the_viewer_pages_answers_are_whys() {
         assert!(answer.starts_with(excerpt.split_once("```").unwrap().0), "{answer}");
     }
 }
+
+/// Each fenced block of a page, with its language.
+fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+}
+
+impl Folder {
+    /// Runs a line of a page, which must succeed.
+    #[track_caller]
+    fn typed(&self, line: &str) -> String {
+        let words = shlex::split(line).unwrap();
+        let output = self.consa(&Vec::from_iter(words[1..].iter().map(String::as_str)));
+        assert_eq!((words[0].as_str(), output.status), ("consa", 0), "{line}\n{}", output.stderr);
+        output.stdout
+    }
+}
+
+#[test]
+fn the_tutorial_can_be_followed() {
+    let (mut folder, mut printed) = (Folder::new(), String::new());
+    for (language, block) in blocks(include_str!("../../docs/tutorial.md")) {
+        let without = |mark| {
+            block
+                .lines()
+                .filter(|line| !line.starts_with(mark))
+                .fold(String::new(), |text, line| text + "\n" + &line[1..])
+        };
+        match language {
+            "sh" => printed = block.lines().map(|line| folder.typed(line)).collect(),
+            "text" => {
+                block.lines().for_each(|line| assert!(printed.contains(line), "{line}\n{printed}"))
+            }
+            _ => {
+                let world = folder.read("crew.ron");
+                assert_eq!(world.matches(&without('+')).count(), 1, "{block}");
+                folder = folder.with("crew.ron", world.replace(&without('+'), &without('-')));
+            }
+        }
+    }
+}
+
+#[test]
+fn each_command_in_the_tables_of_worlds_and_papers_runs_and_shows_what_is_quoted() {
+    let (folder, gallery) = (Folder::new(), include_str!("../../docs/gallery.md"));
+    for row in gallery.lines().chain(include_str!("../../docs/papers.md").lines()) {
+        let Some(command) =
+            row.split('`').find(|part| part.starts_with("consa ") && row.starts_with('|'))
+        else {
+            continue;
+        };
+        let printed = folder.typed(command);
+        row.split('"')
+            .skip(1)
+            .step_by(2)
+            .for_each(|quote| assert!(printed.contains(quote), "{command}: {quote}\n{printed}"));
+    }
+    for world in folder.ok(&["list"]).lines().filter_map(|line| line.split(' ').next()) {
+        assert!(gallery.contains(&format!("`consa run {world}")), "{world}");
+    }
+}
+
+#[test]
+fn the_stress_pages_world_fails_as_it_says() {
+    let page = include_str!("../../docs/stress.md");
+    let output =
+        Folder::new().with("vault.ron", block(page, "ron")).consa(&["stress", "vault.ron"]);
+    assert!(output.stdout.contains(block(page, "text")), "{}", output.stdout);
+}
+
+#[test]
+fn every_command_is_listed_and_completed() {
+    let (folder, page) = (Folder::new(), include_str!("../../docs/commands.md"));
+    let (help, script) = (folder.ok(&["--help"]), folder.ok(&["completions", "bash"]));
+    let commands = help.split_once("Commands:\n").unwrap().1.split("\n\n").next().unwrap().lines();
+    for command in commands
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|&it| !["", "help"].contains(&it))
+    {
+        assert!(page.contains(&format!("`{command}")) && script.contains(command), "{command}");
+    }
+}

@@ -8,6 +8,11 @@ use crate::components::Inbox;
 use crate::{Log, Skill, Skills, What};
 
 impl Skill {
+    /// Whether the two are one doing of an action.
+    pub fn is(&self, other: &Self) -> bool {
+        (self.ticket, self.started) == (other.ticket, other.started)
+    }
+
     /// Ends the skill, with the action as it was done or with the reason that it failed.
     pub fn finish(&mut self, result: Result<Term, Term>, agent: Sym, log: &mut Log) {
         log.write(

@@ -13,7 +13,7 @@ use kameo::actor::{Actor, ActorRef, Spawn};
 use kameo::error::Infallible;
 use kameo::mailbox;
 use kameo::message::{Context, Message};
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use crate::Setup;
@@ -43,11 +43,12 @@ pub(crate) struct Actors {
     _supervisor: ActorRef<Supervisor>,
     home: UnboundedSender<Box<Job>>,
     returned: UnboundedReceiver<Box<Job>>,
-    runtime: Runtime,
-    /// How many turns are lent out at once. On one thread, few enough to stay in the cache; on more,
-    /// enough to be worth waking them for.
-    pub(crate) wave: usize,
+    runtime: OwnRuntime,
+    threads: usize,
 }
+
+/// A runtime that may be used and dropped from within a host's.
+struct OwnRuntime(Option<Runtime>);
 
 struct Lease {
     job: Option<Box<Job>>,
@@ -65,6 +66,7 @@ impl Actors {
             0 | 1 => Builder::new_current_thread().build(),
             _ => Builder::new_multi_thread().worker_threads(threads).build(),
         }?;
+        let runtime = OwnRuntime(Some(runtime));
         let (supervisor, agents) = runtime.block_on(async {
             let supervisor = Supervisor::spawn_with_mailbox(Supervisor, mailbox::unbounded());
             let mut agents = Vec::with_capacity(setup.agents.len());
@@ -77,14 +79,13 @@ impl Actors {
             (supervisor, agents)
         });
         let (home, returned) = unbounded_channel();
-        Ok(Self {
-            agents,
-            _supervisor: supervisor,
-            home,
-            returned,
-            runtime,
-            wave: if threads > 1 { 2048 } else { 32 },
-        })
+        Ok(Self { agents, _supervisor: supervisor, home, returned, runtime, threads })
+    }
+
+    /// How many turns to lend out at once. On one thread, few enough to stay in the cache; on more,
+    /// enough to be worth waking them for.
+    pub(crate) fn wave(&self) -> usize {
+        if self.threads > 1 || Handle::try_current().is_ok() { 2048 } else { 32 }
     }
 
     /// Has each job's actor take its turn, and gives the jobs back in the agents' order.
@@ -102,6 +103,24 @@ impl Actors {
             }
         });
         jobs.sort_unstable_by_key(|job| job.agent);
+    }
+}
+
+impl OwnRuntime {
+    fn block_on<T: Send>(&self, work: impl Future<Output = T> + Send) -> T {
+        let runtime = self.0.as_ref().expect("it is taken only to be dropped");
+        if Handle::try_current().is_err() {
+            return runtime.block_on(work);
+        }
+        // tokio refuses to drive one runtime on a thread that is inside another.
+        let result = std::thread::scope(|scope| scope.spawn(|| runtime.block_on(work)).join());
+        result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+}
+
+impl Drop for OwnRuntime {
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(Runtime::shutdown_background);
     }
 }
 

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use crate::components::{Id, Inbox};
 use crate::frame::Halt;
-use crate::proximity::Surroundings;
+use crate::proximity::Proximity;
 use crate::sense::{log_changes, perceive};
 use crate::truth::Tallies;
 use crate::{Agents, Beliefs, Log, Neighbours, Percept, Roles, Setup, What};
@@ -102,35 +102,34 @@ impl Constraints {
     }
 }
 
-#[expect(clippy::type_complexity, reason = "a query is clearest written out")]
 pub(crate) fn check_role_constraints(
-    (agents, setup): (Res<Agents>, Res<Setup>),
+    (agents, setup, proximity): (Res<Agents>, Res<Setup>, Res<Proximity>),
     (mut log, mut halt, mut tallies): (ResMut<Log>, ResMut<Halt>, ResMut<Tallies>),
-    mut watchers: Query<(&mut Constraints, Ref<Roles>, &Surroundings, Option<&Neighbours>, &Id)>,
+    mut watchers: Query<(&mut Constraints, Ref<Roles>, Option<&Neighbours>, &Id)>,
     mut minds: Query<(&mut Beliefs, &mut Inbox)>,
 ) {
     let (now, mut unsettled) = (log.now, Vec::new());
-    for (mut own, roles, surroundings, sensed, &id) in
+    for (mut own, roles, sensed, &id) in
         watchers.iter_mut().filter(|(.., id)| agents.is_alive(id.0))
     {
         if roles.is_changed() {
             own.take_on(&roles);
         }
-        match own.is_unchanged(sensed.map_or(&surroundings.nearby[..], |sensed| &sensed.0)) {
+        match own.is_unchanged(sensed.map_or(proximity.nearby(id.0), |sensed| &sensed.0)) {
             true => tallies.frames_in_breach += u64::from(!own.breaches.is_empty()),
             false => unsettled.push(id),
         }
     }
     let is_read = setup.library.read.contains(&Key::new(sym!("breach"), 3));
     for (agent, entity) in agents.among(unsettled.into_iter()) {
-        let (Ok((mut own, _, surroundings, sensed, _)), Ok((mut beliefs, mut inbox))) =
+        let (Ok((mut own, _, sensed, _)), Ok((mut beliefs, mut inbox))) =
             (watchers.get_mut(entity), minds.get_mut(entity))
         else {
             continue;
         };
         let (me, mut found) = (agents.name(agent), SmallVec::<[Breach; 2]>::new());
         for kept @ Kept { role, goal, least, .. } in &own.kept {
-            let nearby = sensed.map_or(&surroundings.nearby[..], |sensed| &sensed.0);
+            let nearby = sensed.map_or(proximity.nearby(agent), |sensed| &sensed.0);
             let others = least.map_or_else(
                 || {
                     let env = &mut Bindings::new(goal.term.variables());

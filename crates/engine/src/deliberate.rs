@@ -51,19 +51,43 @@ pub(crate) struct Deliberation<'w, 's> {
     >,
 }
 
-pub(crate) fn deliberate(mut actors: ResMut<Actors>, mut frame: Deliberation<'_, '_>) {
+pub(crate) fn deliberate(
+    mut actors: ResMut<Actors>,
+    mut queue: ResMut<Queue>,
+    mut frame: Deliberation<'_, '_>,
+) {
     let now = frame.log.now;
     let woken = frame.minds.iter().filter(|(beliefs, commitments, _, inbox, _)| {
         inbox.alarm
             || !inbox.inputs.is_empty()
             || commitments.0.reacts_to(|| beliefs.0.topics(), now)
     });
-    let woken = frame.agents.among(woken.map(|(.., id)| *id));
+    let mut woken = frame.agents.among(woken.map(|(.., id)| *id));
+    if frame.setup.turns > 0 {
+        queue.serve(&mut woken, frame.setup.turns as usize);
+    }
     let mut jobs = Vec::new();
-    for wave in woken.chunks(actors.wave) {
+    for wave in woken.chunks(actors.wave()) {
         jobs.extend(wave.iter().filter_map(|&(agent, entity)| frame.lend(agent, entity)));
         actors.run(&mut jobs);
         jobs.drain(..).for_each(|job| frame.take_back(job));
+    }
+}
+
+/// The first agent whose turn it is, when a frame has too few turns for all.
+#[derive(Resource, Default)]
+pub(crate) struct Queue(u32);
+
+impl Queue {
+    /// Keeps the next agents round the ring. The others keep their news, and so wake again.
+    fn serve(&mut self, woken: &mut Vec<(AgentId, Entity)>, turns: usize) {
+        if woken.len() > turns {
+            let first = woken.partition_point(|(agent, _)| agent.0 < self.0);
+            woken.rotate_left(first);
+            woken.truncate(turns);
+            self.0 = woken[turns - 1].0.0 + 1;
+            woken.sort_unstable_by_key(|&(agent, _)| agent);
+        }
     }
 }
 

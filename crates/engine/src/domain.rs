@@ -67,6 +67,11 @@ pub trait Domain: Send + Sync {
         false
     }
 
+    /// Whether its bodies are a host program's, so that an agent needs no components of the domain's.
+    fn is_hosted(&self) -> bool {
+        false
+    }
+
     /// Whether a transcript should show every action.
     fn narrates_actions(&self) -> bool {
         true

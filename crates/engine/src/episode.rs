@@ -10,8 +10,8 @@ use consa_mind::Quantity;
 
 use crate::broadcast::Speech;
 use crate::components::Inbox;
-use crate::frame::{self, Halt};
-use crate::invariants::{Checker, declared};
+use crate::frame;
+use crate::invariants::Checker;
 use crate::load::{Blueprint, Report};
 use crate::network::Links;
 use crate::play::Seat;
@@ -124,7 +124,8 @@ impl Episode {
         &self.world
     }
 
-    pub(crate) fn world_mut(&mut self) -> &mut World {
+    /// The same, for a host that writes percepts.
+    pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
     }
 
@@ -133,12 +134,8 @@ impl Episode {
     /// # Errors
     /// Runaway reasoning or bad arithmetic, which ends the episode.
     pub fn step(&mut self) -> Result<(), Report> {
-        let mut log = self.world.resource_mut::<Log>();
-        log.events.clear();
-        log.traces.clear();
-        log.now = log.now + 1;
-        let now = log.now;
-        self.schedule.run(&mut self.world);
+        frame::run(&mut self.schedule, &mut self.world);
+        let now = self.world.resource::<Log>().now;
         self.world.clear_trackers();
         tracing::debug!(frame = now.0, events = self.events().len(), "frame run");
         let is_over = self.setup.domain.is_over(&self.world);
@@ -150,12 +147,8 @@ impl Episode {
         // A domain's own clock may stop agents in the middle of things, as the frame limit does.
         self.is_at_rest = self.ending.is_some() && is_over.is_none();
         self.ending = self.ending.or((now.0 >= self.frames).then_some(Ending::OutOfFrames));
-        self.judge();
-        if let Some(report) = self.world.resource_mut::<Halt>().0.take() {
-            self.ending = Some(Ending::Stalled);
-            return Err(report);
-        }
-        Ok(())
+        frame::judge(&mut self.world, self.ending, self.is_at_rest)
+            .inspect_err(|_| self.ending = Some(Ending::Stalled))
     }
 
     /// Has `note` called as each phase of a frame ends.
@@ -226,24 +219,6 @@ impl Episode {
         }
         // What one frame records can set off an event or a sensor in the next.
         (self.still_frames > 2).then_some(Ending::Stalled)
-    }
-
-    /// The checks that depend on whether the episode is over.
-    fn judge(&mut self) {
-        if self.world.resource::<Halt>().0.is_some() {
-            return;
-        }
-        let judged = self.events().len();
-        declared::check(&mut self.world, self.ending);
-        if self.is_at_rest || self.events().len() > judged {
-            self.world.resource_scope(|world, mut log: Mut<'_, Log>| {
-                if self.is_at_rest {
-                    world.resource_mut::<Checker>().check_end(&mut log);
-                }
-                let mut record = world.resource_mut::<Record>();
-                log.events[judged..].iter().for_each(|event| record.take(event));
-            });
-        }
     }
 
     /// Takes the measures.

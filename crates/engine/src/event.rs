@@ -107,6 +107,11 @@ pub enum What {
 }
 
 impl Log {
+    /// The events so far.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
     /// Records what an agent did or underwent.
     pub fn write(&mut self, agent: Sym, what: What) {
         self.events.push(Event { frame: self.now, agent: Some(agent), what });

@@ -8,10 +8,12 @@ use bevy_ecs::schedule::{LogLevel, ScheduleBuildSettings, SingleThreadedExecutor
 use consa_logic::{BeliefBase, Frame, Reasoner, Stop};
 use consa_mind::AgentId;
 
+use crate::invariants::{Checker, declared};
 use crate::load::{Blueprint, Report};
+use crate::{Ending, Log};
 use crate::{
-    act, broadcast, constraints, deliberate, monitor, network, play, proximity, record, script,
-    sense,
+    act, broadcast, constraints, deliberate, host, monitor, network, play, proximity, record,
+    script, sense,
 };
 
 /// The phases of a frame, in order.
@@ -69,7 +71,13 @@ pub(crate) fn schedule() -> Schedule {
     );
     frame.configure_sets(Body::Physics.in_set(Act).before(act::finish_skills));
     frame.add_systems((
-        (script::happen, sense::feel_jamming, proximity::sense_proximity, sense::revise_beliefs)
+        (
+            host::heed,
+            script::happen,
+            sense::feel_jamming,
+            proximity::sense_proximity,
+            sense::revise_beliefs,
+        )
             .chain()
             .in_set(Sense),
         network::deliver.in_set(Deliver),
@@ -83,6 +91,39 @@ pub(crate) fn schedule() -> Schedule {
     frame
 }
 
+pub(crate) fn run(schedule: &mut Schedule, world: &mut World) {
+    let mut log = world.resource_mut::<Log>();
+    log.events.clear();
+    log.traces.clear();
+    log.now = log.now + 1;
+    schedule.run(world);
+}
+
+/// After a frame: the checks that depend on whether the episode is over, and any error that stopped it.
+pub(crate) fn judge(
+    world: &mut World,
+    ending: Option<Ending>,
+    is_at_rest: bool,
+) -> Result<(), Report> {
+    let judged = world.resource::<Log>().events.len();
+    if world.resource::<Halt>().0.is_none() {
+        declared::check(world, ending);
+    }
+    if let Some(report) = world.resource_mut::<Halt>().0.take() {
+        return Err(report);
+    }
+    if is_at_rest || world.resource::<Log>().events.len() > judged {
+        world.resource_scope(|world, mut log: Mut<'_, Log>| {
+            if is_at_rest {
+                world.resource_mut::<Checker>().check_end(&mut log);
+            }
+            let mut record = world.resource_mut::<record::Record>();
+            log.events[judged..].iter().for_each(|event| record.take(event));
+        });
+    }
+    Ok(())
+}
+
 impl Deref for Setup {
     type Target = Blueprint;
 
@@ -93,7 +134,7 @@ impl Deref for Setup {
 
 impl Setup {
     /// An agent's own view.
-    pub(crate) fn reasoner<'a>(
+    pub fn reasoner<'a>(
         &'a self,
         agent: AgentId,
         beliefs: &'a BeliefBase,

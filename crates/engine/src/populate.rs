@@ -8,7 +8,9 @@ use crate::actors::Actors;
 use crate::broadcast::Speech;
 use crate::components::{Id, Inbox};
 use crate::constraints::Constraints;
+use crate::deliberate::Queue;
 use crate::frame::Halt;
+use crate::host::Hosted;
 use crate::invariants::Checker;
 use crate::invariants::declared::Broken;
 use crate::network::{Links, Outbox};
@@ -19,11 +21,15 @@ use crate::script::Script;
 use crate::sense::Jammed;
 use crate::truth::Tallies;
 use crate::{
-    Agents, Beliefs, Commitments, Log, Luck, Percepts, Roles, Setup, Skills, Surprises, Torus,
-    Truth,
+    Agents, Beliefs, Commitments, Log, Luck, Percepts, Position, Roles, Setup, Skills, Surprises,
+    Torus, Truth,
 };
 
-/// Every resource is replaced, so nothing of an earlier episode's is left in them.
+/// The components that every agent starts with empty.
+type Blank =
+    (Roles, Inbox, Constraints, Percepts, Skills, Surroundings, Jammed, Outbox, Speech, Links);
+
+/// Sets an episode up, with an entity for each agent.
 pub(crate) fn populate(
     world: &mut World,
     schedule: &mut Schedule,
@@ -31,45 +37,25 @@ pub(crate) fn populate(
     seed: u64,
     threads: usize,
 ) -> std::io::Result<()> {
-    let (mut agents, mut truth) = (Agents::default(), Truth::default());
-    for (recruit, &name) in setup.agents.iter().zip(setup.library.roster.names()) {
-        let (mut beliefs, mut commitments) = (BeliefBase::new(name), Commitments::default());
-        recruit
-            .beliefs
-            .iter()
-            .for_each(|belief| beliefs.believe(&setup.library.program, belief.clone()));
-        for team in &recruit.teams {
-            commitments.0.intend_jointly(
-                team.team,
-                team.members.clone(),
-                team.plan,
-                team.head.clone(),
-            );
-        }
-        recruit.intends.iter().for_each(|&plan| commitments.0.intend(plan));
-        let mind = (
-            Beliefs(beliefs),
-            commitments,
-            Roles::default(),
-            Inbox::default(),
-            Constraints::default(),
-        );
-        let body = (
-            Percepts::default(),
-            Skills::default(),
-            Surroundings::default(),
-            Jammed::default(),
-            Outbox::default(),
-            Speech::default(),
-            Links::default(),
-        );
-        agents
-            .entities
-            .push(world.spawn((Id(AgentId(agents.names.len() as u32)), mind, body)).id());
-        agents.names.push(name);
-        agents.alive.push(true);
-        truth.state_if_read(setup, &term!("alive", name));
+    furnish(world, setup, seed, threads)?;
+    for agent in (0..setup.agents.len() as u32).map(AgentId) {
+        let entity = world.spawn_empty().id();
+        embody(world, setup, agent, entity);
     }
+    setup.domain.install(world, schedule);
+    Ok(())
+}
+
+/// Every resource is replaced, so nothing of an earlier episode's is left in them.
+pub(crate) fn furnish(
+    world: &mut World,
+    setup: &Setup,
+    seed: u64,
+    threads: usize,
+) -> std::io::Result<()> {
+    let names = setup.library.roster.names().to_vec();
+    let (entities, alive) = (vec![Entity::PLACEHOLDER; names.len()], vec![false; names.len()]);
+    let mut truth = Truth::default();
     for &(name, [least, most]) in &setup.draws {
         let share = Luck(seed).uniform(name.as_str(), Frame(0), [u32::MAX; 3]);
         truth.state(setup, &term!("drawn", name, least + (share * (most - least + 1.0)).floor()));
@@ -77,7 +63,7 @@ pub(crate) fn populate(
     world.insert_resource(Actors::spawn(setup, threads)?);
     world.insert_resource(Script::new(setup.script.len()));
     world.insert_resource(setup.clone());
-    world.insert_resource(agents);
+    world.insert_resource(Agents { entities, names, alive });
     world.insert_resource(truth);
     world.insert_resource(Luck(seed));
     world.insert_resource(Log::default());
@@ -90,6 +76,30 @@ pub(crate) fn populate(
     world.insert_resource(Torus::default());
     world.insert_resource(Tallies::default());
     world.insert_resource(Surprises::default());
-    setup.domain.install(world, schedule);
+    world.insert_resource(Queue::default());
+    world.insert_resource(Hosted::default());
     Ok(())
+}
+
+/// Makes an entity an agent, with the mind that the world starts it with.
+pub(crate) fn embody(world: &mut World, setup: &Setup, agent: AgentId, entity: Entity) {
+    let (recruit, name) = (&setup.agents[agent.index()], setup.library.roster.name(agent));
+    let (mut beliefs, mut commitments) = (BeliefBase::new(name), Commitments::default());
+    recruit
+        .beliefs
+        .iter()
+        .for_each(|belief| beliefs.believe(&setup.library.program, belief.clone()));
+    for team in &recruit.teams {
+        commitments.0.intend_jointly(team.team, team.members.clone(), team.plan, team.head.clone());
+    }
+    recruit.intends.iter().for_each(|&plan| commitments.0.intend(plan));
+    world.entity_mut(entity).insert((Id(agent), Beliefs(beliefs), commitments, Blank::default()));
+    let mut agents = world.resource_mut::<Agents>();
+    (agents.entities[agent.index()], agents.alive[agent.index()]) = (entity, true);
+    world.resource_mut::<Truth>().state_if_read(setup, &term!("alive", name));
+}
+
+/// Takes from an entity all that made it an agent.
+pub(crate) fn disembody(entity: &mut EntityWorldMut<'_>) {
+    entity.remove::<(Id, Beliefs, Commitments, Blank, Position)>();
 }

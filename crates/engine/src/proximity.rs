@@ -1,10 +1,10 @@
 //! The proximity sensor. It owns the spatial index, which is built only while a role needs it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_mind::{AgentId, Blip, Spacing};
-use smallvec::SmallVec;
 
 use crate::components::Id;
 use crate::{Agents, Neighbours, Position, Roles};
@@ -13,20 +13,22 @@ use crate::{Agents, Neighbours, Position, Roles};
 #[derive(Resource, Default, Clone, Copy)]
 pub struct Torus(pub Option<f64>);
 
-/// What an agent's proximity sensor is set to, and has found.
+/// What an agent's proximity sensor is set to.
 #[derive(Component, Default)]
 pub(crate) struct Surroundings {
     /// The farthest that its role constraints reach, if any is spatial.
     range: Option<f64>,
     /// Whether it may have to find room among its teammates, and so sees where everyone is.
     pub(crate) has_radar: bool,
-    /// The agents within range, nearest first, with their distances.
-    pub(crate) nearby: SmallVec<[(AgentId, f64); 2]>,
 }
 
 #[derive(Resource, Default)]
 pub(crate) struct Proximity {
     grid: Grid,
+    /// By agent: the range of its sensor, and where its neighbours are in `found`.
+    ranges: Vec<Option<f64>>,
+    spans: Vec<Range<usize>>,
+    found: Vec<(AgentId, f64)>,
     /// Where everyone is, while some agent has a radar.
     pub(crate) radar: Arc<[Option<Blip>]>,
 }
@@ -45,29 +47,34 @@ struct Grid {
 
 type Point = (Position, AgentId);
 
+#[expect(clippy::type_complexity, reason = "a query is clearest written out")]
 pub(crate) fn sense_proximity(
     (agents, torus): (Res<Agents>, Res<Torus>),
     positions: Query<(&Position, &Id)>,
-    mut sensors: Query<(&Position, Ref<Roles>, &mut Surroundings, &Id), Without<Neighbours>>,
+    mut sensors: Query<(Ref<Position>, Ref<Roles>, &mut Surroundings, &Id), Without<Neighbours>>,
     mut proximity: ResMut<Proximity>,
 ) {
+    let Proximity { grid, ranges, spans, found, radar } = &mut *proximity;
+    ranges.clear();
+    ranges.resize(agents.entities.len(), None);
+    spans.clear();
     let (mut farthest, mut wants_radar) = (None::<f64>, false);
-    for (_, roles, mut surroundings, &Id(agent)) in &mut sensors {
-        if roles.is_changed() {
+    for (position, roles, mut surroundings, &Id(agent)) in &mut sensors {
+        if roles.is_changed() || position.is_added() {
             let constraints = roles.0.held.iter().flat_map(|role| &role.constraints);
             let mut spacings = constraints.filter_map(|keep| Spacing::of(&keep.term));
             let range = spacings.clone().map(|spacing| spacing.least).reduce(f64::max);
             let has_radar = spacings.any(|spacing| spacing.is_among_team);
-            *surroundings = Surroundings { range, has_radar, nearby: SmallVec::new() };
+            *surroundings = Surroundings { range, has_radar };
         }
         if let Some(range) = surroundings.range.filter(|_| agents.is_alive(agent)) {
             farthest = Some(farthest.map_or(range, |farthest| farthest.max(range)));
+            ranges[agent.index()] = Some(range);
             wants_radar |= surroundings.has_radar;
         }
     }
     let living =
         positions.iter().filter(|(_, id)| agents.is_alive(id.0)).map(|(&at, id)| (at, id.0));
-    let Proximity { grid, radar } = &mut *proximity;
     if wants_radar {
         let mut blips = vec![None; agents.entities.len()];
         for (Position(position), agent) in living.clone() {
@@ -81,15 +88,27 @@ pub(crate) fn sense_proximity(
     }
     let Some(farthest) = farthest else { return };
     grid.fill(living, agents.entities.len(), farthest, *torus);
-    for (&own, _, mut surroundings, &Id(agent)) in &mut sensors {
-        let Surroundings { range: Some(range), nearby, .. } = &mut *surroundings else { continue };
-        nearby.clear();
-        grid.within(own, *range, *torus, |other, distance| {
-            if other != agent {
-                nearby.push((other, distance));
-            }
-        });
-        nearby.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
+    // Searching cell by cell reads the grid in order, which in a large world is far quicker.
+    found.clear();
+    spans.resize(agents.entities.len(), 0..0);
+    for &(own, agent) in &grid.points {
+        let start = found.len();
+        if let Some(range) = ranges[agent.index()] {
+            grid.within(own, range, *torus, |other, distance| {
+                if other != agent {
+                    found.push((other, distance));
+                }
+            });
+        }
+        found[start..].sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
+        spans[agent.index()] = start..found.len();
+    }
+}
+
+impl Proximity {
+    /// The agents within range of one, nearest first, with their distances.
+    pub(crate) fn nearby(&self, agent: AgentId) -> &[(AgentId, f64)] {
+        self.spans.get(agent.index()).map_or(&[], |span| &self.found[span.clone()])
     }
 }
 

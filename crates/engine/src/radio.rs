@@ -143,6 +143,13 @@ impl Radio {
         if is_repeated { "duplicated" } else { "carried" }
     }
 
+    /// Takes an agent's packets, and those for it, off the air.
+    pub(crate) fn purge(&mut self, agent: AgentId) {
+        self.air.values_mut().for_each(|flights| {
+            flights.retain(|flight| flight.from != agent && flight.to != agent)
+        });
+    }
+
     /// The packets that arrive in this frame, in the order in which they were sent.
     pub(crate) fn arrivals(&mut self, now: Frame) -> Vec<Flight> {
         self.air.remove(&now).unwrap_or_default()

@@ -36,10 +36,12 @@ pub(crate) struct RadioSettings {
 pub(crate) struct Chosen {
     pub(crate) agents: Vec<Arc<Settings>>,
     pub(crate) settle: u32,
+    pub(crate) turns: u32,
     pub(crate) pairs: Vec<(String, Term)>,
 }
 
 const SWITCH: [(&str, bool); 2] = [("true", true), ("false", false)];
+const TURNS: &str = "frame.turns";
 const SETTLE: &str = "stress.settle";
 
 type Reader = fn(&mut Settings, &Text, &mut Loader);
@@ -117,7 +119,7 @@ pub(crate) fn resolve(
     };
     // Agents who belong to the same teams share one copy. The first is for those in none.
     let mut variants = vec![Settings { conduct, radio: RadioSettings::default() }];
-    let (mut variant_of, mut settle, mut applied) = (vec![0; agents], 0, Vec::new());
+    let (mut variant_of, mut settle, mut turns, mut applied) = (vec![0; agents], 0, 0, Vec::new());
     for (name, value) in pairs {
         let team = teams.iter().find_map(|(team, members)| {
             Some((name.value.strip_prefix(&team.name.value)?.strip_prefix('.')?, members))
@@ -128,6 +130,7 @@ pub(crate) fn resolve(
         match (reader(&name.value), team.and_then(|(rest, members)| Some((reader(rest)?, members))))
         {
             _ if name.value == SETTLE => settle = loader.whole(value, 1..=1_000_000_000),
+            _ if name.value == TURNS => turns = loader.whole(value, 0..=1_000_000),
             (Some(read), _) => {
                 variants.iter_mut().for_each(|settings| read(settings, value, loader))
             }
@@ -153,7 +156,7 @@ pub(crate) fn resolve(
                 let known = plain
                     .clone()
                     .chain(prefixed)
-                    .chain([SETTLE.to_owned()])
+                    .chain([SETTLE, TURNS].map(str::to_owned))
                     .chain(loader.params.iter().map(|(name, ..)| name.to_string()));
                 let help = suggest(&name.value, known, "parameters and settings");
                 loader.error(
@@ -170,6 +173,7 @@ pub(crate) fn resolve(
     Chosen {
         agents: variant_of.into_iter().map(|variant| variants[variant].clone()).collect(),
         settle,
+        turns,
         pairs: applied,
     }
 }

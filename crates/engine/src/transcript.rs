@@ -149,7 +149,7 @@ impl<'a, W: Write> Transcript<'a, W> {
 
 impl Event {
     /// What a narrator would say of an event that is not speech, if anything.
-    pub(crate) fn remark(&self, library: &Library) -> Option<String> {
+    pub fn remark(&self, library: &Library) -> Option<String> {
         let news = match &self.what {
             What::Happened { fact } => fact.clone(),
             What::Lost { cause } => term!("is_lost", cause),

@@ -104,6 +104,15 @@ impl<T: Clone> Transport<T> {
         self.link(peer).probing.get_or_insert((now, RETRY_GAP));
     }
 
+    /// Forgets all dealings with a peer, and takes it to be unreachable until it is heard. Says whether that is news.
+    pub(crate) fn start_over(&mut self, peer: AgentId, now: Frame) -> bool {
+        if self.links.binary_search_by_key(&peer, |&(peer, _)| peer).is_err() {
+            return false;
+        }
+        let fresh = Link { probing: Some((now, RETRY_GAP)), ..Link::new() };
+        std::mem::replace(self.link(peer), fresh).probing.is_none()
+    }
+
     /// Whether no message waits to be sent or acknowledged. Probes do not count.
     pub(crate) fn is_quiet(&self) -> bool {
         self.links

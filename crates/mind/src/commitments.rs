@@ -163,6 +163,11 @@ impl Commitments {
             || self.watch != Topics::NONE && self.watch.meets(changed() | Topics::CLOCK)
     }
 
+    /// The team plans that it is committed to, outer ones first.
+    pub fn team_plans(&self) -> impl Iterator<Item = &Term> {
+        self.joints.iter().filter(|joint| joint.is_active()).map(|joint| &joint.page.head)
+    }
+
     /// Whether the agent has nothing to do.
     pub fn is_idle(&self) -> bool {
         self.stacks.is_empty()

@@ -138,6 +138,7 @@ pub(crate) fn assemble(
         request: request.clone(),
         settings: chosen.pairs,
         settle: chosen.settle,
+        turns: chosen.turns,
         frames,
         expectations,
         invariants,

@@ -89,8 +89,8 @@ impl<'a> Gathering<'a> {
         let text = match (self.kept.iter().find(|(kept, _)| *kept == name), &origin) {
             (Some((_, text)), _) => Ok(text.clone()),
             (None, Origin::Shipped(path)) => shipped(self.catalog, path),
-            // A file that was named in two ways is kept once.
-            (None, _) if !self.kept.is_empty() => return Some(()),
+            // A log keeps every file, and one that was named in two ways once. A host gives only the world's text.
+            (None, _) if self.kept.len() > 1 => return Some(()),
             (None, Origin::Disk(path)) => source::read(path),
         };
         let text = text

@@ -101,6 +101,8 @@ pub struct Blueprint {
     pub(crate) settings: Vec<(String, Term)>,
     /// The names of the predicates of history that the world reads.
     pub(crate) history: Vec<Sym>,
+    /// The most turns in a frame, or 0 for any number.
+    pub(crate) turns: u32,
     pub(crate) invariants: Vec<(Sym, Logic)>,
     pub(crate) script: Vec<Scripted>,
     /// The whole numbers that each episode draws, each with its least and greatest value.

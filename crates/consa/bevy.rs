@@ -1,0 +1,178 @@
+//! A plugin for Bevy 0.20, which runs a world's agents in a game's own ECS world.
+//!
+//! The world's domain must be `Host`. An entity with an [`Agent`] component is that agent for as long
+//! as it has it. The game's systems drive its [`Body`], read it through [`Minds`], and read
+//! [`Event`] and [`Error`] as messages. `examples/squad.rs` is a whole game.
+
+use bevy_app::{App, FixedUpdate, Plugin};
+use bevy_ecs::prelude::{Component, Entity, IntoScheduleConfigs, Query, Res, SystemSet, Without};
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_ecs::system::SystemParam;
+use consa_engine::load::suggest;
+use consa_engine::{Agents, Guest, Id, Log, Setup, Skills};
+
+use crate::mind::Parts;
+use crate::{Body, Error, Event, Mind, World};
+
+type Ecs = bevy_ecs::world::World;
+
+/// Runs one frame of a world each time that its schedule runs. An app can have one.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ConsaPlugin {
+    world: World,
+    seed: u64,
+    schedule: InternedScheduleLabel,
+}
+
+/// Where systems go in the plugin's schedule, in this order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ConsaSystems {
+    /// The game's sensors, which write to bodies.
+    Sense,
+    /// The engine's frame.
+    Think,
+    /// The game's skills, which carry out bodies' actions.
+    Act,
+}
+
+/// Makes its entity one of the world's agents, from the next frame on.
+///
+/// If the entity is despawned or the component is removed, the agent is lost. Its name may then be used
+/// again, by a newcomer with a fresh mind.
+#[derive(Component, Clone, Debug)]
+#[require(Body)]
+#[component(immutable)]
+pub struct Agent(String);
+
+/// Reads agents' beliefs, roles and commitments.
+#[derive(SystemParam)]
+pub struct Minds<'w, 's> {
+    setup: Res<'w, Setup>,
+    log: Res<'w, Log>,
+    agents: Res<'w, Agents>,
+    parts: Query<'w, 's, Parts<'static>>,
+}
+
+impl Agent {
+    /// The agent that has this name in the world's file.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self(name.into())
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Minds<'_, '_> {
+    /// An entity's mind, once it has one.
+    pub fn get(&self, entity: Entity) -> Option<Mind<'_>> {
+        Some(Mind::new(&self.setup, &self.log, &self.agents, self.parts.get(entity).ok()?))
+    }
+
+    /// How many frames have run.
+    pub fn frame(&self) -> u32 {
+        self.log.now.0
+    }
+}
+
+impl ConsaPlugin {
+    /// A plugin with seed 1 that runs in `FixedUpdate`, so that the display's rate changes nothing.
+    pub fn new(world: World) -> Self {
+        Self { world, seed: 1, schedule: FixedUpdate.intern() }
+    }
+
+    /// Draws the radio's luck from this seed.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Runs in this schedule instead.
+    pub fn in_schedule(self, schedule: impl ScheduleLabel) -> Self {
+        Self { schedule: schedule.intern(), ..self }
+    }
+}
+
+impl Plugin for ConsaPlugin {
+    /// # Panics
+    /// If the world's domain is not `Host`.
+    fn build(&self, app: &mut App) {
+        use ConsaSystems::{Act, Sense, Think};
+        let guest = Guest::new(app.world_mut(), self.world.0.clone(), self.seed);
+        // After an error in a frame, there is no guest.
+        let mut running = Some(guest.unwrap_or_else(|error| panic!("{error}")));
+        let world = self.world.clone();
+        let think = move |ecs: &mut Ecs| {
+            if let Some(Err(error)) = running.as_mut().map(|guest| frame(guest, &world, ecs)) {
+                ecs.write_message(error);
+                running = None;
+            }
+        };
+        app.add_message::<Event>().add_message::<Error>();
+        app.configure_sets(self.schedule, (Sense, Think, Act).chain());
+        app.add_systems(self.schedule, think.in_set(Think));
+    }
+}
+
+fn frame(guest: &mut Guest, world: &World, ecs: &mut Ecs) -> Result<(), Error> {
+    take_roll(guest, world, ecs);
+    let living: Vec<Entity> = ecs.resource::<Agents>().living().map(|(_, entity)| entity).collect();
+    for &entity in &living {
+        let Some(mut body) = ecs.get_mut::<Body>(entity).map(|mut body| std::mem::take(&mut *body))
+        else {
+            continue;
+        };
+        body.tell(ecs, entity);
+    }
+    guest.step(ecs).map_err(Error::of)?;
+    for entity in living {
+        let is_alive =
+            ecs.get::<Id>(entity).is_some_and(|id| ecs.resource::<Agents>().is_alive(id.0));
+        let mut body = Body::default();
+        ecs.get::<Skills>(entity)
+            .filter(|_| is_alive)
+            .into_iter()
+            .for_each(|skills| body.show(skills));
+        ecs.get_mut::<Body>(entity)
+            .into_iter()
+            .for_each(|mut held| *held = std::mem::take(&mut body));
+    }
+    let events = ecs.resource::<Log>().events().to_vec();
+    ecs.write_message_batch(events.into_iter().map(|event| Event { world: world.clone(), event }));
+    Ok(())
+}
+
+/// Dismisses the agents that have gone, and admits those that have come.
+fn take_roll(guest: &Guest, world: &World, ecs: &mut Ecs) {
+    let agents = ecs.resource::<Agents>();
+    let has_gone = |&(agent, entity): &(_, Entity)| {
+        (agents.is_alive(agent) || ecs.get::<Id>(entity).is_some_and(|id| id.0 == agent))
+            && ecs.get::<Agent>(entity).is_none_or(|held| held.0 != agents.name(agent).as_str())
+    };
+    let gone: Vec<_> = agents.all().filter(has_gone).map(|(agent, _)| agent).collect();
+    gone.iter().for_each(|&agent| guest.dismiss(ecs, agent));
+    let mut newcomers = ecs.query_filtered::<(Entity, &Agent), Without<Id>>();
+    let mut newcomers: Vec<_> = newcomers
+        .iter(ecs)
+        .map(|(entity, name)| (guest.agent(&name.0), name.0.clone(), entity))
+        .collect();
+    newcomers.sort();
+    for (agent, name, entity) in newcomers {
+        let problem = match agent {
+            // One who takes the name of an agent that is just going waits a frame.
+            Some(agent) if gone.contains(&agent) || guest.admit(ecs, agent, entity) => continue,
+            Some(_) => {
+                format!("error: another entity is `{name}` already\n  = help: despawn it first")
+            }
+            None => format!(
+                "error: the world has no agent `{name}`\n  = help: {}",
+                suggest(&name, world.agents(), "agents")
+            ),
+        };
+        ecs.entity_mut(entity).remove::<Agent>();
+        ecs.write_message(Error(problem));
+    }
+}

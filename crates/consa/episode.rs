@@ -1,0 +1,119 @@
+//! Stepping through an episode.
+
+use std::collections::BTreeMap;
+
+use consa_engine::{Agents, Hosted, Log, Skills};
+use consa_mind::AgentId;
+
+use crate::{Body, Error, Event, Mind, Term, World};
+
+/// One run of a world, a frame at a time.
+pub struct Episode {
+    world: World,
+    inner: consa_engine::Episode,
+    /// The bodies that have been asked for since the last frame.
+    bodies: BTreeMap<AgentId, Body>,
+    error: Option<Error>,
+}
+
+/// The result of one episode.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many frames ran.
+    pub frames: u32,
+    /// A hash of all that happened. It compares within one version.
+    pub digest: String,
+    /// The world's own measures, then those that every world has.
+    pub measures: Vec<(String, f64)>,
+}
+
+impl Episode {
+    pub(crate) fn new(world: &World, seed: u64, is_attended: bool) -> Result<Self, Error> {
+        let mut inner = consa_engine::Episode::new(world.0.clone(), seed, world.0.frames, 1)
+            .map_err(Error::of)?;
+        inner.world_mut().resource_mut::<Hosted>().is_attended = is_attended;
+        Ok(Self { world: world.clone(), inner, bodies: BTreeMap::new(), error: None })
+    }
+
+    /// Runs one frame. It may be called after [`Self::is_over`] too, as when agents are given more to perceive.
+    ///
+    /// # Errors
+    /// Runaway reasoning or an arithmetic error. Every later call gives the same error.
+    pub fn step(&mut self) -> Result<(), Error> {
+        if self.error.is_none() {
+            for (agent, mut body) in std::mem::take(&mut self.bodies) {
+                let entity = self.inner.world().resource::<Agents>().entity(agent);
+                body.tell(self.inner.world_mut(), entity);
+            }
+            self.error = self.inner.step().err().map(Error::of);
+        }
+        self.error.clone().map_or(Ok(()), Err)
+    }
+
+    /// How many frames have run.
+    pub fn frame(&self) -> u32 {
+        self.inner.world().resource::<Log>().now.0
+    }
+
+    /// Whether every agent has finished, nothing more can happen, or the world's frames have run out.
+    pub fn is_over(&self) -> bool {
+        self.inner.ending().is_some()
+    }
+
+    /// The events of the last frame.
+    pub fn events(&self) -> impl Iterator<Item = Event> {
+        self.inner
+            .events()
+            .iter()
+            .map(|event| Event { world: self.world.clone(), event: event.clone() })
+    }
+
+    /// The mind of the agent with this name.
+    pub fn mind(&self, agent: &str) -> Option<Mind<'_>> {
+        let world = self.inner.world();
+        Mind::in_world(world, world.resource::<Agents>().entity(self.id(agent)?))
+    }
+
+    /// The body of the agent with this name, unless it is lost.
+    pub fn body(&mut self, agent: &str) -> Option<&mut Body> {
+        let (agent, world) = (self.id(agent)?, self.inner.world());
+        let agents = Some(world.resource::<Agents>()).filter(|agents| agents.is_alive(agent))?;
+        let skills = world.get::<Skills>(agents.entity(agent))?;
+        Some(self.bodies.entry(agent).or_insert_with(|| {
+            let mut body = Body::default();
+            body.show(skills);
+            body
+        }))
+    }
+
+    /// Destroys an agent in the next frame, and says whether there is one of that name. Its teammates
+    /// find out as they would any loss.
+    pub fn destroy(&mut self, agent: &str) -> bool {
+        let agent = self.id(agent);
+        self.inner.world_mut().resource_mut::<Hosted>().losses.extend(agent);
+        agent.is_some()
+    }
+
+    /// Takes the measures, and so ends the episode.
+    ///
+    /// # Errors
+    /// Runaway reasoning or an arithmetic error in one of them.
+    pub fn summary(mut self) -> Result<Summary, Error> {
+        let summary = self.inner.summary().map_err(Error::of)?;
+        let measures =
+            summary.measures.into_iter().map(|(name, value)| (name.to_string(), value)).collect();
+        Ok(Summary { frames: summary.frames, digest: summary.digest, measures })
+    }
+
+    fn id(&self, agent: &str) -> Option<AgentId> {
+        self.world.0.library.roster.id(&Term::from(agent).0)
+    }
+}
+
+impl Summary {
+    /// The value of one measure.
+    pub fn measure(&self, name: &str) -> Option<f64> {
+        self.measures.iter().find(|(known, _)| known == name).map(|&(_, value)| value)
+    }
+}

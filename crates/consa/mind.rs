@@ -1,0 +1,76 @@
+//! A view of one agent's beliefs, roles and commitments.
+
+use bevy_ecs::prelude::Entity;
+use consa_engine::{Agents, Beliefs, Commitments, Id, Log, Position, Roles, Setup};
+use consa_logic::Frame;
+
+use crate::{Error, Term};
+
+/// One agent, as it stands after the last frame.
+#[derive(Clone, Copy)]
+pub struct Mind<'a> {
+    setup: &'a Setup,
+    now: Frame,
+    is_alive: bool,
+    parts: Parts<'a>,
+}
+
+pub(crate) type Parts<'a> = (&'a Id, &'a Beliefs, &'a Roles, &'a Commitments, Option<&'a Position>);
+
+impl<'a> Mind<'a> {
+    pub(crate) fn new(setup: &'a Setup, log: &Log, agents: &Agents, parts: Parts<'a>) -> Self {
+        Self { setup, now: log.now, is_alive: agents.is_alive(parts.0.0), parts }
+    }
+
+    pub(crate) fn in_world(world: &'a bevy_ecs::world::World, entity: Entity) -> Option<Self> {
+        let parts = (
+            world.get(entity)?,
+            world.get(entity)?,
+            world.get(entity)?,
+            world.get(entity)?,
+            world.get(entity),
+        );
+        Some(Self::new(world.resource(), world.resource(), world.resource(), parts))
+    }
+
+    /// The agent's name.
+    pub fn name(&self) -> &'a str {
+        self.parts.1.0.owner().as_str()
+    }
+
+    /// Whether it is not lost.
+    pub fn is_alive(&self) -> bool {
+        self.is_alive
+    }
+
+    /// Where it really is, if it has a place.
+    pub fn position(&self) -> Option<[f64; 2]> {
+        self.parts.4.map(|position| position.0)
+    }
+
+    /// The facts that it holds, apart from the world's rules and what follows from them.
+    pub fn beliefs(&self) -> impl Iterator<Item = Term> + 'a {
+        self.parts.1.0.iter().map(|belief| Term(belief.fact.clone()))
+    }
+
+    /// Each instance of a goal that it can prove.
+    ///
+    /// # Errors
+    /// Runaway reasoning or bad arithmetic.
+    pub fn ask(&self, goal: &Term) -> Result<Vec<Term>, Error> {
+        let reasoner = self.setup.reasoner(self.parts.0.0, &self.parts.1.0, self.now);
+        let answers =
+            reasoner.all(&goal.0, &goal.0).map_err(|stop| Error(format!("error: {stop}")))?;
+        Ok(answers.into_iter().map(|answer| Term(answer.instance)).collect())
+    }
+
+    /// The names of the roles that it is performing.
+    pub fn roles(&self) -> impl Iterator<Item = &'a str> + 'a {
+        self.parts.2.0.held.iter().map(|role| role.name.as_str())
+    }
+
+    /// The team plans that it is committed to.
+    pub fn commitments(&self) -> impl Iterator<Item = Term> + 'a {
+        self.parts.3.0.team_plans().cloned().map(Term)
+    }
+}

@@ -1,0 +1,96 @@
+//! The terms that facts, goals and actions are made of.
+
+use std::fmt;
+use std::str::FromStr;
+
+use consa_logic::{Sym, Variables, parse_term};
+
+use crate::Error;
+
+/// A name, a number, or a name with arguments, such as `at(crate, [3, 4])`. It is cheap to clone.
+///
+/// Parse one from text, or build it. A `&str` converts to a name whatever it holds, so text from
+/// a user is never read as logic. Names are kept for the life of the process.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Term(pub(crate) consa_logic::Term);
+
+impl Term {
+    /// `name(args…)`, or just the name if there are no arguments.
+    pub fn new(name: &str, args: impl IntoIterator<Item = Self>) -> Self {
+        Self(consa_logic::Term::new(Sym::new(name), args.into_iter().map(|arg| arg.0)))
+    }
+
+    /// A list.
+    pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
+        Self(consa_logic::Term::list(Vec::from_iter(items.into_iter().map(|item| item.0))))
+    }
+
+    /// Its name, unless it is a number or a variable.
+    pub fn name(&self) -> Option<&str> {
+        self.0.name().map(Sym::as_str)
+    }
+
+    /// An argument, counted from 0.
+    pub fn arg(&self, position: usize) -> Option<Self> {
+        self.0.args().get(position).cloned().map(Self)
+    }
+
+    /// Its value, if it is a number.
+    pub fn as_number(&self) -> Option<f64> {
+        self.0.as_f64()
+    }
+
+    /// Its items, if it is a list.
+    pub fn as_list(&self) -> Option<Vec<Self>> {
+        Some(self.0.as_list()?.into_iter().cloned().map(Self).collect())
+    }
+
+    /// Its coordinates, if it is a point `[X, Y]`.
+    pub fn as_point(&self) -> Option<[f64; 2]> {
+        let [x, y] = self.0.as_list()?[..] else { return None };
+        Some([x.as_f64()?, y.as_f64()?])
+    }
+}
+
+impl From<&str> for Term {
+    fn from(name: &str) -> Self {
+        Self::new(name, [])
+    }
+}
+
+/// Logic has only finite numbers, so any other becomes the name `undefined`.
+impl From<f64> for Term {
+    fn from(number: f64) -> Self {
+        if number.is_finite() { Self(number.into()) } else { "undefined".into() }
+    }
+}
+
+impl From<[f64; 2]> for Term {
+    fn from(point: [f64; 2]) -> Self {
+        Self::list(point.map(Self::from))
+    }
+}
+
+impl FromStr for Term {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let parsed = parse_term(text, &mut Variables::default());
+        let error = |error: consa_logic::SyntaxError| {
+            Error(format!("error: in `{text}`: {}\n  = help: {}", error.message, error.help))
+        };
+        parsed.map(|parsed| Self(parsed.term)).map_err(error)
+    }
+}
+
+impl fmt::Display for Term {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Debug for Term {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self}")
+    }
+}

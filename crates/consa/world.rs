@@ -1,0 +1,96 @@
+//! Choosing and loading a world.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use consa_engine::load::{Blueprint, Request};
+
+use crate::catalog::CATALOG;
+use crate::{Episode, Error, Summary};
+
+/// A compiled world, ready to run with any seed. Clones share it.
+#[derive(Clone)]
+pub struct World(pub(crate) Arc<Blueprint>);
+
+/// A world to load, with any changes to it.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Setup(Request);
+
+impl World {
+    /// Chooses a shipped world by name, or a world file by path.
+    pub fn named(world: impl Into<String>) -> Setup {
+        Setup(Request { world: world.into(), ..Request::default() })
+    }
+
+    /// Chooses the world that `text` holds, as if it had been read from a file at `path`.
+    pub fn from_text(path: impl Into<String>, text: &str) -> Setup {
+        let (world, text) = (path.into(), text.trim_start_matches('\u{feff}').to_owned());
+        Setup(Request { files: vec![(world.clone(), text)], world, ..Request::default() })
+    }
+
+    /// What is suspect in the world but not wrong, as `consa check` prints it. It is empty if nothing is.
+    pub fn warnings(&self) -> String {
+        self.0.warnings.to_string()
+    }
+
+    /// Every agent's name, in the world's order.
+    pub fn agents(&self) -> impl Iterator<Item = &str> {
+        self.0.library.roster.names().iter().map(|name| name.as_str())
+    }
+
+    /// Begins an episode, for the caller to step through.
+    ///
+    /// # Errors
+    /// If its actors cannot be started.
+    pub fn start(&self, seed: u64) -> Result<Episode, Error> {
+        Episode::new(self, seed, true)
+    }
+
+    /// Runs one episode to its end, as `consa run` does.
+    ///
+    /// # Errors
+    /// Runaway reasoning or an arithmetic error in the world's rules.
+    pub fn run(&self, seed: u64) -> Result<Summary, Error> {
+        let mut episode = Episode::new(self, seed, false)?;
+        while !episode.is_over() {
+            episode.step()?;
+        }
+        episode.summary()
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("World").field(&self.0.name).finish()
+    }
+}
+
+impl Setup {
+    /// Applies one of the world's cases.
+    pub fn case(mut self, case: impl Into<String>) -> Self {
+        self.0.case = Some(case.into());
+        self
+    }
+
+    /// Applies a config file, as `--config` does.
+    pub fn config(mut self, path: impl Into<PathBuf>) -> Self {
+        self.0.configs.push(path.into());
+        self
+    }
+
+    /// Sets a parameter or a setting, as `--set` does.
+    pub fn set(mut self, name: &str, value: impl fmt::Display) -> Self {
+        self.0.set.push(format!("{name}={value}"));
+        self
+    }
+
+    /// Reads and compiles the world.
+    ///
+    /// # Errors
+    /// Every mistake in the world, its case or its settings.
+    pub fn load(&self) -> Result<World, Error> {
+        CATALOG.load(&self.0).map(|blueprint| World(Arc::new(blueprint))).map_err(Error::of)
+    }
+}

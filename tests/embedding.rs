@@ -1,0 +1,210 @@
+//! The library as a host uses it: stepped by hand, and as a Bevy plugin.
+
+use bevy_app::{App, FixedUpdate, Update};
+use bevy_ecs::prelude::{Entity, IntoScheduleConfigs, MessageReader, Query, ResMut, Resource};
+use bevy_ecs::system::RunSystemOnce;
+use consa::bevy::{Agent, ConsaPlugin, ConsaSystems, Minds};
+use consa::{Body, Error, Event, Setup, Term, World};
+use rand::{Rng, SeedableRng};
+
+/// Two of four dig for 30 frames, three times over.
+fn quarry() -> Setup {
+    let text = r#"World(format: 1, domain: Host(skills: ["dig(Find)"], percepts: ["rain"]), settings: { "radio.loss": 0.2 },
+        plans: [Team(head: "job", irrelevant: "rain", body: Repeat(3, Role(name: "digger", holders: 2, does: Do("dig(_)"))))],
+        agents: [(name: "m", count: 4)], teams: [(name: "crew", members: ["m"], intends: "job")])"#;
+    World::from_text("quarry.ron", text)
+}
+
+#[derive(Resource, Default)]
+struct Heard(Vec<String>);
+
+fn game(setup: Setup) -> App {
+    let dig = |minds: Minds, mut bodies: Query<&mut Body>| {
+        for mut body in &mut bodies {
+            body.actions()
+                .iter_mut()
+                .filter(|action| minds.frame() >= action.started() + 30)
+                .for_each(|action| action.succeed());
+        }
+    };
+    let listen = |mut events: MessageReader<Event>,
+                  mut errors: MessageReader<Error>,
+                  mut heard: ResMut<Heard>| {
+        heard
+            .0
+            .extend(events.read().map(Event::to_json).chain(errors.read().map(Error::to_string)));
+    };
+    let mut app = App::new();
+    app.add_plugins(ConsaPlugin::new(setup.load().unwrap())).init_resource::<Heard>();
+    app.add_systems(FixedUpdate, (dig, listen).in_set(ConsaSystems::Act));
+    app
+}
+
+fn tick(app: &mut App, frames: u32) {
+    (0..frames).for_each(|_| app.world_mut().run_schedule(FixedUpdate));
+}
+
+fn heard(app: &App) -> &[String] {
+    &app.world().resource::<Heard>().0
+}
+
+fn enlist(app: &mut App, number: usize) -> Entity {
+    app.world_mut().spawn(Agent::named(format!("m{number}"))).id()
+}
+
+fn by_hand(setup: Setup, frames: u32) -> Vec<String> {
+    let world = setup.load().unwrap();
+    let (mut episode, mut events) = (world.start(1).unwrap(), Vec::new());
+    for frame in 1..=frames {
+        episode.step().unwrap();
+        events.extend(episode.events().map(|event| event.to_json()));
+        for agent in world.agents() {
+            let actions = episode.body(agent).unwrap().actions();
+            actions
+                .iter_mut()
+                .filter(|action| frame >= action.started() + 30)
+                .for_each(|action| action.succeed());
+        }
+    }
+    events
+}
+
+#[test]
+fn a_game_gives_the_same_events_at_any_display_rate_as_stepping_by_hand() {
+    let expected = by_hand(quarry(), 240);
+    assert_eq!(expected.iter().filter(|event| event.contains(r#""kind":"acted""#)).count(), 6);
+    for (displayed, fixed) in [(1, 1), (5, 1), (1, 4)] {
+        let mut app = game(quarry());
+        // What the display does takes entities too.
+        app.add_systems(Update, |world: &mut bevy_ecs::world::World| _ = world.spawn_empty());
+        for number in [3, 1, 4, 2] {
+            (0..displayed).for_each(|_| app.update());
+            enlist(&mut app, number);
+        }
+        for _ in 0..240 / fixed {
+            (0..displayed).for_each(|_| app.update());
+            tick(&mut app, fixed);
+        }
+        assert_eq!(heard(&app), expected);
+    }
+}
+
+#[test]
+fn it_runs_and_is_dropped_inside_a_hosts_tokio_runtime() {
+    let expected = (by_hand(quarry(), 100), World::named("lights").load().unwrap().run(1).unwrap());
+    for mut builder in
+        [tokio::runtime::Builder::new_current_thread(), tokio::runtime::Builder::new_multi_thread()]
+    {
+        builder.build().unwrap().block_on(async {
+            let mut app = game(quarry());
+            (1..=4).for_each(|number| _ = enlist(&mut app, number));
+            tick(&mut app, 100);
+            assert_eq!(
+                (heard(&app).to_vec(), World::named("lights").load().unwrap().run(1).unwrap()),
+                expected
+            );
+        });
+    }
+}
+
+#[test]
+fn agents_come_and_go_at_any_time_and_all_finish() {
+    for seed in 0..60 {
+        let (mut random, mut app) = (rand_pcg::Pcg32::seed_from_u64(seed), game(quarry()));
+        let mut present: [Option<Entity>; 4] = [None; 4];
+        for _ in 0..10 {
+            let number = random.random_range(0..4);
+            match present[number].take() {
+                Some(entity) if random.random() => _ = app.world_mut().despawn(entity),
+                Some(entity) => _ = app.world_mut().entity_mut(entity).remove::<Agent>(),
+                None => present[number] = Some(enlist(&mut app, number + 1)),
+            }
+            tick(&mut app, [0, 1, 5, 60][random.random_range(0..4)]);
+        }
+        tick(&mut app, 2500);
+        let busy = move |minds: Minds| {
+            present
+                .into_iter()
+                .flatten()
+                .filter(|&it| minds.get(it).unwrap().commitments().count() > 0)
+                .count()
+        };
+        let trouble: Vec<_> = heard(&app)
+            .iter()
+            .filter(|line| line.contains("error") || line.contains("panicked"))
+            .cloned()
+            .collect();
+        assert_eq!(
+            (app.world_mut().run_system_once(busy).unwrap(), trouble),
+            (0, vec![]),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn a_wrong_or_repeated_name_is_an_error_that_stops_nobody_else() {
+    let mut app = game(quarry());
+    [1, 1, 7].into_iter().for_each(|number| _ = enlist(&mut app, number));
+    tick(&mut app, 3);
+    let all = heard(&app).join("\n");
+    for words in ["another entity is `m1` already", "has no agent `m7`", "Let us job"] {
+        assert_eq!(all.matches(words).count(), 1, "{words}\n{all}");
+    }
+}
+
+#[test]
+fn a_budget_of_turns_is_shared_round_the_ring() {
+    let text = r#"World(format: 1, domain: Host(skills: ["step"]), agents: [(name: "m", count: 10, intends: [While("true", Do("step"))])])"#;
+    let world = World::from_text("w", text).set("frame.turns", 3).load().unwrap();
+    let (mut episode, mut turns) =
+        (world.start(1).unwrap(), std::collections::BTreeMap::<String, u32>::new());
+    for _ in 0..100 {
+        episode.step().unwrap();
+        let started: Vec<Event> =
+            episode.events().filter(|event| event.kind() == "started").collect();
+        assert_eq!(started.len(), 3);
+        started
+            .iter()
+            .for_each(|event| *turns.entry(event.agent().unwrap().into()).or_default() += 1);
+        world.agents().for_each(|agent| {
+            episode.body(agent).unwrap().actions().iter_mut().for_each(|action| action.succeed())
+        });
+    }
+    assert_eq!(Vec::from_iter(turns.into_values()), [30; 10]);
+    assert_eq!(
+        World::named("battlefield")
+            .set("frame.turns", 2)
+            .load()
+            .unwrap()
+            .run(1)
+            .unwrap()
+            .measure("violations"),
+        Some(0.0)
+    );
+}
+
+#[test]
+fn a_host_reads_minds_sends_percepts_and_destroys_agents() {
+    let mut episode = quarry().set("radio.loss", 0).load().unwrap().start(1).unwrap();
+    (0..5).for_each(|_| episode.step().unwrap());
+    let mind = episode.mind("m2").unwrap();
+    assert_eq!(
+        (Vec::from_iter(mind.roles()), Vec::from_iter(mind.commitments())),
+        (vec!["digger"], vec!["job".into()])
+    );
+    assert_eq!(
+        mind.ask(&"numbered(m3, m, N)".parse().unwrap()).unwrap()[0].arg(2),
+        Some(3.0.into())
+    );
+
+    assert!(episode.destroy("m3") && !episode.destroy("m9"));
+    episode.body("m4").unwrap().perceive("rain".into());
+    while !episode.is_over() {
+        episode.step().unwrap();
+    }
+    assert!(episode.mind("m1").unwrap().beliefs().any(|fact| fact == Term::from("rain")));
+    assert!(episode.body("m3").is_none() && episode.body("m2").unwrap().actions().is_empty());
+    // With no host, each skill succeeds at once.
+    assert!(quarry().load().unwrap().run(1).unwrap().frames < 100);
+}
