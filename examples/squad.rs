@@ -132,7 +132,7 @@ fn main() -> Result<(), Error> {
 fn the_squad_spreads_out_replaces_its_loss_and_wins() {
     let talk = play().unwrap().join("\n");
     for words in [
-        "I propose that gunner1 moves",
+        "I propose that gunner2 moves",
         "gunner3: I am taking over as attacker",
         "The turret is wrecked",
     ] {

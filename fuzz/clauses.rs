@@ -1,7 +1,9 @@
 //! Any text is clauses or errors. A clause prints as text that reads back the same, and can be asked.
 #![no_main]
 
-use consa_logic::{BeliefBase, Clause, Frame, Place, Program, Reasoner, Variables, parse_clauses, parse_term};
+use consa_logic::{
+    BeliefBase, Clause, Frame, Place, Program, Reasoner, Variables, parse_clauses, parse_term,
+};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut clauses = Vec::new();
@@ -11,7 +13,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             Ok((parsed, Variables(names))) => {
                 let (printed, term) = (parsed.term.canonical().to_string(), parsed.term);
                 let again = parse_term(&printed, &mut Variables::default());
-                assert_eq!(again.ok().map(|parsed| parsed.term.canonical()), Some(term.canonical()), "{printed}");
+                assert_eq!(
+                    again.ok().map(|parsed| parsed.term.canonical()),
+                    Some(term.canonical()),
+                    "{printed}"
+                );
                 clauses.push(Clause { term, names, place: Place::default() });
             }
         }

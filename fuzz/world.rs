@@ -14,8 +14,10 @@ const CATALOG: Catalog = Catalog {
 };
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let (files, set) = (vec![("w.ron".to_owned(), text.to_owned())], vec!["reasoner.steps=5000".to_owned()]);
-    let world = match CATALOG.load(&Request { world: "w".into(), files, set, ..Request::default() }) {
+    let (files, set) =
+        (vec![("w.ron".to_owned(), text.to_owned())], vec!["reasoner.steps=5000".to_owned()]);
+    let world = match CATALOG.load(&Request { world: "w".into(), files, set, ..Request::default() })
+    {
         Ok(world) if world.library.roster.names().len() < 50 => Arc::new(world),
         Ok(_) => return,
         Err(report) => return drop(report.to_string()),
@@ -24,7 +26,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut transcript = Transcript::new(&world, std::io::sink(), true);
     while episode.ending().is_none() && episode.step().is_ok() {
         transcript.write(episode.events()).expect("a sink takes anything");
-        assert!(!episode.events().iter().any(|event| matches!(event.what, What::Panicked { injected: false, .. })));
+        assert!(
+            !episode
+                .events()
+                .iter()
+                .any(|event| matches!(event.what, What::Panicked { injected: false, .. }))
+        );
     }
     let _ = episode.summary();
 });

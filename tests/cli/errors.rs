@@ -130,6 +130,7 @@ fn bad_arguments_and_files_are_bad_input() {
     let deep = format!("World(format: 1, about: {}", "[".repeat(100_000));
     let folder = Folder::new()
         .with("empty.ron", "")
+        .with("p.pl", "p.")
         .with("new.ron", "World(format: 2)")
         .with("deep.ron", deep)
         .with("latin.ron", b"World(about: \"\xe9\")");
@@ -145,7 +146,8 @@ fn bad_arguments_and_files_are_bad_input() {
         (&["run", "new.ron"], "use a newer consa"),
         (&["run", "deep.ron"], "levels deep"),
         (&["run", "latin.ron"], "line 1 is not valid UTF-8"),
-        (&["query", "empty.ron", "p("], "expected a term"),
+        (&["query", "empty.ron", "p"], "is empty"),
+        (&["query", "p.pl", "p("], "expected a term"),
     ] {
         let output = folder.consa(args);
         assert!(
@@ -194,11 +196,12 @@ fn likely_slips_draw_warnings() {
     let world = r#"World(format: 1, rules: "strong(a).", plans: [
         Plan(head: "lift(_)", body: Pause(1)),
         Team(head: "move(Thing)", body: Role(name: "r", needs: "strong(Me)", does: Do("lift(Thng)"))),
-    ])"#;
+    ], expect: ["took(_, rr)"])"#;
     let output = Folder::new().with("w.ron", world).consa(&["check", "w.ron"]);
     assert!(
         output.status == 0
             && output.stderr.contains("nothing of `Who`")
+            && output.stderr.contains("no plan has a role `rr`")
             && output.stderr.contains("did you mean `Thing`?"),
         "{}",
         output.stderr

@@ -149,3 +149,23 @@ fn the_shipped_worlds_survive_a_share_of_the_faults() {
         }
     }
 }
+
+#[test]
+fn a_failure_that_needs_no_fault_hides_none_that_does_and_no_faults_at_all_is_said() {
+    let world = r#"World(format: 1, agents: [(name: "a", intends: [Pause(9)])], invariants: { "lives": "alive(a)" },
+        cases: { "doomed": (events: [(happens: Destroy("a"))]) })"#;
+    let folder = Folder::new().with("w.ron", world);
+    let result: Value =
+        serde_json::from_str(&folder.consa(&["stress", "w.ron", "--runs", "40", "--json"]).stdout)
+            .unwrap();
+    assert_eq!(
+        [0, 1].map(|finding| result["findings"][finding]["faults"].as_u64()),
+        [Some(1), Some(0)]
+    );
+    assert!(
+        folder
+            .consa(&["stress", "w.ron", "--runs", "1", "--faults", "percept"])
+            .stderr
+            .contains("no fault was injected")
+    );
+}

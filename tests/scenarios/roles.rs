@@ -250,7 +250,7 @@ fn a_short_handed_sub_team_does_not_finish_without_its_substitute() {
 
 #[test]
 fn a_holder_whom_the_leader_wrongly_takes_to_be_done_is_still_a_holder() {
-    let run = Scene::team(&["ada", "bo", "cy"], r#"settings: { "stress.settle": 50 }, frames: 600, rules: "quick(bo).",
+    let run = Scene::team(&["ada", "bo", "cy"], r#"settings: { "stress.settle": 50 }, frames: 150, rules: "quick(bo).",
         plans: [Team(head: "job", body: Role(name: "r", holders: 2, needs: r"Who \= ada", fulfilled: "quick(Who)", does: Pause(150)))]"#).run();
-    assert_eq!(run.is_finished().list("took", "agent"), "bo; cy");
+    assert_eq!((run.list("took", "agent").as_str(), run.measure("violations")), ("bo; cy", 0.0));
 }

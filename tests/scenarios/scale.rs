@@ -58,3 +58,16 @@ fn threads_change_nothing_in_a_world_of_many_waves() {
     let scene = || Scene::shipped("commitments").set("teams=500 rounds=1 radio.loss=0.1");
     assert_eq!(scene().run().is_clean().summary.digest, scene().threads(2).run().summary.digest);
 }
+
+#[test]
+fn one_of_several_counted_teams_takes_a_setting_of_its_own() {
+    let lost = Scene::shipped("commitments").set("teams=3 rounds=1 team2.radio.loss=0.5").run();
+    let senders = lost
+        .of_kind("transmitted")
+        .filter(|packet| packet["fate"] == "lost")
+        .map(|packet| packet["agent"].as_str().unwrap());
+    assert_eq!(
+        std::collections::BTreeSet::from_iter(senders),
+        ["leader2", "member5", "member6", "member7", "member8"].into()
+    );
+}

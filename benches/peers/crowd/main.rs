@@ -46,7 +46,11 @@ impl State for Square {
         let mut random = Pcg32::seed_from_u64(1);
         for id in 0..AGENTS {
             let [x, y, heading]: [f32; 3] = random.random();
-            let walker = Walker { id, at: Real2D { x: x * SIZE, y: y * SIZE }, stride: (heading * std::f32::consts::TAU).sin_cos() };
+            let walker = Walker {
+                id,
+                at: Real2D { x: x * SIZE, y: y * SIZE },
+                stride: (heading * std::f32::consts::TAU).sin_cos(),
+            };
             self.field.set_object_location(walker, walker.at);
             schedule.schedule_repeating(Box::new(walker), 0.0, 0);
         }
@@ -106,7 +110,8 @@ impl fmt::Display for Walker {
 }
 
 fn main() {
-    let (mut square, mut schedule) = (Square { field: Field2D::new(SIZE, SIZE, RANGE, true), breaches: 0 }, Schedule::new());
+    let (mut square, mut schedule) =
+        (Square { field: Field2D::new(SIZE, SIZE, RANGE, true), breaches: 0 }, Schedule::new());
     square.init(&mut schedule);
     let began = cpu_time::ProcessTime::now();
     (0..FRAMES).for_each(|_| schedule.step(&mut square));

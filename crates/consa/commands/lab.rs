@@ -16,7 +16,7 @@ pub(super) struct Subject {
     /// Apply one of the world's cases
     #[arg(long)]
     case: Option<String>,
-    /// Stop each episode after this many frames [default: the world's own limit]
+    /// Stop each episode after this many frames [default: the world's own limit; for stress, time enough to settle]
     #[arg(long, value_name = "N")]
     frames: Option<u32>,
     /// Run this many episodes at once [default: one for each core]

@@ -67,8 +67,14 @@ impl Stress {
             describe(&stressed, &path, out)
         }?;
         saved?;
+        if total_faults(&stressed) == 0 {
+            remark("warning: no fault was injected, so this says nothing of how the world copes");
+        }
         match stressed.failures {
-            0 if is_interrupted() => Err(Failure::Interrupted),
+            _ if is_interrupted() => {
+                remark(format_args!("Interrupted after {} of {} runs.", stressed.runs, self.runs));
+                Err(Failure::Interrupted)
+            }
             0 => Ok(()),
             failures => Err(Failure::failed(format!(
                 "error: {} failed; see `{}`",

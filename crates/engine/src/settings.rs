@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Strength, Term, Variables};
+use consa_logic::{Strength, Sym, Term, Variables};
 use consa_mind::{AgentId, ArgumentPolicy, Conduct, Policy};
 
 use crate::Position;
-use crate::load::{Loader, TeamFile, Text, suggest};
+use crate::load::{Loader, Text, suggest};
 
 /// One agent's settings.
 #[derive(Clone, Debug)]
@@ -101,7 +101,7 @@ impl RadioSettings {
 /// Applies the pairs in order. One whose name starts with a team's applies to its members alone.
 pub(crate) fn resolve(
     pairs: &[(Text, Text)],
-    teams: &[(&TeamFile, Arc<[AgentId]>)],
+    teams: &[(Sym, Arc<[AgentId]>)],
     agents: usize,
     loader: &mut Loader,
 ) -> Chosen {
@@ -122,7 +122,7 @@ pub(crate) fn resolve(
     let (mut variant_of, mut settle, mut turns, mut applied) = (vec![0; agents], 0, 0, Vec::new());
     for (name, value) in pairs {
         let team = teams.iter().find_map(|(team, members)| {
-            Some((name.value.strip_prefix(&team.name.value)?.strip_prefix('.')?, members))
+            Some((name.value.strip_prefix(team.as_str())?.strip_prefix('.')?, members))
         });
         let reader = |name: &str| {
             READERS.iter().find(|(known, _)| *known == name).map(|&(_, reader)| reader)
@@ -149,10 +149,10 @@ pub(crate) fn resolve(
             }
             (None, None) => {
                 let plain = READERS.iter().map(|(name, _)| name.to_string());
-                let prefixed =
-                    teams.iter().filter(|_| name.value.matches('.').count() > 1).flat_map(
-                        |(team, _)| plain.clone().map(|name| format!("{}.{name}", team.name.value)),
-                    );
+                let prefixed = teams
+                    .iter()
+                    .filter(|_| name.value.matches('.').count() > 1)
+                    .flat_map(|(team, _)| plain.clone().map(|name| format!("{team}.{name}")));
                 let known = plain
                     .clone()
                     .chain(prefixed)

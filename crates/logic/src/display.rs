@@ -76,8 +76,8 @@ impl Named<'_> {
                 }
                 self.write(f, right, infix.right)
             }),
-            // `-1` would be read back as a number, and `~(a, b)` as having two arguments.
-            ([operand], _, Some(priority)) if is_word_like(operand) => {
+            // `-1` would be read back as a number, `~(a, b)` as having two arguments, and `:-a` as a directive.
+            ([operand], _, Some(priority)) if is_word_like(operand) && name != ":-" => {
                 bracketed(f, priority > room, |f| {
                     f.write_str(if name == "\\+" { "\\+ " } else { name })?;
                     self.write(f, operand, priority)

@@ -19,7 +19,7 @@ pub(crate) enum Token<'a> {
 }
 
 pub(crate) fn starts_atom(c: char) -> bool {
-    c.is_alphabetic() && !c.is_uppercase()
+    c.is_alphabetic() && !c.is_uppercase() && continues_name(c)
 }
 
 pub(crate) fn continues_name(c: char) -> bool {

@@ -83,7 +83,10 @@ pub(crate) fn assemble(
     declare_actions(&*domain, section.as_ref(), &mut library, loader);
     files.iter().for_each(|file| speech::compile(file, &mut library, loader));
     plans::compile(&files, &mut library, loader);
-    let chosen = settings::resolve(&pairs, &people.teams, library.roster.names().len(), loader);
+    let groups = people.teams.iter().filter(|(team, _)| team.count.is_some());
+    let groups = groups.map(|(team, members)| (Sym::new(&team.name.value), members.clone()));
+    let teams: Vec<_> = groups.chain(people.squads.iter().flatten().cloned()).collect();
+    let chosen = settings::resolve(&pairs, &teams, library.roster.names().len(), loader);
     let agents = recruits(&mut people, chosen.agents, &mut library, loader);
 
     let events =
@@ -114,6 +117,7 @@ pub(crate) fn assemble(
     library.read = loader.reads.iter().map(|(key, _)| *key).collect();
     library.speaks_of_always = loader.has_met_always;
     loader.warn_of_undefined();
+    loader.warn_of_unknown_roles(&library);
     if loader.has_errors() {
         return None;
     }

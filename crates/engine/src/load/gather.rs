@@ -52,6 +52,8 @@ impl<'a> Gathering<'a> {
         } else {
             let help = if Path::new(&shipped).is_file() {
                 format!("did you mean `{shipped}`?")
+            } else if name.ends_with(".ron") || name.contains(std::path::is_separator) {
+                "check the path, which starts from the current folder".to_owned()
             } else {
                 suggest(name, catalog.worlds(), "shipped worlds")
             };

@@ -7,7 +7,7 @@ use consa_logic::{
     Clause, Key, Parsed, Place, Sym, Term, Variables, for_each_call, is_built_in, modal,
     parse_clauses, parse_term, sym, term,
 };
-use consa_mind::{Logic, variable};
+use consa_mind::{Library, Logic, Step, variable};
 use rustc_hash::FxHashSet;
 
 use super::text::Entries;
@@ -22,6 +22,8 @@ pub struct Loader {
     pub(crate) params: Vec<(Sym, Term, String)>,
     /// Each predicate that a goal reads, and where.
     pub(crate) reads: Vec<(Key, Place)>,
+    /// Each role that a goal about history names, and where.
+    roles_named: Vec<(Sym, Place)>,
     /// The predicates that something may come to state.
     pub(crate) defined: FxHashSet<Key>,
     /// The sources that come with the engine, whose goals may read what no world defines.
@@ -210,6 +212,16 @@ impl Loader {
     }
 
     pub(super) fn note_reads(&mut self, text: &Text, parsed: &Parsed, goal: &Term) {
+        for_each_call(goal, &mut |literal, _| {
+            let is_about_role = [(sym!("took"), 2), (sym!("repaired"), 1), (sym!("recruited"), 2)]
+                .map(|(name, arity)| Some(Key::new(name, arity)))
+                .contains(&Key::of(literal));
+            if let Some(role) =
+                literal.args().last().and_then(Term::as_atom).filter(|_| is_about_role)
+            {
+                self.roles_named.push((role, self.place_within(text, parsed.span_of(role, 0))));
+            }
+        });
         for_each_call(goal, &mut |literal, _| match Key::of(literal) {
             Some(key) if is_built_in(key) => {}
             Some(key) => self.reads.push((
@@ -249,6 +261,23 @@ impl Loader {
             }
         }
         clauses
+    }
+
+    /// Warns of each role that a goal names and no plan has.
+    pub(crate) fn warn_of_unknown_roles(&mut self, library: &Library) {
+        let names = library.nodes.iter().filter_map(|node| match &node.step {
+            Step::Role(role) => role.title().map(|_| &role.name),
+            _ => None,
+        });
+        // A role that is named by a variable may turn out to be any.
+        let is_open = names.clone().any(|name| name.name().is_none());
+        let known: Vec<Sym> = names.filter_map(Term::name).collect();
+        for (role, place) in std::mem::take(&mut self.roles_named) {
+            if !is_open && !known.contains(&role) {
+                let help = suggest(role.as_str(), known.iter().map(|name| name.as_str()), "roles");
+                self.warn(place, format!("no plan has a role `{role}`"), help);
+            }
+        }
     }
 
     /// Warns of each goal that nothing could ever answer.

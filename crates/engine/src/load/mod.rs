@@ -25,7 +25,6 @@ use consa_logic::{Belief, Sym, Term};
 use consa_mind::{AgentId, Conduct, Library, Logic, PlanId, Quantity};
 
 pub use diagnostic::{Diagnostic, Report, suggest};
-pub(crate) use file::TeamFile;
 pub use loader::{Loader, plan_variables};
 pub(crate) use people::{beliefs, facts};
 pub use query::{Question, load_question, question_of};

@@ -29,6 +29,15 @@ pub fn load_question(path: &Path, goal: &str) -> Result<Question, Report> {
     let text = source::read(path).map_err(|problem| {
         Report::error(&Arc::default(), Place::default(), format!("cannot read `{name}`"), &problem)
     })?;
+    if text.trim().is_empty() {
+        let help = "write facts and rules in it, each ending with a full stop";
+        return Err(Report::error(
+            &Arc::default(),
+            Place::default(),
+            format!("`{name}` is empty"),
+            help,
+        ));
+    }
     question_of(&name, &text, goal)
 }
 

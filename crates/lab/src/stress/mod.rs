@@ -109,7 +109,9 @@ impl Stress {
             paths: paths::NAMES.map(|name| (name, 0)).into(),
             ..Stressed::default()
         };
-        let mut found = BTreeMap::<Problem, (Vec<u64>, u64)>::new();
+        let mut found = BTreeMap::<(Problem, bool), (Vec<u64>, u64)>::new();
+        // What goes wrong with no fault at all is counted apart, so that it hides nothing else.
+        let mut innate = BTreeMap::<Option<String>, Vec<Problem>>::new();
         let work = |spare: &mut Spare, seed| {
             let (trial, kinds) = self.trial(seed);
             let verdict = trial.run(spare);
@@ -129,13 +131,19 @@ impl Stress {
             total.violations += verdict.violations;
             total.failures += u64::from(verdict.violations > 0);
             for problem in verdict.problems.into_keys() {
-                let (seeds, runs) = found.entry(problem).or_default();
+                let trial = Trial { faults: Vec::new(), ..self.trial(seed).0 };
+                let unprovoked = || trial.run(&mut Spare::default()).problems.into_keys().collect();
+                let is_innate = innate
+                    .entry(trial.world.case.clone())
+                    .or_insert_with(unprovoked)
+                    .contains(&problem);
+                let (seeds, runs) = found.entry((problem, is_innate)).or_default();
                 seeds.extend((seeds.len() < RIVALS).then_some(seed));
                 *runs += 1;
             }
             if goes_on(total.runs) { Ok(()) } else { Err(()) }
         });
-        for (problem, (seeds, runs)) in found.into_iter().take(KEPT) {
+        for ((problem, _), (seeds, runs)) in found.into_iter().take(KEPT) {
             let trials = seeds.into_iter().map(|seed| self.trial(seed).0);
             let (Trial { world, seed, faults, frames }, account) = shrink::shrink(trials, &problem);
             let drawn = self.trial(seed).0.faults.len();

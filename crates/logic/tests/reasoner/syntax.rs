@@ -7,8 +7,10 @@ use rand_pcg::Pcg64;
 use crate::term;
 
 fn random_term(rng: &mut Pcg64, depth: u32) -> Term {
-    const NAMES: [&str; 16] =
-        ["a", "Zoë", "é", "it's", "-", "+", "*", "^", ",", ";", "\\+", "~", "=", "is", "[|]", "[]"];
+    const NAMES: [&str; 20] = [
+        "a", "Zoë", "é", "it's", "-", "+", "*", "^", ",", ";", "\\+", "~", "=", "is", "[|]", "[]",
+        ":-", "/", "mod", "ⓐ",
+    ];
     let name = Sym::new(NAMES[rng.random_range(0..NAMES.len())]);
     match rng.random_range(0..if depth == 0 { 4 } else { 12 }) {
         0 => Term::Var(rng.random_range(0..3)),
@@ -67,4 +69,9 @@ fn huge_terms_are_refused_or_handled_without_overflowing_the_stack() {
     let long = format!("[{}X]", "1,".repeat(40_000));
     assert!(Bindings::can_unify(&term(&long), &term(&long)));
     assert_eq!(term(&long).to_string().len(), long.len() + 1);
+}
+
+#[test]
+fn a_letter_that_no_name_can_hold_is_an_error() {
+    assert_eq!(Vec::from_iter(parse_clauses("p(ⓐ). q.").iter().map(Result::is_ok)), [false, true]);
 }
