@@ -152,7 +152,7 @@ pub(crate) fn resolve(
                 let prefixed = teams
                     .iter()
                     .filter(|_| name.value.matches('.').count() > 1)
-                    .flat_map(|(team, _)| plain.clone().map(|name| format!("{team}.{name}")));
+                    .flat_map(|(team, _)| plain.clone().map(move |name| format!("{team}.{name}")));
                 let known = plain
                     .clone()
                     .chain(prefixed)

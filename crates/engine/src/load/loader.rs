@@ -23,7 +23,7 @@ pub struct Loader {
     /// Each predicate that a goal reads, and where.
     pub(crate) reads: Vec<(Key, Place)>,
     /// Each role that a goal about history names, and where.
-    roles_named: Vec<(Sym, Place)>,
+    pub(crate) roles_named: Vec<(Sym, Place)>,
     /// The predicates that something may come to state.
     pub(crate) defined: FxHashSet<Key>,
     /// The sources that come with the engine, whose goals may read what no world defines.
