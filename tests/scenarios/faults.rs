@@ -252,3 +252,10 @@ fn a_member_left_committed_is_a_violation() {
     let run = two_steps(r#"(at: 63, happens: Perceive("di", "off")), (at: 63, happens: Drop(from: "di", to: "bo", times: 99))"#).set("stress.settle=1").run();
     assert!(run.list("violated", "agent invariant").contains("bo 1"), "{}", run.transcript);
 }
+
+#[test]
+fn an_end_that_was_lost_with_its_finder_binds_nobody() {
+    let run = Scene::bare(r#"uses: ["consa:lights.ron"], frames: 1500, cases: { "c": (like: "dozing", events: [
+        (at: 183, happens: Partition(agents: "harry", frames: 77)), (at: 262, happens: Panic("harry", 3))]) }"#).case("c").run();
+    assert_eq!((run.list("ended", "agent").as_str(), run.measure("violations")), ("harry", 0.0));
+}

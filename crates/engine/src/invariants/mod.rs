@@ -68,14 +68,23 @@ pub(crate) struct Checker {
 
 struct Instance {
     plan: Term,
-    /// Whoever has ever been committed to it, and whether it still is.
-    members: FxHashMap<Sym, bool>,
+    /// Whoever has ever been committed to it.
+    members: FxHashMap<Sym, Standing>,
+    is_tallied: bool,
     /// When it began or last got on, and when a member first ended it for the team.
     began: Frame,
     ended: Option<Frame>,
     is_excused: bool,
     /// If it is the forming of a team: the deepest that each member has known each fact to be known.
     depths: BTreeMap<(Sym, Term), u32>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    Committed,
+    /// It is alive, and has ended the plan for the team.
+    Ended,
+    Out,
 }
 
 /// The ground truth that the checker reads.
@@ -90,8 +99,19 @@ pub(crate) struct Inspection<'w, 's> {
 type Violation = (Sym, u8, Term);
 
 impl Instance {
-    fn release(&mut self, member: Sym) {
-        self.members.entry(member).and_modify(|is_committed| *is_committed = false);
+    fn has(&self, standing: Standing) -> bool {
+        self.members.values().any(|&member| member == standing)
+    }
+
+    /// An end that only lost members knew of can be told to nobody, and so binds nobody.
+    fn lose(&mut self, member: Sym) {
+        let standing = self
+            .members
+            .get_mut(&member)
+            .map(|standing| std::mem::replace(standing, Standing::Out));
+        if standing == Some(Standing::Ended) && !self.has(Standing::Ended) {
+            self.ended = None;
+        }
     }
 }
 
@@ -144,6 +164,7 @@ impl Checker {
         self.instances.entry(id).or_insert_with(|| Instance {
             plan: plan.clone(),
             members: FxHashMap::default(),
+            is_tallied: false,
             began: now,
             ended: None,
             is_excused: false,
@@ -222,13 +243,13 @@ impl Checker {
                     .then(|| (agent, 5, term!("sold_twice", auction, outcome)));
             }
             What::Mind(Note::Committed { plan, instance }) => {
-                self.instance(*instance, plan, now).members.insert(agent, true);
+                self.instance(*instance, plan, now).members.insert(agent, Standing::Committed);
             }
             What::Mind(Note::Ended { plan, instance, alone, outcome, .. }) => {
                 let record = self.instance(*instance, plan, now);
-                record.release(agent);
-                if !alone && record.ended.is_none() {
-                    record.ended = Some(now);
+                record.members.insert(agent, if *alone { Standing::Out } else { Standing::Ended });
+                record.ended = record.ended.or((!alone).then_some(now));
+                if !alone && !std::mem::replace(&mut record.is_tallied, true) {
                     achieved.extend((*outcome == Outcome::Achieved).then(|| plan.clone()));
                 }
             }
@@ -240,7 +261,7 @@ impl Checker {
             }
             What::Lost { .. } => {
                 self.last_fault = now;
-                self.instances.values_mut().for_each(|record| record.release(agent));
+                self.instances.values_mut().for_each(|record| record.lose(agent));
             }
             What::Unreachable { .. } | What::Panicked { .. } => self.last_fault = now,
             _ => {}
@@ -258,8 +279,9 @@ impl Checker {
                 None if must_end(&record.plan) && has_settled(record.began) => 4,
                 _ => continue,
             };
-            for (&agent, is_committed) in &mut record.members {
-                if std::mem::take(is_committed) {
+            for (&agent, standing) in &mut record.members {
+                if *standing == Standing::Committed {
+                    *standing = Standing::Out;
                     violations
                         .push((id, (agent, invariant, term!("still_committed", &record.plan))));
                 }
@@ -267,7 +289,7 @@ impl Checker {
         }
         self.instances.retain(|_, record| {
             now.since(record.ended.unwrap_or(record.began)) < settle
-                || record.members.values().any(|&is_committed| is_committed)
+                || record.has(Standing::Committed)
         });
         if now.0.is_multiple_of(32 * PERIOD) {
             self.held.retain(|_, &mut when| !has_settled(when));

@@ -10,7 +10,7 @@ use super::role::Survey;
 use crate::memos::State;
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, Work};
+use crate::walk::{Scope, Status, Work, mix, part};
 use crate::{AgentId, NodeId, Outcome, PlanId};
 
 /// How a member came out of a joint commitment.
@@ -253,6 +253,13 @@ impl Turn<'_> {
         }
         let status = self.walk(body, env, scope)?;
         if matches!(status, Status::Running) {
+            // The prelude's plans are short, so a leader too gives up one that waits on and on for word.
+            if self.teamwork(id).basic
+                && self.leads(id)
+                && self.is_out_of_earshot(mix(id.0, part::WORK), scope)
+            {
+                return Ok(Status::Failed(term!("out_of_earshot")));
+            }
             self.cast_roles(id)?;
             self.fill_vacancies(id)?;
             self.joint_mut(id).frontier = std::mem::take(&mut self.agenda.survey.frontier);

@@ -80,7 +80,8 @@ impl Turn<'_> {
             self.joint_mut(id).repair = None;
             let failure = self.past(repair).and_then(|page| page.stage.end()?.for_caller().err());
             // Losing the chosen substitute is no reason not to choose another.
-            if failure.is_some_and(|cause| cause.name() != Some(sym!("absent")))
+            let losses = [sym!("absent"), sym!("out_of_earshot")].map(Some);
+            if failure.is_some_and(|cause| !losses.contains(&cause.name()))
                 && let Some(post) =
                     vacancies.iter().find(|post| (post.node, &post.rounds) == (node, &rounds))
             {
