@@ -21,6 +21,16 @@ fn what_is_in_view_stays_current_and_what_is_not_lapses() {
 }
 
 #[test]
+fn a_fact_that_takes_ever_new_values_leaves_only_its_latest_denials() {
+    let fields = r#"domain: Tabletop(actions: [(head: "mark(N)", effects: ["stamp(Me, N)"])], senses: [(fact: "stamp(_, _)")]),
+        changing: [(fact: "stamp(Who, _)")],
+        agents: [(name: "ada", intends: [ForEach("between(1, 300, N)", Do("mark(N)"))]), (name: "bo")],
+        measures: { "denials": "count(believes(bo, ~stamp(_, _)))", "oldest": "N where aggregate_all(min(M), believes(bo, ~stamp(_, M)), N)" }"#;
+    let run = Scene::new(fields).run();
+    assert_eq!((run.measure("denials"), run.measure("oldest")), (128.0, 300.0 - 128.0));
+}
+
+#[test]
 fn of_two_agents_who_reach_for_one_thing_the_earlier_gets_it() {
     let fields = r#"domain: Tabletop(state: "free(cake).", actions: [(head: "take(X)", requires: "free(X)", effects: ["~free(X)", "has(Me, X)"])]),
         agents: [(name: "a", count: 2, intends: [Do("take(_)")])], measures: { "held": "count(has(_, _))" }"#;

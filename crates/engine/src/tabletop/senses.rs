@@ -13,6 +13,10 @@ use crate::load::{Loader, Text, plan_variables};
 use crate::truth::closed;
 use crate::{Agents, Log, Luck, Percept, Percepts, Setup, Truth};
 
+/// How many facts that have ceased to be so an agent keeps in view. Without a limit, a fact that
+/// takes ever-new values would leave a denial behind for each.
+const VANISHED_KEPT: usize = 128;
+
 #[derive(Deserialize)]
 #[serde(rename = "Sense", deny_unknown_fields)]
 pub(super) struct SenseFile {
@@ -38,11 +42,20 @@ pub(super) struct Sensor {
 /// What an agent has in view.
 #[derive(Component, Default)]
 pub(super) struct Sight {
-    /// For each fact: whether it was so when it was noticed, and the reading that was made of it.
-    readings: BTreeMap<Term, (bool, Belief)>,
+    /// For each fact: how it stood when it was noticed, and the reading that was made of it.
+    readings: BTreeMap<Term, (Standing, Belief)>,
     has_looked: bool,
     /// Whether something in view is still unnoticed, or the view depends on the time.
     is_restless: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    So,
+    /// The sense names it in full, and it is not so.
+    NotSo,
+    /// It was in view, and is so no longer.
+    Vanished,
 }
 
 /// All that the senses depend on.
@@ -55,12 +68,25 @@ impl InView {
     }
 }
 
-/// A fact in view: whether it is so, and by which sensor, under which values.
-type View<'s> = BTreeMap<Term, (bool, &'s Sensor, Bindings)>;
+/// A fact in view: how it stands, and by which sensor, under which values.
+type View<'s> = BTreeMap<Term, (Standing, &'s Sensor, Bindings)>;
 
 impl Sight {
     pub(super) fn is_current(&self) -> bool {
         !self.is_restless
+    }
+
+    /// Forgets the oldest of the vanished facts, past the limit.
+    fn let_go(&mut self, percepts: &mut Vec<Percept>) {
+        if self.readings.len() <= VANISHED_KEPT {
+            return;
+        }
+        let vanished = self.readings.iter().filter(|(_, (was, _))| *was == Standing::Vanished);
+        let mut by_age: Vec<_> = vanished.map(|(fact, (_, it))| (it.frame, fact.clone())).collect();
+        by_age.sort_by_key(|&(frame, _)| frame);
+        for (_, fact) in &by_age[..by_age.len().saturating_sub(VANISHED_KEPT)] {
+            percepts.extend(self.readings.remove(fact).map(|(_, it)| Percept::Gone(it.fact)));
+        }
     }
 }
 
@@ -116,17 +142,16 @@ impl Sensor {
             env.unify_foreign(&when, &answer.instance);
             let pattern = env.resolve(&self.fact.term);
             let facts = reasoner.all(&pattern, &pattern).map_err(|stop| self.fact.locate(stop))?;
-            let earlier =
-                sight.readings.keys().filter(|fact| Bindings::can_unify(&pattern, fact)).cloned();
-            let absent = earlier
-                .chain(pattern.is_ground().then(|| pattern.clone()))
-                .map(|fact| (fact, false));
-            for (fact, is_so) in
-                facts.into_iter().map(|answer| (answer.instance, true)).chain(absent)
-            {
-                let mut env = env.clone();
-                env.unify_foreign(&pattern, &fact);
-                view.entry(fact).or_insert((is_so, self, env));
+            let present = facts.into_iter().map(|answer| (answer.instance, Standing::So));
+            let named = pattern.is_ground().then(|| (pattern.clone(), Standing::NotSo));
+            let earlier = sight.readings.keys().filter(|fact| Bindings::can_unify(&pattern, fact));
+            let earlier = earlier.map(|fact| (fact.clone(), Standing::Vanished));
+            for (fact, standing) in present.chain(named).chain(earlier) {
+                view.entry(fact).or_insert_with_key(|fact| {
+                    let mut env = env.clone();
+                    env.unify_foreign(&pattern, fact);
+                    (standing, self, env)
+                });
             }
         }
         Ok(())
@@ -167,8 +192,9 @@ pub(super) fn sense(
                 Percept::Reading(Belief { in_view: false, frame: last_seen, ..belief })
             }),
         );
-        for (fact, (is_so, sensor, env)) in view {
-            if sight.readings.get(&fact).is_some_and(|(was_so, _)| *was_so == is_so) {
+        for (fact, (standing, sensor, env)) in view {
+            let is_so = standing == Standing::So;
+            if sight.readings.get(&fact).is_some_and(|(was, _)| (*was == Standing::So) == is_so) {
                 continue;
             }
             let key = [agent.0, fact.fingerprint() as u32, (fact.fingerprint() >> 32) as u32];
@@ -192,7 +218,8 @@ pub(super) fn sense(
                 ..Belief::new(literal, Origin::Perceived, now).at(sensor.strength)
             };
             percepts.0.push(Percept::Reading(belief.clone()));
-            sight.readings.insert(fact, (is_so, belief));
+            sight.readings.insert(fact, (standing, belief));
         }
+        sight.let_go(&mut percepts.0);
     }
 }
