@@ -144,7 +144,6 @@ impl Percept {
 impl Position {
     /// The distance to another position.
     pub fn distance(self, other: Self) -> f64 {
-        let [dx, dy] = [self.0[0] - other.0[0], self.0[1] - other.0[1]];
-        (dx * dx + dy * dy).sqrt()
+        consa_mind::distance(self.0, other.0)
     }
 }

@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod assignment;
+mod base;
 mod belief;
 mod bindings;
 mod builtin;
@@ -29,7 +30,8 @@ mod term;
 mod topics;
 
 pub use arithmetic::{evaluate, is_arithmetic};
-pub use belief::{Belief, BeliefBase, Change, Changing, Checkpoint, Origin, Strength};
+pub use base::{BeliefBase, Change, Checkpoint};
+pub use belief::{Belief, Changing, Origin, Strength};
 pub use bindings::Bindings;
 pub use builtin::{for_each_call, is_built_in};
 pub use frame::Frame;

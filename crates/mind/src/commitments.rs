@@ -8,8 +8,8 @@ use consa_logic::{Frame, Sym, Term, Topics};
 use crate::argument::Quarrel;
 use crate::errand::Errand;
 use crate::memos::Memos;
+use crate::scope::mix;
 use crate::team::{Joint, JointId, Page};
-use crate::walk::mix;
 use crate::{AgentId, Logic, PlanId};
 
 /// What an agent is committed to, and how far it has got.

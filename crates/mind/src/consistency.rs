@@ -3,8 +3,8 @@
 use consa_logic::{Bindings, Stop, Strength, Term, modal, sym, term};
 
 use crate::memos::State;
+use crate::scope::Scope;
 use crate::turn::Turn;
-use crate::walk::Scope;
 use crate::{AgentId, Callee, Stance};
 
 impl Turn<'_> {

@@ -12,10 +12,11 @@ use crate::errand::Errand;
 use crate::market::{Letter, Trade};
 use crate::memos::{Memo, State};
 use crate::message::Body;
+use crate::scope::{Scope, mix, part};
 use crate::team::{JointId, Move};
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, mix, part};
+use crate::walk::Status;
 use crate::{AgentId, Callee, Message, Note, Ticket, Utterance};
 
 /// A speech act whose speaker waits for replies.

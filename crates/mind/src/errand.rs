@@ -5,9 +5,9 @@ use consa_logic::{Bindings, Stop, Term, sym, term};
 use crate::act::inform;
 use crate::commitments::Stack;
 use crate::message::Body;
+use crate::scope::{Scope, mix, part};
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
-use crate::walk::{Scope, mix, part};
 use crate::{AgentId, Callee, Note, ReasonId, Ticket};
 
 /// An action that somebody wants done. That is the agent itself, if a player asked for it.

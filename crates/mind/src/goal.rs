@@ -5,9 +5,10 @@ use consa_logic::{Answer, Bindings, Frame, Origin, Proof, Stop, Term, Topics, mo
 use crate::intention::{Call, Way};
 use crate::means::Route;
 use crate::memos::State;
+use crate::scope::{Scope, Work, mix, part};
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, Work, mix, part};
+use crate::walk::Status;
 use crate::{Callee, Logic, NodeId, Note, Outcome};
 
 /// The rest between rounds of asking doubles, up to this many times.

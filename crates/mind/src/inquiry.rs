@@ -6,9 +6,10 @@ use std::sync::Arc;
 use consa_logic::{Answer, Bindings, Origin, Proof, Stop, Term, is_built_in, modal, sym, term};
 
 use crate::memos::State;
+use crate::scope::{Scope, Work, mix, part};
 use crate::team::{JointId, Rounds};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, Work, mix, part};
+use crate::walk::Status;
 use crate::{AgentId, Inquiry, Logic, NodeId};
 
 /// Where an agent stands on a question.

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use consa_logic::{Answer, Bindings, Stop, Term, term};
 
 use crate::memos::{Memo, State};
+use crate::scope::{Scope, mix, part};
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, mix, part};
+use crate::walk::Status;
 use crate::{
     Callee, Effect, Faculty, Logic, Note, Outcome, Plan, PlanId, Quantity, Ticket, variable,
 };

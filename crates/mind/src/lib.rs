@@ -25,14 +25,16 @@ mod pass;
 mod plan;
 mod policy;
 mod roster;
+mod scope;
 mod team;
+mod timer;
 mod trace;
 mod turn;
 mod walk;
 mod wish;
 
 pub use act::{Act, Utterance};
-pub use argument::{Appraisal, ArgumentPolicy, Blip, Spacing};
+pub use argument::{Appraisal, ArgumentPolicy, Blip, Spacing, distance};
 pub use commitments::{Checkpoint, Commitments, HeldRole, Roles};
 pub use english::{Phrase, Template};
 pub use library::{Callee, Faculty, Library};

@@ -11,8 +11,8 @@ use consa_logic::{
 
 use crate::consistency::as_aim;
 use crate::intention::Way;
+use crate::scope::Scope;
 use crate::turn::Turn;
-use crate::walk::Scope;
 use crate::{Callee, variable};
 
 /// The most steps that a route may have.

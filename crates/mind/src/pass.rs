@@ -4,9 +4,10 @@ use consa_logic::{Cause, Origin, Stop, Topics, term};
 
 use crate::commitments::{Circle, Stack, Vigil};
 use crate::memos::State;
+use crate::scope::{Scope, mix};
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, mix};
+use crate::walk::Status;
 use crate::{Effect, Note, PlanId, Ticket};
 
 /// How many intentions, requests and joint commitments an agent may have in hand.

@@ -5,8 +5,8 @@ use std::hash::{Hash, Hasher};
 use consa_logic::{Bindings, Stop, Strength, Term};
 use serde::Serialize;
 
+use crate::scope::{mix, part};
 use crate::turn::Turn;
-use crate::walk::{mix, part};
 use crate::{ArgumentPolicy, JointId, Logic, Note, Quantity, variable};
 
 /// An agent's settings.

@@ -11,8 +11,8 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::memos::State;
+use crate::scope::{Scope, mix, part};
 use crate::turn::Turn;
-use crate::walk::{Scope, mix, part};
 use crate::{Effect, NodeId, PlanId, Step};
 
 /// The most steps of one proof, and the most messages heard beforehand, that a reason lists.
@@ -295,7 +295,7 @@ impl Turn<'_> {
                 false => Reason::new(Ground::NotFound, goal),
             };
             match scope.work {
-                crate::walk::Work::Team(id, _) if !turn.leads(id) => {
+                crate::scope::Work::Team(id, _) if !turn.leads(id) => {
                     Reason { from: turn.joint(id).news_from, ..own }
                 }
                 _ => own,

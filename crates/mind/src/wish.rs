@@ -11,9 +11,9 @@ use crate::act::inform;
 use crate::commitments::Stack;
 use crate::errand::Errand;
 use crate::message::Body;
+use crate::scope::mix;
 use crate::team::Move;
 use crate::turn::Turn;
-use crate::walk::mix;
 use crate::{AgentId, Logic, Message, Mind, Outcome, Ticket, variable};
 
 /// The most instances of one action, and the most other agents, that are offered to a player.

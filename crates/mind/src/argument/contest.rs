@@ -8,9 +8,9 @@ use super::debate::{Debate, Matter};
 use super::economy::{IMPROVING, OPENING};
 use super::toulmin::Argument;
 use crate::act::inform;
+use crate::scope::mix;
 use crate::team::{End, JointId, Move, Page, Stage};
 use crate::turn::Turn;
-use crate::walk::mix;
 use crate::{Note, Outcome};
 
 /// What a member makes of a proposal to start or end a plan.

@@ -12,10 +12,11 @@ use consa_logic::{Belief, Bindings, Origin, Stop, Term, sym, term};
 use super::economy::CONTINUING;
 use super::toulmin::Argument;
 use crate::act::inform;
+use crate::scope::{Scope, mix, part};
 use crate::team::{JointId, Move, Page, enlist};
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, mix, part};
+use crate::walk::Status;
 use crate::{AgentId, Note};
 
 /// A negotiation's record, which its members keep in step.

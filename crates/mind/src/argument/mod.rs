@@ -8,13 +8,14 @@ mod contest;
 mod debate;
 mod economy;
 mod evaluate;
-mod remedy;
+mod quarrel;
+mod spacing;
 mod toulmin;
 mod warrants;
 
 pub(crate) use contest::Ruling;
 pub(crate) use debate::Debate;
 pub use economy::{Appraisal, ArgumentPolicy};
-pub(crate) use remedy::Quarrel;
-pub use remedy::{Blip, Spacing};
+pub(crate) use quarrel::Quarrel;
+pub use spacing::{Blip, Spacing, distance};
 pub(crate) use toulmin::Argument;

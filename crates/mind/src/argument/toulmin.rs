@@ -8,8 +8,8 @@ use consa_logic::{
 use rustc_hash::FxHashMap;
 
 use crate::AgentId;
+use crate::scope::mix;
 use crate::turn::Turn;
-use crate::walk::mix;
 
 /// A claim with its support, as it is sent. Rules and given facts are held in common, so they
 /// are pruned: every hearer can put the warrants back.

@@ -7,9 +7,10 @@ use consa_logic::{Bindings, Stop, Term, sym, term};
 
 use super::minute::{Entry, Mark, Minute};
 use crate::act::inform;
+use crate::scope::{Scope, mix, part};
 use crate::team::{Joint, JointId, Move, Stamp};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, mix, part};
+use crate::walk::Status;
 use crate::{AgentId, Note, Outcome};
 
 /// How many times a discussion may fall back before it is given up.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use consa_logic::{Term, sym, term};
 
 use super::Minute;
+use crate::scope::mix;
 use crate::team::{JointId, Page};
 use crate::turn::Turn;
-use crate::walk::mix;
 use crate::{AgentId, Note, Outcome};
 
 impl Turn<'_> {

@@ -4,9 +4,10 @@ use consa_logic::{Bindings, Frame, Stop, Term, sym, term};
 
 use super::{Board, Letter, Trade, pairs};
 use crate::memos::State;
+use crate::scope::Scope;
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status};
+use crate::walk::Status;
 use crate::{AgentId, Note};
 
 /// A bidder waits this many round trips, at least, before it asks a quiet host how things stand.

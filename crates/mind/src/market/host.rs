@@ -7,9 +7,10 @@ use consa_logic::{Bindings, Frame, Stop, Term, sym, term};
 use super::book::Client;
 use super::{Board, Trade, pairs};
 use crate::memos::State;
+use crate::scope::{Scope, mix};
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, mix};
+use crate::walk::Status;
 use crate::{AgentId, JointId, Note};
 
 /// An auction, as its host keeps it. What the mechanism reads is among the host's beliefs.

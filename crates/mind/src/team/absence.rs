@@ -6,8 +6,8 @@ use super::joint::{Behind, Urgency};
 use super::page::{JointId, Stage};
 use super::role::Survey;
 use crate::commitments::Circle;
+use crate::scope::{Scope, mix, part};
 use crate::turn::Turn;
-use crate::walk::{Scope, mix, part};
 use crate::{AgentId, Note, Outcome};
 
 impl Turn<'_> {

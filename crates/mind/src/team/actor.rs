@@ -14,8 +14,9 @@ use crate::act::inform;
 use crate::dialogue::Exchange;
 use crate::inquiry::Finding;
 use crate::memos::State;
+use crate::scope::{Scope, mix, part};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, mix, part};
+use crate::walk::Status;
 use crate::{AgentId, Logic, Role, Step};
 
 impl Turn<'_> {

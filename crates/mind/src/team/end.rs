@@ -11,9 +11,9 @@ use super::speak::Move;
 use super::tell::LastWord;
 use crate::act::inform;
 use crate::argument::Ruling;
+use crate::scope::{Scope, mix, part};
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
-use crate::walk::{Scope, mix, part};
 use crate::{Note, Outcome};
 
 /// How many frames an agent keeps word of a plan that it does not come to. A leader who still

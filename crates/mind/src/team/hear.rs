@@ -2,10 +2,9 @@
 
 use consa_logic::{Belief, Stop, term};
 
-use super::joint::{Behind, Joint, Urgency};
+use super::joint::Joint;
 use super::page::{JointId, Page, Stage, enlist};
 use super::speak::{Move, Owed};
-use crate::commitments::Stack;
 use crate::turn::Turn;
 use crate::{AgentId, Effect, Message};
 
@@ -139,137 +138,5 @@ impl Turn<'_> {
             self.joint_mut(subject).stop_awaiting(from);
         }
         Ok(())
-    }
-
-    fn merge(
-        &mut self,
-        theirs: &Page,
-        from: AgentId,
-        step: &Move,
-        is_subject: bool,
-    ) -> Result<(), Stop> {
-        if self.find_joint(theirs.id).is_none()
-            && !self.hear_of(theirs, is_subject && matches!(step, Move::Propose))
-        {
-            return Ok(());
-        }
-
-        let own = &self.joint(theirs.id).page;
-        if theirs.epoch < own.epoch && !theirs.stage.is_settled() {
-            return Ok(());
-        } else if theirs.epoch > own.epoch && !own.stage.is_settled() {
-            self.reopen(theirs.id, theirs.epoch)?;
-        }
-        let (me, now, reason) = (self.me, self.now, self.trail.at.reason);
-        let joint = self.joint_mut(theirs.id);
-        let (was_leader, had_ended) =
-            (joint.leader() == me && joint.pass != 0, joint.page.stage.end().is_some());
-        let page = &mut joint.page;
-        page.lead = page.lead.max(theirs.lead);
-        if theirs.grounds.is_some() && theirs.lead == page.lead {
-            page.grounds.clone_from(&theirs.grounds);
-        }
-        if let Some(debate) = &theirs.debate {
-            page.debate.get_or_insert_with(|| debate.clone()).merge(debate);
-        }
-        if let Some(minute) = &theirs.minute {
-            if page.minute.as_ref().is_none_or(|own| own.mark < minute.mark) {
-                page.minute = Some(minute.clone());
-            }
-            // Two who open one discussion at once may not have asked the same agents.
-            theirs.members.iter().for_each(|&member| page.admit(member));
-        }
-        for &recruit in theirs
-            .recruits
-            .iter()
-            .filter(|recruit| !page.recruits.contains(recruit))
-            .collect::<Vec<_>>()
-        {
-            page.admit(recruit);
-            page.recruits.push(recruit);
-        }
-        theirs.declined.iter().for_each(|&member| enlist(&mut page.declined, member));
-        theirs.left.iter().for_each(|&member| enlist(&mut page.left, member));
-        // A follower who began early cannot cut a handshake short.
-        let is_premature = match (&page.stage, &theirs.stage) {
-            (Stage::Proposed, Stage::Tacit) => from != page.lead.agent,
-            (Stage::Proposed, Stage::Running) => page.lead.agent == me && joint.telling.is_some(),
-            _ => false,
-        };
-        if !is_premature {
-            page.stage.advance(&theirs.stage);
-        }
-        let is_for_all = matches!(step, Move::Turn(_));
-        let has_moved = page.ledger.merge(&theirs.ledger);
-        if has_moved || step.is_broadcast() {
-            joint.news_from = reason;
-        }
-        if has_moved && !is_for_all {
-            joint.behind =
-                if matches!(joint.behind, Behind::Nobody) || joint.behind == Behind::AllBut(from) {
-                    Behind::AllBut(from)
-                } else {
-                    Behind::All
-                };
-        }
-        if from == joint.leader() && !matches!(step, Move::Reply) || is_for_all || joint.pass == 0 {
-            joint.heard_at = now;
-        }
-        match joint.page.stage.end() {
-            // Of several who announce an end at once, only one need gather the confirmations.
-            Some(end) if !had_ended || end.herald.agent != me && !end.settled => {
-                joint.telling = None
-            }
-            Some(_) if theirs.stage.end().is_some() && !theirs.withholds => {
-                joint.stop_awaiting(from)
-            }
-            _ => {}
-        }
-        // A leader who learns privately that it has been overtaken must pass that on.
-        if was_leader && !step.is_broadcast() {
-            let (id, lead, head) = (theirs.id, joint.leader(), joint.page.head.clone());
-            if !had_ended && joint.page.stage.is_settled() {
-                self.agenda.closings.push(id);
-            } else if lead != me && !theirs.may_cross() {
-                joint.behind = Behind::AllBut(from);
-                let news = term!("leads", self.name(lead), head);
-                self.joint_mut(id).announce(news, Urgency::Owed);
-            }
-        }
-        Ok(())
-    }
-
-    /// Opens a record of a joint commitment that is new to the agent, if it may concern it.
-    fn hear_of(&mut self, theirs: &Page, is_proposal: bool) -> bool {
-        let has_parent = theirs.parent.map(|parent| {
-            self.find_joint(parent).is_some_and(|joint| joint.page.stage.end().is_none())
-        });
-        let is_recruit = theirs.recruits.contains(&self.me) && theirs.stage.end().is_none();
-        let concerns = if is_recruit {
-            true
-        } else if theirs.invited {
-            // The successor of a lost initiator may have missed the call, and hear of it from a teammate.
-            let is_open_call = theirs.minute.is_some() && matches!(theirs.stage, Stage::Proposed);
-            (is_proposal || is_open_call) && has_parent != Some(false)
-        } else {
-            has_parent == Some(true)
-        };
-        if !concerns || self.past(theirs.id).is_some() {
-            return false;
-        }
-        let blank = Page::new(
-            theirs.id,
-            theirs.parent,
-            theirs.plan,
-            theirs.head.clone(),
-            theirs.members.clone(),
-        );
-        let epoch = if is_recruit { theirs.epoch } else { 0 };
-        let page = Page { invited: theirs.invited, lead: theirs.lead, epoch, ..blank };
-        self.state.add_joint(Joint { origin: self.trail.at.reason, ..Joint::new(page, self.now) });
-        if theirs.invited || is_recruit {
-            self.state.stacks.push(Stack::Joint(theirs.id));
-        }
-        true
     }
 }

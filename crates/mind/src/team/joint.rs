@@ -9,8 +9,8 @@ use super::page::{JointId, Page, Stage, Stamp};
 use super::speak::Owed;
 use super::tell::LastWord;
 use crate::formation::Clerk;
+use crate::scope::{Scope, Work};
 use crate::turn::Turn;
-use crate::walk::{Scope, Work};
 use crate::{AgentId, NodeId, ReasonId, Step, Teamwork};
 
 #[derive(Clone, Debug)]

@@ -13,6 +13,7 @@ mod end;
 mod hear;
 mod joint;
 mod ledger;
+mod merge;
 mod page;
 mod pursue;
 mod recruit;

@@ -8,9 +8,10 @@ use super::joint::{Behind, Joint};
 use super::page::{End, JointId, Page, Stage};
 use super::role::Survey;
 use crate::memos::State;
+use crate::scope::{Scope, Work, mix, part};
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, Work, mix, part};
+use crate::walk::Status;
 use crate::{AgentId, NodeId, Outcome, PlanId};
 
 /// How a member came out of a joint commitment.

@@ -7,8 +7,9 @@ use consa_logic::{Bindings, Stop, Term, term};
 use super::joint::Urgency;
 use super::page::{JointId, Page};
 use super::role::Post;
+use crate::scope::{mix, part};
 use crate::turn::Turn;
-use crate::walk::{Status, mix, part};
+use crate::walk::Status;
 use crate::{AgentId, Note};
 
 impl Page {

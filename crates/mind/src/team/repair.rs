@@ -8,8 +8,9 @@ use consa_logic::{Stop, Term, sym, term};
 use super::joint::Joint;
 use super::page::{JointId, enlist};
 use super::role::{Post, Tally};
+use crate::scope::{Scope, mix};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, mix};
+use crate::walk::Status;
 use crate::{AgentId, Note};
 
 impl Turn<'_> {

@@ -8,9 +8,10 @@ use consa_logic::{Bindings, Origin, Proof, Stop, Term, sym, term};
 use super::ledger::Rounds;
 use super::page::JointId;
 use crate::memos::State;
+use crate::scope::{Scope, Work, mix, part};
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, Work, mix, part};
+use crate::walk::Status;
 use crate::{AgentId, HeldRole, Logic, NodeId, Note, Role, Seats, variable};
 
 /// What a pass over one team's body came upon.

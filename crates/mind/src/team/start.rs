@@ -9,8 +9,9 @@ use crate::act::{inform, request};
 use crate::argument::Ruling;
 use crate::commitments::Stack;
 use crate::memos::State;
+use crate::scope::{Scope, mix, part};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, mix, part};
+use crate::walk::Status;
 use crate::{AgentId, Note, Outcome};
 
 impl Turn<'_> {

@@ -10,9 +10,10 @@ use super::speak::Move;
 use crate::act::inform;
 use crate::dialogue::Exchange;
 use crate::memos::State;
+use crate::scope::{Scope, mix, part};
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
-use crate::walk::{Scope, Status, mix, part};
+use crate::walk::Status;
 use crate::{AgentId, Ticket};
 
 /// How the step with which a member has just finished a plan's body becomes known.

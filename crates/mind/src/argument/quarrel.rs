@@ -1,43 +1,19 @@
-//! Conflicts over a role constraint, and the remedies that the constraint suggests.
+//! Negotiations over a role constraint.
 
-use consa_logic::{Frame, Key, Stop, Strength, Term, Topics, evaluate, sym, term};
+use consa_logic::{Frame, Key, Stop, Strength, Term, Topics, sym, term};
 
 use super::debate::{Debate, Matter};
 use super::economy::OPENING;
+use super::spacing::{Blip, Point, Spacing, distance, remedy};
 use super::toulmin::{Argument, Claim};
+use crate::scope::mix;
 use crate::team::{JointId, Page};
 use crate::trace::Ground;
 use crate::turn::Turn;
-use crate::walk::mix;
 use crate::{AgentId, HeldRole};
 
 /// How soon an agent looks again at a teammate who is too near but still moving.
 const GLANCE: u32 = 3;
-/// Directions of unit length, along which coincident agents part.
-const AXES: [[f64; 2]; 6] =
-    [[1.0, 0.0], [0.8, 0.6], [0.6, 0.8], [0.0, 1.0], [-0.6, 0.8], [-0.8, 0.6]];
-
-type Point = [f64; 2];
-
-/// What the proximity sensor shows of one agent.
-#[derive(Clone, Copy, Debug)]
-pub struct Blip {
-    /// Where it is.
-    pub position: Point,
-    /// Whether it moved in the last frame.
-    pub is_moving: bool,
-}
-
-/// The constraint `apart(Distance)`, `apart(Distance, Tolerance, Margin)` or `clear_of(Distance)`.
-#[derive(Clone, Copy, Debug)]
-pub struct Spacing {
-    /// Anything nearer is a breach.
-    pub least: f64,
-    /// The distance that remedies aim for. Without a margin, a crowd may never settle.
-    pub aim: f64,
-    /// Whether it is kept from teammates, who can negotiate over it, and not from everyone.
-    pub is_among_team: bool,
-}
 
 /// How an agent's negotiations with one teammate have gone.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,90 +22,6 @@ pub(crate) struct Quarrel {
     /// How many in a row have come to nothing, and when it may try again.
     failures: u32,
     retry_at: Frame,
-}
-
-impl Spacing {
-    /// The spacing that a constraint asks for, if it is a spatial one.
-    pub fn of(constraint: &Term) -> Option<Self> {
-        let number = |term: &Term| evaluate(term).ok()?.as_f64();
-        let is_among_team = constraint.name() == Some(sym!("apart"));
-        let (distance, tolerance, margin) = match constraint.args() {
-            [distance] if constraint.name() == Some(sym!("clear_of")) => {
-                (number(distance)?, 0.0, 0.0)
-            }
-            _ if !is_among_team => return None,
-            [distance] => (number(distance)?, 0.0, 0.0),
-            [distance, tolerance, margin] => {
-                (number(distance)?, number(tolerance)?, number(margin)?)
-            }
-            _ => return None,
-        };
-        // Rounding must not turn a position at exactly the distance into a breach.
-        Some(Self {
-            least: (distance - tolerance) * (1.0 - 1e-12),
-            aim: distance + margin.max(0.0),
-            is_among_team,
-        })
-    }
-}
-
-fn distance(a: Point, b: Point) -> f64 {
-    let [dx, dy] = [a[0] - b[0], a[1] - b[1]];
-    (dx * dx + dy * dy).sqrt()
-}
-
-fn along(from: Point, direction: Point, length: f64) -> Point {
-    [from[0] + direction[0] * length, from[1] + direction[1] * length]
-}
-
-fn direction(from: Point, to: Point) -> Option<Point> {
-    let length = distance(from, to);
-    (length > 0.0).then(|| [(to[0] - from[0]) / length, (to[1] - from[1]) / length])
-}
-
-/// The moves that mend a breach between two agents, given in order, of whom only some can move.
-///
-/// Each moves half the shortfall, directly apart; or else one moves all of it. If every such
-/// remedy would crowd one of the `others`, the later agent alone goes outward from the crowd to
-/// the first clear spot. The earlier one stays, which is what makes a crowd settle.
-fn remedy(
-    pair: [(AgentId, Point, bool); 2],
-    others: &[Point],
-    spacing: Spacing,
-) -> Option<Vec<(AgentId, Point)>> {
-    let [(a, at_a, a_moves), (b, at_b, b_moves)] = pair;
-    let axis = direction(at_a, at_b).unwrap_or(AXES[(a.index() + b.index()) % AXES.len()]);
-    let shortfall = spacing.aim - distance(at_a, at_b);
-    let (move_a, move_b) = (
-        |share: f64| (a, along(at_a, axis, -share * shortfall)),
-        |share: f64| (b, along(at_b, axis, share * shortfall)),
-    );
-    let direct = [
-        (a_moves && b_moves).then(|| vec![move_a(0.5), move_b(0.5)]),
-        b_moves.then(|| vec![move_b(1.0)]),
-        a_moves.then(|| vec![move_a(1.0)]),
-    ];
-    let is_clear =
-        |spot: Point, room: f64| others.iter().all(|&other| distance(spot, other) >= room);
-    direct
-        .into_iter()
-        .flatten()
-        .find(|moves| moves.iter().all(|&(_, spot)| is_clear(spot, spacing.least)))
-        .or_else(|| {
-            let ((mover, from), stays) = [(b_moves, (b, at_b), at_a), (a_moves, (a, at_a), at_b)]
-                .into_iter()
-                .find(|choice| choice.0)
-                .map(|choice| (choice.1, choice.2))?;
-            let centre = [0, 1].map(|axis| {
-                others.iter().map(|other| other[axis]).sum::<f64>() / others.len() as f64
-            });
-            let outward = direction(centre, from).unwrap_or(axis);
-            let spots = (1..).map(|step| along(from, outward, f64::from(step) * spacing.aim / 8.0));
-            spots
-                .take(100_000)
-                .find(|&spot| distance(spot, stays) >= spacing.aim && is_clear(spot, spacing.aim))
-                .map(|spot| vec![(mover, spot)])
-        })
 }
 
 impl Turn<'_> {
@@ -336,34 +228,5 @@ impl Turn<'_> {
             self.take_floor(id, proposal);
         }
         Ok(is_new)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const SPACING: Spacing = Spacing { least: 100.0, aim: 100.0, is_among_team: true };
-
-    fn moves(free: [bool; 2], others: &[Point]) -> Option<Vec<(u32, Point)>> {
-        let pair = [(AgentId(0), [0.0, 0.0], free[0]), (AgentId(1), [40.0, 0.0], free[1])];
-        remedy(pair, others, SPACING)
-            .map(|moves| moves.into_iter().map(|(agent, spot)| (agent.0, spot)).collect())
-    }
-
-    #[test]
-    fn the_shortfall_is_shared_unless_one_cannot_move_or_would_crowd_a_third() {
-        assert_eq!(moves([true, true], &[]), Some(vec![(0, [-30.0, 0.0]), (1, [70.0, 0.0])]));
-        assert_eq!(moves([true, false], &[]), Some(vec![(0, [-60.0, 0.0])]));
-        assert_eq!(moves([true, true], &[[150.0, 0.0]]), Some(vec![(0, [-60.0, 0.0])]));
-        assert_eq!(moves([false, false], &[]), None);
-    }
-
-    #[test]
-    fn in_a_crowd_the_later_agent_goes_outward_to_a_clear_spot() {
-        assert_eq!(
-            moves([true, true], &[[150.0, 0.0], [-110.0, 0.0]]),
-            Some(vec![(1, [252.5, 0.0])])
-        );
     }
 }
