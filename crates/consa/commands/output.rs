@@ -1,20 +1,14 @@
-//! Files that a command writes as it goes, and the Ctrl-C that lets it finish them.
+//! Files that a command writes as it goes.
 
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
 
 use consa_lab::Draft;
-use signal_hook::consts::SIGINT;
-use signal_hook::flag;
 
 use super::Failure;
-
-/// The exit status after Ctrl-C, as shells give it.
-pub(super) const INTERRUPTED: u8 = 130;
+use super::interrupt::is_interrupted;
 
 /// A file in the writing.
 pub(super) enum Output<'p> {
@@ -73,16 +67,4 @@ fn cannot_write(path: &Path, cause: impl Display) -> Failure {
 pub(super) fn is_same_file(a: &Path, b: &Path) -> bool {
     let place = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     place(a) == place(b)
-}
-
-/// Whether Ctrl-C has been pressed since this was first asked. A second one ends the process at once.
-pub(super) fn is_interrupted() -> bool {
-    static PRESSED: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
-        let pressed = Arc::new(AtomicBool::new(false));
-        // Where a handler cannot be set, Ctrl-C keeps its usual effect.
-        let _ = flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), pressed.clone())
-            .and_then(|_| flag::register(SIGINT, pressed.clone()));
-        pressed
-    });
-    PRESSED.load(Ordering::Relaxed)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use consa_engine::load::Blueprint;
 use consa_engine::{Episode, Transcript};
 
-use super::output::is_interrupted;
+use super::interrupt::is_interrupted;
 use super::records::Wanted;
 use super::{Changes, Failure, remark, summary};
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use consa_lab::{Finding, Kind, Stressed, replace_file};
 use serde_json::{Map, Value, json};
 
+use super::interrupt::is_interrupted;
 use super::lab::{Subject, progress_bar};
-use super::output::is_interrupted;
 use super::{Failure, count, remark};
 
 /// Run a world under random faults, check its invariants, and shrink any failure to a case
