@@ -2,6 +2,7 @@
 
 mod case;
 mod faults;
+mod kind;
 mod paths;
 mod shrink;
 mod trial;
@@ -13,8 +14,8 @@ use std::sync::Arc;
 use consa_engine::Fault;
 use consa_engine::load::{Blueprint, Report, Request};
 
-pub use self::faults::Kind;
 use self::faults::Targets;
+pub use self::kind::Kind;
 use self::trial::{Problem, Trial};
 use crate::bench::Spare;
 use crate::{Bench, Error};

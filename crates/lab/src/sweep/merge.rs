@@ -6,8 +6,9 @@ use std::{fs, io};
 
 use itertools::Itertools;
 
+use super::Manifest;
+use super::folder::{hold, row_files};
 use super::rows::{Row, line};
-use super::{Manifest, hold, row_files};
 use crate::files::{Draft, cannot, replace_file};
 use crate::statistics::{Tally, tidy};
 use crate::{Error, report};

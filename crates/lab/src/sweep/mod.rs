@@ -1,22 +1,25 @@
 //! Sweeps: every point of a grid on every seed, into a directory that can be resumed and shared.
 
+mod folder;
 mod manifest;
 mod merge;
 mod rows;
+mod shard;
 
 use std::collections::BTreeSet;
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use consa_engine::load::Blueprint;
 use itertools::Itertools;
 
+use self::folder::{hold, row_files};
 pub(crate) use self::manifest::Manifest;
 use self::manifest::fingerprint;
 pub use self::merge::{Merged, merge};
 use self::rows::Appender;
+pub use self::shard::Shard;
 use crate::bench::{Outcome, Spare, headline};
 use crate::files::cannot;
 use crate::{Bench, Error, Grid};
@@ -34,13 +37,6 @@ pub struct Sweep {
     folder: PathBuf,
     /// What is suspect in the world.
     pub warnings: String,
-}
-
-/// `I/N`: one of several processes' shares of a sweep, from 1.
-#[derive(Clone, Copy, Debug)]
-pub struct Shard {
-    index: u64,
-    count: u64,
 }
 
 /// A set of runs, a bit each.
@@ -167,91 +163,6 @@ impl Sweep {
                 .filter(is_same)
                 .map(|_| Err(headline(report))),
         }
-    }
-}
-
-/// `runs.csv`, and then the shards' files, as far as there are any.
-fn row_files(folder: &Path, manifest: &Manifest) -> Result<Vec<PathBuf>, Error> {
-    let shards = folder.join("shards");
-    let entries = shards
-        .exists()
-        .then(|| fs::read_dir(&shards))
-        .transpose()
-        .map_err(cannot("read", &shards))?;
-    let paths = entries
-        .into_iter()
-        .flatten()
-        .map_ok(|entry| entry.path())
-        .collect::<Result<BTreeSet<_>, _>>();
-    let is_csv =
-        |path: &PathBuf| path.extension().is_some_and(|kind| kind == "csv") && path.is_file();
-    let (runs, suffix) = (folder.join("runs.csv"), manifest.shard_suffix());
-    let paths = paths.map_err(cannot("read", &shards))?.into_iter().filter(is_csv).collect_vec();
-    if let Some(foreign) = paths.iter().find(|path| !path.to_string_lossy().ends_with(&suffix)) {
-        return Err(Error::bad(
-            format_args!(
-                "`{}` is a shard of another sweep: this one's end in `{suffix}`",
-                foreign.display()
-            ),
-            format_args!(
-                "move it out. To see what differs, compare the two sweeps' {}",
-                manifest::FILE
-            ),
-        ));
-    }
-    Ok(Some(runs).into_iter().filter(is_csv).chain(paths).collect())
-}
-
-/// Keeps others from merging the directory, or with `alone` from using it at all, until dropped.
-fn hold(folder: &Path, alone: bool) -> Result<File, Error> {
-    let path = folder.join(".lock");
-    let file = File::options()
-        .read(true)
-        .append(true)
-        .create(true)
-        .open(&path)
-        .map_err(cannot("write", &path))?;
-    lock(&file, alone, folder).map(|()| file)
-}
-
-fn lock(file: &File, alone: bool, path: &Path) -> Result<(), Error> {
-    match if alone { file.try_lock() } else { file.try_lock_shared() } {
-        Err(TryLockError::WouldBlock) => Err(Error::bad(
-            format_args!("another consa is at work in `{}`", path.display()),
-            "wait for it to finish",
-        )),
-        // Some clusters' file systems have no locks, and a sweep needs none to be right.
-        _ => Ok(()),
-    }
-}
-
-impl Shard {
-    /// The shares turn with each seed, so that every shard has some of every point.
-    fn has(self, run: u64, manifest: &Manifest) -> bool {
-        let (seed, point) = manifest.locate(run);
-        (seed - 1 + point) % self.count == self.index - 1
-    }
-
-    fn size(self, manifest: &Manifest) -> u64 {
-        let (Self { index, count }, points, seeds) = (self, manifest.points(), manifest.seeds);
-        // Any `count` seeds in a row give it each point once.
-        let for_seed =
-            |seed: u64| (points + count - 1 - (index - 1 + count - seed) % count) / count;
-        seeds / count * points + (0..seeds % count).map(for_seed).sum::<u64>()
-    }
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parts = text
-            .split_once('/')
-            .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
-        let shard = parts.map(|(index, count)| Self { index, count });
-        shard
-            .filter(|it| (1..=it.count).contains(&it.index) && it.count <= 1_000_000)
-            .ok_or("write I/N, with I from 1 to N, as in 2/8")
     }
 }
 

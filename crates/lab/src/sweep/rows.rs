@@ -177,7 +177,7 @@ impl Appender {
             .create(true)
             .open(&path)
             .map_err(cannot("write", &path))?;
-        super::lock(&file, true, &path)?;
+        super::folder::lock(&file, true, &path)?;
         let length = manifest
             .whole_length(&mut file)
             .and_then(|length| file.set_len(length).map(|()| length))
