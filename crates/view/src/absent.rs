@@ -9,8 +9,8 @@ use itertools::Itertools;
 use crate::log::{Reason, What};
 use crate::missing::MAX_LISTED;
 use crate::story::LinkId;
+use crate::terms::{fits, mentions, read};
 use crate::why::Question;
-use crate::words::{fits, mentions, read};
 
 /// The last time that the agent had a plan in hand.
 struct Stint<'a> {

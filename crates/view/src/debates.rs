@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::log::{Argued, Entry, Reason, What};
 use crate::story::{LinkId, Story};
-use crate::words::{fits, mentions, read};
+use crate::terms::{fits, mentions, read};
 
 /// An argument's proof, if the log has it, and its link.
 type Case<'a> = (&'a Reason, LinkId);

@@ -11,6 +11,7 @@ mod missing;
 mod page;
 mod replay;
 mod story;
+mod terms;
 mod tracks;
 mod why;
 mod words;

@@ -9,8 +9,8 @@ use itertools::Itertools;
 
 use crate::log::{Step, What};
 use crate::story::{Link, LinkId};
+use crate::terms::{fits, mentions, read};
 use crate::why::Question;
-use crate::words::{fits, mentions, read};
 
 /// How many rules deep a missing condition is sought, and how many instances of a thing are listed.
 const MAX_RULES: usize = 4;

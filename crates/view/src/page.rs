@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::Log;
 use crate::log::{Header, What};
 use crate::story::{Link, Story};
-use crate::words::read;
+use crate::terms::read;
 
 /// The page's modules, each after those that it imports.
 const MODULES: [&str; 15] = [

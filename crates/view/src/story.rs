@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use crate::Log;
 use crate::log::{Believed, Entry, Reason, Step, What};
-use crate::words::{Words, is_working, read};
+use crate::terms::{is_working, read};
+use crate::words::Words;
 
 /// A link's place in its story.
 pub(crate) type LinkId = usize;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::log::What;
 use crate::story::{Link, LinkId, Story};
-use crate::words::{fits, read};
+use crate::terms::{fits, read};
 use crate::{Error, Log};
 
 /// The most levels that an answer shows.
