@@ -11,6 +11,7 @@ mod helicopter;
 mod picture;
 mod sensors;
 mod skills;
+mod spacing;
 mod terrain;
 mod vehicle;
 
@@ -102,11 +103,9 @@ impl Domain for Battlefield {
         world.insert_resource(Vehicles(vehicles));
         world.insert_resource(self.clone());
         world.insert_resource(sensors::Mourned::default());
-        world.insert_resource(sensors::LastGauged::default());
+        world.insert_resource(spacing::LastGauged::default());
         schedule.add_systems(
-            (vehicle::surprise, sensors::look, sensors::gauge_spacing)
-                .chain()
-                .in_set(Body::Sensors),
+            (vehicle::surprise, sensors::look, spacing::gauge).chain().in_set(Body::Sensors),
         );
         // The enemy shoots first, so a helicopter that it hits does nothing more in that frame.
         schedule.add_systems((vehicle::drive_and_shoot, skills::run).chain().in_set(Body::Physics));

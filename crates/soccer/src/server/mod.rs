@@ -4,6 +4,7 @@
 
 mod collision;
 mod command;
+mod mode;
 mod mover;
 #[cfg(test)]
 mod recordings;
@@ -15,8 +16,9 @@ use consa_engine::Luck;
 use consa_logic::Frame;
 
 pub(crate) use self::command::{CATCH_LENGTH, Command, KICKABLE, Orders, kick_rate, tackle_chance};
+pub(crate) use self::mode::{Mode, Restart};
 pub(crate) use self::mover::{BALL, Mover, PLAYER};
-pub(crate) use self::referee::{Call, Mode, Referee, Restart};
+pub(crate) use self::referee::{Call, Referee};
 pub(crate) use self::stamina::Stamina;
 pub(crate) use self::vision::{BodySense, Seen, Sight, View};
 use crate::geometry::{Point, point, rough_unit, wrap};

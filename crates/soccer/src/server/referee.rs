@@ -3,7 +3,8 @@
 #[cfg(test)]
 mod tests;
 
-use super::{BALL, Mover, Pitch, Side, Stamina, state};
+use super::mode::Foul;
+use super::{BALL, Mode, Mover, Pitch, Restart, Side, Stamina, state};
 use crate::geometry::{
     CIRCLE, HALF_GOAL, HALF_LENGTH, HALF_WIDTH, PENALTY_AREA, Point, is_in_penalty_area, point,
     within_pitch,
@@ -18,48 +19,6 @@ const STUCK_WITHIN: f64 = 3.0;
 const OFFSIDE_REACH: f64 = 2.5;
 /// The ball must go this far between teammates to count as a pass.
 const LEAST_PASS: f64 = 3.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mode {
-    BeforeKickOff,
-    PlayOn,
-    /// For this side.
-    Restart(Restart, Side),
-    /// Scored by this side.
-    Goal(Side),
-    /// Committed by this side.
-    Foul(Foul, Side),
-    TimeOver,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Restart {
-    KickOff,
-    KickIn,
-    FreeKick,
-    CornerKick,
-    GoalKick,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Foul {
-    Offside,
-    FreeKickFault,
-    BackPass,
-    CatchFault,
-}
-
-/// Something for the record. Players are by their places on the pitch.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Call {
-    /// For this side, off this player.
-    Goal(Side, Option<usize>),
-    Catch(usize),
-
-    Foul(Foul, usize),
-    HalfTime,
-    DropBall,
-}
 
 #[derive(Clone)]
 pub(crate) struct Referee {
@@ -84,32 +43,15 @@ pub(crate) struct Referee {
     offside: Vec<(usize, Point)>,
 }
 
-impl Mode {
-    /// The server's name for it, without the side's suffix, and that side.
-    pub(crate) fn name(self) -> (&'static str, Option<Side>) {
-        const RESTARTS: [&str; 5] =
-            ["kick_off", "kick_in", "free_kick", "corner_kick", "goal_kick"];
-        const FOULS: [&str; 4] = ["offside", "free_kick_fault", "back_pass", "catch_fault"];
-        match self {
-            Self::BeforeKickOff => ("before_kick_off", None),
-            Self::PlayOn => ("play_on", None),
-            Self::TimeOver => ("time_over", None),
-            Self::Goal(side) => ("goal", Some(side)),
-            Self::Restart(kind, side) => (RESTARTS[kind as usize], Some(side)),
-            Self::Foul(kind, side) => (FOULS[kind as usize], Some(side)),
-        }
-    }
-
-    /// As `side` has it, for whom `Left` is its own.
-    pub(crate) fn seen_by(self, side: Side) -> Self {
-        let own = |whose: Side| if whose == side { Side::Left } else { Side::Right };
-        match self {
-            Self::Goal(whose) => Self::Goal(own(whose)),
-            Self::Restart(kind, whose) => Self::Restart(kind, own(whose)),
-            Self::Foul(kind, whose) => Self::Foul(kind, own(whose)),
-            neutral => neutral,
-        }
-    }
+/// Something for the record. Players are by their places on the pitch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Call {
+    /// For this side, off this player.
+    Goal(Side, Option<usize>),
+    Catch(usize),
+    Foul(Foul, usize),
+    HalfTime,
+    DropBall,
 }
 
 impl Referee {
