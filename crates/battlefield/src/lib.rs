@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_engine::load::{Loader, Text, suggest};
-use consa_engine::{Agents, Body, Domain, DomainKind, Position, Scene, Setup, Truth};
+use consa_engine::{Body, Domain, DomainKind, Position, Scene};
 use consa_logic::{Sym, Term, sym, term};
 use consa_mind::{Action, Roster};
 
@@ -118,15 +118,6 @@ impl Domain for Battlefield {
             .iter()
             .filter_map(|&entity| world.get::<Vehicle>(entity))
             .all(|vehicle| !vehicle.is_active())
-    }
-
-    fn conclude(&self, world: &mut World) {
-        let (setup, agents) = (world.resource::<Setup>().clone(), world.resource::<Agents>());
-        let place = |(agent, entity)| {
-            Some(term!("position", agents.name(agent), point(*world.get::<Position>(entity)?)))
-        };
-        let facts: Vec<Term> = agents.all().filter_map(place).collect();
-        facts.iter().for_each(|fact| world.resource_mut::<Truth>().state_if_read(&setup, fact));
     }
 
     fn stage(&self) -> serde_json::Value {

@@ -1,11 +1,11 @@
 //! What a domain supplies: bodies, sensors and primitive skills.
 
 use bevy_ecs::prelude::{Resource, Schedule, World};
-use consa_logic::{Term, parse_term};
+use consa_logic::{Term, Variables, parse_term, sym, term};
 use consa_mind::{Action, Roster};
 
-use crate::Scene;
 use crate::load::{Loader, Text, plan_variables};
+use crate::{Agents, Position, Scene, Setup, Truth};
 
 /// A domain, as a world file names it.
 #[derive(Clone, Copy)]
@@ -44,20 +44,29 @@ pub trait Domain: Send + Sync {
         None
     }
 
-    /// Adds to the [`Truth`](crate::Truth) whatever measures may read and frames did not write.
-    fn conclude(&self, _world: &mut World) {}
+    /// Adds to the [`Truth`] whatever measures may read and frames did not write. By default,
+    /// `position(Agent, [X, Y])` for each agent that has a [`Position`].
+    fn conclude(&self, world: &mut World) {
+        let (setup, agents) = (world.resource::<Setup>().clone(), world.resource::<Agents>());
+        let place = |(agent, entity)| {
+            let point = Term::list(world.get::<Position>(entity)?.0.map(Term::from));
+            Some(term!("position", agents.name(agent), point))
+        };
+        let facts: Vec<Term> = agents.all().filter_map(place).collect();
+        facts.iter().for_each(|fact| world.resource_mut::<Truth>().state_if_read(&setup, fact));
+    }
 
     /// What a viewer needs to draw that never changes, with the `kind` of map that it is.
     fn stage(&self) -> serde_json::Value {
         serde_json::json!({"kind": "tabletop"})
     }
 
-    /// Where things are now. By default, each agent's [`Position`](crate::Position), if it has one.
+    /// Where things are now. By default, each agent's [`Position`], if it has one.
     fn show(&self, world: &World, scene: &mut Scene) {
-        let agents = world.resource::<crate::Agents>();
+        let agents = world.resource::<Agents>();
         for (agent, entity) in agents.all() {
-            if let Some(position) = world.get::<crate::Position>(entity) {
-                scene.put(consa_logic::sym!("pieces"), agents.name(agent), &position.0);
+            if let Some(position) = world.get::<Position>(entity) {
+                scene.put(sym!("pieces"), agents.name(agent), &position.0);
             }
         }
     }
@@ -89,6 +98,11 @@ pub struct Surprises(pub Vec<Term>);
 pub fn skill(head: &str) -> Action {
     let mut variables = plan_variables();
     let head = parse_term(head, &mut variables).expect("a skill's head is a term").term;
+    bare_action(head, &variables)
+}
+
+/// An action with no precondition, effects or utility.
+pub(crate) fn bare_action(head: Term, variables: &Variables) -> Action {
     Action {
         head,
         variables: variables.0.len() as u32,

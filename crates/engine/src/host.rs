@@ -6,6 +6,7 @@ use consa_mind::{Action, AgentId, Input, Roster};
 use serde::Deserialize;
 
 use crate::components::{Id, Inbox};
+use crate::domain::bare_action;
 use crate::load::{Loader, Text, plan_variables};
 use crate::{Agents, Body, Domain, DomainKind, Log, Skill, Skills};
 
@@ -19,7 +20,7 @@ struct HostFile {
     percepts: Vec<Text>,
 }
 
-struct Host(Vec<(Term, u32, Text)>);
+struct Host(Vec<(Action, Option<Text>)>);
 
 /// What a host has done since the last frame.
 #[derive(Resource, Default)]
@@ -39,20 +40,15 @@ fn load(section: Option<&Text>, _: &Roster, loader: &mut Loader) -> Option<Box<d
     }
     let skill = |text: Text| {
         let mut variables = plan_variables();
-        (loader.term(&text, &mut variables).term, variables.0.len() as u32, text)
+        let head = loader.term(&text, &mut variables).term;
+        (bare_action(head, &variables), Some(text))
     };
     Some(Box::new(Host(file.skills.into_iter().map(skill).collect())))
 }
 
 impl Domain for Host {
     fn actions(&self) -> Vec<(Action, Option<Text>)> {
-        let action = |(head, variables, text): (Term, u32, Text)| {
-            (
-                Action { head, variables, requires: None, effects: Vec::new(), utility: None },
-                Some(text),
-            )
-        };
-        self.0.iter().cloned().map(action).collect()
+        self.0.clone()
     }
 
     fn check_surprise(&self, change: &Term) -> Result<(), String> {

@@ -7,9 +7,7 @@ use std::f64::consts::TAU;
 
 use bevy_ecs::prelude::*;
 use consa_engine::load::{Loader, Text};
-use consa_engine::{
-    Agents, Body, Domain, DomainKind, Id, Log, Luck, Position, Setup, Skill, Skills, Torus, Truth,
-};
+use consa_engine::{Agents, Body, Domain, DomainKind, Id, Log, Luck, Position, Skills, Torus};
 use consa_logic::{Frame, Term, sym, term};
 use consa_mind::{Action, Roster};
 use serde::Deserialize;
@@ -72,19 +70,6 @@ impl Domain for Plane {
         true
     }
 
-    fn conclude(&self, world: &mut World) {
-        let (setup, agents) = (world.resource::<Setup>().clone(), world.resource::<Agents>());
-        let place = |(agent, entity)| {
-            Some(term!(
-                "position",
-                agents.name(agent),
-                Term::list(world.get::<Position>(entity)?.0.map(Term::from))
-            ))
-        };
-        let facts: Vec<Term> = agents.all().filter_map(place).collect();
-        facts.iter().for_each(|fact| world.resource_mut::<Truth>().state_if_read(&setup, fact));
-    }
-
     fn stage(&self) -> serde_json::Value {
         serde_json::json!({"kind": "plane", "size": self.size})
     }
@@ -104,7 +89,7 @@ fn steer(
         let Ok((mut skills, mut walker, _)) = bodies.get_mut(entity) else { continue };
         let mut speed = 0.0;
         for skill in &mut skills.0 {
-            let Skill { action, .. } = skill.clone();
+            let action = skill.action.clone();
             match action.args()[0].as_f64().filter(|number| number.abs() <= 1e9) {
                 Some(metres) if action.name() == Some(sym!("walk")) => speed = metres,
                 Some(degrees) => {
