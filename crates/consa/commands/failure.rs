@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
 use super::interrupt::INTERRUPTED;
@@ -25,6 +26,10 @@ impl Failure {
 
     pub(super) fn bad_input(message: impl Display) -> Self {
         Self::BadInput(message.to_string())
+    }
+
+    pub(super) fn cannot_write(path: impl AsRef<Path>, cause: impl Display) -> Self {
+        Self::BadInput(format!("error: cannot write `{}`: {cause}", path.as_ref().display()))
     }
 
     pub(crate) fn report(self) -> ExitCode {

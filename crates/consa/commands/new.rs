@@ -38,7 +38,7 @@ impl New {
                 ErrorKind::AlreadyExists => Failure::bad_input(format!(
                     "error: `{path}` exists already\n  = help: choose another name"
                 )),
-                _ => Failure::bad_input(format!("error: cannot write `{path}`: {error}")),
+                _ => Failure::cannot_write(&path, error),
             },
         )?;
         Ok(writeln!(out, "Wrote {path}. Give it to `consa run` or `consa test`.")?)

@@ -1,6 +1,5 @@
 //! Files that a command writes as it goes.
 
-use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -24,15 +23,13 @@ impl<'p> Output<'p> {
         path: &'p Path,
         is_input: impl Fn(&Path) -> bool,
     ) -> Result<Self, Failure> {
-        if is_input(path) {
-            return Err(cannot_write(path, "it is one of the files that were read"));
-        }
+        refuse_input(path, is_input)?;
         // From here on, the first Ctrl-C only asks to stop.
         is_interrupted();
         if path.is_file() {
             return Ok(Self::Replacing(path, Draft::beside(path).map_err(Failure::bad_input)?));
         }
-        let file = File::create(path).map_err(|error| cannot_write(path, error))?;
+        let file = File::create(path).map_err(|error| Failure::cannot_write(path, error))?;
         Ok(Self::Direct(path, BufWriter::new(file)))
     }
 
@@ -46,7 +43,7 @@ impl<'p> Output<'p> {
         };
         result.map_err(|error| match error.kind() {
             io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
-            _ => cannot_write(path, error),
+            _ => Failure::cannot_write(path, error),
         })
     }
 
@@ -59,8 +56,11 @@ impl<'p> Output<'p> {
     }
 }
 
-fn cannot_write(path: &Path, cause: impl Display) -> Failure {
-    Failure::bad_input(format!("error: cannot write `{}`: {cause}", path.display()))
+pub(super) fn refuse_input(path: &Path, is_input: impl Fn(&Path) -> bool) -> Result<(), Failure> {
+    if is_input(path) {
+        return Err(Failure::cannot_write(path, "it is one of the files that were read"));
+    }
+    Ok(())
 }
 
 /// Whether two paths name one file, which need not exist yet.

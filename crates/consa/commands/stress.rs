@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::interrupt::is_interrupted;
 use super::lab::{Subject, progress_bar};
+use super::output::refuse_input;
 use super::{Failure, count, remark};
 
 /// Run a world under random faults, check its invariants, and shrink any failure to a case
@@ -43,12 +44,7 @@ impl Stress {
         let stress = consa_lab::Stress::new(self.subject.bench(), &self.faults)?;
         remark(&stress.warnings);
         let path = self.out.clone().unwrap_or_else(|| unused(&stress.world().name));
-        if stress.world().was_read_from(&path) {
-            return Err(Failure::bad_input(format!(
-                "error: cannot write `{}`: it is one of the files that were read",
-                path.display()
-            )));
-        }
+        refuse_input(&path, |path| stress.world().was_read_from(path))?;
         // A folder that cannot be written in is found now, not after the runs.
         self.out.as_deref().map(consa_lab::Draft::beside).transpose()?;
         let (bar, first) = (progress_bar(self.runs.into()), u64::from(self.seed));
@@ -105,7 +101,12 @@ fn to_json(stressed: &Stressed, path: &Path) -> Value {
         .collect();
     let paths: Map<_, _> =
         stressed.paths.iter().map(|&(name, count)| (name.to_owned(), count.into())).collect();
-    let finding = |Finding { name, account, runs, faults, seed, .. }: &Finding| json!({"file": path.to_string_lossy(), "case": name, "about": account, "runs": runs, "seed": seed, "faults": faults.len()});
+    let finding = |Finding { name, account, runs, faults, seed, .. }: &Finding| {
+        json!({
+            "file": path.to_string_lossy(), "case": name, "about": account,
+            "runs": runs, "seed": seed, "faults": faults.len(),
+        })
+    };
     json!({
         "runs": stressed.runs,
         "faults": total_faults(stressed),
@@ -145,12 +146,8 @@ fn describe(stressed: &Stressed, path: &Path, out: &mut impl Write) -> io::Resul
             if faults.is_empty() { "." } else { ":" }
         )?;
         faults.iter().try_for_each(|fault| writeln!(out, "    {fault}"))?;
-        let words = ["consa", "run", &path.to_string_lossy(), "--case", name].map(str::to_owned);
-        writeln!(
-            out,
-            "  To see it: {}",
-            shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
-        )?;
+        let command = shlex::try_join(["consa", "run", &path.to_string_lossy(), "--case", name]);
+        writeln!(out, "  To see it: {}", command.unwrap_or_default())?;
     }
     let counts = [
         (stressed.runs, "run"),

@@ -62,10 +62,7 @@ impl Tune {
             }
         };
         if let Some(problem) = problem {
-            return Err(Failure::bad_input(format!(
-                "error: cannot write `{}`: {problem}",
-                self.out.display()
-            )));
+            return Err(Failure::cannot_write(&self.out, problem));
         }
         let (maximise, bar) = (self.maximize.is_some(), progress_bar(self.budget));
         let tuning = Tuning {
