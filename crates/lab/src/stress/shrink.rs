@@ -45,8 +45,9 @@ fn milder(faults: &[Fault]) -> Vec<Vec<Fault>> {
         .collect();
     for (position, fault) in faults.iter().enumerate() {
         for happens in weaker(&fault.happens) {
-            found.push(faults.to_vec());
-            found.last_mut().expect("it was just added")[position].happens = happens;
+            let mut faults = faults.to_vec();
+            faults[position].happens = happens;
+            found.push(faults);
         }
     }
     found

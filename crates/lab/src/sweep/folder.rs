@@ -44,23 +44,19 @@ pub(super) fn row_files(folder: &Path, manifest: &Manifest) -> Result<Vec<PathBu
 
 /// Keeps others from merging the directory, or with `alone` from using it at all, until dropped.
 pub(super) fn hold(folder: &Path, alone: bool) -> Result<File, Error> {
-    let path = folder.join(".lock");
-    let file = File::options()
-        .read(true)
-        .append(true)
-        .create(true)
-        .open(&path)
-        .map_err(cannot("write", &path))?;
-    lock(&file, alone, folder).map(|()| file)
+    open_locked(&folder.join(".lock"), alone, folder)
 }
 
-pub(super) fn lock(file: &File, alone: bool, path: &Path) -> Result<(), Error> {
+/// Opens a file to read and add to, and locks it. `guarded` is what the lock is for.
+pub(super) fn open_locked(path: &Path, alone: bool, guarded: &Path) -> Result<File, Error> {
+    let file = File::options().read(true).append(true).create(true).open(path);
+    let file = file.map_err(cannot("write", path))?;
     match if alone { file.try_lock() } else { file.try_lock_shared() } {
         Err(TryLockError::WouldBlock) => Err(Error::bad(
-            format_args!("another consa is at work in `{}`", path.display()),
+            format_args!("another consa is at work in `{}`", guarded.display()),
             "wait for it to finish",
         )),
         // Some clusters' file systems have no locks, and a sweep needs none to be right.
-        _ => Ok(()),
+        _ => Ok(file),
     }
 }

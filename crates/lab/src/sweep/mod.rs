@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use consa_engine::load::Blueprint;
+use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use self::folder::{hold, row_files};
@@ -38,10 +39,6 @@ pub struct Sweep {
     /// What is suspect in the world.
     pub warnings: String,
 }
-
-/// A set of runs, a bit each.
-#[derive(Default)]
-struct RunSet(Vec<u64>);
 
 impl Sweep {
     /// Checks the world and the grid, and makes `folder` this sweep's or checks that it is.
@@ -111,12 +108,13 @@ impl Sweep {
                 shards.join(format!("{index}-of-{count}{}", manifest.shard_suffix()))
             }
         };
-        let (mut appender, mut present) = (Appender::open(path, manifest)?, RunSet::default());
+        let (mut appender, mut present) = (Appender::open(path, manifest)?, FixedBitSet::new());
         let (shard, mut done, mut failed) = (shard.unwrap_or(Shard { index: 1, count: 1 }), 0, 0);
         for path in row_files(&self.folder, manifest)? {
             for row in manifest.read_rows(&path)? {
                 let run = row?.run;
-                done += u64::from(present.insert(run) && shard.has(run, manifest));
+                done += u64::from(!present.contains(run as usize) && shard.has(run, manifest));
+                present.grow_and_insert(run as usize);
             }
         }
         let total = shard.size(manifest);
@@ -132,8 +130,8 @@ impl Sweep {
             let outcome: Outcome = world?.and_then(|world| self.bench.run(spare, &world, seed));
             Some((manifest.row(run, &outcome), outcome.is_err()))
         };
-        let due =
-            (1..=manifest.runs()).filter(|&run| shard.has(run, manifest) && !present.contains(run));
+        let due = (1..=manifest.runs())
+            .filter(|&run| shard.has(run, manifest) && !present.contains(run as usize));
         self.bench
             .in_order(due, work, |result| {
                 let changed = || {
@@ -163,19 +161,5 @@ impl Sweep {
                 .filter(is_same)
                 .map(|_| Err(headline(report))),
         }
-    }
-}
-
-impl RunSet {
-    fn contains(&self, run: u64) -> bool {
-        self.0.get((run / 64) as usize).is_some_and(|word| word >> (run % 64) & 1 == 1)
-    }
-
-    /// Says whether it is new.
-    fn insert(&mut self, run: u64) -> bool {
-        let (is_new, word) = (!self.contains(run), (run / 64) as usize);
-        self.0.resize(self.0.len().max(word + 1), 0);
-        self.0[word] |= 1 << (run % 64);
-        is_new
     }
 }

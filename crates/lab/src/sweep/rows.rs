@@ -1,10 +1,11 @@
 //! Files of runs: `runs.csv`, and the shards' own. A row is one line, and counts once it is whole.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::Manifest;
+use super::folder::open_locked;
 use crate::Error;
 use crate::bench::Outcome;
 use crate::files::cannot;
@@ -171,13 +172,7 @@ pub(super) struct Appender {
 impl Appender {
     /// Opens a file for this process alone, and cuts off any row that was left half written.
     pub(super) fn open(path: PathBuf, manifest: &Manifest) -> Result<Self, Error> {
-        let mut file = OpenOptions::new()
-            .read(true)
-            .append(true)
-            .create(true)
-            .open(&path)
-            .map_err(cannot("write", &path))?;
-        super::folder::lock(&file, true, &path)?;
+        let mut file = open_locked(&path, true, &path)?;
         let length = manifest
             .whole_length(&mut file)
             .and_then(|length| file.set_len(length).map(|()| length))

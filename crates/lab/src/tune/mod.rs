@@ -14,6 +14,7 @@ use consa_engine::load::{Blueprint, suggest};
 use itertools::Itertools;
 
 pub use self::knob::Knob;
+use crate::bench::Spare;
 use crate::statistics::{Tally, tidy};
 use crate::{Bench, Error, Estimate};
 
@@ -186,15 +187,20 @@ impl Search<'_> {
         seeds: std::ops::Range<u64>,
     ) -> Result<Vec<f64>, Error> {
         let (bench, mut values) = (&self.tuning.bench, Vec::new());
-        bench.in_order(seeds, |spare, seed| (seed, bench.run(spare, world, seed)), |(seed, outcome)| {
-            let flags: String = pairs.iter().map(|pair| format!(" --set {pair}")).collect();
-            let failed = |reason| Error::Failed(format!("error: a run failed: {reason}\n  help: to see it, run the world with --seed {seed}{flags}"));
-            values.push(outcome.map_err(failed)?[self.measure]);
+        let flags: String = pairs.iter().map(|pair| format!(" --set {pair}")).collect();
+        let work = |spare: &mut Spare, seed| {
+            bench.run(spare, world, seed).map_err(|reason| {
+                let help = format!("to see it, run the world with --seed {seed}{flags}");
+                Error::Failed(format!("error: a run failed: {reason}\n  help: {help}"))
+            })
+        };
+        let take = |measures: Result<Vec<f64>, Error>| {
+            values.push(measures?[self.measure]);
             self.runs.set(self.runs.get() + 1);
             (self.progress)(self.runs.get());
             Ok(())
-        })
-        .map(|()| values)
+        };
+        bench.in_order(seeds, work, take).map(|()| values)
     }
 
     /// A candidate's total over some seeds, such that less is better.
