@@ -22,6 +22,7 @@ use consa_logic::{Sym, Term, term};
 use consa_mind::{Action, AgentId, Roster};
 pub use rcg::GameLog;
 
+use crate::geometry::Point;
 use crate::player::{Model, Reported};
 use crate::server::{ELEVEN, Mode, Pitch, Referee, Side};
 
@@ -86,6 +87,11 @@ fn load(section: Option<&Text>, roster: &Roster, loader: &mut Loader) -> Option<
 
 fn side_name(side: Side) -> Term {
     if side == Side::Left { term!("left") } else { term!("right") }
+}
+
+/// A point as the term `[X, Y]`.
+fn place(point: Point) -> Term {
+    Term::list(point.to_array().map(Term::from))
 }
 
 impl Fixture {
@@ -158,12 +164,11 @@ impl Domain for Soccer {
     fn conclude(&self, world: &mut World) {
         let (setup, Match { pitch, referee, .. }) =
             (world.resource::<Setup>().clone(), world.resource::<Match>());
-        let place = |mover: &server::Mover| Term::list(mover.pos.to_array().map(Term::from));
-        let mut facts = vec![term!("position", term!("ball"), place(&pitch.ball))];
+        let mut facts = vec![term!("position", term!("ball"), place(pitch.ball.pos))];
         facts.extend(
-            pitch
-                .active()
-                .map(|(index, player)| term!("position", self.0.name(index), place(&player.mover))),
+            pitch.active().map(|(index, player)| {
+                term!("position", self.0.name(index), place(player.mover.pos))
+            }),
         );
         for side in Side::BOTH {
             let counts = [

@@ -6,7 +6,7 @@ use consa_logic::{Strength, Term, term};
 
 use crate::player::{Senses, perform};
 use crate::server::{Call, ELEVEN, Mode, Orders, Side, Sight};
-use crate::{Match, Outlook, side_name};
+use crate::{Match, Outlook, place, side_name};
 
 /// A player takes stock of who is near it this often, in cycles, and out to this distance.
 const GLANCE: u32 = 10;
@@ -16,6 +16,7 @@ pub(crate) fn sense(
     (agents, log): (Res<Agents>, Res<Log>),
     mut game: ResMut<Match>,
     mut players: Query<(&mut Outlook, &mut Percepts, &mut Neighbours)>,
+    // Only a buffer: it carries nothing from one sight to the next.
     mut sight: Local<Sight>,
 ) {
     let Match { fixture, pitch, .. } = &mut *game;
@@ -74,9 +75,9 @@ pub(crate) fn play(
         let shirt_of = |name: &Term| names.iter().position(|&known| name.as_atom() == Some(known));
         let ended;
         (orders[index], ended) = perform(&mut outlook.model, &skills.0, &shirt_of);
-        if let Some((place, result)) = ended {
-            let action = skills.0[place].action.clone();
-            skills.0[place].finish(result.map(|()| action), agents.name(agent), &mut log);
+        if let Some((at, result)) = ended {
+            let skill = &mut skills.0[at];
+            skill.finish(result.map(|()| skill.action.clone()), agents.name(agent), &mut log);
         }
     }
     pitch.step(&orders);
@@ -92,7 +93,6 @@ pub(crate) fn play(
                 term!("goal", side_name(side), scorer, referee.goals[0], referee.goals[1])
             }
             Call::Catch(goalie) => term!("caught", name(goalie)),
-
             Call::Foul(kind, player) => {
                 term!("foul", Term::atom(Mode::Foul(kind, Side::Left).name().0), name(player))
             }
@@ -103,7 +103,6 @@ pub(crate) fn play(
     }
     if pitch.time >= fixture.cycles {
         pitch.mode = Mode::TimeOver;
-        let place = |at: crate::geometry::Point| Term::list(at.to_array().map(Term::from));
         log.happened(match fixture.has_referee {
             true => term!("full_time", referee.goals[0], referee.goals[1]),
             false => term!(

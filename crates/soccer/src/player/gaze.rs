@@ -2,7 +2,7 @@
 
 use super::model::Model;
 use crate::geometry::{rough_bearing, whole, wrap};
-use crate::server::{Command, Orders, View};
+use crate::server::{Command, Orders, View, inertia};
 
 impl Model {
     /// Adds the neck and view commands that keep the ball in sight, and scan to each side of it.
@@ -20,7 +20,11 @@ impl Model {
             return orders;
         }
         let body = self.body
-            + if let Some(Command::Turn(moment)) = command { moment / self.inertia() } else { 0.0 };
+            + if let Some(Command::Turn(moment)) = command {
+                moment / inertia(self.vel)
+            } else {
+                0.0
+            };
         let ball = rough_bearing(self.ball.pos + self.ball_vel - self.pos - self.vel);
         // A ball at its feet is felt, and leaves the eyes free for the way ahead.
         let (centre, sweep) = match view {

@@ -2,7 +2,7 @@
 
 use super::model::{Model, known};
 use crate::geometry::{GOAL, HALF_GOAL, Point, bearing, point, unit, within_pitch, wrap};
-use crate::server::{BALL, Command, Mode, kick_rate};
+use crate::server::{BALL, Command, KICK_POWER_RATE, Mode, kick_rate};
 
 /// The speed at which a pass should arrive.
 const ARRIVAL_SPEED: f64 = 1.25;
@@ -35,7 +35,8 @@ impl Model {
 
     pub(super) fn kick(&self, vel: Point) -> Command {
         let push = vel - self.ball_vel;
-        let power = push.length() / (0.027 * kick_rate(self.ball.pos - self.pos, self.body));
+        let power =
+            push.length() / (KICK_POWER_RATE * kick_rate(self.ball.pos - self.pos, self.body));
         Command::Kick { power: power.min(100.0), direction: wrap(bearing(push) - self.body) }
     }
 

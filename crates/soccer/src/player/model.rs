@@ -2,8 +2,8 @@
 
 use crate::geometry::{Point, rough_unit, wrap};
 use crate::server::{
-    BALL, BodySense, Command, ELEVEN, KICKABLE, Mode, PLAYER, Seen, Side, Sight, Stamina, View,
-    kick_rate,
+    BALL, BodySense, Command, ELEVEN, KICK_POWER_RATE, KICKABLE, Mode, PLAYER, Restart, Seen, Side,
+    Sight, Stamina, View, inertia, kick_rate,
 };
 
 /// The age of something whose place is not known.
@@ -39,7 +39,7 @@ pub(crate) struct Model {
     /// Whether its own side was the last seen with the ball.
     pub(super) has_possession: bool,
     /// Until when it leaves the ball alone, having taken a restart.
-    pub(super) barred_until: u32,
+    barred_until: u32,
     pub(super) last_command: Option<Command>,
 }
 
@@ -134,10 +134,10 @@ impl Model {
     /// Moves the picture on by a cycle, and by the player's own last command.
     fn predict(&mut self, sense: &BodySense) {
         match self.last_command.take() {
-            Some(Command::Turn(moment)) => self.body = wrap(self.body + moment / self.inertia()),
+            Some(Command::Turn(moment)) => self.body = wrap(self.body + moment / inertia(self.vel)),
             Some(Command::Move(place)) => self.pos = place,
             Some(Command::Kick { power, direction }) if sense.has_kicked => {
-                let push = 0.027 * power * kick_rate(self.ball.pos - self.pos, self.body);
+                let push = KICK_POWER_RATE * power * kick_rate(self.ball.pos - self.pos, self.body);
                 self.ball_vel = (self.ball_vel + rough_unit(self.body + direction) * push)
                     .clamp_length_max(BALL.max_speed);
                 self.has_possession = true;
@@ -234,7 +234,7 @@ impl Model {
             self.ball_vel = (self.ball_vel + surprise / f64::from(age) * 0.7)
                 .clamp_length_max(BALL.max_speed * BALL.decay);
         }
-        if !matches!(self.mode, Mode::PlayOn | Mode::Restart(crate::server::Restart::GoalKick, _)) {
+        if !matches!(self.mode, Mode::PlayOn | Mode::Restart(Restart::GoalKick, _)) {
             self.ball_vel = Point::ZERO;
         }
         self.ball = Track { pos, age: 0 };
@@ -250,11 +250,6 @@ impl Model {
         if self.ball.age == 0 && self.mode == Mode::PlayOn && (ours || theirs) {
             self.has_possession = !theirs;
         }
-    }
-
-    /// By how much its speed divides a turn.
-    pub(super) fn inertia(&self) -> f64 {
-        1.0 + 5.0 * self.vel.length()
     }
 
     pub(super) fn ball_distance(&self) -> f64 {

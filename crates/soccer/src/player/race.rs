@@ -2,7 +2,7 @@
 
 use super::model::{Model, known};
 use crate::geometry::{GOAL, Point, is_in_penalty_area, rough_bearing, wrap};
-use crate::server::{BALL, KICKABLE};
+use crate::server::{BALL, KICKABLE, inertia};
 
 /// What a player covers in a cycle, once it is running.
 const PACE: f64 = 0.95;
@@ -71,7 +71,7 @@ impl Model {
                 let turning = if gap < 0.2 || turn < 15.0 {
                     0.0
                 } else {
-                    (turn * self.inertia() / 180.0).ceil().min(2.0)
+                    (turn * inertia(self.vel) / 180.0).ceil().min(2.0)
                 };
                 if gap <= pace * (f64::from(cycles) - 0.4 - turning).max(0.0) {
                     break;

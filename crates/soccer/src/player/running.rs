@@ -5,7 +5,9 @@ use super::race::roll;
 use crate::geometry::{
     CIRCLE, GOAL, HALF_GOAL, Point, is_in_penalty_area, point, rough_bearing, within_pitch, wrap,
 };
-use crate::server::{CATCH_LENGTH, Command, KICKABLE, Mode, Restart, Side, Stamina, tackle_chance};
+use crate::server::{
+    CATCH_LENGTH, Command, KICKABLE, Mode, Restart, Side, Stamina, inertia, tackle_chance,
+};
 
 /// How hard a player runs.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,11 +35,11 @@ impl Model {
     }
 
     fn turn(&self, angle: f64) -> Command {
-        Command::Turn((angle * self.inertia()).clamp(-180.0, 180.0))
+        Command::Turn((angle * inertia(self.vel)).clamp(-180.0, 180.0))
     }
 
     /// A step towards a place, unless the player will drift to within `near` of it.
-    pub(super) fn approach(&self, place: Point, near: f64, effort: Effort) -> Option<Command> {
+    fn approach(&self, place: Point, near: f64, effort: Effort) -> Option<Command> {
         let offset = place - self.pos - self.vel * 1.5;
         let distance = offset.length();
         if distance <= near {

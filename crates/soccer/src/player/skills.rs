@@ -223,10 +223,6 @@ impl Model {
                 return Ok(spot.map_or(Step::Idle, |spot| Step::Going(self.occupy(spot, effort))));
             }
         };
-        Ok(if self.should_trap(&aim) {
-            Step::Last(Some(self.trap()))
-        } else {
-            Step::Last(Some(self.kick(aim.vel)))
-        })
+        Ok(Step::Last(Some(if self.should_trap(&aim) { self.trap() } else { self.kick(aim.vel) })))
     }
 }

@@ -6,6 +6,8 @@ use crate::geometry::{Point, bearing, is_in_penalty_area, unit, whole, within_pi
 /// The farthest that the ball's centre can be kicked from a player's.
 pub(crate) const KICKABLE: f64 = 1.085;
 pub(crate) const CATCH_LENGTH: f64 = 1.2;
+/// The acceleration that each unit of a kick's power gives, at best.
+pub(crate) const KICK_POWER_RATE: f64 = 0.027;
 const CATCH_WIDTH: f64 = 1.0;
 const CATCH_BAN: u32 = 5;
 const TACKLE_CYCLES: u32 = 10;
@@ -40,6 +42,11 @@ pub(crate) enum Command {
 pub(crate) fn kick_rate(offset: Point, body: f64) -> f64 {
     let gap = (offset.length() - PLAYER.radius - BALL.radius) / 0.7;
     1.0 - wrap(bearing(offset) - body).abs() / 180.0 / 4.0 - gap / 4.0
+}
+
+/// By how much a player's velocity divides its turn.
+pub(crate) fn inertia(vel: Point) -> f64 {
+    1.0 + 5.0 * vel.length()
 }
 
 /// The chance that a tackle reaches a ball at `offset`.
@@ -97,8 +104,7 @@ impl Pitch {
 
     fn turn(&self, index: usize, moment: f64) -> f64 {
         let error = PLAYER.noise * (2.0 * self.dice().uniform(index, 1, 0) - 1.0);
-        moment.clamp(-180.0, 180.0) * (1.0 + error)
-            / (1.0 + 5.0 * self.players[index].mover.vel.length())
+        moment.clamp(-180.0, 180.0) * (1.0 + error) / inertia(self.players[index].mover.vel)
     }
 
     /// Whether the mode lets a player play the ball.
@@ -121,7 +127,8 @@ impl Pitch {
             return 0.0;
         }
         let rate = kick_rate(offset, player.body);
-        let accel = unit(player.body + direction.clamp(-180.0, 180.0)) * 0.027 * power * rate;
+        let accel =
+            unit(player.body + direction.clamp(-180.0, 180.0)) * KICK_POWER_RATE * power * rate;
         self.strike(index, accel, 0.001 * power.abs(), 1.0 - rate);
         self.players[index].state |= state::KICK;
         0.0

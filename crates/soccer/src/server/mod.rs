@@ -15,7 +15,9 @@ mod vision;
 use consa_engine::Luck;
 use consa_logic::Frame;
 
-pub(crate) use self::command::{CATCH_LENGTH, Command, KICKABLE, Orders, kick_rate, tackle_chance};
+pub(crate) use self::command::{
+    CATCH_LENGTH, Command, KICK_POWER_RATE, KICKABLE, Orders, inertia, kick_rate, tackle_chance,
+};
 pub(crate) use self::mode::{Mode, Restart};
 pub(crate) use self::mover::{BALL, Mover, PLAYER};
 pub(crate) use self::referee::{Call, Referee};
