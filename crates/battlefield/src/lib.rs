@@ -133,6 +133,10 @@ impl Domain for Battlefield {
     }
 }
 
+fn shot(shooter: Sym, target: Sym, hits: bool) -> Term {
+    term!("shot", shooter, target, if hits { term!("hit") } else { term!("miss") })
+}
+
 /// A position as the term `[X, Y]`.
 fn point(position: Position) -> Term {
     Term::list(position.0.map(Term::from))

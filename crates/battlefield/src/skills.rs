@@ -8,7 +8,7 @@ use crate::helicopter::{Helicopter, MASKED, MISSILE_RANGE, Mode, UNMASKED};
 use crate::sensors::Cockpit;
 use crate::terrain::Terrain;
 use crate::vehicle::{Vehicle, Vehicles};
-use crate::{Battlefield, approach, cover, point, position};
+use crate::{Battlefield, approach, cover, point, position, shot};
 
 /// How far a missile flies in a frame. Its target must stay in view all the while.
 const MISSILE_SPEED: f64 = 900.0;
@@ -87,12 +87,7 @@ pub(crate) fn run(
                                     now,
                                     [agent.0, index as u32, 0],
                                 );
-                                log.happened(term!(
-                                    "shot",
-                                    me,
-                                    name,
-                                    if hits { term!("hit") } else { term!("miss") }
-                                ));
+                                log.happened(shot(me, vehicle.name, hits));
                                 if hits {
                                     vehicle.wreck(&setup, &mut truth);
                                 }

@@ -37,7 +37,7 @@ impl Hill {
 }
 
 impl Terrain {
-    pub(crate) fn ground(&self, position: Position) -> f64 {
+    fn ground(&self, position: Position) -> f64 {
         self.hills.iter().map(|hill| hill.surface(position)).fold(0.0, f64::max)
     }
 

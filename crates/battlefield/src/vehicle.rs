@@ -7,7 +7,7 @@ use consa_mind::AgentId;
 
 use crate::helicopter::Helicopter;
 use crate::terrain::Viewpoint;
-use crate::{Battlefield, approach};
+use crate::{Battlefield, approach, shot};
 
 /// The height of a vehicle's sights, and of what a pilot must see of it.
 pub(crate) const VEHICLE_HEIGHT: f64 = 3.0;
@@ -165,12 +165,7 @@ pub(crate) fn drive_and_shoot(
             vehicle.ready_at = now + arms.reload;
             let name = agents.name(target);
             let hits = luck.happens(arms.hit * exposure, "vehicle.hit", now, [index, 0, 0]);
-            log.happened(term!(
-                "shot",
-                vehicle.name,
-                name,
-                if hits { term!("hit") } else { term!("miss") }
-            ));
+            log.happened(shot(vehicle.name, name, hits));
             if hits {
                 agents.lose(target, term!("shot_down", vehicle.name), &mut log);
             } else if let Ok((.., mut percepts)) = helicopters.get_mut(agents.entity(target)) {

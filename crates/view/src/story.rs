@@ -275,7 +275,7 @@ impl<'a> Story<'a> {
     }
 
     /// An agent's belief in a fact, as of some moment within a frame.
-    pub(crate) fn belief_in(&self, agent: &'a str, fact: &str, frame: u32) -> Option<LinkId> {
+    fn belief_in(&self, agent: &'a str, fact: &str, frame: u32) -> Option<LinkId> {
         let known = self.by_fact.get(&(agent, fact))?;
         let gained = known.partition_point(|&at| self.beliefs[at].from <= frame);
         let held = known[..gained].iter().rev().map(|&at| &self.beliefs[at]);

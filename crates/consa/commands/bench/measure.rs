@@ -23,8 +23,8 @@ pub(super) struct Figures {
     pub(super) unit: String,
     pub(super) units: f64,
     pub(super) rate: f64,
-    pub(super) cpu_seconds: f64,
-    pub(super) seconds: f64,
+    cpu_seconds: f64,
+    seconds: f64,
     pub(super) peak_bytes: u64,
     #[serde(flatten)]
     pub(super) episode: Option<EpisodeFigures>,
