@@ -114,3 +114,12 @@ fn renaming_everything_changes_nothing_but_the_names() {
     );
     assert_eq!(original.list("said", "frame act"), renamed.is_clean().list("said", "frame act"));
 }
+
+#[test]
+fn a_sidestep_to_what_is_no_point_fails_as_inapplicable() {
+    let run = Scene::bare(
+        r#"domain: Battlefield(), agents: [(name: "m", intends: [Do("sidestep(north)")])]"#,
+    )
+    .run();
+    assert_eq!(run.of_kind("failed").next().unwrap()["cause"], "inapplicable(sidestep(north))");
+}

@@ -55,14 +55,13 @@ pub(crate) fn run(
         for (index, skill) in skills.0.iter_mut().enumerate() {
             let (action, before) = (skill.action.clone(), *here);
             let progress = match action.args() {
-                [goal] if is_sidestep(skill) => {
-                    match position(goal).filter(|_| steering_across == Some(index)) {
-                        Some(goal) => {
-                            approach(&mut here, goal, SIDESTEP_SPEED).then(|| Ok(action.clone()))
-                        }
-                        None => Some(Err(term!("superseded"))),
+                [goal] if is_sidestep(skill) => match position(goal) {
+                    _ if steering_across != Some(index) => Some(Err(term!("superseded"))),
+                    Some(goal) => {
+                        approach(&mut here, goal, SIDESTEP_SPEED).then(|| Ok(action.clone()))
                     }
-                }
+                    None => Some(Err(term!("inapplicable", &action))),
+                },
                 _ if is_motion(skill) && steering != Some(index) => Some(Err(term!("superseded"))),
                 _ if is_motion(skill) => fly(&action, &mut helicopter, &mut here),
                 [name] => {
