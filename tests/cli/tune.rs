@@ -91,3 +91,18 @@ fn each_shipped_preset_is_a_config_for_its_world() {
         Folder::new().ok(&["check", world, "--config", &format!("consa:presets/{world}.ron")]);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_is_written_to_and_not_replaced() {
+    let folder = Folder::new().with("w.ron", BOWL);
+    let pipe = folder.0.path().join("best.ron");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let reader = std::thread::spawn({
+        let pipe = pipe.clone();
+        || std::fs::read_to_string(pipe).unwrap()
+    });
+    let output = tune(&folder, "--param x=0:10 --minimize height --budget 20");
+    assert_eq!((output.status, pipe.is_file()), (0, false));
+    assert!(reader.join().unwrap().contains("Config("));
+}

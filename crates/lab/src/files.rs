@@ -1,5 +1,6 @@
 //! Files that are never left half written, and errors that name them.
 
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,8 @@ use tempfile::NamedTempFile;
 
 use crate::Error;
 
-/// Writes a file beside `path`, and then puts it in that one's place.
+/// Writes a file beside `path`, and then puts it in that one's place. A pipe or a device is
+/// written to as it is.
 ///
 /// # Errors
 /// If it cannot be written, in which case any file that was there is untouched.
@@ -15,6 +17,10 @@ pub fn replace_file(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
+    if path.exists() && !path.is_file() {
+        let written = File::create(path).and_then(|mut file| write(&mut file));
+        return written.map_err(cannot("write", path));
+    }
     let mut draft = Draft::beside(path)?;
     write(&mut draft.out).map_err(cannot("write", path))?;
     draft.replace()
@@ -42,7 +48,7 @@ impl Draft {
             path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         // Made as any file is, so that it gets the usual permissions, or those of the one before.
         let file = tempfile::Builder::new().make_in(folder, |name| {
-            let file = std::fs::File::create_new(name)?;
+            let file = File::create_new(name)?;
             path.metadata()
                 .map_or(Ok(()), |old| file.set_permissions(old.permissions()))
                 .map(|()| file)
