@@ -99,6 +99,18 @@ fn a_shot_is_traced_to_a_sighting_and_an_order() {
 }
 
 #[test]
+fn hearsay_from_a_debate_is_traced_to_the_argument_that_gave_it() {
+    for (world, agent, term) in [
+        ("rescue", "crane", "tapping"),
+        ("proceed", "m2", "~fulfilled(m1, receiver, give_out_positions)"),
+    ] {
+        let answer = logged(&[world]).why(agent, term, &[]);
+        let utterance = answer.lines().find(|line| line.contains(" says to "));
+        assert!(utterance.is_some_and(|line| line.contains("I object")), "{answer}");
+    }
+}
+
+#[test]
 fn everything_that_is_done_or_said_has_a_cause() {
     for world in ["lights", "rescue", "auction", "proceed", "firing-position"] {
         let log = logged(&[world]).read("log");

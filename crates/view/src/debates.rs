@@ -85,11 +85,8 @@ impl Story<'_> {
                     cases.insert((&entry.agent, &reason.about), (reason, *link));
                 }
                 (What::Said { .. }, _) => {
-                    let under = entry
-                        .reason
-                        .and_then(|id| self.reasons.get(&self.reasons.get(&id)?.0.under?));
-                    if let Some(&(reason, Some(link))) =
-                        under.filter(|(it, _)| it.ground != Ground::Argument)
+                    if let Some((reason, Some(link))) = self.behind(entry)
+                        && reason.ground != Ground::Argument
                     {
                         reason.proof.iter().for_each(|step| {
                             stated.entry(&step.1).or_default().push((entry, (reason, link)))

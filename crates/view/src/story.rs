@@ -27,6 +27,8 @@ pub(crate) struct Story<'a> {
     by_fact: FxHashMap<(&'a str, &'a str), Vec<usize>>,
     /// Each time that an agent began an action.
     deeds: FxHashMap<(&'a str, String), Vec<LinkId>>,
+    /// Each utterance in which an agent argued for a fact, or from it.
+    argued: FxHashMap<(&'a str, &'a str), Vec<LinkId>>,
     /// What each agent heard from each other in each frame.
     heard: FxHashMap<(&'a str, &'a str, u32), Vec<u64>>,
 }
@@ -66,11 +68,22 @@ impl Held<'_> {
 
 impl<'a> Story<'a> {
     pub(crate) fn of(log: &'a Log, library: &'a Library) -> Self {
-        let (links, beliefs, link_of, reasons, messages, by_fact, deeds, heard) =
+        let (links, beliefs, link_of, reasons, messages, by_fact, deeds, argued, heard) =
             Default::default();
         let words = Words::new(library);
-        let mut story =
-            Self { log, words, links, beliefs, link_of, reasons, messages, by_fact, deeds, heard };
+        let mut story = Self {
+            log,
+            words,
+            links,
+            beliefs,
+            link_of,
+            reasons,
+            messages,
+            by_fact,
+            deeds,
+            argued,
+            heard,
+        };
         for entry in &log.entries {
             let link = story.take_in(entry);
             story.link_of.push(link);
@@ -110,6 +123,13 @@ impl<'a> Story<'a> {
                 if let Some((_, link)) = entry.reason.and_then(|id| self.reasons.get_mut(&id)) {
                     link.get_or_insert(next);
                 }
+                if let Some((case, _)) = self.behind(entry)
+                    && case.ground == Ground::Argument
+                {
+                    for fact in case.proof.iter().map(|step| &step.1).chain([&case.about]) {
+                        self.argued.entry((agent, fact)).or_default().push(next);
+                    }
+                }
                 let hearers = if to.len() > 3 { "the team".to_owned() } else { to.join(", ") };
                 let text =
                     format!("says to {hearers}: \"{}\"", entry.text.as_deref().unwrap_or(content));
@@ -136,6 +156,12 @@ impl<'a> Story<'a> {
             _ => return None,
         };
         Some(self.add(Link { frame, agent, text, term, source, causes: Vec::new() }))
+    }
+
+    /// The reason that an utterance stands directly under, with its link.
+    pub(crate) fn behind(&self, said: &Entry) -> Option<(&'a Reason, Option<LinkId>)> {
+        let (says, _) = self.reasons.get(&said.reason?)?;
+        self.reasons.get(&says.under?).copied()
     }
 
     fn drop_belief(&mut self, entry: &'a Entry, fact: &'a str, source: &Option<String>) {
@@ -258,8 +284,15 @@ impl<'a> Story<'a> {
 
     /// The utterance that brought a fact, and the speaker's own belief in it.
     fn hearsay(&self, entry: &'a Entry, fact: &'a str, by: &'a str) -> Vec<(LinkId, bool)> {
-        let named = entry.reason.and_then(|id| self.reasons.get(&id));
-        let named = named.filter(|(reason, _)| reason.ground == Ground::Says).and_then(|it| it.1);
+        let named = match entry.reason.and_then(|id| self.reasons.get(&id)) {
+            Some((reason, link)) if reason.ground == Ground::Says => *link,
+            // An argument is taken in when the debate gets to it, which may be long after it was made.
+            Some((reason, _)) if reason.about.starts_with("argue(") => {
+                let mut made = self.argued.get(&(by, fact)).into_iter().flatten().copied();
+                made.rfind(|&link| self.links[link].frame < entry.frame)
+            }
+            _ => None,
+        };
         let heard = self.heard.get(&(entry.agent.as_str(), by, entry.frame)).into_iter().flatten();
         let heard: Vec<LinkId> =
             heard.filter_map(|message| self.messages.get(message).copied()).collect();
