@@ -11,6 +11,7 @@ mod helicopter;
 mod picture;
 mod sensors;
 mod skills;
+mod spacing;
 mod terrain;
 mod vehicle;
 
@@ -18,7 +19,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_engine::load::{Loader, Text, suggest};
-use consa_engine::{Agents, Body, Domain, DomainKind, Position, Scene, Setup, Truth};
+use consa_engine::{Body, Domain, DomainKind, Position, Scene};
 use consa_logic::{Sym, Term, sym, term};
 use consa_mind::{Action, Roster};
 
@@ -102,11 +103,9 @@ impl Domain for Battlefield {
         world.insert_resource(Vehicles(vehicles));
         world.insert_resource(self.clone());
         world.insert_resource(sensors::Mourned::default());
-        world.insert_resource(sensors::LastGauged::default());
+        world.insert_resource(spacing::LastGauged::default());
         schedule.add_systems(
-            (vehicle::surprise, sensors::look, sensors::gauge_spacing)
-                .chain()
-                .in_set(Body::Sensors),
+            (vehicle::surprise, sensors::look, spacing::gauge).chain().in_set(Body::Sensors),
         );
         // The enemy shoots first, so a helicopter that it hits does nothing more in that frame.
         schedule.add_systems((vehicle::drive_and_shoot, skills::run).chain().in_set(Body::Physics));
@@ -121,15 +120,6 @@ impl Domain for Battlefield {
             .all(|vehicle| !vehicle.is_active())
     }
 
-    fn conclude(&self, world: &mut World) {
-        let (setup, agents) = (world.resource::<Setup>().clone(), world.resource::<Agents>());
-        let place = |(agent, entity)| {
-            Some(term!("position", agents.name(agent), point(*world.get::<Position>(entity)?)))
-        };
-        let facts: Vec<Term> = agents.all().filter_map(place).collect();
-        facts.iter().for_each(|fact| world.resource_mut::<Truth>().state_if_read(&setup, fact));
-    }
-
     fn stage(&self) -> serde_json::Value {
         picture::stage(&self.0)
     }
@@ -141,6 +131,10 @@ impl Domain for Battlefield {
     fn narrates_actions(&self) -> bool {
         false
     }
+}
+
+fn shot(shooter: Sym, target: Sym, hits: bool) -> Term {
+    term!("shot", shooter, target, if hits { term!("hit") } else { term!("miss") })
 }
 
 /// A position as the term `[X, Y]`.

@@ -8,7 +8,7 @@ use crate::helicopter::{Helicopter, MASKED, MISSILE_RANGE, Mode, UNMASKED};
 use crate::sensors::Cockpit;
 use crate::terrain::Terrain;
 use crate::vehicle::{Vehicle, Vehicles};
-use crate::{Battlefield, approach, cover, point, position};
+use crate::{Battlefield, approach, cover, point, position, shot};
 
 /// How far a missile flies in a frame. Its target must stay in view all the while.
 const MISSILE_SPEED: f64 = 900.0;
@@ -55,14 +55,13 @@ pub(crate) fn run(
         for (index, skill) in skills.0.iter_mut().enumerate() {
             let (action, before) = (skill.action.clone(), *here);
             let progress = match action.args() {
-                [goal] if is_sidestep(skill) => {
-                    match position(goal).filter(|_| steering_across == Some(index)) {
-                        Some(goal) => {
-                            approach(&mut here, goal, SIDESTEP_SPEED).then(|| Ok(action.clone()))
-                        }
-                        None => Some(Err(term!("superseded"))),
+                [goal] if is_sidestep(skill) => match position(goal) {
+                    _ if steering_across != Some(index) => Some(Err(term!("superseded"))),
+                    Some(goal) => {
+                        approach(&mut here, goal, SIDESTEP_SPEED).then(|| Ok(action.clone()))
                     }
-                }
+                    None => Some(Err(term!("inapplicable", &action))),
+                },
                 _ if is_motion(skill) && steering != Some(index) => Some(Err(term!("superseded"))),
                 _ if is_motion(skill) => fly(&action, &mut helicopter, &mut here),
                 [name] => {
@@ -87,12 +86,7 @@ pub(crate) fn run(
                                     now,
                                     [agent.0, index as u32, 0],
                                 );
-                                log.happened(term!(
-                                    "shot",
-                                    me,
-                                    name,
-                                    if hits { term!("hit") } else { term!("miss") }
-                                ));
+                                log.happened(shot(me, vehicle.name, hits));
                                 if hits {
                                     vehicle.wreck(&setup, &mut truth);
                                 }
