@@ -3,48 +3,39 @@
 //! An actor owns nothing between turns. It is sent a lease whose `Drop` hands the mind back, so
 //! the mind survives whether the turn returns or panics.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use bevy_ecs::prelude::Resource;
-use consa_logic::{BeliefBase, Frame, Stop};
-use consa_mind::{AgentId, Blip, Commitments, Effect, Input, Mind, Roles};
 use kameo::actor::{Actor, ActorRef, Spawn};
 use kameo::error::Infallible;
 use kameo::mailbox;
 use kameo::message::{Context, Message};
 use tokio::runtime::{Builder, Handle, Runtime};
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::Notify;
 
 use crate::Setup;
+use crate::job::Job;
 
-/// A mind, and one turn's work for it.
-pub(crate) struct Job {
-    pub(crate) agent: AgentId,
-    pub(crate) now: Frame,
-    pub(crate) beliefs: BeliefBase,
-    pub(crate) commitments: Commitments,
-    pub(crate) roles: Roles,
-    pub(crate) radar: Option<Arc<[Option<Blip>]>>,
-    pub(crate) inputs: Vec<Input>,
-    pub(crate) effects: Vec<Effect>,
-    /// Whether an event has marked this turn to panic.
-    pub(crate) is_doomed: bool,
-    /// What undoes the turn, for as long as it has not finished.
-    pub(crate) undo: Option<(consa_logic::Checkpoint, consa_mind::Checkpoint, Roles)>,
-    /// How the turn ended, unless it panicked.
-    pub(crate) outcome: Option<Result<(), Stop>>,
-}
+/// Each is boxed once, and used again and again.
+pub(crate) type Jobs = Vec<Box<Job>>;
 
 /// The actors of one episode.
 #[derive(Resource)]
 pub(crate) struct Actors {
-    agents: Vec<ActorRef<AgentActor>>,
+    agents: Arc<[ActorRef<AgentActor>]>,
     _supervisor: ActorRef<Supervisor>,
-    home: UnboundedSender<Box<Job>>,
-    returned: UnboundedReceiver<Box<Job>>,
+    home: Arc<Home>,
     runtime: OwnRuntime,
     threads: usize,
+}
+
+/// Where leases bring their jobs back to.
+#[derive(Default)]
+struct Home {
+    /// The jobs that are back, and how many were lent.
+    back: Mutex<(Jobs, usize)>,
+    all_back: Notify,
 }
 
 /// A runtime that may be used and dropped from within a host's.
@@ -52,7 +43,7 @@ struct OwnRuntime(Option<Runtime>);
 
 struct Lease {
     job: Option<Box<Job>>,
-    home: UnboundedSender<Box<Job>>,
+    home: Arc<Home>,
 }
 
 #[derive(Clone)]
@@ -76,33 +67,46 @@ impl Actors {
                     .restart_limit(u32::MAX, Duration::ZERO);
                 agents.push(child.spawn_with_mailbox(mailbox::unbounded()).await);
             }
-            (supervisor, agents)
+            (supervisor, agents.into())
         });
-        let (home, returned) = unbounded_channel();
-        Ok(Self { agents, _supervisor: supervisor, home, returned, runtime, threads })
+        Ok(Self { agents, _supervisor: supervisor, home: Arc::default(), runtime, threads })
     }
 
     /// How many turns to lend out at once. On one thread, few enough to stay in the cache; on more,
     /// enough to be worth waking them for.
     pub(crate) fn wave(&self) -> usize {
-        if self.threads > 1 || Handle::try_current().is_ok() { 2048 } else { 32 }
+        if self.threads > 1 || Handle::try_current().is_ok() { 512 } else { 32 }
     }
 
     /// Has each job's actor take its turn, and gives the jobs back in the agents' order.
-    #[expect(clippy::vec_box, reason = "a job is boxed once, and then moves through two channels")]
-    pub(crate) fn run(&mut self, jobs: &mut Vec<Box<Job>>) {
-        let count = jobs.len();
+    pub(crate) fn run(&mut self, jobs: &mut Jobs) {
+        let home = &self.home;
+        *home.back.lock().unwrap_or_else(PoisonError::into_inner) =
+            (Vec::with_capacity(jobs.len()), jobs.len());
+        let share = jobs.len().div_ceil(self.threads.max(1));
+        if share == 0 {
+            return;
+        }
         self.runtime.block_on(async {
-            for job in jobs.drain(..) {
-                let actor = &self.agents[job.agent.index()];
-                // If the actor is gone the lease is dropped, and the turn counts as failed.
-                let _ = actor.tell(Lease { job: Some(job), home: self.home.clone() }).try_send();
+            // An actor is woken on the thread that tells it, so each thread tells its own share.
+            while self.threads > 1 && !jobs.is_empty() {
+                let (agents, home) = (self.agents.clone(), home.clone());
+                let mut jobs = jobs.split_off(jobs.len().saturating_sub(share));
+                tokio::spawn(async move { lend(&mut jobs, &agents, &home) });
             }
-            while jobs.len() < count {
-                self.returned.recv_many(jobs, count).await;
-            }
+            lend(jobs, &self.agents, home);
+            home.all_back.notified().await;
         });
+        std::mem::swap(jobs, &mut home.back.lock().unwrap_or_else(PoisonError::into_inner).0);
         jobs.sort_unstable_by_key(|job| job.agent);
+    }
+}
+
+fn lend(jobs: &mut Jobs, actors: &[ActorRef<AgentActor>], home: &Arc<Home>) {
+    for job in jobs.drain(..) {
+        let actor = &actors[job.agent.index()];
+        // If the actor is gone the lease is dropped, and the turn counts as failed.
+        let _ = actor.tell(Lease { job: Some(job), home: home.clone() }).try_send();
     }
 }
 
@@ -126,9 +130,10 @@ impl Drop for OwnRuntime {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if let Some(job) = self.job.take() {
-            // The receiver is gone only when the episode is.
-            let _ = self.home.send(job);
+        let (back, lent) = &mut *self.home.back.lock().unwrap_or_else(PoisonError::into_inner);
+        back.extend(self.job.take());
+        if back.len() == *lent {
+            self.home.all_back.notify_one();
         }
     }
 }
@@ -137,28 +142,9 @@ impl Message<Lease> for AgentActor {
     type Reply = ();
 
     async fn handle(&mut self, mut lease: Lease, _: &mut Context<Self, ()>) {
-        let Some(job) = lease.job.as_deref_mut() else { return };
-        let (library, conduct) = (&self.0.library, self.0.conduct(job.agent));
-        let _span = tracing::trace_span!("turn", agent = %library.roster.name(job.agent), frame = job.now.0).entered();
-        job.undo =
-            Some((job.beliefs.checkpoint(), job.commitments.checkpoint(), job.roles.clone()));
-        let mind = Mind {
-            me: job.agent,
-            library,
-            conduct,
-            beliefs: &mut job.beliefs,
-            commitments: &mut job.commitments,
-            roles: &mut job.roles,
-            radar: job.radar.as_deref().unwrap_or_default(),
-        };
-        let outcome = mind.turn(job.now, &job.inputs, &mut job.effects);
-        tracing::trace!(inputs = job.inputs.len(), effects = job.effects.len(), "turn taken");
-        if job.is_doomed {
-            // At the last moment, when there is most to undo; and without the panic hook's noise.
-            std::panic::resume_unwind(Box::new("a panic that an event asked for"));
+        if let Some(job) = &mut lease.job {
+            job.take_turn(&self.0);
         }
-        job.commitments.commit();
-        (job.outcome, job.undo) = (Some(outcome), None);
     }
 }
 

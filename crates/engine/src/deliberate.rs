@@ -1,15 +1,16 @@
 //! Waking the agents that have something to react to, and applying what they decide.
 
-use std::mem::{replace, take};
+use std::mem::{swap, take};
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use consa_logic::{BeliefBase, Sym, term};
+use consa_logic::{Sym, term};
 use consa_mind::{AgentId, Effect};
 
-use crate::actors::{Actors, Job};
+use crate::actors::{Actors, Jobs};
 use crate::components::{Id, Inbox};
 use crate::frame::Halt;
+use crate::job::Job;
 use crate::network::Outbox;
 use crate::play::Seat;
 use crate::proximity::{Proximity, Surroundings};
@@ -55,6 +56,7 @@ pub(crate) fn deliberate(
     mut actors: ResMut<Actors>,
     mut queue: ResMut<Queue>,
     mut frame: Deliberation<'_, '_>,
+    mut spare: Local<'_, Jobs>,
 ) {
     let now = frame.log.now;
     let woken = frame.minds.iter().filter(|(beliefs, commitments, _, inbox, _)| {
@@ -68,9 +70,13 @@ pub(crate) fn deliberate(
     }
     let mut jobs = Vec::new();
     for wave in woken.chunks(actors.wave()) {
-        jobs.extend(wave.iter().filter_map(|&(agent, entity)| frame.lend(agent, entity)));
+        jobs.extend(wave.iter().filter_map(|&(agent, entity)| {
+            let mut job = spare.pop().unwrap_or_else(|| Box::new(Job::blank()));
+            frame.lend(agent, entity, &mut job).map(|()| job)
+        }));
         actors.run(&mut jobs);
-        jobs.drain(..).for_each(|job| frame.take_back(job));
+        jobs.iter_mut().for_each(|job| frame.take_back(job));
+        spare.append(&mut jobs);
     }
 }
 
@@ -92,27 +98,22 @@ impl Queue {
 }
 
 impl Deliberation<'_, '_> {
-    fn lend(&mut self, agent: AgentId, entity: Entity) -> Option<Box<Job>> {
+    fn lend(&mut self, agent: AgentId, entity: Entity, job: &mut Job) -> Option<()> {
         let (mut beliefs, mut commitments, mut roles, mut inbox, _) =
             self.minds.get_mut(entity).ok()?;
         let has_radar =
             !self.proximity.radar.is_empty() && self.bodies.get(entity).ok()?.2.has_radar;
-        Some(Box::new(Job {
-            agent,
-            now: self.log.now,
-            beliefs: replace(&mut beliefs.0, BeliefBase::new(self.agents.name(agent))),
-            commitments: take(&mut commitments.0),
-            roles: take(&mut roles.0),
-            radar: has_radar.then(|| self.proximity.radar.clone()),
-            inputs: take(&mut inbox.inputs),
-            effects: Vec::new(),
-            is_doomed: inbox.doomed_turns > 0,
-            undo: None,
-            outcome: None,
-        }))
+        swap(&mut job.beliefs, &mut beliefs.0);
+        swap(&mut job.commitments, &mut commitments.0);
+        swap(&mut job.roles, &mut roles.0);
+        (job.agent, job.now, job.is_doomed) = (agent, self.log.now, inbox.doomed_turns > 0);
+        job.radar = has_radar.then(|| self.proximity.radar.clone());
+        job.inputs = take(&mut inbox.inputs);
+        job.effects.clear();
+        Some(())
     }
 
-    fn take_back(&mut self, job: Box<Job>) {
+    fn take_back(&mut self, job: &mut Job) {
         let Self { agents, setup, log, halt, minds, bodies, .. } = self;
         let (name, entity) = (agents.name(job.agent), agents.entity(job.agent));
         let (
@@ -122,16 +123,14 @@ impl Deliberation<'_, '_> {
         else {
             return;
         };
-        (beliefs.0, commitments.0, roles.0) = (job.beliefs, job.commitments, job.roles);
+        job.roll_back(setup);
+        swap(&mut job.beliefs, &mut beliefs.0);
+        swap(&mut job.commitments, &mut commitments.0);
+        swap(&mut job.roles, &mut roles.0);
         inbox.alarm = job.outcome.is_none();
-        let Some(outcome) = job.outcome else {
+        let Some(outcome) = job.outcome.take() else {
             // The turn never happened. It is taken again in the next frame, on the same news.
-            if let Some((old_beliefs, old_commitments, old_roles)) = job.undo {
-                beliefs.0.roll_back(&setup.library.program, old_beliefs);
-                commitments.0.roll_back(old_commitments);
-                roles.0 = old_roles;
-            }
-            inbox.inputs = job.inputs;
+            inbox.inputs = take(&mut job.inputs);
             inbox.doomed_turns = inbox.doomed_turns.saturating_sub(1);
             inbox.failed_turns += 1;
             tracing::warn!(agent = %name, frame = job.now.0, "a turn panicked and was rolled back");
@@ -149,7 +148,7 @@ impl Deliberation<'_, '_> {
         if halt.unless(outcome, setup, name, job.now).is_none() {
             return;
         }
-        for effect in job.effects {
+        for effect in job.effects.drain(..) {
             let allowed = match &mut seat {
                 Some(seat) => seat.screen(effect),
                 None => Some(effect),

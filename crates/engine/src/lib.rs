@@ -18,6 +18,7 @@ mod frame;
 mod guest;
 mod host;
 mod invariants;
+mod job;
 mod journal;
 pub mod load;
 mod luck;

@@ -1,9 +1,8 @@
 //! Substitutions and unification.
 
-use std::cell::Cell;
-
 use smallvec::SmallVec;
 
+use crate::term::renumber;
 use crate::{Term, deep, term};
 
 /// Values for numbered variables, which can be undone back to a mark.
@@ -14,8 +13,9 @@ pub struct Bindings {
     oversized: bool,
 }
 
+/// A state that bindings can go back to.
 #[derive(Clone, Copy)]
-pub(crate) struct Mark {
+pub struct Mark {
     slots: usize,
     trail: usize,
 }
@@ -135,21 +135,33 @@ impl Bindings {
     /// Variables that share structure can stand for an exponentially large term, so the result
     /// is cut short once it is certain to be over [`Term::MAX_SIZE`].
     pub fn resolve(&self, term: &Term) -> Term {
-        self.resolve_within(term, &Cell::new(Term::MAX_SIZE))
+        self.rebuild(term, &mut { Term::MAX_SIZE }, &mut |n| n)
     }
 
-    fn resolve_within(&self, term: &Term, fuel: &Cell<u32>) -> Term {
-        let term = self.walk(term);
-        if term.is_ground() || term.args().is_empty() {
-            return term.clone();
+    /// The same as resolving a term and then making it [canonical](Term::canonical), in one copy.
+    pub(crate) fn variant(&self, term: &Term) -> Term {
+        let mut seen = SmallVec::<[u32; 8]>::new();
+        self.rebuild(term, &mut { Term::MAX_SIZE }, &mut |n| renumber(&mut seen, n))
+    }
+
+    #[inline]
+    fn rebuild(&self, term: &Term, fuel: &mut u32, free: &mut impl FnMut(u32) -> u32) -> Term {
+        match self.walk(term) {
+            &Term::Var(n) => Term::Var(free(n)),
+            term if term.is_ground() => term.clone(),
+            term => self.rebuild_args(term, fuel, free),
         }
-        match fuel.get().checked_sub(1) {
-            Some(left) => fuel.set(left),
-            None => return term!("..."),
-        }
+    }
+
+    fn rebuild_args(&self, term: &Term, fuel: &mut u32, free: &mut impl FnMut(u32) -> u32) -> Term {
+        let (Some(left), Some(name)) = (fuel.checked_sub(1), term.name()) else {
+            return term!("...");
+        };
+        *fuel = left;
         // A bound variable can lead on to a term of any depth, so the stack is checked once it is deep.
-        let resolve = || term.map_args(|arg| self.resolve_within(arg, fuel));
-        if fuel.get() < Term::MAX_SIZE - 16 { deep(resolve) } else { resolve() }
+        let mut rebuild =
+            || Term::new(name, term.args().iter().map(|arg| self.rebuild(arg, fuel, free)));
+        if left < Term::MAX_SIZE - 16 { deep(rebuild) } else { rebuild() }
     }
 
     /// Whether some variable was bound to a term over [`Term::MAX_SIZE`].
@@ -157,11 +169,13 @@ impl Bindings {
         self.oversized
     }
 
-    pub(crate) fn mark(&self) -> Mark {
+    /// The present state, for [`Self::undo`].
+    pub fn mark(&self) -> Mark {
         Mark { slots: self.slots.len(), trail: self.trail.len() }
     }
 
-    pub(crate) fn undo(&mut self, mark: Mark) {
+    /// Frees whatever has been bound or imported since `mark`.
+    pub fn undo(&mut self, mark: Mark) {
         for &variable in &self.trail[mark.trail..] {
             self.slots[variable as usize] = None;
         }

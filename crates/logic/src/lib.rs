@@ -32,7 +32,7 @@ mod topics;
 pub use arithmetic::{evaluate, is_arithmetic};
 pub use base::{BeliefBase, Change, Checkpoint};
 pub use belief::{Belief, Changing, Origin, Strength};
-pub use bindings::Bindings;
+pub use bindings::{Bindings, Mark};
 pub use builtin::{for_each_call, is_built_in};
 pub use frame::Frame;
 pub use modal::Key;

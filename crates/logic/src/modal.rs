@@ -27,6 +27,7 @@ impl Key {
     }
 
     /// The key of a literal, unless its core is a variable or a number.
+    #[inline]
     pub fn of(literal: &Term) -> Option<Self> {
         let (atom, negative) = atom(literal);
         Some(Self { name: atom.name()?, arity: atom.args().len() as u32, negative })
@@ -68,6 +69,7 @@ pub(crate) enum Operator<'t> {
 }
 
 /// Splits off the outermost modal operator.
+#[inline]
 pub(crate) fn peel(formula: &Term) -> Option<(Operator<'_>, &Term)> {
     match (formula.name()?.word()?, formula.args()) {
         (Word::Bel, [agent, inner]) => Some((Operator::Bel(agent), inner)),
@@ -89,7 +91,11 @@ pub(crate) fn core(mut literal: &Term) -> &Term {
 }
 
 /// A literal's core without its `~`, and whether it had one.
+#[inline]
 pub fn atom(literal: &Term) -> (&Term, bool) {
+    if literal.name().and_then(Sym::word).is_none() {
+        return (literal, false);
+    }
     let core = core(literal);
     core.split(sym!("~")).map_or((core, false), |[atom]| (atom, true))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::distinct::Distinct;
 use crate::search::Search;
-use crate::{BeliefBase, Frame, Place, Program, Proof, Strength, Term, term};
+use crate::{BeliefBase, Frame, Key, Place, Program, Proof, Strength, Term, term};
 
 /// One agent's view at one frame, ready to be queried.
 #[derive(Clone, Copy)]
@@ -115,15 +115,22 @@ impl<'a> Reasoner<'a> {
         Self { explain: true, ..self }
     }
 
+    /// Whether anything could prove a literal of this predicate. It saves building a goal.
+    pub fn speaks_of(self, key: Key) -> bool {
+        [key, Key::disjunction()]
+            .into_iter()
+            .any(|key| self.program.defines(key) || self.beliefs.facts.relation(key).is_some())
+    }
+
     /// Whether `goal` has any proof.
     pub fn holds(self, goal: &Term) -> Result<bool, Stop> {
-        Ok(!Search::run(self, &term!("true"), goal, true)?.is_empty())
+        Ok(!Search::run(self, &term!("true"), goal, true)?.0.is_empty())
     }
 
     /// The distinct instances of `template` for which `goal` holds, in the order found.
     pub fn all(self, template: &Term, goal: &Term) -> Result<Vec<Answer>, Stop> {
-        let mut answers = Search::run(self, template, goal, false)?;
-        if answers.len() < 2 {
+        let (mut answers, is_distinct) = Search::run(self, template, goal, false)?;
+        if is_distinct || answers.len() < 2 {
             return Ok(answers);
         }
         // The distinct answers are gathered at the front. Any with variables are compared in canonical form.
@@ -158,6 +165,7 @@ impl<'a> Reasoner<'a> {
     /// The strongest answer; of equals, the first found.
     pub fn best(self, template: &Term, goal: &Term) -> Result<Option<Answer>, Stop> {
         Ok(Search::run(self, template, goal, false)?
+            .0
             .into_iter()
             .rev()
             .max_by_key(|answer| answer.strength))

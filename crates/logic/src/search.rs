@@ -16,10 +16,12 @@ use crate::{
 pub(crate) struct Search<'a> {
     pub(crate) view: Reasoner<'a>,
     pub(crate) tables: Tables<'a>,
-    steps: u64,
+    pub(crate) steps: u64,
     /// The count of live terms at which the query has used up its memory.
     ceiling: i64,
     has_defeats: bool,
+    /// Whether the query's answers are known to differ from each other.
+    is_distinct: bool,
     /// The disjunctions that are given, and those that are believed.
     pub(crate) disjunctions: [Option<&'a Relation>; 2],
     /// The solutions gathered so far by each enclosing `\+`, aggregate or query.
@@ -91,12 +93,13 @@ fn most_held(view: Reasoner<'_>) -> u64 {
 }
 
 impl<'a> Search<'a> {
+    /// The answers, and whether they are known to be distinct.
     pub(crate) fn run(
         view: Reasoner<'a>,
         template: &Term,
         goal: &Term,
         only_first: bool,
-    ) -> Result<Vec<Answer>, Stop> {
+    ) -> Result<(Vec<Answer>, bool), Stop> {
         let has_defeats = view.heed_defeats && view.beliefs.facts.relation(Key::defeat()).is_some();
         let disjunctions = [&view.program.facts, &view.beliefs.facts]
             .map(|facts| facts.relation(Key::disjunction()));
@@ -106,15 +109,17 @@ impl<'a> Search<'a> {
             steps: 0,
             ceiling: Term::live() + most_held(view) as i64,
             has_defeats,
+            is_distinct: false,
             disjunctions,
             gathered: SmallVec::new(),
         };
         let mut branch =
             Branch::new(Bindings::new(template.variables().max(goal.variables())), None);
-        search.gather(template, goal, only_first, &mut branch).map_err(|exit| match exit {
-            Exit::Stopped(stop) => *stop,
-            Exit::Enough => unreachable!("a gathering catches its own exit"),
-        })
+        match search.gather(template, goal, only_first, &mut branch) {
+            Ok(answers) => Ok((answers, search.is_distinct)),
+            Err(Exit::Stopped(stop)) => Err(*stop),
+            Err(Exit::Enough) => unreachable!("a gathering catches its own exit"),
+        }
     }
 
     #[inline]
@@ -161,16 +166,19 @@ impl<'a> Search<'a> {
                     strength: branch.strength,
                     proofs: branch.premises.clone(),
                 };
-                self.keep(answer);
+                self.gathered.last_mut().expect("a gathering is open").push(answer);
+                self.ceiling -= 1;
                 if only_first { Err(Exit::Enough) } else { Ok(()) }
             }
         }
     }
 
-    /// Adds an answer to the innermost gathering.
-    pub(crate) fn keep(&mut self, answer: Answer) {
-        self.gathered.last_mut().expect("a gathering is open").push(answer);
-        self.ceiling -= 1;
+    /// Makes these the answers of the innermost gathering, which has none yet.
+    pub(crate) fn keep_all(&mut self, answers: Vec<Answer>) {
+        self.ceiling -= answers.len() as i64;
+        self.steps += answers.len() as u64;
+        *self.gathered.last_mut().expect("a gathering is open") = answers;
+        self.is_distinct = true;
     }
 
     /// Goes on to `rest` if `attempt` succeeds, resting on `proofs`; then undoes it all.
@@ -418,7 +426,7 @@ impl<'a> Search<'a> {
         let relation = match (!derived).then(|| self.relations(key)) {
             Some([None, None]) => return Ok(()),
             Some([Some(only), None] | [None, Some(only)]) if only.is_regular() => only,
-            _ => return self.call_tabled(&branch.resolve(goal)?, rest, branch),
+            _ => return self.call_tabled(goal, rest, branch),
         };
         let known = modal::atom(goal).0.args().iter().map(|arg| Some(branch.bindings.walk(arg)));
         for position in relation.candidates(known) {

@@ -1,5 +1,6 @@
 //! Facts, grouped by predicate and indexed by argument.
 
+use std::collections::hash_map::Entry;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
@@ -20,6 +21,8 @@ pub(crate) struct Row {
     pub(crate) belief: Belief,
     /// Whether a better reading of the same matter hides this one from queries.
     pub(crate) outweighed: bool,
+    /// What the indexes know it by. Serials rise along the rows, and stay as they are when one is removed.
+    serial: u32,
 }
 
 /// The facts that share a key, oldest first.
@@ -37,7 +40,8 @@ type Index = FxHashMap<u64, SmallVec<[u32; 2]>>;
 /// Positions of rows, in order.
 pub(crate) enum Candidates<'r> {
     All(std::ops::Range<usize>),
-    Listed(std::slice::Iter<'r, u32>),
+    /// Serials, and the rows that have them.
+    Listed(std::slice::Iter<'r, u32>, &'r [Row]),
 }
 
 impl Iterator for Candidates<'_> {
@@ -46,7 +50,13 @@ impl Iterator for Candidates<'_> {
     fn next(&mut self) -> Option<usize> {
         match self {
             Self::All(rows) => rows.next(),
-            Self::Listed(rows) => rows.next().map(|&position| position as usize),
+            Self::Listed(serials, rows) => serials.next().map(|&serial| {
+                let unbroken = (serial - rows[0].serial) as usize;
+                match rows.get(unbroken) {
+                    Some(row) if row.serial == serial => unbroken,
+                    _ => rows.partition_point(|row| row.serial < serial),
+                }
+            }),
         }
     }
 }
@@ -98,37 +108,35 @@ impl Relation {
 
     pub(crate) fn insert(&mut self, position: usize, belief: Belief) {
         self.irregular += usize::from(is_irregular(&belief.fact));
-        self.rows.insert(position, Row { belief, outweighed: false });
-        if position + 1 < self.rows.len() {
+        let serial = self.rows.last().map_or(0, |last| last.serial + 1);
+        // Most predicates never have more than one fact.
+        self.rows.reserve_exact(usize::from(self.rows.is_empty()));
+        self.rows.insert(position, Row { belief, outweighed: false, serial });
+        if position + 1 < self.rows.len() || serial == u32::MAX {
+            self.rows.iter_mut().zip(0..).for_each(|(row, serial)| row.serial = serial);
             self.indexes.take();
         }
         for (column, index) in self.indexes.get_mut().into_iter().flatten().enumerate() {
             if let Some(index) = index.get_mut() {
-                index
-                    .entry(argument(&self.rows[position], column))
-                    .or_default()
-                    .push(position as u32);
+                index.entry(argument(&self.rows[position], column)).or_default().push(serial);
             }
         }
     }
 
     pub(crate) fn remove(&mut self, position: usize) -> Belief {
-        // The rows after it move up, and are renumbered in place of building the indexes again.
+        let row = self.rows.remove(position);
         for (column, index) in self.indexes.get_mut().into_iter().flatten().enumerate() {
-            let Some(index) = index.get_mut() else { continue };
-            let value = argument(&self.rows[position], column);
-            index.entry(value).or_default().retain(|row| *row as usize != position);
-            if index[&value].is_empty() {
-                index.remove(&value);
-            }
-            if position + 1 < self.rows.len() {
-                index
-                    .values_mut()
-                    .flatten()
-                    .for_each(|row| *row -= u32::from(*row as usize > position));
+            if let Some(index) = index.get_mut()
+                && let Entry::Occupied(mut alike) = index.entry(argument(&row, column))
+            {
+                let place = alike.get().partition_point(|&serial| serial < row.serial);
+                alike.get_mut().remove(place);
+                if alike.get().is_empty() {
+                    alike.remove();
+                }
             }
         }
-        let belief = self.rows.remove(position).belief;
+        let belief = row.belief;
         self.irregular -= usize::from(is_irregular(&belief.fact));
         belief
     }
@@ -155,8 +163,9 @@ impl Relation {
                 }
             }
         }
-        narrowest
-            .map_or(Candidates::All(0..self.rows.len()), |rows| Candidates::Listed(rows.iter()))
+        narrowest.map_or(Candidates::All(0..self.rows.len()), |rows| {
+            Candidates::Listed(rows.iter(), &self.rows)
+        })
     }
 
     /// The positions of the rows whose atom may be this very one, variables and all.
@@ -167,13 +176,13 @@ impl Relation {
         let whole = atom.args().len();
         let indexes = self.indexes.get_or_init(|| (0..=whole).map(|_| OnceLock::new()).collect());
         let rows = indexes[whole].get_or_init(|| self.index(whole)).get(&atom.fingerprint());
-        Candidates::Listed(rows.map_or(&[][..], |rows| rows).iter())
+        Candidates::Listed(rows.map_or(&[][..], |rows| rows).iter(), &self.rows)
     }
 
     fn index(&self, column: usize) -> Index {
         let mut index = Index::default();
-        for (position, row) in self.rows.iter().enumerate() {
-            index.entry(argument(row, column)).or_default().push(position as u32);
+        for row in &self.rows {
+            index.entry(argument(row, column)).or_default().push(row.serial);
         }
         index
     }

@@ -95,14 +95,17 @@ impl Tables<'_> {
 }
 
 impl<'a> Search<'a> {
-    /// Solves a resolved literal through its table.
+    /// Solves a literal through its table.
     pub(crate) fn call_tabled(
         &mut self,
         goal: &Term,
         rest: &Goals<'_>,
         branch: &mut Branch<'a>,
     ) -> Flow {
-        let variant = goal.canonical();
+        let (variant, is_whole_query) = (branch.bindings.variant(goal), self.steps == 1);
+        if variant.size() > Term::MAX_SIZE {
+            return Err(branch.stop(Cause::TooLarge));
+        }
         let Tables { by_goal, all, .. } = &mut self.tables;
         let table = match by_goal.find(
             &variant,
@@ -119,6 +122,24 @@ impl<'a> Search<'a> {
         if !self.tables.all[table].complete {
             return self.wait(table, goal, rest, branch);
         }
+        // Where the call is the whole question, its answers need not be built or compared again.
+        if is_whole_query
+            && !self.view.explain
+            && matches!(rest, Goals::Gather(template, false) if *template == goal)
+            && self.tables.all[table]
+                .answers
+                .iter()
+                .all(|found| found.instance.is_ground() && !found.bettered)
+        {
+            let answer = |Found { instance, strength, .. }| Answer {
+                instance,
+                strength,
+                proofs: Vec::new(),
+            };
+            let answers = std::mem::take(&mut self.tables.all[table].answers);
+            self.keep_all(answers.into_iter().map(answer).collect());
+            return self.step(branch);
+        }
         (0..self.tables.all[table].answers.len())
             .try_for_each(|position| self.consume(table, position, goal, rest, branch))
     }
@@ -133,19 +154,6 @@ impl<'a> Search<'a> {
     ) -> Flow {
         let Found { instance, strength, proof, bettered } =
             self.tables.all[table].answers[position].clone();
-        // Where the call is the whole question, its answers need not be built again.
-        if matches!(rest, Goals::Gather(template, false) if *template == goal)
-            && instance.is_ground()
-            && !bettered
-            && !self.view.explain
-        {
-            self.keep(Answer {
-                instance,
-                strength: strength.min(branch.strength),
-                proofs: Vec::new(),
-            });
-            return self.step(branch);
-        }
         let take = |bindings: &mut Bindings| !bettered && bindings.unify_foreign(goal, &instance);
         self.proceed(rest, branch, strength, take, |_, premises| premises.extend(proof))
     }
@@ -163,7 +171,7 @@ impl<'a> Search<'a> {
             rest = further;
         }
         let &Goals::Conclude(owner, head) = rest else {
-            return Err(branch.stop(Cause::Unstratified(goal.clone())));
+            return Err(branch.stop(Cause::Unstratified(branch.bindings.resolve(goal))));
         };
         let (call, rest, head) = (goal.clone(), modal::conjoin(goals), head.clone());
         let tables = &mut self.tables;
@@ -335,6 +343,19 @@ impl<'a> Search<'a> {
         if cannot_give(&rule.head, goal) {
             return Ok(());
         }
+        if is_flat(goal) && !modal::is_modal(&rule.head) && rule.head.name() == goal.name() {
+            // The goal's own variables have nothing to add, so the head itself is the answer.
+            let bindings = Bindings::new(rule.head.variables().max(rule.body.variables()));
+            let mut branch = Branch::new(bindings, Some(rule));
+            self.step(&branch)?;
+            let mut given =
+                rule.head.args().iter().zip(goal.args()).filter(|(_, arg)| arg.is_ground());
+            if !given.all(|(own, arg)| branch.bindings.unify(own, arg)) {
+                return Ok(());
+            }
+            return self
+                .solve(&Goals::Then(&rule.body, &Goals::Conclude(table, &rule.head)), &mut branch);
+        }
         let mut bindings =
             Bindings::with_room(rule.head.variables().max(rule.body.variables()), goal.variables());
         let goal = bindings.import(goal);
@@ -378,6 +399,16 @@ impl<'a> Search<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether a canonical goal is a plain predicate, each of whose arguments is ground or a variable of its own.
+fn is_flat(goal: &Term) -> bool {
+    let mut fresh = 0..;
+    goal.name().is_some_and(|name| name.word().is_none())
+        && goal.args().iter().all(|arg| match *arg {
+            Term::Var(n) => fresh.next() == Some(n),
+            _ => arg.is_ground(),
+        })
 }
 
 /// Whether a glance shows that a fact or a rule's head is of no use to a goal.

@@ -57,7 +57,8 @@ impl Term {
 
     /// `name(args…)`, or the atom `name` if there are no arguments.
     pub fn new(name: Sym, args: impl IntoIterator<Item = Self>) -> Self {
-        let (given, mut args) = (args, SmallVec::new());
+        let given = args.into_iter();
+        let mut args = SmallVec::with_capacity(given.size_hint().0);
         let (mut hash, mut variables, mut size) = (name.fingerprint(), 0, 1u32);
         for arg in given {
             hash = mix(hash, arg.fingerprint());
@@ -147,6 +148,13 @@ impl Term {
         (tail.as_atom() == Some(sym!("[]"))).then_some(items)
     }
 
+    /// The items of a list, however it ends.
+    pub fn items(&self) -> impl Iterator<Item = &Self> {
+        let link = sym!("[|]");
+        std::iter::successors(self.split(link), move |[_, tail]| tail.split(link))
+            .map(|[item, _]| item)
+    }
+
     /// Follows a right-nested chain of the binary `link`, giving its left sides and its end.
     pub(crate) fn unroll(&self, link: Sym) -> (Vec<&Self>, &Self) {
         let (mut items, mut rest) = (Vec::new(), self);
@@ -159,10 +167,13 @@ impl Term {
 
     /// The operands of a tree of the binary `operator`, left to right.
     pub fn operands(&self, operator: Sym) -> Vec<&Self> {
-        let (mut found, mut pending) = (Vec::new(), vec![self]);
-        while let Some(term) = pending.pop() {
+        let (mut found, mut pending, mut next) = (Vec::with_capacity(1), Vec::new(), Some(self));
+        while let Some(term) = next.take().or_else(|| pending.pop()) {
             match term.split(operator) {
-                Some([left, right]) => pending.extend([right, left]),
+                Some([left, right]) => {
+                    pending.push(right);
+                    next = Some(left);
+                }
                 None => found.push(term),
             }
         }
@@ -250,13 +261,7 @@ impl Term {
             return self.clone();
         }
         let mut seen = SmallVec::<[u32; 8]>::new();
-        self.map_variables(&mut |n| {
-            let position = seen.iter().position(|&known| known == n).unwrap_or_else(|| {
-                seen.push(n);
-                seen.len() - 1
-            });
-            Self::Var(position as u32)
-        })
+        self.map_variables(&mut |n| Self::Var(renumber(&mut seen, n)))
     }
 
     /// Runs `work`, which recurses into this term. Only a large term can need more stack.
@@ -277,6 +282,15 @@ impl Term {
             Self::Compound(_) => 3,
         }
     }
+}
+
+/// A variable's place among those `seen`, to which it is added if it is new.
+pub(crate) fn renumber(seen: &mut SmallVec<[u32; 8]>, variable: u32) -> u32 {
+    let position = seen.iter().position(|&known| known == variable).unwrap_or_else(|| {
+        seen.push(variable);
+        seen.len() - 1
+    });
+    position as u32
 }
 
 fn mix(hash: u64, value: u64) -> u64 {

@@ -1,6 +1,6 @@
 //! The check that a new commitment agrees with those held (STAPLE, section 2.4).
 
-use consa_logic::{Bindings, Stop, Strength, Term, modal, sym, term};
+use consa_logic::{Bindings, Key, Stop, Strength, Term, modal, sym, term};
 
 use crate::memos::State;
 use crate::scope::Scope;
@@ -17,11 +17,12 @@ impl Turn<'_> {
         aims: &[Term],
         stack: u64,
     ) -> Result<Option<Term>, Stop> {
-        let declines = term!("declines", self.name(self.me), self.name(asker), call);
+        let declines = || term!("declines", self.name(self.me), self.name(asker), call);
+        let may_decline = self.reasoner().speaks_of(Key::new(sym!("declines"), 3));
         Ok(match self.stance {
             Some(Stance::Agree) => None,
             Some(Stance::Refuse) => Some(term!("unwilling")),
-            None if self.reasoner().holds(&declines)? => Some(term!("unwilling")),
+            None if may_decline && self.reasoner().holds(&declines())? => Some(term!("unwilling")),
             None if call.is_ground() && self.believes_unable(self.me, call)? => {
                 Some(term!("unable"))
             }
@@ -46,14 +47,17 @@ impl Turn<'_> {
         let mut aims = Vec::new();
         for &callee in self.library.callees(call) {
             let Some(means) = self.means(callee) else { continue };
+            let achieved = match callee {
+                Callee::Plan(plan) | Callee::Team(plan) => {
+                    self.library.plans[plan].achieved.as_ref()
+                }
+                _ => None,
+            };
+            if achieved.is_none() && means.effects.is_empty() {
+                continue;
+            }
             let mut env = self.callee_bindings(callee, &means, &Scope::root(0));
             if env.unify_foreign(means.head, call) {
-                let achieved = match callee {
-                    Callee::Plan(plan) | Callee::Team(plan) => {
-                        self.library.plans[plan].achieved.as_ref()
-                    }
-                    _ => None,
-                };
                 aims.extend(
                     means
                         .effects

@@ -295,10 +295,14 @@ impl Turn<'_> {
         }
         let failed = exchange.told.is_none() && matches!(exchange.result, Some(Err(_)));
         if !exchange.awaiting.is_empty() && !failed {
-            if self.is_overdue(mix(key, part::TIMER), scope, self.conduct.overdue) {
+            if self.is_overdue(
+                &exchange.awaiting,
+                mix(key, part::TIMER),
+                scope,
+                self.conduct.overdue,
+            ) {
                 self.utter(Ticket(key), &exchange, None, true);
             }
-            self.roles.watched.extend(&exchange.awaiting);
             self.remember(key, scope, State::Talking(Box::new(exchange)));
             return None;
         }

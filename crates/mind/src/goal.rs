@@ -6,6 +6,7 @@ use crate::intention::{Call, Way};
 use crate::means::Route;
 use crate::memos::State;
 use crate::scope::{Scope, Work, mix, part};
+use crate::timer::backed_off;
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::Status;
@@ -173,9 +174,9 @@ impl Turn<'_> {
             if !state.tried.is_empty() {
                 // To ask a teammate again and again would flood the radio.
                 let has_asked = state.tried.iter().any(|way| matches!(way.callee, Callee::Act(_)));
-                let rest = if has_asked { 1 << state.attempts.min(MAX_DOUBLINGS) } else { 1 };
+                let rest = if has_asked { backed_off(1, state.attempts, MAX_DOUBLINGS) } else { 1 };
                 let until = *state.rest_until.get_or_insert(self.now + rest);
-                self.state.wake_at = self.state.wake_at.min(until);
+                self.wake_by(until);
             }
         }
         self.remember(key, scope, State::Pursuing(Box::new(state)));

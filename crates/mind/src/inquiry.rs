@@ -153,11 +153,10 @@ impl Turn<'_> {
         {
             return Ok(true);
         }
-        self.roles.watched.extend(reporter.into_iter().chain([needer]));
-        if self.leads(id)
-            && needer != self.me
-            && self.is_overdue(mix(key, part::TIMER), scope, patience.saturating_mul(2))
-        {
+        self.roles.watched.extend(reporter);
+        let patience =
+            if self.leads(id) && needer != self.me { patience.saturating_mul(2) } else { 0 };
+        if self.is_overdue(&[needer], mix(key, part::TIMER), scope, patience) {
             self.ask(id, vec![needer], term!("over", &self.joint(id).page.head), None);
         }
         Ok(false)

@@ -315,11 +315,13 @@ impl<'a> Turn<'a> {
         caller: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
-        let means = self.means(way.callee).expect("a plan is a means");
         let plan = &self.library.plans[plan];
         let mut env = self.bindings(plan, scope);
         // `Leader` or `Team` may have changed since the precondition held, so go part by part.
-        rebind(&mut env, &means.template(), &way.instance);
+        let instance = env.import(&way.instance);
+        let patterns =
+            [&plan.head].into_iter().chain(plan.requires.as_ref().map(|goal| &goal.term));
+        patterns.zip(instance.args()).for_each(|(pattern, part)| rebind(&mut env, pattern, part));
         let (outcome, cause) = match self.escape(plan, &mut env, scope)? {
             Some((outcome, answer)) => (outcome, answer.instance.canonical()),
             None => match self.walk(plan.body, &mut env, scope)? {
@@ -386,18 +388,17 @@ impl<'a> Turn<'a> {
 
 /// Binds the free variables of `pattern` as in `instance`, passing over parts that differ.
 fn rebind(env: &mut Bindings, pattern: &Term, instance: &Term) {
-    fn go(env: &mut Bindings, pattern: &Term, instance: &Term) {
-        match pattern {
-            Term::Var(_) => drop(env.unify(pattern, instance)),
-            _ => pattern
+    match pattern {
+        Term::Var(_) => drop(env.unify(pattern, instance)),
+        _ if pattern.is_ground() => {}
+        _ => consa_logic::deep(|| {
+            pattern
                 .args()
                 .iter()
                 .zip(instance.args())
-                .for_each(|(part, value)| consa_logic::deep(|| go(env, part, value))),
-        }
+                .for_each(|(part, value)| rebind(env, part, value))
+        }),
     }
-    let instance = env.import(instance);
-    go(env, pattern, &instance);
 }
 
 /// The ways, best first; of equals, the first written.

@@ -13,6 +13,7 @@ mod english;
 mod errand;
 mod formation;
 mod goal;
+mod group;
 mod inquiry;
 mod intention;
 mod library;

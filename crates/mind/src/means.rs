@@ -128,7 +128,9 @@ impl Turn<'_> {
 
     /// Whether the agent believes that `agent` cannot do `call`.
     pub(crate) fn believes_unable(&self, agent: crate::AgentId, call: &Term) -> Result<bool, Stop> {
-        self.reasoner().holds(&term!("~", term!("can", self.name(agent), call)))
+        let (reasoner, key) = (self.reasoner(), Key { negative: true, ..Key::new(sym!("can"), 2) });
+        Ok(reasoner.speaks_of(key)
+            && reasoner.holds(&term!("~", term!("can", self.name(agent), call)))?)
     }
 
     /// Whatever has `wanted` among its effects: first as the agent's own deed, and then as a

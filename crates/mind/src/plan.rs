@@ -1,5 +1,7 @@
 //! Plans, as compiled from a world file.
 
+use std::borrow::Cow;
+
 use consa_logic::{Bindings, Cause, Place, Reasoner, Stop, Sym, Term, term};
 
 use crate::{Policy, Stakes};
@@ -279,8 +281,8 @@ impl Logic {
 impl Quantity {
     /// The number, unless its goal has no answer.
     pub fn value(&self, reasoner: Reasoner<'_>, env: &Bindings) -> Result<Option<f64>, Stop> {
-        let mut env = env.clone();
-        if self.given.term != term!("true") && !self.given.bind(reasoner, &mut env)? {
+        let mut env = Cow::Borrowed(env);
+        if self.given.term != term!("true") && !self.given.bind(reasoner, env.to_mut())? {
             return Ok(None);
         }
         let number = consa_logic::evaluate(&env.resolve(&self.value));

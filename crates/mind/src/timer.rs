@@ -1,13 +1,23 @@
 //! Waiting: the time-outs that every protocol uses.
 
-use consa_logic::{Bindings, Stop};
+use consa_logic::{Bindings, Frame, Stop};
 
-use crate::Quantity;
 use crate::memos::State;
 use crate::scope::Scope;
 use crate::turn::Turn;
+use crate::{AgentId, Quantity};
+
+/// A wait that has doubled so many `times`, or at `most` so many.
+pub(crate) fn backed_off(frames: u32, times: u64, most: u64) -> u32 {
+    frames.saturating_mul(1 << times.min(most))
+}
 
 impl Turn<'_> {
+    /// Has the stack walked again in that frame, if not before.
+    pub(crate) fn wake_by(&mut self, frame: Frame) {
+        self.state.wake_at = self.state.wake_at.min(frame);
+    }
+
     /// Whether `frames` have passed since this timer was first reached.
     pub(crate) fn has_elapsed(
         &mut self,
@@ -35,27 +45,37 @@ impl Turn<'_> {
             }
         };
         if due > self.now {
-            self.state.wake_at = self.state.wake_at.min(due);
+            self.wake_by(due);
         }
         due <= self.now
     }
 
-    /// Whether it is time to ask after something: `patience` frames after this timer was first
-    /// reached, then at intervals that double, up to four times as long.
-    pub(crate) fn is_overdue(&mut self, key: u64, scope: &Scope, patience: u32) -> bool {
-        if patience == 0 {
+    /// Waits for word from teammates: the agent will act on the loss of any, and this says whether it
+    /// is time to ask after them. That is `patience` frames after this timer was first reached, then at
+    /// intervals that double, up to four times as long. With no patience it never asks.
+    pub(crate) fn is_overdue(
+        &mut self,
+        awaited: &[AgentId],
+        key: u64,
+        scope: &Scope,
+        patience: u32,
+    ) -> bool {
+        self.roles.watched.extend_from_slice(awaited);
+        if patience == 0 || awaited.is_empty() {
             return false;
         }
-        let (mut due, mut times) = match self.recall(key) {
-            Some(&State::Due(due, times)) => (due, times),
-            _ => (self.now + patience, 0),
+        let (mut due, mut times, is_new) = match self.recall(key) {
+            Some(&State::Due(due, times)) => (due, times, false),
+            _ => (self.now + patience, 0, true),
         };
         let overdue = due <= self.now;
         if overdue {
-            times = (times + 1).min(2);
-            due = self.now + patience.saturating_mul(1 << times);
+            times = times.saturating_add(1);
+            due = self.now + backed_off(patience, times.into(), 2);
         }
-        self.remember(key, scope, State::Due(due, times));
+        if overdue || is_new {
+            self.remember(key, scope, State::Due(due, times));
+        }
         self.roles.overdue_at = self.roles.overdue_at.min(due);
         overdue
     }

@@ -264,12 +264,12 @@ impl Turn<'_> {
     ) -> Result<Status, Stop> {
         let mut status = Status::Failed(term!("no_choice"));
         for &step in steps {
-            let mut attempt = env.clone();
-            status = self.walk(step, &mut attempt, scope)?;
+            let mark = env.mark();
+            status = self.walk(step, env, scope)?;
             if !matches!(status, Status::Failed(_)) {
-                *env = attempt;
                 break;
             }
+            env.undo(mark);
         }
         Ok(status)
     }
@@ -281,28 +281,28 @@ impl Turn<'_> {
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
-        let (mut done, mut failed) = (0, 0);
-        let before = env.clone();
+        let (mut done, mut failed, mut found) = (0, 0, Vec::new());
         for &step in steps {
             if done >= needed {
                 break;
             }
-            let mut own = before.clone();
-            match self.walk(step, &mut own, scope)? {
+            let (mark, variables) = (env.mark(), self.library.node(step).variables.args());
+            let status = self.walk(step, env, scope)?;
+            if matches!(status, Status::Done) {
+                found.extend(variables.iter().map(|variable| (variable, env.resolve(variable))));
+            }
+            env.undo(mark);
+            match status {
                 Status::Running => {}
-                Status::Done => {
-                    done += 1;
-                    // Where two branches bind one variable, the earlier branch's value stands.
-                    for variable in self.library.node(step).variables.args() {
-                        env.unify_foreign(variable, &own.resolve(variable));
-                    }
-                }
+                Status::Done => done += 1,
                 Status::Failed(cause) if steps.len() - failed <= needed => {
                     return Ok(Status::Failed(cause));
                 }
                 Status::Failed(_) => failed += 1,
             }
         }
+        // Where two branches bind one variable, the earlier branch's value stands.
+        found.iter().for_each(|(variable, value)| _ = env.unify_foreign(variable, value));
         Ok(if done >= needed { Status::Done } else { Status::Running })
     }
 
@@ -365,7 +365,7 @@ impl Turn<'_> {
         &mut self,
         id: NodeId,
         body: NodeId,
-        env: &Bindings,
+        env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
         let (node, counter) = (self.library.node(id), mix(scope.key_of(id), part::COUNT));
@@ -375,7 +375,7 @@ impl Turn<'_> {
             _ => 0,
         };
         loop {
-            let (inner, mut local) = (scope.round(id, round), env.clone());
+            let (inner, mark) = (scope.round(id, round), env.mark());
             let (answers, position) = match &node.step {
                 Step::While(goal, _) => (self.test(id, goal, Want::Best, env, &inner)?, 0),
                 Step::ForEach(goal, _) => {
@@ -384,18 +384,19 @@ impl Turn<'_> {
                 Step::Repeat(times, _)
                     if f64::from(round) < self.figure(Some(times), env)?.unwrap_or_default() =>
                 {
-                    (Some([node.variables.canonical()].into()), 0)
+                    (None, 0)
                 }
                 _ => return Ok(Status::Done),
             };
-            let Some(answers) = answers else { return Ok(Status::Running) };
-            let Some(answer) = answers.get(position) else { return Ok(Status::Done) };
-            local.unify_foreign(&node.variables, answer);
             let before = self.trail.at.reason;
             if let Step::While(goal, _) | Step::ForEach(goal, _) = &node.step {
-                self.trace_test(inner.key, scope, true, || local.resolve(&goal.term));
+                let Some(answers) = answers else { return Ok(Status::Running) };
+                let Some(answer) = answers.get(position) else { return Ok(Status::Done) };
+                env.unify_foreign(&node.variables, answer);
+                self.trace_test(inner.key, scope, true, || env.resolve(&goal.term));
             }
-            let status = self.walk(body, &mut local, &inner)?;
+            let status = self.walk(body, env, &inner)?;
+            env.undo(mark);
             self.trail.at.reason = before;
             match status {
                 Status::Done if self.agenda.is_supposing() => return Ok(Status::Running),

@@ -34,7 +34,7 @@ impl Turn<'_> {
         if self.find_joint(negotiation).is_some() {
             return Ok(Ruling::Hold);
         }
-        let earlier = self.past(negotiation).map(|past| verdict(past));
+        let earlier = self.past(negotiation).map(verdict);
         if let Some(Some(is_upheld)) = earlier {
             return Ok(if is_upheld { Ruling::Pass } else { Ruling::Hold });
         }
@@ -92,11 +92,10 @@ impl Turn<'_> {
         let Some(grounds) = page.grounds.clone().filter(|grounds| grounds.by != self.me) else {
             return Ok(None);
         };
-        let is_upheld =
-            match self.past(negotiation_over(page, &grounds)).and_then(|past| verdict(past)) {
-                Some(is_upheld) => is_upheld,
-                None => self.evaluate(&grounds)?.objections.is_empty(),
-            };
+        let is_upheld = match self.past(negotiation_over(page, &grounds)).and_then(verdict) {
+            Some(is_upheld) => is_upheld,
+            None => self.evaluate(&grounds)?.objections.is_empty(),
+        };
         Ok((!is_upheld).then(|| grounds.claim.clone()))
     }
 

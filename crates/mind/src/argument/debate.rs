@@ -12,8 +12,9 @@ use consa_logic::{Belief, Bindings, Origin, Stop, Term, sym, term};
 use super::economy::CONTINUING;
 use super::toulmin::Argument;
 use crate::act::inform;
+use crate::group::Group;
 use crate::scope::{Scope, mix, part};
-use crate::team::{JointId, Move, Page, enlist};
+use crate::team::{JointId, Move, Page};
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
 use crate::walk::Status;
@@ -28,7 +29,7 @@ pub(crate) struct Debate {
     /// The arguments so far. The last has the floor.
     pub(crate) floor: Vec<Arc<Argument>>,
     /// Who has accepted that one.
-    pub(crate) accepted: Vec<AgentId>,
+    pub(crate) accepted: Group,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +42,7 @@ pub(crate) enum Matter {
 
 impl Debate {
     pub(crate) fn new(about: JointId, matter: Matter, floor: Vec<Arc<Argument>>) -> Self {
-        Self { about, matter, floor, accepted: Vec::new() }
+        Self { about, matter, floor, accepted: Group::default() }
     }
 
     /// Of two who take the floor at once, the stronger has it, and then the earlier agent. The
@@ -55,9 +56,7 @@ impl Debate {
         };
         match standing(other).cmp(&standing(self)) {
             std::cmp::Ordering::Greater => *self = other.clone(),
-            std::cmp::Ordering::Equal => {
-                other.accepted.iter().for_each(|&member| enlist(&mut self.accepted, member))
-            }
+            std::cmp::Ordering::Equal => self.accepted.add_all(&other.accepted),
             std::cmp::Ordering::Less => {}
         }
     }
@@ -138,12 +137,8 @@ impl Turn<'_> {
                 self.reflect(term!("agreed", &page.head.args()[0], verdict));
             }
             _ if last.by == self.me => {
-                self.roles.watched.extend(&unheard);
-                if self.is_overdue(
-                    mix(mix(key, part::TIMER), last.key()),
-                    scope,
-                    self.conduct.overdue,
-                ) {
+                let timer = mix(mix(key, part::TIMER), last.key());
+                if self.is_overdue(&unheard, timer, scope, self.conduct.overdue) {
                     self.ask(id, unheard, term!("accepted", &last.claim), None);
                 }
             }
@@ -151,8 +146,12 @@ impl Turn<'_> {
             _ if self.leads(id) => {
                 let (question, patience) =
                     (term!("over", &page.head), self.conduct.overdue.saturating_mul(2));
-                self.roles.watched.push(last.by);
-                if self.is_overdue(mix(mix(key, part::REPORT), last.key()), scope, patience) {
+                if self.is_overdue(
+                    &[last.by],
+                    mix(mix(key, part::REPORT), last.key()),
+                    scope,
+                    patience,
+                ) {
                     self.ask(id, vec![last.by], question, None);
                 }
             }
@@ -225,7 +224,7 @@ impl Turn<'_> {
     /// Whoever gives way on its own argument says so to all. The rest tell the speaker.
     fn say_accepted(&mut self, id: JointId, debate: &Debate) {
         let (me, [.., last]) = (self.me, &debate.floor[..]) else { return };
-        enlist(&mut self.debate_mut(id).accepted, me);
+        self.debate_mut(id).accepted.add(me);
         let gives_way = last.against.is_some()
             && matches!(&debate.floor[..], [.., before, _] if before.by == me);
         let (to, news) = match gives_way {
@@ -265,7 +264,7 @@ impl Turn<'_> {
         self.note_argument(id, reply, &argument);
         let debate = self.debate_mut(id);
         debate.floor.push(Arc::new(argument));
-        debate.accepted.clear();
+        debate.accepted = Group::default();
         let audience = self.audience(&self.joint(id).page);
         self.draft(id, Move::Report, audience, primitive);
     }

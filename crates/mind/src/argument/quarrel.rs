@@ -8,6 +8,7 @@ use super::spacing::{Blip, Point, Spacing, distance, remedy};
 use super::toulmin::{Argument, Claim};
 use crate::scope::mix;
 use crate::team::{JointId, Page};
+use crate::timer::backed_off;
 use crate::trace::Ground;
 use crate::turn::Turn;
 use crate::{AgentId, HeldRole};
@@ -96,15 +97,18 @@ impl Turn<'_> {
         for (blip, other, about, constraint) in breaches {
             let is_absent = self.state.misses(other);
             let quarrel = self.state.quarrels.entry(other).or_default();
-            if blip.is_moving || own.is_moving || is_absent {
+            let is_unready = blip.is_moving || own.is_moving || is_absent;
+            if is_unready {
                 // The later agent leaves the first word to the earlier, so that openings seldom cross.
                 let glances = if self.me < other { 1 } else { 3 };
                 quarrel.retry_at = quarrel.retry_at.max(self.now + glances * GLANCE);
-                self.state.wake_at = self.state.wake_at.min(self.now + GLANCE);
             }
             let quarrel = *quarrel;
+            if is_unready {
+                self.wake_by(self.now + GLANCE);
+            }
             if quarrel.retry_at > self.now {
-                self.state.wake_at = self.state.wake_at.min(quarrel.retry_at);
+                self.wake_by(quarrel.retry_at);
                 continue;
             }
             let pair = [self.me.min(other), self.me.max(other)];
@@ -141,9 +145,9 @@ impl Turn<'_> {
         let (me, now) = (self.me, self.now);
         let quarrel = self.state.quarrels.entry(other).or_default();
         quarrel.serial = quarrel.serial.max(serial);
-        quarrel.failures = if is_mended { 0 } else { (quarrel.failures + 1).min(6) };
+        quarrel.failures = if is_mended { 0 } else { quarrel.failures + 1 };
         // Unequal waits keep a ring of agents from asking each other in step for ever.
-        let wait = 4 << quarrel.failures;
+        let wait = backed_off(4, quarrel.failures.into(), 6);
         quarrel.retry_at = now + wait + (mix(me.0.into(), now.0.into()) % u64::from(wait)) as u32;
     }
 

@@ -58,13 +58,12 @@ impl Turn<'_> {
         let (mut knowers, mut silent): (Vec<_>, Vec<_>) =
             self.audience(page).into_iter().partition(has_replied);
         silent.retain(|&member| self.takes_part(page, member) && !is_opening);
-        let is_overdue = !silent.is_empty()
-            && self.is_overdue(mix(key, part::TIMER), scope, self.conduct.overdue);
+        let is_overdue =
+            self.is_overdue(&silent, mix(key, part::TIMER), scope, self.conduct.overdue);
         if is_unspoken || is_overdue {
             self.read_out(id, &minute, (!is_unspoken).then(|| silent.clone()));
         }
         if !silent.is_empty() {
-            self.roles.watched.extend(silent);
             return Ok(Status::Running);
         }
         knowers.push(self.me);

@@ -228,7 +228,7 @@ impl Turn<'_> {
         }
         let decides_at =
             Some(bidder.decides_at).filter(|&due| due > self.now).unwrap_or(Frame::NEVER);
-        self.state.wake_at = self.state.wake_at.min(bidder.heard_at + wait).min(decides_at);
+        self.wake_by(decides_at.min(bidder.heard_at + wait));
     }
 
     fn fold(&mut self, bidder: &Bidder) {

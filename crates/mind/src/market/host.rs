@@ -65,7 +65,7 @@ impl Turn<'_> {
             return Ok(Status::replay(&Ok(outcome), result, env));
         }
         self.show_boards(&mut host)?;
-        self.state.wake_at = self.state.wake_at.min(host.due);
+        self.wake_by(host.due);
         for goal in [term!("ends", mechanism, auction), term!("ready", mechanism, auction)] {
             self.state.watch |= self.library.program.topics(&goal);
         }

@@ -93,7 +93,7 @@ impl Trade {
 
 /// The `Name = Value` pairs of a list.
 fn pairs(list: &Term) -> impl Iterator<Item = &[Term; 2]> {
-    list.as_list().into_iter().flatten().filter_map(|pair| pair.split(sym!("=")))
+    list.items().filter_map(|pair| pair.split(sym!("=")))
 }
 
 impl Turn<'_> {

@@ -87,10 +87,13 @@ impl Turn<'_> {
         let question = term!("over", &page.head);
         let patience =
             if self.patience(id) == 0 { 0 } else { self.patience(id).max(survey.patience) };
-        self.roles.watched.push(leader);
         // Half as long again as the leader waits, so that its own questions come first.
-        if self.is_overdue(key, scope, patience.saturating_mul(slack).saturating_mul(3).div_ceil(4))
-        {
+        if self.is_overdue(
+            &[leader],
+            key,
+            scope,
+            patience.saturating_mul(slack).saturating_mul(3).div_ceil(4),
+        ) {
             self.ask(id, vec![leader], question, None);
         }
         // The prelude's plans are short, so one that seems to go on has ended unheard.

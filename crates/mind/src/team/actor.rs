@@ -12,6 +12,7 @@ use super::role::Post;
 use super::tell::LastWord;
 use crate::act::inform;
 use crate::dialogue::Exchange;
+use crate::group::Group;
 use crate::inquiry::Finding;
 use crate::memos::State;
 use crate::scope::{Scope, mix, part};
@@ -186,7 +187,7 @@ impl Turn<'_> {
     }
 
     fn cast_actor(&mut self, post: &Post, actor: AgentId, stamp: Stamp) {
-        let cast = Cast { stamp, holders: [actor].into(), barred: Vec::new(), trouble: None };
+        let cast = Cast { stamp, holders: [actor].into(), barred: Group::default(), trouble: None };
         self.joint_mut(post.joint).page.ledger.set_cast(post.node, &post.rounds, cast);
         self.again = true;
     }

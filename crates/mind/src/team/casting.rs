@@ -8,6 +8,7 @@ use super::joint::Urgency;
 use super::ledger::Cast;
 use super::page::JointId;
 use super::role::Post;
+use crate::group::Group;
 use crate::turn::Turn;
 use crate::walk::Status;
 use crate::{AgentId, NodeId, Seats, variable};
@@ -57,8 +58,12 @@ impl Turn<'_> {
                 rank < shared[index] || matching.given.get(member) == Some(&index)
             });
             post.holders = chosen.map(|(_, &member)| member).collect();
-            let cast =
-                Cast { stamp, holders: post.holders.clone(), barred: Vec::new(), trouble: None };
+            let cast = Cast {
+                stamp,
+                holders: post.holders.clone(),
+                barred: Group::default(),
+                trouble: None,
+            };
             let (news, leads) = (self.describe(post), self.leads(id));
             let joint = self.joint_mut(id);
             joint.page.ledger.set_cast(post.node, &post.rounds, cast);

@@ -148,8 +148,8 @@ impl Turn<'_> {
             && !self.is_out_of_earshot(mix(id.0, herald.0.into()), scope)
         {
             if self.is_present(&self.joint(id).page, herald) {
-                self.roles.watched.push(herald);
                 if self.is_overdue(
+                    &[herald],
                     mix(mix(id.0, part::TIMER), herald.0.into()),
                     scope,
                     self.conduct.overdue,

@@ -3,7 +3,7 @@
 use consa_logic::{Belief, Stop, term};
 
 use super::joint::Joint;
-use super::page::{JointId, Page, Stage, enlist};
+use super::page::{JointId, Page, Stage};
 use super::speak::{Move, Owed};
 use crate::turn::Turn;
 use crate::{AgentId, Effect, Message};
@@ -86,13 +86,13 @@ impl Turn<'_> {
         let is_proposing = joint.page.stage.end().is_none();
         let has_replied = match step {
             Move::Agree(grounds) => {
-                enlist(&mut joint.agreed, from);
+                joint.agreed.add(from);
                 joint.offers.extend(grounds.iter().map(|belief| belief.fact.clone()));
                 grounds.iter().for_each(|belief| self.believe(belief.clone()));
                 is_proposing
             }
             Move::Refuse { reason, leaves } => {
-                enlist(if *leaves { &mut joint.page.left } else { &mut joint.page.declined }, from);
+                if *leaves { &mut joint.page.left } else { &mut joint.page.declined }.add(from);
                 let refusal = term!(
                     "refused",
                     self.name(from),

@@ -9,6 +9,7 @@ use super::page::{JointId, Page, Stage, Stamp};
 use super::speak::Owed;
 use super::tell::LastWord;
 use crate::formation::Clerk;
+use crate::group::Group;
 use crate::scope::{Scope, Work};
 use crate::turn::Turn;
 use crate::{AgentId, NodeId, ReasonId, Step, Teamwork};
@@ -33,7 +34,7 @@ pub(crate) struct Joint {
     /// Its own commitment to make the start or the end mutually believed.
     pub(crate) telling: Option<Telling>,
     /// As leader: who agreed, on what grounds, and the last reason given for refusing.
-    pub(crate) agreed: Vec<AgentId>,
+    pub(crate) agreed: Group,
     pub(crate) offers: Vec<Term>,
     pub(crate) refusal: Option<Term>,
     /// Whether this is a sub-team that the parent plan is about to bring back up to strength.
@@ -108,7 +109,7 @@ impl Joint {
             invitation: None,
             committed: false,
             telling: None,
-            agreed: Vec::new(),
+            agreed: Group::default(),
             offers: Vec::new(),
             refusal: None,
             short_handed: false,
@@ -193,8 +194,8 @@ impl<'a> Turn<'a> {
     }
 
     /// The last page of a joint commitment that the agent has given up.
-    pub(crate) fn past(&self, id: JointId) -> Option<&Arc<Page>> {
-        self.state.ended.iter().rfind(|(ended, _)| *ended == id).map(|(_, page)| page)
+    pub(crate) fn past(&self, id: JointId) -> Option<&Page> {
+        self.state.ended.iter().rfind(|(ended, _)| *ended == id).map(|(_, page)| &**page)
     }
 
     pub(crate) fn teamwork(&self, id: JointId) -> &'a Teamwork {
@@ -238,13 +239,12 @@ impl<'a> Turn<'a> {
 
     /// Whether a member is neither lost nor gone from the plan.
     pub(crate) fn is_present(&self, page: &Page, member: AgentId) -> bool {
-        member == self.me
-            || !(self.state.misses(member) || page.left.binary_search(&member).is_ok())
+        member == self.me || !(self.state.misses(member) || page.left.has(member))
     }
 
     /// Whether a member is present and has not refused.
     pub(crate) fn takes_part(&self, page: &Page, member: AgentId) -> bool {
-        self.is_present(page, member) && page.declined.binary_search(&member).is_err()
+        self.is_present(page, member) && !page.declined.has(member)
     }
 
     pub(crate) fn taking_part(&self, id: JointId) -> Vec<AgentId> {

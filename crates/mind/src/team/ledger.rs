@@ -7,6 +7,7 @@ use consa_logic::Term;
 use smallvec::SmallVec;
 
 use super::page::{End, Stamp};
+use crate::group::Group;
 use crate::{AgentId, NodeId};
 
 /// Which round each enclosing loop is in, outermost first.
@@ -54,7 +55,7 @@ pub(crate) struct Cast {
     pub(crate) stamp: Stamp,
     pub(crate) holders: Arc<[AgentId]>,
     /// Those who have failed in it, and are not asked again.
-    pub(crate) barred: Vec<AgentId>,
+    pub(crate) barred: Group,
     /// Why it last lost a holder.
     pub(crate) trouble: Option<Term>,
 }
@@ -105,6 +106,7 @@ impl<K: Ord + Copy> Entries<K> {
         let wins = position.ok().is_none_or(|held| entry.beats(&self.all()[held].1));
         if wins {
             let entries = Arc::make_mut(self.0.get_or_insert_default());
+            entries.reserve_exact(usize::from(entries.is_empty()));
             match position {
                 Ok(held) => entries[held].1 = entry.clone(),
                 Err(place) => entries.insert(place, (key, entry.clone())),
@@ -131,11 +133,12 @@ impl Ledger {
         for (key, entry) in other.parts.all() {
             self.parts.put(*key, entry);
         }
-        other
-            .steps
-            .all()
-            .iter()
-            .fold(false, |changed, (key, entry)| self.steps.put(*key, entry) | changed)
+        !std::ptr::eq(self.steps.all(), other.steps.all())
+            && other
+                .steps
+                .all()
+                .iter()
+                .fold(false, |changed, (key, entry)| self.steps.put(*key, entry) | changed)
     }
 
     /// What `member` passes on.

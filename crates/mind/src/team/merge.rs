@@ -3,7 +3,7 @@
 use consa_logic::{Stop, term};
 
 use super::joint::{Behind, Joint, Urgency};
-use super::page::{Page, Stage, enlist};
+use super::page::{Page, Stage};
 use super::speak::Move;
 use crate::AgentId;
 use crate::commitments::Stack;
@@ -48,17 +48,14 @@ impl Turn<'_> {
             // Two who open one discussion at once may not have asked the same agents.
             theirs.members.iter().for_each(|&member| page.admit(member));
         }
-        for &recruit in theirs
-            .recruits
-            .iter()
-            .filter(|recruit| !page.recruits.contains(recruit))
-            .collect::<Vec<_>>()
-        {
-            page.admit(recruit);
-            page.recruits.push(recruit);
+        // Recruits are the last of the members, in the order in which they came.
+        if !theirs.recruits.is_empty() {
+            let recruits = theirs.members.iter().filter(|&&member| theirs.recruits.has(member));
+            recruits.for_each(|&recruit| page.admit(recruit));
         }
-        theirs.declined.iter().for_each(|&member| enlist(&mut page.declined, member));
-        theirs.left.iter().for_each(|&member| enlist(&mut page.left, member));
+        page.recruits.add_all(&theirs.recruits);
+        page.declined.add_all(&theirs.declined);
+        page.left.add_all(&theirs.left);
         // A follower who began early cannot cut a handshake short.
         let is_premature = match (&page.stage, &theirs.stage) {
             (Stage::Proposed, Stage::Tacit) => from != page.lead.agent,

@@ -26,5 +26,5 @@ mod tell;
 pub(crate) use joint::Joint;
 pub(crate) use ledger::Rounds;
 pub use page::JointId;
-pub(crate) use page::{End, Page, Stage, Stamp, enlist};
+pub(crate) use page::{End, Page, Stage, Stamp};
 pub(crate) use speak::{Agenda, Move};

@@ -8,6 +8,7 @@ use consa_logic::{Frame, Term, term};
 use super::ledger::Ledger;
 use crate::argument::{Argument, Debate};
 use crate::formation::Minute;
+use crate::group::Group;
 use crate::{AgentId, Outcome, PlanId};
 
 /// One instance of a team plan. It follows from the path to the plan, so members agree on it
@@ -30,9 +31,9 @@ pub(crate) struct Page {
     pub(crate) stage: Stage,
     pub(crate) ledger: Ledger,
     /// Members who follow the plan but refused to work in it.
-    pub(crate) declined: Vec<AgentId>,
+    pub(crate) declined: Group,
     /// Members who take no more part in it at all.
-    pub(crate) left: Vec<AgentId>,
+    pub(crate) left: Group,
     /// How many times the team has rejected its end. A later attempt beats an earlier one.
     pub(crate) epoch: u32,
     /// The leader's argument for starting it.
@@ -42,7 +43,7 @@ pub(crate) struct Page {
     /// If it is the forming of a team: the latest group message.
     pub(crate) minute: Option<Arc<Minute>>,
     /// The members who were brought in from outside.
-    pub(crate) recruits: Vec<AgentId>,
+    pub(crate) recruits: Group,
     /// Whether this member knows of the end, but has not confirmed it. This is never merged.
     pub(crate) withholds: bool,
 }
@@ -163,11 +164,12 @@ impl Stage {
     pub(crate) fn advance(&mut self, other: &Self) {
         match (&*self, other) {
             (Self::Ended(own), Self::Ended(theirs)) => {
-                let winner = if theirs.precedence() > own.precedence() { theirs } else { own };
+                // Of two copies of one finding, a settled one is shared and not made again.
+                let rank = |end: &End| (end.precedence(), end.settled);
+                let winner = if rank(theirs) > rank(own) { theirs } else { own };
                 let is_settled = own.settled || theirs.settled;
                 *self = Self::Ended(if is_settled { winner.settle() } else { winner.clone() });
             }
-
             _ if other.rank() > self.rank() => *self = other.clone(),
             _ => {}
         }
@@ -201,7 +203,7 @@ impl Page {
             grounds,
             debate,
             minute: None,
-            recruits: Vec::new(),
+            recruits: Group::default(),
             withholds,
         }
     }
@@ -214,12 +216,5 @@ impl Page {
     /// What `member` passes on.
     pub(crate) fn as_told_by(&self, member: AgentId) -> Self {
         Self { ledger: self.ledger.as_told_by(member), ..self.clone() }
-    }
-}
-
-/// Adds an agent to an ordered set.
-pub(crate) fn enlist(set: &mut Vec<AgentId>, agent: AgentId) {
-    if let Err(position) = set.binary_search(&agent) {
-        set.insert(position, agent);
     }
 }

@@ -76,9 +76,7 @@ impl Turn<'_> {
                 // The team's leader is this plan's too, and needs no succession of its own.
                 (joint.page.lead, joint.led_by) = (lead, Some(lead));
             }
-            declined
-                .into_iter()
-                .for_each(|member| super::page::enlist(&mut joint.page.declined, member));
+            joint.page.declined.add_all(&declined);
             joint.short_handed = short_handed;
         })?;
         match &exit {

@@ -60,7 +60,7 @@ impl Turn<'_> {
         let (me, name) = (self.me, self.library.roster.name(who));
         let page = &mut self.joint_mut(root).page;
         page.admit(who);
-        page.recruits.push(who);
+        page.recruits.add(who);
         self.leave_behind(id);
         let joint = self.joint_mut(id);
         joint.page.ledger.recast(post.node, me, |cast| {

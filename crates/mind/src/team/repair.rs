@@ -6,7 +6,7 @@
 use consa_logic::{Stop, Term, sym, term};
 
 use super::joint::Joint;
-use super::page::{JointId, enlist};
+use super::page::JointId;
 use super::role::{Post, Tally};
 use crate::scope::{Scope, mix};
 use crate::turn::Turn;
@@ -42,7 +42,7 @@ impl Turn<'_> {
                     .copied()
                     .filter(|holder| tally.done.contains(holder) || tally.working.contains(holder))
                     .collect();
-                tally.failed.iter().for_each(|&holder| enlist(&mut cast.barred, holder));
+                cast.barred.add_all(&tally.failed);
                 cast.trouble = Some(cause);
             });
             let is_stale = |news: &Term| {
@@ -158,7 +158,7 @@ impl Turn<'_> {
                 .ledger
                 .cast(vacancy.node, &vacancy.rounds)
                 .iter()
-                .flat_map(|cast| &cast.barred),
+                .flat_map(|cast| &*cast.barred),
         );
         if self.library.role(vacancy.node).exclusive {
             let outranks = self.is_critical(id, vacancy.node)?;

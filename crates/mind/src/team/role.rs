@@ -276,7 +276,7 @@ impl Turn<'_> {
         let page = &self.joint(post.joint).page;
         let finished = page.ledger.finished(post.node, &post.rounds);
         let is_at_it = |holder: &AgentId| {
-            finished.binary_search(holder).is_err() && page.declined.binary_search(holder).is_err()
+            finished.binary_search(holder).is_err() && !page.declined.has(*holder)
         };
         let is_whole = finished.is_empty() && page.declined.is_empty();
         let crew = if is_whole {
@@ -429,7 +429,6 @@ impl Turn<'_> {
     ) {
         let others: Vec<AgentId> =
             tally.working.iter().copied().filter(|&holder| holder != self.me).collect();
-        self.roles.watched.extend(&others);
         if let Some(title) = role.title() {
             self.roles.staffed.push((
                 post.joint,
@@ -440,11 +439,11 @@ impl Turn<'_> {
             ));
         }
         // While the leader is at the same work itself, the others can hardly be late.
-        if is_working && role.seats == Seats::Everyone || others.is_empty() {
-            return;
-        }
-        let patience = role.overdue.unwrap_or_else(|| self.patience(post.joint));
-        if self.is_overdue(mix(scope.key_of(post.node), part::TIMER), scope, patience) {
+        let patience = match is_working && role.seats == Seats::Everyone {
+            true => 0,
+            false => role.overdue.unwrap_or_else(|| self.patience(post.joint)),
+        };
+        if self.is_overdue(&others, mix(scope.key_of(post.node), part::TIMER), scope, patience) {
             let work = self.work(post);
             self.ask(
                 post.joint,

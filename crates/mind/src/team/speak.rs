@@ -142,7 +142,7 @@ impl Agenda {
 impl Turn<'_> {
     /// The agent's page for a joint commitment, in hand or past.
     fn page(&self, id: JointId) -> Option<&Page> {
-        self.find_joint(id).map(|joint| &joint.page).or_else(|| self.past(id).map(|page| &**page))
+        self.find_joint(id).map(|joint| &joint.page).or_else(|| self.past(id))
     }
 
     /// The same, unless the agent left the plan alone, and so has nothing to say of it.

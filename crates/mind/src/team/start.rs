@@ -3,11 +3,12 @@
 use consa_logic::{Bindings, Stop, Term, sym, term};
 
 use super::joint::{Joint, Telling, Urgency};
-use super::page::{JointId, Page, Stage, enlist};
+use super::page::{JointId, Page, Stage};
 use super::speak::Move;
 use crate::act::{inform, request};
 use crate::argument::Ruling;
 use crate::commitments::Stack;
+use crate::group::Group;
 use crate::memos::State;
 use crate::scope::{Scope, mix, part};
 use crate::turn::Turn;
@@ -139,7 +140,7 @@ impl Turn<'_> {
         let (me, name, agrees) = (self.me, self.name(self.me), answer.is_ok());
         let joint = self.joint_mut(id);
         if let Err(reason) = &answer {
-            enlist(&mut joint.page.declined, me);
+            joint.page.declined.add(me);
             joint.refusal =
                 Some(term!("refused", name, term!("jointly", &joint.page.head), reason));
         }
@@ -219,8 +220,7 @@ impl Turn<'_> {
 
     fn begin(&mut self, id: JointId) {
         let Joint { page, agreed, .. } = self.joint(id);
-        let has_agreed =
-            |member: &AgentId| *member == self.me || agreed.binary_search(member).is_ok();
+        let has_agreed = |member: &AgentId| *member == self.me || agreed.has(*member);
         let agreed = agreed.iter().map(|&member| self.library.roster.name(member)).collect();
         // Whoever missed an invitation knows nothing of the plan, even if it comes back. In the
         // forming of a team it may have had an earlier initiator's, and otherwise will say so.
@@ -231,8 +231,8 @@ impl Turn<'_> {
             .filter(|member| page.invited && page.minute.is_none() && !has_agreed(member))
             .collect();
         let joint = self.joint_mut(id);
-        joint.agreed = Vec::new();
-        missed.into_iter().for_each(|member| enlist(&mut joint.page.left, member));
+        joint.agreed = Group::default();
+        joint.page.left.add_all(&missed);
         joint.page.stage = Stage::Running;
         let plan = joint.page.head.clone();
         if joint.telling.take().is_some_and(|telling| telling.hearers > 1) {
@@ -251,7 +251,6 @@ impl Turn<'_> {
         let awaiting = telling.awaiting.clone();
         let turns = if self.conduct.is_broadcast { telling.hearers as u32 } else { 0 };
         self.joint_mut(id).telling = Some(telling);
-        self.roles.watched.extend(&awaiting);
         let patience = self.patience(id).max(self.conduct.overdue).saturating_add(turns);
         let key = mix(mix(id.0, part::REPORT), question.fingerprint());
         // No transport says when a broadcast's hearer is out of reach. After two questions the team goes on without it.
@@ -262,11 +261,11 @@ impl Turn<'_> {
             let joint = self.joint_mut(id);
             for silent in awaiting {
                 joint.stop_awaiting(silent);
-                enlist(&mut joint.page.declined, silent);
+                joint.page.declined.add(silent);
             }
             return true;
         }
-        if !awaiting.is_empty() && self.is_overdue(key, scope, patience) {
+        if self.is_overdue(&awaiting, key, scope, patience) {
             self.ask(id, awaiting.clone(), question, None);
         }
         awaiting.is_empty()

@@ -1,0 +1,36 @@
+//! A set of agents.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use crate::AgentId;
+
+/// Agents in order, each once. Most groups are empty, and each is copied often.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Group(Option<Arc<Vec<AgentId>>>);
+
+impl Group {
+    #[inline]
+    pub(crate) fn has(&self, agent: AgentId) -> bool {
+        self.binary_search(&agent).is_ok()
+    }
+
+    pub(crate) fn add(&mut self, agent: AgentId) {
+        if let Err(position) = self.binary_search(&agent) {
+            Arc::make_mut(self.0.get_or_insert_default()).insert(position, agent);
+        }
+    }
+
+    pub(crate) fn add_all(&mut self, agents: &[AgentId]) {
+        agents.iter().for_each(|&agent| self.add(agent));
+    }
+}
+
+impl Deref for Group {
+    type Target = [AgentId];
+
+    #[inline]
+    fn deref(&self) -> &[AgentId] {
+        self.0.as_ref().map_or(&[], |agents| agents)
+    }
+}
