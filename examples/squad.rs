@@ -84,7 +84,7 @@ fn obey(
     mut soldiers: Query<(&mut Place, &mut Body), With<Agent>>,
 ) {
     for (mut place, mut body) in &mut soldiers {
-        for action in body.actions() {
+        for action in body.actions_mut() {
             match (action.term().name(), action.term().arg(0).and_then(|goal| goal.as_point())) {
                 (Some("move_to"), Some(goal)) => {
                     let share = (SPEED / distance(place.0, goal)).min(1.0);

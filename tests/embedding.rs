@@ -3,7 +3,7 @@
 use bevy_app::{App, FixedUpdate, Update};
 use bevy_ecs::prelude::{Entity, IntoScheduleConfigs, MessageReader, Query, ResMut, Resource};
 use bevy_ecs::system::RunSystemOnce;
-use consa::bevy::{Agent, ConsaPlugin, ConsaSystems, Minds};
+use consa::bevy::{Agent, ConsaPlugin, ConsaSystems, Minds, Restart};
 use consa::{Body, Error, Event, Setup, Term, World};
 use rand::{Rng, SeedableRng};
 
@@ -21,7 +21,7 @@ struct Heard(Vec<String>);
 fn game(setup: Setup) -> App {
     let dig = |minds: Minds, mut bodies: Query<&mut Body>| {
         for mut body in &mut bodies {
-            body.actions()
+            body.actions_mut()
                 .iter_mut()
                 .filter(|action| minds.frame() >= action.started() + 30)
                 .for_each(|action| action.succeed());
@@ -59,7 +59,7 @@ fn by_hand(setup: Setup, frames: u32) -> Vec<String> {
         episode.step().unwrap();
         events.extend(episode.events().map(|event| event.to_json()));
         for agent in world.agents() {
-            let actions = episode.body(agent).unwrap().actions();
+            let actions = episode.body(agent).unwrap().actions_mut();
             actions
                 .iter_mut()
                 .filter(|action| frame >= action.started() + 30)
@@ -168,7 +168,12 @@ fn a_budget_of_turns_is_shared_round_the_ring() {
             .iter()
             .for_each(|event| *turns.entry(event.agent().unwrap().into()).or_default() += 1);
         world.agents().for_each(|agent| {
-            episode.body(agent).unwrap().actions().iter_mut().for_each(|action| action.succeed())
+            episode
+                .body(agent)
+                .unwrap()
+                .actions_mut()
+                .iter_mut()
+                .for_each(|action| action.succeed())
         });
     }
     assert_eq!(Vec::from_iter(turns.into_values()), [30; 10]);
@@ -207,4 +212,67 @@ fn a_host_reads_minds_sends_percepts_and_destroys_agents() {
     assert!(episode.body("m3").is_none() && episode.body("m2").unwrap().actions().is_empty());
     // With no host, each skill succeeds at once.
     assert!(quarry().load().unwrap().run(1).unwrap().frames < 100);
+}
+
+#[test]
+fn what_the_world_does_not_know_is_left_out_with_an_error() {
+    let mut episode = quarry().set("radio.loss", 0).load().unwrap().start(1).unwrap();
+    (0..5).for_each(|_| episode.step().unwrap());
+    for (fact, words) in [
+        ("rian".into(), "did you mean `rain/0`?"),
+        (Term::new("rain", [1.into()]), "no predicate `rain/1`"),
+        (3.into(), "no predicate `3`"),
+        ("lost(Who)".parse().unwrap(), "it has a variable"),
+    ] {
+        episode.body("m1").unwrap().perceive(fact);
+        let error = episode.step().unwrap_err();
+        assert!(!error.is_fatal() && error.to_string().contains(words), "{error}");
+    }
+    episode.body("m1").unwrap().actions_mut()[0].succeed_as("gold".into());
+    assert!(episode.step().unwrap_err().to_string().contains("as `gold`"));
+    assert_eq!((episode.frame(), episode.mind("m1").unwrap().beliefs().count()), (10, 0));
+
+    let body = episode.body("m1").unwrap();
+    body.perceive(!Term::from("rain"));
+    body.actions_mut()[0].succeed_as(Term::new("dig", ["gold".into()]));
+    episode.step().unwrap();
+    let field = |kind, name| episode.events().find(|event| event.kind() == kind)?.field(name);
+    assert_eq!(field("acted", "action"), "dig(gold)".parse().ok());
+    assert_eq!(field("believed", "fact"), "~rain".parse().ok());
+}
+
+#[test]
+fn an_events_kind_and_fields_are_the_logs() {
+    let mut episode = World::named("rescue").load().unwrap().start(1).unwrap();
+    while !episode.is_over() {
+        episode.step().unwrap();
+        for event in episode.events() {
+            let line: serde_json::Value = serde_json::from_str(&event.to_json()).unwrap();
+            let hearers = event.field("to").and_then(|to| to.as_list()).map(|to| to.len());
+            assert_eq!(
+                (line["kind"].as_str(), line["to"].as_array().map(Vec::len)),
+                (Some(event.kind()), hearers)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_restart_is_a_new_game_with_the_same_entities() {
+    let mut app = game(quarry().set("radio.loss", 0.5));
+    let first = enlist(&mut app, 1);
+    (2..=4).for_each(|number| _ = enlist(&mut app, number));
+    tick(&mut app, 50);
+    app.world_mut().write_message(Restart::new(World::named("lights").load().unwrap(), 1));
+    tick(&mut app, 1);
+    assert!(heard(&app).last().unwrap().contains("bodies of its own"));
+
+    app.world_mut().write_message(Restart::new(quarry().load().unwrap(), 1));
+    app.world_mut().insert_resource(Heard::default());
+    (0..5).for_each(|_| app.update());
+    tick(&mut app, 120);
+    assert_eq!(heard(&app), by_hand(quarry(), 120));
+    let found =
+        app.world_mut().run_system_once(|minds: Minds| (minds.entity("m1"), minds.entity("m9")));
+    assert_eq!(found.unwrap(), (Some(first), None));
 }

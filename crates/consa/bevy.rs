@@ -5,16 +5,20 @@
 //! [`Event`] and [`Error`] as messages. `examples/squad.rs` is a whole game.
 
 use bevy_app::{App, FixedUpdate, Plugin};
-use bevy_ecs::prelude::{Component, Entity, IntoScheduleConfigs, Query, Res, SystemSet, Without};
+use bevy_ecs::prelude::{
+    Component, Entity, IntoScheduleConfigs, Message, Messages, Mut, Query, Res, SystemSet, Without,
+};
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_ecs::system::SystemParam;
 use consa_engine::load::suggest;
 use consa_engine::{Agents, Guest, Id, Log, Setup, Skills};
 
 use crate::mind::Parts;
-use crate::{Body, Error, Event, Mind, World};
+use crate::{Body, Error, Event, Mind, Term, World};
 
 type Ecs = bevy_ecs::world::World;
+
+const HOSTED: &str = "a game's world needs `domain: Host(…)`";
 
 /// Runs one frame of a world each time that its schedule runs. An app can have one.
 #[derive(Clone, Debug)]
@@ -46,6 +50,13 @@ pub enum ConsaSystems {
 #[component(immutable)]
 pub struct Agent(String);
 
+/// Starts over with this world and seed, as for a new level. Each entity that is still an [`Agent`] gets a fresh mind.
+#[derive(Message, Clone, Debug)]
+pub struct Restart {
+    world: World,
+    seed: u64,
+}
+
 /// Reads agents' beliefs, roles and commitments.
 #[derive(SystemParam)]
 pub struct Minds<'w, 's> {
@@ -67,7 +78,20 @@ impl Agent {
     }
 }
 
+impl Restart {
+    /// The world's domain must be `Host`. If it is not, that is an [`Error`], and the old world goes on.
+    pub fn new(world: World, seed: u64) -> Self {
+        Self { world, seed }
+    }
+}
+
 impl Minds<'_, '_> {
+    /// The entity that is the agent with this name, unless that is lost or yet to come.
+    pub fn entity(&self, agent: &str) -> Option<Entity> {
+        let agent = self.setup.library.roster.id(&Term::from(agent).0)?;
+        self.agents.is_alive(agent).then(|| self.agents.entity(agent))
+    }
+
     /// An entity's mind, once it has one.
     pub fn get(&self, entity: Entity) -> Option<Mind<'_>> {
         Some(Mind::new(&self.setup, &self.log, &self.agents, self.parts.get(entity).ok()?))
@@ -103,15 +127,23 @@ impl Plugin for ConsaPlugin {
         use ConsaSystems::{Act, Sense, Think};
         let guest = Guest::new(app.world_mut(), self.world.0.clone(), self.seed);
         // After an error in a frame, there is no guest.
-        let mut running = Some(guest.unwrap_or_else(|error| panic!("{error}")));
-        let world = self.world.clone();
+        let mut running =
+            Some(guest.unwrap_or_else(|error| panic!("{}", Error::slip(error, HOSTED))));
+        let mut world = self.world.clone();
         let think = move |ecs: &mut Ecs| {
+            if let Some(restart) = ecs.resource_mut::<Messages<Restart>>().drain().last() {
+                match Guest::new(ecs, restart.world.0.clone(), restart.seed) {
+                    Ok(guest) => (running, world) = (Some(guest), restart.world),
+                    Err(error) => _ = ecs.write_message(Error::slip(error, HOSTED)),
+                }
+            }
             if let Some(Err(error)) = running.as_mut().map(|guest| frame(guest, &world, ecs)) {
                 ecs.write_message(error);
                 running = None;
             }
         };
-        app.add_message::<Event>().add_message::<Error>();
+        // A restart is kept until the frame takes it, however seldom that runs.
+        app.add_message::<Event>().add_message::<Error>().init_resource::<Messages<Restart>>();
         app.configure_sets(self.schedule, (Sense, Think, Act).chain());
         app.add_systems(self.schedule, think.in_set(Think));
     }
@@ -119,27 +151,27 @@ impl Plugin for ConsaPlugin {
 
 fn frame(guest: &mut Guest, world: &World, ecs: &mut Ecs) -> Result<(), Error> {
     take_roll(guest, world, ecs);
-    let living: Vec<Entity> = ecs.resource::<Agents>().living().map(|(_, entity)| entity).collect();
-    for &entity in &living {
+    let mut bodies = ecs.query::<(&Id, &Body)>();
+    let told = bodies.iter(ecs).filter(|(_, body)| body.has_news()).map(|(&id, _)| id);
+    for (_, entity) in ecs.resource::<Agents>().among(told) {
         let Some(mut body) = ecs.get_mut::<Body>(entity).map(|mut body| std::mem::take(&mut *body))
         else {
             continue;
         };
-        body.tell(ecs, entity);
+        let slips = body.tell(ecs, entity);
+        ecs.write_message_batch(slips);
+        ecs.entity_mut(entity).insert(body);
     }
-    guest.step(ecs).map_err(Error::of)?;
-    for entity in living {
-        let is_alive =
-            ecs.get::<Id>(entity).is_some_and(|id| ecs.resource::<Agents>().is_alive(id.0));
-        let mut body = Body::default();
-        ecs.get::<Skills>(entity)
-            .filter(|_| is_alive)
-            .into_iter()
-            .for_each(|skills| body.show(skills));
-        ecs.get_mut::<Body>(entity)
-            .into_iter()
-            .for_each(|mut held| *held = std::mem::take(&mut body));
-    }
+    guest.step(ecs).map_err(Error::fatal)?;
+    ecs.resource_scope(|ecs, agents: Mut<'_, Agents>| {
+        for (mut body, agent) in ecs.query::<(&mut Body, Option<(&Id, &Skills)>)>().iter_mut(ecs) {
+            let living = agent.filter(|(id, _)| agents.is_alive(id.0));
+            let skills = living.map_or(&[][..], |(_, skills)| &skills.0);
+            if !body.shows(skills) {
+                body.show(skills);
+            }
+        }
+    });
     let events = ecs.resource::<Log>().events().to_vec();
     ecs.write_message_batch(events.into_iter().map(|event| Event { world: world.clone(), event }));
     Ok(())
@@ -165,14 +197,14 @@ fn take_roll(guest: &Guest, world: &World, ecs: &mut Ecs) {
             // One who takes the name of an agent that is just going waits a frame.
             Some(agent) if gone.contains(&agent) || guest.admit(ecs, agent, entity) => continue,
             Some(_) => {
-                format!("error: another entity is `{name}` already\n  = help: despawn it first")
+                Error::slip(format_args!("another entity is `{name}` already"), "despawn it first")
             }
-            None => format!(
-                "error: the world has no agent `{name}`\n  = help: {}",
-                suggest(&name, world.agents(), "agents")
+            None => Error::slip(
+                format_args!("the world has no agent `{name}`"),
+                suggest(&name, world.agents(), "agents"),
             ),
         };
         ecs.entity_mut(entity).remove::<Agent>();
-        ecs.write_message(Error(problem));
+        ecs.write_message(problem);
     }
 }

@@ -31,7 +31,7 @@ pub struct Summary {
 impl Episode {
     pub(crate) fn new(world: &World, seed: u64, is_attended: bool) -> Result<Self, Error> {
         let mut inner = consa_engine::Episode::new(world.0.clone(), seed, world.0.frames, 1)
-            .map_err(Error::of)?;
+            .map_err(Error::fatal)?;
         inner.world_mut().resource_mut::<Hosted>().is_attended = is_attended;
         Ok(Self { world: world.clone(), inner, bodies: BTreeMap::new(), error: None })
     }
@@ -39,16 +39,18 @@ impl Episode {
     /// Runs one frame. It may be called after [`Self::is_over`] too, as when agents are given more to perceive.
     ///
     /// # Errors
-    /// Runaway reasoning or an arithmetic error. Every later call gives the same error.
+    /// Runaway reasoning or an arithmetic error, which is fatal: every later call gives it too. Otherwise
+    /// the first thing told to a [`Body`] that had to be left out, though the frame has run.
     pub fn step(&mut self) -> Result<(), Error> {
+        let mut slips = Vec::new();
         if self.error.is_none() {
             for (agent, mut body) in std::mem::take(&mut self.bodies) {
                 let entity = self.inner.world().resource::<Agents>().entity(agent);
-                body.tell(self.inner.world_mut(), entity);
+                slips.extend(body.tell(self.inner.world_mut(), entity));
             }
-            self.error = self.inner.step().err().map(Error::of);
+            self.error = self.inner.step().err().map(Error::fatal);
         }
-        self.error.clone().map_or(Ok(()), Err)
+        self.error.clone().or(slips.into_iter().next()).map_or(Ok(()), Err)
     }
 
     /// How many frames have run.
@@ -82,7 +84,7 @@ impl Episode {
         let skills = world.get::<Skills>(agents.entity(agent))?;
         Some(self.bodies.entry(agent).or_insert_with(|| {
             let mut body = Body::default();
-            body.show(skills);
+            body.show(&skills.0);
             body
         }))
     }
@@ -100,7 +102,7 @@ impl Episode {
     /// # Errors
     /// Runaway reasoning or an arithmetic error in one of them.
     pub fn summary(mut self) -> Result<Summary, Error> {
-        let summary = self.inner.summary().map_err(Error::of)?;
+        let summary = self.inner.summary().map_err(Error::fatal)?;
         let measures =
             summary.measures.into_iter().map(|(name, value)| (name.to_string(), value)).collect();
         Ok(Summary { frames: summary.frames, digest: summary.digest, measures })

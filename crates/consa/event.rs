@@ -3,8 +3,9 @@
 use std::fmt;
 
 use consa_engine::What;
+use serde_json::Value;
 
-use crate::World;
+use crate::{Term, World};
 
 /// One event. Its kinds and their fields are those of the log.
 #[derive(Clone)]
@@ -26,8 +27,30 @@ impl Event {
     }
 
     /// Its kind, such as `said`, `acted`, `committed`, `ended` or `lost`.
-    pub fn kind(&self) -> String {
-        self.event.to_json(&self.world.0.library)["kind"].as_str().unwrap_or_default().to_owned()
+    pub fn kind(&self) -> &'static str {
+        (&self.event.what).into()
+    }
+
+    /// One of its fields, such as `action`, `plan`, `role` or `to`, if it has that. For its `text`, see [`Self::speech`].
+    pub fn field(&self, name: &str) -> Option<Term> {
+        self.term_of(
+            self.event.to_json(&self.world.0.library).get(name).filter(|_| name != "text")?,
+        )
+    }
+
+    fn term_of(&self, value: &Value) -> Option<Term> {
+        match value {
+            // The log writes an agent's name bare, whatever it holds.
+            Value::String(text) if self.world.agents().any(|name| name == text) => {
+                Some(text.as_str().into())
+            }
+            Value::String(text) => text.parse().ok(),
+            Value::Array(items) => {
+                Some(Term::list(items.iter().filter_map(|item| self.term_of(item))))
+            }
+            Value::Bool(truth) => Some(truth.to_string().into()),
+            other => other.as_f64().map(Term::from),
+        }
     }
 
     /// What the agent said, in English, if this is an utterance.

@@ -24,7 +24,7 @@
 //! episode.body("porter").unwrap().perceive("knock(gate)".parse()?);
 //! episode.step()?;
 //!
-//! let action = &mut episode.body("porter").unwrap().actions()[0];
+//! let action = &mut episode.body("porter").unwrap().actions_mut()[0];
 //! assert_eq!(*action.term(), Term::new("open", ["gate".into()]));
 //! action.succeed();
 //! episode.step()?;
@@ -37,35 +37,16 @@ pub mod bevy;
 mod body;
 mod catalog;
 mod episode;
+mod error;
 mod event;
 mod mind;
 mod term;
 mod world;
 
-use std::fmt;
-
 pub use body::{Action, Body};
 pub use episode::{Episode, Summary};
+pub use error::Error;
 pub use event::Event;
 pub use mind::Mind;
 pub use term::Term;
 pub use world::{Setup, World};
-
-/// Bad input, or reasoning that could not finish. It displays with its place and a remedy.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "bevy_0_20", derive(bevy_ecs::message::Message))]
-pub struct Error(String);
-
-impl Error {
-    fn of(error: impl fmt::Display) -> Self {
-        Self(error.to_string())
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0.trim_end())
-    }
-}
-
-impl std::error::Error for Error {}

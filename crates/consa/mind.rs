@@ -53,14 +53,15 @@ impl<'a> Mind<'a> {
         self.parts.1.0.iter().map(|belief| Term(belief.fact.clone()))
     }
 
-    /// Each instance of a goal that it can prove.
+    /// Each instance of a goal that it can prove. What it knows of its own teamwork, such as `holds/2`,
+    /// is kept only if the world's rules or plans read it: see [`Self::roles`] and [`Self::commitments`].
     ///
     /// # Errors
     /// Runaway reasoning or bad arithmetic.
     pub fn ask(&self, goal: &Term) -> Result<Vec<Term>, Error> {
         let reasoner = self.setup.reasoner(self.parts.0.0, &self.parts.1.0, self.now);
         let answers =
-            reasoner.all(&goal.0, &goal.0).map_err(|stop| Error(format!("error: {stop}")))?;
+            reasoner.all(&goal.0, &goal.0).map_err(|stop| Error::slip(&stop, stop.cause.help()))?;
         Ok(answers.into_iter().map(|answer| Term(answer.instance)).collect())
     }
 

@@ -1,9 +1,10 @@
 //! The terms that facts, goals and actions are made of.
 
 use std::fmt;
+use std::ops::Not;
 use std::str::FromStr;
 
-use consa_logic::{Sym, Variables, parse_term};
+use consa_logic::{Sym, Variables, modal, parse_term};
 
 use crate::Error;
 
@@ -25,14 +26,19 @@ impl Term {
         Self(consa_logic::Term::list(Vec::from_iter(items.into_iter().map(|item| item.0))))
     }
 
-    /// Its name, unless it is a number or a variable.
+    /// Its name, unless it is a number, a list or a variable.
     pub fn name(&self) -> Option<&str> {
-        self.0.name().map(Sym::as_str)
+        self.0.name().map(Sym::as_str).filter(|name| !["[|]", "[]"].contains(name))
+    }
+
+    /// Its arguments. A list has none.
+    pub fn args(&self) -> impl ExactSizeIterator<Item = Self> + '_ {
+        self.name().map_or(&[][..], |_| self.0.args()).iter().cloned().map(Self)
     }
 
     /// An argument, counted from 0.
     pub fn arg(&self, position: usize) -> Option<Self> {
-        self.0.args().get(position).cloned().map(Self)
+        self.args().nth(position)
     }
 
     /// Its value, if it is a number.
@@ -58,10 +64,46 @@ impl From<&str> for Term {
     }
 }
 
+impl From<String> for Term {
+    fn from(name: String) -> Self {
+        name.as_str().into()
+    }
+}
+
+impl From<i64> for Term {
+    fn from(number: i64) -> Self {
+        Self(consa_logic::Term::Int(number))
+    }
+}
+
+impl From<i32> for Term {
+    fn from(number: i32) -> Self {
+        i64::from(number).into()
+    }
+}
+
+impl From<u32> for Term {
+    fn from(number: u32) -> Self {
+        i64::from(number).into()
+    }
+}
+
 /// Logic has only finite numbers, so any other becomes the name `undefined`.
 impl From<f64> for Term {
     fn from(number: f64) -> Self {
         if number.is_finite() { Self(number.into()) } else { "undefined".into() }
+    }
+}
+
+impl From<f32> for Term {
+    fn from(number: f32) -> Self {
+        f64::from(number).into()
+    }
+}
+
+impl From<[f32; 2]> for Term {
+    fn from(point: [f32; 2]) -> Self {
+        point.map(f64::from).into()
     }
 }
 
@@ -71,13 +113,22 @@ impl From<[f64; 2]> for Term {
     }
 }
 
+/// `!fact` is `~fact`: that it is not so.
+impl Not for Term {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(modal::negate(&self.0))
+    }
+}
+
 impl FromStr for Term {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let parsed = parse_term(text, &mut Variables::default());
         let error = |error: consa_logic::SyntaxError| {
-            Error(format!("error: in `{text}`: {}\n  = help: {}", error.message, error.help))
+            Error::slip(format_args!("in `{text}`: {}", error.message), error.help)
         };
         parsed.map(|parsed| Self(parsed.term)).map_err(error)
     }

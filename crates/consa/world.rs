@@ -91,6 +91,6 @@ impl Setup {
     /// # Errors
     /// Every mistake in the world, its case or its settings.
     pub fn load(&self) -> Result<World, Error> {
-        CATALOG.load(&self.0).map(|blueprint| World(Arc::new(blueprint))).map_err(Error::of)
+        CATALOG.load(&self.0).map(|blueprint| World(Arc::new(blueprint))).map_err(Error::fatal)
     }
 }

@@ -209,6 +209,62 @@ fn likely_slips_draw_warnings() {
 }
 
 #[test]
+fn a_goal_that_can_never_hold_draws_one_warning() {
+    let world = |fields: &str| {
+        format!(
+            r#"World(format: 1, uses: ["consa:mechanisms/vickrey.ron"], rules: "order(o1).", {fields}, domain: Tabletop(
+                state: "dark. lit. stock(nails).", senses: [(fact: "lit")], actions: [(head: "pick(_)", requires: "dark", effects: ["~stock(_)"])]))"#
+        )
+    };
+    let intends = |step: &str| world(&format!(r#"agents: [(name: "ada", intends: [{step}])]"#));
+    let never = |goal: &str| world(&format!(r#"invariants: {{ "i": "~{goal}" }}"#));
+    for (world, words) in [
+        (never("holds(_, _)"), "only ever an agent's belief"),
+        (never("episode(stuck)"), "no ending `stuck`"),
+        (never("acted(_, pik(_))"), "did you mean `pick/1`?"),
+        (never("achieved(work)"), "no plan `work/0`"),
+        (never("measure(mesages, 0)"), "did you mean `messages`?"),
+        (never("measure(frames, 0)"), "`now(Frames)`"),
+        (intends(r#"Wait("lit, dark")"#), "`dark/0` is in the world's state, but nothing"),
+        (intends(r#"Wait("alive(ada)")"#), "history, which no agent knows"),
+        (intends(r#"Wait("ada")"#), "`Who = ada`"),
+        (intends(r#"Do("run_auction(a, dutch, [], _)")"#), "no mechanism `dutch`"),
+        (intends(r#"Do("run_auction(a, vickrey, [notise = 1], _)")"#), "did you mean `notice`?"),
+        (intends(r#"Do("bid_in(a, ada, truthfull, _)")"#), "did you mean `truthful`?"),
+        (intends("Pause(1)").replace("~stock", "~order"), "no effect can take away"),
+    ] {
+        let output = Folder::new().with("w.ron", &world).consa(&["check", "w.ron"]);
+        let found = (
+            output.status,
+            output.stderr.matches("warning:").count(),
+            output.stderr.contains(words),
+        );
+        assert_eq!(found, (0, 1, true), "{world}\n{}", output.stderr);
+    }
+}
+
+#[test]
+fn a_failed_expectation_shows_what_is_so() {
+    let world = r#"World(format: 1, domain: Tabletop(state: "at(cat, mat). at(dog, yard)."), measures: { "n": 2 }, cases: {
+        "value": (expect: ["measure(n, 1)"]), "part": (expect: ["at(cat, P), at(dog, P)"]),
+        "denial": (expect: ["~at(_, yard)"]), "sum": (expect: ["measure(n, N), N > 5"]) })"#;
+    let folder = Folder::new().with("w.ron", world);
+    for (case, words) in [
+        ("value", "what is so: measure(n,2)\n"),
+        ("part", "what is so: at(dog,yard)\n"),
+        ("denial", "what is so: at(dog,yard)\n"),
+        ("sum", "it fails at `2>5`"),
+    ] {
+        let output = folder.consa(&["test", "w.ron", "--case", case]);
+        assert!(
+            output.stdout.ends_with("0 passed, 1 failed\n") && output.stderr.contains(words),
+            "{}",
+            output.stderr
+        );
+    }
+}
+
+#[test]
 fn a_log_never_replaces_the_world() {
     let folder = Folder::new().with("w.ron", "World(format: 1)");
     assert_eq!(

@@ -266,3 +266,15 @@ fn answers_name_the_lost_order_the_grounds_the_deed_and_whoever_else_had_the_wor
         assert!(answer.contains(wanted), "{term}\n{answer}");
     }
 }
+
+#[test]
+fn a_teammate_that_does_not_answer_is_explained_when_asked_of_as_lost() {
+    let folder = Folder::new();
+    folder.ok(&["new", "crew"]);
+    folder.ok(&["run", "crew.ron", "--case", "lifter-lost", "--log", "log"]);
+    let answer = folder.why("finder", "lost(robot1)", &["--frame", "71"]);
+    assert!(
+        answer.contains("goes on without robot1") && !answer.contains("does not believe"),
+        "{answer}"
+    );
+}

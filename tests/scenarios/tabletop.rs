@@ -1,6 +1,9 @@
 //! The tabletop domain.
 
 use approx::assert_abs_diff_eq;
+use consa_engine::Truth;
+use consa_logic::{Bindings, Frame, term};
+use consa_mind::Logic;
 
 use crate::scene::Scene;
 
@@ -58,4 +61,29 @@ fn chances_come_out_at_their_rates() {
     {
         assert_abs_diff_eq!(run.measure(measure), expected, epsilon = 0.025);
     }
+}
+
+#[test]
+fn an_invariant_reads_the_count_of_messages_so_far() {
+    let fields = r#"agents: [(name: "a", believes: "p. q.", intends: [Seq([Do("inform(b, p)"), Do("inform(b, q)")])]), (name: "b")],
+        invariants: { "brief": r"\+ (measure(messages, M), M > 2)" }"#;
+    assert_eq!(Scene::new(fields).run().list("violated", "frame"), "3");
+}
+
+#[test]
+fn history_is_kept_only_if_a_goal_about_the_world_reads_it() {
+    let deeds = |measure: &str| {
+        let fields = r#"domain: Tabletop(actions: [(head: "go(_)")]), rules: "went(N) :- acted(_, go(N)).",
+            agents: [(name: "a", intends: [ForEach("between(1, 3, N)", Do("go(N)"))])]"#;
+        let scene = Scene::new(&format!(r#"{fields}, measures: {{ "n": "{measure}" }}"#));
+        let (world, mut episode) = (scene.world(), scene.episode());
+        (0..10).for_each(|_| episode.step().unwrap());
+        let goal = Logic { term: term!("went", 3), place: Default::default() };
+        episode
+            .world()
+            .resource::<Truth>()
+            .bind(&world, &goal, &mut Bindings::new(0), Frame(10))
+            .unwrap()
+    };
+    assert_eq!((deeds("count(went(_))"), deeds("0")), (true, false));
 }

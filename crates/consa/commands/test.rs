@@ -17,14 +17,24 @@ pub(crate) struct Test {
     /// Shipped worlds' names, or files' paths
     #[arg(required = true, value_name = "WORLD")]
     worlds: Vec<String>,
+    /// Run only this case
+    #[arg(long)]
+    case: Option<String>,
     #[command(flatten)]
     changes: Changes,
 }
 
 impl Test {
     pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
-        let worlds: Result<Vec<_>, _> =
-            self.worlds.iter().map(|world| self.changes.load_with_cases(world)).collect();
+        let load = |world: &String| match &self.case {
+            Some(case) => self
+                .changes
+                .load(world, Some(case))
+                .inspect(|it| remark(&it.warnings))
+                .map(|it| vec![it]),
+            None => self.changes.load_with_cases(world),
+        };
+        let worlds: Result<Vec<_>, _> = self.worlds.iter().map(load).collect();
         let (mut passed, mut failed) = (0, 0);
         for variant in worlds?.into_iter().flatten().map(Arc::new) {
             let complaints = variant

@@ -1,15 +1,17 @@
 //! One supervised kameo actor for each agent, to which its mind is lent for each turn.
 //!
 //! An actor owns nothing between turns. It is sent a lease whose `Drop` hands the mind back, so
-//! the mind survives whether the turn returns or panics.
+//! the mind survives whether the turn returns or panics. An agent has at most one lease at a time,
+//! so that comes by a tray of one place: the mailbox's queue would grow by 3 KB, and be read cold.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Poll, Waker};
 use std::time::Duration;
 
 use bevy_ecs::prelude::Resource;
-use kameo::actor::{Actor, ActorRef, Spawn};
+use kameo::actor::{Actor, ActorRef, Spawn, WeakActorRef};
 use kameo::error::Infallible;
-use kameo::mailbox;
+use kameo::mailbox::{self, MailboxReceiver, Signal};
 use kameo::message::{Context, Message};
 use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::Notify;
@@ -23,6 +25,7 @@ pub(crate) type Jobs = Vec<Box<Job>>;
 /// The actors of one episode.
 #[derive(Resource)]
 pub(crate) struct Actors {
+    trays: Arc<[Mutex<Tray>]>,
     agents: Arc<[ActorRef<AgentActor>]>,
     _supervisor: ActorRef<Supervisor>,
     home: Arc<Home>,
@@ -46,8 +49,20 @@ struct Lease {
     home: Arc<Home>,
 }
 
+#[derive(Default)]
+struct Tray {
+    /// With the reference that it is sent through. A restarted actor holds none to itself.
+    lease: Option<(Lease, ActorRef<AgentActor>)>,
+    /// The actor, while it waits.
+    waker: Option<Waker>,
+}
+
 #[derive(Clone)]
-struct AgentActor(Setup);
+struct AgentActor {
+    setup: Setup,
+    trays: Arc<[Mutex<Tray>]>,
+    place: usize,
+}
 
 struct Supervisor;
 
@@ -58,18 +73,27 @@ impl Actors {
             _ => Builder::new_multi_thread().worker_threads(threads).build(),
         }?;
         let runtime = OwnRuntime(Some(runtime));
+        let trays: Arc<[_]> = setup.agents.iter().map(|_| Mutex::default()).collect();
         let (supervisor, agents) = runtime.block_on(async {
             let supervisor = Supervisor::spawn_with_mailbox(Supervisor, mailbox::unbounded());
             let mut agents = Vec::with_capacity(setup.agents.len());
-            for _ in &setup.agents {
+            for place in 0..trays.len() {
+                let actor = AgentActor { setup: setup.clone(), trays: trays.clone(), place };
                 // kameo's own limit counts restarts by the wall clock. Faults are counted in turns instead.
-                let child = AgentActor::supervise(&supervisor, AgentActor(setup.clone()))
+                let child = AgentActor::supervise(&supervisor, actor)
                     .restart_limit(u32::MAX, Duration::ZERO);
                 agents.push(child.spawn_with_mailbox(mailbox::unbounded()).await);
             }
-            (supervisor, agents.into())
+            (supervisor, agents)
         });
-        Ok(Self { agents, _supervisor: supervisor, home: Arc::default(), runtime, threads })
+        Ok(Self {
+            trays,
+            agents: agents.into(),
+            _supervisor: supervisor,
+            home: Arc::default(),
+            runtime,
+            threads,
+        })
     }
 
     /// How many turns to lend out at once. On one thread, few enough to stay in the cache; on more,
@@ -81,8 +105,7 @@ impl Actors {
     /// Has each job's actor take its turn, and gives the jobs back in the agents' order.
     pub(crate) fn run(&mut self, jobs: &mut Jobs) {
         let home = &self.home;
-        *home.back.lock().unwrap_or_else(PoisonError::into_inner) =
-            (Vec::with_capacity(jobs.len()), jobs.len());
+        *lock(&home.back) = (Vec::with_capacity(jobs.len()), jobs.len());
         let share = jobs.len().div_ceil(self.threads.max(1));
         if share == 0 {
             return;
@@ -90,24 +113,32 @@ impl Actors {
         self.runtime.block_on(async {
             // An actor is woken on the thread that tells it, so each thread tells its own share.
             while self.threads > 1 && !jobs.is_empty() {
-                let (agents, home) = (self.agents.clone(), home.clone());
+                let (agents, trays, home) = (self.agents.clone(), self.trays.clone(), home.clone());
                 let mut jobs = jobs.split_off(jobs.len().saturating_sub(share));
-                tokio::spawn(async move { lend(&mut jobs, &agents, &home) });
+                tokio::spawn(async move { lend(&mut jobs, &agents, &trays, &home) });
             }
-            lend(jobs, &self.agents, home);
+            lend(jobs, &self.agents, &self.trays, home);
             home.all_back.notified().await;
         });
-        std::mem::swap(jobs, &mut home.back.lock().unwrap_or_else(PoisonError::into_inner).0);
+        std::mem::swap(jobs, &mut lock(&home.back).0);
         jobs.sort_unstable_by_key(|job| job.agent);
     }
 }
 
-fn lend(jobs: &mut Jobs, actors: &[ActorRef<AgentActor>], home: &Arc<Home>) {
+fn lend(jobs: &mut Jobs, agents: &[ActorRef<AgentActor>], trays: &[Mutex<Tray>], home: &Arc<Home>) {
     for job in jobs.drain(..) {
-        let actor = &actors[job.agent.index()];
-        // If the actor is gone the lease is dropped, and the turn counts as failed.
-        let _ = actor.tell(Lease { job: Some(job), home: home.clone() }).try_send();
+        let place = job.agent.index();
+        let mut tray = lock(&trays[place]);
+        tray.lease = Some((Lease { job: Some(job), home: home.clone() }, agents[place].clone()));
+        let waiting = tray.waker.take();
+        drop(tray);
+        waiting.into_iter().for_each(Waker::wake);
     }
+}
+
+/// No lock is held during a turn, so none is left half changed.
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl OwnRuntime {
@@ -130,7 +161,7 @@ impl Drop for OwnRuntime {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let (back, lent) = &mut *self.home.back.lock().unwrap_or_else(PoisonError::into_inner);
+        let (back, lent) = &mut *lock(&self.home.back);
         back.extend(self.job.take());
         if back.len() == *lent {
             self.home.all_back.notify_one();
@@ -143,7 +174,7 @@ impl Message<Lease> for AgentActor {
 
     async fn handle(&mut self, mut lease: Lease, _: &mut Context<Self, ()>) {
         if let Some(job) = &mut lease.job {
-            job.take_turn(&self.0);
+            job.take_turn(&self.setup);
         }
     }
 }
@@ -154,6 +185,32 @@ impl Actor for AgentActor {
 
     async fn on_start(actor: Self, _: ActorRef<Self>) -> Result<Self, Infallible> {
         Ok(actor)
+    }
+
+    /// The next lease, or else whatever kameo itself has to say.
+    async fn next(
+        &mut self,
+        _: WeakActorRef<Self>,
+        mailbox: &mut MailboxReceiver<Self>,
+    ) -> Result<Option<Signal<Self>>, Infallible> {
+        let lease = std::future::poll_fn(|context| {
+            let mut tray = lock(&self.trays[self.place]);
+            tray.lease.take().map(Poll::Ready).unwrap_or_else(|| {
+                tray.waker = Some(context.waker().clone());
+                Poll::Pending
+            })
+        });
+        Ok(tokio::select! {
+            biased;
+            (lease, actor_ref) = lease => Some(Signal::Message {
+                message: Box::new(lease),
+                actor_ref,
+                reply: None,
+                sent_within_actor: false,
+                message_name: "Lease",
+            }),
+            signal = mailbox.recv() => signal,
+        })
     }
 }
 

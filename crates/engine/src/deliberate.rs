@@ -174,6 +174,7 @@ pub(crate) fn carry_out(
         Effect::Probe(teammate) => outbox.probes.push(teammate),
         Effect::Start(ticket, action) => {
             log.write(name, What::Started { action: action.clone() });
+            skills.0.reserve_exact(1);
             skills.0.push(Skill { action, started: log.now, result: None, ticket });
         }
         Effect::Cancel(ticket) => {

@@ -236,8 +236,6 @@ impl Episode {
             .zip(record.counts)
             .map(|(name, count)| (Sym::new(name), count as f64))
             .collect();
-        truth.state(setup, &term!("~", term!("measure", Term::Var(0), Term::Var(1))));
-        common.iter().for_each(|&(name, value)| truth.state(setup, &term!("measure", name, value)));
         let own = setup.measures.iter().map(|(name, Quantity { value, given })| {
             let quantity = Quantity {
                 value: value.clone(),
@@ -284,7 +282,18 @@ impl Episode {
                 &setup.sources,
                 goal.place.clone(),
                 format!("expected `{text}`, which does not hold"),
-                &help,
+                &match truth.shortfall(setup, &goal.term, now) {
+                    Some((_, found)) if !found.is_empty() => {
+                        format!(
+                            "what is so: {}\n{help}",
+                            Vec::from_iter(found.iter().map(Term::to_string)).join(", ")
+                        )
+                    }
+                    Some((part, _)) if part != goal.term.canonical() => {
+                        format!("it fails at `{part}`\n{help}")
+                    }
+                    _ => help.clone(),
+                },
             )),
             Err(stop) => Some(Report::stopped(&setup.sources, &stop, " (an expectation)")),
         };

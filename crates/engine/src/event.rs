@@ -5,6 +5,7 @@ use consa_logic::{Belief, Frame, Sym, Term};
 use consa_mind::{JointId, Library, Note, Trace, Utterance};
 use serde::Serialize;
 use serde_json::{Map, Value};
+use strum::IntoStaticStr;
 
 use crate::Invariant;
 
@@ -30,8 +31,9 @@ pub struct Event {
 }
 
 /// The kinds of event. docs/log.md describes each kind and field.
-#[derive(Clone, Debug, PartialEq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, IntoStaticStr)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[expect(missing_docs, reason = "the fields are the log's, and are described with it")]
 pub enum What {
     Said {
@@ -82,7 +84,6 @@ pub enum What {
     Cancelled {
         action: Term,
     },
-
     Breached {
         role: Sym,
         constraint: Term,
@@ -103,6 +104,7 @@ pub enum What {
         about: Term,
     },
     #[serde(untagged)]
+    #[strum(transparent)]
     Mind(Note),
 }
 

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use consa_logic::Sym;
 use consa_mind::{AgentId, Input};
 
-use crate::components::Inbox;
+use crate::components::{Id, Inbox};
 use crate::load::{Blueprint, Report};
 use crate::network::Links;
 use crate::populate::{disembody, embody, furnish};
@@ -20,19 +20,19 @@ pub struct Guest {
 }
 
 impl Guest {
-    /// Puts the engine's resources into a host's world.
+    /// Puts the engine's resources into a host's world, in place of any earlier guest's and of its agents' minds.
     ///
     /// # Errors
     /// If the domain is not the host's, or the actors cannot be started.
     pub fn new(world: &mut World, blueprint: Arc<Blueprint>, seed: u64) -> Result<Self, String> {
         let setup = Setup(blueprint);
         if !setup.domain.is_hosted() {
-            return Err(format!(
-                "error: `{}` has bodies of its own\n  = help: a game's world needs `domain: Host(…)`",
-                setup.name
-            ));
+            return Err(format!("`{}` has bodies of its own", setup.name));
         }
         furnish(world, &setup, seed, 1).map_err(|error| error.to_string())?;
+        for entity in Vec::from_iter(world.query_filtered::<Entity, With<Id>>().iter(world)) {
+            disembody(&mut world.entity_mut(entity));
+        }
         world.resource_mut::<Hosted>().is_attended = true;
         Ok(Self { setup, schedule: frame::schedule() })
     }

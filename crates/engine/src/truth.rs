@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use bevy_ecs::prelude::{Mut, Resource, World};
 use consa_logic::{
     Belief, BeliefBase, Bindings, Change, Checkpoint, Frame, Key, Origin, Reasoner, Stop, Sym,
-    Term, sym, term,
+    Term, is_built_in, modal, sym, term,
 };
 use consa_mind::{Logic, Note, Outcome};
 
 use crate::load::Blueprint;
+use crate::record::{MEASURES, Record};
 use crate::{Agents, Beliefs, Event, Setup, What};
 
 /// The predicates that state what has happened. Each is kept only if the world reads it.
@@ -64,7 +65,7 @@ pub(crate) struct Tallies {
     pub(crate) times_achieved: BTreeMap<Term, u64>,
 }
 
-/// States what frames do not keep up to date: the domain's figures, the tallies, and what agents believe.
+/// States what frames do not keep up to date: the domain's figures, the tallies and counts, and what agents believe.
 pub(crate) fn survey(world: &mut World) {
     let setup = world.resource::<Setup>().clone();
     setup.domain.conclude(world);
@@ -82,7 +83,15 @@ pub(crate) fn survey(world: &mut World) {
             term!("~", times),
             term!("frames_in_breach", Term::Int(*frames_in_breach as i64)),
         ];
-        fresh.into_iter().chain(achieved).for_each(|fact| truth.state_if_read(&setup, &fact));
+        let counts = MEASURES.iter().zip(world.resource::<Record>().counts);
+        let counts = counts.map(|(name, count)| term!("measure", Sym::new(name), count as f64));
+        let counts =
+            [term!("~", term!("measure", Term::Var(0), Term::Var(1)))].into_iter().chain(counts);
+        fresh
+            .into_iter()
+            .chain(achieved)
+            .chain(counts)
+            .for_each(|fact| truth.state_if_read(&setup, &fact));
     });
     if !setup.library.read.contains(&Key::new(sym!("believes"), 2)) {
         return;
@@ -163,6 +172,41 @@ impl Truth {
     ) -> Result<bool, Stop> {
         Logic { term: closed(&goal.term), place: goal.place.clone() }
             .bind(self.reasoner(setup, now), env)
+    }
+
+    /// The first part of a goal that fails, with what is so in its place.
+    pub(crate) fn shortfall(
+        &self,
+        setup: &Blueprint,
+        goal: &Term,
+        now: Frame,
+    ) -> Option<(Term, Vec<Term>)> {
+        let (reasoner, mut env) = (self.reasoner(setup, now), Bindings::new(goal.variables()));
+        let (goal, parts) = (closed(goal), goal.operands(sym!(",")).len());
+        let conjuncts = goal.operands(sym!(","));
+        let so_far = |count| modal::conjoin(conjuncts[..count].iter().copied().cloned());
+        let failing = (0..parts).find(|&part| reasoner.holds(&so_far(part + 1)) == Ok(false))?;
+        let before = so_far(failing);
+        env.unify_foreign(&before, &reasoner.best(&before, &before).ok()??.instance);
+        let part = env.resolve(conjuncts[failing]);
+        let instances = |pattern: Term| {
+            let answers =
+                reasoner.all(&pattern, &pattern).ok().filter(|found| !found.is_empty())?;
+            Some(answers.into_iter().take(5).map(|answer| answer.instance).collect())
+        };
+        let found = match (part.split(sym!("\\+")), Key::of(&part)) {
+            (Some([unwanted]), _) => instances(unwanted.clone()),
+            // Ever more of its last arguments are left open.
+            (_, Some(key)) if !is_built_in(key) => (0..key.arity).rev().find_map(|kept| {
+                let open = (kept..key.arity).map(|n| Term::Var(part.variables() + n));
+                instances(Term::new(
+                    key.name,
+                    part.args()[..kept as usize].iter().cloned().chain(open),
+                ))
+            }),
+            _ => None,
+        };
+        Some((part.canonical(), found.unwrap_or_default()))
     }
 
     /// Adds an event to the history.

@@ -251,7 +251,13 @@ impl<'a> Parser<'a> {
             && !name.as_str().starts_with(char::is_alphabetic)
             && !follows.starts_with('(')
         {
-            return Err(self.unexpected("a term", "this operator needs a term on each side"));
+            let is_comment = name.as_str() == "//";
+            let help = if is_comment {
+                "in logic, a comment starts with `%`"
+            } else {
+                "this operator needs a term on each side"
+            };
+            return Err(self.unexpected("a term", help));
         }
         self.advance()?;
         let mut args = Vec::new();

@@ -1,6 +1,6 @@
 //! The lasting state of a mind, apart from its beliefs.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use consa_logic::{Frame, Sym, Term, Topics};
@@ -20,7 +20,9 @@ pub struct Commitments {
     /// Its joint commitments, and those that it has heard of but not yet come to.
     pub(crate) joints: Vec<Joint>,
     /// Its last word on recently ended joint commitments, for teammates who are behind.
-    pub(crate) ended: VecDeque<(JointId, Arc<Page>)>,
+    pub(crate) ended: Vec<(JointId, Box<Page>)>,
+    /// Whether that list has grown in this turn.
+    pub(crate) has_ended_more: bool,
     /// The teammates that it takes to be lost, in order.
     pub(crate) absent: Vec<AgentId>,
     /// Those of them whose loss it has not yet announced as a leader.
@@ -46,6 +48,8 @@ pub struct Checkpoint(Commitments, usize);
 /// How many ended joint commitments an agent can still answer for. A teammate who is further
 /// behind is brought up to date by the ledgers of the plans above them.
 const REMEMBERED: usize = 64;
+/// How many of those may be rounds of one loop.
+const ROUNDS_REMEMBERED: usize = 3;
 
 /// Stacks are walked in two groups, so that a quick private reflex does not pay for going through
 /// every team plan, nor a team's talk for the reflexes.
@@ -88,7 +92,8 @@ impl Default for Commitments {
             stacks: Vec::new(),
             memos: Memos::default(),
             joints: Vec::new(),
-            ended: VecDeque::new(),
+            ended: Vec::new(),
+            has_ended_more: false,
             absent: Vec::new(),
             untold: Vec::new(),
             quarrels: BTreeMap::new(),
@@ -114,6 +119,7 @@ impl Commitments {
     pub fn intend_jointly(&mut self, team: Sym, members: Arc<[AgentId]>, plan: PlanId, head: Term) {
         let id = JointId(mix(team.fingerprint(), head.fingerprint()));
         self.add_joint(Joint::new(Page::new(id, None, plan, head, members), Frame(0)));
+        self.stacks.reserve_exact(1);
         self.stacks.push(Stack::Joint(id));
         self.wake_at = Frame(0);
     }
@@ -141,6 +147,19 @@ impl Commitments {
     /// Lets go of what would have undone the last turn.
     pub fn commit(&mut self) {
         self.memos.commit();
+        if !std::mem::take(&mut self.has_ended_more) {
+            return;
+        }
+        if let Some((_, last)) =
+            self.ended.last().filter(|(_, last)| last.parent.is_some() && !last.invited)
+        {
+            let is_round = |&place: &usize| {
+                (self.ended[place].1.parent, &self.ended[place].1.head) == (last.parent, &last.head)
+            };
+            if let Some(old) = (0..self.ended.len()).rev().filter(is_round).nth(ROUNDS_REMEMBERED) {
+                self.ended.remove(old);
+            }
+        }
         self.ended.drain(..self.ended.len().saturating_sub(REMEMBERED));
     }
 

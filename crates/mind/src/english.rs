@@ -5,6 +5,9 @@ use consa_logic::{Bindings, Sym, Term, deep, sym};
 use crate::act::{matches, particularity};
 use crate::{Library, Utterance};
 
+/// How many items of news a sentence spells out. A large team's losses would fill a page.
+const MAX_ASIDES: usize = 16;
+
 /// Text with holes: each piece is some words, then perhaps a variable to put into English.
 #[derive(Clone, Debug, Default)]
 pub struct Template(pub Vec<(String, Option<Term>)>);
@@ -26,7 +29,9 @@ impl Library {
         let act = &self.acts[utterance.act];
         let mut env = act.bindings(speaker);
         env.unify_foreign(&act.head, &utterance.call);
-        let asides = utterance.asides.iter().map(|aside| format!("{}.", self.english(aside)));
+        let (shown, rest) = utterance.asides.split_at(utterance.asides.len().min(MAX_ASIDES));
+        let asides = shown.iter().map(|aside| format!("{}.", self.english(aside)));
+        let asides = asides.chain((!rest.is_empty()).then(|| format!("And {} more.", rest.len())));
         let said = self
             .phrase(&utterance.call, Some(speaker))
             .unwrap_or_else(|| self.fill(&act.says, &env));

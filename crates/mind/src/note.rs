@@ -2,6 +2,7 @@
 
 use consa_logic::{Strength, Sym, Term};
 use serde::Serialize;
+use strum::IntoStaticStr;
 
 use crate::{Appraisal, JointId, Weighing};
 
@@ -29,8 +30,9 @@ impl Outcome {
 }
 
 /// Something that happened in a mind. docs/log.md describes each kind and field.
-#[derive(Clone, Debug, PartialEq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, IntoStaticStr)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 #[expect(missing_docs, reason = "the fields are the log's, and are described with it")]
 pub enum Note {
     /// It took on a team plan.

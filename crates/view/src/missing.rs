@@ -114,6 +114,16 @@ impl Question<'_, '_> {
             return self.note(format!("finds that `{goal}` does not hold"), goal, Vec::new());
         };
         let mut causes = self.near_misses(goal);
+        // Both read as "is lost", and a teammate that does not answer is only the second.
+        if let Some([teammate]) = goal.split(sym!("lost"))
+            && let Some(proof) = self.proof(&term!("absent", teammate))
+        {
+            return self.note(
+                format!("has not been shown `{goal}`, but goes on without {teammate}"),
+                goal,
+                vec![proof],
+            );
+        }
         for rule in library.program.rules(key).iter().filter(|_| depth > 0) {
             let mut env = Bindings::new(rule.names.len() as u32);
             if env.unify_foreign(&rule.head, goal) {

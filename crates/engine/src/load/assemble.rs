@@ -8,6 +8,7 @@ use consa_mind::{Callee, Faculty, Library, Logic, Quantity};
 
 use super::file::WorldFile;
 use super::gather::{Gathering, built_in};
+use super::loader::Reader;
 use super::people::{People, given};
 use super::text::Entries;
 use super::{
@@ -15,44 +16,7 @@ use super::{
     suggest,
 };
 use crate::record::MEASURES;
-use crate::{Domain, DomainKind, script, settings, truth};
-
-/// The predicates that the engine states in agents' beliefs, or gives to all.
-const ENGINE_PREDICATES: [(&str, u32); 33] = [
-    ("actor", 2),
-    ("refused", 3),
-    ("done", 2),
-    ("agent", 1),
-    ("numbered", 3),
-    ("in_team", 2),
-    ("unreachable", 1),
-    ("jammed", 1),
-    ("breach", 3),
-    ("conflict", 2),
-    ("apart", 1),
-    ("apart", 3),
-    ("clear_of", 1),
-    ("fulfilled", 3),
-    ("busy", 1),
-    ("holds", 2),
-    ("leads", 2),
-    ("jpg", 1),
-    ("pgoal", 1),
-    ("pwag", 2),
-    ("can_fill", 3),
-    ("out_of_range", 1),
-    ("auction", 2),
-    ("terms", 3),
-    ("status", 3),
-    ("registered", 2),
-    ("bid", 5),
-    ("offered", 3),
-    ("result", 2),
-    ("round_trip", 1),
-    ("minuted", 2),
-    ("formed", 4),
-    ("unformed", 2),
-];
+use crate::{Domain, DomainKind, script, settings};
 
 const DEFAULT_FRAMES: u32 = 10_000;
 
@@ -72,14 +36,13 @@ pub(crate) fn assemble(
     let lineage = cases::lineage(request, &files, loader)?;
     let case = lineage.last();
     let (pairs, changes) = params::resolve(catalog, request, &files, &lineage, loader);
-    ENGINE_PREDICATES
-        .iter()
-        .chain(&truth::HISTORY)
-        .for_each(|&(name, arity)| loader.define(name, arity));
 
     let mut people = People::of(&files, loader);
     let mut library = Library { roster: std::mem::take(&mut people.roster), ..Library::default() };
-    let domain = (kind.load)(section.as_ref(), &library.roster, loader)?;
+    let domain = loader.for_reader(Reader::World, |loader| {
+        (kind.load)(section.as_ref(), &library.roster, loader)
+    })?;
+    loader.reader = Reader::Mind;
     declare_actions(&*domain, section.as_ref(), &mut library, loader);
     files.iter().for_each(|file| speech::compile(file, &mut library, loader));
     plans::compile(&files, &mut library, loader);
@@ -89,6 +52,7 @@ pub(crate) fn assemble(
     let chosen = settings::resolve(&pairs, &teams, library.roster.names().len(), loader);
     let agents = recruits(&mut people, chosen.agents, &mut library, loader);
 
+    loader.reader = Reader::World;
     let events =
         files.iter().map(|file| &file.events).chain(lineage.iter().map(|case| &case.events));
     let script = events
@@ -111,13 +75,16 @@ pub(crate) fn assemble(
         .find_map(|file| file.frames.as_ref())
         .map_or(DEFAULT_FRAMES, |frames| loader.whole(frames, 1..=u32::MAX - 1));
     let (measures, draws) = (measures(&files, loader), draws(&files, loader));
+    loader.reader = Reader::Anyone;
     people.given.extend(domain.given().into_iter().map(given));
     library.program = program(&files, people.given, loader)?;
     library.absence = library.program.topics(&term!("absent", Term::Var(0)));
-    library.read = loader.reads.iter().map(|(key, _)| *key).collect();
+    library.read = loader.reads.iter().map(|read| read.key).collect();
     library.speaks_of_always = loader.has_met_always;
-    loader.warn_of_undefined();
-    loader.warn_of_unknown_roles(&library);
+    loader.warn_of_undefined(library.roster.names());
+    loader.warn_of_unknown_names(&library, &Vec::from_iter(measures.iter().map(|&(name, _)| name)));
+    loader.warn_of_fixed_facts(&library.program);
+    loader.warn_of_bad_auctions(&library);
     if loader.has_errors() {
         return None;
     }
@@ -127,9 +94,9 @@ pub(crate) fn assemble(
             text.value.split_whitespace().collect::<Vec<_>>().join(" ")
         })
     };
-    let history = truth::HISTORY.iter().map(|&(name, arity)| Key::new(Sym::new(name), arity));
     Some(Blueprint {
-        history: history.filter(|key| library.read.contains(key)).map(|key| key.name).collect(),
+        history: loader.history(&library.program),
+        vocabulary: loader.vocabulary().into_iter().chain(library.read.iter().copied()).collect(),
         name: Path::new(&request.world)
             .file_stem()
             .map_or_else(String::new, |stem| stem.to_string_lossy().into_owned()),
@@ -272,6 +239,7 @@ fn recruits(
             members.iter().for_each(|member| agents[member.index()].teams.push(standing.clone()));
         }
     }
+    agents.iter_mut().for_each(|agent| agent.teams.shrink_to_fit());
     agents
 }
 

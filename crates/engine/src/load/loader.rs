@@ -7,8 +7,8 @@ use consa_logic::{
     Clause, Key, Parsed, Place, Sym, Term, Variables, for_each_call, is_built_in, modal,
     parse_clauses, parse_term, sym, term,
 };
-use consa_mind::{Library, Logic, Step, variable};
-use rustc_hash::FxHashSet;
+use consa_mind::{Logic, variable};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::text::Entries;
 use super::{Diagnostic, Report, Sources, Text, suggest};
@@ -20,18 +20,42 @@ pub struct Loader {
     pub(crate) sources: Sources,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) params: Vec<(Sym, Term, String)>,
-    /// Each predicate that a goal reads, and where.
-    pub(crate) reads: Vec<(Key, Place)>,
-    /// Each role that a goal about history names, and where.
-    pub(crate) roles_named: Vec<(Sym, Place)>,
-    /// The predicates that something may come to state.
+    /// Each literal that a goal reads.
+    pub(crate) reads: Vec<Read>,
+    /// Who reads the goals that are being compiled.
+    pub(crate) reader: Reader,
+    /// The predicates that something in the world or its domain may come to state.
     pub(crate) defined: FxHashSet<Key>,
+    /// The predicates of the domain's own state, each with whether some sense reports it.
+    pub(crate) state: FxHashMap<Key, bool>,
+    /// Each predicate that an effect takes away, and where.
+    pub(crate) removals: Vec<(Key, Place)>,
     /// The sources that come with the engine, whose goals may read what no world defines.
     pub(crate) trusted: Vec<u32>,
     /// Whether the text is outside any world, so that `param(Name)` is an ordinary term.
     pub(crate) is_bare: bool,
     /// Whether any text has used `always`.
     pub(crate) has_met_always: bool,
+}
+
+/// A literal that a goal looks up.
+pub(crate) struct Read {
+    pub(crate) literal: Term,
+    pub(crate) key: Key,
+    pub(crate) place: Place,
+    pub(crate) by: Reader,
+}
+
+/// Whose facts a goal is asked of.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Reader {
+    /// It is in a rule, which serves whoever calls it.
+    #[default]
+    Anyone,
+    /// An agent's beliefs.
+    Mind,
+    /// The ground truth.
+    World,
 }
 
 /// A scope that has the variables which every plan, action and act has.
@@ -188,6 +212,18 @@ impl Loader {
         fact
     }
 
+    /// Compiles goals that are for this reader.
+    pub(crate) fn for_reader<T>(
+        &mut self,
+        reader: Reader,
+        compile: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = std::mem::replace(&mut self.reader, reader);
+        let compiled = compile(self);
+        self.reader = outer;
+        compiled
+    }
+
     /// Declares that sensors or the engine state the predicate `name/arity`.
     pub fn define(&mut self, name: &str, arity: u32) {
         self.defined.insert(Key::new(Sym::new(name), arity));
@@ -212,22 +248,14 @@ impl Loader {
     }
 
     pub(super) fn note_reads(&mut self, text: &Text, parsed: &Parsed, goal: &Term) {
-        for_each_call(goal, &mut |literal, _| {
-            let is_about_role = [(sym!("took"), 2), (sym!("repaired"), 1), (sym!("recruited"), 2)]
-                .map(|(name, arity)| Some(Key::new(name, arity)))
-                .contains(&Key::of(literal));
-            if let Some(role) =
-                literal.args().last().and_then(Term::as_atom).filter(|_| is_about_role)
-            {
-                self.roles_named.push((role, self.place_within(text, parsed.span_of(role, 0))));
-            }
-        });
         for_each_call(goal, &mut |literal, _| match Key::of(literal) {
             Some(key) if is_built_in(key) => {}
-            Some(key) => self.reads.push((
-                key.positive(),
-                self.place_within(text, parsed.span_of(key.name, key.arity as usize)),
-            )),
+            Some(key) => self.reads.push(Read {
+                literal: literal.clone(),
+                key: key.positive(),
+                place: self.place_within(text, parsed.span_of(key.name, key.arity as usize)),
+                by: self.reader,
+            }),
             None if literal.as_f64().is_some() => self.error_at(
                 self.place_within(text, parsed.span.clone()),
                 format!("`{literal}` is not a goal"),
@@ -261,50 +289,5 @@ impl Loader {
             }
         }
         clauses
-    }
-
-    /// Warns of each role that a goal names and no plan has.
-    pub(crate) fn warn_of_unknown_roles(&mut self, library: &Library) {
-        let names = library.nodes.iter().filter_map(|node| match &node.step {
-            Step::Role(role) => role.title().map(|_| &role.name),
-            _ => None,
-        });
-        // A role that is named by a variable may turn out to be any.
-        let is_open = names.clone().any(|name| name.name().is_none());
-        let known: Vec<Sym> = names.filter_map(Term::name).collect();
-        for (role, place) in std::mem::take(&mut self.roles_named) {
-            if !is_open && !known.contains(&role) {
-                let help = suggest(role.as_str(), known.iter().map(|name| name.as_str()), "roles");
-                self.warn(place, format!("no plan has a role `{role}`"), help);
-            }
-        }
-    }
-
-    /// Warns of each goal that nothing could ever answer.
-    pub(crate) fn warn_of_undefined(&mut self) {
-        let mut warned = FxHashSet::default();
-        for (key, place) in std::mem::take(&mut self.reads) {
-            if self.defined.contains(&key)
-                || self.trusted.contains(&place.source)
-                || warned.len() > 100
-                || !warned.insert(key)
-            {
-                continue;
-            }
-            let nearest = suggest(&key.to_string(), self.defined.iter().map(Key::to_string), "");
-            let help = match key.name.as_str() {
-                "setof" | "bagof" => "write `findall/3`, or `aggregate_all(set(X), Goal, Set)`",
-                "memberchk" => "write `once(member(X, List))`",
-                "maplist" | "call" => {
-                    "a goal takes no further arguments: write `forall/2` or `findall/3`"
-                }
-                "write" | "print" | "format" | "nl" | "assert" | "assertz" | "retract" => {
-                    "rules have no side effects"
-                }
-                _ if nearest.starts_with("did you") => &nearest,
-                _ => "add a fact, rule, effect or sense for it",
-            };
-            self.warn(place, format!("nothing defines `{key}`"), help);
-        }
     }
 }

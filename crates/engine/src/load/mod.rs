@@ -5,6 +5,7 @@ mod cases;
 mod diagnostic;
 mod file;
 mod gather;
+mod lint;
 mod loader;
 mod numbers;
 mod params;
@@ -21,8 +22,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use consa_logic::{Belief, Sym, Term};
+use consa_logic::{Belief, Key, Sym, Term, sym};
 use consa_mind::{AgentId, Conduct, Library, Logic, PlanId, Quantity};
+use rustc_hash::FxHashSet;
 
 pub use diagnostic::{Diagnostic, Report, suggest};
 pub use loader::{Loader, plan_variables};
@@ -100,6 +102,8 @@ pub struct Blueprint {
     pub(crate) settings: Vec<(String, Term)>,
     /// The names of the predicates of history that the world reads.
     pub(crate) history: Vec<Sym>,
+    /// Every predicate that the world defines or reads.
+    vocabulary: FxHashSet<Key>,
     /// The most turns in a frame, or 0 for any number.
     pub(crate) turns: u32,
     pub(crate) invariants: Vec<(Sym, Logic)>,
@@ -149,6 +153,34 @@ impl Blueprint {
     /// An agent's settings, as its mind has them.
     pub fn conduct(&self, agent: AgentId) -> &Conduct {
         &self.agents[agent.index()].settings.conduct
+    }
+
+    /// Checks that a fact which a host has an agent perceive is one that the world knows.
+    ///
+    /// # Errors
+    /// What is wrong, and a remedy.
+    pub fn check_percept(&self, fact: &Term, may_be_open: bool) -> Result<(), (String, String)> {
+        for literal in fact.operands(sym!(",")) {
+            let key = Key::of(literal).map(Key::positive);
+            if key
+                .is_none_or(|key| !self.vocabulary.contains(&key) && !consa_logic::is_built_in(key))
+            {
+                let name = key.map_or_else(|| literal.to_string(), |key| key.to_string());
+                let nearest = suggest(&name, self.vocabulary.iter().map(Key::to_string), "");
+                let help = if nearest.starts_with("did you") {
+                    nearest
+                } else {
+                    "declare it in the domain's `percepts`".to_owned()
+                };
+                return Err((format!("the world has no predicate `{name}`"), help));
+            } else if !may_be_open && !literal.is_ground() {
+                return Err((
+                    "it has a variable".to_owned(),
+                    "names start with a small letter, or stand in quotes".to_owned(),
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// Whether two agents have a standing team in common, or neither has any.

@@ -61,7 +61,7 @@ pub fn question_of(name: &str, text: &str, goal: &str) -> Result<Question, Repor
     if loader.has_errors() {
         return Err(loader.report());
     }
-    loader.warn_of_undefined();
+    loader.warn_of_undefined(&[]);
     let (numbers, variables): (Vec<u32>, Vec<String>) =
         (0..).zip(variables.0).filter(|(_, name)| !name.starts_with('_')).unzip();
     let template = Term::new(consa_logic::sym!("answer"), numbers.into_iter().map(Term::Var));

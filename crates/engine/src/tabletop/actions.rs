@@ -67,12 +67,15 @@ impl Law {
             ));
         }
         for effect in effects.iter().flat_map(|(_, effects)| effects) {
-            let added = effect
+            let (removed, added): (Vec<_>, Vec<_>) = effect
                 .term
                 .operands(sym!(","))
                 .into_iter()
-                .filter(|literal| literal.name() != Some(sym!("~")));
-            if let Some(loose) = added.map(Term::variables).find(|&count| count > bound) {
+                .partition(|literal| literal.name() == Some(sym!("~")));
+            let removed = removed.into_iter().filter_map(Key::of);
+            loader.removals.extend(removed.map(|key| (key.positive(), effect.place.clone())));
+            if let Some(loose) = added.into_iter().map(Term::variables).find(|&count| count > bound)
+            {
                 let (name, known) =
                     (&variables.0[loose as usize - 1], &variables.0[..bound as usize]);
                 loader.error_at(

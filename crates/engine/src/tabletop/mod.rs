@@ -39,9 +39,14 @@ struct Table {
 fn load(section: Option<&Text>, _: &Roster, loader: &mut Loader) -> Option<Box<dyn Domain>> {
     let file: TabletopFile =
         section.map_or(Some(TabletopFile::default()), |section| loader.section(section))?;
+    // That something is so does not make it known to any agent.
+    let known = std::mem::take(&mut loader.defined);
     let state =
         file.state.iter().flat_map(|text| facts(text, loader)).flat_map(|clause| beliefs(&clause));
     let state = state.map(|belief| belief.fact).collect();
+    loader
+        .state
+        .extend(std::mem::replace(&mut loader.defined, known).into_iter().map(|key| (key, false)));
     let laws = file.actions.iter().map(|action| Law::compile(action, loader)).collect();
     let sensors = file.senses.iter().map(|sense| Sensor::compile(sense, loader)).collect();
     Some(Box::new(Tabletop(Arc::new(Table { state, laws, sensors }))))
@@ -61,8 +66,10 @@ impl Domain for Tabletop {
     fn install(&self, world: &mut World, schedule: &mut Schedule) {
         let setup = world.resource::<Setup>().clone();
         self.0.state.iter().for_each(|fact| world.resource_mut::<Truth>().state(&setup, fact));
-        for entity in world.resource::<Agents>().entities.clone() {
-            world.entity_mut(entity).insert(Sight::default());
+        if !self.0.sensors.is_empty() {
+            for entity in world.resource::<Agents>().entities.clone() {
+                world.entity_mut(entity).insert(Sight::default());
+            }
         }
         world.insert_resource(self.clone());
         world.insert_resource(senses::InView::of(&self.0.sensors, &setup));

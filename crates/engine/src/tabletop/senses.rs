@@ -41,6 +41,8 @@ pub(super) struct Sensor {
 
 /// What an agent has in view.
 #[derive(Component, Default)]
+// Added to a table, it would leave a whole empty one behind.
+#[component(storage = "SparseSet")]
 pub(super) struct Sight {
     /// For each fact: how it stood when it was noticed, and the reading that was made of it.
     readings: BTreeMap<Term, (Standing, Belief)>,
@@ -97,9 +99,11 @@ impl Sensor {
             loader.goal(&file.fact, &mut variables),
             loader.condition(file.when.as_ref(), &mut variables),
         );
-        if consa_logic::Key::of(&fact.term)
-            .is_none_or(|key| key.negative || consa_logic::is_built_in(key))
-        {
+        let key = consa_logic::Key::of(&fact.term);
+        if let Some(is_sensed) = key.and_then(|key| loader.state.get_mut(&key)) {
+            *is_sensed = true;
+        }
+        if key.is_none_or(|key| key.negative || consa_logic::is_built_in(key)) {
             loader.error(
                 &file.fact,
                 "a sense reports one predicate",

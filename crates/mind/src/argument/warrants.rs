@@ -55,7 +55,13 @@ impl Turn<'_> {
         Some(Argument::chain(
             self.me,
             &facts,
-            joint.assumed.iter().map(|(_, datum)| datum.strength).min().unwrap_or(Strength::High),
+            joint
+                .rare()
+                .assumed
+                .iter()
+                .map(|(_, datum)| datum.strength)
+                .min()
+                .unwrap_or(Strength::High),
         ))
     }
 
@@ -116,7 +122,7 @@ impl Turn<'_> {
     /// Withdraws the assumptions on which a holder was counted as done, if it has denied that.
     pub(crate) fn drop_denied_assumptions(&mut self, id: JointId) -> Result<(), Stop> {
         let plan = self.joint(id).page.head.clone();
-        for (holder, datum) in std::mem::take(&mut self.joint_mut(id).assumed) {
+        for (holder, datum) in std::mem::take(&mut self.joint_mut(id).rare_mut().assumed) {
             if datum.strength < Strength::High
                 && self.reasoner().holds(&term!(
                     "~",

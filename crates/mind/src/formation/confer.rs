@@ -8,7 +8,7 @@ use consa_logic::{Bindings, Stop, Term, sym, term};
 use super::minute::{Entry, Mark, Minute};
 use crate::act::inform;
 use crate::scope::{Scope, mix, part};
-use crate::team::{Joint, JointId, Move, Stamp};
+use crate::team::{JointId, Move, Stamp};
 use crate::turn::Turn;
 use crate::walk::Status;
 use crate::{AgentId, Note, Outcome};
@@ -40,8 +40,9 @@ impl Turn<'_> {
         self.note_knowledge(id, &minute, None);
         // Nobody can hold a later minute than the blank one of the first initiator's.
         let is_opening = sitting.0.0 == 0 && sitting.1.term == 0;
-        let is_unspoken =
-            self.joint_mut(id).clerk.spoken_of.replace(sitting) != Some(sitting) && !is_opening;
+        let is_unspoken = self.joint_mut(id).rare_mut().clerk.spoken_of.replace(sitting)
+            != Some(sitting)
+            && !is_opening;
         if !self.leads(id) {
             self.agenda.survey.waiting = true;
             if is_unspoken {
@@ -51,7 +52,7 @@ impl Turn<'_> {
         }
         let key =
             mix(mix(key, sitting.0.0.into()), mix(sitting.0.1.term.into(), sitting.1.term.into()));
-        let Joint { page, clerk, .. } = self.joint(id);
+        let (page, clerk) = (&self.joint(id).page, &self.joint(id).rare().clerk);
         let has_replied = |member: &AgentId| {
             clerk.acknowledged.get(member).is_some_and(|reply| reply.0 == sitting)
         };
@@ -159,7 +160,7 @@ impl Turn<'_> {
         job: &Term,
         knowers: &[AgentId],
     ) -> Result<Option<AgentId>, Stop> {
-        let (own, replies) = (self.candidacy(job)?, &self.joint(id).clerk.acknowledged);
+        let (own, replies) = (self.candidacy(job)?, &self.joint(id).rare().clerk.acknowledged);
         let bid = |&member: &AgentId| {
             Some((if member == self.me { own } else { replies[&member].1 }?, member))
         };
@@ -205,8 +206,10 @@ impl Turn<'_> {
     /// Logs how deeply the member knows each settled fact to be known: as the minute says, or one
     /// deeper if it is the initiator and the `knowers` have acknowledged the minute.
     fn note_knowledge(&mut self, id: JointId, minute: &Minute, knowers: Option<&[AgentId]>) {
-        let (noted, now) =
-            (&mut self.joint_mut(id).clerk.noted, Some((minute.mark, knowers.is_some())));
+        let (noted, now) = (
+            &mut self.joint_mut(id).rare_mut().clerk.noted,
+            Some((minute.mark, knowers.is_some())),
+        );
         if *noted >= now {
             return;
         }

@@ -258,7 +258,7 @@ impl Turn<'_> {
             .position(|joint| joint.page.id == id)
             .expect("it is on record");
         let joint = self.state.joints.remove(position);
-        for offer in &joint.offers {
+        for offer in &joint.rare().offers {
             self.beliefs.withdraw(&self.library.program, offer, |belief| belief.source().is_some());
         }
         if joint.knows_roles {
@@ -286,7 +286,8 @@ impl Turn<'_> {
         } else {
             page.ledger.as_told_by(self.me)
         };
-        self.state.ended.push_back((page.id, Arc::new(Page { ledger, ..page })));
+        self.state.ended.push((page.id, Box::new(Page { ledger, ..page })));
+        self.state.has_ended_more = true;
     }
 
     /// Gives up the joint commitments that this pass did not come to.

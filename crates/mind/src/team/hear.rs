@@ -87,7 +87,7 @@ impl Turn<'_> {
         let has_replied = match step {
             Move::Agree(grounds) => {
                 joint.agreed.add(from);
-                joint.offers.extend(grounds.iter().map(|belief| belief.fact.clone()));
+                grounds.iter().for_each(|belief| joint.rare_mut().offers.push(belief.fact.clone()));
                 grounds.iter().for_each(|belief| self.believe(belief.clone()));
                 is_proposing
             }
@@ -99,7 +99,7 @@ impl Turn<'_> {
                     term!("jointly", &self.joint(subject).page.head),
                     reason
                 );
-                self.joint_mut(subject).refusal = Some(refusal);
+                self.joint_mut(subject).rare_mut().refusal = Some(refusal);
                 is_proposing
             }
             Move::Propose | Move::Ask { .. }
@@ -115,11 +115,11 @@ impl Turn<'_> {
                 false
             }
             Move::Minute { again: true } => {
-                joint.clerk.spoken_of = None;
+                joint.rare_mut().clerk.spoken_of = None;
                 false
             }
             &Move::Acknowledge(sitting, bid) => {
-                joint.clerk.acknowledged.insert(from, (sitting, bid));
+                joint.rare_mut().clerk.acknowledged.insert(from, (sitting, bid));
                 false
             }
             Move::End if is_only_hearer => {

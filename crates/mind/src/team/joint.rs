@@ -1,6 +1,6 @@
 //! One member's side of a joint commitment: its page, and what it owes and awaits.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use consa_logic::{Belief, Bindings, Frame, Term};
 
@@ -33,18 +33,11 @@ pub(crate) struct Joint {
     pub(crate) committed: bool,
     /// Its own commitment to make the start or the end mutually believed.
     pub(crate) telling: Option<Telling>,
-    /// As leader: who agreed, on what grounds, and the last reason given for refusing.
+    /// As leader: who agreed.
     pub(crate) agreed: Group,
-    pub(crate) offers: Vec<Term>,
-    pub(crate) refusal: Option<Term>,
+    pub(super) rare: Option<Box<Rare>>,
     /// Whether this is a sub-team that the parent plan is about to bring back up to strength.
     pub(crate) short_handed: bool,
-    /// As leader: the repair under way, and of which role in which round.
-    pub(crate) repair: Option<(JointId, NodeId, Rounds)>,
-    /// As leader: the role, in its round, that no member could fill, and so is offered to outsiders.
-    pub(crate) recruiting: Option<(NodeId, Rounds)>,
-    /// If it is the forming of a team: who has acknowledged what.
-    pub(crate) clerk: Clerk,
     /// The steps that the team was at after the last pass.
     pub(crate) frontier: Vec<u64>,
     /// As leader: who has yet to learn of changes to the ledger.
@@ -60,8 +53,6 @@ pub(crate) struct Joint {
     pub(crate) unconfirmed: Option<(Box<Owed>, bool)>,
     /// Whether it keeps its own belief against the grounds for the end.
     pub(crate) dissents: bool,
-    /// As leader: the beliefs on which it took holders' parts as done.
-    pub(crate) assumed: Vec<(AgentId, Belief)>,
     /// Whether it holds beliefs about the plan's role structure.
     pub(crate) knows_roles: bool,
     /// For its account of itself: the reason that it took the plan up, the last message that moved
@@ -69,6 +60,22 @@ pub(crate) struct Joint {
     pub(crate) origin: Option<ReasonId>,
     pub(crate) news_from: Option<ReasonId>,
     pub(crate) motive: Option<ReasonId>,
+}
+
+/// What few joint commitments ever need. It is kept apart, since each turn copies the rest.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rare {
+    /// As leader: the grounds on which members agreed, and the last reason given for refusing.
+    pub(crate) offers: Vec<Term>,
+    pub(crate) refusal: Option<Term>,
+    /// As leader: the repair under way, and of which role in which round.
+    pub(crate) repair: Option<(JointId, NodeId, Rounds)>,
+    /// As leader: the role, in its round, that no member could fill, and so is offered to outsiders.
+    pub(crate) recruiting: Option<(NodeId, Rounds)>,
+    /// As leader: the beliefs on which it took holders' parts as done.
+    pub(crate) assumed: Vec<(AgentId, Belief)>,
+    /// If it is the forming of a team: who has acknowledged what.
+    pub(crate) clerk: Clerk,
 }
 
 /// A commitment to a mutual belief, which lasts until every hearer has replied or is lost.
@@ -110,12 +117,8 @@ impl Joint {
             committed: false,
             telling: None,
             agreed: Group::default(),
-            offers: Vec::new(),
-            refusal: None,
+            rare: None,
             short_handed: false,
-            repair: None,
-            recruiting: None,
-            clerk: Clerk::default(),
             frontier: Vec::new(),
             behind: Behind::Nobody,
             news: Vec::new(),
@@ -124,7 +127,6 @@ impl Joint {
             last_word: None,
             unconfirmed: None,
             dissents: false,
-            assumed: Vec::new(),
             knows_roles: false,
             origin: None,
             news_from: None,
@@ -139,6 +141,15 @@ impl Joint {
         if !resumes {
             (self.page.ledger, self.frontier) = Default::default();
         }
+    }
+
+    pub(crate) fn rare(&self) -> &Rare {
+        static BLANK: LazyLock<Rare> = LazyLock::new(Rare::default);
+        self.rare.as_deref().unwrap_or_else(|| &BLANK)
+    }
+
+    pub(crate) fn rare_mut(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
     }
 
     pub(crate) fn leader(&self) -> AgentId {

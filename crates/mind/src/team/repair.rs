@@ -74,11 +74,11 @@ impl Turn<'_> {
                 self.agenda.vacancies.push(post.clone());
             }
         }
-        if let Some((repair, node, rounds)) = self.joint(id).repair.clone() {
+        if let Some((repair, node, rounds)) = self.joint(id).rare().repair.clone() {
             if self.find_joint(repair).is_some() {
                 return Ok(());
             }
-            self.joint_mut(id).repair = None;
+            self.joint_mut(id).rare_mut().repair = None;
             let failure = self.past(repair).and_then(|page| page.stage.end()?.for_caller().err());
             // Losing the chosen substitute is no reason not to choose another.
             let losses = [sym!("absent"), sym!("out_of_earshot")].map(Some);
@@ -89,13 +89,14 @@ impl Turn<'_> {
                 self.look_outside(post);
             }
         }
-        if let Some((node, rounds)) = self.joint_mut(id).recruiting.take()
+        if self.joint(id).rare().recruiting.is_some()
+            && let Some((node, rounds)) = self.joint_mut(id).rare_mut().recruiting.take()
             && let Some(post) = vacancies
                 .iter()
                 .find(|post| (post.node, &post.rounds) == (node, &rounds) && self.leads(id))
         {
             match self.recruit(post)? {
-                Status::Running => self.joint_mut(id).recruiting = Some((node, rounds)),
+                Status::Running => self.joint_mut(id).rare_mut().recruiting = Some((node, rounds)),
                 Status::Failed(cause) => self.record_verdict(id, node, &rounds, Err(cause)),
                 Status::Done => {}
             }
@@ -121,7 +122,8 @@ impl Turn<'_> {
         // A successor carries on with the repair that the lost leader opened.
         if let Some(repair) = self.state.joints.iter().find(is_inherited).map(|joint| joint.page.id)
         {
-            self.joint_mut(post.joint).repair = Some((repair, post.node, post.rounds.clone()));
+            self.joint_mut(post.joint).rare_mut().repair =
+                Some((repair, post.node, post.rounds.clone()));
             return Ok(());
         }
         let trouble =
@@ -139,12 +141,13 @@ impl Turn<'_> {
         let repair = self
             .convene(key, &head, &others, Some(post.joint))
             .expect("the prelude defines `repair`");
-        self.joint_mut(post.joint).repair = Some((repair, post.node, post.rounds.clone()));
+        self.joint_mut(post.joint).rare_mut().repair =
+            Some((repair, post.node, post.rounds.clone()));
         Ok(())
     }
 
     fn look_outside(&mut self, post: &Post) {
-        self.joint_mut(post.joint).recruiting = Some((post.node, post.rounds.clone()));
+        self.joint_mut(post.joint).rare_mut().recruiting = Some((post.node, post.rounds.clone()));
     }
 
     /// The members who may be asked to fill a role. Nobody is taken from a critical role, nor

@@ -339,8 +339,8 @@ impl Turn<'_> {
                 let data = Proof::data(&answer.proofs)
                     .into_iter()
                     .filter(|datum| datum.origin != Origin::Given);
-                joint.assumed.retain(|(known, _)| *known != holder);
-                joint.assumed.extend(data.map(|datum| (holder, datum.clone())));
+                joint.rare_mut().assumed.retain(|(known, _)| *known != holder);
+                joint.rare_mut().assumed.extend(data.map(|datum| (holder, datum.clone())));
             }
         }
         Ok(())

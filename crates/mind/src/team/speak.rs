@@ -415,11 +415,13 @@ impl Turn<'_> {
         }: Draft,
     ) {
         self.trail.at.reason = reason;
-        let pages: Vec<Page> = about
-            .iter()
-            .filter_map(|&id| self.page_to_share(id))
-            .map(|page| page.as_told_by(self.me))
-            .collect();
+        let mut pages = Vec::with_capacity(about.len());
+        pages.extend(
+            about
+                .iter()
+                .filter_map(|&id| self.page_to_share(id))
+                .map(|page| page.as_told_by(self.me)),
+        );
         if step.is_broadcast() && !pages.iter().any(|page| page.id == subject) {
             // The agent was moved on from the plan within this same turn.
             return;

@@ -141,7 +141,7 @@ impl Turn<'_> {
         let joint = self.joint_mut(id);
         if let Err(reason) = &answer {
             joint.page.declined.add(me);
-            joint.refusal =
+            joint.rare_mut().refusal =
                 Some(term!("refused", name, term!("jointly", &joint.page.head), reason));
         }
         joint.answer = Some(answer);
@@ -276,7 +276,7 @@ impl Turn<'_> {
         let joint = self.joint(id);
         let quorum =
             self.teamwork(id).quorum.or(joint.page.invited.then_some(joint.page.members.len()))?;
-        let (members, refusal) = (joint.page.members.clone(), joint.refusal.clone());
+        let (members, refusal) = (joint.page.members.clone(), joint.rare().refusal.clone());
         if !self.leads(id) || joint.short_handed {
             return None;
         }

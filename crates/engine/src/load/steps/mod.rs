@@ -334,11 +334,14 @@ impl<'a, 'f> Steps<'a, 'f> {
         match (self.library.callees(call), call.args()) {
             ([], args) => {
                 let key = Key::new(name, args.len() as u32).to_string();
-                let help = suggest(
-                    &key,
-                    self.library.callees.keys().map(Key::to_string),
-                    "actions, acts and plans",
-                );
+                let known = self.library.callees.keys().map(Key::to_string);
+                let help = match name.as_str() {
+                    "assemble" => "add `\"consa:protocols/formation.ron\"` to `uses`".to_owned(),
+                    "auction_through" | "bid_through" => {
+                        "add `\"consa:protocols/service.ron\"` to `uses`".to_owned()
+                    }
+                    _ => suggest(&key, known, "actions, acts and plans"),
+                };
                 self.loader.error(
                     text,
                     format!("there is no action, speech act or plan `{key}`"),
