@@ -253,7 +253,7 @@ fn a_failed_expectation_shows_what_is_so() {
         ("value", "what is so: measure(n,2)\n"),
         ("part", "what is so: at(dog,yard)\n"),
         ("denial", "what is so: at(dog,yard)\n"),
-        ("sum", "it fails at `2>5`"),
+        ("sum", "it fails at `2 > 5`"),
     ] {
         let output = folder.consa(&["test", "w.ron", "--case", case]);
         assert!(
