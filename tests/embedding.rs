@@ -248,6 +248,7 @@ fn an_events_kind_and_fields_are_the_logs() {
         episode.step().unwrap();
         for event in episode.events() {
             let line: serde_json::Value = serde_json::from_str(&event.to_json()).unwrap();
+            assert_eq!(event.field("instance"), line["instance"].as_str().map(Term::from));
             let hearers = event.field("to").and_then(|to| to.as_list()).map(|to| to.len());
             assert_eq!(
                 (line["kind"].as_str(), line["to"].as_array().map(Vec::len)),

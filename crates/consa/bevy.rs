@@ -50,7 +50,8 @@ pub enum ConsaSystems {
 #[component(immutable)]
 pub struct Agent(String);
 
-/// Starts over with this world and seed, as for a new level. Each entity that is still an [`Agent`] gets a fresh mind.
+/// Starts over with this world and seed, as for a new level. Each entity that is still an [`Agent`] gets a fresh mind,
+/// which has no percepts and no place until it is given them.
 #[derive(Message, Clone, Debug)]
 pub struct Restart {
     world: World,
@@ -133,7 +134,10 @@ impl Plugin for ConsaPlugin {
         let think = move |ecs: &mut Ecs| {
             if let Some(restart) = ecs.resource_mut::<Messages<Restart>>().drain().last() {
                 match Guest::new(ecs, restart.world.0.clone(), restart.seed) {
-                    Ok(guest) => (running, world) = (Some(guest), restart.world),
+                    Ok(guest) => {
+                        (running, world) = (Some(guest), restart.world);
+                        ecs.query::<&mut Body>().iter_mut(ecs).for_each(|mut body| body.show(&[]));
+                    }
                     Err(error) => _ = ecs.write_message(Error::slip(error, HOSTED)),
                 }
             }
@@ -141,6 +145,7 @@ impl Plugin for ConsaPlugin {
                 ecs.write_message(error);
                 running = None;
             }
+            show_actions(ecs, running.is_some());
         };
         // A restart is kept until the frame takes it, however seldom that runs.
         app.add_message::<Event>().add_message::<Error>().init_resource::<Messages<Restart>>();
@@ -163,18 +168,23 @@ fn frame(guest: &mut Guest, world: &World, ecs: &mut Ecs) -> Result<(), Error> {
         ecs.entity_mut(entity).insert(body);
     }
     guest.step(ecs).map_err(Error::fatal)?;
+    let events = ecs.resource::<Log>().events().to_vec();
+    ecs.write_message_batch(events.into_iter().map(|event| Event { world: world.clone(), event }));
+    Ok(())
+}
+
+/// Lists each body's actions. What is told to one that is lost, or once the engine has stopped, is dropped.
+fn show_actions(ecs: &mut Ecs, is_running: bool) {
     ecs.resource_scope(|ecs, agents: Mut<'_, Agents>| {
         for (mut body, agent) in ecs.query::<(&mut Body, Option<(&Id, &Skills)>)>().iter_mut(ecs) {
-            let living = agent.filter(|(id, _)| agents.is_alive(id.0));
-            let skills = living.map_or(&[][..], |(_, skills)| &skills.0);
-            if !body.shows(skills) {
+            let skills = agent.map_or(&[][..], |(_, skills)| &skills.0);
+            if !is_running || agent.is_some_and(|(id, _)| !agents.is_alive(id.0)) {
+                *body = Body::default();
+            } else if !body.shows(skills) {
                 body.show(skills);
             }
         }
     });
-    let events = ecs.resource::<Log>().events().to_vec();
-    ecs.write_message_batch(events.into_iter().map(|event| Event { world: world.clone(), event }));
-    Ok(())
 }
 
 /// Dismisses the agents that have gone, and admits those that have come.

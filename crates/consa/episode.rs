@@ -40,7 +40,7 @@ impl Episode {
     ///
     /// # Errors
     /// Runaway reasoning or an arithmetic error, which is fatal: every later call gives it too. Otherwise
-    /// the first thing told to a [`Body`] that had to be left out, though the frame has run.
+    /// whatever was told to a [`Body`] and had to be left out, though the frame has run.
     pub fn step(&mut self) -> Result<(), Error> {
         let mut slips = Vec::new();
         if self.error.is_none() {
@@ -50,7 +50,7 @@ impl Episode {
             }
             self.error = self.inner.step().err().map(Error::fatal);
         }
-        self.error.clone().or(slips.into_iter().next()).map_or(Ok(()), Err)
+        self.error.clone().or(slips.into_iter().reduce(Error::and)).map_or(Ok(()), Err)
     }
 
     /// How many frames have run.
@@ -100,8 +100,9 @@ impl Episode {
     /// Takes the measures, and so ends the episode.
     ///
     /// # Errors
-    /// Runaway reasoning or an arithmetic error in one of them.
+    /// Runaway reasoning or an arithmetic error, in one of them or in a frame.
     pub fn summary(mut self) -> Result<Summary, Error> {
+        self.error.take().map_or(Ok(()), Err)?;
         let summary = self.inner.summary().map_err(Error::fatal)?;
         let measures =
             summary.measures.into_iter().map(|(name, value)| (name.to_string(), value)).collect();

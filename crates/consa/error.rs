@@ -23,6 +23,10 @@ impl Error {
     pub(crate) fn slip(problem: impl fmt::Display, help: impl fmt::Display) -> Self {
         Self { text: format!("error: {problem}\n  = help: {help}"), is_fatal: false }
     }
+
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self { text: format!("{self}\n{other}"), is_fatal: self.is_fatal || other.is_fatal }
+    }
 }
 
 impl fmt::Display for Error {

@@ -33,9 +33,15 @@ impl Event {
 
     /// One of its fields, such as `action`, `plan`, `role` or `to`, if it has that. For its `text`, see [`Self::speech`].
     pub fn field(&self, name: &str) -> Option<Term> {
-        self.term_of(
-            self.event.to_json(&self.world.0.library).get(name).filter(|_| name != "text")?,
-        )
+        let line = self.event.to_json(&self.world.0.library);
+        match (name, line.get(name)?) {
+            ("text", _) => None,
+            ("instance", Value::String(id)) => Some(id.as_str().into()),
+            ("role", Value::String(role)) if self.kind() == "breached" => {
+                Some(role.as_str().into())
+            }
+            (_, value) => self.term_of(value),
+        }
     }
 
     fn term_of(&self, value: &Value) -> Option<Term> {

@@ -72,6 +72,15 @@ fn each_mistake_has_its_place_and_its_remedy() {
             "only in a team's body",
         ),
         (r#"params: { "a": 1, "§a": 2 }"#, "given twice"),
+        (r#"phrases: { "§X": "{X} m" }"#, "bare variable"),
+        (r#"agents: [(name: "m"), (name: "§m", count: 2)]"#, "is taken"),
+        (r#"agents: [(name: "m", count: 2), (name: "§m")]"#, "is taken"),
+        (
+            r#"agents: [(name: "m", count: 2)], teams: [(name: "§t", count: 2, members: ["m"]), (name: "t1", members: ["m"])]"#,
+            "is taken",
+        ),
+        (r#"events: [(happens: Change("§at(Cat, yard)"))]"#, "`Cat` gets no value"),
+        (r#"events: [(happens: Drop(act: "§infrom"))]"#, "did you mean `inform`?"),
         (
             r#"domain: Tabletop(actions: [(head: "go(Place)", effects: ["§at(Plce)"])])"#,
             "did you mean `Place`?",
@@ -244,15 +253,28 @@ fn a_goal_that_can_never_hold_draws_one_warning() {
 }
 
 #[test]
+fn what_only_looks_like_a_slip_draws_no_warning() {
+    let world = r#"World(format: 1, draws: { "die": [1, 6] }, rules: "at(depot, yard). delay(3). moved :- acted(a, go). check(moved).",
+        domain: Tabletop(state: "at(a, hall).", senses: [(fact: "drawn(die, _)")],
+            actions: [(head: "go", utility: "pgoal(_)", effects: ["~at(Me, _)", "repaired(pump)"])]),
+        plans: [Plan(head: "wait(N)", body: Test("delay(N)"))],
+        agents: [(name: "a", intends: [Seq([Wait("drawn(die, _)"), Do("wait(N)"), Pause("N"), Do("go")])])],
+        expect: ["repaired(pump)", "forall(check(Goal), Goal)"])"#;
+    Folder::new().with("w.ron", world).ok(&["test", "w.ron"]);
+}
+
+#[test]
 fn a_failed_expectation_shows_what_is_so() {
     let world = r#"World(format: 1, domain: Tabletop(state: "at(cat, mat). at(dog, yard)."), measures: { "n": 2 }, cases: {
         "value": (expect: ["measure(n, 1)"]), "part": (expect: ["at(cat, P), at(dog, P)"]),
-        "denial": (expect: ["~at(_, yard)"]), "sum": (expect: ["measure(n, N), N > 5"]) })"#;
+        "denial": (expect: ["~at(_, yard)"]), "sum": (expect: ["measure(n, N), N > 5"]),
+        "modal": (expect: ["eventually(at(cow, barn))"]) })"#;
     let folder = Folder::new().with("w.ron", world);
     for (case, words) in [
         ("value", "what is so: measure(n,2)\n"),
         ("part", "what is so: at(dog,yard)\n"),
         ("denial", "what is so: at(dog,yard)\n"),
+        ("modal", "does not hold"),
         ("sum", "it fails at `2 > 5`"),
     ] {
         let output = folder.consa(&["test", "w.ron", "--case", case]);

@@ -259,3 +259,19 @@ fn an_end_that_was_lost_with_its_finder_binds_nobody() {
         (at: 183, happens: Partition(agents: "harry", frames: 77)), (at: 262, happens: Panic("harry", 3))]) }"#).case("c").run();
     assert_eq!((run.list("ended", "agent").as_str(), run.measure("violations")), ("harry", 0.0));
 }
+
+#[test]
+fn a_member_who_was_cut_off_for_many_rounds_catches_up() {
+    let (step, laps) = (r#"Team(head: "step", body: Do("lift"))"#, r#"Repeat(ROUNDS, Do("step"))"#);
+    let in_role = laps.replace("ROUNDS", "60");
+    let in_body = laps.replace("ROUNDS", "400");
+    for (does, cut) in [(in_role.as_str(), 200), (r#"Do("laps")"#, 1500)] {
+        let fields = format!(
+            r#"domain: Tabletop(actions: [(head: "lift", takes: 3)]),
+            plans: [{step}, Team(head: "laps", body: {in_body}), Team(head: "job", body: Role(name: "gang", holders: 3, least: 1, does: {does}))],
+            agents: [(name: "r", count: 3)], teams: [(name: "crew", members: ["r"], intends: "job")],
+            events: [(at: 14, happens: Partition(agents: "r3", frames: {cut}))]"#
+        );
+        Scene::bare(&fields).run().is_clean().is_finished();
+    }
+}

@@ -1,8 +1,8 @@
 //! Events: the surprises that a world or a case injects.
 
 use bevy_ecs::prelude::*;
-use consa_logic::{Bindings, Frame, Term, Variables, term};
-use consa_mind::{Logic, Roster};
+use consa_logic::{Bindings, Frame, Key, Term, Variables, is_built_in, sym, term};
+use consa_mind::{Library, Logic};
 use serde::Deserialize;
 
 use crate::components::Inbox;
@@ -81,7 +81,7 @@ enum Progress {
 /// Compiles an event, unless it is never to happen.
 pub(crate) fn compile(
     file: &EventFile,
-    roster: &Roster,
+    library: &Library,
     domain: &dyn Domain,
     loader: &mut Loader,
 ) -> Option<Scripted> {
@@ -92,6 +92,7 @@ pub(crate) fn compile(
     };
     let (at, after) = (whole(loader, &file.at, 1), whole(loader, &file.after, 0));
     let bound = variables.0.len() as u32;
+    let roster = &library.roster;
     let who = |text: &Text, loader: &mut Loader, variables: &mut Variables| {
         let named = Term::atom(&text.value);
         let Some(who) = roster
@@ -109,6 +110,22 @@ pub(crate) fn compile(
         }
         who
     };
+    let stated = |text: &Text, loader: &mut Loader, variables: &mut Variables| {
+        let fact = loader.fact(text, variables).term;
+        let added = fact.operands(sym!(",")).into_iter().filter(|part| {
+            Key::of(part).is_some_and(|key| {
+                !key.negative && !is_built_in(key) && part.name() == Some(key.name)
+            })
+        });
+        if let Some(loose) = added.map(Term::variables).find(|&count| count > bound) {
+            let message = format!(
+                "`{}` gets no value from the event's `when`",
+                variables.0[loose as usize - 1]
+            );
+            loader.error(text, message, "names start with a small letter, or stand in quotes");
+        }
+        fact
+    };
     let happens = match &file.happens {
         HappeningFile::Destroy(agents) => Happening::Destroy(who(agents, loader, &mut variables)),
         HappeningFile::Panic(agents, turns) => {
@@ -116,14 +133,14 @@ pub(crate) fn compile(
         }
         HappeningFile::Perceive(agents, fact) => Happening::Perceive(
             who(agents, loader, &mut variables),
-            loader.fact(fact, &mut variables).term,
+            stated(fact, loader, &mut variables),
         ),
         HappeningFile::Partition { agents, frames } => Happening::Partition(
             who(agents, loader, &mut variables),
             loader.whole(frames, 0..=u32::MAX),
         ),
         HappeningFile::Change(text) => {
-            let change = loader.fact(text, &mut variables).term;
+            let change = stated(text, loader, &mut variables);
             if let Err(help) = domain.check_surprise(&change) {
                 loader.error(
                     text,
@@ -150,8 +167,15 @@ pub(crate) fn compile(
         HappeningFile::Drop { from, to, act, content, times } => {
             let [from, to] =
                 [from, to].map(|text| text.as_ref().map(|text| who(text, loader, &mut variables)));
+            let (written, acts) = (act, library.acts.iter().filter_map(|act| act.head.name()));
             let [act, content] = [act, content]
                 .map(|text| text.as_ref().map(|text| loader.term(text, &mut variables).term));
+            if let Some((text, name)) = written.as_ref().zip(act.as_ref().and_then(Term::name))
+                && !acts.clone().any(|known| known == name)
+            {
+                let help = suggest(name.as_str(), acts.map(|known| known.as_str()), "acts");
+                loader.error(text, format!("there is no speech act `{name}`"), help);
+            }
             Happening::Drop([from, to, act, content], whole(loader, times, 1))
         }
         HappeningFile::Noise { frames, loss, duplicate, delay } => {

@@ -197,13 +197,15 @@ impl Truth {
         let found = match (part.split(sym!("\\+")), Key::of(&part)) {
             (Some([unwanted]), _) => instances(unwanted.clone()),
             // Ever more of its last arguments are left open.
-            (_, Some(key)) if !is_built_in(key) => (0..key.arity).rev().find_map(|kept| {
-                let open = (kept..key.arity).map(|n| Term::Var(part.variables() + n));
-                instances(Term::new(
-                    key.name,
-                    part.args()[..kept as usize].iter().cloned().chain(open),
-                ))
-            }),
+            (_, Some(key)) if !is_built_in(key) && part.name() == Some(key.name) => {
+                (0..key.arity).rev().find_map(|kept| {
+                    let open = (kept..key.arity).map(|n| Term::Var(part.variables() + n));
+                    instances(Term::new(
+                        key.name,
+                        part.args()[..kept as usize].iter().cloned().chain(open),
+                    ))
+                })
+            }
             _ => None,
         };
         Some((part.canonical(), found.unwrap_or_default()))

@@ -38,7 +38,7 @@ pub use frame::Frame;
 pub use modal::Key;
 pub use parser::{Parsed, SyntaxError, Variables, parse_clauses, parse_term};
 pub use program::{Clause, Place, Program, ProgramError, Rule};
-pub use proof::{Basis, Proof};
+pub use proof::{Basis, Proof, Proofs};
 pub use reasoner::{Answer, Cause, Reasoner, Stop};
 pub use symbol::Sym;
 pub use term::Term;

@@ -1,11 +1,12 @@
 //! Proofs, which are Toulmin trees: a claim, its data, a warrant and a qualifier.
 
 use std::fmt;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::{Belief, Origin, Rule, Strength, Sym, Term, deep};
+use crate::{Belief, Key, Origin, Rule, Strength, Sym, Term, deep, is_built_in};
 
 /// Why a claim holds. Proofs of one answer share their common parts.
 #[derive(Debug)]
@@ -20,6 +21,10 @@ pub struct Proof {
     pub premises: Vec<Arc<Proof>>,
 }
 
+/// Some proofs. Most answers have none, and there may be millions of answers, so this takes one word.
+#[derive(Clone, Debug, Default)]
+pub struct Proofs(Option<Arc<Vec<Arc<Proof>>>>);
+
 /// The last step of a proof.
 #[derive(Clone, Debug)]
 pub enum Basis {
@@ -33,6 +38,20 @@ pub enum Basis {
     Absence,
     /// Arithmetic, a comparison or another built-in.
     Computed,
+}
+
+impl From<&[Arc<Proof>]> for Proofs {
+    fn from(proofs: &[Arc<Proof>]) -> Self {
+        Self((!proofs.is_empty()).then(|| Arc::new(proofs.to_vec())))
+    }
+}
+
+impl Deref for Proofs {
+    type Target = [Arc<Proof>];
+
+    fn deref(&self) -> &[Arc<Proof>] {
+        self.0.as_ref().map_or(&[], |proofs| proofs)
+    }
 }
 
 impl Proof {
@@ -69,6 +88,12 @@ impl Proof {
             ),
             _ => true,
         })
+    }
+
+    /// Whether it is the absence of a fact, as opposed to the failure of a built-in.
+    pub fn is_of_a_missing_fact(&self) -> bool {
+        matches!(self.basis, Basis::Absence)
+            && Key::of(&self.claim.args()[0]).is_some_and(|key| !is_built_in(key))
     }
 
     fn write(

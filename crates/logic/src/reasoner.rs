@@ -1,10 +1,8 @@
 //! Asking questions of a program and a belief base.
 
-use std::sync::Arc;
-
 use crate::distinct::Distinct;
 use crate::search::Search;
-use crate::{BeliefBase, Frame, Key, Place, Program, Proof, Strength, Term, term};
+use crate::{BeliefBase, Frame, Key, Place, Program, Proofs, Strength, Term, term};
 
 /// One agent's view at one frame, ready to be queried.
 #[derive(Clone, Copy)]
@@ -31,7 +29,7 @@ pub struct Answer {
     /// The strength of the best proof.
     pub strength: Strength,
     /// A proof for each conjunct of the goal, if they were asked for.
-    pub proofs: Vec<Arc<Proof>>,
+    pub proofs: Proofs,
 }
 
 /// Why a query gave no verdict. This is neither "false" nor "unknown".

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::builtin::{self, Word};
 use crate::store::{Relation, Row};
-use crate::table::Tables;
+use crate::table::{Tables, cannot_give};
 use crate::{
     Answer, Basis, Bindings, Cause, Key, Proof, Reasoner, Rule, Stop, Strength, Sym, Term, deep,
     evaluate, modal, sym, term,
@@ -164,7 +164,7 @@ impl<'a> Search<'a> {
                 let answer = Answer {
                     instance: branch.resolve(template)?,
                     strength: branch.strength,
-                    proofs: branch.premises.clone(),
+                    proofs: branch.premises[..].into(),
                 };
                 self.gathered.last_mut().expect("a gathering is open").push(answer);
                 self.ceiling -= 1;
@@ -328,7 +328,7 @@ impl<'a> Search<'a> {
         };
         let take = |bindings: &mut Bindings| bindings.unify_foreign(condition, &first.instance);
         self.proceed(&Goals::Then(then, rest), branch, first.strength, take, |_, premises| {
-            premises.extend(first.proofs)
+            premises.extend_from_slice(&first.proofs)
         })
     }
 
@@ -349,7 +349,7 @@ impl<'a> Search<'a> {
         let strength = found.iter().map(|answer| answer.strength).min().unwrap_or(Strength::High);
         let take = |bindings: &mut Bindings| bindings.unify_foreign(&goal.args()[2], &value);
         self.proceed(rest, branch, strength, take, |bindings, into| {
-            let premises = found.into_iter().flat_map(|answer| answer.proofs).collect();
+            let premises = found.iter().flat_map(|answer| answer.proofs.iter().cloned()).collect();
             into.push(Arc::new(Proof {
                 claim: bindings.resolve(goal),
                 strength,
@@ -422,7 +422,8 @@ impl<'a> Search<'a> {
         rest: &Goals<'_>,
         branch: &mut Branch<'a>,
     ) -> Flow {
-        let derived = self.view.program.rules.contains_key(&key) || self.has_disjunctions();
+        let mut rules = self.view.program.rules(key).iter();
+        let derived = self.has_disjunctions() || rules.any(|rule| !cannot_give(&rule.head, goal));
         let relation = match (!derived).then(|| self.relations(key)) {
             Some([None, None]) => return Ok(()),
             Some([Some(only), None] | [None, Some(only)]) if only.is_regular() => only,

@@ -13,7 +13,8 @@ use crate::distinct::Distinct;
 use crate::entail::Entailment;
 use crate::search::{Branch, Exit, Flow, Goals, Search};
 use crate::{
-    Answer, Basis, Belief, Bindings, Cause, Key, Proof, Rule, Strength, Sym, Term, modal, sym,
+    Answer, Basis, Belief, Bindings, Cause, Key, Proof, Proofs, Rule, Strength, Sym, Term, modal,
+    sym,
 };
 
 /// How many calls may be in progress, one inside another.
@@ -134,10 +135,10 @@ impl<'a> Search<'a> {
             let answer = |Found { instance, strength, .. }| Answer {
                 instance,
                 strength,
-                proofs: Vec::new(),
+                proofs: Proofs::default(),
             };
             let answers = std::mem::take(&mut self.tables.all[table].answers);
-            self.keep_all(answers.into_iter().map(answer).collect());
+            self.keep_all(answers.into_vec().into_iter().map(answer).collect());
             return self.step(branch);
         }
         (0..self.tables.all[table].answers.len())
@@ -412,7 +413,7 @@ fn is_flat(goal: &Term) -> bool {
 }
 
 /// Whether a glance shows that a fact or a rule's head is of no use to a goal.
-fn cannot_give(held: &Term, wanted: &Term) -> bool {
+pub(crate) fn cannot_give(held: &Term, wanted: &Term) -> bool {
     let is_plain = |name: Sym| name.word().is_none();
     held.name() == wanted.name()
         && held.name().is_some_and(is_plain)

@@ -21,8 +21,8 @@ pub struct Commitments {
     pub(crate) joints: Vec<Joint>,
     /// Its last word on recently ended joint commitments, for teammates who are behind.
     pub(crate) ended: Vec<(JointId, Box<Page>)>,
-    /// Whether that list has grown in this turn.
-    pub(crate) has_ended_more: bool,
+    /// A step of a team's body that has ended in this turn, and so may make earlier rounds of it needless.
+    pub(crate) last_round: Option<JointId>,
     /// The teammates that it takes to be lost, in order.
     pub(crate) absent: Vec<AgentId>,
     /// Those of them whose loss it has not yet announced as a leader.
@@ -45,10 +45,10 @@ pub struct Commitments {
 /// A copy of all but the memos, which keep a journal, and the ended pages, which a turn only adds to.
 pub struct Checkpoint(Commitments, usize);
 
-/// How many ended joint commitments an agent can still answer for. A teammate who is further
-/// behind is brought up to date by the ledgers of the plans above them.
+/// How many ended joint commitments an agent can still answer for.
 const REMEMBERED: usize = 64;
-/// How many of those may be rounds of one loop.
+/// How many of those may be rounds of one loop in a team's body. A teammate who is further behind is
+/// brought up to date by that team's ledger. A loop within a role has no ledger, so its rounds are all kept.
 const ROUNDS_REMEMBERED: usize = 3;
 
 /// Stacks are walked in two groups, so that a quick private reflex does not pay for going through
@@ -93,7 +93,7 @@ impl Default for Commitments {
             memos: Memos::default(),
             joints: Vec::new(),
             ended: Vec::new(),
-            has_ended_more: false,
+            last_round: None,
             absent: Vec::new(),
             untold: Vec::new(),
             quarrels: BTreeMap::new(),
@@ -147,12 +147,11 @@ impl Commitments {
     /// Lets go of what would have undone the last turn.
     pub fn commit(&mut self) {
         self.memos.commit();
-        if !std::mem::take(&mut self.has_ended_more) {
-            return;
-        }
-        if let Some((_, last)) =
-            self.ended.last().filter(|(_, last)| last.parent.is_some() && !last.invited)
-        {
+        let last = self
+            .last_round
+            .take()
+            .and_then(|id| self.ended.iter().rfind(|(ended, _)| *ended == id));
+        if let Some((_, last)) = last {
             let is_round = |&place: &usize| {
                 (self.ended[place].1.parent, &self.ended[place].1.head) == (last.parent, &last.head)
             };

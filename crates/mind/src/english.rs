@@ -90,10 +90,13 @@ impl Library {
             };
         }
         let Some(name) = term.name() else {
-            return term.as_f64().map_or_else(
-                || "what".to_owned(),
-                |x| Term::from((x * 100.0).round() / 100.0).to_string(),
-            );
+            return match *term {
+                Term::Var(_) => "what".to_owned(),
+                Term::Float(x) if x.abs() < 1e13 => {
+                    Term::from((x * 100.0).round() / 100.0).to_string()
+                }
+                _ => term.to_string(),
+            };
         };
         match (name.as_str(), term.args()) {
             (",", [_, _]) => enumerate(words(term.operands(sym!(","))), "and"),

@@ -58,13 +58,23 @@ fn schedule(agenda: &mut Vec<Task>, goal: &Term, above: &[Term], may_redo: bool)
     agenda.extend(parts.map(|part| Task::Reach(part.clone(), above.to_vec())));
 }
 
+/// A query's result, or `otherwise` if it was asked before its variables had their values.
+fn if_askable<T>(result: Result<T, Stop>, otherwise: T) -> Result<T, Stop> {
+    match result {
+        Err(Stop { cause: Cause::Unbound(_) | Cause::Type(_), .. }) => Ok(otherwise),
+        result => result,
+    }
+}
+
 impl Turn<'_> {
     /// The routes to `goal`, by the utility of their last step and then the shortest first. For a
     /// conjunction, those to each part that is not yet believed.
     pub(crate) fn routes_to(&mut self, goal: &Term, scope: &Scope) -> Result<Vec<Route>, Stop> {
         let mut parts = goal.operands(sym!(","));
         if parts.len() > 1 {
-            parts.retain(|part| !self.reasoner().holds(part).unwrap_or(true));
+            let verdicts = parts.iter().map(|part| if_askable(self.reasoner().holds(part), true));
+            let mut verdicts = verdicts.collect::<Result<Vec<bool>, Stop>>()?.into_iter();
+            parts.retain(|_| verdicts.next() == Some(false));
         }
         let mut routes: Vec<(f64, Route)> = Vec::new();
         for part in parts {
@@ -177,7 +187,7 @@ impl Turn<'_> {
         mut env: Bindings,
     ) -> Result<Option<(Operator, Bindings)>, Stop> {
         let able = term!("can", who, &head);
-        if !self.reasoner().holds(&env.resolve(&able)).unwrap_or(false) {
+        if !if_askable(self.reasoner().holds(&env.resolve(&able)), false)? {
             return Ok(None);
         }
         let requires = modal::conjoin([
@@ -329,10 +339,7 @@ impl Turn<'_> {
     /// so little bound has none.
     pub(crate) fn ways_it_holds(&self, goal: &Term, env: &Bindings) -> Result<Vec<Bindings>, Stop> {
         let goal = env.resolve(goal);
-        let answers = match self.reasoner().all(&goal, &goal) {
-            Err(Stop { cause: Cause::Unbound(_) | Cause::Type(_), .. }) => Vec::new(),
-            answers => answers?,
-        };
+        let answers = if_askable(self.reasoner().all(&goal, &goal), Vec::new())?;
         let extend = |instance: &Term| {
             let mut env = env.clone();
             env.unify_foreign(&goal, instance);

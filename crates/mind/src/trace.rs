@@ -152,12 +152,7 @@ impl ProofStep {
                 }
                 Basis::Fact(belief) => ("belief", belief.fact.to_string()),
                 Basis::Rule(rule) => ("rule", rule.to_string()),
-                Basis::Absence
-                    if consa_logic::Key::of(&proof.claim.args()[0])
-                        .is_some_and(|key| !consa_logic::is_built_in(key)) =>
-                {
-                    ("absence", String::new())
-                }
+                Basis::Absence if proof.is_of_a_missing_fact() => ("absence", String::new()),
                 Basis::Absence | Basis::Meaning | Basis::Computed => {
                     deep(|| Self::add(&proof.premises, depth, steps, seen));
                     continue;

@@ -57,7 +57,7 @@ pub(crate) fn assemble(
         files.iter().map(|file| &file.events).chain(lineage.iter().map(|case| &case.events));
     let script = events
         .flatten()
-        .filter_map(|event| script::compile(event, &library.roster, &*domain, loader))
+        .filter_map(|event| script::compile(event, &library, &*domain, loader))
         .collect();
     for (_, case) in files.iter().flat_map(|file| &file.cases.0) {
         case.events.iter().for_each(|event| script::declare(event, loader));

@@ -71,7 +71,7 @@ impl<'a> Gathering<'a> {
     fn read(&mut self, origin: Origin, named_at: Place, loader: &mut Loader) -> Option<()> {
         let (name, identity) = match &origin {
             Origin::Shipped(path) => (format!("{SHIPPED}{path}"), origin.clone()),
-            Origin::Disk(path) if self.kept.is_empty() => (
+            Origin::Disk(path) if self.kept.len() <= 1 => (
                 path.display().to_string(),
                 Origin::Disk(path.canonicalize().unwrap_or_else(|_| path.clone())),
             ),

@@ -58,7 +58,8 @@ impl Loader {
     /// The predicates of history that some goal about the world may come to read, through any rules.
     /// No other is kept, since history only grows.
     pub(super) fn history(&self, program: &Program) -> Vec<Sym> {
-        let roots = self.reads.iter().filter(|read| read.by == Reader::World);
+        let roots =
+            self.reads.iter().filter(|read| read.by == Reader::World || self.calls_anything);
         let (mut pending, mut reached) =
             (Vec::from_iter(roots.map(|read| read.key)), FxHashSet::default());
         while let Some(key) = pending.pop() {
@@ -77,7 +78,7 @@ impl Loader {
 
     /// Every predicate that means something in the world.
     pub(super) fn vocabulary(&self) -> FxHashSet<Key> {
-        let own = self.defined.iter().chain(self.state.keys()).copied();
+        let own = self.defined.iter().chain(&self.state).copied();
         own.chain(keys(&BELIEVED)).chain(keys(&GIVEN)).collect()
     }
 
@@ -87,9 +88,8 @@ impl Loader {
         let (believed, given, history) = (engine(&BELIEVED), engine(&GIVEN), engine(&HISTORY));
         let (mut warned, mut warnings) = (FxHashSet::default(), Vec::new());
         for &Read { key, ref place, by, .. } in &self.reads {
-            let is_sensed = self.state.get(&key).copied();
-            let is_believed = believed.contains(&key) || is_sensed == Some(true);
-            let is_true = history.contains(&key) || is_sensed.is_some();
+            let is_true = history.contains(&key) || self.state.contains(&key);
+            let is_believed = believed.contains(&key) || is_true && self.sensed.contains(&key);
             let is_answerable = match by {
                 Reader::Anyone => is_believed || is_true,
                 Reader::Mind => is_believed,
@@ -113,7 +113,7 @@ impl Loader {
                     ),
                     help,
                 )
-            } else if is_sensed.is_some() {
+            } else if self.state.contains(&key) {
                 let help = "add a sense for it; or, if it never changes, move it to `rules`";
                 (
                     format!("`{key}` is in the world's state, but nothing lets an agent know it"),
@@ -126,7 +126,7 @@ impl Loader {
                 let known = self
                     .defined
                     .iter()
-                    .chain(self.state.keys())
+                    .chain(&self.state)
                     .chain(&believed)
                     .chain(&given)
                     .chain(&history);
@@ -159,10 +159,11 @@ impl Loader {
         for Read { literal, key, place, by } in &self.reads {
             let atom = |term: &Term| term.as_atom().map(|name| name.to_string());
             let call = |term: &Term| Key::of(term).map(|key| key.to_string());
-            let is_history = *by == Reader::World && !self.defined.contains(key);
+            let is_own = self.defined.contains(key) || self.state.contains(key);
+            let is_history = *by == Reader::World && !is_own;
             let (named, kind, known) =
                 match (key.name.as_str(), consa_logic::modal::atom(literal).0.args()) {
-                    ("took" | "recruited", [_, role]) | ("repaired", [role]) => {
+                    ("took" | "recruited", [_, role]) | ("repaired", [role]) if !is_own => {
                         (atom(role), "role", roles.as_ref())
                     }
                     ("acted", [_, action]) if is_history => {
@@ -211,7 +212,7 @@ impl Loader {
     /// Warns of each effect that takes away a fact of the rules.
     pub(super) fn warn_of_fixed_facts(&mut self, program: &Program) {
         for (key, place) in std::mem::take(&mut self.removals) {
-            if program.defines(key) && program.rules(key).is_empty() {
+            if program.defines(key) && program.rules(key).is_empty() && !self.state.contains(&key) {
                 let help = "move them to the domain's `state`, and let agents know of them by a sense or by `believes`";
                 self.warn(
                     place,

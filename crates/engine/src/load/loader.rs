@@ -8,7 +8,7 @@ use consa_logic::{
     parse_clauses, parse_term, sym, term,
 };
 use consa_mind::{Logic, variable};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::text::Entries;
 use super::{Diagnostic, Report, Sources, Text, suggest};
@@ -26,8 +26,11 @@ pub struct Loader {
     pub(crate) reader: Reader,
     /// The predicates that something in the world or its domain may come to state.
     pub(crate) defined: FxHashSet<Key>,
-    /// The predicates of the domain's own state, each with whether some sense reports it.
-    pub(crate) state: FxHashMap<Key, bool>,
+    /// The predicates of the domain's own state, and those that some sense reports.
+    pub(crate) state: FxHashSet<Key>,
+    pub(crate) sensed: FxHashSet<Key>,
+    /// Whether some goal about the world calls a variable.
+    pub(crate) calls_anything: bool,
     /// Each predicate that an effect takes away, and where.
     pub(crate) removals: Vec<(Key, Place)>,
     /// The sources that come with the engine, whose goals may read what no world defines.
@@ -261,7 +264,7 @@ impl Loader {
                 format!("`{literal}` is not a goal"),
                 "compare it with something, as in `X > 3`; a decimal takes a point, not a comma",
             ),
-            None => {}
+            None => self.calls_anything |= self.reader == Reader::World,
         });
     }
 

@@ -27,6 +27,7 @@ use consa_mind::{AgentId, Conduct, Library, Logic, PlanId, Quantity};
 use rustc_hash::FxHashSet;
 
 pub use diagnostic::{Diagnostic, Report, suggest};
+pub(crate) use loader::Reader;
 pub use loader::{Loader, plan_variables};
 pub(crate) use people::{beliefs, facts};
 pub use query::{Question, load_question, question_of};

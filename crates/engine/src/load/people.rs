@@ -61,7 +61,7 @@ impl<'f> People<'f> {
             people.expand(team, &teams, &mut FxHashMap::default(), &mut members, loader);
             let (name, members) =
                 (Sym::new(&team.name.value), members.into_iter().unique().collect::<Arc<[_]>>());
-            let squads = team.count.as_ref().map(|count| people.deal(team, count, loader));
+            let squads = team.count.as_ref().map(|count| people.deal(team, count, &teams, loader));
             people.squads.push(squads.unwrap_or_else(|| vec![(name, members.clone())]));
             people.teams.push((team, members));
         }
@@ -80,7 +80,8 @@ impl<'f> People<'f> {
     }
 
     fn add_agents(&mut self, file: &'f AgentFile, common: &[Clause], loader: &mut Loader) {
-        let (stem, room) = (&file.name.value, MAX_AGENTS - self.roster.names().len() as u32);
+        let (stem, room) =
+            (&file.name.value, MAX_AGENTS.saturating_sub(self.roster.names().len() as u32));
         if stem.trim().is_empty() || stem == "self" {
             loader.error(
                 &file.name,
@@ -94,6 +95,22 @@ impl<'f> People<'f> {
                 .collect(),
             None => vec![Sym::new(stem)],
         };
+        let name = Term::atom(stem);
+        if names.len() > room as usize {
+            loader.error(
+                &file.name,
+                format!("there are more than {MAX_AGENTS} agents"),
+                "use fewer",
+            );
+        } else if self.roster.group(&name).is_some()
+            && file.count.is_some() != self.roster.id(&name).is_none()
+        {
+            loader.error(
+                &file.name,
+                format!("the name `{stem}` is taken"),
+                "each agent, group and team needs a name of its own",
+            );
+        }
         let shared = file.facts.as_ref().map_or_else(Vec::new, |text| loader.clauses(text));
         let private = file.believes.as_ref().map_or_else(Vec::new, |text| facts(text, loader));
         self.facts += names.len() * (shared.len() + private.len() + common.len());
@@ -140,6 +157,7 @@ impl<'f> People<'f> {
         &self,
         team: &TeamFile,
         count: &Text,
+        teams: &FxHashMap<&str, &'f TeamFile>,
         loader: &mut Loader,
     ) -> Vec<(Sym, Arc<[AgentId]>)> {
         let mut squads = vec![Vec::new(); loader.computed_whole(count, 1..=MAX_AGENTS) as usize];
@@ -165,9 +183,10 @@ impl<'f> People<'f> {
         let squads: Vec<_> = names
             .zip(squads.into_iter().map(|squad| squad.into_iter().unique().collect()))
             .collect();
-        if let Some((name, _)) =
-            squads.iter().find(|(name, _)| self.roster.group(&(*name).into()).is_some())
-        {
+        let is_taken = |name: Sym| {
+            self.roster.group(&name.into()).is_some() || teams.contains_key(name.as_str())
+        };
+        if let Some((name, _)) = squads.iter().find(|(name, _)| is_taken(*name)) {
             loader.error(
                 &team.name,
                 format!("the name `{name}` is taken"),

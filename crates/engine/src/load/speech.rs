@@ -14,9 +14,16 @@ pub(crate) fn compile(file: &WorldFile, library: &mut Library, loader: &mut Load
             library.acts.push(compiled);
         }
     }
-    for (pattern, english) in loader.distinct(&file.phrases) {
+    for (written, english) in loader.distinct(&file.phrases) {
         let mut variables = Variables::default();
-        let pattern = loader.term(pattern, &mut variables).term;
+        let pattern = loader.term(written, &mut variables).term;
+        if matches!(pattern, Term::Var(_)) {
+            loader.error(
+                written,
+                "a phrase cannot be for a bare variable",
+                "give it a name, as in `metres(X)`",
+            );
+        }
         let speaker = variables.0.iter().position(|name| name == "Me").map(|n| Term::Var(n as u32));
         library.phrases.push(Phrase {
             pattern,

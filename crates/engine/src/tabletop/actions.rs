@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::Tabletop;
 use crate::components::Id;
 use crate::frame::Halt;
-use crate::load::{Loader, Text, plan_variables, suggest};
+use crate::load::{Loader, Reader, Text, plan_variables, suggest};
 use crate::truth::closed;
 use crate::{Agents, Log, Luck, Percept, Percepts, Setup, Skill, Skills, Surprises, Truth};
 
@@ -86,8 +86,12 @@ impl Law {
             }
         }
         let chance = file.chance.as_ref().map(|chance| loader.chance(chance, &mut variables));
-        let [takes, utility] = [&file.takes, &file.utility]
-            .map(|text| text.as_ref().map(|text| loader.quantity(text, &mut variables)));
+        let [takes, utility] =
+            [(&file.takes, Reader::World), (&file.utility, Reader::Mind)].map(|(text, reader)| {
+                loader.for_reader(reader, |loader| {
+                    Some(loader.quantity(text.as_ref()?, &mut variables))
+                })
+            });
         let seen_by = loader.condition(file.seen_by.as_ref(), &mut variables);
         let noticed = file.noticed.as_ref().map(|chance| loader.chance(chance, &mut variables));
         if let (Some(chance), None) = (&file.noticed, &seen_by) {

@@ -44,9 +44,7 @@ fn load(section: Option<&Text>, _: &Roster, loader: &mut Loader) -> Option<Box<d
     let state =
         file.state.iter().flat_map(|text| facts(text, loader)).flat_map(|clause| beliefs(&clause));
     let state = state.map(|belief| belief.fact).collect();
-    loader
-        .state
-        .extend(std::mem::replace(&mut loader.defined, known).into_iter().map(|key| (key, false)));
+    loader.state = std::mem::replace(&mut loader.defined, known);
     let laws = file.actions.iter().map(|action| Law::compile(action, loader)).collect();
     let sensors = file.senses.iter().map(|sense| Sensor::compile(sense, loader)).collect();
     Some(Box::new(Tabletop(Arc::new(Table { state, laws, sensors }))))

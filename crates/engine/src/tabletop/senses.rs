@@ -100,9 +100,7 @@ impl Sensor {
             loader.condition(file.when.as_ref(), &mut variables),
         );
         let key = consa_logic::Key::of(&fact.term);
-        if let Some(is_sensed) = key.and_then(|key| loader.state.get_mut(&key)) {
-            *is_sensed = true;
-        }
+        loader.sensed.extend(key);
         if key.is_none_or(|key| key.negative || consa_logic::is_built_in(key)) {
             loader.error(
                 &file.fact,

@@ -144,7 +144,7 @@ fn the_reasoner_agrees_with_brute_force() {
                     .explaining()
                     .all(&goal, &goal)
                     .unwrap();
-                found.iter().flat_map(|answer| &answer.proofs).for_each(|proof| check(proof));
+                found.iter().flat_map(|answer| answer.proofs.iter()).for_each(|proof| check(proof));
                 let mut found: Vec<_> =
                     found.into_iter().map(|answer| (answer.instance, answer.strength)).collect();
                 found.sort();

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use consa_logic::{
-    Basis, Belief, Key, Origin, Proof, Stop, Strength, Term, deep, is_built_in, modal, sym, term,
-};
+use consa_logic::{Basis, Belief, Origin, Proof, Stop, Strength, Term, deep, modal, sym, term};
 use rustc_hash::FxHashMap;
 
 use crate::AgentId;
@@ -143,10 +141,7 @@ impl Turn<'_> {
                     belief.strength,
                 ),
                 Basis::Rule(rule) => (proof.claim.is_ground(), rule.strength),
-                Basis::Absence => (
-                    Key::of(&proof.claim.args()[0]).is_some_and(|key| !is_built_in(key)),
-                    Strength::High,
-                ),
+                Basis::Absence => (proof.is_of_a_missing_fact(), Strength::High),
                 Basis::Meaning | Basis::Computed => (false, Strength::High),
             };
             let position = claims.len();

@@ -287,7 +287,6 @@ impl Turn<'_> {
             page.ledger.as_told_by(self.me)
         };
         self.state.ended.push((page.id, Box::new(Page { ledger, ..page })));
-        self.state.has_ended_more = true;
     }
 
     /// Gives up the joint commitments that this pass did not come to.

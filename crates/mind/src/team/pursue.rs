@@ -57,6 +57,7 @@ impl Turn<'_> {
             if !rehearsing && self.find_joint(id).is_some() {
                 self.joint_mut(id).page.stage.advance(&Stage::Ended(end.clone()));
                 self.retire(id);
+                self.state.last_round = Some(id);
             }
             return Ok(Exit::Ended(end).status(&call, env));
         }
@@ -82,7 +83,8 @@ impl Turn<'_> {
         match &exit {
             None => self.agenda.survey.has_child = true,
             Some(Exit::Ended(end)) => {
-                self.joint_mut(*parent).page.ledger.set_ending(node, rounds, end.clone())
+                self.joint_mut(*parent).page.ledger.set_ending(node, rounds, end.clone());
+                self.state.last_round = Some(id);
             }
             Some(Exit::Alone(result)) => {
                 self.remember(id.0, scope, State::Finished(Ok(result.clone())))

@@ -81,6 +81,7 @@ impl<'a, 'f> Steps<'a, 'f> {
 
     fn figure(&mut self, text: &Text) -> Quantity {
         let Quantity { value, given } = self.loader.quantity(text, &mut self.variables);
+        let value = self.meet(Logic { term: value, place: given.place.clone() }).term;
         Quantity { value, given: self.meet(given) }
     }
 
