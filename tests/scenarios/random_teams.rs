@@ -9,7 +9,7 @@ use crate::scene::Scene;
 /// Seeds past the quick share that have found defects.
 const ONCE_FAILED: [u64; 4] = [2176, 2553, 27250, 33692];
 const PLANS: u32 = 3;
-const QUICK_SHARE: &str = "0..500";
+const QUICK_SHARE: &str = "0..1000";
 
 struct Author {
     rng: Pcg64,

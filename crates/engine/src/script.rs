@@ -117,11 +117,15 @@ pub(crate) fn compile(
                 !key.negative && !is_built_in(key) && part.name() == Some(key.name)
             })
         });
-        if let Some(loose) = added.map(Term::variables).find(|&count| count > bound) {
-            let message = format!(
-                "`{}` gets no value from the event's `when`",
-                variables.0[loose as usize - 1]
-            );
+        // A percept may be of everything, as `out_of_range(_)` is.
+        let is_percept = matches!(file.happens, HappeningFile::Perceive(..));
+        let is_loose = |&n: &u32| {
+            !(is_percept && variables.0[n as usize] == "_")
+                && added.clone().any(|part| part.any_variable(&mut |used| used == n))
+        };
+        if let Some(loose) = (bound..fact.variables()).find(is_loose) {
+            let name = &variables.0[loose as usize];
+            let message = format!("`{name}` gets no value from the event's `when`");
             loader.error(text, message, "names start with a small letter, or stand in quotes");
         }
         fact
