@@ -18,7 +18,8 @@ pub struct Term(pub(crate) consa_logic::Term);
 impl Term {
     /// `name(args…)`, or just the name if there are no arguments.
     pub fn new(name: &str, args: impl IntoIterator<Item = Self>) -> Self {
-        Self(consa_logic::Term::new(Sym::new(name), args.into_iter().map(|arg| arg.0)))
+        let args = Vec::from_iter(args.into_iter().map(|arg| arg.0));
+        Self(consa_logic::Term::new(Sym::new(name), args))
     }
 
     /// A list.

@@ -199,11 +199,10 @@ impl Truth {
             // Ever more of its last arguments are left open.
             (_, Some(key)) if !is_built_in(key) && part.name() == Some(key.name) => {
                 (0..key.arity).rev().find_map(|kept| {
-                    let open = (kept..key.arity).map(|n| Term::Var(part.variables() + n));
-                    instances(Term::new(
-                        key.name,
-                        part.args()[..kept as usize].iter().cloned().chain(open),
-                    ))
+                    let args = (0..key.arity).zip(part.args()).map(|(n, arg)| {
+                        if n < kept { arg.clone() } else { Term::Var(part.variables() + n) }
+                    });
+                    instances(Term::new(key.name, args))
                 })
             }
             _ => None,

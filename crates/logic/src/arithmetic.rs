@@ -1,6 +1,6 @@
 //! Evaluating arithmetic.
 
-use crate::{Cause, Term, deep};
+use crate::{Bindings, Cause, Term, deep};
 
 /// Whether `term` has the outward form of arithmetic: a number, a variable or a known function.
 pub fn is_arithmetic(term: &Term) -> bool {
@@ -14,24 +14,41 @@ pub fn is_arithmetic(term: &Term) -> bool {
 
 /// The number that a ground expression stands for.
 pub fn evaluate(expression: &Term) -> Result<Term, Cause> {
-    let fault = |problem: &str| Cause::Arithmetic(format!("{problem} in `{expression}`"));
-    let Some(name) = expression.name().map(|name| name.as_str()) else {
-        return match expression {
-            Term::Var(_) => Err(Cause::Unbound("arithmetic".to_owned())),
-            number => Ok(number.clone()),
-        };
+    evaluate_in(&Bindings::new(expression.variables()), expression)
+}
+
+/// The same, with values for its variables.
+pub(crate) fn evaluate_in(bindings: &Bindings, expression: &Term) -> Result<Term, Cause> {
+    // Variables that share structure can stand for an exponentially large expression.
+    value(bindings, expression, &mut { Term::MAX_SIZE })
+}
+
+#[inline]
+fn value(bindings: &Bindings, expression: &Term, fuel: &mut u32) -> Result<Term, Cause> {
+    match bindings.walk(expression) {
+        Term::Var(_) => Err(Cause::Unbound("arithmetic".to_owned())),
+        number @ (Term::Int(_) | Term::Float(_)) => Ok(number.clone()),
+        call => deep(|| apply(bindings, call, fuel)),
+    }
+}
+
+fn apply(bindings: &Bindings, call: &Term, fuel: &mut u32) -> Result<Term, Cause> {
+    *fuel = fuel.checked_sub(1).ok_or(Cause::TooLarge)?;
+    let name = call.name().map_or("", |name| name.as_str());
+    let mut of = |arg| value(bindings, arg, fuel);
+    let outcome = match call.args() {
+        [] if name == "pi" => Ok(Some(Ok(Term::Float(std::f64::consts::PI)))),
+        [a] => of(a).map(|a| unary(name, &a)),
+        [a, b] => of(a).and_then(|a| Ok(binary(name, &a, &of(b)?))),
+        _ => Ok(None),
     };
-    let result = match expression.args() {
-        [] if name == "pi" => Some(Ok(Term::Float(std::f64::consts::PI))),
-        [a] if is_arithmetic(expression) => unary(name, &deep(|| evaluate(a))?),
-        [a, b] if is_arithmetic(expression) => {
-            binary(name, &deep(|| evaluate(a))?, &deep(|| evaluate(b))?)
-        }
-        _ => None,
+    let problem = match outcome {
+        Ok(Some(Ok(number))) => return Ok(number),
+        Ok(Some(Err(problem))) => format!("{problem} in `{}`", bindings.resolve(call)),
+        Err(cause) if is_arithmetic(call) || cause == Cause::TooLarge => return Err(cause),
+        _ => format!("`{}` is not a number", bindings.resolve(call)),
     };
-    result
-        .ok_or_else(|| Cause::Arithmetic(format!("`{expression}` is not a number")))?
-        .map_err(fault)
+    Err(Cause::Arithmetic(problem))
 }
 
 type Outcome = Result<Term, &'static str>;

@@ -2,14 +2,15 @@
 
 use smallvec::SmallVec;
 
+use crate::compound::Compound;
 use crate::term::renumber;
-use crate::{Term, deep, term};
+use crate::{Term, deep, is_cramped, term};
 
 /// Values for numbered variables, which can be undone back to a mark.
 #[derive(Clone, Debug, Default)]
 pub struct Bindings {
     slots: Vec<Option<Term>>,
-    trail: SmallVec<[u32; 6]>,
+    trail: SmallVec<[u32; 8]>,
     oversized: bool,
 }
 
@@ -50,10 +51,13 @@ impl Bindings {
     }
 
     /// Unifies two terms, with the occurs check. A failure may leave some variables bound.
+    #[inline]
     pub fn unify(&mut self, a: &Term, b: &Term) -> bool {
-        if b.is_ground() {
-            return self.match_ground(a, b);
-        } else if a.is_ground() {
+        if b.is_ground() { self.match_ground(a, b) } else { self.unify_open(a, b) }
+    }
+
+    fn unify_open(&mut self, a: &Term, b: &Term) -> bool {
+        if a.is_ground() {
             return self.match_ground(b, a);
         }
         for (side, other) in [(a, b), (b, a)] {
@@ -69,22 +73,23 @@ impl Bindings {
             && a.descend(|| a.args().iter().zip(b.args()).all(|(a, b)| self.unify(a, b)))
     }
 
+    /// Unifies each argument of `head` with the same of `goal`, where that has no variables.
+    pub(crate) fn match_given(&mut self, head: &Term, goal: &Term) -> bool {
+        let mut pairs = head.args().iter().zip(goal.args());
+        pairs.all(|(own, arg)| !arg.is_ground() || self.match_ground(own, arg))
+    }
+
     /// Unifies with a term that has no variables, as most facts and answers are.
-    #[inline]
+    #[inline(always)]
     fn match_ground(&mut self, pattern: &Term, value: &Term) -> bool {
-        let Term::Var(n) = *pattern else {
-            return if pattern.is_ground() {
-                pattern == value
-            } else {
-                self.match_args(pattern, value)
-            };
+        let n = match pattern {
+            Term::Var(n) => *n,
+            Term::Compound(open) if !pattern.is_ground() => return self.match_args(open, value),
+            _ => return pattern == value,
         };
         match &mut self.slots[n as usize] {
             Some(held) if held.is_ground() => held == value,
-            Some(held) => {
-                let held = held.clone();
-                deep(|| self.unify(&held, value))
-            }
+            Some(_) => self.match_held(n, value),
             free => {
                 free.get_or_insert_with(|| value.clone());
                 self.oversized |= value.size() > Term::MAX_SIZE;
@@ -94,16 +99,25 @@ impl Bindings {
         }
     }
 
-    fn match_args(&mut self, pattern: &Term, value: &Term) -> bool {
-        let (patterns, values) = (pattern.args(), value.args());
-        pattern.name() == value.name()
-            && patterns.len() == values.len()
-            && pattern.descend(|| {
-                patterns
-                    .iter()
-                    .zip(values)
-                    .all(|(pattern, value)| self.match_ground(pattern, value))
-            })
+    #[inline(never)]
+    fn match_held(&mut self, variable: u32, value: &Term) -> bool {
+        let held = self.slots[variable as usize].clone();
+        held.is_some_and(|held| deep(|| self.match_ground(&held, value)))
+    }
+
+    fn match_args(&mut self, pattern: &Compound, whole: &Term) -> bool {
+        let Term::Compound(value) = whole else { return false };
+        if pattern.head().name != value.head().name || pattern.args().len() != value.args().len() {
+            return false;
+        } else if pattern.head().size > 32 && is_cramped() {
+            return deep(|| self.match_args(pattern, whole));
+        }
+        for (pattern, value) in pattern.args().iter().zip(value.args()) {
+            if !self.match_ground(pattern, value) {
+                return false;
+            }
+        }
+        true
     }
 
     fn bind(&mut self, variable: u32, value: &Term) -> bool {
@@ -144,24 +158,32 @@ impl Bindings {
         self.rebuild(term, &mut { Term::MAX_SIZE }, &mut |n| renumber(&mut seen, n))
     }
 
-    #[inline]
+    #[inline(always)]
     fn rebuild(&self, term: &Term, fuel: &mut u32, free: &mut impl FnMut(u32) -> u32) -> Term {
         match self.walk(term) {
             &Term::Var(n) => Term::Var(free(n)),
-            term if term.is_ground() => term.clone(),
-            term => self.rebuild_args(term, fuel, free),
+            Term::Compound(open) if open.head().variables > 0 => {
+                self.rebuild_args(open, fuel, free)
+            }
+            ground => ground.clone(),
         }
     }
 
-    fn rebuild_args(&self, term: &Term, fuel: &mut u32, free: &mut impl FnMut(u32) -> u32) -> Term {
-        let (Some(left), Some(name)) = (fuel.checked_sub(1), term.name()) else {
-            return term!("...");
-        };
-        *fuel = left;
+    fn rebuild_args(
+        &self,
+        open: &Compound,
+        fuel: &mut u32,
+        free: &mut impl FnMut(u32) -> u32,
+    ) -> Term {
         // A bound variable can lead on to a term of any depth, so the stack is checked once it is deep.
-        let mut rebuild =
-            || Term::new(name, term.args().iter().map(|arg| self.rebuild(arg, fuel, free)));
-        if left < Term::MAX_SIZE - 16 { deep(rebuild) } else { rebuild() }
+        if *fuel == 0 {
+            return term!("...");
+        } else if *fuel < Term::MAX_SIZE - 16 && is_cramped() {
+            return deep(|| self.rebuild_args(open, fuel, free));
+        }
+        *fuel -= 1;
+        let args = open.args().iter().map(|arg| self.rebuild(arg, fuel, free));
+        Term::Compound(Compound::new(open.head().name, args))
     }
 
     /// Whether some variable was bound to a term over [`Term::MAX_SIZE`].
@@ -175,12 +197,15 @@ impl Bindings {
     }
 
     /// Frees whatever has been bound or imported since `mark`.
+    #[inline]
     pub fn undo(&mut self, mark: Mark) {
         for &variable in &self.trail[mark.trail..] {
             self.slots[variable as usize] = None;
         }
         self.trail.truncate(mark.trail);
-        self.slots.truncate(mark.slots);
+        if self.slots.len() > mark.slots {
+            self.slots.truncate(mark.slots);
+        }
     }
 
     /// Whether two terms from different scopes unify.
@@ -192,8 +217,10 @@ impl Bindings {
     }
 
     /// Whether a glance at their arguments shows that two terms cannot unify.
+    #[inline]
     pub fn clash(a: &Term, b: &Term) -> bool {
         a.args().iter().zip(b.args()).any(|pair| match pair {
+            (Term::Atom(a), Term::Atom(b)) => a != b,
             (Term::Var(_), _) | (_, Term::Var(_)) => false,
             (a @ Term::Compound(_), b) | (b, a @ Term::Compound(_)) => a.name() != b.name(),
             (a, b) => a != b,

@@ -10,6 +10,7 @@ mod base;
 mod belief;
 mod bindings;
 mod builtin;
+mod compound;
 mod display;
 mod distinct;
 mod entail;
@@ -44,8 +45,18 @@ pub use symbol::Sym;
 pub use term::Term;
 pub use topics::Topics;
 
+/// The bytes of stack that a step of recursion may count on.
+const ROOM: usize = 96 * 1024;
+
 /// Runs `work` on a stack with room to recurse, so that deep input cannot overflow it.
 #[inline]
 pub fn deep<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(96 * 1024, 2 * 1024 * 1024, work)
+    stacker::maybe_grow(ROOM, 2 * 1024 * 1024, work)
+}
+
+/// Whether [`deep`] would move to a new stack. A hot function asks this and then calls itself
+/// through `deep`, so that its body stays out of a closure.
+#[inline]
+fn is_cramped() -> bool {
+    stacker::remaining_stack().is_some_and(|left| left < ROOM)
 }

@@ -5,12 +5,13 @@
 //! disjunction. Facts and rules are indexed by their core, whatever operators surround it.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use crate::builtin::Word;
 use crate::{Sym, Term, deep, sym, term};
 
 /// The predicate at the core of a literal, and whether it is negated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     /// The predicate's name.
     pub name: Sym,
@@ -49,6 +50,14 @@ impl Key {
 
     pub(crate) fn disjunction() -> Self {
         Self::new(sym!(";"), 2)
+    }
+}
+
+impl Hash for Key {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let shape = 2 * u64::from(self.arity) + u64::from(self.negative);
+        state.write_u64(self.name.fingerprint() ^ shape);
     }
 }
 
@@ -108,7 +117,7 @@ pub fn is_modal(formula: &Term) -> bool {
 fn wrap(operator: Operator<'_>, inner: Term) -> Term {
     match operator {
         Operator::Bel(agent) => term!("bel", agent, inner),
-        Operator::Mb(group) => Term::new(sym!("mb"), group.iter().cloned().chain([inner])),
+        Operator::Mb(group) => Term::new(sym!("mb"), [group, &[inner]].concat()),
         Operator::Always => term!("always", inner),
         Operator::Eventually => term!("eventually", inner),
     }

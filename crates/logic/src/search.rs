@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use crate::arithmetic::evaluate_in;
 use crate::builtin::{self, Word};
+use crate::compound::Compound;
 use crate::store::{Relation, Row};
 use crate::table::{Tables, cannot_give};
 use crate::{
     Answer, Basis, Bindings, Cause, Key, Proof, Reasoner, Rule, Stop, Strength, Sym, Term, deep,
-    evaluate, modal, sym, term,
+    is_cramped, modal, sym, term,
 };
 
 /// The state of one query.
@@ -80,10 +82,7 @@ impl<'a> Branch<'a> {
     }
 
     fn evaluate(&self, expression: &Term) -> Result<Term, Exit> {
-        match self.bindings.walk(expression) {
-            number @ Term::Int(_) => Ok(number.clone()),
-            expression => evaluate(&self.resolve(expression)?).map_err(|cause| self.stop(cause)),
-        }
+        evaluate_in(&self.bindings, expression).map_err(|cause| self.stop(cause))
     }
 }
 
@@ -107,7 +106,7 @@ impl<'a> Search<'a> {
             view,
             tables: Tables::default(),
             steps: 0,
-            ceiling: Term::live() + most_held(view) as i64,
+            ceiling: Compound::live() + most_held(view) as i64,
             has_defeats,
             is_distinct: false,
             disjunctions,
@@ -122,19 +121,22 @@ impl<'a> Search<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn step(&mut self, branch: &Branch<'a>) -> Flow {
         self.steps += 1;
-        match () {
-            _ if self.steps > self.view.budget => {
-                Err(branch.stop(Cause::OutOfSteps(self.view.budget)))
-            }
-            _ if Term::live() > self.ceiling => {
-                Err(branch.stop(Cause::TooMany(most_held(self.view))))
-            }
-            _ if branch.bindings.is_oversized() => Err(branch.stop(Cause::TooLarge)),
-            _ => Ok(()),
-        }
+        let is_over = self.steps > self.view.budget
+            || Compound::live() > self.ceiling
+            || branch.bindings.is_oversized();
+        if is_over { Err(self.overrun(branch)) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn overrun(&self, branch: &Branch<'a>) -> Exit {
+        branch.stop(match () {
+            _ if self.steps > self.view.budget => Cause::OutOfSteps(self.view.budget),
+            _ if Compound::live() > self.ceiling => Cause::TooMany(most_held(self.view)),
+            _ => Cause::TooLarge,
+        })
     }
 
     /// Solves `goal` apart from the rest of the branch, which it leaves as it was.
@@ -155,22 +157,28 @@ impl<'a> Search<'a> {
         if let Err(Exit::Stopped(stop)) = flow { Err(Exit::Stopped(stop)) } else { Ok(answers) }
     }
 
+    #[inline]
     pub(crate) fn solve(&mut self, goals: &Goals<'_>, branch: &mut Branch<'a>) -> Flow {
         self.step(branch)?;
         match *goals {
-            Goals::Then(goal, rest) => deep(|| self.call(goal, rest, branch)),
+            Goals::Then(goal, rest) => self.call(goal, rest, branch),
             Goals::Conclude(table, head) => self.conclude(table, head, branch),
             Goals::Gather(template, only_first) => {
-                let answer = Answer {
-                    instance: branch.resolve(template)?,
-                    strength: branch.strength,
-                    proofs: branch.premises[..].into(),
-                };
-                self.gathered.last_mut().expect("a gathering is open").push(answer);
-                self.ceiling -= 1;
+                self.keep(template, branch)?;
                 if only_first { Err(Exit::Enough) } else { Ok(()) }
             }
         }
+    }
+
+    fn keep(&mut self, template: &Term, branch: &Branch<'a>) -> Flow {
+        let answer = Answer {
+            instance: branch.resolve(template)?,
+            strength: branch.strength,
+            proofs: branch.premises[..].into(),
+        };
+        self.gathered.last_mut().expect("a gathering is open").push(answer);
+        self.ceiling -= 1;
+        Ok(())
     }
 
     /// Makes these the answers of the innermost gathering, which has none yet.
@@ -202,7 +210,9 @@ impl<'a> Search<'a> {
             self.step(branch)
         };
         branch.bindings.undo(mark);
-        branch.premises.truncate(premises);
+        if self.view.explain {
+            branch.premises.truncate(premises);
+        }
         branch.strength = before;
         flow
     }
@@ -231,6 +241,9 @@ impl<'a> Search<'a> {
     }
 
     fn call(&mut self, goal: &Term, rest: &Goals<'_>, branch: &mut Branch<'a>) -> Flow {
+        if is_cramped() {
+            return deep(|| self.call(goal, rest, branch));
+        }
         let (Some(name), args) = (goal.name(), goal.args()) else {
             return match branch.bindings.walk(goal).clone() {
                 Term::Var(_) => Err(branch.stop(Cause::Unbound("a goal".to_owned()))),

@@ -273,7 +273,7 @@ impl<'a> Search<'a> {
                 }
             }
         }
-        for rule in program.rules.get(&key).into_iter().flatten() {
+        for rule in program.rules(key).iter().filter(|rule| !cannot_give(&rule.head, goal)) {
             self.use_rule(table, goal, rule)?;
         }
         for way in modal::sufficient(goal, beliefs.owner(), goal.variables()) {
@@ -341,17 +341,12 @@ impl<'a> Search<'a> {
     }
 
     fn use_rule(&mut self, table: usize, goal: &Term, rule: &'a Arc<Rule>) -> Flow {
-        if cannot_give(&rule.head, goal) {
-            return Ok(());
-        }
         if is_flat(goal) && !modal::is_modal(&rule.head) && rule.head.name() == goal.name() {
             // The goal's own variables have nothing to add, so the head itself is the answer.
             let bindings = Bindings::new(rule.head.variables().max(rule.body.variables()));
             let mut branch = Branch::new(bindings, Some(rule));
             self.step(&branch)?;
-            let mut given =
-                rule.head.args().iter().zip(goal.args()).filter(|(_, arg)| arg.is_ground());
-            if !given.all(|(own, arg)| branch.bindings.unify(own, arg)) {
+            if !branch.bindings.match_given(&rule.head, goal) {
                 return Ok(());
             }
             return self
@@ -413,6 +408,7 @@ fn is_flat(goal: &Term) -> bool {
 }
 
 /// Whether a glance shows that a fact or a rule's head is of no use to a goal.
+#[inline]
 pub(crate) fn cannot_give(held: &Term, wanted: &Term) -> bool {
     let is_plain = |name: Sym| name.word().is_none();
     held.name() == wanted.name()

@@ -1,12 +1,11 @@
 //! First-order terms.
 
-use std::cell::Cell;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use crate::compound::{Compound, mix};
 use crate::{Sym, deep, sym};
 
 /// A term: immutable, and cheap to clone, hash and compare.
@@ -24,22 +23,7 @@ pub enum Term {
     /// A finite real number.
     Float(f64),
     /// A name with at least one argument.
-    Compound(Arc<Compound>),
-}
-
-/// The inside of [`Term::Compound`].
-pub struct Compound {
-    name: Sym,
-    args: SmallVec<[Term; 3]>,
-    hash: u64,
-    variables: u32,
-    size: u32,
-}
-
-thread_local! {
-    /// How many more compounds this thread has made than dropped. A query runs on one thread, so the
-    /// change in this is the memory that it holds, and is the same in every run.
-    static LIVE: Cell<i64> = const { Cell::new(0) };
+    Compound(Compound),
 }
 
 /// Builds a [`Term`] from a literal name and arguments that convert into terms.
@@ -56,25 +40,12 @@ impl Term {
     pub const MAX_SIZE: u32 = 100_000;
 
     /// `name(args…)`, or the atom `name` if there are no arguments.
-    pub fn new(name: Sym, args: impl IntoIterator<Item = Self>) -> Self {
-        let given = args.into_iter();
-        let mut args = SmallVec::with_capacity(given.size_hint().0);
-        let (mut hash, mut variables, mut size) = (name.fingerprint(), 0, 1u32);
-        for arg in given {
-            hash = mix(hash, arg.fingerprint());
-            variables = variables.max(arg.variables());
-            size = size.saturating_add(arg.size());
-            args.push(arg);
-        }
-        if args.is_empty() {
-            return Self::Atom(name);
-        }
-        LIVE.set(LIVE.get() + 1);
-        Self::Compound(Arc::new(Compound { name, args, hash, variables, size }))
-    }
-
-    pub(crate) fn live() -> i64 {
-        LIVE.get()
+    pub fn new(
+        name: Sym,
+        args: impl IntoIterator<Item = Self, IntoIter: ExactSizeIterator>,
+    ) -> Self {
+        let args = args.into_iter();
+        if args.len() == 0 { Self::Atom(name) } else { Self::Compound(Compound::new(name, args)) }
     }
 
     /// The atom with this text.
@@ -99,7 +70,7 @@ impl Term {
     pub fn name(&self) -> Option<Sym> {
         match self {
             Self::Atom(name) => Some(*name),
-            Self::Compound(compound) => Some(compound.name),
+            Self::Compound(compound) => Some(compound.head().name),
             _ => None,
         }
     }
@@ -108,7 +79,7 @@ impl Term {
     #[inline]
     pub fn args(&self) -> &[Self] {
         match self {
-            Self::Compound(compound) => &compound.args,
+            Self::Compound(compound) => compound.args(),
             _ => &[],
         }
     }
@@ -185,7 +156,7 @@ impl Term {
     pub fn variables(&self) -> u32 {
         match self {
             Self::Var(n) => n + 1,
-            Self::Compound(compound) => compound.variables,
+            Self::Compound(compound) => compound.head().variables,
             _ => 0,
         }
     }
@@ -200,7 +171,7 @@ impl Term {
     #[inline]
     pub fn size(&self) -> u32 {
         match self {
-            Self::Compound(compound) => compound.size,
+            Self::Compound(compound) => compound.head().size,
             _ => 1,
         }
     }
@@ -213,7 +184,7 @@ impl Term {
             Self::Atom(name) => name.fingerprint(),
             Self::Int(n) => mix(2, n as u64),
             Self::Float(x) => self.as_i64().map_or(mix(3, x.to_bits()), |n| mix(2, n as u64)),
-            Self::Compound(ref compound) => compound.hash,
+            Self::Compound(ref compound) => compound.head().hash,
         }
     }
 
@@ -221,7 +192,7 @@ impl Term {
     pub fn map_args(&self, change: impl FnMut(&Self) -> Self) -> Self {
         match self {
             Self::Compound(inner) => {
-                self.descend(|| Self::new(inner.name, inner.args.iter().map(change)))
+                self.descend(|| Self::new(inner.head().name, inner.args().iter().map(change)))
             }
             _ => self.clone(),
         }
@@ -270,6 +241,7 @@ impl Term {
         if self.size() > 32 { deep(work) } else { work() }
     }
 
+    #[inline(never)]
     fn has_parts_of(&self, other: &Self) -> bool {
         self.name() == other.name() && self.descend(|| self.args() == other.args())
     }
@@ -293,30 +265,13 @@ pub(crate) fn renumber(seen: &mut SmallVec<[u32; 8]>, variable: u32) -> u32 {
     position as u32
 }
 
-fn mix(hash: u64, value: u64) -> u64 {
-    let product =
-        u128::from(hash.rotate_left(23) ^ value ^ 0x2545_f491_4f6c_dd1d) * 0x9e37_79b9_7f4a_7c15;
-    (product >> 64) as u64 ^ product as u64 ^ hash
-}
-
-impl Drop for Compound {
-    fn drop(&mut self) {
-        LIVE.set(LIVE.get() - 1);
-        // A long list would otherwise be dropped by recursion as deep as it is long.
-        if self.size > 64 {
-            let args = std::mem::take(&mut self.args);
-            deep(|| drop(args));
-        }
-    }
-}
-
 impl PartialEq for Term {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Atom(a), Self::Atom(b)) => a == b,
             (Self::Compound(a), Self::Compound(b)) => {
-                Arc::ptr_eq(a, b) || a.hash == b.hash && self.has_parts_of(other)
+                a.is(b) || a.head().hash == b.head().hash && self.has_parts_of(other)
             }
             (Self::Int(a), Self::Int(b)) => a == b,
             (Self::Atom(_) | Self::Compound(_), _) | (_, Self::Atom(_) | Self::Compound(_)) => {
@@ -337,9 +292,9 @@ impl Ord for Term {
             (Self::Var(a), Self::Var(b)) => a.cmp(b),
             (Self::Int(a), Self::Int(b)) => a.cmp(b),
             (Self::Atom(a), Self::Atom(b)) => a.cmp(b),
-            (Self::Compound(a), Self::Compound(b)) => (a.args.len(), a.name)
-                .cmp(&(b.args.len(), b.name))
-                .then_with(|| deep(|| a.args.cmp(&b.args))),
+            (Self::Compound(a), Self::Compound(b)) => (a.args().len(), a.head().name)
+                .cmp(&(b.args().len(), b.head().name))
+                .then_with(|| self.descend(|| a.args().cmp(b.args()))),
             _ => match ((self.as_i64(), other.as_i64()), (self.as_f64(), other.as_f64())) {
                 ((Some(a), Some(b)), _) => a.cmp(&b),
                 (_, (Some(a), Some(b))) => a.total_cmp(&b),

@@ -84,7 +84,7 @@ impl Turn<'_> {
         else {
             return Ok(None);
         };
-        let args = (0..).zip(claim.fact.args()).zip(&changing.subject);
+        let args = (0..key.arity).zip(claim.fact.args()).zip(&changing.subject);
         let any_value = Term::new(
             key.name,
             args.map(|((n, arg), &is_subject)| if is_subject { arg.clone() } else { Term::Var(n) }),

@@ -193,8 +193,8 @@ impl Turn<'_> {
     /// Withdraws each of these predicates' facts about an auction.
     fn forget_about(&mut self, auction: &Term, predicates: &[(Sym, u32)]) {
         for &(name, arity) in predicates {
-            let rest = (1..arity).map(Term::Var);
-            self.forget(&Term::new(name, [auction.clone()].into_iter().chain(rest)));
+            let args = (0..arity).map(|n| if n == 0 { auction.clone() } else { Term::Var(n) });
+            self.forget(&Term::new(name, args));
         }
     }
 
