@@ -1,6 +1,6 @@
 //! The benchmark worlds, against brute force and closed forms.
 
-use consa_engine::{Agents, Position};
+use consa_engine::{Agents, Commitments, Position};
 
 use crate::scene::Scene;
 
@@ -51,6 +51,24 @@ fn a_teams_talk_grows_in_step_with_its_size() {
         let expected = (6.0 + 5.0 * (size - 1.0), 11.0 * (size - 1.0));
         assert_eq!((run.is_clean().measure("messages"), run.measure("transmissions")), expected);
     }
+}
+
+#[test]
+fn neither_leader_nor_member_keeps_more_for_more_rounds() {
+    let pages_after = |rounds: u32| {
+        let mut episode =
+            Scene::shipped("commitments").set(&format!("teams=1 rounds={rounds}")).episode();
+        while episode.ending().is_none() {
+            episode.step().unwrap();
+        }
+        let world = episode.world();
+        let pages = |mind: &Commitments| format!("{:?}", mind.0).matches("Page {").count();
+        Vec::from_iter(
+            world.resource::<Agents>().all().map(|(_, it)| pages(world.get(it).unwrap())),
+        )
+    };
+    // The last three rounds, and the shift.
+    assert_eq!([pages_after(8), pages_after(40)], [[4; 5]; 2]);
 }
 
 #[test]

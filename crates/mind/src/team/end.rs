@@ -225,6 +225,9 @@ impl Turn<'_> {
             .iter()
             .flat_map(|argument| argument.data())
             .for_each(|datum| self.believe(datum.clone()));
+        if self.joint(id).is_step {
+            self.state.last_round = Some(id);
+        }
         let page = self.remove_joint(id, end.outcome, end.cause.clone(), false);
         // Even if it was moved on while gathering confirmations, nobody must go on waiting for it.
         let page = Page { stage: Stage::Ended(end.settle()), withholds: false, ..page };

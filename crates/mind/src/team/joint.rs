@@ -38,6 +38,8 @@ pub(crate) struct Joint {
     pub(super) rare: Option<Box<Rare>>,
     /// Whether this is a sub-team that the parent plan is about to bring back up to strength.
     pub(crate) short_handed: bool,
+    /// Whether it is a step of its parent's body, and so in the parent's ledger.
+    pub(crate) is_step: bool,
     /// The steps that the team was at after the last pass.
     pub(crate) frontier: Vec<u64>,
     /// As leader: who has yet to learn of changes to the ledger.
@@ -119,6 +121,7 @@ impl Joint {
             agreed: Group::default(),
             rare: None,
             short_handed: false,
+            is_step: false,
             frontier: Vec::new(),
             behind: Behind::Nobody,
             news: Vec::new(),

@@ -57,7 +57,6 @@ impl Turn<'_> {
             if !rehearsing && self.find_joint(id).is_some() {
                 self.joint_mut(id).page.stage.advance(&Stage::Ended(end.clone()));
                 self.retire(id);
-                self.state.last_round = Some(id);
             }
             return Ok(Exit::Ended(end).status(&call, env));
         }
@@ -78,13 +77,12 @@ impl Turn<'_> {
                 (joint.page.lead, joint.led_by) = (lead, Some(lead));
             }
             joint.page.declined.add_all(&declined);
-            joint.short_handed = short_handed;
+            (joint.short_handed, joint.is_step) = (short_handed, true);
         })?;
         match &exit {
             None => self.agenda.survey.has_child = true,
             Some(Exit::Ended(end)) => {
-                self.joint_mut(*parent).page.ledger.set_ending(node, rounds, end.clone());
-                self.state.last_round = Some(id);
+                self.joint_mut(*parent).page.ledger.set_ending(node, rounds, end.clone())
             }
             Some(Exit::Alone(result)) => {
                 self.remember(id.0, scope, State::Finished(Ok(result.clone())))
