@@ -137,6 +137,7 @@ fn a_world_gives_one_digest_however_it_was_saved() {
             format!("\u{feff}{}", text.replace('\n', "\r\n").replace("    ", "\t").trim_end()),
         )
         .with("utf16.ron", utf16)
+        .with("cr.ron", text.replace('\n', "\r"))
         .with(
             "reals.ron",
             text.replace("takes: 12", "takes: 12.0")
@@ -144,7 +145,7 @@ fn a_world_gives_one_digest_however_it_was_saved() {
                 .replace("holders: 2", "holders: 2.0"),
         )
         .with("my worlds/user.ron", r#"World(format: 1, uses: ["../crew.ron", "../crew.ron"])"#);
-    for variant in ["bom.ron", "utf16.ron", "reals.ron", "my worlds/user.ron"] {
+    for variant in ["bom.ron", "utf16.ron", "cr.ron", "reals.ron", "my worlds/user.ron"] {
         let digest = |world| {
             serde_json::from_str::<Value>(&folder.consa(&["run", world, "--json"]).stdout).unwrap()
                 ["digest"]

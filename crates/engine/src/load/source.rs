@@ -41,7 +41,7 @@ impl Sources {
     }
 }
 
-/// Reads a file as UTF-8, or as whatever its byte-order mark says.
+/// Reads a file as UTF-8, or as whatever its byte-order mark says. Every line end becomes `\n`.
 ///
 /// # Errors
 /// Why it cannot be read.
@@ -53,11 +53,12 @@ pub fn read(path: &Path) -> Result<String, String> {
         return Err(format!("it is larger than {} MB", MAX_FILE >> 20));
     }
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     match text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed) {
         Some(at) => Err(format!(
             "line {} is not valid UTF-8: save the file as UTF-8",
             text[..at].matches('\n').count() + 1
         )),
-        None => Ok(text.into_owned()),
+        None => Ok(text),
     }
 }
