@@ -19,6 +19,8 @@ pub struct BeliefBase {
     next_lapse: Frame,
     /// How many beliefs rest on others, so that most withdrawals need no search.
     supported: usize,
+    /// The sum of its facts' fingerprints.
+    digest: u64,
 }
 
 /// A change to a belief base.
@@ -65,6 +67,7 @@ impl BeliefBase {
             changed: Topics::NONE,
             next_lapse: Frame::NEVER,
             supported: 0,
+            digest: 0,
         }
     }
 
@@ -76,6 +79,17 @@ impl BeliefBase {
     /// The beliefs that queries see, by predicate and then by age.
     pub fn iter(&self) -> impl Iterator<Item = &Belief> {
         self.facts.rows().filter(|row| !row.outweighed).map(|row| &row.belief)
+    }
+
+    /// The same, for one predicate.
+    pub fn of(&self, key: Key) -> impl Iterator<Item = &Belief> {
+        let rows = self.facts.relation(key).map_or(&[][..], |relation| relation.rows());
+        rows.iter().filter(|row| !row.outweighed).map(|row| &row.belief)
+    }
+
+    /// A number that is the same whenever the same facts are held.
+    pub fn digest(&self) -> u64 {
+        self.digest
     }
 
     /// Takes in a formula, as one belief for each literal of its normal form.
@@ -309,6 +323,7 @@ impl BeliefBase {
     fn put(&mut self, (key, position): At, belief: Belief) {
         self.changed |= Topics::of(key);
         self.supported += usize::from(belief.support.is_some());
+        self.digest = self.digest.wrapping_add(belief.fact.fingerprint());
         self.facts.relation_mut(key).insert(position, belief);
     }
 
@@ -316,6 +331,7 @@ impl BeliefBase {
         // A disjunction bears on the predicates inside it.
         self.changed |= if key == Key::disjunction() { Topics::BELIEFS } else { Topics::of(key) };
         let belief = self.facts.relation_mut(key).remove(position);
+        self.digest = self.digest.wrapping_sub(belief.fact.fingerprint());
         self.supported -= usize::from(belief.support.is_some());
         belief
     }

@@ -38,7 +38,27 @@ impl Bindings {
     pub fn import(&mut self, foreign: &Term) -> Term {
         let base = self.slots.len() as u32;
         self.slots.resize((base + foreign.variables()) as usize, None);
-        foreign.map_variables(&mut |n| Term::Var(base + n))
+        foreign.shifted(base)
+    }
+
+    /// The first variable that this scope does not have.
+    pub(crate) fn fresh(&self) -> u32 {
+        self.slots.len() as u32
+    }
+
+    /// Adds the variables of a term that was made for this scope with some [fresh](Self::fresh) ones.
+    pub(crate) fn admit(&mut self, term: &Term) {
+        if term.variables() > self.fresh() {
+            self.slots.resize(term.variables() as usize, None);
+        }
+    }
+
+    /// Whether two terms of this scope unify. Nothing is bound.
+    pub(crate) fn would_unify(&mut self, a: &Term, b: &Term) -> bool {
+        let mark = self.mark();
+        let unifies = self.unify(a, b);
+        self.undo(mark);
+        unifies
     }
 
     /// Unifies a term of this scope with one from another.

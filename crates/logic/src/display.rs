@@ -147,6 +147,7 @@ fn write_atom(f: &mut fmt::Formatter<'_>, name: &str) -> fmt::Result {
             '\'' | '\\' => write!(f, "\\{c}")?,
             '\n' => f.write_str("\\n")?,
             '\t' => f.write_str("\\t")?,
+            _ if c.is_control() => write!(f, "\\x{:x}\\", u32::from(c))?,
             _ => f.write_char(c)?,
         }
     }

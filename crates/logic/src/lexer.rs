@@ -30,11 +30,13 @@ pub(crate) fn continues_name(c: char) -> bool {
 pub(crate) struct Lexer<'a> {
     text: &'a str,
     at: usize,
+    /// What could be read, but surely not as it was meant.
+    pub(crate) slips: Vec<SyntaxError>,
 }
 
 impl<'a> Lexer<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
-        Self { text, at: 0 }
+        Self { text, at: 0, slips: Vec::new() }
     }
 
     /// The text after the last token, spaces included.
@@ -77,7 +79,7 @@ impl<'a> Lexer<'a> {
         loop {
             self.take(char::is_whitespace);
             if self.rest().starts_with('%') {
-                self.take(|c| c != '\n' && c != '\r');
+                self.comment();
             } else if let Some(comment) = self.rest().strip_prefix("/*") {
                 let start = self.at;
                 self.at = comment.find("*/").map_or(self.text.len(), |end| start + end + 4);
@@ -92,6 +94,36 @@ impl<'a> Lexer<'a> {
                 return Ok(());
             }
         }
+    }
+
+    /// Skips a `%` comment, which after a value may have been meant as a percentage or a remainder.
+    fn comment(&mut self) {
+        let (start, before) = (self.at, &self.text[..self.at]);
+        let said = self.take(|c| c != '\n' && c != '\r')[1..].trim();
+        let value = before.trim_end_matches([' ', '\t']);
+        let is_operand = |word: &str| {
+            let is_variable = word.starts_with(char::is_uppercase)
+                && word.chars().all(continues_name)
+                && (word.len() <= 2 || before.split(|c| !continues_name(c)).any(|it| it == word));
+            is_variable
+                || word.starts_with(|c: char| c.is_ascii_digit()) && word.parse::<f64>().is_ok()
+        };
+        let mut words = said.split_whitespace();
+        let is_remainder =
+            words.next().is_some_and(|word| is_operand(word.trim_end_matches([',', ')'])))
+                && words.next().is_none_or(|word| {
+                    !["is", "-"].contains(&word) && operator::infix(word).is_some()
+                });
+        let help = match value.chars().next_back() {
+            Some('0'..='9') if said.is_empty() || value == before && !is_remainder => {
+                "write a percentage as a fraction: `0.01` for 1%"
+            }
+            Some(last) if is_remainder && (continues_name(last) || last == ')') => {
+                "write `mod` for a remainder, or put the comment on a line of its own"
+            }
+            _ => return,
+        };
+        self.slips.push(SyntaxError::new(start..start + 1, "`%` starts a comment", help));
     }
 
     fn number(&mut self) -> Result<Term, SyntaxError> {
@@ -121,32 +153,63 @@ impl<'a> Lexer<'a> {
     }
 
     fn quoted(&mut self, quote: char) -> Result<Sym, SyntaxError> {
-        let start = self.at;
-        let mut name = String::new();
-        let mut chars = self.rest().char_indices().skip(1).peekable();
-        while let Some((offset, c)) = chars.next() {
-            match c {
-                '\n' => break,
-                '\\' => name.extend(chars.next().map(|(_, escaped)| match escaped {
-                    'n' => '\n',
-                    't' => '\t',
-                    other => other,
-                })),
-                _ if c != quote || chars.next_if(|&(_, next)| next == quote).is_some() => {
-                    name.push(c)
+        let (start, mut name) = (self.at, String::new());
+        self.at += 1;
+        loop {
+            name += self.take(|c| ![quote, '\\', '\n'].contains(&c));
+            let mut next = self.rest().chars();
+            match (next.next(), next.next()) {
+                (Some('\\'), Some(_)) => name.extend(self.escape()),
+                (Some(c), again) if c == quote => {
+                    self.at += 1;
+                    if again != Some(quote) {
+                        return Ok(Sym::new(&name));
+                    }
+                    self.at += 1;
+                    name.push(quote);
                 }
-                _ => {
-                    self.at += offset + 1;
-                    return Ok(Sym::new(&name));
-                }
+                _ => break,
             }
         }
-        self.at += 1;
+        self.at = start + 1;
         Err(SyntaxError::new(
             start..self.at,
             "this quote is never closed",
             format!("add a closing {quote} on the same line"),
         ))
+    }
+
+    /// Reads one of ISO Prolog's escapes. Any other backslash stays, and is a slip.
+    fn escape(&mut self) -> Option<char> {
+        let (start, rest) = (self.at, &self.rest()[1..]);
+        let first = rest.chars().next()?;
+        let code = |digits: &str, radix| char::from_u32(u32::from_str_radix(digits, radix).ok()?);
+        let closed = |skipped: usize, radix| {
+            let (digits, _) = rest[skipped..].split_once(|c: char| !c.is_digit(radix))?;
+            let length = skipped + digits.len();
+            Some((code(digits, radix)?, length + usize::from(rest[length..].starts_with('\\'))))
+        };
+        let fixed = |digits: usize| Some((code(rest.get(1..=digits)?, 16)?, digits + 1));
+        let read = match first {
+            '\n' => {
+                self.at += 2;
+                return None;
+            }
+            '\\' | '\'' | '"' | '`' => Some((first, 1)),
+            'x' => closed(1, 16),
+            '0'..='7' => closed(0, 8),
+            'u' => fixed(4),
+            'U' => fixed(8),
+            _ => "abtnvfr".find(first).map(|place| (char::from(7 + place as u8), 1)),
+        };
+        let (c, length) = read.unwrap_or_else(|| {
+            let (span, message) =
+                (start..start + 1 + first.len_utf8(), format!("`\\{first}` is not an escape"));
+            self.slips.push(SyntaxError::new(span, message, "write a backslash twice: `\\\\`"));
+            ('\\', 0)
+        });
+        self.at += 1 + length;
+        Some(c)
     }
 
     fn operator(&mut self, first: char) -> Result<Sym, SyntaxError> {

@@ -4,18 +4,20 @@
 //! This crate knows nothing of plans, teams, the ECS or files. It is an implementation detail
 //! of `consa`, and its interface may change in any release.
 
+mod aggregate;
 mod arithmetic;
-mod assignment;
 mod base;
 mod belief;
 mod bindings;
 mod builtin;
 mod compound;
+mod control;
 mod display;
 mod distinct;
 mod entail;
 mod frame;
 mod lexer;
+mod library;
 pub mod modal;
 mod operator;
 mod parser;
@@ -23,6 +25,7 @@ mod program;
 mod proof;
 mod reasoner;
 mod search;
+mod space;
 mod store;
 mod strata;
 mod symbol;
@@ -34,13 +37,15 @@ pub use arithmetic::{evaluate, is_arithmetic};
 pub use base::{BeliefBase, Change, Checkpoint};
 pub use belief::{Belief, Changing, Origin, Strength};
 pub use bindings::{Bindings, Mark};
-pub use builtin::{for_each_call, is_built_in};
+pub use builtin::{for_each_call, is_built_in, is_reserved};
 pub use frame::Frame;
+pub use library::{lacking, qualified};
 pub use modal::Key;
 pub use parser::{Parsed, SyntaxError, Variables, parse_clauses, parse_term};
 pub use program::{Clause, Place, Program, ProgramError, Rule};
 pub use proof::{Basis, Proof, Proofs};
 pub use reasoner::{Answer, Cause, Reasoner, Stop};
+pub use space::{Point, Space};
 pub use symbol::Sym;
 pub use term::Term;
 pub use topics::Topics;

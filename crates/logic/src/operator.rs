@@ -25,9 +25,9 @@ pub(crate) fn infix(name: &str) -> Option<Infix> {
         "->" => rightward(1050),
         "," => rightward(1000),
         "is" | "=" | "\\=" | "==" | "\\==" | "<" | ">" | "=<" | ">=" | "=:=" | "=\\=" | "@<"
-        | "@>" | "@=<" | "@>=" => neither(700),
-        "+" | "-" => leftward(500),
-        "*" | "/" | "//" | "mod" | "rem" => leftward(400),
+        | "@>" | "@=<" | "@>=" | "=.." => neither(700),
+        "+" | "-" | "/\\" | "\\/" | "xor" => leftward(500),
+        "*" | "/" | "//" | "mod" | "rem" | "div" | ">>" | "<<" => leftward(400),
         "**" | "^" => rightward(200),
         _ => return None,
     })

@@ -55,6 +55,10 @@ pub struct Parsed {
     pub span: Range<usize>,
     /// Each name with its number of arguments and its position.
     pub names: Vec<(Sym, usize, Range<usize>)>,
+    /// Each use of a variable, by its number.
+    pub uses: Vec<(u32, Range<usize>)>,
+    /// What could be read, but surely not as it was meant.
+    pub slips: Vec<SyntaxError>,
 }
 
 impl Parsed {
@@ -114,6 +118,7 @@ struct Parser<'a> {
     previous_end: usize,
     variables: Variables,
     names: Vec<(Sym, usize, Range<usize>)>,
+    uses: Vec<(u32, Range<usize>)>,
     nesting: u32,
     /// Whether a comma separates arguments here, and so is no operator.
     in_arguments: bool,
@@ -129,6 +134,7 @@ impl<'a> Parser<'a> {
             previous_end: 0,
             variables: Variables::default(),
             names: Vec::new(),
+            uses: Vec::new(),
             nesting: 0,
             in_arguments: false,
         }
@@ -175,13 +181,15 @@ impl<'a> Parser<'a> {
         let start = self.span.start;
         self.nesting = 0;
         self.names.clear();
+        self.uses.clear();
         let term = self.enclosed(false)?;
         let span = start..self.previous_end;
         if term.size() > Term::MAX_SIZE {
             let message = format!("this term has more than {} parts", Term::MAX_SIZE);
             return Err(SyntaxError::new(start..start, message, "split it into several facts"));
         }
-        Ok(Parsed { term, span, names: std::mem::take(&mut self.names) })
+        let (names, uses) = (std::mem::take(&mut self.names), std::mem::take(&mut self.uses));
+        Ok(Parsed { term, span, names, uses, slips: std::mem::take(&mut self.lexer.slips) })
     }
 
     fn argument(&mut self) -> Result<Term, SyntaxError> {
@@ -225,7 +233,11 @@ impl<'a> Parser<'a> {
     fn operand(&mut self, room: u32) -> Result<Term, SyntaxError> {
         let term = match self.token.clone() {
             Token::Number(number) => number,
-            Token::Variable(name) => Term::Var(self.variables.number(name)),
+            Token::Variable(name) => {
+                let number = self.variables.number(name);
+                self.uses.push((number, self.span.clone()));
+                Term::Var(number)
+            }
             Token::Name(name) | Token::Quoted(name) => return self.named(name, room),
             Token::Mark('[') => return self.list(),
             Token::Mark('(') => {
@@ -246,7 +258,11 @@ impl<'a> Parser<'a> {
         let (span, follows) = (self.span.clone(), self.lexer.rest());
         let bare = matches!(self.token, Token::Name(_));
         let prefix = operator::prefix(name.as_str()).filter(|_| bare);
+        // An operator alone is a name, as in `sort(0, @>=, List, Sorted)` or `compare(<, 1, 2)`.
+        let is_alone = self.in_arguments && follows.trim_start().starts_with([',', ')', ']', '|']);
+        let prefix = prefix.filter(|_| !is_alone);
         if bare
+            && !is_alone
             && prefix.is_none()
             && !name.as_str().starts_with(char::is_alphabetic)
             && !follows.starts_with('(')

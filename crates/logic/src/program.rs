@@ -3,21 +3,25 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::builtin::Word;
 use crate::store::Store;
 use crate::{
-    Belief, Changing, Frame, Key, Origin, Strength, Term, Topics, for_each_call, modal, strata,
-    sym, term,
+    Belief, Changing, Frame, Key, Origin, Space, Strength, Term, Topics, for_each_call,
+    is_built_in, modal, strata, sym, term,
 };
 
 /// Rules and given facts: compiled once, then shared.
 #[derive(Debug, Default)]
 pub struct Program {
+    /// What `distance/3` measures on.
+    pub space: Space,
     pub(crate) facts: Store,
     pub(crate) rules: FxHashMap<Key, Vec<Arc<Rule>>>,
     changing: FxHashMap<Key, Changing>,
+    /// The predicates of Prolog's library that it has its own meaning for.
+    owned: FxHashSet<Key>,
     /// For each predicate with rules, all that its answers depend on.
     topics: FxHashMap<Key, Topics>,
     /// For each predicate, the heads of the rules that use it.
@@ -66,6 +70,8 @@ pub struct Rule {
     pub names: Vec<String>,
     /// Where it was written.
     pub place: Place,
+    /// How many facts of its predicate were written before it.
+    pub(crate) facts_before: usize,
 }
 
 /// A clause that cannot be part of a program.
@@ -146,9 +152,12 @@ impl Program {
             };
             for head in heads {
                 let key = Key::of(&head).expect("a clause concludes a predicate");
+                program.own([key]);
                 if let Some(body) = body {
+                    let facts_before = program.facts.relation(key).map_or(0, |it| it.rows().len());
                     let (names, place) = (clause.names.clone(), clause.place.clone());
-                    let rule = Arc::new(Rule { head, body: body.clone(), strength, names, place });
+                    let body = body.clone();
+                    let rule = Arc::new(Rule { head, body, strength, names, place, facts_before });
                     program.rules.entry(key).or_default().push(rule.clone());
                     rules.push(rule);
                     continue;
@@ -221,9 +230,31 @@ impl Program {
         self.rules.contains_key(&key) || self.facts.relation(key).is_some()
     }
 
+    /// Declares predicates that something may come to state, so that no call of one is taken for the
+    /// library's while there happens to be no such fact.
+    pub fn own(&mut self, keys: impl IntoIterator<Item = Key>) {
+        let of_library =
+            keys.into_iter().filter(|key| matches!(key.name.word(), Some(Word::Library(_))));
+        self.owned.extend(of_library.map(Key::positive));
+    }
+
+    pub(crate) fn owns(&self, key: Key) -> bool {
+        self.owned.contains(&key)
+    }
+
+    /// Whether the reasoner itself answers the predicate in this program.
+    pub fn computes(&self, key: Key) -> bool {
+        is_built_in(key) && !self.owns(key.positive())
+    }
+
     /// How the predicate changes over time, if it is declared to.
     pub fn changing(&self, key: Key) -> Option<&Changing> {
         self.changing.get(&key.positive())
+    }
+
+    /// The most frames for which any kind of reading outlasts its sight.
+    pub fn longest_lapse(&self) -> u32 {
+        self.changing.values().filter_map(|changing| changing.lapses).max().unwrap_or_default()
     }
 
     /// The agent named by a given fact `me(Name)`, or else `self`.

@@ -84,7 +84,7 @@ impl Proof {
             Basis::Absence => false,
             Basis::Computed => !matches!(
                 proof.claim.name().map(Sym::as_str),
-                Some("now" | "findall" | "aggregate_all")
+                Some("now" | "findall" | "aggregate_all" | "bagof" | "setof")
             ),
             _ => true,
         })

@@ -1,7 +1,7 @@
 //! Asking questions of a program and a belief base.
 
 use crate::distinct::Distinct;
-use crate::search::Search;
+use crate::search::{Search, Want};
 use crate::{BeliefBase, Frame, Key, Place, Program, Proofs, Strength, Term, term};
 
 /// One agent's view at one frame, ready to be queried.
@@ -30,6 +30,8 @@ pub struct Answer {
     pub strength: Strength,
     /// A proof for each conjunct of the goal, if they were asked for.
     pub proofs: Proofs,
+    /// In how many ways the numbers in it were derived. Only aggregates read this.
+    pub ways: u32,
 }
 
 /// Why a query gave no verdict. This is neither "false" nor "unknown".
@@ -54,9 +56,15 @@ pub enum Cause {
     /// A term grew past [`Term::MAX_SIZE`].
     #[error("runaway reasoning: a term grew past {} parts", Term::MAX_SIZE)]
     TooLarge,
+    /// A rule built a name of more letters than this.
+    #[error("runaway reasoning: a name grew past {0} letters")]
+    TooLong(usize),
     /// The query held more terms and answers than this at once.
     #[error("runaway reasoning: more than {0} terms were held at once")]
     TooMany(u64),
+    /// A search for a route to a goal came to more states than this.
+    #[error("runaway planning: no verdict within {0} states")]
+    TooManyStates(u64),
     /// An agent had more stacks of commitments than this.
     #[error("runaway reasoning: more than {0} commitments were held at once")]
     Overcommitted(usize),
@@ -75,11 +83,24 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// Whether reasoning went past a limit, as opposed to meeting a mistake.
+    pub(crate) fn is_runaway(&self) -> bool {
+        use Cause::*;
+        matches!(self, OutOfSteps(_) | TooDeep(_) | TooLarge | TooLong(_) | TooMany(_))
+    }
+
     /// What the author of the rules might do about it.
     pub fn help(&self) -> &'static str {
         match self {
-            Self::OutOfSteps(_) | Self::TooDeep(_) | Self::TooLarge | Self::TooMany(_) => {
+            Self::OutOfSteps(_)
+            | Self::TooDeep(_)
+            | Self::TooLarge
+            | Self::TooLong(_)
+            | Self::TooMany(_) => {
                 "look for a rule that builds ever larger terms or numbers, or a plan that loops or recurses without waiting"
+            }
+            Self::TooManyStates(_) => {
+                "look for an effect that counts without end, `Wait` until the goal can be reached, or raise `reasoner.steps`"
             }
             Self::Overcommitted(_) => {
                 "look for requests or proposals that lead to ever more of them"
@@ -122,12 +143,12 @@ impl<'a> Reasoner<'a> {
 
     /// Whether `goal` has any proof.
     pub fn holds(self, goal: &Term) -> Result<bool, Stop> {
-        Ok(!Search::run(self, &term!("true"), goal, true)?.0.is_empty())
+        Ok(!Search::run(self, &term!("true"), goal, Want::First)?.0.is_empty())
     }
 
     /// The distinct instances of `template` for which `goal` holds, in the order found.
     pub fn all(self, template: &Term, goal: &Term) -> Result<Vec<Answer>, Stop> {
-        let (mut answers, is_distinct) = Search::run(self, template, goal, false)?;
+        let (mut answers, is_distinct) = Search::run(self, template, goal, Want::All)?;
         if is_distinct || answers.len() < 2 {
             return Ok(answers);
         }
@@ -162,7 +183,7 @@ impl<'a> Reasoner<'a> {
 
     /// The strongest answer; of equals, the first found.
     pub fn best(self, template: &Term, goal: &Term) -> Result<Option<Answer>, Stop> {
-        Ok(Search::run(self, template, goal, false)?
+        Ok(Search::run(self, template, goal, Want::All)?
             .0
             .into_iter()
             .rev()

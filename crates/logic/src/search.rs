@@ -7,11 +7,12 @@ use smallvec::SmallVec;
 use crate::arithmetic::evaluate_in;
 use crate::builtin::{self, Word};
 use crate::compound::Compound;
+use crate::library::{self, Call, Shelf};
 use crate::store::{Relation, Row};
 use crate::table::{Tables, cannot_give};
 use crate::{
-    Answer, Basis, Bindings, Cause, Key, Proof, Reasoner, Rule, Stop, Strength, Sym, Term, deep,
-    is_cramped, modal, sym, term,
+    Answer, Basis, Bindings, Cause, Key, Proof, Reasoner, Rule, Stop, Strength, Term, deep,
+    is_cramped, modal, term,
 };
 
 /// The state of one query.
@@ -36,6 +37,8 @@ pub(crate) struct Branch<'a> {
     pub(crate) bindings: Bindings,
     pub(crate) rule: Option<&'a Arc<Rule>>,
     pub(crate) strength: Strength,
+    /// The product of the ways in which its answers' numbers were derived.
+    pub(crate) ways: u32,
     pub(crate) premises: Vec<Arc<Proof>>,
 }
 
@@ -44,8 +47,15 @@ pub(crate) enum Goals<'g> {
     Then(&'g Term, &'g Goals<'g>),
     /// Record this instance as an answer in that table.
     Conclude(usize, &'g Term),
-    /// Gather this instance, and stop after one if so marked.
-    Gather(&'g Term, bool),
+    /// Gather this instance.
+    Gather(&'g Term, Want),
+}
+
+/// How many answers a gathering wants.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Want {
+    First,
+    All,
 }
 
 /// Why a search unwinds.
@@ -63,6 +73,7 @@ impl<'a> Branch<'a> {
             bindings,
             rule,
             strength: rule.map_or(Strength::High, |rule| rule.strength),
+            ways: 1,
             premises: Vec::new(),
         }
     }
@@ -97,7 +108,7 @@ impl<'a> Search<'a> {
         view: Reasoner<'a>,
         template: &Term,
         goal: &Term,
-        only_first: bool,
+        want: Want,
     ) -> Result<(Vec<Answer>, bool), Stop> {
         let has_defeats = view.heed_defeats && view.beliefs.facts.relation(Key::defeat()).is_some();
         let disjunctions = [&view.program.facts, &view.beliefs.facts]
@@ -114,7 +125,7 @@ impl<'a> Search<'a> {
         };
         let mut branch =
             Branch::new(Bindings::new(template.variables().max(goal.variables())), None);
-        match search.gather(template, goal, only_first, &mut branch) {
+        match search.gather(template, goal, want, &mut branch) {
             Ok(answers) => Ok((answers, search.is_distinct)),
             Err(Exit::Stopped(stop)) => Err(*stop),
             Err(Exit::Enough) => unreachable!("a gathering catches its own exit"),
@@ -140,21 +151,36 @@ impl<'a> Search<'a> {
     }
 
     /// Solves `goal` apart from the rest of the branch, which it leaves as it was.
-    fn gather(
+    pub(crate) fn gather(
         &mut self,
         template: &Term,
         goal: &Term,
-        only_first: bool,
+        want: Want,
         branch: &mut Branch<'a>,
     ) -> Result<Vec<Answer>, Exit> {
+        match self.gather_until_stopped(template, goal, want, branch) {
+            (_, Some(stop)) => Err(Exit::Stopped(stop)),
+            (answers, None) => Ok(answers),
+        }
+    }
+
+    /// The same, but the answers that came before a stop are kept.
+    pub(crate) fn gather_until_stopped(
+        &mut self,
+        template: &Term,
+        goal: &Term,
+        want: Want,
+        branch: &mut Branch<'a>,
+    ) -> (Vec<Answer>, Option<Box<Stop>>) {
         let strength = std::mem::replace(&mut branch.strength, Strength::High);
+        let ways = std::mem::replace(&mut branch.ways, 1);
         let premises = std::mem::take(&mut branch.premises);
         self.gathered.push(Vec::new());
-        let flow = self.solve(&Goals::Then(goal, &Goals::Gather(template, only_first)), branch);
-        (branch.strength, branch.premises) = (strength, premises);
+        let flow = self.solve(&Goals::Then(goal, &Goals::Gather(template, want)), branch);
+        (branch.strength, branch.ways, branch.premises) = (strength, ways, premises);
         let answers = self.gathered.pop().unwrap_or_default();
         self.ceiling += answers.len() as i64;
-        if let Err(Exit::Stopped(stop)) = flow { Err(Exit::Stopped(stop)) } else { Ok(answers) }
+        (answers, if let Err(Exit::Stopped(stop)) = flow { Some(stop) } else { None })
     }
 
     #[inline]
@@ -163,9 +189,9 @@ impl<'a> Search<'a> {
         match *goals {
             Goals::Then(goal, rest) => self.call(goal, rest, branch),
             Goals::Conclude(table, head) => self.conclude(table, head, branch),
-            Goals::Gather(template, only_first) => {
+            Goals::Gather(template, want) => {
                 self.keep(template, branch)?;
-                if only_first { Err(Exit::Enough) } else { Ok(()) }
+                if want == Want::First { Err(Exit::Enough) } else { Ok(()) }
             }
         }
     }
@@ -175,6 +201,7 @@ impl<'a> Search<'a> {
             instance: branch.resolve(template)?,
             strength: branch.strength,
             proofs: branch.premises[..].into(),
+            ways: branch.ways,
         };
         self.gathered.last_mut().expect("a gathering is open").push(answer);
         self.ceiling -= 1;
@@ -218,7 +245,7 @@ impl<'a> Search<'a> {
     }
 
     /// Goes on if a built-in `goal` succeeds by `attempt`.
-    fn computed(
+    pub(crate) fn computed(
         &mut self,
         goal: &Term,
         rest: &Goals<'_>,
@@ -257,12 +284,11 @@ impl<'a> Search<'a> {
             Word::True => self.solve(rest, branch),
             Word::False => Ok(()),
             Word::And => self.solve(&Goals::Then(&args[0], &Goals::Then(&args[1], rest)), branch),
-            Word::Call => self.solve(&Goals::Then(&args[0], rest), branch),
             Word::Or => self.either(goal, rest, branch),
             Word::Then => self.conditional(&args[0], &args[1], &term!("false"), rest, branch),
             Word::Once => self.conditional(&args[0], &term!("true"), &term!("false"), rest, branch),
             Word::Unprovable => {
-                let absent = self.gather(&term!("true"), &args[0], true, branch)?.is_empty();
+                let absent = self.gather(&term!("true"), &args[0], Want::First, branch)?.is_empty();
                 self.computed(goal, rest, branch, |_| absent)
             }
             Word::Forall => {
@@ -273,12 +299,8 @@ impl<'a> Search<'a> {
             Word::Unify => {
                 self.computed(goal, rest, branch, |bindings| bindings.unify(&args[0], &args[1]))
             }
-            Word::Differ => self.computed(goal, rest, branch, |bindings| {
-                let mark = bindings.mark();
-                let same = bindings.unify(&args[0], &args[1]);
-                bindings.undo(mark);
-                !same
-            }),
+            Word::Differ => self
+                .computed(goal, rest, branch, |bindings| !bindings.would_unify(&args[0], &args[1])),
             Word::Is => {
                 let value = branch.evaluate(&args[1])?;
                 self.computed(goal, rest, branch, |bindings| bindings.unify(&args[0], &value))
@@ -295,106 +317,58 @@ impl<'a> Search<'a> {
                 builtin::has_kind(name, &bindings.resolve(&args[0]))
             }),
             Word::Library(_)
-                if self.view.program.defines(key)
+                if self.view.program.owns(key)
                     || self.view.beliefs.facts.relation(key).is_some() =>
             {
                 self.look_up(key, goal, rest, branch)
             }
-            Word::Library(_) => self.library(name, goal, rest, branch),
+            Word::Library(entry) => match entry.shelf(args.len()) {
+                Some(shelf) => self.library(shelf, goal, rest, branch),
+                None => Err(branch.stop(Cause::Type(format!("Prolog's `{key}` is not supplied")))),
+            },
             _ => self.modal(goal, rest, branch),
         }
     }
 
-    fn either(&mut self, goal: &Term, rest: &Goals<'_>, branch: &mut Branch<'a>) -> Flow {
-        let (left, right) = (branch.bindings.walk(&goal.args()[0]).clone(), &goal.args()[1]);
-        if let Some([condition, then]) = left.split(sym!("->")) {
-            return self.conditional(condition, then, right, rest, branch);
-        }
-        self.solve(&Goals::Then(&left, rest), branch)?;
-        self.solve(&Goals::Then(right, rest), branch)?;
-        if !self.has_disjunctions() {
-            return Ok(());
-        }
-        // It may be believed that one of them holds, without either being believed.
-        let disjunction = modal::normalise(&branch.resolve(goal)?, self.view.beliefs.owner());
-        self.call_tabled(&disjunction, rest, branch)
-    }
-
-    fn conditional(
-        &mut self,
-        condition: &Term,
-        then: &Term,
-        otherwise: &Term,
-        rest: &Goals<'_>,
-        branch: &mut Branch<'a>,
-    ) -> Flow {
-        let Some(first) = self.gather(condition, condition, true, branch)?.pop() else {
-            if !self.view.explain {
-                return self.solve(&Goals::Then(otherwise, rest), branch);
-            }
-            return self.computed(
-                &term!("\\+", condition),
-                &Goals::Then(otherwise, rest),
-                branch,
-                |_| true,
-            );
-        };
-        let take = |bindings: &mut Bindings| bindings.unify_foreign(condition, &first.instance);
-        self.proceed(&Goals::Then(then, rest), branch, first.strength, take, |_, premises| {
-            premises.extend_from_slice(&first.proofs)
-        })
-    }
-
-    fn aggregate(
-        &mut self,
-        goal: &Term,
-        kind: &Term,
-        rest: &Goals<'_>,
-        branch: &mut Branch<'a>,
-    ) -> Flow {
-        let found = self.gather(kind, &goal.args()[1], false, branch)?;
-        let instances: Vec<&Term> = found.iter().map(|answer| &answer.instance).collect();
-        let Some(value) =
-            builtin::aggregate(kind, &instances).map_err(|cause| branch.stop(cause))?
-        else {
-            return Ok(());
-        };
-        let strength = found.iter().map(|answer| answer.strength).min().unwrap_or(Strength::High);
-        let take = |bindings: &mut Bindings| bindings.unify_foreign(&goal.args()[2], &value);
-        self.proceed(rest, branch, strength, take, |bindings, into| {
-            let premises = found.iter().flat_map(|answer| answer.proofs.iter().cloned()).collect();
-            into.push(Arc::new(Proof {
-                claim: bindings.resolve(goal),
-                strength,
-                basis: Basis::Computed,
-                premises,
-            }));
-        })
-    }
-
+    /// Solves a library goal that the program has no predicate of its own for.
     fn library(
         &mut self,
-        name: Sym,
+        shelf: Shelf,
         goal: &Term,
         rest: &Goals<'_>,
         branch: &mut Branch<'a>,
     ) -> Flow {
-        if let [wanted] = goal.args() {
-            let value = if name == sym!("me") {
-                self.view.beliefs.owner().into()
-            } else {
-                self.view.now.0.into()
-            };
-            return self.computed(goal, rest, branch, |bindings| bindings.unify(wanted, &value));
-        }
         let resolved = branch.resolve(goal)?;
-        for solution in builtin::library(&resolved).map_err(|cause| branch.stop(cause))? {
-            let take = |bindings: &mut Bindings| {
-                resolved.args().iter().zip(&solution).all(|(a, b)| bindings.unify(a, b))
-            };
-            self.computed(goal, rest, branch, take)?;
+        let (call, args) = (Call::new(&resolved, branch.bindings.fresh()), resolved.args());
+        match shelf {
+            Shelf::Situation => {
+                let (me, now) = (self.view.beliefs.owner(), self.view.now.0);
+                let value = if call.name() == "me" { me.into() } else { now.into() };
+                self.computed(goal, rest, branch, |bindings| bindings.unify(&args[0], &value))
+            }
+            Shelf::Groups => self.groups(goal, call.name() == "setof", rest, branch),
+            Shelf::Dif => self.differ_in_time(&resolved, rest, branch),
+            Shelf::Apply => {
+                let plainer = library::expand(call).map_err(|cause| branch.stop(cause))?;
+                let admit = |bindings: &mut Bindings| {
+                    bindings.admit(&plainer);
+                    true
+                };
+                self.proceed(&Goals::Then(&plainer, rest), branch, Strength::High, admit, |_, _| {})
+            }
+            _ => {
+                for solution in call
+                    .solutions(shelf, self.view.program.space)
+                    .map_err(|cause| branch.stop(cause))?
+                {
+                    self.computed(goal, rest, branch, |bindings| {
+                        solution.iter().for_each(|value| bindings.admit(value));
+                        args.iter().zip(&solution).all(|(a, b)| bindings.unify(a, b))
+                    })?;
+                }
+                Ok(())
+            }
         }
-        Ok(())
     }
 
     fn modal(&mut self, goal: &Term, rest: &Goals<'_>, branch: &mut Branch<'a>) -> Flow {
@@ -422,7 +396,7 @@ impl<'a> Search<'a> {
         self.has_defeats && self.view.beliefs.is_defeated(literal)
     }
 
-    fn has_disjunctions(&self) -> bool {
+    pub(crate) fn has_disjunctions(&self) -> bool {
         self.disjunctions.iter().any(Option::is_some)
     }
 

@@ -7,14 +7,15 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::distinct::Distinct;
 use crate::entail::Entailment;
-use crate::search::{Branch, Exit, Flow, Goals, Search};
+use crate::search::{Branch, Exit, Flow, Goals, Search, Want};
 use crate::{
-    Answer, Basis, Belief, Bindings, Cause, Key, Proof, Proofs, Rule, Strength, Sym, Term, modal,
-    sym,
+    Answer, Basis, Belief, Bindings, Cause, Key, Origin, Proof, Proofs, Rule, Strength, Sym, Term,
+    deep, modal, sym,
 };
 
 /// How many calls may be in progress, one inside another.
@@ -47,6 +48,8 @@ struct Found {
     instance: Term,
     strength: Strength,
     proof: Option<Arc<Proof>>,
+    /// If it gives its goal a number: how many derivations it has. A sum needs each of them.
+    ways: u32,
     bettered: bool,
 }
 
@@ -68,30 +71,59 @@ impl Tables<'_> {
         }
     }
 
+    /// Enters an answer, which a rule or given fact has derived in so many `ways`.
     fn add(
         &mut self,
         table: usize,
         instance: Term,
-        strength: Strength,
+        (strength, ways): (Strength, u32),
         proof: impl FnOnce(&Term) -> Option<Proof>,
     ) {
-        let Table { answers, best, .. } = &mut self.all[table];
+        let Table { goal, answers, best, .. } = &mut self.all[table];
         let is_better =
             |found: Option<usize>| found.is_none_or(|known| answers[known].strength < strength);
         let found =
             best.find(&instance, answers.len(), |position| &answers[position].instance, is_better);
-        if !is_better(found) {
-            return;
-        } else if let Some(known) = found {
-            answers[known].bettered = true;
+        let is_better = is_better(found);
+        let ways = ways.saturating_add(found.map_or(0, |known| answers[known].ways));
+        let ways = if ways > 1 && !gives_a_number(goal, &instance) { 1 } else { ways };
+        if let Some(known) = found {
+            (answers[known].ways, answers[known].bettered) = (ways, is_better);
         }
-        answers.push(Found {
-            proof: proof(&instance).map(Arc::new),
-            instance,
-            strength,
-            bettered: false,
-        });
-        self.mark_ready(table);
+        if is_better {
+            let proof = proof(&instance).map(Arc::new);
+            answers.push(Found { proof, instance, strength, ways, bettered: false });
+            self.mark_ready(table);
+        }
+    }
+}
+
+impl Table<'_> {
+    /// Leaves each answer once, at its best strength, in the place where it was first found.
+    fn finish(&mut self, is_in_a_cycle: bool) {
+        (self.complete, self.waiting, self.best) = (true, Vec::new(), Distinct::default());
+        if is_in_a_cycle {
+            self.answers.iter_mut().for_each(|found| found.ways = 1);
+        }
+        if self.answers.iter().any(|found| found.bettered) {
+            let mut places = FxHashMap::default();
+            for found in std::mem::take(&mut self.answers) {
+                match *places.entry(found.instance.clone()).or_insert(self.answers.len()) {
+                    place if place < self.answers.len() => self.answers[place] = found,
+                    _ => self.answers.push(found),
+                }
+            }
+        }
+    }
+}
+
+/// Whether an answer has a number where its goal has a variable.
+fn gives_a_number(goal: &Term, answer: &Term) -> bool {
+    match goal {
+        Term::Var(_) if answer.args().is_empty() => answer.as_f64().is_some(),
+        Term::Var(_) => deep(|| answer.args().iter().any(|part| gives_a_number(goal, part))),
+        _ if goal.is_ground() || modal::is_modal(goal) => false,
+        _ => deep(|| goal.args().iter().zip(answer.args()).any(|(a, b)| gives_a_number(a, b))),
     }
 }
 
@@ -126,16 +158,14 @@ impl<'a> Search<'a> {
         // Where the call is the whole question, its answers need not be built or compared again.
         if is_whole_query
             && !self.view.explain
-            && matches!(rest, Goals::Gather(template, false) if *template == goal)
-            && self.tables.all[table]
-                .answers
-                .iter()
-                .all(|found| found.instance.is_ground() && !found.bettered)
+            && matches!(rest, Goals::Gather(template, Want::All) if *template == goal)
+            && self.tables.all[table].answers.iter().all(|found| found.instance.is_ground())
         {
             let answer = |Found { instance, strength, .. }| Answer {
                 instance,
                 strength,
                 proofs: Proofs::default(),
+                ways: 1,
             };
             let answers = std::mem::take(&mut self.tables.all[table].answers);
             self.keep_all(answers.into_vec().into_iter().map(answer).collect());
@@ -153,10 +183,14 @@ impl<'a> Search<'a> {
         rest: &Goals<'_>,
         branch: &mut Branch<'a>,
     ) -> Flow {
-        let Found { instance, strength, proof, bettered } =
+        let Found { instance, strength, proof, ways, bettered } =
             self.tables.all[table].answers[position].clone();
         let take = |bindings: &mut Bindings| !bettered && bindings.unify_foreign(goal, &instance);
-        self.proceed(rest, branch, strength, take, |_, premises| premises.extend(proof))
+        let before = branch.ways;
+        branch.ways = before.saturating_mul(ways.max(1));
+        let flow = self.proceed(rest, branch, strength, take, |_, premises| premises.extend(proof));
+        branch.ways = before;
+        flow
     }
 
     fn wait(
@@ -204,10 +238,9 @@ impl<'a> Search<'a> {
         }
         let tables = &mut self.tables;
         if tables.oldest_awaited == table {
-            for done in tables.open.drain(open..) {
-                let done = &mut tables.all[done];
-                (done.complete, done.waiting, done.best) = (true, Vec::new(), Distinct::default());
-            }
+            // Round a cycle there are endless derivations, so each answer counts once.
+            let is_cycle = tables.open[open..].iter().any(|&it| !tables.all[it].waiting.is_empty());
+            tables.open.drain(open..).for_each(|done| tables.all[done].finish(is_cycle));
         }
         tables.oldest_awaited = tables.oldest_awaited.min(outer);
         Ok(table)
@@ -240,7 +273,8 @@ impl<'a> Search<'a> {
         if self.is_defeated(&instance) {
             return Ok(());
         }
-        self.tables.add(table, instance, strength, |claim| {
+        let ways = branch.rule.map_or(0, |_| branch.ways);
+        self.tables.add(table, instance, (strength, ways), |claim| {
             let basis = || branch.rule.map_or(Basis::Meaning, |rule| Basis::Rule(rule.clone()));
             explain.then(|| Proof {
                 claim: claim.clone(),
@@ -252,7 +286,8 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Tries everything that may answer `goal`: facts, rules, and the meaning of its operators.
+    /// Tries everything that may answer `goal`: beliefs, then clauses as they were written, then the
+    /// meaning of its operators.
     fn expand(&mut self, table: usize, goal: &Term) -> Flow {
         let (program, beliefs) = (self.view.program, self.view.beliefs);
         let Some(key) = Key::of(goal) else {
@@ -264,18 +299,26 @@ impl<'a> Search<'a> {
             return rules.into_iter().try_for_each(|rule| self.use_rule(table, goal, rule));
         };
         let is_disjunction = key == Key::disjunction();
-        for relation in self.relations(key).into_iter().flatten() {
+        let [given, believed] = self.relations(key).map(|relation| {
             let known =
                 modal::atom(goal).0.args().iter().map(|arg| (!is_disjunction).then_some(arg));
-            for row in relation.candidates(known).map(|position| &relation.rows()[position]) {
-                if self.sees(row) {
-                    self.use_fact(table, goal, &row.belief)?;
-                }
+            let rows =
+                relation.map(|it| it.candidates(known).map(|place| (place, &it.rows()[place])));
+            rows.into_iter().flatten()
+        });
+        for (_, row) in believed {
+            if self.sees(row) {
+                self.use_fact(table, goal, &row.belief)?;
             }
         }
+        let mut given = given.peekable();
         for rule in program.rules(key).iter().filter(|rule| !cannot_give(&rule.head, goal)) {
+            while let Some((_, row)) = given.next_if(|&(place, _)| place < rule.facts_before) {
+                self.use_fact(table, goal, &row.belief)?;
+            }
             self.use_rule(table, goal, rule)?;
         }
+        given.try_for_each(|(_, row)| self.use_fact(table, goal, &row.belief))?;
         for way in modal::sufficient(goal, beliefs.owner(), goal.variables()) {
             let mut branch = Branch::new(Bindings::new(goal.variables() + 1), None);
             self.solve(&Goals::Then(&way, &Goals::Conclude(table, goal)), &mut branch)?;
@@ -328,7 +371,9 @@ impl<'a> Search<'a> {
             if search.is_defeated(&instance) {
                 return Ok(());
             }
-            search.tables.add(table, instance, strength, |claim| {
+            // A belief that the rules also give is the same amount, heard of or seen.
+            let ways = u32::from(belief.origin == Origin::Given);
+            search.tables.add(table, instance, (strength, ways), |claim| {
                 explain.then(|| Proof {
                     claim: claim.clone(),
                     strength,

@@ -207,6 +207,11 @@ impl Term {
         }
     }
 
+    /// The same term, with each variable's number raised by `offset`.
+    pub(crate) fn shifted(&self, offset: u32) -> Self {
+        self.map_variables(&mut |n| Self::Var(n + offset))
+    }
+
     /// Replaces each outermost part for which `replace` gives a term.
     pub fn rewrite(&self, replace: &mut impl FnMut(&Self) -> Option<Self>) -> Self {
         replace(self).unwrap_or_else(|| self.map_args(|arg| arg.rewrite(replace)))

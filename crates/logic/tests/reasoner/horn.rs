@@ -60,6 +60,16 @@ fn built_ins_give_prologs_answers() {
         ("aggregate_all(min(D, P), member(P-D, [a-3,b-1,c-1]), X)", "min(1,b)"),
         ("(member(N, [1,2]), N > 1 -> X = N ; X = none)", "2"),
         ("(forall(member(N, [1,2]), N > 1) -> X = all ; X = some)", "some"),
+        ("(memberchk(bad, [bad]) -> X = yes ; X = no)", "yes"),
+        ("dif(X, a), member(X, [a, b])", "b"),
+        ("setof(K, V^member(K-V, [b-1, a-2, b-3]), X)", "[a,b]"),
+        ("bagof(V, member(b-V, [b-1, a-2, b-3]), X)", "[1,3]"),
+        ("numlist(1, 4, L), subtract(L, [2], M), foldl(plus, M, 0, X)", "8"),
+        ("maplist([A, B]>>(B is A * 2), [1, 2], X)", "[2,4]"),
+        ("sort(2, @>=, [a-1, b-2, c-1], X)", "[b-2,a-1,c-1]"),
+        ("atom_concat(m, 3, X)", "m3"),
+        ("X is -7 div 2", "-4"),
+        ("X is round(acos(0) * 2 / pi)", "1"),
         ("distance([0,0], [3,4], X)", "5"),
         ("me(A), now(T), X = A-T", "ada-7"),
     ] {
@@ -144,4 +154,61 @@ fn a_query_reads_the_topics_of_all_that_it_depends_on() {
     assert!(topics.meets(Topics::of(Key::of(&term("c(x)")).unwrap())));
     assert!(!topics.meets(Topics::CLOCK));
     assert!(program.topics(&term("late")).meets(Topics::CLOCK));
+}
+
+#[test]
+fn facts_and_rules_are_tried_in_the_order_written() {
+    let text = "icy. speed(slow) :- icy. speed(fast). speed(wild) :- icy. speed(none).";
+    assert_eq!(
+        ask(text, "findall(S, speed(S), L)").split(' ').next(),
+        Some("findall(_0,speed(_0),[slow,fast,wild,none])")
+    );
+    assert_eq!(ask(text, "once(speed(S))"), "once(speed(slow)) medium");
+    // An answer that is found again more strongly keeps its place.
+    assert_eq!(ask("low :: p(a). p(b). p(a) :- true.", "p(X)"), "p(a) high; p(b) medium");
+}
+
+#[test]
+fn a_condition_has_the_strength_of_its_answers_best_proof() {
+    let text = "low :: a(1). high :: b(2). high :: c(1). p(X) :- once((a(X) ; b(X) ; c(X))).
+        q(X) :- ((a(X) ; b(X)) -> true). r :- once((a(_) ; 1 / 0 > 1)). s :- ((a(1) ; c(1)) -> true ; fail).";
+    let answers = ["p(X)", "q(X)", "r", "s"].map(|goal| ask(text, goal));
+    assert_eq!(answers, ["p(1) high", "q(1) low", "r low", "s high"]);
+}
+
+#[test]
+fn equal_amounts_each_count_and_a_claim_counts_once() {
+    let text = "crate(a, 5). crate(b, 5). seen(a). told(a). told(b). edge(1, 2). edge(2, 1).
+        weight(W) :- crate(_, W). twice(D) :- weight(W), D is 2 * W.
+        known(C) :- seen(C). known(C) :- told(C).
+        path(X, Y) :- edge(X, Y). path(X, Z) :- path(X, Y), edge(Y, Z).";
+    for (goal, value) in [
+        ("aggregate_all(sum(W), weight(W), X)", "10"),
+        ("aggregate_all(sum(D), twice(D), X)", "20"),
+        ("findall(W, weight(W), X)", "[5,5]"),
+        ("aggregate_all(sum(W), (known(C), crate(C, W)), X)", "10"),
+        ("findall(C, known(C), X)", "[a,b]"),
+        ("aggregate_all(sum(Y), path(1, Y), X)", "3"),
+    ] {
+        let answer = ask(&format!("{text} is_(X) :- {goal}."), "is_(X)");
+        assert_eq!(answer, format!("is_({value}) medium"), "{goal}");
+    }
+}
+
+#[test]
+fn a_goal_that_is_passed_on_is_read_and_may_not_depend_on_its_own_absence() {
+    let topics = program("ok(L) :- maplist(good, L).").topics(&term("ok([a])"));
+    assert!(topics.meets(Topics::of(Key::of(&term("good(a)")).unwrap())));
+    assert!(Program::new(&clauses("p(X) :- exclude(p, [1], X)."), []).is_err());
+    assert!(Program::new(&clauses("p(X) :- setof(Y, p(Y), X)."), []).is_err());
+}
+
+#[test]
+fn what_prolog_has_and_we_lack_is_never_taken_for_false() {
+    assert_eq!(ask("", "G = assertz(p), \\+ G"), "Prolog's `assertz/1` is not supplied");
+    assert_eq!(ask("close(door).", "close(X)"), "close(door) medium");
+    assert_eq!(
+        ask("n(a). n(Y) :- n(X), atom_concat(X, X, Y).", "n(_)"),
+        "runaway reasoning: a name grew past 1000 letters"
+    );
 }

@@ -75,3 +75,20 @@ fn huge_terms_are_refused_or_handled_without_overflowing_the_stack() {
 fn a_letter_that_no_name_can_hold_is_an_error() {
     assert_eq!(Vec::from_iter(parse_clauses("p(ⓐ). q.").iter().map(Result::is_ok)), [false, true]);
 }
+
+#[test]
+fn escapes_are_prologs_and_any_other_backslash_is_kept() {
+    assert_eq!(term(r"'\x41\\u00e9\101\\r\\\''"), Term::atom("AéA\r\\'"));
+    assert_eq!(term(r"'C:\data'"), Term::atom(r"C:\data"));
+}
+
+#[test]
+fn a_comment_that_looks_like_arithmetic_is_a_slip() {
+    let slips = |text| parse_term(text, &mut Variables::default()).unwrap().slips.len();
+    for text in ["1%", "2.5 %", "X is N % 2", "N % 2 =:= 0", "X is A % B", "5% of it", r"'\d'"] {
+        assert_eq!(slips(text), 1, "{text}");
+    }
+    for text in ["5 % metres", "p(X) % 3 is the limit", "p(X) % TODO", "p, % 2\n q", "% 1\n p"] {
+        assert_eq!(slips(text), 0, "{text}");
+    }
+}

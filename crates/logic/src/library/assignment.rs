@@ -15,7 +15,7 @@ const MAX_PAIRS: usize = 250_000;
 
 /// Of some `offer(Agent, Task, Cost)`, as many as can stand together, and of such sets the
 /// cheapest. Equal totals favour the earlier offers.
-pub(crate) fn assign(offers: &[Term]) -> Result<Term, Cause> {
+pub(super) fn assign(offers: &[Term]) -> Result<Term, Cause> {
     let mut sides = [FxHashMap::default(), FxHashMap::default()];
     let mut cells = Vec::new();
     for offer in offers {
