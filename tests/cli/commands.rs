@@ -167,3 +167,16 @@ fn query_gives_each_answer_once_at_its_best_strength() {
     assert_eq!(folder.ok(&["query", "g.pl", "path(X, Y).", "--count"]), "9\n");
     assert_eq!(folder.json(&["query", "g.pl", "X = f(X)"]), json!({"answers": []}));
 }
+
+#[test]
+fn a_copy_of_each_shipped_world_loads_from_any_folder() {
+    let folder = Folder::new();
+    let worlds = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/worlds")).unwrap();
+    let names = worlds.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    for name in names.filter_map(|name| Some(name.strip_suffix(".ron")?.to_owned())) {
+        folder.ok(&["new", &format!("my-{name}"), "--from", &name]);
+        let [copy, shipped] = [format!("my-{name}.ron"), name]
+            .map(|world| folder.json(&["run", &world, "--frames", "2"])["digest"].clone());
+        assert_eq!(copy, shipped);
+    }
+}

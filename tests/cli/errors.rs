@@ -177,7 +177,7 @@ fn runaway_reasoning_and_bad_arithmetic_stop_with_their_place() {
         .with("calls.ron", world(r#"Do("p")"#, r#"plans: [Plan(head: "p", body: Do("p"))]"#))
         .with(
             "spins.ron",
-            world(r#"Do("p")"#, r#"plans: [Plan(head: "p", body: While("true", Believe("q")))]"#),
+            world(r#"Do("p")"#, r#"believes: "n(0).", changing: [(fact: "n(_)")], plans: [Plan(head: "p", body: While("n(N)", Believe("n(N + 1)")))]"#),
         )
         .with("hoards.pl", "long(L) :- findall(X, between(1, 40000, X), L).\np(M) :- long(L), between(1, 9999, N), append(L, [N], M).")
         .with("asks.ron", r#"World(format: 1, agents: [(name: "a", intends: [ForAll("between(1, 10001, N)", Do("request(b, p(N))"))]), (name: "b")],
@@ -293,4 +293,69 @@ fn a_log_never_replaces_the_world() {
         (folder.consa(&["run", "w.ron", "--log", "./w.ron"]).status, folder.read("w.ron").as_str()),
         (2, "World(format: 1)")
     );
+}
+
+#[test]
+fn what_cannot_be_as_it_was_meant_is_refused_with_its_cause() {
+    let role = |keep| {
+        format!(
+            r#"plans: [Team(head: "t", body: Role(name: "r", keep: ["{keep}"], does: Pause(1)))]"#
+        )
+    };
+    for (fields, cause) in [
+        (r#"settings: {"radio.loss": "1%"}"#.to_owned(), "`0.01` for 1%"),
+        (r#"params: {"share": "50 %"}"#.to_owned(), "`0.01` for 1%"),
+        (r#"expect: ["X is 7 % 2"]"#.to_owned(), "write `mod`"),
+        (r#"rules: r"path('C:\data').""#.to_owned(), r"`\d` is not an escape"),
+        (r#"rules: "strong(Ada).""#.to_owned(), "for the name, write `ada`"),
+        (r#"believes: "heavy(Piano).""#.to_owned(), "`Piano` is a variable"),
+        (r#"domain: Tabletop(state: "at(Box, hall).")"#.to_owned(), "`Box` is a variable"),
+        (r#"rules: "p :- assertz(q).""#.to_owned(), "Prolog's `assertz/1` is not supplied"),
+        (
+            r#"expect: [r"\+ maplist(same_length([]), [])"]"#.to_owned(),
+            "`same_length/2` is not supplied",
+        ),
+        (r#"settings: {"radio.range": 50}"#.to_owned(), "`radio.range` needs places"),
+        (
+            r#"events: [(happens: Jam(frames: 5, at: [0, 0], radius: 9))]"#.to_owned(),
+            "an area needs places",
+        ),
+        (role("apart(5)"), "`apart` needs places"),
+        (format!("domain: Plane(size: 9), {}", role("apart(far)")), "with a number of metres"),
+    ] {
+        let world = format!(r#"World(format: 1, agents: [(name: "ada")], {fields})"#);
+        let output = Folder::new().with("w.ron", world).consa(&["check", "w.ron"]);
+        assert!(output.status == 2 && output.stderr.contains(cause), "{fields}\n{}", output.stderr);
+    }
+}
+
+#[test]
+fn a_goal_that_its_reader_cannot_answer_draws_a_warning() {
+    let soccer = r#"uses: ["consa:soccer.ron"]"#;
+    for (fields, cause) in [
+        (
+            r#"agents: [(name: "ada")], expect: ["lost(Ada)"]"#.to_owned(),
+            "for the name, write `ada`",
+        ),
+        (r#"rules: "likes(Anyone, cake).""#.to_owned(), "write `_` or `_Anyone`"),
+        (
+            format!(
+                r#"{soccer}, rules: "busy(_) :- passes(_, 9).", plans: [Plan(head: "p", body: Wait("busy(a)"))]"#
+            ),
+            "`passes/2` is worked out for measures",
+        ),
+        (
+            format!(r#"{soccer}, events: [(when: "catches(left, 1)", happens: Jam(frames: 1))]"#),
+            "`catches/2` is not kept up to date",
+        ),
+        (format!(r#"{soccer}, expect: ["mode(play_on)"]"#), "only ever an agent's belief"),
+        (
+            r#"agents: [(name: "a")], settings: {"radio.hearing": 1}"#.to_owned(),
+            "only a shared channel",
+        ),
+    ] {
+        let world = format!("World(format: 1, {fields})");
+        let output = Folder::new().with("w.ron", world).consa(&["check", "w.ron"]);
+        assert!(output.status == 0 && output.stderr.contains(cause), "{fields}\n{}", output.stderr);
+    }
 }

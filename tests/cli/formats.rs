@@ -56,3 +56,11 @@ fn a_sweep_and_a_baseline_of_format_1() {
             .contains("× the baseline")
     );
 }
+
+#[test]
+fn a_log_opens_though_its_world_would_now_be_refused() {
+    let folder = samples("1");
+    let log = folder.read("log.jsonl").replacen(r#""radio.range":"0""#, r#""radio.range":"50""#, 1);
+    assert!(log.contains(r#""radio.range":"50""#));
+    folder.with("log.jsonl", log).ok(&["report", "log.jsonl", "--out", "log.html"]);
+}

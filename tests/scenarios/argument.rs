@@ -142,10 +142,10 @@ fn proceed_is_argued_from_the_pilots_own_role_and_the_order_is_given_again() {
         15  commander -> the team: Let us proceed.
         16  m1, m2, m3, m4 -> commander: I agree to proceed.
         17  commander -> the team: We have all agreed to proceed. Begin.
-        22  m1 [does: fly to the north hill]
-        22  m2 [does: fly to the east hill]
         22  m3 [does: fly to the south hill]
+        22  m2 [does: fly to the east hill]
         22  m4 [does: fly to the west hill]
+        22  m1 [does: fly to the north hill]
         23  m1, m2, m3, m4 -> commander: Done: take position.
         24  commander -> the team: We have finished: proceed.
         25  m1, m2, m3, m4 -> commander: Understood.

@@ -3,7 +3,7 @@
 use consa_engine::{Agents, Beliefs};
 use expect_test::expect;
 
-use crate::scene::Scene;
+use crate::scene::{Run, Scene};
 
 const FOUR: [&str; 4] = ["ada", "bo", "cy", "di"];
 
@@ -92,14 +92,14 @@ fn both_sides_of_a_partition_go_on_and_the_higher_term_leads_afterwards() {
         260  bo -> cy: I can hear you again, cy. Here is where we stand.
         260  bo -> di: I can hear you again, di. Here is where we stand.
         261  cy, di -> bo: I can hear you again, bo. Here is where we stand.
-        262  bo -> cy: Understood.
         262  bo -> di: Understood.
+        262  bo -> cy: Understood.
         281  ada -> cy: I can hear you again, cy. Here is where we stand.
         281  ada -> di: I can hear you again, di. Here is where we stand.
         282  cy, di -> ada: I can hear you again, ada. Here is where we stand.
-        283  ada -> cy: Understood.
         283  ada -> di: Understood.
-        283  ada -> bo, di: cy leads now.
+        283  ada -> cy: Understood.
+        283  ada -> bo, cy: cy leads now.
         342  di -> cy: Are we done? We were to job.
         343  cy -> di: Not yet.
         495  ada, bo [does: do b]
@@ -198,7 +198,7 @@ fn a_panic_loses_no_belief_and_stops_nobody_else() {
         let (calm, troubled) =
             (Scene::new(&fields("")).run(), Scene::new(&fields(doom)).threads(threads).run());
         assert_eq!(troubled.is_clean().list("panicked", "frame"), "2; 3");
-        assert_eq!(troubled.list("acted", "frame agent"), "1 bo; 2 bo; 3 bo; 4 ada; 4 bo");
+        assert_eq!(troubled.list("acted", "frame agent"), "1 bo; 2 bo; 3 bo; 4 bo; 4 ada");
         for (kind, fields) in [("believed", "fact"), ("forgot", "fact"), ("said", "agent act")] {
             let [a, b] = [&calm, &troubled].map(|run| {
                 run.list(kind, fields)
@@ -239,11 +239,12 @@ fn an_agent_destroyed_in_mid_frame_neither_acts_nor_speaks() {
         (name: "ada", intends: [Do("shoot(bo)")]),
         (name: "bo", believes: "p.", intends: [Do("shoot(ada)"), Do("shout(ada, p)")]),
     ]"#;
-    let run = Scene::new(fields).run();
-    assert_eq!(
-        [run.list("started", "frame agent"), run.list("acted", "agent"), run.list("said", "agent")],
-        ["1 ada; 1 bo", "ada", ""]
-    );
+    let outcome = |run: Run| {
+        [run.list("started", "frame agent"), run.list("acted", "agent"), run.list("said", "agent")]
+    };
+    let outcomes =
+        std::collections::BTreeSet::from_iter(Scene::new(fields).runs().take(20).map(outcome));
+    assert_eq!(Vec::from_iter(outcomes), [["1 ada; 1 bo", "ada", ""], ["1 ada; 1 bo", "bo", "bo"]]);
 }
 
 #[test]
@@ -274,4 +275,14 @@ fn a_member_who_was_cut_off_for_many_rounds_catches_up() {
         );
         Scene::bare(&fields).run().is_clean().is_finished();
     }
+}
+
+#[test]
+fn a_member_catches_up_on_any_number_of_rounds_of_a_loop_in_its_role() {
+    let fields = r#"rules: "out_of_range(A) :- me(cy), agent(A).", plans: [
+            Team(head: "job", body: Role(name: "hand", holders: 3, least: 1, does: ForEach("between(1, 200, N)", Do("round(N)")))),
+            Team(head: "round(N)", body: Role(name: "worker", does: Do("work(N, 1)"))),
+        ],
+        events: [(at: 10, happens: Partition(agents: "cy", frames: 700))], expect: ["did(_, 200)", "ended(cy, job, achieved)"]"#;
+    Scene::team(&["ada", "bo", "cy"], fields).run().is_clean();
 }

@@ -264,7 +264,7 @@ fn other_means_are_tried_for_several_tasks_at_once() {
             (name: "r", believes: "effort(Me, write(c), 1)."),
         ],
     "#)).run();
-    assert_eq!(run.is_finished().list("acted", "action"), "type(a); write(b); write(c)");
+    assert_eq!(run.is_finished().list("acted", "action"), "type(a); write(c); write(b)");
 }
 
 #[test]

@@ -117,3 +117,31 @@ fn a_precondition_that_only_a_teammate_can_meet_is_asked_of_it() {
     assert_eq!(run.is_clean().list("acted", "agent action"), "bo unlock; ada enter");
     assert_eq!(run.list("said", "act"), "request; agree; inform");
 }
+
+/// A robot on a grid of `side` by `side` rooms, with no door into the room `walled`.
+fn grid(side: u32, walled: &str, effects: &str) -> Scene {
+    Scene::bare(&format!(
+        r#"rules: r"
+            door(r(X, Y), To) :- member(DX-DY, [1-0, 0-1, -1-0, 0- -1]), X2 is X + DX, Y2 is Y + DY,
+                between(1, {side}, X2), between(1, {side}, Y2), To = r(X2, Y2), To \= {walled}.",
+        believes: "at(r(1, 1)). steps(0).",
+        domain: Tabletop(state: "at(r(1, 1)). steps(0).", actions: [
+            (head: "go(To)", requires: "at(From), door(From, To), steps(N)", effects: ["~at(From)", "at(To)", {effects}]),
+        ]),
+        agents: [(name: "robot", intends: [Achieve("at(r({side}, {side}))")])]"#
+    ))
+}
+
+#[test]
+fn a_route_of_any_length_is_found_and_is_the_shortest() {
+    assert_eq!(grid(12, "none", "").run().is_clean().of_kind("acted").count(), 22);
+}
+
+#[test]
+fn a_goal_with_no_route_is_waited_on_and_an_endless_search_is_an_error() {
+    assert_eq!(grid(6, "r(6, 6)", "").run().ending, consa_engine::Ending::Stalled);
+    let counting =
+        grid(6, "r(6, 6)", r#""~steps(N)", "steps(N + 1)""#).set("reasoner.steps=100000");
+    let error = counting.episode().step().unwrap_err().to_string();
+    assert!(error.contains("runaway planning: no verdict within 200 states"), "{error}");
+}

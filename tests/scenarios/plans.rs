@@ -165,3 +165,38 @@ fn an_intention_that_fails_is_shown() {
         "    1  ada [gives up: nothing shows that 1 > 2]\n"
     );
 }
+
+#[test]
+fn a_round_that_takes_no_time_and_changes_nothing_leaves_the_next_to_the_next_frame() {
+    let acts_at = |step: &str| {
+        let fields = format!(
+            r#"agents: [(name: "ada", believes: "n(0).", intends: [Seq([{step}, Do("work(a, 1)")])])], changing: [(fact: "n(_)")],
+            events: [(at: 10, happens: Perceive("ada", "open"))]"#
+        );
+        Scene::new(&fields).run().is_clean().list("acted", "frame")
+    };
+    for (step, frame) in [
+        (r#"While(r"\+ open", Try(Fail("shut")))"#, "10"),
+        (r#"While(r"\+ open", Seq([Believe("x"), Forget("x")]))"#, "10"),
+        (r#"While("now(T), T < 50", Test("true"))"#, "50"),
+        (r#"Repeat(4, Try(Test("open")))"#, "4"),
+        (r#"While("n(N), N < 500", Believe("n(N + 1)"))"#, "1"),
+        (r#"ForEach("between(1, 500, _)", Test("true"))"#, "1"),
+    ] {
+        assert_eq!(acts_at(step), frame, "{step}");
+    }
+}
+
+#[test]
+fn a_teams_idle_round_yields_too() {
+    let fields = r#"plans: [Team(head: "job", body: Seq([While(r"\+ open", Try(Test("open"))), Do("work(a, 1)")]))],
+        events: [(at: 30, happens: Perceive("ada", "open"))], expect: ["did(ada, a), did(bo, a)"]"#;
+    Scene::team(&["ada", "bo"], fields).run().is_clean();
+}
+
+#[test]
+fn a_world_that_has_its_own_member_does_not_take_the_librarys_from_the_protocols() {
+    let fields = r#"uses: ["consa:formation.ron"], rules: "member(ada, club). compound(north).",
+        expect: ["measure(success, 1)", "member(ada, club)", r"\+ compound(f(x))"]"#;
+    Scene::bare(fields).run().is_clean();
+}

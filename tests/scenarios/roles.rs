@@ -125,8 +125,20 @@ fn an_unseen_loss_is_found_by_asking_and_the_best_free_substitute_takes_over() {
 }
 
 #[test]
-fn nobody_is_taken_from_a_critical_role_and_with_no_substitute_the_plan_fails() {
-    assert_eq!(outcome(&flight("flies(cy, 1).").run(), "job"), "unachievable no_substitute(pilot)");
+fn nobody_is_taken_from_a_critical_role_but_a_vacancy_waits_for_its_holder() {
+    let run = flight("flies(cy, 1).").run();
+    assert_eq!(run.list("cancelled", "agent"), "");
+    assert!(
+        run.list("acted", "agent action").ends_with("cy work(maps,150); cy work(flying,20)"),
+        "{}",
+        run.transcript
+    );
+    assert_eq!(outcome(run.is_clean(), "job"), "achieved done");
+}
+
+#[test]
+fn with_nobody_able_the_plan_fails() {
+    assert_eq!(outcome(&flight("").run(), "job"), "unachievable no_substitute(pilot)");
 }
 
 #[test]

@@ -28,6 +28,7 @@ pub(crate) struct Run {
     pub(crate) summary: Summary,
     pub(crate) ending: Ending,
     pub(crate) unmet: Vec<String>,
+    pub(crate) waits: Vec<String>,
 }
 
 impl Scene {
@@ -130,6 +131,7 @@ impl Run {
             summary,
             ending,
             unmet,
+            waits: episode.waits(),
         }
     }
 

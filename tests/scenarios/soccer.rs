@@ -147,3 +147,11 @@ fn a_repair_ends_though_its_substitute_has_gone_out_of_earshot() {
         run.transcript
     );
 }
+
+#[test]
+fn players_know_the_score() {
+    let fields = r#"domain: Soccer(left: (players: "ace", goalie: false), ball: [48, 0, 0, 0], placed: [("ace", [47.4, 0, 0, 0, 0])], cycles: 60),
+        agents: [(name: "ace", intends: [Seq([Wait("goals(left, 0), has_ball(Me)"), Do("shoot")]), Seq([Wait("goals(left, 1)"), Believe("glad")])])],
+        expect: ["goals(left, 1)", "believes(ace, glad)", r"\+ believes(ace, goals(left, 0))"]"#;
+    assert_eq!(Scene::bare(fields).run().unmet, [""; 0]);
+}

@@ -24,24 +24,75 @@ fn what_is_in_view_stays_current_and_what_is_not_lapses() {
 }
 
 #[test]
-fn a_fact_that_takes_ever_new_values_leaves_only_its_latest_denials() {
+fn a_fact_that_takes_ever_new_values_leaves_a_denial_of_each() {
     let fields = r#"domain: Tabletop(actions: [(head: "mark(N)", effects: ["stamp(Me, N)"])], senses: [(fact: "stamp(_, _)")]),
         changing: [(fact: "stamp(Who, _)")],
         agents: [(name: "ada", intends: [ForEach("between(1, 300, N)", Do("mark(N)"))]), (name: "bo")],
         measures: { "denials": "count(believes(bo, ~stamp(_, _)))", "oldest": "N where aggregate_all(min(M), believes(bo, ~stamp(_, M)), N)" }"#;
     let run = Scene::new(fields).run();
-    assert_eq!((run.measure("denials"), run.measure("oldest")), (128.0, 300.0 - 128.0));
+    assert_eq!((run.measure("denials"), run.measure("oldest")), (299.0, 1.0));
 }
 
 #[test]
-fn of_two_agents_who_reach_for_one_thing_the_earlier_gets_it() {
-    let fields = r#"domain: Tabletop(state: "free(cake).", actions: [(head: "take(X)", requires: "free(X)", effects: ["~free(X)", "has(Me, X)"])]),
-        agents: [(name: "a", count: 2, intends: [Do("take(_)")])], measures: { "held": "count(has(_, _))" }"#;
+fn of_agents_who_reach_for_one_thing_each_is_as_likely_to_get_it() {
+    let by_deed = r#"agents: [(name: "a", count: 3, intends: [Do("take(Me)")])]"#;
+    let by_word = r#"agents: [(name: "a", count: 3, intends: [Do("request(cook, take(Me))")]), (name: "cook")]"#;
+    for agents in [by_deed, by_word] {
+        let fields = format!(
+            r#"domain: Tabletop(state: "free.", actions: [(head: "take(For)", requires: "free", effects: ["~free", "has(For)"])]),
+            {agents}, measures: {{ "held": "count(has(_))", "winner": "N where has(A), numbered(A, a, N)" }}"#
+        );
+        let mut wins = [0.0; 3];
+        for run in Scene::new(&fields).runs().take(600) {
+            assert_eq!(run.measure("held"), 1.0);
+            wins[run.measure("winner") as usize - 1] += 1.0 / 600.0;
+        }
+        // Three standard errors.
+        wins.iter().for_each(|&share| assert_abs_diff_eq!(share, 1.0 / 3.0, epsilon = 0.058));
+    }
+}
+
+#[test]
+fn a_vanished_fact_is_seen_again_when_it_comes_back_and_lapses_out_of_view() {
+    let fields = r#"domain: Tabletop(state: "lit. box(1).", senses: [(fact: "box(_)", when: "lit")]),
+        changing: [(fact: "box(N)", lapses: 5)], agents: [(name: "ada", intends: [Pause(60)])],
+        events: [(at: 5, happens: Change("~box(1), box(2)")), (at: 10, happens: Change("box(3)")), (at: 15, happens: Change("box(1)")),
+            (at: 20, happens: Change("~box(_)")), (at: 25, happens: Change("box(4)")), (at: 40, happens: Change("~lit"))]"#;
     let run = Scene::new(fields).run();
-    assert_eq!(
-        (run.list("acted", "agent action"), run.list("failed", "agent"), run.measure("held")),
-        ("a1 take(cake)".into(), "a2".into(), 1.0)
+    let believed = run.list("believed", "frame fact");
+    assert!(
+        believed.contains("5 ~box(1)") && believed.contains("15 box(1); 20 ~box(1)"),
+        "{believed}"
     );
+    assert_eq!(run.list("forgot", "frame fact").matches("44 ~box").count(), 3);
+}
+
+#[test]
+fn arithmetic_in_effects_beliefs_calls_and_events_is_worked_out() {
+    let fields = r#"domain: Tabletop(state: "charge(a, 100). level(0).", actions: [
+            (head: "fly(Cost)", requires: "charge(Me, C)", effects: ["~charge(Me, _)", "charge(Me, max(0, C - Cost))", "flew([Cost * 2, 1])"]),
+        ]),
+        agents: [(name: "a", intends: [ForEach("member(N, [1, 2, 7])", Seq([Do("fly(N * 10)"), Believe("seen(N + 1)")]))])],
+        events: [(when: "level(L)", happens: Change("level(L + 5)"))],
+        expect: ["charge(a, 0)", "acted(a, fly(20))", "flew([140, 1])", "believes(a, seen(8))", "level(5)"]"#;
+    Scene::new(fields).run().is_clean();
+}
+
+#[test]
+fn a_pair_stays_a_pair_beside_arithmetic() {
+    let fields = r#"rules: "goal(3-4).", domain: Tabletop(state: "fuel(9).", actions: [
+            (head: "go(X, Y)", requires: "fuel(F)", effects: ["at(X-Y)", "fuel(F - 1)", "stage(round(X))", "leg(a-b)"]),
+        ]),
+        agents: [(name: "a", intends: [Do("go(3, 4)")])],
+        expect: ["at(P), goal(P)", "fuel(8)", r"stage(S), \+ number(S)", "leg(a-b)"]"#;
+    Scene::new(fields).run().is_clean();
+}
+
+#[test]
+fn what_is_not_a_fact_is_false_within_an_aggregate_too() {
+    let fields = r#"agents: [(name: "a", count: 3, intends: [Pause(3)])], events: [(happens: Destroy("a2"))],
+        measures: { "dead": "count((agent(A), ~alive(A)))" }, expect: ["measure(dead, 1)", "once(~alive(a2))"]"#;
+    Scene::new(fields).run().is_clean();
 }
 
 #[test]

@@ -18,7 +18,7 @@ mod vehicle;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use consa_engine::load::{Loader, Text, suggest};
+use consa_engine::load::{Loader, Stated, Text, suggest};
 use consa_engine::{Body, Domain, DomainKind, Position, Scene};
 use consa_logic::{Sym, Term, sym, term};
 use consa_mind::{Action, Roster};
@@ -60,7 +60,8 @@ struct Map {
 }
 
 fn load(section: Option<&Text>, roster: &Roster, loader: &mut Loader) -> Option<Box<dyn Domain>> {
-    PERCEPTS.iter().for_each(|&(name, arity)| loader.define(name, arity));
+    loader.define(Stated::Perceived, &PERCEPTS);
+    loader.define(Stated::True, &[("destroyed", 1)]);
     let file: file::BattlefieldFile = loader.section(section?)?;
     Some(Box::new(Battlefield(Arc::new(file.compile(roster, loader)))))
 }

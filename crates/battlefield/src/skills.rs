@@ -14,8 +14,8 @@ use crate::{Battlefield, approach, cover, point, position, shot};
 const MISSILE_SPEED: f64 = 900.0;
 const MISSILE_HIT: f64 = 0.7;
 const SIDESTEP_SPEED: f64 = 50.0;
-/// The most positions that one `find_cover` gives.
-const MAX_POSITIONS: i64 = 2_000;
+/// More positions than this would not fit in one term.
+const MAX_POSITIONS: i64 = Term::MAX_SIZE as i64 / 6;
 
 /// A skill's result, once it has one.
 type Progress = Option<Result<Term, Term>>;
@@ -42,7 +42,7 @@ pub(crate) fn run(
     mut vehicles: Query<&mut Vehicle>,
 ) {
     let now = log.now;
-    for (agent, entity) in agents.living() {
+    for (agent, entity) in luck.in_turn(now, agents.living().collect()) {
         let Ok((mut skills, mut helicopter, mut here, mut cockpit, mut percepts)) =
             helicopters.get_mut(entity)
         else {

@@ -25,7 +25,7 @@ impl Changes {
             case: case.map(str::to_owned),
             configs: self.config.clone(),
             set: self.set.clone(),
-            files: Vec::new(),
+            ..Request::default()
         }
     }
 

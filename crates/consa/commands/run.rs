@@ -75,9 +75,9 @@ impl Run {
         shown.and_then(|()| transcript.finish())?;
         let summary = summary.ok_or(Failure::Interrupted)?.map_err(Failure::failed)?;
         if self.json {
-            writeln!(out, "{}", summary::to_json(&world, seed, &summary))
+            writeln!(out, "{}", summary::to_json(&world, seed, &episode, &summary))
         } else {
-            summary::write(episode.ending(), &summary, out)
+            summary::write(&episode, &summary, out)
         }?;
         summary::verdict(&summary)
     }

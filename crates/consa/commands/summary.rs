@@ -3,25 +3,17 @@
 use std::io::{self, Write};
 
 use consa_engine::load::Blueprint;
-use consa_engine::{Ending, Summary};
+use consa_engine::{Ending, Episode, Summary};
 use consa_logic::Term;
 use serde_json::{Value, json};
 
 use super::{Failure, count};
 
-pub(super) fn write(
-    ending: Option<Ending>,
-    summary: &Summary,
-    out: &mut impl Write,
-) -> io::Result<()> {
+pub(super) fn write(episode: &Episode, summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     let frames = count(summary.frames as usize, "frame");
-    match ending {
-        Some(Ending::Finished) => writeln!(out, "\nFinished after {frames}."),
-        Some(Ending::Stalled) => writeln!(
-            out,
-            "\nStalled after {frames}: agents wait for things that nothing will bring about."
-        ),
-        _ => writeln!(out, "\nStopped at the limit of {frames}."),
+    match unfinished(episode, summary) {
+        Some(account) => writeln!(out, "\n{account}\n"),
+        None => writeln!(out, "\nFinished after {frames}."),
     }?;
     summary
         .measures
@@ -30,9 +22,26 @@ pub(super) fn write(
     writeln!(out, "  {:14} {}", "digest", summary.digest)
 }
 
-pub(super) fn to_json(world: &Blueprint, seed: u64, summary: &Summary) -> Value {
+/// How an episode that did not finish has ended, with who was waiting for what.
+pub(super) fn unfinished(episode: &Episode, summary: &Summary) -> Option<String> {
+    let frames = count(summary.frames as usize, "frame");
+    let ending = match episode.ending() {
+        Some(Ending::Finished) => return None,
+        Some(Ending::Stalled) => {
+            format!("Stalled after {frames}: agents wait for things that nothing will bring about.")
+        }
+        _ => format!("Stopped at the limit of {frames}."),
+    };
+    Some(episode.waits().iter().fold(ending, |text, wait| format!("{text}\n  {wait}")))
+}
+
+pub(super) fn to_json(world: &Blueprint, seed: u64, episode: &Episode, summary: &Summary) -> Value {
     let measures = summary.measures_as_json();
-    json!({"world": world.name, "seed": seed, "frames": summary.frames, "digest": summary.digest, "measures": measures})
+    let mut json = json!({"world": world.name, "seed": seed, "frames": summary.frames, "digest": summary.digest, "measures": measures});
+    if let Some(ending @ (Ending::Stalled | Ending::OutOfFrames)) = episode.ending() {
+        (json["ending"], json["waits"]) = (json!(ending), json!(episode.waits()));
+    }
+    json
 }
 
 /// An episode in which an invariant was violated is a failure.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use consa_engine::load::Blueprint;
 use consa_engine::{Episode, What};
 
-use super::{Changes, Failure, remark};
+use super::{Changes, Failure, remark, summary};
 
 /// Run every case of each world, and check its expectations and invariants
 #[derive(clap::Args)]
@@ -73,8 +73,11 @@ fn complaints(blueprint: &Arc<Blueprint>, seed: u64) -> Vec<String> {
                 }
             }
         }
-        episode.summary()?;
+        let summary = episode.summary()?;
         found.extend(episode.unmet_expectations().iter().map(ToString::to_string));
+        if !found.is_empty() {
+            found.extend(summary::unfinished(&episode, &summary));
+        }
         Ok(())
     };
     let stopped = run().err();

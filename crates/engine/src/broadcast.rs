@@ -69,12 +69,12 @@ pub(crate) fn broadcast(
             let competes = |&(other, (speaker, _)): &(u32, &(AgentId, Payload))| {
                 *speaker != to
                     && setup.are_teammates(*speaker, to)
-                    && settings(*speaker).reaches([place(*speaker), place(to)])
+                    && settings(*speaker).reaches(setup.space(), [place(*speaker), place(to)])
                     && rank(other) > rank(index)
             };
             let (hearing, ends) = (settings(to).hearing as usize, [place(*from), place(to)]);
             let is_drowned = hearing != 0
-                && settings(*from).reaches(ends)
+                && settings(*from).reaches(setup.space(), ends)
                 && (0..).zip(&aired).filter(competes).count() >= hearing;
             let flight = Flight {
                 from: *from,

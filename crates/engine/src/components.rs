@@ -1,7 +1,7 @@
 //! What an agent's entity is made of.
 
 use bevy_ecs::prelude::{Component, Entity, Resource};
-use consa_logic::{Belief, BeliefBase, Frame, Origin, Strength, Sym, Term};
+use consa_logic::{Belief, BeliefBase, Frame, Origin, Space, Strength, Sym, Term};
 use consa_mind::{AgentId, Input, Ticket};
 
 use crate::{Log, What};
@@ -142,8 +142,8 @@ impl Percept {
 }
 
 impl Position {
-    /// The distance to another position.
+    /// The distance to another position, where the edges do not wrap.
     pub fn distance(self, other: Self) -> f64 {
-        consa_mind::distance(self.0, other.0)
+        Space::Flat.distance(self.0, other.0)
     }
 }

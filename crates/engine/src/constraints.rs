@@ -7,6 +7,7 @@ use approx::relative_eq;
 use bevy_ecs::prelude::*;
 use consa_logic::{Bindings, Key, Strength, Sym, Term, sym, term};
 use consa_mind::{AgentId, Logic, Spacing};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::components::{Id, Inbox};
@@ -15,9 +16,6 @@ use crate::proximity::Proximity;
 use crate::sense::{log_changes, perceive};
 use crate::truth::Tallies;
 use crate::{Agents, Beliefs, Log, Neighbours, Percept, Roles, Setup, What};
-
-/// How many others an agent in a crowd keeps track of being too near to.
-const TRACKED: usize = 3;
 
 /// An agent's role constraints, and those that it is in breach of.
 #[derive(Component, Default)]
@@ -38,6 +36,30 @@ struct Kept {
 /// The role, the constraint, and with whom.
 type Breach = (Sym, Term, AgentId);
 
+impl Kept {
+    /// Whom the agent is too near to, in order.
+    fn too_near(&self, least: f64, nearby: &[(AgentId, f64)]) -> SmallVec<[AgentId; 4]> {
+        let is_breach = |&&(other, distance): &&(AgentId, f64)| {
+            distance < least
+                && !relative_eq!(distance, least)
+                && self.team.as_ref().is_none_or(|team| {
+                    team.get(other.index()) == Some(&other) || team.contains(&other)
+                })
+        };
+        let mut others: SmallVec<_> = nearby.iter().filter(is_breach).map(|near| near.0).collect();
+        others.sort_unstable();
+        others
+    }
+}
+
+/// Those of some breaches that are not among `others`.
+fn besides<'b>(some: &'b [Breach], others: &'b [Breach]) -> impl Iterator<Item = &'b Breach> {
+    let many = (others.len() > 8).then(|| FxHashSet::from_iter(others));
+    some.iter().filter(move |it| {
+        !many.as_ref().map_or_else(|| others.contains(it), |all| all.contains(it))
+    })
+}
+
 impl Constraints {
     fn take_on(&mut self, roles: &Roles) {
         self.kept.clear();
@@ -55,37 +77,6 @@ impl Constraints {
         }
     }
 
-    /// Whom the agent is too near to, in order. A breach that is known stays so until it is mended,
-    /// however the crowd shifts.
-    fn too_near(
-        &self,
-        kept: &Kept,
-        least: f64,
-        nearby: &[(AgentId, f64)],
-    ) -> SmallVec<[AgentId; TRACKED]> {
-        let mut tracked = SmallVec::new();
-        let is_breach = |&(other, distance): &(AgentId, f64)| {
-            distance < least
-                && !relative_eq!(distance, least)
-                && kept.team.as_ref().is_none_or(|team| {
-                    team.get(other.index()) == Some(&other) || team.contains(&other)
-                })
-        };
-        if nearby.len() <= TRACKED {
-            tracked.extend(nearby.iter().filter(|near| is_breach(near)).map(|&(other, _)| other));
-        } else {
-            let is_known =
-                |near: &&(AgentId, f64)| self.breaches.iter().any(|&(.., with)| with == near.0);
-            let known = nearby.iter().filter(is_known).take(self.breaches.len());
-            let in_turn = known.chain(nearby.iter().filter(|near| !is_known(near)));
-            tracked.extend(
-                in_turn.filter(|near| is_breach(near)).take(TRACKED).map(|&(other, _)| other),
-            );
-        }
-        tracked.sort_unstable();
-        tracked
-    }
-
     /// Whether the breaches are surely those that are known.
     fn is_unchanged(&self, nearby: &[(AgentId, f64)]) -> bool {
         let mut known = self.breaches.iter();
@@ -96,7 +87,7 @@ impl Constraints {
                 })
             };
             kept.least.is_some_and(|least| {
-                nearby.is_empty() || self.too_near(kept, least, nearby).iter().all(is_next)
+                nearby.is_empty() || kept.too_near(least, nearby).iter().all(is_next)
             })
         }) && known.next().is_none()
     }
@@ -139,7 +130,7 @@ pub(crate) fn check_role_constraints(
                         .into_iter()
                         .collect()
                 },
-                |least| own.too_near(kept, least, nearby),
+                |least| kept.too_near(least, nearby),
             );
             found.extend(others.into_iter().map(|other| (*role, goal.term.clone(), other)));
         }
@@ -150,13 +141,11 @@ pub(crate) fn check_role_constraints(
                 .then(|| term!("breach", me, goal, agents.name(*other)))
         };
         let mut has_news = false;
-        for mended in own.breaches.iter().filter(|breach| !found.contains(breach)).filter_map(fact)
-        {
+        for mended in besides(&own.breaches, &found).filter_map(fact) {
             perceive(&mut beliefs.0, &setup.library.program, Percept::Gone(mended));
             has_news = true;
         }
-        for new @ (role, goal, with) in found.iter().filter(|breach| !own.breaches.contains(breach))
-        {
+        for new @ (role, goal, with) in besides(&found, &own.breaches) {
             log.write(
                 me,
                 What::Breached { role: *role, constraint: goal.clone(), with: agents.name(*with) },

@@ -1,7 +1,7 @@
 //! What a domain supplies: bodies, sensors and primitive skills.
 
 use bevy_ecs::prelude::{Resource, Schedule, World};
-use consa_logic::{Term, Variables, parse_term, sym, term};
+use consa_logic::{Space, Term, Variables, parse_term, sym, term};
 use consa_mind::{Action, Roster};
 
 use crate::load::{Loader, Text, plan_variables};
@@ -23,6 +23,11 @@ pub struct DomainKind {
 pub trait Domain: Send + Sync {
     /// What bodies can do, each with its head as written, if a file wrote it.
     fn actions(&self) -> Vec<(Action, Option<Text>)>;
+
+    /// How distance is measured, if its agents have positions.
+    fn space(&self) -> Option<Space> {
+        Some(Space::Flat)
+    }
 
     /// What every agent knows for certain, such as a map.
     fn given(&self) -> Vec<Term> {

@@ -5,22 +5,19 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::resource::IsResource;
-use consa_logic::{Bindings, Frame, Sym, Term, term};
+use consa_logic::{Bindings, Sym, Term, term};
 use consa_mind::Quantity;
 
-use crate::broadcast::Speech;
-use crate::components::Inbox;
 use crate::frame;
 use crate::invariants::Checker;
 use crate::load::{Blueprint, Report};
-use crate::network::Links;
 use crate::play::Seat;
 use crate::populate::populate;
-use crate::radio::Radio;
 use crate::record::{MEASURES, Record};
+use crate::rest::{self, Lull};
 use crate::script::Script;
 use crate::truth::{closed, survey};
-use crate::{Agents, Beliefs, Commitments, Event, Fault, Log, Phase, Roles, Setup, Skills, Truth};
+use crate::{Event, Fault, Log, Phase, Setup, Truth};
 
 /// A world in motion.
 pub struct Episode {
@@ -29,8 +26,7 @@ pub struct Episode {
     pub(crate) schedule: Schedule,
     pub(crate) seed: u64,
     pub(crate) frames: u32,
-    /// How many frames in a row have found everything waiting.
-    still_frames: u32,
+    lull: Lull,
     ending: Option<Ending>,
     /// Whether it is over because nothing more can happen.
     is_at_rest: bool,
@@ -107,7 +103,7 @@ impl Episode {
             schedule,
             seed,
             frames,
-            still_frames: 0,
+            lull: Lull::default(),
             ending,
             is_at_rest: false,
             player: None,
@@ -139,8 +135,10 @@ impl Episode {
         self.world.clear_trackers();
         tracing::debug!(frame = now.0, events = self.events().len(), "frame run");
         let is_over = self.setup.domain.is_over(&self.world);
-        let rest =
-            is_over.map_or_else(|| self.rest(now), |is_over| is_over.then_some(Ending::Finished));
+        let rest = is_over.map_or_else(
+            || self.lull.ending(&self.world, &self.setup),
+            |is_over| is_over.then_some(Ending::Finished),
+        );
         let seat = self.player.and_then(|player| self.world.get_mut::<Seat>(player));
         let is_held_open = seat.is_some_and(|mut seat| seat.holds_open(rest));
         self.ending = rest.filter(|_| !is_held_open);
@@ -179,46 +177,9 @@ impl Episode {
         &self.world.resource::<Log>().events
     }
 
-    /// Why nothing more will happen, if that is so.
-    fn rest(&mut self, now: Frame) -> Option<Ending> {
-        let still_frames = std::mem::take(&mut self.still_frames);
-        let agents = self.world.resource::<Agents>();
-        let mut all_idle = true;
-        for (_, entity) in agents.living() {
-            let agent = self.world.entity(entity);
-            let (commitments, inbox) = (&agent.get::<Commitments>()?.0, agent.get::<Inbox>()?);
-            let (links, beliefs) = (&agent.get::<Links>()?.0, &agent.get::<Beliefs>()?.0);
-            let has_timer = agent.get::<Roles>()?.0.overdue_at != Frame::NEVER
-                || beliefs.next_lapse() != Frame::NEVER;
-            let is_busy = inbox.alarm
-                || !inbox.inputs.is_empty()
-                || !agent.get::<Skills>()?.0.is_empty()
-                || !links.is_quiet()
-                || !agent.get::<Speech>()?.queue.is_empty();
-            if is_busy || !commitments.is_idle() && (has_timer || !commitments.is_asleep()) {
-                return None;
-            }
-            all_idle &= commitments.is_idle();
-        }
-        let radio = self.world.resource::<Radio>();
-        if !radio.is_quiet() {
-            return None;
-        } else if all_idle {
-            return Some(Ending::Finished);
-        }
-        let is_probing = |(_, entity)| {
-            self.world
-                .get::<Links>(entity)
-                .is_some_and(|links| links.0.unreachable().any(|peer| agents.is_alive(peer)))
-        };
-        let may_change = radio.is_disrupted(now)
-            || agents.living().any(is_probing)
-            || self.world.resource::<Script>().has_more(&self.setup, now);
-        if !may_change && self.setup.domain.is_at_rest(&self.world) {
-            self.still_frames = still_frames + 1;
-        }
-        // What one frame records can set off an event or a sensor in the next.
-        (self.still_frames > 2).then_some(Ending::Stalled)
+    /// Who waits for what, and on whom, in English.
+    pub fn waits(&self) -> Vec<String> {
+        rest::waits(&self.world, &self.setup)
     }
 
     /// Takes the measures.

@@ -1,7 +1,8 @@
 //! Random draws that are keyed, not sequenced.
 
-use bevy_ecs::prelude::Resource;
+use bevy_ecs::prelude::{Entity, Resource};
 use consa_logic::Frame;
+use consa_mind::AgentId;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// An episode's source of chance.
@@ -25,6 +26,22 @@ impl Luck {
     /// Whether something with this chance happens.
     pub fn happens(self, chance: f64, source: &str, frame: Frame, index: [u32; 3]) -> bool {
         chance > 0.0 && self.uniform(source, frame, index) < chance
+    }
+
+    /// Where an agent comes in the order in which agents act and are heard in a frame. No agent's
+    /// place depends on who else is there.
+    pub(crate) fn precedence(self, frame: Frame, agent: AgentId) -> u64 {
+        self.uniform("order", frame, [agent.0, 0, 0]).to_bits()
+    }
+
+    /// Some agents in that order, so that none wins a race by its place in the file.
+    pub fn in_turn(
+        self,
+        frame: Frame,
+        mut agents: Vec<(AgentId, Entity)>,
+    ) -> Vec<(AgentId, Entity)> {
+        agents.sort_by_cached_key(|&(agent, _)| self.precedence(frame, agent));
+        agents
     }
 
     /// Two independent standard normal numbers, by the Box-Muller transform.

@@ -46,13 +46,14 @@ fn take_notice(
 
 pub(crate) fn deliver(
     agents: Res<Agents>,
-    setup: Res<Setup>,
+    (setup, luck): (Res<Setup>, Res<Luck>),
     mut radio: ResMut<Radio>,
     mut log: ResMut<Log>,
     mut ends: Query<(&mut Links, &mut Inbox, &mut Speech)>,
 ) {
     let now = log.now;
-    let arrivals = radio.arrivals(now);
+    let mut arrivals = radio.arrivals(now);
+    arrivals.sort_by_cached_key(|flight| (flight.to, luck.precedence(now, flight.from)));
     let mut receive = |Flight { from, to, packet }: Flight| {
         let (mut links, mut inbox, mut speech) =
             ends.get_mut(agents.entity(to)).ok().filter(|_| agents.is_alive(to))?;

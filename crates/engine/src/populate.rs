@@ -22,7 +22,7 @@ use crate::sense::Jammed;
 use crate::truth::Tallies;
 use crate::{
     Agents, Beliefs, Commitments, Log, Luck, Percepts, Position, Roles, Setup, Skills, Surprises,
-    Torus, Truth,
+    Truth,
 };
 
 /// The components that every agent starts with empty.
@@ -68,12 +68,11 @@ pub(crate) fn furnish(
     world.insert_resource(Luck(seed));
     world.insert_resource(Log::default());
     world.insert_resource(Halt::default());
-    world.insert_resource(Radio::default());
+    world.insert_resource(Radio::over(setup.space()));
     world.insert_resource(Record::default());
     world.insert_resource(Checker::default());
     world.insert_resource(Broken::default());
     world.insert_resource(Proximity::default());
-    world.insert_resource(Torus::default());
     world.insert_resource(Tallies::default());
     world.insert_resource(Surprises::default());
     world.insert_resource(Queue::default());

@@ -4,14 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use consa_mind::{AgentId, Blip, Spacing};
+use consa_logic::Space;
+use consa_mind::{AgentId, Blip};
 
 use crate::components::Id;
-use crate::{Agents, Neighbours, Position, Roles};
-
-/// The side of a square world whose edges wrap, if a domain's is one. Positions then lie within it.
-#[derive(Resource, Default, Clone, Copy)]
-pub struct Torus(pub Option<f64>);
+use crate::{Agents, Neighbours, Position, Roles, Setup};
 
 /// What an agent's proximity sensor is set to.
 #[derive(Component, Default)]
@@ -49,7 +46,7 @@ type Point = (Position, AgentId);
 
 #[expect(clippy::type_complexity, reason = "a query is clearest written out")]
 pub(crate) fn sense_proximity(
-    (agents, torus): (Res<Agents>, Res<Torus>),
+    (agents, setup): (Res<Agents>, Res<Setup>),
     positions: Query<(&Position, &Id)>,
     mut sensors: Query<(Ref<Position>, Ref<Roles>, &mut Surroundings, &Id), Without<Neighbours>>,
     mut proximity: ResMut<Proximity>,
@@ -61,11 +58,8 @@ pub(crate) fn sense_proximity(
     let (mut farthest, mut wants_radar) = (None::<f64>, false);
     for (position, roles, mut surroundings, &Id(agent)) in &mut sensors {
         if roles.is_changed() || position.is_added() {
-            let constraints = roles.0.held.iter().flat_map(|role| &role.constraints);
-            let mut spacings = constraints.filter_map(|keep| Spacing::of(&keep.term));
-            let range = spacings.clone().map(|spacing| spacing.least).reduce(f64::max);
-            let has_radar = spacings.any(|spacing| spacing.is_among_team);
-            *surroundings = Surroundings { range, has_radar };
+            let has_radar = roles.0.spacings().any(|spacing| spacing.is_among_team);
+            *surroundings = Surroundings { range: roles.0.reach(), has_radar };
         }
         if let Some(range) = surroundings.range.filter(|_| agents.is_alive(agent)) {
             farthest = Some(farthest.map_or(range, |farthest| farthest.max(range)));
@@ -87,14 +81,14 @@ pub(crate) fn sense_proximity(
         *radar = Arc::default();
     }
     let Some(farthest) = farthest else { return };
-    grid.fill(living, agents.entities.len(), farthest, *torus);
+    grid.fill(living, agents.entities.len(), farthest, setup.space());
     // Searching cell by cell reads the grid in order, which in a large world is far quicker.
     found.clear();
     spans.resize(agents.entities.len(), 0..0);
     for &(own, agent) in &grid.points {
         let start = found.len();
         if let Some(range) = ranges[agent.index()] {
-            grid.within(own, range, *torus, |other, distance| {
+            grid.within(own, range, setup.space(), |other, distance| {
                 if other != agent {
                     found.push((other, distance));
                 }
@@ -118,8 +112,9 @@ impl Grid {
         points: impl Iterator<Item = Point>,
         count: usize,
         range: f64,
-        Torus(torus): Torus,
+        space: Space,
     ) {
+        let torus = if let Space::Torus(side) = space { Some(side) } else { None };
         // A little over the range, so that rounding never puts a neighbour two cells away.
         let (roomy, cell) = (2 * count.isqrt() + 3, range.max(1e-6) * 1.001);
         self.side = torus.map_or(roomy, |size| ((size / cell) as usize).min(roomy));
@@ -161,18 +156,13 @@ impl Grid {
         &self,
         centre: Position,
         range: f64,
-        Torus(torus): Torus,
+        space: Space,
         mut found: impl FnMut(AgentId, f64),
     ) {
-        let size = torus.unwrap_or(f64::INFINITY);
-        let gap = |a: f64, b: f64| {
-            let direct = (a - b).abs();
-            if direct < size - direct { direct } else { size - direct }
-        };
         let mut scan = |first: usize, last: usize| {
             let start = first.checked_sub(1).map_or(0, |before| self.ends[before]);
             for &(Position(at), agent) in &self.points[start as usize..self.ends[last] as usize] {
-                let (dx, dy) = (gap(at[0], centre.0[0]), gap(at[1], centre.0[1]));
+                let [dx, dy] = space.offset(centre.0, at);
                 let square = dx * dx + dy * dy;
                 if square <= range * range {
                     found(agent, square.sqrt());
@@ -218,7 +208,8 @@ mod tests {
             };
             let points: Vec<Point> =
                 (0..300).map(|n| (Position([draw(n, 0), draw(n, 1)]), AgentId(n))).collect();
-            let (mut grid, torus) = (Grid::default(), Torus(wraps.then_some(size)));
+            let (mut grid, torus) =
+                (Grid::default(), if wraps { Space::Torus(size) } else { Space::Flat });
             grid.fill(points.iter().copied(), 20, range, torus);
             let shifts = if wraps { vec![-size, 0.0, size] } else { vec![0.0] };
             for &(centre, _) in &points {

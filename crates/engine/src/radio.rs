@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::Resource;
-use consa_logic::{Bindings, Frame, Term};
+use consa_logic::{Bindings, Frame, Space, Term};
 use consa_mind::{AgentId, Message};
 
 use crate::settings::RadioSettings;
@@ -17,6 +17,7 @@ pub(crate) type Payload = (u64, Arc<Message>);
 /// The packets in the air, and whatever stands in their way.
 #[derive(Resource, Default)]
 pub(crate) struct Radio {
+    space: Space,
     air: BTreeMap<Frame, Vec<Flight>>,
     jams: Vec<Jam>,
     /// The agents cut off from the rest, and until when.
@@ -51,6 +52,10 @@ pub(crate) struct Ambush {
 }
 
 impl Radio {
+    pub(crate) fn over(space: Space) -> Self {
+        Self { space, ..Self::default() }
+    }
+
     pub(crate) fn jam(&mut self, jam: Jam) {
         self.jams.push(jam);
     }
@@ -78,7 +83,7 @@ impl Radio {
 
     pub(crate) fn jams(&self, position: Option<Position>, now: Frame) -> bool {
         let covers = |(centre, radius): (Position, f64)| {
-            position.is_some_and(|position| position.distance(centre) <= radius)
+            position.is_some_and(|position| self.space.distance(position.0, centre.0) <= radius)
         };
         self.jams.iter().any(|jam| now < jam.until && jam.area.is_none_or(covers))
     }
@@ -121,7 +126,7 @@ impl Radio {
             return "jammed";
         } else if self.partitions.iter().any(is_cut) {
             return "partitioned";
-        } else if !settings.reaches(ends) {
+        } else if !settings.reaches(self.space, ends) {
             return "out_of_range";
         } else if let Some(ambush) = self.ambushes.iter_mut().find(|ambush| ambush.catches(&flight))
         {

@@ -1,7 +1,7 @@
 //! Events: the surprises that a world or a case injects.
 
 use bevy_ecs::prelude::*;
-use consa_logic::{Bindings, Frame, Key, Term, Variables, is_built_in, sym, term};
+use consa_logic::{Bindings, Frame, Key, Stop, Term, Variables, is_reserved, sym, term};
 use consa_mind::{Library, Logic};
 use serde::Deserialize;
 
@@ -114,7 +114,7 @@ pub(crate) fn compile(
         let fact = loader.fact(text, variables).term;
         let added = fact.operands(sym!(",")).into_iter().filter(|part| {
             Key::of(part).is_some_and(|key| {
-                !key.negative && !is_built_in(key) && part.name() == Some(key.name)
+                !key.negative && !is_reserved(key) && part.name() == Some(key.name)
             })
         });
         // A percept may be of everything, as `out_of_range(_)` is.
@@ -162,6 +162,7 @@ pub(crate) fn compile(
                     "give both, or neither to jam everywhere",
                 );
             }
+            at.iter().for_each(|at| loader.need_places(loader.place(at), "a jam of an area"));
             let area = at
                 .as_ref()
                 .zip(radius.as_ref())
@@ -261,11 +262,15 @@ pub(crate) fn happen(
         };
         *progress = Progress::Past;
         let group = |who: &Term| setup.library.roster.group(&env.resolve(who)).unwrap_or_default();
+        let mut stated = |fact: &Term| {
+            let stated = setup.library.sums.resolve(fact, &env).map_err(Stop::from);
+            halt.unless(stated, &setup, "an event", now)
+        };
         match &event.happens {
             Happening::Destroy(who) => group(who)
                 .into_iter()
                 .for_each(|agent| agents.lose(agent, term!("destroyed"), &mut log)),
-            Happening::Change(change) => surprises.0.push(env.resolve(change)),
+            Happening::Change(change) => surprises.0.extend(stated(change)),
             Happening::Panic(who, turns) => {
                 for agent in group(who) {
                     let Ok((_, mut inbox)) = minds.get_mut(agents.entity(agent)) else { continue };
@@ -273,12 +278,13 @@ pub(crate) fn happen(
                 }
             }
             Happening::Perceive(who, fact) => {
-                log.happened(term!("perceives", env.resolve(who), env.resolve(fact)));
+                let Some(fact) = stated(fact) else { continue };
+                log.happened(term!("perceives", env.resolve(who), &fact));
                 for agent in group(who) {
                     let Ok((mut percepts, _)) = minds.get_mut(agents.entity(agent)) else {
                         continue;
                     };
-                    percepts.0.push(Percept::glimpse(env.resolve(fact), now));
+                    percepts.0.push(Percept::glimpse(fact.clone(), now));
                 }
             }
             Happening::Jam(frames, area) => {

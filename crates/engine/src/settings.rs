@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Strength, Sym, Term, Variables};
+use consa_logic::{Space, Strength, Sym, Term, Variables};
 use consa_mind::{AgentId, ArgumentPolicy, Conduct, Policy};
 
 use crate::Position;
@@ -93,8 +93,9 @@ impl RadioSettings {
         self.reliable && !self.broadcast && self.loss == 0.0 && self.duplicate == 0.0
     }
 
-    pub(crate) fn reaches(&self, [from, to]: [Option<Position>; 2]) -> bool {
-        self.range == 0.0 || from.zip(to).is_none_or(|(from, to)| from.distance(to) <= self.range)
+    pub(crate) fn reaches(&self, space: Space, [from, to]: [Option<Position>; 2]) -> bool {
+        self.range == 0.0
+            || from.zip(to).is_none_or(|(from, to)| space.distance(from.0, to.0) <= self.range)
     }
 }
 
@@ -168,6 +169,18 @@ pub(crate) fn resolve(
         }
         applied.retain(|(known, _)| *known != name.value);
         applied.push((name.value.clone(), loader.term(value, &mut Variables::default()).term));
+    }
+    let in_use = || variant_of.iter().map(|&variant| &variants[variant].radio);
+    let last = |setting| pairs.iter().rfind(|(name, _)| name.value.ends_with(setting));
+    if let Some((_, value)) = last("radio.range").filter(|_| in_use().any(|it| it.range > 0.0)) {
+        loader.need_places(loader.place(value), "`radio.range`");
+    }
+    if let Some((_, value)) = last("radio.hearing")
+        && in_use().any(|radio| radio.hearing > 0)
+        && !in_use().any(|radio| radio.broadcast)
+    {
+        let message = "`radio.hearing` limits only a shared channel".to_owned();
+        loader.warn(loader.place(value), message, "set `radio.broadcast` too");
     }
     let variants: Vec<Arc<Settings>> = variants.into_iter().map(Arc::new).collect();
     Chosen {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bevy_ecs::prelude::{Mut, Resource, World};
 use consa_logic::{
     Belief, BeliefBase, Bindings, Change, Checkpoint, Frame, Key, Origin, Reasoner, Stop, Sym,
-    Term, is_built_in, modal, sym, term,
+    Term, modal, sym, term,
 };
 use consa_mind::{Logic, Note, Outcome};
 
@@ -111,7 +111,14 @@ pub(crate) fn survey(world: &mut World) {
 pub(crate) fn closed(goal: &Term) -> Term {
     match (goal.name().map(|name| name.as_str()), goal.args()) {
         (Some("~"), [denied]) => term!("\\+", closed(denied)),
-        (Some("," | ";" | "->" | "\\+" | "forall"), _) => goal.map_args(closed),
+        (Some("," | ";" | "->" | "\\+" | "not" | "forall"), _)
+        | (Some("once" | "call" | "ignore"), [_]) => goal.map_args(closed),
+        (Some(name @ "^"), [free, inner]) => {
+            Term::new(Sym::new(name), [free.clone(), closed(inner)])
+        }
+        (Some(name @ ("findall" | "aggregate_all" | "bagof" | "setof")), [item, inner, all]) => {
+            Term::new(Sym::new(name), [item.clone(), closed(inner), all.clone()])
+        }
         _ => goal.clone(),
     }
 }
@@ -197,7 +204,9 @@ impl Truth {
         let found = match (part.split(sym!("\\+")), Key::of(&part)) {
             (Some([unwanted]), _) => instances(unwanted.clone()),
             // Ever more of its last arguments are left open.
-            (_, Some(key)) if !is_built_in(key) && part.name() == Some(key.name) => {
+            (_, Some(key))
+                if !setup.library.program.computes(key) && part.name() == Some(key.name) =>
+            {
                 (0..key.arity).rev().find_map(|kept| {
                     let args = (0..key.arity).zip(part.args()).map(|(n, arg)| {
                         if n < kept { arg.clone() } else { Term::Var(part.variables() + n) }

@@ -1,6 +1,7 @@
 //! The lasting state of a mind, apart from its beliefs.
 
 use std::collections::BTreeMap;
+use std::mem::take;
 use std::sync::Arc;
 
 use consa_logic::{Frame, Sym, Term, Topics};
@@ -10,7 +11,7 @@ use crate::errand::Errand;
 use crate::memos::Memos;
 use crate::scope::mix;
 use crate::team::{Joint, JointId, Page};
-use crate::{AgentId, Logic, PlanId};
+use crate::{AgentId, Logic, PlanId, Spacing};
 
 /// What an agent is committed to, and how far it has got.
 #[derive(Clone, Debug)]
@@ -21,6 +22,10 @@ pub struct Commitments {
     pub(crate) joints: Vec<Joint>,
     /// Its last word on recently ended joint commitments, for teammates who are behind.
     pub(crate) ended: Vec<(JointId, Box<Page>)>,
+    /// Those of them, ended in this turn, that a member missed and no ledger tells of.
+    pub(crate) newly_missed: Vec<JointId>,
+    /// All such plans, by parent. Each is kept for as long as its parent runs.
+    pub(crate) missed: BTreeMap<JointId, BTreeMap<JointId, Page>>,
     /// A step of a team's body that has ended in this turn, and so may make earlier rounds of it needless.
     pub(crate) last_round: Option<JointId>,
     /// The teammates that it takes to be lost, in order.
@@ -34,6 +39,8 @@ pub struct Commitments {
     /// What the steps being walked wait for.
     pub(crate) watch: Topics,
     pub(crate) wake_at: Frame,
+    /// The longest of their waits to ask or try again, or [`DEADLINE`].
+    pub(crate) period: u32,
     /// The same for each [`Circle`] of stacks, when it was last walked.
     pub(crate) vigils: [Vigil; 2],
     /// The stacks that are in [`Circle::Alone`].
@@ -45,7 +52,7 @@ pub struct Commitments {
 /// A copy of all but the memos, which keep a journal, and the ended pages, which a turn only adds to.
 pub struct Checkpoint(Commitments, usize);
 
-/// How many ended joint commitments an agent can still answer for.
+/// How many ended joint commitments an agent keeps, besides those that a member has missed.
 const REMEMBERED: usize = 64;
 /// How many of those may be rounds of one loop in a team's body. A teammate who is further behind is
 /// brought up to date by that team's ledger. A loop within a role has no ledger, so its rounds are all kept.
@@ -65,10 +72,14 @@ pub(crate) enum Circle {
 pub(crate) struct Vigil {
     pub(crate) watch: Topics,
     pub(crate) wake_at: Frame,
+    pub(crate) period: u32,
 }
 
+/// Stands for a wait after which something new is done.
+pub(crate) const DEADLINE: u32 = u32::MAX;
+
 impl Vigil {
-    pub(crate) const ASLEEP: Self = Self { watch: Topics::NONE, wake_at: Frame::NEVER };
+    pub(crate) const ASLEEP: Self = Self { watch: Topics::NONE, wake_at: Frame::NEVER, period: 0 };
 
     pub(crate) fn is_ended_by(self, changed: Topics, now: Frame) -> bool {
         self.wake_at <= now || self.watch.meets(changed)
@@ -93,6 +104,8 @@ impl Default for Commitments {
             memos: Memos::default(),
             joints: Vec::new(),
             ended: Vec::new(),
+            newly_missed: Vec::new(),
+            missed: BTreeMap::new(),
             last_round: None,
             absent: Vec::new(),
             untold: Vec::new(),
@@ -101,6 +114,7 @@ impl Default for Commitments {
             is_unsettled: true,
             watch: Topics::NONE,
             wake_at: Frame::NEVER,
+            period: 0,
             vigils: [Vigil::ASLEEP; 2],
             loners: Vec::new(),
             reasons: None,
@@ -138,15 +152,23 @@ impl Commitments {
     /// What [`Self::roll_back`] needs in order to undo the next turn.
     pub fn checkpoint(&mut self) -> Checkpoint {
         self.commit();
-        let aside = (std::mem::take(&mut self.memos), std::mem::take(&mut self.ended));
+        let aside = (take(&mut self.memos), take(&mut self.ended), take(&mut self.missed));
         let copy = self.clone();
-        (self.memos, self.ended) = aside;
+        (self.memos, self.ended, self.missed) = aside;
         Checkpoint(copy, self.ended.len())
     }
 
     /// Lets go of what would have undone the last turn.
     pub fn commit(&mut self) {
         self.memos.commit();
+        for id in take(&mut self.newly_missed) {
+            let (_, page) =
+                self.ended.iter().rfind(|(ended, _)| *ended == id).expect("it has ended");
+            let siblings =
+                self.missed.entry(page.parent.expect("it is within a role")).or_default();
+            siblings.insert(id, Page::clone(page));
+        }
+        self.missed.retain(|&parent, _| self.joints.iter().any(|joint| joint.page.id == parent));
         let last = self
             .last_round
             .take()
@@ -167,8 +189,9 @@ impl Commitments {
         self.memos.roll_back();
         self.ended.truncate(ended);
         *self = Self {
-            memos: std::mem::take(&mut self.memos),
-            ended: std::mem::take(&mut self.ended),
+            memos: take(&mut self.memos),
+            ended: take(&mut self.ended),
+            missed: take(&mut self.missed),
             pass: self.pass,
             is_unsettled: true,
             ..before
@@ -191,9 +214,11 @@ impl Commitments {
         self.stacks.is_empty()
     }
 
-    /// Whether only news can move the agent.
-    pub fn is_asleep(&self) -> bool {
-        self.wake_at == Frame::NEVER && !self.watch.meets(Topics::CLOCK)
+    /// If all that time alone will have the agent do is to ask or try again: the longest that it
+    /// waits to do so.
+    pub fn period(&self) -> Option<u32> {
+        let has_deadline = self.is_unsettled || self.watch.meets(Topics::CLOCK);
+        Some(self.period).filter(|&period| period != DEADLINE && !has_deadline)
     }
 
     /// Whether the agent takes a teammate to be lost.
@@ -229,6 +254,19 @@ pub struct HeldRole {
     /// The role constraints, with their arguments.
     pub constraints: Vec<Logic>,
     pub(crate) node: crate::NodeId,
+}
+
+impl Roles {
+    /// Its role constraints on spacing.
+    pub fn spacings(&self) -> impl Iterator<Item = Spacing> {
+        let constraints = self.held.iter().flat_map(|role| &role.constraints);
+        constraints.filter_map(|keep| Spacing::of(&keep.term))
+    }
+
+    /// The farthest that any of them reaches.
+    pub fn reach(&self) -> Option<f64> {
+        self.spacings().map(|spacing| spacing.least).reduce(f64::max)
+    }
 }
 
 impl Default for Roles {

@@ -295,6 +295,13 @@ impl Turn<'_> {
         }
         let failed = exchange.told.is_none() && matches!(exchange.result, Some(Err(_)));
         if !exchange.awaiting.is_empty() && !failed {
+            self.note_wait_on(&exchange.awaiting, |turn| match &exchange.told {
+                Some(_) => term!("confirm_that", &exchange.content),
+                None if turn.is_question(turn.me, &exchange.content) => {
+                    term!("reply_to", &exchange.content)
+                }
+                None => exchange.content.clone(),
+            });
             if self.is_overdue(
                 &exchange.awaiting,
                 mix(key, part::TIMER),

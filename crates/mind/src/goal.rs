@@ -176,8 +176,9 @@ impl Turn<'_> {
                 let has_asked = state.tried.iter().any(|way| matches!(way.callee, Callee::Act(_)));
                 let rest = if has_asked { backed_off(1, state.attempts, MAX_DOUBLINGS) } else { 1 };
                 let until = *state.rest_until.get_or_insert(self.now + rest);
-                self.wake_by(until);
+                self.retry_by(until, rest.max(until.since(self.now)));
             }
+            self.note_wait(|turn| turn.obstacle(&state.goal, scope));
         }
         self.remember(key, scope, State::Pursuing(Box::new(state)));
         Ok(())

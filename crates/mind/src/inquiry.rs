@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Answer, Bindings, Origin, Proof, Stop, Term, is_built_in, modal, sym, term};
+use consa_logic::{Answer, Bindings, Origin, Proof, Stop, Term, modal, sym, term};
 
 use crate::memos::State;
 use crate::scope::{Scope, Work, mix, part};
@@ -154,6 +154,7 @@ impl Turn<'_> {
             return Ok(true);
         }
         self.roles.watched.extend(reporter);
+        self.note_wait_on(&[reporter.unwrap_or(needer)], |_| term!("say_whether", positive));
         let patience =
             if self.leads(id) && needer != self.me { patience.saturating_mul(2) } else { 0 };
         if self.is_overdue(&[needer], mix(key, part::TIMER), scope, patience) {
@@ -270,7 +271,8 @@ impl Turn<'_> {
     ) -> Result<bool, Stop> {
         for (position, conjunct) in (0..).zip(condition.term.operands(sym!(","))) {
             let goal = Logic { term: conjunct.clone(), place: condition.place.clone() };
-            let is_askable = consa_logic::Key::of(conjunct).is_some_and(|key| !is_built_in(key))
+            let is_askable = consa_logic::Key::of(conjunct)
+                .is_some_and(|key| !self.library.program.computes(key))
                 && !modal::is_modal(conjunct)
                 && conjunct.name() != Some(sym!("\\+"));
             let key = mix(mix(scope.key, part::TEST), position);

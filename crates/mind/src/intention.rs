@@ -149,7 +149,7 @@ impl<'a> Turn<'a> {
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
-        let call = env.resolve(call);
+        let call = self.library.sums.resolve(call, env)?;
         match self.library.callees(&call).first() {
             Some(&Callee::Action(_)) if !self.is_prepared(key, &call, scope)? => {
                 Ok(Status::Running)
@@ -242,6 +242,7 @@ impl<'a> Turn<'a> {
                 self.remember(key, scope, State::Acting(None));
             }
         }
+        self.note_wait(|_| term!("still_at", call));
         self.committed_at(own, scope, false, |_| Reason::new(Ground::Doing, call.clone()));
         Status::Running
     }

@@ -3,7 +3,7 @@
 use consa_logic::{Key, Program, Term, Topics};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Act, Action, Node, NodeId, Phrase, Plan, PlanId, Role, Roster, Step};
+use crate::{Act, Action, Node, NodeId, Phrase, Plan, PlanId, Role, Roster, Step, Sums};
 
 /// A compiled world, as minds see it.
 #[derive(Debug, Default)]
@@ -28,6 +28,12 @@ pub struct Library {
     pub callees: FxHashMap<Key, Vec<Callee>>,
     /// Every predicate that some rule or plan reads.
     pub read: FxHashSet<Key>,
+    /// Every predicate of which an agent may come to believe more than the rules say.
+    pub mutable: FxHashSet<Key>,
+    /// Whether any of the world's own goals may have an agent look at the time.
+    pub reads_clock: bool,
+    /// Which arithmetic in effects, beliefs and calls is worked out.
+    pub sums: Sums,
     /// All that `absent/1` depends on.
     pub absence: Topics,
     /// Whether anything is said to be `always` so, without which no goal is impossible.

@@ -34,8 +34,14 @@ pub(crate) enum State {
     Finished(Result<Term, Term>),
     /// The answers to a test.
     Chosen(Arc<[Term]>),
-    /// The rounds of a loop that are done.
+    /// How many times something has been done.
     Count(u32),
+    /// The round that a loop is in, the frame in which that begins, and a digest of the agent's
+    /// beliefs once it has.
+    Round(u32, Frame, Option<u64>),
+    /// A role's `needs` were not found false, and can be only through these topics. They may also
+    /// have been proved, on grounds that do not lapse.
+    Fit(Topics, bool),
     /// When something falls due, and how many times it has.
     Due(Frame, u32),
     /// The goal with this fingerprint had no answer, and can gain one only through these topics.

@@ -60,6 +60,7 @@ impl Turn<'_> {
         let [alone, social] = self.state.vigils;
         (self.state.watch, self.state.wake_at) =
             (alone.watch | social.watch, alone.wake_at.min(social.wake_at));
+        self.state.period = alone.period.max(social.period);
         self.again = self.is_due.contains(&true);
         Ok(())
     }
@@ -80,12 +81,13 @@ impl Turn<'_> {
     fn in_circle<T>(&mut self, circle: Circle, work: impl FnOnce(&mut Self) -> T) -> T {
         (self.state.watch, self.state.wake_at, self.again) =
             (Topics::NONE, consa_logic::Frame::NEVER, false);
-        self.is_social = circle == Circle::Social;
+        (self.is_social, self.state.period) = (circle == Circle::Social, 0);
         let result = work(self);
         let circle = if self.is_social { Circle::Social } else { Circle::Alone } as usize;
         let vigil = &mut self.state.vigils[circle];
         (vigil.watch, vigil.wake_at) =
             (vigil.watch | self.state.watch, vigil.wake_at.min(self.state.wake_at));
+        vigil.period = vigil.period.max(self.state.period);
         self.is_due[circle] |= self.again;
         result
     }

@@ -250,6 +250,11 @@ impl NodeId {
         Self { lane, ..self }
     }
 
+    /// Its lane, if it is in a team's `ForAll`.
+    pub(crate) fn lane(self) -> Option<u32> {
+        Some(self.lane).filter(|&lane| lane > 0)
+    }
+
     pub(crate) fn number(self) -> u64 {
         u64::from(self.lane) << 32 | u64::from(self.index)
     }

@@ -54,6 +54,7 @@ pub(crate) mod part {
     pub(crate) const NOTE: u64 = u64::MAX - 7;
     pub(crate) const TELL: u64 = u64::MAX - 8;
     pub(crate) const TRACE: u64 = u64::MAX - 9;
+    pub(crate) const FITNESS: u64 = u64::MAX - 10;
 }
 
 impl Scope {

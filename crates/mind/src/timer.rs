@@ -2,6 +2,7 @@
 
 use consa_logic::{Bindings, Frame, Stop};
 
+use crate::commitments::DEADLINE;
 use crate::memos::State;
 use crate::scope::Scope;
 use crate::turn::Turn;
@@ -15,7 +16,17 @@ pub(crate) fn backed_off(frames: u32, times: u64, most: u64) -> u32 {
 impl Turn<'_> {
     /// Has the stack walked again in that frame, if not before.
     pub(crate) fn wake_by(&mut self, frame: Frame) {
+        if frame != Frame::NEVER {
+            (self.state.wake_at, self.state.period) = (self.state.wake_at.min(frame), DEADLINE);
+        }
+    }
+
+    /// The same, only in order to ask or try again, as it does at most every `period` frames.
+    pub(crate) fn retry_by(&mut self, frame: Frame, period: u32) {
+        // Where goals look at the time, the same attempt may go otherwise later.
+        let period = if self.library.reads_clock { DEADLINE } else { period };
         self.state.wake_at = self.state.wake_at.min(frame);
+        self.state.period = self.state.period.max(period);
     }
 
     /// Whether `frames` have passed since this timer was first reached.
@@ -77,6 +88,7 @@ impl Turn<'_> {
             self.remember(key, scope, State::Due(due, times));
         }
         self.roles.overdue_at = self.roles.overdue_at.min(due);
+        self.state.period = self.state.period.max(backed_off(patience, times.into(), 2));
         overdue
     }
 }

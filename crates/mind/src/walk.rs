@@ -7,9 +7,9 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Bindings, Cause, Stop, Term, deep, term};
+use consa_logic::{Bindings, Cause, Frame, Stop, Term, deep, term};
 
-use crate::memos::State;
+use crate::memos::{Memo, State};
 use crate::scope::{Scope, Work, mix, part};
 use crate::trace::{Ground, Reason};
 use crate::turn::Turn;
@@ -153,6 +153,9 @@ impl Turn<'_> {
                 None => {
                     let waiting = |_: &Self| Reason::new(Ground::Waiting, env.resolve(&goal.term));
                     self.committed_at(key, scope, false, waiting);
+                    if self.keeps_watch(scope) {
+                        self.note_wait(|_| term!("waits_until", env.resolve(&goal.term)));
+                    }
                     Status::Running
                 }
             },
@@ -197,9 +200,14 @@ impl Turn<'_> {
             {
                 Status::Done
             }
-            Step::Pause(_) => Status::Running,
+            Step::Pause(_) => {
+                if let Some(&Memo { state: State::Due(due, _), .. }) = self.state.memos.get(&key) {
+                    self.note_wait(|_| term!("pauses_until", due.0));
+                }
+                Status::Running
+            }
             Step::Believe(fact) => {
-                let fact = env.resolve(&fact.term);
+                let fact = self.library.sums.resolve(&fact.term, env)?;
                 if !fact.is_ground() && fact.name() != Some(consa_logic::sym!("know_ref")) {
                     return Err(Cause::Unbound("`Believe`".to_owned()).into());
                 }
@@ -207,7 +215,8 @@ impl Turn<'_> {
                 Status::Done
             }
             Step::Forget(pattern) => {
-                self.beliefs.withdraw(&self.library.program, &env.resolve(&pattern.term), |_| true);
+                let pattern = self.library.sums.resolve(&pattern.term, env)?;
+                self.beliefs.withdraw(&self.library.program, &pattern, |_| true);
                 Status::Done
             }
             Step::Fail(reason) => Status::Failed(env.resolve(&reason.term).canonical()),
@@ -317,8 +326,12 @@ impl Turn<'_> {
         let Some(answers) = self.test(id, goal, Want::All, env, scope)? else {
             return Ok(Status::Running);
         };
-        let mut status = Status::Done;
-        for (lane, answer) in (1..).zip(answers.iter()) {
+        // What would follow from a failure in one lane can be seen in that lane alone.
+        let only = self.agenda.supposed_lane().filter(|_| answers.len() > 1);
+        let (skipped, count) = only.map_or((0, answers.len()), |lane| (lane as usize - 1, 1));
+        let mut status = if only.is_some() { Status::Running } else { Status::Done };
+        for (position, answer) in answers.iter().enumerate().skip(skipped).take(count) {
+            let lane = position as u32 + 1;
             let inner = Scope { key: mix(scope.key_of(id), lane.into()), lane, ..scope.clone() };
             let mut own = env.clone();
             own.unify_foreign(&self.library.node(id).variables, answer);
@@ -333,6 +346,14 @@ impl Turn<'_> {
             }
         }
         Ok(status)
+    }
+
+    /// Whether this agent's beliefs count here. In a team's body it may be the leader's that do.
+    fn keeps_watch(&self, scope: &Scope) -> bool {
+        match scope.work {
+            Work::Team(joint, _) => self.leads(joint) || self.joint(joint).is_tacit(),
+            _ => true,
+        }
     }
 
     /// Whether this agent's clock counts here. In a team's body it may be the leader's that does.
@@ -369,27 +390,40 @@ impl Turn<'_> {
         scope: &Scope,
     ) -> Result<Status, Stop> {
         let (node, counter) = (self.library.node(id), mix(scope.key_of(id), part::COUNT));
-        let mut round = match (&scope.work, self.recall(counter)) {
-            (_, Some(&State::Count(round))) => round,
-            (Work::Team(joint, rounds), _) => self.joint(*joint).page.ledger.count(id, rounds),
-            _ => 0,
+        let own = match self.recall(counter) {
+            Some(&State::Round(round, begins, before)) => Some((round, begins, before)),
+            _ => None,
         };
+        let mut round = match &scope.work {
+            Work::Team(joint, rounds) => self.joint(*joint).page.ledger.count(id, rounds),
+            _ => own.map_or(0, |(round, ..)| round),
+        };
+        let mut start =
+            own.filter(|own| own.0 == round).map(|(_, begins, before)| (begins, before));
         loop {
-            let (inner, mark) = (scope.round(id, round), env.mark());
-            let (answers, position) = match &node.step {
-                Step::While(goal, _) => (self.test(id, goal, Want::Best, env, &inner)?, 0),
-                Step::ForEach(goal, _) => {
-                    (self.test(id, goal, Want::All, env, scope)?, round as usize)
+            if let Step::Repeat(times, _) = &node.step
+                && f64::from(round) >= self.figure(Some(times), env)?.unwrap_or_default()
+            {
+                return Ok(Status::Done);
+            }
+            let (began, beliefs) = match start.take() {
+                Some((begins, _)) if begins > self.now => {
+                    self.put_off_round(&node.step, begins, env);
+                    return Ok(Status::Running);
                 }
-                Step::Repeat(times, _)
-                    if f64::from(round) < self.figure(Some(times), env)?.unwrap_or_default() =>
-                {
-                    (None, 0)
+                Some((began, Some(beliefs))) => (began, beliefs),
+                _ => {
+                    let beliefs = self.beliefs.digest();
+                    self.remember(counter, scope, State::Round(round, self.now, Some(beliefs)));
+                    (self.now, beliefs)
                 }
-                _ => return Ok(Status::Done),
             };
-            let before = self.trail.at.reason;
+            let (inner, mark, before) = (scope.round(id, round), env.mark(), self.trail.at.reason);
             if let Step::While(goal, _) | Step::ForEach(goal, _) = &node.step {
+                let (answers, position) = match node.step {
+                    Step::While(..) => (self.test(id, goal, Want::Best, env, &inner)?, 0),
+                    _ => (self.test(id, goal, Want::All, env, scope)?, round as usize),
+                };
                 let Some(answers) = answers else { return Ok(Status::Running) };
                 let Some(answer) = answers.get(position) else { return Ok(Status::Done) };
                 env.unify_foreign(&node.variables, answer);
@@ -403,11 +437,28 @@ impl Turn<'_> {
                 Status::Done => round += 1,
                 unfinished => return Ok(unfinished),
             }
-            match &scope.work {
-                Work::Team(joint, rounds) => {
-                    self.joint_mut(*joint).page.ledger.set_count(id, rounds, round)
-                }
-                _ => self.remember(counter, scope, State::Count(round)),
+            if let Work::Team(joint, rounds) = &scope.work {
+                self.joint_mut(*joint).page.ledger.set_count(id, rounds, round);
+            }
+            // The next round would go just as this one did, unless it is for another answer.
+            let was_idle = (began, beliefs) == (self.now, self.beliefs.digest());
+            if was_idle && !matches!(node.step, Step::ForEach(..)) {
+                self.remember(counter, scope, State::Round(round, self.now + 1, None));
+                start = Some((self.now + 1, None));
+            }
+        }
+    }
+
+    /// Has a loop's next round begin in a later frame.
+    fn put_off_round(&mut self, step: &Step, begins: Frame, env: &Bindings) {
+        match step {
+            Step::While(goal, _) => {
+                self.retry_by(begins, 1);
+                self.note_wait(|_| term!("keeps_trying", env.resolve(&goal.term)));
+            }
+            _ => {
+                self.wake_by(begins);
+                self.note_wait(|_| term!("pauses_until", begins.0));
             }
         }
     }

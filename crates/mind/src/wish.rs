@@ -3,9 +3,7 @@
 //! The mind goes on keeping the agent's commitments, and works out what is due. A player's wish
 //! changes what it believes or intends, and the talk follows from that as it always does.
 
-use consa_logic::{
-    Belief, Bindings, Frame, Origin, Stop, Strength, Term, is_built_in, modal, sym, term,
-};
+use consa_logic::{Belief, Bindings, Frame, Origin, Stop, Strength, Term, modal, sym, term};
 
 use crate::act::inform;
 use crate::commitments::Stack;
@@ -129,7 +127,8 @@ impl Mind<'_> {
             matches!(belief.origin, Origin::Perceived | Origin::Initial)
                 && !modal::is_modal(&belief.fact)
                 && belief.fact.name() != Some(sym!("acted"))
-                && consa_logic::Key::of(&belief.fact).is_some_and(|key| !is_built_in(key))
+                && consa_logic::Key::of(&belief.fact)
+                    .is_some_and(|key| !turn.library.program.computes(key))
         });
         let seen: Vec<Term> = seen.map(|belief| belief.fact.clone()).take(OFFERED).collect();
         for &other in &others {
@@ -284,8 +283,8 @@ impl Turn<'_> {
 
     /// Whether a goal that cannot be proved is also known not to hold.
     fn is_ruled_out(&self, goal: &Term) -> bool {
-        let is_computed =
-            goal.name() == Some(sym!("\\+")) || consa_logic::Key::of(goal).is_none_or(is_built_in);
+        let is_computed = goal.name() == Some(sym!("\\+"))
+            || consa_logic::Key::of(goal).is_none_or(|key| self.library.program.computes(key));
         goal.is_ground() && (is_computed || self.reasoner().holds(&modal::negate(goal)) == Ok(true))
     }
 

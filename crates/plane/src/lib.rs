@@ -7,8 +7,8 @@ use std::f64::consts::TAU;
 
 use bevy_ecs::prelude::*;
 use consa_engine::load::{Loader, Text};
-use consa_engine::{Agents, Body, Domain, DomainKind, Id, Log, Luck, Position, Skills, Torus};
-use consa_logic::{Frame, Term, sym, term};
+use consa_engine::{Agents, Body, Domain, DomainKind, Id, Log, Luck, Position, Skills};
+use consa_logic::{Frame, Space, Term, sym, term};
 use consa_mind::{Action, Roster};
 use serde::Deserialize;
 
@@ -39,7 +39,6 @@ struct Walker {
 }
 
 fn load(section: Option<&Text>, _: &Roster, loader: &mut Loader) -> Option<Box<dyn Domain>> {
-    loader.define("position", 2);
     let file: PlaneFile = loader.section(section?)?;
     Some(Box::new(Plane { size: loader.number(&file.size, 1e-3..=1e9) }))
 }
@@ -47,6 +46,10 @@ fn load(section: Option<&Text>, _: &Roster, loader: &mut Loader) -> Option<Box<d
 impl Domain for Plane {
     fn actions(&self) -> Vec<(Action, Option<Text>)> {
         ["walk(Speed)", "turn(Degrees)"].map(|head| (consa_engine::skill(head), None)).into()
+    }
+
+    fn space(&self) -> Option<Space> {
+        Some(Space::Torus(self.size))
     }
 
     fn check_surprise(&self, _: &Term) -> Result<(), String> {
@@ -62,7 +65,6 @@ impl Domain for Plane {
             world.entity_mut(entity).insert((Position([x * self.size, y * self.size]), walker));
         }
         world.insert_resource(*self);
-        world.insert_resource(Torus(Some(self.size)));
         schedule.add_systems((steer, walk).chain().in_set(Body::Physics));
     }
 

@@ -14,7 +14,7 @@ mod systems;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use consa_engine::load::{Loader, Text};
+use consa_engine::load::{Loader, Stated, Text};
 use consa_engine::{
     Agents, Body, Domain, DomainKind, Luck, Neighbours, Position, Scene, Setup, Truth,
 };
@@ -30,17 +30,15 @@ use crate::server::{ELEVEN, Mode, Pitch, Referee, Side};
 pub const SOCCER: DomainKind =
     DomainKind { name: "Soccer", part: include_str!("../soccer.ron"), load };
 
-const PREDICATES: [(&str, u32); 9] = [
+const PERCEPTS: [(&str, u32); 6] = [
     ("mode", 1),
     ("has_ball", 2),
     ("first_to_ball", 1),
     ("out_of_position", 1),
     ("ball_band", 2),
     ("goals", 2),
-    ("passes", 2),
-    ("catches", 2),
-    ("position", 2),
 ];
+const TALLIES: [(&str, u32); 3] = [("goals", 2), ("passes", 2), ("catches", 2)];
 
 #[derive(Clone)]
 struct Soccer(Arc<Fixture>);
@@ -77,10 +75,13 @@ struct Match {
 struct Outlook {
     model: Model,
     reported: Reported,
+    /// The score that its mind has been told.
+    score: Option<[u32; 2]>,
 }
 
 fn load(section: Option<&Text>, roster: &Roster, loader: &mut Loader) -> Option<Box<dyn Domain>> {
-    PREDICATES.iter().for_each(|&(name, arity)| loader.define(name, arity));
+    loader.define(Stated::Perceived, &PERCEPTS);
+    loader.define(Stated::Measured, &TALLIES);
     let file: file::SoccerFile = loader.section(section?)?;
     Some(Box::new(Soccer(Arc::new(file.compile(roster, loader)))))
 }
@@ -138,6 +139,7 @@ impl Domain for Soccer {
             let outlook = Outlook {
                 model: Model::new(index % ELEVEN, player.is_goalie),
                 reported: Reported::default(),
+                score: None,
             };
             world.entity_mut(entity).insert((
                 outlook,

@@ -1,25 +1,25 @@
 //! The two systems that join the server to the players, and the players to their minds.
 
 use bevy_ecs::prelude::*;
-use consa_engine::{Agents, Log, Neighbours, Percept, Percepts, Position, Skills};
-use consa_logic::{Strength, Term, term};
+use consa_engine::{Agents, Log, Neighbours, Percept, Percepts, Position, Roles, Setup, Skills};
+use consa_logic::{Key, Strength, Term, sym, term};
 
 use crate::player::{Senses, perform};
 use crate::server::{Call, ELEVEN, Mode, Orders, Side, Sight};
 use crate::{Match, Outlook, place, side_name};
 
-/// A player takes stock of who is near it this often, in cycles, and out to this distance.
+/// A player takes stock of who is near it this often, in cycles.
 const GLANCE: u32 = 10;
-const NEAR: f64 = 8.0;
 
 pub(crate) fn sense(
-    (agents, log): (Res<Agents>, Res<Log>),
+    (agents, log, setup): (Res<Agents>, Res<Log>, Res<Setup>),
     mut game: ResMut<Match>,
-    mut players: Query<(&mut Outlook, &mut Percepts, &mut Neighbours)>,
+    mut players: Query<(&mut Outlook, &mut Percepts, &mut Neighbours, &Roles)>,
     // Only a buffer: it carries nothing from one sight to the next.
     mut sight: Local<Sight>,
 ) {
-    let Match { fixture, pitch, .. } = &mut *game;
+    let Match { fixture, pitch, referee } = &mut *game;
+    let minds_score = setup.library.read.contains(&Key::new(sym!("goals"), 2));
     let gone = fixture
         .players()
         .filter(|&(index, agent)| pitch.players[index].is_active && !agents.is_alive(agent));
@@ -32,11 +32,12 @@ pub(crate) fn sense(
         pitch.mode
     };
     for (index, agent) in fixture.players().filter(|&(_, agent)| agents.is_alive(agent)) {
-        let Ok((mut outlook, mut percepts, mut neighbours)) = players.get_mut(agents.entity(agent))
+        let Ok((mut outlook, mut percepts, mut neighbours, roles)) =
+            players.get_mut(agents.entity(agent))
         else {
             continue;
         };
-        let (Outlook { model, reported }, side) = (&mut *outlook, Side::of(index));
+        let (Outlook { model, reported, score }, side) = (&mut *outlook, Side::of(index));
         let has_seen = pitch.see(index, model.minds_players(), &mut sight);
         model.update(mode.seen_by(side), &pitch.sense_body(index), has_seen.then_some(&sight));
         let senses = Senses {
@@ -48,12 +49,18 @@ pub(crate) fn sense(
         // The referee tells everyone of a player who is taken off.
         let losses = gone.iter().map(|&other| term!("lost", fixture.name(other)));
         percepts.0.extend(losses.map(|loss| Percept::in_view(loss, Strength::High, log.now)));
+        if minds_score && score.replace(referee.goals) != Some(referee.goals) {
+            let goals =
+                Side::BOTH.map(|it| term!("goals", side_name(it), referee.goals[it as usize]));
+            percepts.0.push(Percept::Gone(term!("goals", Term::Var(0), Term::Var(1))));
+            percepts.0.extend(goals.map(|fact| Percept::in_view(fact, Strength::High, log.now)));
+        }
         if (pitch.time + index as u32).is_multiple_of(GLANCE) {
             let agent_of = |shirt: usize| fixture.agents[side.players().start + shirt];
             neighbours.0.clear();
             neighbours.0.extend(
                 model
-                    .neighbours(NEAR)
+                    .neighbours(roles.0.reach().unwrap_or_default())
                     .filter_map(|(shirt, distance)| Some((agent_of(shirt)?, distance))),
             );
         }

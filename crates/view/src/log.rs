@@ -275,7 +275,14 @@ impl Log {
         let set = world.params.iter().chain(settings);
         let set = set.map(|(name, value)| format!("{name}={}", value.as_str().unwrap_or_default()));
         let (world, case, configs) = (world.name.clone(), case.clone(), Vec::new());
-        catalog.load(&Request { world, case, configs, set: set.collect(), files })
+        catalog.load(&Request {
+            world,
+            case,
+            configs,
+            set: set.collect(),
+            files,
+            is_of_a_log: true,
+        })
     }
 
     /// The last frame that it tells of.

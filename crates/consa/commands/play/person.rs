@@ -111,7 +111,7 @@ impl Player for Person<'_> {
         summary: &Summary,
         out: &mut impl Write,
     ) -> io::Result<()> {
-        summary::write(episode.ending(), summary, out)
+        summary::write(episode, summary, out)
     }
 }
 

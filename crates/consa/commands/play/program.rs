@@ -51,10 +51,15 @@ impl Player for Program<'_> {
         }
     }
 
-    fn conclude(&mut self, _: &Episode, summary: &Summary, out: &mut impl Write) -> io::Result<()> {
+    fn conclude(
+        &mut self,
+        episode: &Episode,
+        summary: &Summary,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
         let mut line = json!({"frame": summary.frames, "kind": "summary"});
         if let (Some(line), Value::Object(rest)) =
-            (line.as_object_mut(), summary::to_json(self.world, self.seed, summary))
+            (line.as_object_mut(), summary::to_json(self.world, self.seed, episode, summary))
         {
             line.extend(rest);
         }

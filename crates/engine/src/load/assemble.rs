@@ -20,11 +20,12 @@ use crate::{Domain, DomainKind, script, settings};
 
 const DEFAULT_FRAMES: u32 = 10_000;
 
+/// The world, with the predicates of the library that it and a shipped part both use.
 pub(crate) fn assemble(
     catalog: &Catalog,
     request: &Request,
     loader: &mut Loader,
-) -> Option<Blueprint> {
+) -> Option<(Blueprint, Vec<Key>)> {
     let mut files = vec![built_in(loader, "prelude.ron", catalog.prelude)?];
     files.extend(Gathering::of(catalog, request, loader)?.files);
     let section = files.iter().rev().find_map(|file| file.domain.clone());
@@ -39,9 +40,11 @@ pub(crate) fn assemble(
 
     let mut people = People::of(&files, loader);
     let mut library = Library { roster: std::mem::take(&mut people.roster), ..Library::default() };
-    let domain = loader.for_reader(Reader::World, |loader| {
+    let domain = loader.for_reader(Reader::Physics, |loader| {
         (kind.load)(section.as_ref(), &library.roster, loader)
     })?;
+    loader.has_places = domain.space().is_some();
+    loader.measured.extend(domain.space().map(|_| Key::new(Sym::new("position"), 2)));
     loader.reader = Reader::Mind;
     declare_actions(&*domain, section.as_ref(), &mut library, loader);
     files.iter().for_each(|file| speech::compile(file, &mut library, loader));
@@ -52,7 +55,7 @@ pub(crate) fn assemble(
     let chosen = settings::resolve(&pairs, &teams, library.roster.names().len(), loader);
     let agents = recruits(&mut people, chosen.agents, &mut library, loader);
 
-    loader.reader = Reader::World;
+    loader.reader = Reader::Physics;
     let events =
         files.iter().map(|file| &file.events).chain(lineage.iter().map(|case| &case.events));
     let script = events
@@ -62,6 +65,7 @@ pub(crate) fn assemble(
     for (_, case) in files.iter().flat_map(|file| &file.cases.0) {
         case.events.iter().for_each(|event| script::declare(event, loader));
     }
+    loader.reader = Reader::World;
     let expected = case.map_or(&world.expect, |case| &case.expect);
     let expectations = expected
         .iter()
@@ -78,9 +82,18 @@ pub(crate) fn assemble(
     loader.reader = Reader::Anyone;
     people.given.extend(domain.given().into_iter().map(given));
     library.program = program(&files, people.given, loader)?;
+    library.program.space = domain.space().unwrap_or_default();
+    let shadowed = loader.shadowed();
+    loader.own_library_names(&mut library.program);
     library.absence = library.program.topics(&term!("absent", Term::Var(0)));
     library.read = loader.reads.iter().map(|read| read.key).collect();
     library.speaks_of_always = loader.has_met_always;
+    library.sums = std::mem::take(&mut loader.sums);
+    library.mutable = loader.mutable_predicates();
+    library.reads_clock = loader.minds_read_clock();
+    loader.check_lone_variables(library.roster.names());
+    loader.refuse_what_is_lacking();
+    loader.check_spacing(&library);
     loader.warn_of_undefined(library.roster.names());
     loader.warn_of_unknown_names(&library, &Vec::from_iter(measures.iter().map(|&(name, _)| name)));
     loader.warn_of_fixed_facts(&library.program);
@@ -94,7 +107,7 @@ pub(crate) fn assemble(
             text.value.split_whitespace().collect::<Vec<_>>().join(" ")
         })
     };
-    Some(Blueprint {
+    let blueprint = Blueprint {
         history: loader.history(&library.program),
         vocabulary: loader.vocabulary().into_iter().chain(library.read.iter().copied()).collect(),
         name: Path::new(&request.world)
@@ -121,7 +134,8 @@ pub(crate) fn assemble(
         script,
         draws,
         measures,
-    })
+    };
+    Some((blueprint, shadowed))
 }
 
 /// The domain that the world names. With none, it is a tabletop.
@@ -288,13 +302,11 @@ fn measures(files: &[WorldFile], loader: &mut Loader) -> Vec<(Sym, Quantity)> {
 }
 
 fn program(files: &[WorldFile], given: Vec<Clause>, loader: &mut Loader) -> Option<Program> {
-    let mut clauses: Vec<Clause> = files
-        .iter()
-        .filter_map(|file| file.rules.as_ref())
-        .flat_map(|text| loader.clauses(text))
-        .collect();
     loader.defined.extend(given.iter().filter_map(|clause| Key::of(clause.term.args().last()?)));
-    clauses.extend(given);
+    // What is said of one agent comes before what the rules say of all.
+    let mut clauses = given;
+    let rules = files.iter().filter_map(|file| file.rules.as_ref());
+    clauses.extend(rules.flat_map(|text| loader.clauses(text)));
     let mut changing = Vec::new();
     for file in files.iter().flat_map(|file| &file.changing) {
         let mut variables = Variables::default();

@@ -1,10 +1,11 @@
 //! Warnings of goals that can never hold, which would otherwise pass in silence.
 
 use consa_logic::{
-    Belief, BeliefBase, Frame, Key, Origin, Program, Reasoner, Sym, Term, for_each_call, sym, term,
+    Belief, BeliefBase, Frame, Key, Origin, Program, Reasoner, Sym, Term, for_each_call,
+    is_built_in, sym, term,
 };
 use consa_mind::{Callee, Faculty, Library, Logic, Step};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loader::{Read, Reader};
 use super::{Loader, suggest};
@@ -47,6 +48,15 @@ const BELIEVED: [(&str, u32); 32] = [
     ("unformed", 2),
 ];
 
+/// The predicates of history that are worked out only when a measure or invariant is taken.
+const SURVEYED: [(&str, u32); 5] = [
+    ("frames_in_breach", 1),
+    ("times_achieved", 2),
+    ("episode", 1),
+    ("believes", 2),
+    ("measure", 2),
+];
+
 /// The predicates that the engine gives to all.
 const GIVEN: [(&str, u32); 3] = [("agent", 1), ("numbered", 3), ("in_team", 2)];
 
@@ -58,8 +68,7 @@ impl Loader {
     /// The predicates of history that some goal about the world may come to read, through any rules.
     /// No other is kept, since history only grows.
     pub(super) fn history(&self, program: &Program) -> Vec<Sym> {
-        let roots =
-            self.reads.iter().filter(|read| read.by == Reader::World || self.calls_anything);
+        let roots = self.reads.iter().filter(|read| read.by.reads_truth() || self.calls_anything);
         let (mut pending, mut reached) =
             (Vec::from_iter(roots.map(|read| read.key)), FxHashSet::default());
         while let Some(key) = pending.pop() {
@@ -78,8 +87,54 @@ impl Loader {
 
     /// Every predicate that means something in the world.
     pub(super) fn vocabulary(&self) -> FxHashSet<Key> {
-        let own = self.defined.iter().chain(&self.state).copied();
-        own.chain(keys(&BELIEVED)).chain(keys(&GIVEN)).collect()
+        self.stated().into_iter().chain(keys(&BELIEVED)).chain(keys(&GIVEN)).collect()
+    }
+
+    /// The predicates of which an agent may come to believe what the rules do not say.
+    pub(super) fn mutable_predicates(&self) -> FxHashSet<Key> {
+        let stated = [&self.mutable, &self.perceived, &self.sensed, &self.state];
+        stated.into_iter().flatten().copied().chain(keys(&BELIEVED)).collect()
+    }
+
+    /// Takes each call of a name from Prolog's library that the world states as one of the world's own.
+    pub(super) fn own_library_names(&mut self, program: &mut Program) {
+        let stated = self.stated();
+        self.reads.extend(self.library_calls.extract_if(.., |read| stated.contains(&read.key)));
+        program.own(stated);
+    }
+
+    /// Whether a goal of the world's own may have an agent look at the time.
+    pub(super) fn minds_read_clock(&self) -> bool {
+        let readers = self.readers();
+        self.library_calls.iter().any(|read| {
+            read.key == Key::new(sym!("now"), 1)
+                && !self.trusted.contains(&read.place.source)
+                && readers(read).iter().any(|reader| !reader.reads_truth())
+        })
+    }
+
+    /// Who may come to read a literal. One in a rule is read by all who call that rule.
+    fn readers(&self) -> impl Fn(&Read) -> Vec<Reader> + use<> {
+        let mut bodies = FxHashMap::<Key, Vec<Key>>::default();
+        let mut pending = Vec::new();
+        for read in &self.reads {
+            match read.within {
+                Some(head) => bodies.entry(head).or_default().push(read.key),
+                None => pending.push((read.key, read.by)),
+            }
+        }
+        let mut callers = FxHashMap::<Key, Vec<Reader>>::default();
+        while let Some((key, reader)) = pending.pop() {
+            let known = callers.entry(key).or_default();
+            if !known.contains(&reader) {
+                known.push(reader);
+                pending.extend(bodies.get(&key).into_iter().flatten().map(|&key| (key, reader)));
+            }
+        }
+        move |read| {
+            let called_by = read.within.and_then(|head| callers.get(&head));
+            called_by.cloned().unwrap_or_else(|| vec![read.by])
+        }
     }
 
     /// Warns of each goal that nothing could ever answer. `agents` is empty outside a world.
@@ -87,15 +142,27 @@ impl Loader {
         let engine = |listed| if self.is_bare { FxHashSet::default() } else { keys(listed) };
         let (believed, given, history) = (engine(&BELIEVED), engine(&GIVEN), engine(&HISTORY));
         let (mut warned, mut warnings) = (FxHashSet::default(), Vec::new());
-        for &Read { key, ref place, by, .. } in &self.reads {
-            let is_true = history.contains(&key) || self.state.contains(&key);
-            let is_believed = believed.contains(&key) || is_true && self.sensed.contains(&key);
-            let is_answerable = match by {
-                Reader::Anyone => is_believed || is_true,
+        let (stated, surveyed, readers_of) = (self.stated(), engine(&SURVEYED), self.readers());
+        // The arguments of the world's own `include/3`, or the like, are not goals.
+        let mut passed = FxHashSet::default();
+        for read in self.reads.iter().filter(|read| is_built_in(read.key)) {
+            for_each_call(&read.literal, &mut |literal, _| passed.extend(Key::of(literal)));
+        }
+        for read @ &Read { key, ref place, .. } in &self.reads {
+            let is_measured = surveyed.contains(&key) || self.measured.contains(&key);
+            let is_true = history.contains(&key) && !is_measured || self.state.contains(&key);
+            let is_believed = believed.contains(&key)
+                || self.perceived.contains(&key)
+                || is_true && self.sensed.contains(&key);
+            let readers = readers_of(read);
+            let is_answerable = |reader: &Reader| match reader {
+                Reader::Anyone => is_believed || is_true || is_measured,
                 Reader::Mind => is_believed,
-                Reader::World => is_true,
+                Reader::World => is_true || is_measured,
+                Reader::Physics => is_true,
             };
-            if is_answerable
+            if readers.iter().any(is_answerable)
+                || passed.contains(&key)
                 || self.defined.contains(&key)
                 || given.contains(&key)
                 || self.trusted.contains(&place.source)
@@ -104,7 +171,13 @@ impl Loader {
             {
                 continue;
             }
-            let (message, help) = if is_believed {
+            let (message, help) = if is_measured && readers.contains(&Reader::Physics) {
+                let help = "only measures, invariants and expectations can read it";
+                (
+                    format!("`{key}` is not kept up to date for events, actions and senses"),
+                    help.to_owned(),
+                )
+            } else if is_believed {
                 let help =
                     format!("ask what an agent believes, as in `believes(Agent, {}(…))`", key.name);
                 (
@@ -119,17 +192,17 @@ impl Loader {
                     format!("`{key}` is in the world's state, but nothing lets an agent know it"),
                     help.to_owned(),
                 )
-            } else if is_true {
+            } else if self.measured.contains(&key) {
+                let help = "only measures, invariants and expectations can read it";
+                (
+                    format!("`{key}` is worked out for measures, and no agent perceives it"),
+                    help.to_owned(),
+                )
+            } else if is_true || is_measured {
                 let help = "only events, senses, measures, invariants and expectations can read it";
                 (format!("`{key}` is the episode's history, which no agent knows"), help.to_owned())
             } else {
-                let known = self
-                    .defined
-                    .iter()
-                    .chain(&self.state)
-                    .chain(&believed)
-                    .chain(&given)
-                    .chain(&history);
+                let known = stated.iter().chain(&believed).chain(&given).chain(&history);
                 (format!("nothing defines `{key}`"), remedy(key, known, agents))
             };
             warnings.push((place.clone(), message, help));
@@ -156,11 +229,11 @@ impl Loader {
             Vec::from_iter(measures.iter().map(Sym::to_string).chain(MEASURES.map(String::from)));
         let endings = ["finished", "stalled", "out_of_frames"].map(String::from).to_vec();
         let mut warnings = Vec::new();
-        for Read { literal, key, place, by } in &self.reads {
+        for Read { literal, key, place, by, .. } in &self.reads {
             let atom = |term: &Term| term.as_atom().map(|name| name.to_string());
             let call = |term: &Term| Key::of(term).map(|key| key.to_string());
             let is_own = self.defined.contains(key) || self.state.contains(key);
-            let is_history = *by == Reader::World && !is_own;
+            let is_history = by.reads_truth() && !is_own;
             let (named, kind, known) =
                 match (key.name.as_str(), consa_logic::modal::atom(literal).0.args()) {
                     ("took" | "recruited", [_, role]) | ("repaired", [role]) if !is_own => {
@@ -169,9 +242,7 @@ impl Loader {
                     ("acted", [_, action]) if is_history => {
                         (call(action), "action", Some(&actions))
                     }
-                    ("achieved" | "unachievable" | "irrelevant", [plan])
-                        if *by == Reader::World =>
-                    {
+                    ("achieved" | "unachievable" | "irrelevant", [plan]) if by.reads_truth() => {
                         (call(plan), "plan", Some(&plans))
                     }
                     ("committed", [_, plan])
@@ -275,18 +346,11 @@ impl Loader {
 /// What to do about a predicate that nothing defines.
 fn remedy<'k>(key: Key, known: impl Iterator<Item = &'k Key>, agents: &[Sym]) -> String {
     let nearest = suggest(&key.to_string(), known.map(Key::to_string), "");
-    match key.name.as_str() {
-        name if key.arity == 0 && agents.contains(&key.name) => {
-            return format!("this is a goal: to name the agent, write `Who = {name}`");
-        }
-        "setof" | "bagof" => "write `findall/3`, or `aggregate_all(set(X), Goal, Set)`",
-        "memberchk" => "write `once(member(X, List))`",
-        "maplist" | "call" => "a goal takes no further arguments: write `forall/2` or `findall/3`",
-        "write" | "print" | "format" | "nl" | "assert" | "assertz" | "retract" => {
-            "rules have no side effects"
-        }
-        _ if nearest.starts_with("did you") => return nearest,
-        _ => "add a fact, rule, effect or sense for it",
+    if key.arity == 0 && agents.contains(&key.name) {
+        format!("this is a goal: to name the agent, write `Who = {}`", key.name)
+    } else if nearest.starts_with("did you") {
+        nearest
+    } else {
+        "add a fact, rule, effect or sense for it".to_owned()
     }
-    .to_owned()
 }

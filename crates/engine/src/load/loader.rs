@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use consa_logic::{
-    Clause, Key, Parsed, Place, Sym, Term, Variables, for_each_call, is_built_in, modal,
-    parse_clauses, parse_term, sym, term,
+    Clause, Key, Parsed, Place, Sym, Term, Variables, for_each_call, is_built_in, is_reserved,
+    modal, parse_clauses, parse_term, sym, term,
 };
-use consa_mind::{Logic, variable};
+use consa_mind::{Logic, Sums, variable};
 use rustc_hash::FxHashSet;
 
+use super::slips::{Lone, Setting};
 use super::text::Entries;
 use super::{Diagnostic, Report, Sources, Text, suggest};
 
@@ -22,10 +23,25 @@ pub struct Loader {
     pub(crate) params: Vec<(Sym, Term, String)>,
     /// Each literal that a goal reads.
     pub(crate) reads: Vec<Read>,
+    /// The same, for those that the reasoner's library answers unless the world has its own.
+    pub(crate) library_calls: Vec<Read>,
+    /// The predicates that shipped parts take from the library, though the world has its own.
+    pub(crate) kept_for_parts: Vec<Key>,
+    pub(crate) lone: Vec<Lone>,
+    pub(crate) sums: Sums,
     /// Who reads the goals that are being compiled.
     pub(crate) reader: Reader,
     /// The predicates that something in the world or its domain may come to state.
     pub(crate) defined: FxHashSet<Key>,
+    /// Those of them that anything but a clause of the rules states.
+    pub(crate) mutable: FxHashSet<Key>,
+    /// The predicates that a domain's sensors report, and those that it works out for measures.
+    pub(crate) perceived: FxHashSet<Key>,
+    pub(crate) measured: FxHashSet<Key>,
+    /// Whether the domain's agents have positions.
+    pub(crate) has_places: bool,
+    /// Whether the world is one that a log has kept.
+    pub(crate) is_of_a_log: bool,
     /// The predicates of the domain's own state, and those that some sense reports.
     pub(crate) state: FxHashSet<Key>,
     pub(crate) sensed: FxHashSet<Key>,
@@ -47,6 +63,19 @@ pub(crate) struct Read {
     pub(crate) key: Key,
     pub(crate) place: Place,
     pub(crate) by: Reader,
+    /// The predicate of the rule that it stands in, if any.
+    pub(crate) within: Option<Key>,
+}
+
+/// How a predicate of a domain's comes to be stated.
+#[derive(Clone, Copy)]
+pub enum Stated {
+    /// In agents' beliefs, by their sensors.
+    Perceived,
+    /// In the ground truth, as it happens.
+    True,
+    /// In the ground truth, for measures, expectations and invariants.
+    Measured,
 }
 
 /// Whose facts a goal is asked of.
@@ -59,6 +88,14 @@ pub(crate) enum Reader {
     Mind,
     /// The ground truth.
     World,
+    /// The same, in the middle of a frame, without what is worked out for measures.
+    Physics,
+}
+
+impl Reader {
+    pub(crate) fn reads_truth(self) -> bool {
+        matches!(self, Self::World | Self::Physics)
+    }
 }
 
 /// A scope that has the variables which every plan, action and act has.
@@ -135,8 +172,12 @@ impl Loader {
     }
 
     pub(crate) fn parse(&mut self, text: &Text, variables: &mut Variables) -> Option<Parsed> {
+        let known = variables.0.len();
         match parse_term(&text.value, variables) {
-            Ok(parsed) => Some(self.with_params(text, parsed)),
+            Ok(parsed) => {
+                self.note_slips(text, &parsed, (variables, known), Setting::Goal);
+                Some(self.with_params(text, parsed))
+            }
             Err(error) => {
                 self.error_at(self.place_within(text, error.span), error.message, error.help);
                 None
@@ -146,6 +187,7 @@ impl Loader {
 
     /// Puts each parameter's value in place of `param(Name)`.
     fn with_params(&mut self, text: &Text, parsed: Parsed) -> Parsed {
+        let parsed = self.unshadowed(text, parsed);
         self.has_met_always |=
             parsed.names.iter().any(|name| (name.0, name.1) == (sym!("always"), 1));
         if self.is_bare || !parsed.names.iter().any(|name| (name.0, name.1) == (sym!("param"), 1)) {
@@ -190,7 +232,7 @@ impl Loader {
         let Some(parsed) = self.parse(text, variables) else {
             return Logic { term: term!("true"), place: self.place(text) };
         };
-        self.note_reads(text, &parsed, &parsed.term);
+        self.note_reads(text, &parsed, &parsed.term, None);
         Logic { term: parsed.term, place: self.place(text) }
     }
 
@@ -202,6 +244,7 @@ impl Loader {
     /// A formula that something may come to state.
     pub fn fact(&mut self, text: &Text, variables: &mut Variables) -> Logic {
         let fact = self.term(text, variables);
+        self.sums.note(&fact.term, false);
         if !matches!(fact.term, Term::Var(_)) && fact.term != term!("true") {
             self.define_clause(
                 &Clause {
@@ -209,6 +252,7 @@ impl Loader {
                     names: variables.0.clone(),
                     place: fact.place.clone(),
                 },
+                true,
                 true,
             );
         }
@@ -227,18 +271,31 @@ impl Loader {
         compiled
     }
 
-    /// Declares that sensors or the engine state the predicate `name/arity`.
-    pub fn define(&mut self, name: &str, arity: u32) {
-        self.defined.insert(Key::new(Sym::new(name), arity));
+    /// Declares predicates that a domain states, each by its name and arity.
+    pub fn define(&mut self, how: Stated, predicates: &[(&str, u32)]) {
+        let known = match how {
+            Stated::Perceived => &mut self.perceived,
+            Stated::True => &mut self.state,
+            Stated::Measured => &mut self.measured,
+        };
+        known.extend(predicates.iter().map(|&(name, arity)| Key::new(Sym::new(name), arity)));
     }
 
-    fn define_clause(&mut self, clause: &Clause, may_be_open: bool) {
+    /// Every predicate that the files or the domain may come to state.
+    pub(crate) fn stated(&self) -> FxHashSet<Key> {
+        let sets = [&self.defined, &self.state, &self.perceived, &self.measured];
+        sets.into_iter().flatten().copied().collect()
+    }
+
+    fn define_clause(&mut self, clause: &Clause, may_be_open: bool, is_mutable: bool) {
         match clause.parts() {
             // To state that Bob knows whether p is to give `p` a meaning, too.
             Ok((_, heads, _)) => {
                 heads.iter().flat_map(|head| [head, modal::atom(head).0]).for_each(|formula| {
                     for_each_call(formula, &mut |literal, _| {
-                        self.defined.extend(Key::of(literal).map(Key::positive))
+                        let key = Key::of(literal).map(Key::positive);
+                        self.defined.extend(key);
+                        self.mutable.extend(key.filter(|_| is_mutable));
                     });
                 })
             }
@@ -250,46 +307,81 @@ impl Loader {
         }
     }
 
-    pub(super) fn note_reads(&mut self, text: &Text, parsed: &Parsed, goal: &Term) {
+    pub(super) fn note_reads(
+        &mut self,
+        text: &Text,
+        parsed: &Parsed,
+        goal: &Term,
+        within: Option<Key>,
+    ) {
         for_each_call(goal, &mut |literal, _| match Key::of(literal) {
-            Some(key) if is_built_in(key) => {}
-            Some(key) => self.reads.push(Read {
-                literal: literal.clone(),
-                key: key.positive(),
-                place: self.place_within(text, parsed.span_of(key.name, key.arity as usize)),
-                by: self.reader,
-            }),
+            Some(key) if is_reserved(key) => {}
+            Some(key) => {
+                let read = Read {
+                    literal: literal.clone(),
+                    key: key.positive(),
+                    place: self.place_within(text, parsed.span_of(key.name, key.arity as usize)),
+                    by: self.reader,
+                    within,
+                };
+                if is_built_in(key) {
+                    return self.library_calls.push(read);
+                }
+                self.note_pattern(text, literal);
+                self.reads.push(read);
+            }
             None if literal.as_f64().is_some() => self.error_at(
                 self.place_within(text, parsed.span.clone()),
                 format!("`{literal}` is not a goal"),
                 "compare it with something, as in `X > 3`; a decimal takes a point, not a comma",
             ),
-            None => self.calls_anything |= self.reader == Reader::World,
+            None => self.calls_anything |= self.reader.reads_truth(),
         });
     }
 
-    /// Facts and rules.
+    /// Notes a term that others are matched against, with any arithmetic in it as it stands.
+    pub(crate) fn note_pattern(&mut self, text: &Text, pattern: &Term) {
+        let is_compound = !pattern.args().is_empty();
+        if is_compound && !self.trusted.contains(&self.place(text).source) {
+            self.sums.note(pattern, true);
+        }
+    }
+
+    /// Facts and rules that never change.
     pub fn clauses(&mut self, text: &Text) -> Vec<Clause> {
+        self.clauses_in(text, Setting::Law)
+    }
+
+    pub(super) fn clauses_in(&mut self, text: &Text, setting: Setting) -> Vec<Clause> {
         let mut clauses = Vec::new();
         for read in parse_clauses(&text.value) {
-            match read {
+            let (parsed, variables) = match read {
+                Ok(read) => read,
                 Err(error) => {
-                    self.error_at(self.place_within(text, error.span), error.message, error.help)
+                    self.error_at(self.place_within(text, error.span), error.message, error.help);
+                    continue;
                 }
-                Ok((parsed, Variables(names))) => {
-                    let parsed = self.with_params(text, parsed);
-                    if let Some([_, body]) = parsed.term.split(sym!(":-")) {
-                        self.note_reads(text, &parsed, body);
-                    }
-                    let clause = Clause {
-                        place: self.place_within(text, parsed.span),
-                        term: parsed.term,
-                        names,
-                    };
-                    self.define_clause(&clause, false);
-                    clauses.push(clause);
-                }
+            };
+            let parsed = self.with_params(text, parsed);
+            let rule = parsed.term.split(sym!(":-"));
+            let head = rule.map_or(&parsed.term, |[head, _]| head);
+            let head = head.split(sym!("::")).map_or(head, |[_, head]| head);
+            self.note_slips(
+                text,
+                &parsed,
+                (&variables, 0),
+                rule.map_or(setting, |_| Setting::Goal),
+            );
+            self.note_pattern(text, head);
+            if let Some([_, body]) = rule {
+                self.for_reader(Reader::Anyone, |loader| {
+                    loader.note_reads(text, &parsed, body, Key::of(head).map(Key::positive))
+                });
             }
+            let place = self.place_within(text, parsed.span);
+            let clause = Clause { place, term: parsed.term, names: variables.0 };
+            self.define_clause(&clause, false, setting == Setting::Particular);
+            clauses.push(clause);
         }
         clauses
     }

@@ -13,6 +13,7 @@ mod people;
 mod plans;
 mod query;
 mod section;
+mod slips;
 mod source;
 mod speech;
 mod steps;
@@ -22,13 +23,13 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use consa_logic::{Belief, Key, Sym, Term, sym};
+use consa_logic::{Belief, Key, Space, Sym, Term, sym};
 use consa_mind::{AgentId, Conduct, Library, Logic, PlanId, Quantity};
 use rustc_hash::FxHashSet;
 
 pub use diagnostic::{Diagnostic, Report, suggest};
 pub(crate) use loader::Reader;
-pub use loader::{Loader, plan_variables};
+pub use loader::{Loader, Stated, plan_variables};
 pub(crate) use people::{beliefs, facts};
 pub use query::{Question, load_question, question_of};
 pub use source::{Sources, read as read_text};
@@ -67,6 +68,8 @@ pub struct Request {
     pub set: Vec<String>,
     /// The names and texts to read in place of any file, as a log keeps them. The first is the world's.
     pub files: Vec<(String, String)>,
+    /// Whether they are a log's. Its world has run as it is, so no slip in it is refused.
+    pub is_of_a_log: bool,
 }
 
 /// A world, compiled with its case and settings. With a seed it makes an episode.
@@ -151,6 +154,11 @@ impl Blueprint {
         self.sources.iter().filter(move |(name, _)| !is_change(name)).map(|(_, text)| text)
     }
 
+    /// How distance is measured.
+    pub fn space(&self) -> Space {
+        self.library.program.space
+    }
+
     /// An agent's settings, as its mind has them.
     pub fn conduct(&self, agent: AgentId) -> &Conduct {
         &self.agents[agent.index()].settings.conduct
@@ -220,7 +228,15 @@ impl Catalog {
     /// # Errors
     /// Every mistake that was found, with any warnings.
     pub fn load(&self, request: &Request) -> Result<Blueprint, Report> {
-        let mut loader = Loader::default();
-        assemble::assemble(self, request, &mut loader).ok_or_else(|| loader.report())
+        let assemble = |kept_for_parts| {
+            let mut loader =
+                Loader { kept_for_parts, is_of_a_log: request.is_of_a_log, ..Loader::default() };
+            assemble::assemble(self, request, &mut loader).ok_or_else(|| loader.report())
+        };
+        // Only once a world is read is it known which of the library's names it has taken for itself.
+        match assemble(Vec::new())? {
+            (_, shadowed) if !shadowed.is_empty() => Ok(assemble(shadowed)?.0),
+            (blueprint, _) => Ok(blueprint),
+        }
     }
 }

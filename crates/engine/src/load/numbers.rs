@@ -34,7 +34,7 @@ impl Loader {
             Some(result)
         });
         let given = modal::conjoin(goals);
-        self.note_reads(text, &parsed, &given);
+        self.note_reads(text, &parsed, &given, None);
         Quantity { value, given: Logic { term: given, place } }
     }
 

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::file::{AgentFile, TeamFile, WorldFile};
+use super::slips::Setting;
 use super::{Loader, Text, suggest};
 
 /// The most agents that a world may have.
@@ -247,7 +248,7 @@ pub(crate) fn given(fact: Term) -> Clause {
 
 /// Clauses that must all be facts.
 pub(crate) fn facts(text: &Text, loader: &mut Loader) -> Vec<Clause> {
-    let clauses = loader.clauses(text);
+    let clauses = loader.clauses_in(text, Setting::Particular);
     for rule in clauses.iter().filter(|clause| matches!(clause.parts(), Ok((_, _, Some(_))))) {
         loader.error_at(
             rule.place.clone(),

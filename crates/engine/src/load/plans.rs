@@ -23,6 +23,7 @@ pub(crate) fn declare(
             "write a name with any arguments, as in `fetch(Thing)`",
         );
     };
+    loader.note_pattern(text, head);
     let key = Key::new(name, head.args().len() as u32);
     let known = library.callees.entry(key).or_default();
     let kind = match (known.first(), callee) {

@@ -58,6 +58,8 @@ pub fn question_of(name: &str, text: &str, goal: &str) -> Result<Question, Repor
             .for_each(|error| loader.error_at(error.place, error.message, error.help));
         Program::default()
     });
+    loader.check_lone_variables(&[]);
+    loader.refuse_what_is_lacking();
     if loader.has_errors() {
         return Err(loader.report());
     }

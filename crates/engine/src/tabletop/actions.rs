@@ -86,12 +86,13 @@ impl Law {
             }
         }
         let chance = file.chance.as_ref().map(|chance| loader.chance(chance, &mut variables));
-        let [takes, utility] =
-            [(&file.takes, Reader::World), (&file.utility, Reader::Mind)].map(|(text, reader)| {
+        let [takes, utility] = [(&file.takes, Reader::Physics), (&file.utility, Reader::Mind)].map(
+            |(text, reader)| {
                 loader.for_reader(reader, |loader| {
                     Some(loader.quantity(text.as_ref()?, &mut variables))
                 })
-            });
+            },
+        );
         let seen_by = loader.condition(file.seen_by.as_ref(), &mut variables);
         let noticed = file.noticed.as_ref().map(|chance| loader.chance(chance, &mut variables));
         if let (Some(chance), None) = (&file.noticed, &seen_by) {
@@ -153,7 +154,10 @@ impl Law {
             let happens =
                 luck.happens(figure(chance)?, "tabletop.action", now, [agent.0, index, group]);
             for effect in effects.iter().filter(|_| happens) {
-                for literal in env.resolve(&effect.term).operands(sym!(",")) {
+                let stated = setup.library.sums.resolve(&effect.term, &env);
+                for literal in
+                    stated.map_err(|cause| effect.locate(cause.into()))?.operands(sym!(","))
+                {
                     if !literal.is_ground() && literal.name() != Some(sym!("~")) {
                         return Err(effect.locate(Cause::Unbound("an effect".to_owned()).into()));
                     }
@@ -218,7 +222,7 @@ pub(super) fn surprise(
     }
 }
 
-/// Agents act in order, each on the state that those before it left.
+/// Agents act in an order that is drawn for each frame, each on the state that those before it left.
 pub(super) fn act(
     (table, setup, luck): (Res<Tabletop>, Res<Setup>, Res<Luck>),
     (mut truth, mut agents, mut log, mut halt): (
@@ -232,7 +236,7 @@ pub(super) fn act(
 ) {
     let now = log.now;
     let busy = bodies.iter().filter(|(skills, _)| !skills.0.is_empty());
-    for (agent, entity) in agents.among(busy.map(|(_, id)| *id)) {
+    for (agent, entity) in luck.in_turn(now, agents.among(busy.map(|(_, id)| *id))) {
         let Ok((mut skills, _)) = bodies.get_mut(entity) else { continue };
         for (index, skill) in (0..).zip(&mut skills.0) {
             let law =

@@ -7,7 +7,7 @@ mod senses;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use consa_logic::{Key, Term};
+use consa_logic::{Key, Space, Term};
 use consa_mind::{Action, Roster};
 use serde::Deserialize;
 
@@ -53,6 +53,10 @@ fn load(section: Option<&Text>, _: &Roster, loader: &mut Loader) -> Option<Box<d
 impl Domain for Tabletop {
     fn actions(&self) -> Vec<(Action, Option<Text>)> {
         self.0.laws.iter().map(|law| (law.action.clone(), Some(law.written.clone()))).collect()
+    }
+
+    fn space(&self) -> Option<Space> {
+        None
     }
 
     fn check_surprise(&self, change: &Term) -> Result<(), String> {

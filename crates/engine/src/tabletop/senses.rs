@@ -13,10 +13,6 @@ use crate::load::{Loader, Text, plan_variables};
 use crate::truth::closed;
 use crate::{Agents, Log, Luck, Percept, Percepts, Setup, Truth};
 
-/// How many facts that have ceased to be so an agent keeps in view. Without a limit, a fact that
-/// takes ever-new values would leave a denial behind for each.
-const VANISHED_KEPT: usize = 128;
-
 #[derive(Deserialize)]
 #[serde(rename = "Sense", deny_unknown_fields)]
 pub(super) struct SenseFile {
@@ -44,8 +40,13 @@ pub(super) struct Sensor {
 // Added to a table, it would leave a whole empty one behind.
 #[component(storage = "SparseSet")]
 pub(super) struct Sight {
-    /// For each fact: how it stood when it was noticed, and the reading that was made of it.
-    readings: BTreeMap<Term, (Standing, Belief)>,
+    /// For each fact: whether it was so when it was noticed, and the reading that was made of it.
+    readings: BTreeMap<Term, (bool, Belief)>,
+    /// The same, for facts that were seen and are so no longer. They are looked at again only when
+    /// they come back or the view shifts, since a fact that takes ever new values leaves many.
+    vanished: BTreeMap<Term, Belief>,
+    /// The patterns of all that was in view.
+    field: Vec<Term>,
     has_looked: bool,
     /// Whether something in view is still unnoticed, or the view depends on the time.
     is_restless: bool,
@@ -77,19 +78,6 @@ impl Sight {
     pub(super) fn is_current(&self) -> bool {
         !self.is_restless
     }
-
-    /// Forgets the oldest of the vanished facts, past the limit.
-    fn let_go(&mut self, percepts: &mut Vec<Percept>) {
-        if self.readings.len() <= VANISHED_KEPT {
-            return;
-        }
-        let vanished = self.readings.iter().filter(|(_, (was, _))| *was == Standing::Vanished);
-        let mut by_age: Vec<_> = vanished.map(|(fact, (_, it))| (it.frame, fact.clone())).collect();
-        by_age.sort_by_key(|&(frame, _)| frame);
-        for (_, fact) in &by_age[..by_age.len().saturating_sub(VANISHED_KEPT)] {
-            percepts.extend(self.readings.remove(fact).map(|(_, it)| Percept::Gone(it.fact)));
-        }
-    }
 }
 
 impl Sensor {
@@ -101,7 +89,7 @@ impl Sensor {
         );
         let key = consa_logic::Key::of(&fact.term);
         loader.sensed.extend(key);
-        if key.is_none_or(|key| key.negative || consa_logic::is_built_in(key)) {
+        if key.is_none_or(|key| key.negative || consa_logic::is_reserved(key)) {
             loader.error(
                 &file.fact,
                 "a sense reports one predicate",
@@ -128,7 +116,7 @@ impl Sensor {
         &'s self,
         agent: AgentId,
         sight: &Sight,
-        view: &mut View<'s>,
+        (view, field): (&mut View<'s>, &mut Vec<Term>),
         setup: &Setup,
         truth: &Truth,
         now: Frame,
@@ -155,6 +143,7 @@ impl Sensor {
                     (standing, self, env)
                 });
             }
+            field.push(pattern.canonical());
         }
         Ok(())
     }
@@ -179,24 +168,36 @@ pub(super) fn sense(
             continue;
         }
         (sight.has_looked, sight.is_restless) = (true, topics.meets(Topics::CLOCK));
-        let mut view = View::new();
-        let looked = sensors
-            .iter()
-            .try_for_each(|sensor| sensor.look(agent, &sight, &mut view, &setup, &truth, now));
+        let (mut view, mut field) = (View::new(), Vec::new());
+        let looked = sensors.iter().try_for_each(|sensor| {
+            sensor.look(agent, &sight, (&mut view, &mut field), &setup, &truth, now)
+        });
         halt.unless(looked, &setup, "a sense", now);
         // What passes out of view is remembered as it was last seen, and from then on may lapse.
         // It goes ahead of what the agent's own action has just shown it.
         let passed = sight.readings.extract_if(.., |fact, _| !view.contains_key(fact));
+        let mut passed: Vec<Belief> = passed.map(|(_, (_, belief))| belief).collect();
+        if sight.field != field {
+            let is_out = |fact: &Term| !field.iter().any(|seen| Bindings::can_unify(seen, fact));
+            passed.extend(sight.vanished.extract_if(.., |fact, _| is_out(fact)).map(|it| it.1));
+            sight.field = field;
+        }
         let last_seen = Frame(now.0.saturating_sub(1));
         percepts.0.splice(
             0..0,
-            passed.map(|(_, (_, belief))| {
+            passed.into_iter().map(|belief| {
                 Percept::Reading(Belief { in_view: false, frame: last_seen, ..belief })
             }),
         );
         for (fact, (standing, sensor, env)) in view {
             let is_so = standing == Standing::So;
-            if sight.readings.get(&fact).is_some_and(|(was, _)| (*was == Standing::So) == is_so) {
+            let was_so = sight.readings.get(&fact).map(|&(was_so, _)| was_so);
+            if was_so.or(sight.vanished.contains_key(&fact).then_some(false)) == Some(is_so) {
+                if standing == Standing::Vanished
+                    && let Some((_, belief)) = sight.readings.remove(&fact)
+                {
+                    sight.vanished.insert(fact, belief);
+                }
                 continue;
             }
             let key = [agent.0, fact.fingerprint() as u32, (fact.fingerprint() >> 32) as u32];
@@ -220,8 +221,8 @@ pub(super) fn sense(
                 ..Belief::new(literal, Origin::Perceived, now).at(sensor.strength)
             };
             percepts.0.push(Percept::Reading(belief.clone()));
-            sight.readings.insert(fact, (standing, belief));
+            sight.vanished.remove(&fact);
+            sight.readings.insert(fact, (is_so, belief));
         }
-        sight.let_go(&mut percepts.0);
     }
 }

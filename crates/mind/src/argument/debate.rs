@@ -138,6 +138,7 @@ impl Turn<'_> {
             }
             _ if last.by == self.me => {
                 let timer = mix(mix(key, part::TIMER), last.key());
+                self.note_wait_on(&unheard, |_| term!("say_whether", &last.claim));
                 if self.is_overdue(&unheard, timer, scope, self.conduct.overdue) {
                     self.ask(id, unheard, term!("accepted", &last.claim), None);
                 }

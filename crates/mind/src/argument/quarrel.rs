@@ -1,10 +1,10 @@
 //! Negotiations over a role constraint.
 
-use consa_logic::{Frame, Key, Stop, Strength, Term, Topics, sym, term};
+use consa_logic::{Frame, Key, Point, Stop, Strength, Term, Topics, sym, term};
 
 use super::debate::{Debate, Matter};
 use super::economy::OPENING;
-use super::spacing::{Blip, Point, Spacing, distance, remedy};
+use super::spacing::{Blip, Spacing, remedy};
 use super::toulmin::{Argument, Claim};
 use crate::scope::mix;
 use crate::team::{JointId, Page};
@@ -28,6 +28,10 @@ pub(crate) struct Quarrel {
 impl Turn<'_> {
     fn blip(&self, agent: AgentId) -> Option<Blip> {
         *self.radar.get(agent.index())?
+    }
+
+    fn distance(&self, a: Point, b: Point) -> f64 {
+        self.library.program.space.distance(a, b)
     }
 
     fn is_quarrel(page: &Page) -> bool {
@@ -91,9 +95,8 @@ impl Turn<'_> {
         if self.reasoner().holds(&busy)? {
             return Ok(());
         }
-        breaches.sort_by(|a, b| {
-            distance(a.0.position, own.position).total_cmp(&distance(b.0.position, own.position))
-        });
+        let gap = |blip: Blip| self.distance(blip.position, own.position);
+        breaches.sort_by(|a, b| gap(a.0).total_cmp(&gap(b.0)));
         for (blip, other, about, constraint) in breaches {
             let is_absent = self.state.misses(other);
             let quarrel = self.state.quarrels.entry(other).or_default();
@@ -171,7 +174,7 @@ impl Turn<'_> {
         let gap = self
             .blip(first)
             .zip(self.blip(second))
-            .map(|(first, second)| distance(first.position, second.position));
+            .map(|(first, second)| self.distance(first.position, second.position));
         let is_agreed =
             !debate.accepted.is_empty() && debate.floor.last().is_some_and(|last| last.is_for);
         if !is_agreed
@@ -203,6 +206,7 @@ impl Turn<'_> {
             [(a, at_a.position, is_free(a)?), (b, at_b.position, is_free(b)?)],
             &others,
             spacing,
+            self.library.program.space,
         ) else {
             return Ok(false);
         };
@@ -212,7 +216,7 @@ impl Turn<'_> {
                 "move",
                 self.name(mover),
                 Term::list(spot.map(Term::from)),
-                distance(from.position, spot).round()
+                self.distance(from.position, spot).round()
             )
         };
         let mut proposal = Argument::chain(

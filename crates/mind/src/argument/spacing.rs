@@ -1,14 +1,12 @@
 //! Spatial constraints, and the moves that mend them.
 
-use consa_logic::{Term, evaluate, sym};
+use consa_logic::{Point, Space, Term, evaluate, sym};
 
 use crate::AgentId;
 
 /// Directions of unit length, along which coincident agents part.
 const AXES: [[f64; 2]; 6] =
     [[1.0, 0.0], [0.8, 0.6], [0.6, 0.8], [0.0, 1.0], [-0.6, 0.8], [-0.8, 0.6]];
-
-pub(super) type Point = [f64; 2];
 
 /// What the proximity sensor shows of one agent.
 #[derive(Clone, Copy, Debug)]
@@ -55,11 +53,8 @@ impl Spacing {
     }
 }
 
-/// The distance between two points.
-#[inline]
-pub fn distance(a: Point, b: Point) -> f64 {
-    let [dx, dy] = [a[0] - b[0], a[1] - b[1]];
-    (dx * dx + dy * dy).sqrt()
+fn distance(a: Point, b: Point) -> f64 {
+    Space::Flat.distance(a, b)
 }
 
 fn along(from: Point, direction: Point, length: f64) -> Point {
@@ -80,8 +75,15 @@ pub(super) fn remedy(
     pair: [(AgentId, Point, bool); 2],
     others: &[Point],
     spacing: Spacing,
+    space: Space,
 ) -> Option<Vec<(AgentId, Point)>> {
     let [(a, at_a, a_moves), (b, at_b, b_moves)] = pair;
+    // Directions are worked out on a flat map round the first of the two.
+    let nearest = |point: Point| match space {
+        Space::Flat => point,
+        Space::Torus(_) => along(at_a, space.offset(at_a, point), 1.0),
+    };
+    let (at_b, others) = (nearest(at_b), Vec::from_iter(others.iter().copied().map(nearest)));
     let axis = direction(at_a, at_b).unwrap_or(AXES[(a.index() + b.index()) % AXES.len()]);
     let shortfall = spacing.aim - distance(at_a, at_b);
     let (move_a, move_b) = (
@@ -94,7 +96,7 @@ pub(super) fn remedy(
         a_moves.then(|| vec![move_a(1.0)]),
     ];
     let is_clear =
-        |spot: Point, room: f64| others.iter().all(|&other| distance(spot, other) >= room);
+        |spot: Point, room: f64| others.iter().all(|&other| space.distance(spot, other) >= room);
     direct
         .into_iter()
         .flatten()
@@ -109,11 +111,17 @@ pub(super) fn remedy(
             });
             let outward = direction(centre, from).unwrap_or(axis);
             let spots = (1..).map(|step| along(from, outward, f64::from(step) * spacing.aim / 8.0));
+            // On a plane the crowd has an edge. Round a torus there may be no room at all.
             spots
-                .take(100_000)
-                .find(|&spot| distance(spot, stays) >= spacing.aim && is_clear(spot, spacing.aim))
+                .take_while(
+                    |&spot| !matches!(space, Space::Torus(side) if distance(from, spot) > side),
+                )
+                .find(|&spot| {
+                    space.distance(spot, stays) >= spacing.aim && is_clear(spot, spacing.aim)
+                })
                 .map(|spot| vec![(mover, spot)])
         })
+        .map(|moves| moves.into_iter().map(|(mover, spot)| (mover, space.wrapped(spot))).collect())
 }
 
 #[cfg(test)]
@@ -124,7 +132,7 @@ mod tests {
 
     fn moves(free: [bool; 2], others: &[Point]) -> Option<Vec<(u32, Point)>> {
         let pair = [(AgentId(0), [0.0, 0.0], free[0]), (AgentId(1), [40.0, 0.0], free[1])];
-        remedy(pair, others, SPACING)
+        remedy(pair, others, SPACING, Space::Flat)
             .map(|moves| moves.into_iter().map(|(agent, spot)| (agent.0, spot)).collect())
     }
 
@@ -134,6 +142,13 @@ mod tests {
         assert_eq!(moves([true, false], &[]), Some(vec![(0, [-60.0, 0.0])]));
         assert_eq!(moves([true, true], &[[150.0, 0.0]]), Some(vec![(0, [-60.0, 0.0])]));
         assert_eq!(moves([false, false], &[]), None);
+    }
+
+    #[test]
+    fn two_who_are_near_across_an_edge_move_away_from_it() {
+        let pair = [(AgentId(0), [10.0, 5.0], true), (AgentId(1), [970.0, 5.0], true)];
+        let moves = remedy(pair, &[], SPACING, Space::Torus(1000.0));
+        assert_eq!(moves, Some(vec![(AgentId(0), [40.0, 5.0]), (AgentId(1), [940.0, 5.0])]));
     }
 
     #[test]

@@ -13,9 +13,6 @@ use crate::turn::Turn;
 use crate::walk::Status;
 use crate::{AgentId, Note, Outcome};
 
-/// How many times a discussion may fall back before it is given up.
-const MAX_FALLBACKS: usize = 16;
-
 /// A minute under one initiator. A new initiator needs its own acknowledgements, since it cannot
 /// know who had the minute, or a later one.
 pub(crate) type Sitting = (Mark, Stamp);
@@ -59,6 +56,7 @@ impl Turn<'_> {
         let (mut knowers, mut silent): (Vec<_>, Vec<_>) =
             self.audience(page).into_iter().partition(has_replied);
         silent.retain(|&member| self.takes_part(page, member) && !is_opening);
+        self.note_wait_on(&silent, |_| term!("acknowledge_news", job));
         let is_overdue =
             self.is_overdue(&silent, mix(key, part::TIMER), scope, self.conduct.overdue);
         if is_unspoken || is_overdue {
@@ -132,9 +130,7 @@ impl Turn<'_> {
                     .clone()
                     .filter(|_| cause == term!("nothing_new"))
                     .unwrap_or(cause);
-                if let Some(last) =
-                    minute.settled.last().filter(|_| minute.tried.len() < MAX_FALLBACKS)
-                {
+                if let Some(last) = minute.settled.last() {
                     let mut next =
                         minute.next(lead, knowers, term!("reconsider", &last.fact, &cause));
                     next.settled.pop();

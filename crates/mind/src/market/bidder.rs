@@ -228,7 +228,9 @@ impl Turn<'_> {
         }
         let decides_at =
             Some(bidder.decides_at).filter(|&due| due > self.now).unwrap_or(Frame::NEVER);
-        self.wake_by(decides_at.min(bidder.heard_at + wait));
+        self.wake_by(decides_at);
+        self.retry_by(bidder.heard_at + wait, wait);
+        self.note_wait_on(&[bidder.host], |_| term!("close_auction", &bidder.auction));
     }
 
     fn fold(&mut self, bidder: &Bidder) {

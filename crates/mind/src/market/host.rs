@@ -66,6 +66,7 @@ impl Turn<'_> {
         }
         self.show_boards(&mut host)?;
         self.wake_by(host.due);
+        self.note_wait(|_| term!("waits_for_bids", auction));
         for goal in [term!("ends", mechanism, auction), term!("ready", mechanism, auction)] {
             self.state.watch |= self.library.program.topics(&goal);
         }

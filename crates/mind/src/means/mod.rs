@@ -3,6 +3,8 @@
 //! The search chains backwards from the goal. Each step that it settles on is then supposed done,
 //! in the belief base itself, so rules and changing facts behave as they will when it is.
 
+mod forward;
+
 use std::sync::Arc;
 
 use consa_logic::{
@@ -15,10 +17,9 @@ use crate::scope::Scope;
 use crate::turn::Turn;
 use crate::{Callee, variable};
 
-/// The most steps that a route may have.
+/// The longest route that is sought backwards, and the subgoals that may be tried for it. Past
+/// either, the search goes [forwards](forward) instead.
 const MAX_LENGTH: usize = 16;
-
-/// How many subgoals one search may try before the agent takes it that there is no route.
 const MAX_EFFORT: u32 = 20_000;
 
 /// Steps to take in order. Each but the last makes way for a later one.
@@ -59,7 +60,7 @@ fn schedule(agenda: &mut Vec<Task>, goal: &Term, above: &[Term], may_redo: bool)
 }
 
 /// A query's result, or `otherwise` if it was asked before its variables had their values.
-fn if_askable<T>(result: Result<T, Stop>, otherwise: T) -> Result<T, Stop> {
+pub(crate) fn if_askable<T>(result: Result<T, Stop>, otherwise: T) -> Result<T, Stop> {
     match result {
         Err(Stop { cause: Cause::Unbound(_) | Cause::Type(_), .. }) => Ok(otherwise),
         result => result,
@@ -212,13 +213,13 @@ impl Turn<'_> {
         let settled = agenda.iter().filter(|task| matches!(task, Task::Take(_))).count();
         for room in 0..=MAX_LENGTH - settled {
             if !std::mem::take(&mut search.was_cut) {
-                break;
+                return Ok(None);
             }
             if self.regress(agenda.to_vec(), env, room, &mut search)? {
                 return Ok(Some(search.route.into()));
             }
         }
-        Ok(None)
+        if search.was_cut { self.search_forwards(agenda, env, scope) } else { Ok(None) }
     }
 
     /// Whether the agenda can be done with at most `room` further operators.
@@ -232,6 +233,7 @@ impl Turn<'_> {
         let Some(task) = agenda.pop() else { return Ok(true) };
         search.effort += 1;
         if search.effort > MAX_EFFORT {
+            search.was_cut = true;
             return Ok(false);
         }
         deep(|| match task {
@@ -281,6 +283,7 @@ impl Turn<'_> {
             branches.extend(alternatives.iter().map(|goal| (goal.clone(), None, env.clone())));
         }
         let rules = Key::of(goal).map_or(&[][..], |key| self.library.program.rules(key));
+        search.was_cut |= !rules.is_empty() && above.len() > MAX_LENGTH;
         for rule in rules.iter().filter(|_| above.len() <= MAX_LENGTH) {
             let mut env = env.clone();
             let clause = env.import(&term!("rule", &rule.head, &rule.body));
@@ -308,24 +311,9 @@ impl Turn<'_> {
         room: usize,
         search: &mut Search<'_>,
     ) -> Result<bool, Stop> {
-        let instance = env.resolve(&term!("way", &operator.head, &operator.requires)).canonical();
-        let way = Way { callee: operator.callee, instance };
-        let effects = env.resolve(&operator.effects);
-        let effects: Vec<Term> = effects.as_list().into_iter().flatten().cloned().collect();
-        let is_vague = matches!(way.callee, Callee::Action(_)) && !way.head().is_ground();
-        if is_vague || !self.is_able(way.head())? || self.would_undo_upkeep(&effects) {
-            return Ok(false);
-        }
+        let Some((way, effects)) = self.as_step(operator, env)? else { return Ok(false) };
         let (program, checkpoint) = (&self.library.program, self.beliefs.checkpoint());
-        for effect in effects {
-            match effect.split(sym!("~")) {
-                Some([gone]) if !gone.is_ground() => self.beliefs.withdraw(program, gone, |_| true),
-                _ => {
-                    let belief = Belief::new(effect, Origin::Concluded, self.now);
-                    self.believe(Belief { in_view: true, ..belief.at(Strength::High) });
-                }
-            }
-        }
+        self.suppose(&effects);
         search.route.push(way);
         let is_found = self.regress(agenda, env, room, search);
         self.beliefs.roll_back(program, checkpoint);
@@ -333,6 +321,47 @@ impl Turn<'_> {
             search.route.pop();
         }
         is_found
+    }
+
+    /// The operator as a step, with its effects, unless it must not be taken.
+    fn as_step(
+        &self,
+        operator: &Operator,
+        env: &Bindings,
+    ) -> Result<Option<(Way, Vec<Term>)>, Stop> {
+        let instance = env.resolve(&term!("way", &operator.head, &operator.requires)).canonical();
+        let way = Way { callee: operator.callee, instance };
+        let effects = operator.effects.items().map(|effect| self.library.sums.resolve(effect, env));
+        let Ok(effects) = effects.collect::<Result<Vec<Term>, Cause>>() else { return Ok(None) };
+        let is_vague = matches!(way.callee, Callee::Action(_)) && !way.head().is_ground();
+        let is_barred = is_vague || !self.is_able(way.head())? || self.would_undo_upkeep(&effects);
+        Ok((!is_barred).then_some((way, effects)))
+    }
+
+    /// Believes some effects, until the beliefs are rolled back.
+    fn suppose(&mut self, effects: &[Term]) {
+        for effect in effects {
+            match effect.split(sym!("~")) {
+                Some([gone]) if !gone.is_ground() => {
+                    self.beliefs.withdraw(&self.library.program, gone, |_| true)
+                }
+                _ => {
+                    let belief = Belief::new(effect.clone(), Origin::Concluded, self.now);
+                    self.believe(Belief { in_view: true, ..belief.at(Strength::High) });
+                }
+            }
+        }
+    }
+
+    /// What stands in the way of the first means to a goal, or else the goal itself.
+    pub(crate) fn obstacle(&self, goal: &Term, scope: &Scope) -> Term {
+        let operators = self.operators(goal, &Bindings::new(goal.variables()), scope);
+        match operators.unwrap_or_default().first() {
+            Some((it, env)) if it.requires != term!("true") => {
+                term!("waits_for_way", goal, env.resolve(&it.head), env.resolve(&it.requires))
+            }
+            _ => term!("waits_for_way", goal),
+        }
     }
 
     /// The extensions of `env` under which a goal is believed. A goal that cannot be judged with

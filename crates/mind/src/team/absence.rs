@@ -85,6 +85,11 @@ impl Turn<'_> {
             mix(leader.0.into(), slack.into()),
         );
         let question = term!("over", &page.head);
+        let has_begun = matches!(page.stage, Stage::Running | Stage::Tacit);
+        let is_cued = matches!(page.stage, Stage::Pending) && self.teamwork(id).cue.is_some();
+        if (survey.waiting || !has_begun) && !survey.has_child && !is_cued {
+            self.note_wait_on(&[leader], |_| term!("give_word", &question.args()[0]));
+        }
         let patience =
             if self.patience(id) == 0 { 0 } else { self.patience(id).max(survey.patience) };
         // Half as long again as the leader waits, so that its own questions come first.

@@ -148,6 +148,7 @@ impl Turn<'_> {
             && !self.is_out_of_earshot(mix(id.0, herald.0.into()), scope)
         {
             if self.is_present(&self.joint(id).page, herald) {
+                self.note_wait_on(&[herald], |_| term!("confirm_that", &question));
                 if self.is_overdue(
                     &[herald],
                     mix(mix(id.0, part::TIMER), herald.0.into()),
@@ -225,8 +226,12 @@ impl Turn<'_> {
             .iter()
             .flat_map(|argument| argument.data())
             .for_each(|datum| self.believe(datum.clone()));
-        if self.joint(id).is_step {
+        let super::Joint { page, is_step, .. } = self.joint(id);
+        let is_in_role = page.parent.is_some() && !page.invited;
+        if *is_step {
             self.state.last_round = Some(id);
+        } else if is_in_role && page.members.iter().any(|&member| self.state.misses(member)) {
+            self.state.newly_missed.push(id);
         }
         let page = self.remove_joint(id, end.outcome, end.cause.clone(), false);
         // Even if it was moved on while gathering confirmations, nobody must go on waiting for it.

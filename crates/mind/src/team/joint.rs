@@ -1,11 +1,14 @@
 //! One member's side of a joint commitment: its page, and what it owes and awaits.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use consa_logic::{Belief, Bindings, Frame, Term};
 
 use super::ledger::Rounds;
+use super::occupation::Engagement;
 use super::page::{JointId, Page, Stage, Stamp};
+use super::repair::Search;
 use super::speak::Owed;
 use super::tell::LastWord;
 use crate::formation::Clerk;
@@ -42,6 +45,10 @@ pub(crate) struct Joint {
     pub(crate) is_step: bool,
     /// The steps that the team was at after the last pass.
     pub(crate) frontier: Vec<u64>,
+    /// If it gives out the plan's roles: who was at work in them after the last pass.
+    pub(crate) engaged: Vec<Engagement>,
+    /// Whether a role has had to wait for a member to be free.
+    pub(crate) has_queued: bool,
     /// As leader: who has yet to learn of changes to the ledger.
     pub(crate) behind: Behind,
     /// As leader: what to tell them, and whether that cannot wait.
@@ -74,6 +81,8 @@ pub(crate) struct Rare {
     pub(crate) repair: Option<(JointId, NodeId, Rounds)>,
     /// As leader: the role, in its round, that no member could fill, and so is offered to outsiders.
     pub(crate) recruiting: Option<(NodeId, Rounds)>,
+    /// As leader: each vacancy that it has sought to fill, in its round.
+    pub(crate) searches: BTreeMap<(NodeId, Rounds), Search>,
     /// As leader: the beliefs on which it took holders' parts as done.
     pub(crate) assumed: Vec<(AgentId, Belief)>,
     /// If it is the forming of a team: who has acknowledged what.
@@ -123,6 +132,8 @@ impl Joint {
             short_handed: false,
             is_step: false,
             frontier: Vec::new(),
+            engaged: Vec::new(),
+            has_queued: false,
             behind: Behind::Nobody,
             news: Vec::new(),
             urgency: Urgency::None,
@@ -142,7 +153,7 @@ impl Joint {
         (self.page.epoch, self.page.stage, self.page.withholds) = (epoch, Stage::Running, false);
         (self.telling, self.unconfirmed, self.dissents) = (None, None, false);
         if !resumes {
-            (self.page.ledger, self.frontier) = Default::default();
+            (self.page.ledger, self.frontier, self.engaged) = Default::default();
         }
     }
 
@@ -209,7 +220,10 @@ impl<'a> Turn<'a> {
 
     /// The last page of a joint commitment that the agent has given up.
     pub(crate) fn past(&self, id: JointId) -> Option<&Page> {
-        self.state.ended.iter().rfind(|(ended, _)| *ended == id).map(|(_, page)| &**page)
+        let recent = self.state.ended.iter().rfind(|(ended, _)| *ended == id);
+        recent
+            .map(|(_, page)| &**page)
+            .or_else(|| self.state.missed.values().find_map(|it| it.get(&id)))
     }
 
     pub(crate) fn teamwork(&self, id: JointId) -> &'a Teamwork {

@@ -51,7 +51,7 @@ impl Turn<'_> {
         let Work::Team(parent, rounds) = &scope.work else {
             unreachable!("a nested plan stands in a team's body")
         };
-        let (id, call) = (JointId(scope.key_of(node)), env.resolve(call));
+        let (id, call) = (JointId(scope.key_of(node)), self.library.sums.resolve(call, env)?);
         let rehearsing = self.agenda.is_rehearsing();
         if let Some(end) = self.joint(*parent).page.ledger.ending(node, rounds) {
             if !rehearsing && self.find_joint(id).is_some() {
@@ -258,6 +258,12 @@ impl Turn<'_> {
                 && self.is_out_of_earshot(mix(id.0, part::WORK), scope)
             {
                 return Ok(Status::Failed(term!("out_of_earshot")));
+            }
+            let decides = self.leads(id) || self.joint(id).is_tacit();
+            if decides && self.teamwork(id).has_roles && !self.teamwork(id).basic {
+                let posts = std::mem::take(&mut self.agenda.survey.roles);
+                self.note_engagements(id, &posts);
+                self.agenda.survey.roles = posts;
             }
             self.cast_roles(id)?;
             self.fill_vacancies(id)?;

@@ -6,12 +6,29 @@
 use consa_logic::{Stop, Term, sym, term};
 
 use super::joint::Joint;
+use super::occupation::{Claims, Occupation};
 use super::page::JointId;
 use super::role::{Post, Tally};
+use crate::group::Group;
 use crate::scope::{Scope, mix};
 use crate::turn::Turn;
 use crate::walk::Status;
 use crate::{AgentId, Note};
+
+/// How far a leader has got in filling one vacancy.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Search {
+    asked: Group,
+    /// Whether none of them could take it, and it waits for a member who is busy.
+    is_standing_by: bool,
+}
+
+/// What a plan's members are at.
+#[derive(Default)]
+struct Staff {
+    occupation: Occupation,
+    claims: Claims,
+}
 
 impl Turn<'_> {
     /// Whether this plan's roles are repaired.
@@ -65,14 +82,22 @@ impl Turn<'_> {
         let vacancies: Vec<Post> =
             self.agenda.survey.roles.iter().filter(is_vacant).cloned().collect();
         self.agenda.vacancies.retain(|post| post.joint != id);
+        let staff = match vacancies[..] {
+            [] => Staff::default(),
+            _ => Staff { occupation: self.occupation(id), claims: self.claims_on_members(id)? },
+        };
         for post in &vacancies {
-            let is_free =
-                self.substitutes(post)?.contains(&self.me) && !self.is_needed_elsewhere(id)?;
+            let is_free = self.substitutes(post, &staff)?.0.contains(&self.me)
+                && !self.is_needed_elsewhere(id)?;
             if is_free && let Some(cost) = self.price(post, self.me)? {
                 self.reflect(term!("can_fill", self.name(self.me), self.title_of(post), cost));
                 // Two roles may share a name, and only one of them be open to this member.
                 self.agenda.vacancies.push(post.clone());
             }
+        }
+        if !self.joint(id).rare().searches.is_empty() {
+            let is_open = |key: &_| vacancies.iter().any(|post| post.key() == *key);
+            self.joint_mut(id).rare_mut().searches.retain(|key, _| is_open(key));
         }
         if let Some((repair, node, rounds)) = self.joint(id).rare().repair.clone() {
             if self.find_joint(repair).is_some() {
@@ -97,21 +122,68 @@ impl Turn<'_> {
         {
             match self.recruit(post)? {
                 Status::Running => self.joint_mut(id).rare_mut().recruiting = Some((node, rounds)),
-                Status::Failed(cause) => self.record_verdict(id, node, &rounds, Err(cause)),
-                Status::Done => {}
+                Status::Failed(cause) if !self.stand_by(post, &staff)? => {
+                    self.record_verdict(id, node, &rounds, Err(cause))
+                }
+                _ => {}
             }
             return Ok(());
         }
         // A sub-team that has lost a member waits for the one that its parent plan is finding.
-        match vacancies.first() {
-            Some(post) if self.leads(id) && !self.joint(id).short_handed && !self.again => {
-                self.open_repair(post)
-            }
-            _ => Ok(()),
+        if !self.leads(id) || self.joint(id).short_handed || self.again {
+            return Ok(());
         }
+        for post in &vacancies {
+            if !self.is_standing_by(post) {
+                return self.open_repair(post, &staff);
+            }
+            let (free, busy) = self.yet_to_ask(post, &staff)?;
+            if !free.is_empty() || busy.is_empty() {
+                return self.open_repair(post, &staff);
+            }
+            self.note_wait(|turn| term!("waits_for_member", turn.title_of(post)));
+            self.roles.watched.extend(busy);
+        }
+        Ok(())
     }
 
-    fn open_repair(&mut self, post: &Post) -> Result<(), Stop> {
+    /// Whether a vacancy waits for a busy member to come free.
+    pub(super) fn is_standing_by(&self, post: &Post) -> bool {
+        let searches = &self.joint(post.joint).rare().searches;
+        !searches.is_empty() && searches.get(&post.key()).is_some_and(|it| it.is_standing_by)
+    }
+
+    /// Has a vacancy that nobody has taken wait, if anyone who may be able has yet to be asked.
+    fn stand_by(&mut self, post: &Post, staff: &Staff) -> Result<bool, Stop> {
+        let (free, busy) = self.yet_to_ask(post, staff)?;
+        let is_worth_it = !free.is_empty() || !busy.is_empty();
+        let joint = self.joint_mut(post.joint);
+        joint.rare_mut().searches.entry(post.key()).or_default().is_standing_by = is_worth_it;
+        joint.has_queued |= is_worth_it;
+        self.again = true;
+        Ok(is_worth_it)
+    }
+
+    /// The members who have not been asked and are not believed unable: the free, and the busy.
+    fn yet_to_ask(
+        &mut self,
+        post: &Post,
+        staff: &Staff,
+    ) -> Result<(Vec<AgentId>, Vec<AgentId>), Stop> {
+        let (free, busy) = self.substitutes(post, staff)?;
+        let search = self.joint(post.joint).rare().searches.get(&post.key());
+        let hopeful = |members: Vec<AgentId>| {
+            let mut kept = Vec::new();
+            for member in members.into_iter().filter(|&it| search.is_none_or(|s| !s.asked.has(it)))
+            {
+                kept.extend((!self.is_known_unfit(post, member)?).then_some(member));
+            }
+            Ok::<_, Stop>(kept)
+        };
+        Ok((hopeful(free)?, hopeful(busy)?))
+    }
+
+    fn open_repair(&mut self, post: &Post, staff: &Staff) -> Result<(), Stop> {
         let (role, page) = (&self.title_of(post), &self.joint(post.joint).page);
         let head = term!("repair", role);
         let is_inherited = |joint: &&Joint| {
@@ -130,7 +202,10 @@ impl Turn<'_> {
             page.ledger.cast(post.node, &post.rounds).and_then(|cast| cast.trouble.clone());
         let (plan, cause) = (page.head.clone(), trouble.unwrap_or_else(|| term!("unfilled", role)));
         self.note(Note::Vacant { role: role.clone(), plan, instance: post.joint, cause });
-        let mut others = self.substitutes(post)?;
+        let (mut others, _) = self.substitutes(post, staff)?;
+        let search = self.joint_mut(post.joint).rare_mut().searches.entry(post.key()).or_default();
+        search.is_standing_by = false;
+        search.asked.add_all(&others);
         if others.is_empty() {
             self.look_outside(post);
             self.again = true;
@@ -150,32 +225,29 @@ impl Turn<'_> {
         self.joint_mut(post.joint).rare_mut().recruiting = Some((post.node, post.rounds.clone()));
     }
 
-    /// The members who may be asked to fill a role. Nobody is taken from a critical role, nor
-    /// from any role for the sake of one that is not critical, so roles cannot swap for ever.
-    fn substitutes(&mut self, vacancy: &Post) -> Result<Vec<AgentId>, Stop> {
-        let id = vacancy.joint;
-        let mut excluded = vacancy.holders.to_vec();
-        excluded.extend(
-            self.joint(id)
-                .page
-                .ledger
-                .cast(vacancy.node, &vacancy.rounds)
-                .iter()
-                .flat_map(|cast| &*cast.barred),
-        );
-        if self.library.role(vacancy.node).exclusive {
-            let outranks = self.is_critical(id, vacancy.node)?;
-            for post in self.agenda.survey.roles.clone() {
-                let (role, tally) = (self.library.role(post.node), self.tally(&post));
-                let has_spare = tally.done.len() + tally.working.len() > role.least;
-                if role.exclusive && !has_spare && (!outranks || self.is_critical(id, post.node)?) {
-                    excluded.extend(tally.working);
-                }
-            }
-        }
+    /// The members who may be asked to fill a role now, and those who may be once their work is done.
+    fn substitutes(
+        &mut self,
+        vacancy: &Post,
+        Staff { occupation, claims }: &Staff,
+    ) -> Result<(Vec<AgentId>, Vec<AgentId>), Stop> {
+        let (id, node) = (vacancy.joint, vacancy.node);
+        let is_exclusive = self.library.role(node).exclusive;
+        let is_critical = is_exclusive && self.is_critical(id, node)?;
+        let cast = self.joint(id).page.ledger.cast(node, &vacancy.rounds);
         let mut members = self.taking_part(id);
-        members.retain(|member| !excluded.contains(member));
-        Ok(members)
+        members.retain(|it| {
+            !vacancy.holders.contains(it) && cast.is_none_or(|cast| !cast.barred.has(*it))
+        });
+        let (mut busy, free): (Vec<_>, _) = members.into_iter().partition(|member| {
+            is_exclusive
+                && (claims.keeps(*member, is_critical) || occupation.beside.contains(member))
+        });
+        busy.retain(|member| {
+            !claims.stranded.contains(member)
+                && occupation.here.get(member).is_none_or(|&role| !self.must_overlap(node, role))
+        });
+        Ok((free, busy))
     }
 
     /// Whether the agent holds a critical role on another of its stacks.

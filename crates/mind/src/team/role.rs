@@ -40,6 +40,13 @@ pub(crate) struct Post {
     pub(crate) holders: Arc<[AgentId]>,
 }
 
+impl Post {
+    /// What tells it from the plan's other posts.
+    pub(super) fn key(&self) -> (NodeId, Rounds) {
+        (self.node, self.rounds.clone())
+    }
+}
+
 /// How a role's holders stand.
 #[derive(Default)]
 pub(crate) struct Tally {
@@ -197,35 +204,7 @@ impl Turn<'_> {
         let result = match page.ledger.part(me, post.node, &post.rounds) {
             Some(result) => result.clone(),
             None => {
-                let mut env = post.env.clone();
-                env.unify(&variable::WHO, &self.name(me));
-                let work = self.crew(post, role);
-                // A holder whose fellow is lost waits on the leader for another.
-                self.agenda.survey.waiting |= matches!(work, Work::Role { short_handed: true, .. });
-                self.note_role(post, role, scope);
-                let mark = self.trail.mark();
-                self.committed_at(key, scope, false, |turn| turn.reason_for_part(post, role, &env));
-                let status = self.walk(
-                    role.does,
-                    &mut env,
-                    &Scope { key: mix(key, part::WORK), work, ..scope.clone() },
-                );
-                let is_in_hand = matches!(status, Ok(Status::Running));
-                if !is_in_hand {
-                    self.joint_mut(post.joint).motive = self.trail.at.reason;
-                }
-                self.trail.back_to(mark, is_in_hand);
-                // Only a lone holder's findings can stand for the team's.
-                let passes_on = role.seats == Seats::Count(1);
-                let variables = if passes_on {
-                    self.library.node(post.node).variables.clone()
-                } else {
-                    term!("done")
-                };
-                let Some(result) = status?.result(&variables, &env) else {
-                    self.hold(post, role, &env);
-                    return Ok(true);
-                };
+                let Some(result) = self.work_at(post, role, scope)? else { return Ok(true) };
                 self.joint_mut(post.joint).page.ledger.set_part(
                     me,
                     post.node,
@@ -248,6 +227,49 @@ impl Turn<'_> {
         Ok(false)
     }
 
+    /// Goes on with this member's part, and gives its result once it has one.
+    fn work_at(
+        &mut self,
+        post: &Post,
+        role: &Role,
+        scope: &Scope,
+    ) -> Result<Option<Result<Term, Term>>, Stop> {
+        let (key, mut env) = (scope.key_of(post.node), post.env.clone());
+        env.unify(&variable::WHO, &self.name(self.me));
+        if role.needs.is_some()
+            && self.is_offered(post, scope)
+            && let Some(cause) = self.unfitness(post, scope)?
+        {
+            return Ok(Some(Err(cause)));
+        }
+        let work = self.crew(post, role);
+        // A holder whose fellow is lost waits on the leader for another.
+        self.agenda.survey.waiting |= matches!(work, Work::Role { short_handed: true, .. });
+        self.note_role(post, role, scope);
+        let mark = self.trail.mark();
+        self.committed_at(key, scope, false, |turn| turn.reason_for_part(post, role, &env));
+        let inner = Scope { key: mix(key, part::WORK), work, ..scope.clone() };
+        let mut status = self.walk(role.does, &mut env, &inner)?;
+        // Work that is finished stands, even if it has used up what it needed.
+        if matches!(status, Status::Running)
+            && let Some(cause) = self.unfitness(post, scope)?
+        {
+            (status, self.again) = (Status::Failed(cause), true);
+        }
+        let is_in_hand = matches!(status, Status::Running);
+        if is_in_hand {
+            self.hold(post, role, &env);
+        } else {
+            self.joint_mut(post.joint).motive = self.trail.at.reason;
+        }
+        self.trail.back_to(mark, is_in_hand);
+        // Only a lone holder's findings can stand for the team's.
+        Ok(match role.seats {
+            Seats::Count(1) => status.result(&self.library.node(post.node).variables, &env),
+            _ => status.result(&term!("done"), &env),
+        })
+    }
+
     /// Why this member has a part: its leader's word, or its own judgement of who fits.
     fn reason_for_part(&self, post: &Post, role: &Role, env: &Bindings) -> Reason {
         let (ground, about) = match role.title() {
@@ -267,6 +289,9 @@ impl Turn<'_> {
         let me = self.name(self.me);
         match result {
             Some(Ok(_)) => term!("done", me, work),
+            Some(Err(cause)) if cause.name() == Some(sym!("unfit")) => {
+                term!("refused", me, work, cause)
+            }
             Some(Err(cause)) => term!("failed", me, work, cause),
             None => term!("~", term!("done", me, work)),
         }
@@ -351,9 +376,12 @@ impl Turn<'_> {
         let mut tally = Tally::default();
         // A sub-team loses a member when the plan above it gives that member other work.
         let is_whole_team = Arc::ptr_eq(&post.holders, &page.members);
-        let members: BTreeSet<AgentId> =
-            page.members.iter().copied().filter(|_| !is_whole_team).collect();
-        let is_member = |holder| is_whole_team || members.contains(&holder);
+        let sorted = (!is_whole_team && post.holders.len() > 8)
+            .then(|| BTreeSet::from_iter(page.members.iter().copied()));
+        let is_member = |holder| match &sorted {
+            Some(members) => members.contains(&holder),
+            None => is_whole_team || page.members.contains(&holder),
+        };
         for &holder in post.holders.iter() {
             match page.ledger.part(holder, post.node, &post.rounds) {
                 Some(Ok(_)) => tally.done.push(holder),
@@ -430,14 +458,16 @@ impl Turn<'_> {
         let others: Vec<AgentId> =
             tally.working.iter().copied().filter(|&holder| holder != self.me).collect();
         if let Some(title) = role.title() {
+            let most = if self.is_standing_by(post) { tally.working.len() } else { usize::MAX };
             self.roles.staffed.push((
                 post.joint,
                 title,
                 // One whom the leader takes to be done may still be at it.
                 tally.working.len() + tally.done.len(),
-                role.least.saturating_sub(tally.done.len()),
+                role.least.saturating_sub(tally.done.len()).min(most),
             ));
         }
+        self.note_wait_on(&others, |turn| turn.work(post));
         // While the leader is at the same work itself, the others can hardly be late.
         let patience = match is_working && role.seats == Seats::Everyone {
             true => 0,

@@ -73,6 +73,8 @@ pub(crate) struct Agenda {
     pub(crate) concluded: Vec<Page>,
     /// Moves in auctions, which no step has taken yet.
     pub(crate) mail: Vec<Letter>,
+    /// What each step waits for, if that is being asked.
+    pub(crate) waits: Option<Vec<Term>>,
     drafts: Vec<Draft>,
 }
 
@@ -129,6 +131,11 @@ impl Agenda {
         matches!(self.rehearsal, Some(Some(_)))
     }
 
+    /// The lane of the role that is supposed to have failed, if it is in one.
+    pub(crate) fn supposed_lane(&self) -> Option<u32> {
+        self.rehearsal??.lane()
+    }
+
     /// A message that already takes a joint commitment's page to all of `audience`.
     fn carrier(&mut self, id: JointId, audience: &[AgentId]) -> Option<&mut Draft> {
         self.drafts.iter_mut().rev().find(|draft| {
@@ -151,7 +158,7 @@ impl Turn<'_> {
     }
 
     /// A joint commitment and those above it, outermost first.
-    fn lineage(&self, id: JointId) -> Vec<JointId> {
+    pub(super) fn lineage(&self, id: JointId) -> Vec<JointId> {
         let mut lineage: Vec<JointId> =
             std::iter::successors(Some(id), |&id| self.page(id)?.parent).collect();
         lineage.reverse();
@@ -236,6 +243,7 @@ impl Turn<'_> {
             self.state.joints.iter().filter(|joint| joint.pass != 0).map(|joint| &joint.page);
         let shared = reached
             .chain(self.state.ended.iter().map(|(_, page)| &**page))
+            .chain(self.state.missed.values().flat_map(|pages| pages.values()))
             .filter(|page| page.members.contains(&teammate));
         let mut about = Vec::new();
         for id in shared.flat_map(|page| self.lineage(page.id)) {

@@ -29,6 +29,7 @@ impl Turn<'_> {
             let head = joint.page.head.clone();
             let is_tacit = match cue {
                 Some(cue) => {
+                    self.note_wait(|_| term!("waits_for_cue", &head, env.resolve(&cue.term)));
                     self.trigger(mix(scope.key, part::TRIGGER), scope, cue, env)?.is_some()
                 }
                 None if joint.weighed || joint.page.members.len() == 1 => false,
@@ -265,6 +266,10 @@ impl Turn<'_> {
             }
             return true;
         }
+        self.note_wait_on(&awaiting, |_| match question.split(sym!("jpg")) {
+            Some([plan]) => term!("agree_to", plan),
+            None => term!("confirm_that", &question),
+        });
         if self.is_overdue(&awaiting, key, scope, patience) {
             self.ask(id, awaiting.clone(), question, None);
         }
