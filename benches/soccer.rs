@@ -3,6 +3,7 @@
 //! Run it with `cargo bench --bench soccer`.
 
 use consa::{Error, World};
+use consa_lab::Estimate;
 use cpu_time::ProcessTime;
 
 #[global_allocator]
@@ -30,15 +31,14 @@ fn row(label: &str, seeds: u32, name: &str, value: &str) -> Result<(), Error> {
         |name: &'static str| runs.iter().map(move |run| run.measure(name).unwrap_or(f64::NAN));
     let mean = |name| all(name).sum::<f64>() / count;
     assert_eq!(mean("violations"), 0.0);
-    let lead = mean("goal_difference");
-    let variance =
-        all("goal_difference").map(|own| (own - lead) * (own - lead)).sum::<f64>() / (count - 1.0);
+    let lead = Estimate::of(all("goal_difference")).expect("there are seeds");
     let [won, drawn, lost] = [1, 0, -1]
         .map(|sign| all("goal_difference").filter(|&own| (own as i32).signum() == sign).count());
     println!(
-        "| {label} | {seeds} | {won}, {drawn}, {lost} | {:.1} | {lead:+.2} ± {:.2} | {:.0} | {:.0} | {:.2} |",
+        "| {label} | {seeds} | {won}, {drawn}, {lost} | {:.1} | {:+.2} ± {:.2} | {:.0} | {:.0} | {:.2} |",
         mean("goals_left") + mean("goals_right"),
-        1.96 * (variance / count).sqrt(),
+        lead.mean,
+        lead.high.map_or(f64::NAN, |high| high - lead.mean),
         mean("passes_left") + mean("passes_right"),
         mean("messages"),
         cpu / count,

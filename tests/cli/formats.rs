@@ -46,9 +46,16 @@ fn a_log_of_format_1() {
 #[test]
 fn a_sweep_and_a_baseline_of_format_1() {
     let folder = samples("1");
-    let before = ["sweep/runs.csv", "sweep/summary.csv"].map(|name| folder.read(name));
+    // The intervals are worked out afresh from the rows.
+    let results = || {
+        let summary = folder.read("sweep/summary.csv");
+        let means =
+            summary.lines().map(|line| line.split(',').take(4).collect::<Vec<_>>().join(","));
+        (folder.read("sweep/runs.csv"), means.collect::<Vec<_>>())
+    };
+    let before = results();
     folder.ok(&["merge", "sweep"]);
-    assert_eq!(["sweep/runs.csv", "sweep/summary.csv"].map(|name| folder.read(name)), before);
+    assert_eq!(results(), before);
     assert!(
         folder
             .consa(&["bench", "commitments", "--set", "teams=1", "--baseline", "baseline.json"])

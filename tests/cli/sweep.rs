@@ -65,6 +65,29 @@ fn rows_interleave_the_replicates_and_each_can_be_repeated_by_run() {
 }
 
 #[test]
+fn runs_that_all_agree_give_an_interval_only_to_a_rate_and_one_run_gives_none() {
+    let world =
+        r#"World(format: 1, params: { "n": 1 }, measures: { "won": "1", "size": "param(n)" })"#;
+    let folder = Folder::new().with("w.ron", world);
+    folder.ok(&words("sweep w.ron --vary n=1,7 --seeds 1 --out one"));
+    assert!(folder.read("one/summary.csv").contains("\n1,won,1,1,,,0\n1,size,1,1,,,0\n"));
+    assert!(!folder.read("one/report.html").contains("<small>("));
+
+    folder.ok(&words("sweep w.ron --vary n=1,7 --seeds 20 --out d"));
+    let [_, summary, report] = results(&folder, "d");
+    let ends = summary.lines().find_map(|line| line.strip_prefix("1,won,20,1,")).unwrap();
+    let low: f64 = ends.strip_suffix(",1,0").unwrap().parse().unwrap();
+    assert_abs_diff_eq!(low.powi(20), 0.025, epsilon = 1e-9);
+    // Its other point shows that `size` is no rate.
+    assert!(summary.contains("\n1,size,20,1,,,0\n") && summary.contains("\n7,size,20,7,,,0\n"));
+    assert!(
+        report.contains("<td>7</td><td>1.000 <small>(0.832 to 1.000)</small></td><td>7</td></tr>")
+    );
+    let (won, size) = report.split_once("<h2>size").unwrap();
+    assert!(won.contains("<polygon") && !size.contains("<polygon"));
+}
+
+#[test]
 fn a_file_cut_off_anywhere_or_resaved_resumes_to_the_same_results() {
     let folder = swept();
     let (whole, manifest) = (results(&folder, "whole"), folder.read("whole/manifest.json"));

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use consa_lab::{Estimate, Knob, Tuned, Tuning};
+use consa_lab::{Comparison, Estimate, Knob, Tuned, Tuning};
 use serde_json::{Map, json};
 
 use super::lab::{Subject, progress_bar};
@@ -94,9 +94,15 @@ impl Tune {
             .iter()
             .map(|(name, value)| (name.clone(), consa_engine::number(*value)))
             .collect();
-        let Tuned { before, after, change, is_gain, seeds, runs, .. } = &tuned;
+        let Tuned {
+            trial: Comparison { before, after, change, is_clear },
+            is_gain,
+            seeds,
+            runs,
+            ..
+        } = &tuned;
         let result = json!({
-            "best": best, "before": before, "after": after, "change": change, "within_noise": !is_gain && !is_loss(&tuned),
+            "best": best, "before": before, "after": after, "change": change, "within_noise": !is_clear,
             "seeds": [seeds.start, seeds.end - 1], "runs": runs,
         });
         remark(account.last().filter(|_| !is_gain).map_or("", String::as_str));
@@ -136,13 +142,18 @@ fn is_config(path: &Path) -> bool {
 }
 
 fn is_loss(tuned: &Tuned) -> bool {
-    !tuned.is_gain && (tuned.change.low > 0.0 || tuned.change.high < 0.0)
+    !tuned.is_gain && tuned.trial.is_clear
 }
 
 /// The trial's result, line by line.
 fn account(tuned: &Tuned, measure: &str) -> Vec<String> {
-    let line = |when: &str, Estimate { mean, low, high }: Estimate| {
-        format!("  {when:7} {mean:9.4}  ({low:.4} to {high:.4})")
+    let line = |when: &str, estimate: Estimate| {
+        let (mean, decimals) = (estimate.mean, estimate.decimals().max(4));
+        let interval = estimate.interval().map_or_else(
+            || "the same on every seed".to_owned(),
+            |(low, high)| format!("{low:.decimals$} to {high:.decimals$}"),
+        );
+        format!("  {when:7} {mean:9.decimals$}  ({interval})")
     };
     let verdict = match tuned.is_gain {
         true => "The gain is beyond the noise.",
@@ -159,9 +170,9 @@ fn account(tuned: &Tuned, measure: &str) -> Vec<String> {
             tuned.seeds.start,
             tuned.seeds.end - 1
         ),
-        line("before", tuned.before),
-        line("after", tuned.after),
-        line("change", tuned.change),
+        line("before", tuned.trial.before),
+        line("after", tuned.trial.after),
+        line("change", tuned.trial.change),
         verdict.to_owned(),
     ]
 }

@@ -15,7 +15,7 @@ mod tune;
 pub use bench::Bench;
 pub use files::{Draft, replace_file};
 pub use grid::{Axis, Grid};
-pub use statistics::Estimate;
+pub use statistics::{Comparison, Estimate};
 pub use stress::{Finding, Kind, Stress, Stressed};
 pub use sweep::{Merged, Shard, Sweep, merge};
 pub use tune::{Knob, Tuned, Tuning};

@@ -151,25 +151,32 @@ pub(super) fn curves(scale: &Scale, measure: &str, series: &[Series], range: Ran
                 .enumerate()
                 .filter_map(|(slot, point)| Some((x(slot), (*point)?)));
             let points = points.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
-            if scale.numbers.is_some() && points.len() > 1 {
-                let band = points
-                    .iter()
-                    .map(|(x, it)| (*x, it.high))
-                    .chain(points.iter().rev().map(|(x, it)| (*x, it.low)));
-                chart.draw_series([Polygon::new(band.collect_vec(), colour.mix(0.18))])?;
+            // A band joins neighbours that both have an interval, and a lone interval is a bar.
+            let is_line = scale.numbers.is_some();
+            let intervals = points.iter().map(|(x, it)| Some((*x, it.interval()?))).collect_vec();
+            for stretch in intervals.chunk_by(|a, b| is_line && a.is_some() && b.is_some()) {
+                let highs = stretch.iter().flatten().map(|&(x, (_, high))| (x, high));
+                let lows = stretch.iter().flatten().map(|&(x, (low, _))| (x, low));
+                let outline = highs.chain(lows.rev()).collect_vec();
+                match outline.len() {
+                    0 => {}
+                    2 => {
+                        _ = chart
+                            .draw_series([PathElement::new(outline, colour.stroke_width(2))])?
+                    }
+                    _ => _ = chart.draw_series([Polygon::new(outline, colour.mix(0.18))])?,
+                }
+            }
+            if is_line {
                 chart.draw_series([PathElement::new(
                     points.iter().map(|(x, it)| (*x, it.mean)).collect_vec(),
                     colour.stroke_width(2),
                 )])?;
-            } else {
-                chart.draw_series(points.iter().map(|(x, it)| {
-                    PathElement::new([(*x, it.low), (*x, it.high)], colour.stroke_width(2))
-                }))?;
             }
             chart.draw_series(
                 points
                     .iter()
-                    .filter(|_| points.len() <= 40)
+                    .filter(|_| !is_line || points.len() <= 40)
                     .map(|(x, it)| Circle::new((*x, it.mean), 3, colour.filled())),
             )?;
             own.name.iter().try_for_each(|name| key_entry(key, place, colour, name))?;

@@ -43,7 +43,8 @@ pub(crate) fn page(
     let mut page = format!(
         "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\
          <title>{world}: a sweep</title><style>{STYLE}</style>\n<h1>{world}{case}</h1><p>{}</p>\
-         <p>{} runs: seeds 1 to {} at each of {} points. Bands and ± are 95% intervals of the mean.</p><ul>{}</ul>\n",
+         <p>{} runs: seeds 1 to {} at each of {} points. Bands, bars and brackets are 95% intervals of the mean. \
+         There is none for one run, nor for runs that all agree unless the measure is only ever 0 or 1.</p><ul>{}</ul>\n",
         encode_text(&manifest.about),
         merged.runs,
         manifest.seeds,
@@ -61,7 +62,10 @@ pub(crate) fn page(
             merged.missing, merged.failed
         );
     }
-    let shown = results.telling_measures();
+    // The first measure, and the others that differ anywhere.
+    let shown = (0..manifest.measures.len())
+        .filter(|&measure| measure == 0 || merged.overall[measure].varies())
+        .collect_vec();
     if manifest.points() > MAX_POINTS as u64 {
         page += "<p class=\"warning\">The grid is too large to draw. All of its figures are in summary.csv.</p>\n";
     } else if !manifest.vary.0.is_empty() {
@@ -87,21 +91,6 @@ fn figure(chart: &str, caption: &str) -> String {
 impl Results<'_> {
     fn at(&self, places: &[u64], measure: usize) -> Option<Estimate> {
         self.estimates.get(self.manifest.vary.point(places) as usize)?[measure]
-    }
-
-    /// The first measure, and the others that differ anywhere.
-    fn telling_measures(&self) -> Vec<usize> {
-        let varies = |measure: usize| {
-            !self
-                .estimates
-                .iter()
-                .filter_map(|point| point[measure])
-                .flat_map(|it| [it.low, it.high])
-                .all_equal()
-        };
-        (0..self.manifest.measures.len())
-            .filter(|&measure| measure == 0 || varies(measure))
-            .collect()
     }
 
     /// The axes, those that make the best scales first.
@@ -172,7 +161,7 @@ impl Results<'_> {
             .iter()
             .flatten()
             .flat_map(|series| series.points.iter().flatten())
-            .flat_map(|it| [it.low, it.high]);
+            .flat_map(|it| [it.low, it.high].map(|end| end.unwrap_or(it.mean)));
         let (range, legend) = (
             charts::span(ends),
             colour.map(|axis| format!("One line for each {}", axes[axis].name)),
@@ -268,11 +257,13 @@ impl Results<'_> {
             let values =
                 vary.values(point).into_iter().map(|value| encode_text(&value).into_owned());
             let figure = |it: Estimate| {
-                format!(
-                    "{} <small>± {}</small>",
-                    charts::label(it.mean),
-                    charts::label(it.high - it.mean)
-                )
+                let (mean, decimals) = (it.mean, it.decimals());
+                match it.interval() {
+                    Some((low, high)) => format!(
+                        "{mean:.decimals$} <small>({low:.decimals$} to {high:.decimals$})</small>"
+                    ),
+                    None => charts::label(mean),
+                }
             };
             let cells = values
                 .chain(shown.iter().map(|&measure| own[measure].map(figure).unwrap_or_default()));

@@ -4,14 +4,14 @@ use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use std::{fs, io};
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use super::Manifest;
 use super::folder::{hold, row_files};
 use super::rows::{Row, line};
 use crate::files::{Draft, cannot, replace_file};
-use crate::statistics::{Tally, tidy};
-use crate::{Error, report};
+use crate::statistics::Tally;
+use crate::{Error, Estimate, report};
 
 /// How many points are summed up in one reading of the rows.
 const AT_ONCE: u64 = 100_000;
@@ -35,6 +35,8 @@ pub struct Merged {
     pub gaps: Vec<RangeInclusive<u64>>,
     /// The highest run that has a row.
     last: u64,
+    /// Each measure over the whole sweep.
+    pub(crate) overall: Vec<Tally>,
 }
 
 type Rows<'m> = Box<dyn Iterator<Item = Result<Row, Error>> + 'm>;
@@ -85,7 +87,8 @@ fn gather(
     out: &mut impl io::Write,
     path: &Path,
 ) -> Result<Merged, Error> {
-    let (mut merged, mut before) = (Merged::default(), Vec::new());
+    let overall = vec![Tally::default(); manifest.measures.len()];
+    let (mut merged, mut before) = (Merged { overall, ..Merged::default() }, Vec::new());
     out.write_all(&line(manifest.columns())).map_err(cannot("write", path))?;
     for row in rows {
         let Row { run, measures, line } = row?;
@@ -101,6 +104,9 @@ fn gather(
         merged.note_gap(merged.last + 1..run);
         (merged.runs, merged.failed) =
             (merged.runs + 1, merged.failed + u64::from(measures.is_none()));
+        for (tally, &value) in merged.overall.iter_mut().zip(measures.iter().flatten()) {
+            tally.add(value);
+        }
         let violations = measures.and_then(|measures| measures.last().copied());
         merged.violated += u64::from(violations.is_some_and(|count| count > 0.0));
         out.write_all(&line).map_err(cannot("write", path))?;
@@ -116,6 +122,11 @@ impl Merged {
         if !gap.is_empty() && self.gaps.len() < NAMED {
             self.gaps.push(gap.start..=gap.end - 1);
         }
+    }
+
+    /// One point's estimates. A measure is a rate only if it is one at every point.
+    fn estimates(&self, tallies: &[Tally]) -> Vec<Option<Estimate>> {
+        tallies.iter().zip(&self.overall).map(|(own, all)| own.estimate(all.is_rate())).collect()
     }
 }
 
@@ -158,20 +169,11 @@ fn summarise(manifest: &Manifest, folder: &Path, merged: &Merged) -> Result<(), 
                 .transpose()
                 .map_err(io::Error::other)?;
             for (point, (failed, tallies)) in (start..).zip(later.as_ref().unwrap_or(&first)) {
-                for (name, tally) in manifest
-                    .measures
-                    .iter()
-                    .zip(tallies)
-                    .filter(|(_, tally)| tally.count + failed > 0)
-                {
-                    // One run says nothing of the spread.
-                    let bound = |bound| (tally.count > 1).then_some(bound);
-                    let figures = tally
-                        .estimate()
-                        .map_or([None; 3], |it| [Some(it.mean), bound(it.low), bound(it.high)]);
-                    let figures = figures.map(|figure| {
-                        figure.map_or_else(String::new, |figure| tidy(figure).to_string())
-                    });
+                let measures = izip!(&manifest.measures, tallies, merged.estimates(tallies));
+                for (name, tally, estimate) in measures.filter(|it| it.1.count + failed > 0) {
+                    let figures = estimate
+                        .map_or([None; 3], |it| [Some(it.mean), it.low, it.high])
+                        .map(|figure| figure.map_or_else(String::new, |figure| figure.to_string()));
                     let cells = [
                         manifest.vary.values(point),
                         vec![name.clone(), tally.count.to_string()],
@@ -184,8 +186,7 @@ fn summarise(manifest: &Manifest, folder: &Path, merged: &Merged) -> Result<(), 
         }
         Ok(())
     })?;
-    let estimates: Vec<Vec<_>> =
-        first.iter().map(|(_, tallies)| tallies.iter().map(Tally::estimate).collect()).collect();
+    let estimates = first.iter().map(|(_, tallies)| merged.estimates(tallies)).collect_vec();
     replace_file(&folder.join("report.html"), |out| {
         out.write_all(report::page(manifest, &estimates, merged).as_bytes())
     })

@@ -15,8 +15,8 @@ use itertools::Itertools;
 
 pub use self::knob::Knob;
 use crate::bench::Spare;
-use crate::statistics::{Tally, tidy};
-use crate::{Bench, Error, Estimate};
+use crate::statistics::tidy;
+use crate::{Bench, Comparison, Error};
 
 /// The shares of the budget for the scan, CMA-ES, the race, and the trial of before and after.
 const SHARES: [f64; 4] = [0.25, 0.25, 0.2, 0.3];
@@ -43,12 +43,8 @@ pub struct Tuning {
 pub struct Tuned {
     /// Each knob's name and best value.
     pub best: Vec<(String, f64)>,
-    /// The measure with the world as it was.
-    pub before: Estimate,
-    /// With the best values, on the same seeds.
-    pub after: Estimate,
-    /// After less before, seed by seed.
-    pub change: Estimate,
+    /// The measure with the world as it was, and with the best values.
+    pub trial: Comparison,
     /// Whether that is a gain which noise does not explain.
     pub is_gain: bool,
     /// The seeds of that trial, which the search never saw.
@@ -100,12 +96,7 @@ impl Tuning {
         let seeds = search.fresh_seeds(trial / 2);
         let before = search.measure(&world, &[], seeds.clone())?;
         let after = search.try_out(&winner, seeds.clone())?;
-        let estimate = |values: &mut dyn Iterator<Item = f64>| {
-            let Estimate { mean, low, high } =
-                values.collect::<Tally>().estimate().expect("a trial has seeds");
-            Estimate { mean: tidy(mean), low: tidy(low), high: tidy(high) }
-        };
-        let change = estimate(&mut after.iter().zip(&before).map(|(after, before)| after - before));
+        let trial = Comparison::of(&before, &after);
         Ok(Tuned {
             best: self
                 .knobs
@@ -113,10 +104,8 @@ impl Tuning {
                 .zip(&winner)
                 .map(|(knob, &share)| (knob.name.clone(), knob.value(share)))
                 .collect(),
-            before: estimate(&mut before.into_iter()),
-            after: estimate(&mut after.into_iter()),
-            is_gain: if self.maximise { change.low > 0.0 } else { change.high < 0.0 },
-            change,
+            is_gain: trial.is_clear && (trial.change.mean > 0.0) == self.maximise,
+            trial,
             seeds,
             runs: search.runs.get(),
         })
