@@ -239,16 +239,39 @@ fn a_failed_run_is_a_row_and_users_text_stays_text() {
     );
 }
 
+/// Runs a command under one of `ulimit`'s limits.
+#[cfg(unix)]
+fn limited(folder: &Folder, limit: &str, command: &str) -> std::process::Output {
+    let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" {command}");
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_consa")]).current_dir(folder.0.path());
+    shell.output().unwrap()
+}
+
+#[cfg(unix)]
+#[test]
+fn more_shards_merge_than_files_may_be_open() {
+    let mut folder = swept();
+    folder.ok(&words(&format!("{GRID} --seeds 5 --out d --shard 1/30")));
+    let first = std::fs::read_dir(folder.0.path().join("d/shards")).unwrap().next().unwrap();
+    let first = first.unwrap();
+    std::fs::remove_file(first.path()).unwrap();
+    let runs = folder.read("whole/runs.csv");
+    let (header, rows) = runs.split_once('\n').unwrap();
+    for (place, row) in rows.lines().enumerate() {
+        let name = format!("d/shards/{place}{}", first.file_name().display());
+        folder = folder.with(&name, format!("{header}\n{row}\n"));
+    }
+    let output = limited(&folder, "-n 16", "merge d");
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(results(&folder, "d"), results(&folder, "whole"));
+}
+
 #[cfg(unix)]
 #[test]
 fn a_full_disk_is_a_clear_error_and_keeps_the_finished_rows() {
     let folder = swept();
-    let command = format!("trap '' XFSZ; ulimit -f 4; exec \"$0\" {GRID} --seeds 50 --out d");
-    let output = Command::new("sh")
-        .args(["-c", &command, env!("CARGO_BIN_EXE_consa")])
-        .current_dir(folder.0.path())
-        .output()
-        .unwrap();
+    let output = limited(&folder, "-f 4", &format!("{GRID} --seeds 50 --out d"));
     assert!(
         output.status.code() == Some(2)
             && String::from_utf8_lossy(&output.stderr).contains("the disk is full"),

@@ -5,6 +5,7 @@ mod manifest;
 mod merge;
 mod rows;
 mod shard;
+mod stretch;
 
 use std::collections::BTreeSet;
 use std::fs;

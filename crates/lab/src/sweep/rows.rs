@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Manifest;
 use super::folder::open_locked;
+use super::stretch::Stretch;
 use crate::Error;
 use crate::bench::Outcome;
 use crate::files::cannot;
@@ -102,9 +103,11 @@ impl Manifest {
         &self,
         path: &Path,
     ) -> Result<impl Iterator<Item = Result<Row, Error>> + use<'_>, Error> {
-        let mut file = File::open(path).map_err(cannot("read", path))?;
-        let length = self.whole_length(&mut file).map_err(cannot("read", path))?;
-        let (mut reader, path) = (csv::Reader::from_reader(file.take(length)), path.to_owned());
+        let length = File::open(path)
+            .and_then(|mut file| self.whole_length(&mut file))
+            .map_err(cannot("read", path))?;
+        let whole = Stretch { path: path.to_owned(), unread: 0..length };
+        let (mut reader, path) = (csv::Reader::from_reader(whole), path.to_owned());
         let is_ours = reader
             .headers()
             .is_ok_and(|header| line(header.iter().map(String::from)) == line(self.columns()));
@@ -115,22 +118,23 @@ impl Manifest {
                 format_args!("save it with commas, and with just these: {header}"),
             ));
         }
-        let damaged = move |line: u64| {
-            let help = "mend or delete that line, and the sweep will run whatever is missing";
-            Error::bad(
-                format_args!("line {line} of `{}` is not a row of this sweep", path.display()),
-                help,
-            )
-        };
-        Ok(reader.into_records().map(move |record| match record {
-            Ok(cells) => self
-                .parse(&cells)
-                .ok_or_else(|| damaged(cells.position().map_or(0, csv::Position::line))),
-            Err(error) => Err(damaged(error.position().map_or(0, csv::Position::line))),
+        Ok(reader.into_records().map(move |record| {
+            let damaged = |position: Option<&csv::Position>| {
+                let line = position.map_or(0, csv::Position::line);
+                Error::bad(
+                    format_args!("line {line} of `{}` is not a row of this sweep", path.display()),
+                    "mend or delete that line, and the sweep will run whatever is missing",
+                )
+            };
+            match record {
+                Ok(cells) => self.parse(&cells).ok_or_else(|| damaged(cells.position())),
+                Err(error) if error.is_io_error() => Err(cannot("read", &path)(error.into())),
+                Err(error) => Err(damaged(error.position())),
+            }
         }))
     }
 
-    /// The length of a file without any torn row at its end. It leaves the file at its start.
+    /// The length of a file without any torn row at its end.
     fn whole_length(&self, file: &mut File) -> io::Result<u64> {
         const LONGEST_LINE: u64 = 1 << 20;
         let mut length = file.metadata()?.len().saturating_sub(LONGEST_LINE);
@@ -148,7 +152,7 @@ impl Manifest {
         let is_whole = last
             .and_then(Result::ok)
             .filter(|cells| cells.len() == self.columns().len() && &cells[2] == "ok");
-        file.rewind().map(|()| length + is_whole.map_or(0, |_| line.len() as u64))
+        Ok(length + is_whole.map_or(0, |_| line.len() as u64))
     }
 }
 
