@@ -1,5 +1,7 @@
 //! `consa tune`, on objectives whose best values are known.
 
+use approx::assert_abs_diff_eq;
+
 use crate::Folder;
 
 const BOWL: &str = r#"World(
@@ -51,6 +53,90 @@ fn it_keeps_the_present_value_and_says_so_when_nothing_is_gained() {
             "{shown}"
         );
     }
+}
+
+fn result(folder: &Folder, flags: &str) -> serde_json::Value {
+    serde_json::from_str(&tune(folder, &format!("{flags} --json")).stdout).unwrap()
+}
+
+#[test]
+fn values_that_do_worse_in_the_trial_are_not_written() {
+    let folder = Folder::new().with("w.ron", BOWL);
+    let flags = "--param x=0:3 --minimize height --budget 100 --set x=6.123456";
+    let shown = tune(&folder, flags).stdout;
+    assert!(
+        shown.starts_with("x = 6.123456\n")
+            && shown.contains("which did worse, so the present values are kept")
+            && shown.contains("Wrote the present values to best.ron"),
+        "{shown}"
+    );
+    let measures = |flags: [&str; 2]| {
+        folder.json(&[&["run", "w.ron"], &flags[..]].concat())["measures"].clone()
+    };
+    assert_eq!(measures(["--config", "best.ron"]), measures(["--set", "x=6.123456"]));
+    let result = result(&folder, flags);
+    assert!(result["best"]["x"] == 6.123456 && result["after"] == result["before"], "{result}");
+    assert!(result["kept"] == true && result["rejected"]["change"]["mean"].as_f64() > Some(3.0));
+}
+
+#[test]
+fn nor_are_values_that_won_the_search_by_luck() {
+    // Every x is as good as any other, but meets other luck.
+    let measure = r#""noise": "(L * (37 + round(param(x) * 100))) mod 101 where drawn(luck, D), L is round(D)", "luck":"#;
+    let world = BOWL.replace(r#""luck": "L"#, &format!(r#"{measure} "L"#));
+    let folder = Folder::new().with("w.ron", world);
+    let mut rejected = 0;
+    for seed in (1..1000).step_by(100) {
+        let flags = format!("--param x=0:0.6 --maximize noise --budget 60 --seed {seed}");
+        let result = result(&folder, &flags);
+        assert!(result["after"]["mean"].as_f64() >= result["before"]["mean"].as_f64(), "{result}");
+        assert_eq!(folder.read("best.ron").contains("\"x\": 0,"), result["kept"], "{result}");
+        rejected += u32::from(result["rejected"].is_object());
+    }
+    assert!(rejected > 0);
+}
+
+#[test]
+fn present_values_are_kept_whole_if_they_are_inherited_overridden_or_no_number() {
+    let folder = Folder::new();
+    let kept = |flags: &str| {
+        let command = format!(
+            "tune soccer --frames 1 --maximize goals_left --budget 20 --out best.ron {flags}"
+        );
+        folder.ok(&command.split(' ').collect::<Vec<_>>());
+        let config = folder.read("best.ron");
+        config.lines().filter_map(|line| line.strip_prefix("        ")).collect::<String>()
+    };
+    assert_eq!(
+        kept("--param left.argument.threshold=0:4 --set argument.threshold=1.23456"),
+        r#""left.argument.threshold": 1.23456,"#
+    );
+    assert_eq!(
+        kept("--param argument.threshold=0:4 --set left.argument.threshold=3"),
+        r#""argument.threshold": 1,"left.argument.threshold": 3,"#
+    );
+    let world =
+        r#"World(format: 1, params: { "cap": none }, measures: { "free": "param(cap) = none" })"#;
+    let folder = folder.with("w.ron", world);
+    assert_eq!(
+        result(&folder, "--param cap=0:9 --maximize free --budget 20")["best"]["cap"],
+        "none"
+    );
+    assert_eq!(folder.json(&["run", "w.ron", "--config", "best.ron"])["measures"]["free"], 1);
+}
+
+#[test]
+fn a_rate_that_never_varies_has_intervals_and_another_such_measure_has_none() {
+    let world = r#"World(format: 1, params: { "x": 0 }, measures: { "won": "param(x) > 5", "size": "2 + param(x)" })"#;
+    let folder = Folder::new().with("w.ron", world);
+    let won = result(&folder, "--param x=0:10 --maximize won --budget 134");
+    let figure = |when: &str, end: &str| won[when][end].as_f64().unwrap();
+    assert_abs_diff_eq!(figure("after", "low").powi(20), 0.025, epsilon = 1e-9);
+    assert_abs_diff_eq!(figure("before", "high"), 1.0 - figure("after", "low"), epsilon = 1e-9);
+    assert!((0.5..0.9).contains(&figure("change", "low")) && won["within_noise"] == false);
+    let size = result(&folder, "--param x=0:10 --maximize size --budget 134");
+    assert_eq!(size["before"], serde_json::json!({ "mean": 2.0, "low": null, "high": null }));
+    assert_eq!(size["within_noise"], false);
 }
 
 #[test]

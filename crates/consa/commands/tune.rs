@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use consa_lab::{Comparison, Estimate, Knob, Tuned, Tuning};
-use serde_json::{Map, json};
+use consa_lab::{Estimate, Knob, Tuned, Tuning, Values, Verdict};
+use consa_logic::Term;
+use serde_json::{Map, Value, json};
 
 use super::lab::{Subject, progress_bar};
 use super::{Failure, remark};
@@ -79,33 +80,30 @@ impl Tune {
         consa_lab::replace_file(&self.out, |file| {
             self.write_config(&tuned, &world.name, &account, file)
         })?;
+        let is_kept = matches!(tuned.verdict, Verdict::Unbeaten | Verdict::Rejected(..));
         if !self.json {
-            tuned.best.iter().try_for_each(|(name, value)| writeln!(out, "{name} = {value}"))?;
+            tuned.best.iter().try_for_each(|pair| writeln!(out, "{}", assignment(pair)))?;
             return Ok(writeln!(
                 out,
-                "\n{}\n\nWrote {}{}.",
+                "\n{}\n\nWrote {}{}, for `--config`.",
                 account.join("\n"),
+                if is_kept { "the present values to " } else { "" },
                 self.out.display(),
-                if is_loss(&tuned) { " all the same" } else { ", for `--config`" }
             )?);
         }
-        let best: Map<_, _> = tuned
-            .best
-            .iter()
-            .map(|(name, value)| (name.clone(), consa_engine::number(*value)))
-            .collect();
-        let Tuned {
-            trial: Comparison { before, after, change, is_clear },
-            is_gain,
-            seeds,
-            runs,
-            ..
-        } = &tuned;
+        let Tuned { best, verdict, trial, seeds, runs } = &tuned;
+        let rejected = match verdict {
+            Verdict::Rejected(values, trial) => {
+                json!({ "values": object(values), "after": trial.after, "change": trial.change })
+            }
+            _ => Value::Null,
+        };
         let result = json!({
-            "best": best, "before": before, "after": after, "change": change, "within_noise": !is_clear,
+            "best": object(best), "before": trial.before, "after": trial.after, "change": trial.change,
+            "within_noise": !trial.is_clear, "kept": is_kept, "rejected": rejected,
             "seeds": [seeds.start, seeds.end - 1], "runs": runs,
         });
-        remark(account.last().filter(|_| !is_gain).map_or("", String::as_str));
+        remark(account.last().filter(|_| !trial.is_clear).map_or("", String::as_str));
         Ok(writeln!(out, "{result}")?)
     }
 
@@ -129,10 +127,9 @@ impl Tune {
             writeln!(file, "// {}", line.replace(char::is_control, " "))?;
         }
         writeln!(file, "Config(\n    format: {},\n    set: {{", consa_engine::load::FORMAT)?;
-        tuned
-            .best
-            .iter()
-            .try_for_each(|(name, value)| writeln!(file, "        {name:?}: {value},"))?;
+        tuned.best.iter().try_for_each(|(name, value)| {
+            writeln!(file, "        {name:?}: {},", literal(value))
+        })?;
         writeln!(file, "    }},\n)")
     }
 }
@@ -141,8 +138,18 @@ fn is_config(path: &Path) -> bool {
     std::fs::read_to_string(path).is_ok_and(|text| text.is_empty() || text.contains("Config("))
 }
 
-fn is_loss(tuned: &Tuned) -> bool {
-    !tuned.is_gain && tuned.trial.is_clear
+/// A value as a config has it. A present one need not be a number.
+fn literal(value: &Term) -> String {
+    value.as_f64().map_or_else(|| format!("{:?}", value.to_string()), |number| number.to_string())
+}
+
+fn assignment((name, value): &(String, Term)) -> String {
+    format!("{name} = {}", literal(value))
+}
+
+fn object(values: &Values) -> Map<String, Value> {
+    let json = |value: &Term| value.as_f64().map_or_else(|| json!(value), consa_engine::number);
+    values.iter().map(|(name, value)| (name.clone(), json(value))).collect()
 }
 
 /// The trial's result, line by line.
@@ -155,24 +162,39 @@ fn account(tuned: &Tuned, measure: &str) -> Vec<String> {
         );
         format!("  {when:7} {mean:9.decimals$}  ({interval})")
     };
-    let verdict = match tuned.is_gain {
-        true => "The gain is beyond the noise.",
-        false if is_loss(tuned) => {
-            "Even the best in these ranges is worse than before: keep the values that you had."
-        }
-        false => {
+    let (trial, verdict) = match &tuned.verdict {
+        Verdict::Gain => (tuned.trial, "The gain is beyond the noise.".to_owned()),
+        Verdict::WithinNoise => (
+            tuned.trial,
             "The gain is within the noise: these values are not shown to be better than those you had."
-        }
+                .to_owned(),
+        ),
+        Verdict::Unbeaten => (
+            tuned.trial,
+            "The gain is within the noise: nothing in the search beat the present values, so they are kept."
+                .to_owned(),
+        ),
+        Verdict::Rejected(values, trial) => (
+            **trial,
+            format!(
+                "The search found {}, which did worse{}, so the present values are kept.",
+                values.iter().map(assignment).collect::<Vec<_>>().join(" and "),
+                if trial.is_clear { "" } else { " (within the noise)" }
+            ),
+        ),
     };
-    vec![
+    let mut lines = vec![
         format!(
             "{measure} on seeds {} to {}, which the search never saw, with 95% intervals:",
             tuned.seeds.start,
             tuned.seeds.end - 1
         ),
-        line("before", tuned.trial.before),
-        line("after", tuned.trial.after),
-        line("change", tuned.trial.change),
-        verdict.to_owned(),
-    ]
+        line("before", trial.before),
+    ];
+    if !matches!(tuned.verdict, Verdict::Unbeaten) {
+        let when = if matches!(tuned.verdict, Verdict::Rejected(..)) { "found" } else { "after" };
+        lines.extend([line(when, trial.after), line("change", trial.change)]);
+    }
+    lines.push(verdict);
+    lines
 }

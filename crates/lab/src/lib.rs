@@ -18,7 +18,7 @@ pub use grid::{Axis, Grid};
 pub use statistics::{Comparison, Estimate};
 pub use stress::{Finding, Kind, Stress, Stressed};
 pub use sweep::{Merged, Shard, Sweep, merge};
-pub use tune::{Knob, Tuned, Tuning};
+pub use tune::{Knob, Tuned, Tuning, Values, Verdict};
 
 /// Why an experiment did not go through.
 #[derive(Debug, thiserror::Error)]

@@ -92,6 +92,11 @@ impl Comparison {
             is_clear: interval.map_or(is_unanimous, |[low, high]| low > 0.0 || high < 0.0),
         }
     }
+
+    /// A condition against itself. On the same seeds its change is 0 for certain.
+    pub(crate) fn unchanged(before: Estimate) -> Self {
+        Self { before, after: before, change: Estimate::new(0.0, Some([0.0; 2])), is_clear: false }
+    }
 }
 
 impl Tally {

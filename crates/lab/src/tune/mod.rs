@@ -2,19 +2,22 @@
 //!
 //! An objective such as a threshold's is noisy, and flat over most of its range. So a scan finds
 //! where to start, CMA-ES refines that, and a race picks among the finalists. Each stage compares
-//! its candidates on the same seeds, and no stage uses another's.
+//! its candidates on the same seeds, and no stage uses another's. If the winner then does worse in
+//! the trial than the present values, those are the answer.
 
 mod knob;
+mod present;
 mod search;
 
 use std::sync::Arc;
 
 use consa_engine::load::{Blueprint, suggest};
+use consa_logic::Term;
 use itertools::Itertools;
 
 pub use self::knob::Knob;
 use self::search::{Candidate, Search};
-use crate::{Bench, Comparison, Error};
+use crate::{Bench, Comparison, Error, Estimate};
 
 /// The shares of the budget for the scan, CMA-ES, the race, and the trial of before and after.
 const SHARES: [f64; 4] = [0.25, 0.25, 0.2, 0.3];
@@ -35,19 +38,35 @@ pub struct Tuning {
     pub seed: u64,
 }
 
+/// Names of parameters and settings with their values, in the order in which to set them.
+pub type Values = Vec<(String, Term)>;
+
 /// Its answer.
 #[derive(Debug)]
 pub struct Tuned {
-    /// Each knob's name and best value.
-    pub best: Vec<(String, f64)>,
+    /// The values to use.
+    pub best: Values,
+    /// Why those.
+    pub verdict: Verdict,
     /// The measure with the world as it was, and with the best values.
     pub trial: Comparison,
-    /// Whether that is a gain which noise does not explain.
-    pub is_gain: bool,
     /// The seeds of that trial, which the search never saw.
     pub seeds: std::ops::Range<u64>,
     /// How many episodes ran.
     pub runs: u64,
+}
+
+/// What became of the values that the search found.
+#[derive(Debug)]
+pub enum Verdict {
+    /// They did better in the trial than noise explains.
+    Gain,
+    /// They did no worse.
+    WithinNoise,
+    /// They were the present values.
+    Unbeaten,
+    /// These values did worse, in this trial, so the present ones are kept.
+    Rejected(Values, Box<Comparison>),
 }
 
 impl Tuning {
@@ -60,40 +79,44 @@ impl Tuning {
     /// Bad input, or a run that fails.
     pub fn run(mut self, progress: &dyn Fn(u64)) -> Result<Tuned, Error> {
         let (world, measure) = self.check()?;
+        let present = present::values(&world, &self.knobs);
+        let share = |knob: &Knob| {
+            knob.share(present.iter().find(|(name, _)| *name == knob.name)?.1.as_f64()?)
+        };
+        let incumbent: Option<Candidate> = self.knobs.iter().map(share).collect();
         let search = Search {
             tuning: &self,
             measure,
+            incumbent: incumbent.clone(),
             next_seed: self.seed.into(),
             runs: 0.into(),
             progress,
         };
         let [scan, refine, race, trial] = SHARES.map(|share| (share * self.budget as f64) as u64);
-        let present = |knob: &Knob| {
-            knob.share(world.values().filter(|(name, _)| *name == knob.name).last()?.1.as_f64()?)
-        };
-        let incumbent: Option<Candidate> = self.knobs.iter().map(present).collect();
         let scanned = search.scan(incumbent.clone(), scan)?;
         let refined = search.refine(&scanned[0], scanned.len(), refine)?;
         let finalists =
-            incumbent.into_iter().chain(refined).chain(scanned.into_iter().take(2)).collect();
+            incumbent.iter().cloned().chain(refined).chain(scanned.into_iter().take(2)).collect();
         let winner =
             search.race(finalists, race + (scan + refine).saturating_sub(search.runs.get()))?;
         let seeds = search.fresh_seeds(trial / 2);
         let before = search.measure(&world, &[], seeds.clone())?;
-        let after = search.try_out(&winner, seeds.clone())?;
-        let trial = Comparison::of(&before, &after);
-        Ok(Tuned {
-            best: self
-                .knobs
-                .iter()
-                .zip(&winner)
-                .map(|(knob, &share)| (knob.name.clone(), knob.value(share)))
-                .collect(),
-            is_gain: trial.is_clear && (trial.change.mean > 0.0) == self.maximise,
-            trial,
-            seeds,
-            runs: search.runs.get(),
-        })
+        let (best, verdict, trial) = if Some(&winner) == incumbent.as_ref() {
+            let before = Estimate::of(before).expect("a trial has seeds");
+            (present, Verdict::Unbeaten, Comparison::unchanged(before))
+        } else {
+            let trial = Comparison::of(&before, &search.try_out(&winner, seeds.clone())?);
+            let value = |(knob, share): (&Knob, f64)| (knob.name.clone(), knob.value(share).into());
+            let found = self.knobs.iter().zip(winner).map(value).collect();
+            let gain = if self.maximise { trial.change.mean } else { -trial.change.mean };
+            if gain < 0.0 {
+                let verdict = Verdict::Rejected(found, trial.into());
+                (present, verdict, Comparison::unchanged(trial.before))
+            } else {
+                (found, if trial.is_clear { Verdict::Gain } else { Verdict::WithinNoise }, trial)
+            }
+        };
+        Ok(Tuned { best, verdict, trial, seeds, runs: search.runs.get() })
     }
 
     /// The world as it is, and the measure's place. It also finds which knobs take whole numbers.

@@ -21,6 +21,8 @@ pub(super) struct Search<'t> {
     pub(super) tuning: &'t Tuning,
     /// The measure's place among the world's.
     pub(super) measure: usize,
+    /// The present values, if they are within the ranges.
+    pub(super) incumbent: Option<Candidate>,
     pub(super) next_seed: Cell<u64>,
     pub(super) runs: Cell<u64>,
     pub(super) progress: &'t dyn Fn(u64),
@@ -33,6 +35,10 @@ impl Search<'_> {
     }
 
     fn pairs(&self, candidate: &[f64]) -> Vec<String> {
+        // A knob would round the present values, so they are left as they are.
+        if self.incumbent.as_deref() == Some(candidate) {
+            return Vec::new();
+        }
         self.tuning
             .knobs
             .iter()
