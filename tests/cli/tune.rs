@@ -126,6 +126,23 @@ fn present_values_are_kept_whole_if_they_are_inherited_overridden_or_no_number()
 }
 
 #[test]
+fn it_leaves_a_plateau_for_a_narrow_well_wherever_that_lies() {
+    let world = r#"World(
+        format: 1,
+        params: { "x": 0, "well": 0 },
+        draws: { "luck": [0, 100] },
+        measures: { "height": "min(abs(param(x) - param(well)), 1.5) + Luck where drawn(luck, Luck)" },
+    )"#;
+    let folder = Folder::new().with("w.ron", world);
+    for well in (10..100).step_by(9) {
+        let flags = format!("--param x=0:100 --minimize height --set well={well}");
+        let result = result(&folder, &flags);
+        assert_abs_diff_eq!(result["best"]["x"].as_f64().unwrap(), well.into(), epsilon = 1.5);
+        assert!(result["within_noise"] == false && result["runs"].as_u64() <= Some(1000));
+    }
+}
+
+#[test]
 fn a_rate_that_never_varies_has_intervals_and_another_such_measure_has_none() {
     let world = r#"World(format: 1, params: { "x": 0 }, measures: { "won": "param(x) > 5", "size": "2 + param(x)" })"#;
     let folder = Folder::new().with("w.ron", world);

@@ -1,9 +1,9 @@
 //! Tuning: a search for the best values, and then a fair trial of them.
 //!
 //! An objective such as a threshold's is noisy, and flat over most of its range. So a scan finds
-//! where to start, CMA-ES refines that, and a race picks among the finalists. Each stage compares
-//! its candidates on the same seeds, and no stage uses another's. If the winner then does worse in
-//! the trial than the present values, those are the answer.
+//! where to start, CMA-ES refines that, more scans lead off a plateau, and a race picks among the
+//! finalists. Each stage compares its candidates on the same seeds, and no stage uses another's. If
+//! the winner then does worse in the trial than the present values, those are the answer.
 
 mod knob;
 mod present;
@@ -88,13 +88,14 @@ impl Tuning {
             tuning: &self,
             measure,
             incumbent: incumbent.clone(),
+            points: 0.into(),
             next_seed: self.seed.into(),
             runs: 0.into(),
             progress,
         };
         let [scan, refine, race, trial] = SHARES.map(|share| (share * self.budget as f64) as u64);
         let scanned = search.scan(incumbent.clone(), scan)?;
-        let refined = search.refine(&scanned[0], scanned.len(), refine)?;
+        let refined = search.refine(&scanned[0], refine)?;
         let finalists =
             incumbent.iter().cloned().chain(refined).chain(scanned.into_iter().take(2)).collect();
         let winner =

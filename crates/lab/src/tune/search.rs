@@ -12,6 +12,7 @@ use crate::Error;
 use crate::bench::Spare;
 use crate::statistics::tidy;
 
+/// The most generations of CMA-ES, for each knob.
 const GENERATIONS: u64 = 8;
 
 /// Each knob's share of the way along its range.
@@ -23,6 +24,8 @@ pub(super) struct Search<'t> {
     pub(super) measure: usize,
     /// The present values, if they are within the ranges.
     pub(super) incumbent: Option<Candidate>,
+    /// How many of the points that fill the space have been scanned.
+    pub(super) points: Cell<u64>,
     pub(super) next_seed: Cell<u64>,
     pub(super) runs: Cell<u64>,
     pub(super) progress: &'t dyn Fn(u64),
@@ -85,7 +88,8 @@ impl Search<'_> {
         Ok(tidy(if self.tuning.maximise { -total } else { total }))
     }
 
-    /// The incumbent and points that fill the space evenly, best first.
+    /// The incumbent and points that fill the space evenly, best first. Each scan's points fall
+    /// between those of the scans before.
     pub(super) fn scan(
         &self,
         incumbent: Option<Candidate>,
@@ -104,8 +108,10 @@ impl Search<'_> {
                 .map(|axis| (0.5 + step as f64 * libm::pow(root, -(axis as f64))).fract())
                 .collect()
         };
+        let first = self.points.get();
+        self.points.set(first + count - u64::from(incumbent.is_some()));
         let (candidates, seeds) = (
-            incumbent.into_iter().chain((0..).map(point)).take(count as usize),
+            incumbent.into_iter().chain((first..self.points.get()).map(point)),
             self.fresh_seeds(runs / count),
         );
         let scored: Vec<(f64, Candidate)> = candidates
@@ -118,42 +124,64 @@ impl Search<'_> {
             .collect())
     }
 
-    /// Where CMA-ES ends up from `start`, which is one of `scanned` points. It needs some budget.
-    pub(super) fn refine(
+    /// The places that CMA-ES leads to from `start`, as far as the budget allows. On a plateau it
+    /// has no slope to follow, so each generation's runs then go to scanning, until a scan finds
+    /// somewhere better to start again.
+    pub(super) fn refine(&self, start: &[f64], runs: u64) -> Result<Vec<Candidate>, Error> {
+        let count = (runs / population(start)).min(GENERATIONS * start.len() as u64);
+        let mut generations = (0..count).map(|_| runs / count).peekable();
+        let (mut here, mut places) = (start.to_vec(), Vec::new());
+        while generations.peek().is_some() {
+            here = self.descend(&here, &mut generations)?;
+            places.push(here.clone());
+            for runs in generations.by_ref() {
+                let best = self.scan(Some(here.clone()), runs)?.swap_remove(0);
+                if best != here {
+                    places.push(best.clone());
+                    here = best;
+                    break;
+                }
+            }
+        }
+        Ok(places)
+    }
+
+    /// Where CMA-ES ends up from `start`. It takes each generation's runs from `generations`, and
+    /// stops early on a plateau.
+    fn descend(
         &self,
         start: &[f64],
-        scanned: usize,
-        runs: u64,
-    ) -> Result<Option<Candidate>, Error> {
-        let population = 6 + 2 * start.len() as u64;
-        let generations = (runs / population).min(GENERATIONS * start.len() as u64);
-        let (seeds, failure) = (RefCell::new(0..0), RefCell::new(None));
+        generations: &mut impl Iterator<Item = u64>,
+    ) -> Result<Candidate, Error> {
+        let (seeds, losses) = (RefCell::new(0..0), RefCell::new(Vec::new()));
         // The space is unbounded, and folds back at each end of a range.
         let fold = |point: &DVector<f64>| {
             point.iter().map(|x| 1.0 - (x.rem_euclid(2.0) - 1.0).abs()).collect_vec()
         };
         let objective = |point: &DVector<f64>| {
-            self.loss(&fold(point), seeds.borrow().clone()).unwrap_or_else(|error| {
-                failure.replace(Some(error));
-                0.0
-            })
+            let loss = self.loss(&fold(point), seeds.borrow().clone());
+            let figure = *loss.as_ref().unwrap_or(&0.0);
+            losses.borrow_mut().push(loss);
+            figure
         };
+        let scanned = self.points.get() + u64::from(self.incumbent.is_some());
         let spacing = libm::pow(scanned as f64, -1.0 / start.len() as f64);
         let options = CMAESOptions::new(start.to_vec(), spacing / 2.0)
-            .population_size(population as usize)
+            .population_size(population(start) as usize)
             .seed(self.tuning.seed);
         let mut optimiser = options.build(objective).expect("the options are valid");
-        for _ in 0..generations {
-            seeds.replace(self.fresh_seeds(runs / population / generations));
-            // A generation on a plateau counts as convergence, and the race makes use of what is left.
-            let has_converged = optimiser.next().is_some();
-            failure.take().map_or(Ok(()), Err)?;
-            if has_converged {
+        for runs in generations {
+            seeds.replace(self.fresh_seeds(runs / population(start)));
+            let has_stopped = optimiser.next().is_some();
+            // `cmaes` stops on a plateau only when its best loss has stood for more than ten
+            // generations, which new seeds prevent. A tie on the same seeds shows one at once.
+            let losses: Vec<f64> = losses.take().into_iter().try_collect()?;
+            if has_stopped || losses.iter().all_equal() {
                 break;
             }
         }
         // Under noise the best sample is mostly the luckiest, so the distribution's mean is taken.
-        Ok((generations > 0).then(|| fold(optimiser.mean())))
+        Ok(fold(optimiser.mean()))
     }
 
     /// The best of some candidates, by rounds that each drop the worse half. Ties go to the earlier.
@@ -173,4 +201,9 @@ impl Search<'_> {
         }
         Ok(field.swap_remove(0).1)
     }
+}
+
+/// How many candidates a generation of CMA-ES has.
+fn population(candidate: &[f64]) -> u64 {
+    6 + 2 * candidate.len() as u64
 }
