@@ -33,9 +33,9 @@ pub(crate) struct Sweep {
     /// Submit the sweep to Slurm, as a job array with a merge after it
     #[arg(long)]
     slurm: bool,
-    /// With --slurm: how many tasks the array has
-    #[arg(long, value_name = "N", default_value_t = 16, requires = "slurm", value_parser = clap::value_parser!(u64).range(1..=100_000))]
-    shards: u64,
+    /// With --slurm: how many tasks the array has [default: 16, or N with --sbatch=--array=1-N]
+    #[arg(long, value_name = "N", requires = "slurm", value_parser = clap::value_parser!(u64).range(1..=slurm::MAX_SHARDS))]
+    shards: Option<u64>,
     /// With --slurm: an option of your own for sbatch, such as --sbatch=--partition=short
     #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true)]
     sbatch: Vec<String>,
@@ -53,6 +53,8 @@ pub(crate) struct Merge {
 
 impl Sweep {
     pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        let options =
+            self.slurm.then(|| slurm::Options::new(&self.sbatch, self.shards)).transpose()?;
         let sweep = consa_lab::Sweep::open(
             self.subject.bench(),
             Grid(self.vary.clone()),
@@ -60,27 +62,8 @@ impl Sweep {
             &self.out,
         )?;
         remark(&sweep.warnings);
-        if self.slurm {
-            let own = [format!("--seeds={}", self.seeds), format!("--out={}", self.out.display())];
-            let arguments = self
-                .vary
-                .iter()
-                .map(|axis| format!("--vary={axis}"))
-                .chain(own)
-                .chain(self.subject.arguments());
-            let shards = self.shards.min(sweep.runs());
-            let job = slurm::Array {
-                folder: &self.out,
-                arguments: arguments.collect(),
-                shards,
-                threads: self.subject.threads,
-            };
-            let [array, merge] = job.submit(&self.sbatch)?;
-            return Ok(writeln!(
-                out,
-                "Submitted job {array}, an array of {shards}, and job {merge} to merge it into {}.",
-                self.out.display()
-            )?);
+        if let Some(options) = options {
+            return self.submit(options, sweep.runs(), out);
         }
         let (bar, mut found, mut share) = (progress_bar(0), None, 0);
         let failed = sweep.run(self.shard, |done, total| {
@@ -105,6 +88,36 @@ impl Sweep {
             self.out.display()
         )?;
         report_failures(failed)
+    }
+
+    fn submit(
+        &self,
+        options: slurm::Options,
+        runs: u64,
+        out: &mut impl Write,
+    ) -> Result<(), Failure> {
+        let own = [format!("--seeds={}", self.seeds), format!("--out={}", self.out.display())];
+        let varied = self.vary.iter().map(|axis| format!("--vary={axis}"));
+        let arguments = varied.chain(own).chain(self.subject.arguments()).collect();
+        let threads = self.subject.threads;
+        let job = slurm::Array { folder: &self.out, arguments, runs, threads, options };
+        let [array, merge] = job.submit()?;
+        writeln!(
+            out,
+            "Submitted job {}, an array of {}, and job {} to merge it into {}.",
+            array.id,
+            job.shards(),
+            merge.id,
+            self.out.display()
+        )?;
+        if merge.has_failed {
+            return Err(Failure::failed(format!(
+                "error: job {} failed\n  help: see its log, or run `consa merge {}`",
+                merge.id,
+                self.out.display()
+            )));
+        }
+        Ok(())
     }
 }
 
