@@ -25,6 +25,7 @@ const NAMED: usize = 5;
 /// A spell in which agents have done nothing but ask and try again.
 #[derive(Default)]
 pub(crate) struct Lull {
+    is_on: bool,
     /// All that has been said and believed in it.
     seen: FxHashSet<u64>,
     /// Whether something new may still be on its way to a mind.
@@ -78,6 +79,9 @@ struct Standstill {
 impl Standstill {
     fn of(world: &World, setup: &Setup, gives_up_on_a_stir: bool) -> Option<Self> {
         let is_stirring = !world.resource::<Radio>().is_quiet();
+        if is_stirring && gives_up_on_a_stir {
+            return None;
+        }
         let mut found = Self { period: 0, is_stirring, are_all_idle: true };
         for (_, entity) in world.resource::<Agents>().living() {
             let agent = world.entity(entity);
@@ -107,20 +111,18 @@ impl Lull {
     /// Takes in the frame that has just run, and says why nothing more will happen, if that is so.
     pub(crate) fn ending(&mut self, world: &World, setup: &Setup) -> Option<Ending> {
         let Log { now, events, .. } = world.resource();
-        let bearings = events.iter().map(bearing);
-        let has_moved = bearings.clone().any(|it| matches!(it, Bearing::Progress));
-        let standstill = Standstill::of(world, setup, has_moved);
+        // A lull begins with a frame in which nothing stirs, so a busy episode pays little for this.
+        let is_on = self.is_on && !events.iter().any(|it| matches!(bearing(it), Bearing::Progress));
+        let standstill = Standstill::of(world, setup, !is_on);
         if standstill.as_ref().is_some_and(|it| it.are_all_idle && !it.is_stirring) {
             return Some(Ending::Finished);
         }
-        let Some(Standstill { period, is_stirring, .. }) =
-            standstill.filter(|_| !has_moved && !may_change(world, setup, *now))
-        else {
-            self.seen.clear();
-            (self.has_news, self.period) = (true, 0);
-            return None;
-        };
-        for bearing in bearings {
+        let standstill = standstill.filter(|_| !may_change(world, setup, *now));
+        if !is_on || standstill.is_none() {
+            *self = Self { is_on: standstill.is_some(), has_news: true, ..Self::default() };
+        }
+        let Standstill { period, is_stirring, .. } = standstill?;
+        for bearing in events.iter().map(bearing) {
             self.has_news |= match bearing {
                 Bearing::Once(content) => self.seen.insert(content),
                 other => matches!(other, Bearing::Setback),

@@ -239,7 +239,7 @@ impl Program {
     }
 
     pub(crate) fn owns(&self, key: Key) -> bool {
-        self.owned.contains(&key)
+        !self.owned.is_empty() && self.owned.contains(&key)
     }
 
     /// Whether the reasoner itself answers the predicate in this program.

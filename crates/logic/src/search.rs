@@ -338,7 +338,8 @@ impl<'a> Search<'a> {
         rest: &Goals<'_>,
         branch: &mut Branch<'a>,
     ) -> Flow {
-        let resolved = branch.resolve(goal)?;
+        let resolved =
+            if shelf == Shelf::Situation { goal.clone() } else { branch.resolve(goal)? };
         let (call, args) = (Call::new(&resolved, branch.bindings.fresh()), resolved.args());
         match shelf {
             Shelf::Situation => {

@@ -168,7 +168,9 @@ impl Commitments {
                 self.missed.entry(page.parent.expect("it is within a role")).or_default();
             siblings.insert(id, Page::clone(page));
         }
-        self.missed.retain(|&parent, _| self.joints.iter().any(|joint| joint.page.id == parent));
+        if !self.missed.is_empty() {
+            self.missed.retain(|&parent, _| self.joints.iter().any(|it| it.page.id == parent));
+        }
         let last = self
             .last_round
             .take()

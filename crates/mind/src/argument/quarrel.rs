@@ -63,27 +63,27 @@ impl Turn<'_> {
         }
         self.state.watch |= Topics::of(Key::new(sym!("breach"), 3));
         let Some(own) = self.blip(self.me) else { return Ok(()) };
-        let busy = term!("busy", self.name(self.me));
+        let is_left_alone = |quarrel: &Quarrel| quarrel.retry_at == Frame::NEVER;
+        if self.is_quarrelling(None) && !self.state.quarrels.values().any(is_left_alone) {
+            return Ok(());
+        }
+        let me = self.name(self.me);
+        let busy = term!("busy", &me);
         let mut breaches = Vec::new();
         for HeldRole { joint, constraints, .. } in &self.roles.held {
             for constraint in constraints.iter().filter(|constraint| {
                 Spacing::of(&constraint.term).is_some_and(|it| it.is_among_team)
             }) {
-                let others = self.reasoner().all(
-                    &Term::Var(0),
-                    &term!("breach", self.name(self.me), &constraint.term, Term::Var(0)),
-                )?;
-                let others =
-                    others.iter().filter_map(|answer| self.library.roster.id(&answer.instance));
+                let known = self.beliefs.of(Key::new(sym!("breach"), 3)).map(|it| it.fact.args());
+                let own = known.filter(|it| it[0] == me && it[1] == constraint.term);
+                let others = own.filter_map(|it| self.library.roster.id(&it[2]));
                 breaches.extend(others.filter_map(|other| {
                     Some((self.blip(other)?, other, *joint, constraint.term.clone()))
                 }));
             }
         }
         // A breach that was not worth arguing over is left alone for as long as it lasts.
-        for (other, quarrel) in
-            self.state.quarrels.iter_mut().filter(|(_, quarrel)| quarrel.retry_at == Frame::NEVER)
-        {
+        for (other, quarrel) in self.state.quarrels.iter_mut().filter(|(_, it)| is_left_alone(it)) {
             if breaches.iter().all(|breach| breach.1 != *other) {
                 quarrel.retry_at = self.now;
             }
@@ -95,8 +95,8 @@ impl Turn<'_> {
         if self.reasoner().holds(&busy)? {
             return Ok(());
         }
-        let gap = |blip: Blip| self.distance(blip.position, own.position);
-        breaches.sort_by(|a, b| gap(a.0).total_cmp(&gap(b.0)));
+        // The bits of a distance order as it does.
+        breaches.sort_by_cached_key(|it| self.distance(it.0.position, own.position).to_bits());
         for (blip, other, about, constraint) in breaches {
             let is_absent = self.state.misses(other);
             let quarrel = self.state.quarrels.entry(other).or_default();

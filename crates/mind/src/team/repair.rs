@@ -82,6 +82,9 @@ impl Turn<'_> {
         let vacancies: Vec<Post> =
             self.agenda.survey.roles.iter().filter(is_vacant).cloned().collect();
         self.agenda.vacancies.retain(|post| post.joint != id);
+        if vacancies.is_empty() && self.joint(id).rare.is_none() {
+            return Ok(());
+        }
         let staff = match vacancies[..] {
             [] => Staff::default(),
             _ => Staff { occupation: self.occupation(id), claims: self.claims_on_members(id)? },
