@@ -145,3 +145,22 @@ fn a_goal_with_no_route_is_waited_on_and_an_endless_search_is_an_error() {
     let error = counting.episode().step().unwrap_err().to_string();
     assert!(error.contains("runaway planning: no verdict within 200 states"), "{error}");
 }
+
+#[test]
+fn a_route_that_time_or_an_event_opens_is_taken_at_once() {
+    let acts_at = |open: &str| {
+        let fields = format!(
+            r#"{open}, believes: "coins(0).", agents: [(name: "ada", intends: [Achieve("inside")])],
+            domain: Tabletop(state: "coins(0).", senses: [(fact: "lit")], actions: [
+                (head: "earn", requires: "coins(N)", effects: ["~coins(N)", "coins(N + 1)"]),
+                (head: "enter", requires: "coins(N), N >= 0, open", effects: ["inside"]),
+            ])"#
+        );
+        Scene::bare(&fields).run().is_clean().list("acted", "frame action")
+    };
+    assert_eq!(
+        acts_at(r#"rules: "open :- lit.", events: [(at: 30, happens: Change("lit"))]"#),
+        "30 enter"
+    );
+    assert_eq!(acts_at(r#"rules: "open :- now(T), T > 30.""#), "31 enter");
+}

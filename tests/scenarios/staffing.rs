@@ -187,3 +187,52 @@ fn each_of_five_hundred_members_takes_one_of_as_many_roles() {
         agents: [(name: "r", count: 500)], teams: [(name: "crew", members: ["r"], intends: "job")], expect: ["forall(agent(A), did(A, _))"]"#;
     assert_eq!(Scene::new(fields).run().is_clean().of_kind("acted").count(), 500);
 }
+
+#[test]
+fn the_vacancies_of_plans_that_run_side_by_side_are_filled_one_at_a_time() {
+    for does in [r#"Do("work(J, 10)")"#, r#"Seq([Test(r"\+ flat(Me)"), Do("work(J, 10)")])"#] {
+        let needs = if does.starts_with("Do") { r#"needs: r"\+ flat(Who)","# } else { "" };
+        let fields = format!(
+            r#"plans: [Team(head: "job", body: ForAll("between(1, 6, J)", Do("one(J)"))), Team(head: "one(J)", body: Role(name: "hand", {needs} does: {does}))],
+            agents: [(name: "ada"), (name: "bo", believes: "flat(Me)."), (name: "cy")],
+            teams: [(name: "crew", members: ["ada", "bo", "cy"], intends: "job")], expect: ["achieved(job)"]"#
+        );
+        assert_eq!(most_at_once(Scene::new(&fields).run().is_clean()), (1, 2), "{does}");
+    }
+}
+
+#[test]
+fn plans_that_fall_due_together_keep_a_rare_skill_for_the_one_that_needs_it() {
+    for holders in ["1", "all"] {
+        let fields = format!(
+            r#"domain: Tabletop(actions: [(head: "weld", takes: 9, effects: ["welded"])], senses: [(fact: "welded")]), plans: [
+                Team(head: "job", body: All([Do("guard"), Do("mend")])),
+                Team(head: "guard", body: Role(name: "lookout", holders: {holders}, does: Wait("welded"))),
+                Team(head: "mend", body: Role(name: "welder", needs: "Who = ada", does: Do("weld"))),
+            ], expect: ["achieved(job)"]"#
+        );
+        Scene::team(&["ada", "bo", "cy"], &fields).run().is_clean();
+    }
+}
+
+#[test]
+fn roles_that_must_overlap_wait_together() {
+    let fields = r#"plans: [Team(head: "job", body: ForAll("between(1, 2, J)", Do("climb(J)"))), Team(head: "climb(J)", body: All([
+        Role(name: "holder", does: Do("work(hold(J), 20)")), Role(name: "climber", relies_on: ["holder"], does: Do("work(up(J), 20)")),
+    ]))], expect: ["achieved(job)"]"#;
+    assert_eq!(most_at_once(Scene::team(&["ada", "bo", "cy"], fields).run().is_clean()), (1, 2));
+}
+
+#[test]
+fn a_member_who_is_briefly_unfit_does_not_use_up_the_queue() {
+    let fields = r#"believes: "charged(ada). charged(bo).",
+        plans: [Team(head: "job", body: ForAll("between(1, 8, J)", Role(name: "hand(J)", needs: "charged(Who)", does: Do("work(J, 10)"))))],
+        events: [(at: 8, happens: Perceive("bo", "~charged(bo)")), (at: 20, happens: Perceive("bo", "charged(bo)")), (at: 60, happens: Perceive("ada", "~charged(ada)"))]"#;
+    let run = Scene::team(&["ada", "bo"], fields).run();
+    assert_eq!(
+        run.is_clean().list("said", "agent act").matches("bo refuse").count(),
+        1,
+        "{}",
+        run.transcript
+    );
+}

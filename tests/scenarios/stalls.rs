@@ -78,3 +78,29 @@ fn a_question_that_may_yet_change_something_is_no_stall() {
         .set("radio.broadcast=true radio.loss=0.3");
     assert!(lossy.runs().take(40).all(|run| run.ending == Ending::Finished));
 }
+
+#[test]
+fn polling_stalls_and_so_does_a_wait_after_an_auction() {
+    let polls = r#"agents: [(name: "ada", intends: [While(r"\+ gold", Seq([Try(Do("ask_if(bo, gold)")), Pause(10)]))]), (name: "bo")]"#;
+    let bids = r#"uses: ["consa:mechanisms/first_price.ron"], agents: [
+        (name: "ada", intends: [Do("run_auction(x, first_price, [expects = 1], _)")]),
+        (name: "bo", believes: "worth(x, 1, 5).", intends: [Seq([Do("bid_in(x, ada, truthful, _)"), Achieve("gold")])]),
+    ]"#;
+    for fields in [polls, bids] {
+        assert_eq!(Scene::new(fields).run().ending, Ending::Stalled, "{fields}");
+    }
+}
+
+#[test]
+fn a_loop_that_counts_in_old_facts_is_no_stall() {
+    let carry = |bit: &str, then: &str| {
+        format!(r#"If("{bit}", Seq([Forget("{bit}"), {then}]), Believe("{bit}"))"#)
+    };
+    let count = ["a", "b", "c", "d"]
+        .iter()
+        .rfold(r#"Believe("full")"#.to_owned(), |then, bit| carry(bit, &then));
+    let fields = format!(
+        r#"agents: [(name: "ada", intends: [While(r"\+ full", Seq([Pause(5), {count}]))])]"#
+    );
+    assert_eq!(Scene::new(&fields).run().is_clean().summary.frames, 81);
+}

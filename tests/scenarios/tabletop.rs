@@ -138,3 +138,20 @@ fn history_is_kept_only_if_a_goal_about_the_world_reads_it() {
     };
     assert_eq!((deeds("count(went(_))"), deeds("0")), (true, false));
 }
+
+#[test]
+fn a_pair_of_names_or_a_goal_elsewhere_does_not_stop_arithmetic() {
+    let fields = r#"params: {"k": 3}, domain: Tabletop(state: "edge(a-b). fuel(param(k) * 2).", actions: [(head: "pay(N)", effects: ["paid(N)"])]),
+        plans: [Team(head: "job(N)", body: Each(Seq([Do("pay(N - 1)"), Do("pay(round(N / 4))"), Do("pay(N + 10)"), Try(Test("edge(N + 1)"))])))],
+        agents: [(name: "a")], teams: [(name: "t", members: ["a"], intends: "job(param(k) * 2)")],
+        expect: ["fuel(6)", "findall(N, paid(N), [5, 2, 16])"]"#;
+    let scene = Scene::new(fields);
+    scene.run().is_clean();
+    assert!(
+        scene
+            .world()
+            .warnings
+            .to_string()
+            .contains("the `+` in this goal's `edge/1` is not worked out")
+    );
+}

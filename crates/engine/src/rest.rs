@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use bevy_ecs::prelude::*;
-use consa_logic::{Frame, Term, term};
+use consa_logic::{Frame, Key, Term, Topics, term};
 use consa_mind::{AgentId, Mind, Note};
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -26,7 +26,7 @@ const NAMED: usize = 5;
 #[derive(Default)]
 pub(crate) struct Lull {
     is_on: bool,
-    /// All that has been said and believed in it.
+    /// All that has been said in it, and each state of belief that an agent has been in.
     seen: FxHashSet<u64>,
     /// Whether something new may still be on its way to a mind.
     has_news: bool,
@@ -50,13 +50,13 @@ fn bearing(Event { agent, what, .. }: &Event) -> Bearing {
     let hasher = FxBuildHasher;
     match what {
         What::Said { to, utterance, .. } => Bearing::Once(hasher.hash_one((agent, to, utterance))),
-        What::Believed(belief) => Bearing::Once(hasher.hash_one((agent, &belief.fact))),
         What::Transmitted { packet: "datagram", fate: "lost" | "dropped" | "drowned", .. } => {
             Bearing::Setback
         }
-        What::Transmitted { .. } | What::Heard { .. } => Bearing::None,
-        What::Forgot { .. }
-        | What::Mind(
+        What::Transmitted { .. } | What::Heard { .. } | What::Believed(_) | What::Forgot { .. } => {
+            Bearing::None
+        }
+        What::Mind(
             Note::Adopted { .. }
             | Note::Dropped { .. }
             | Note::Weighed { .. }
@@ -95,10 +95,14 @@ impl Standstill {
             } else if commitments.is_idle() {
                 continue;
             }
-            let lapse = match agent.get::<Beliefs>()?.0.next_lapse() {
-                Frame::NEVER => 0,
-                _ if setup.library.reads_clock => return None,
-                _ => setup.library.program.longest_lapse(),
+            let beliefs = &agent.get::<Beliefs>()?.0;
+            let is_pending = |&&(key, _): &&(Key, u32)| {
+                let mut held = beliefs.of(key).chain(beliefs.of(Key { negative: true, ..key }));
+                commitments.watches(Topics::of(key)) && held.any(|belief| !belief.in_view)
+            };
+            let lapse = match setup.lapses.iter().filter(is_pending).map(|it| it.1).max() {
+                Some(_) if setup.library.reads_clock => return None,
+                longest => longest.unwrap_or_default(),
             };
             (found.period, found.are_all_idle) =
                 (found.period.max(commitments.period()?).max(lapse), false);
@@ -127,6 +131,12 @@ impl Lull {
                 Bearing::Once(content) => self.seen.insert(content),
                 other => matches!(other, Bearing::Setback),
             };
+        }
+        if events.iter().any(|it| matches!(it.what, What::Believed(_) | What::Forgot { .. })) {
+            for (agent, entity) in world.resource::<Agents>().living() {
+                let beliefs = world.get::<Beliefs>(entity)?.0.digest();
+                self.has_news |= self.seen.insert(FxBuildHasher.hash_one((agent, beliefs)));
+            }
         }
         if self.has_news {
             (self.has_news, self.since) = (is_stirring, *now);

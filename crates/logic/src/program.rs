@@ -252,11 +252,6 @@ impl Program {
         self.changing.get(&key.positive())
     }
 
-    /// The most frames for which any kind of reading outlasts its sight.
-    pub fn longest_lapse(&self) -> u32 {
-        self.changing.values().filter_map(|changing| changing.lapses).max().unwrap_or_default()
-    }
-
     /// The agent named by a given fact `me(Name)`, or else `self`.
     pub fn speaker(&self) -> crate::Sym {
         let stated = self

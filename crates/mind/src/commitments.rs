@@ -223,6 +223,11 @@ impl Commitments {
         Some(self.period).filter(|&period| period != DEADLINE && !has_deadline)
     }
 
+    /// Whether a change in these predicates would wake the agent.
+    pub fn watches(&self, topics: Topics) -> bool {
+        self.watch.meets(topics)
+    }
+
     /// Whether the agent takes a teammate to be lost.
     pub fn misses(&self, teammate: AgentId) -> bool {
         self.absent.binary_search(&teammate).is_ok()

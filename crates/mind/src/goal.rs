@@ -171,6 +171,9 @@ impl Turn<'_> {
         } else {
             // A route may open, and one that was tried may work another time.
             self.state.watch |= Topics::BELIEFS;
+            if self.may_open_in_time(&state.goal, scope)? {
+                self.state.watch |= Topics::CLOCK;
+            }
             if !state.tried.is_empty() {
                 // To ask a teammate again and again would flood the radio.
                 let has_asked = state.tried.iter().any(|way| matches!(way.callee, Callee::Act(_)));

@@ -17,6 +17,7 @@ mod group;
 mod inquiry;
 mod intention;
 mod library;
+mod loops;
 mod market;
 mod means;
 mod memos;

@@ -32,6 +32,8 @@ pub struct Library {
     pub mutable: FxHashSet<Key>,
     /// Whether any of the world's own goals may have an agent look at the time.
     pub reads_clock: bool,
+    /// Whether the precondition of any action or plan does.
+    pub means_read_clock: bool,
     /// Which arithmetic in effects, beliefs and calls is worked out.
     pub sums: Sums,
     /// All that `absent/1` depends on.

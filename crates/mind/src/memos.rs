@@ -36,9 +36,7 @@ pub(crate) enum State {
     Chosen(Arc<[Term]>),
     /// How many times something has been done.
     Count(u32),
-    /// The round that a loop is in, the frame in which that begins, and a digest of the agent's
-    /// beliefs once it has.
-    Round(u32, Frame, Option<u64>),
+    Looping(Round),
     /// A role's `needs` were not found false, and can be only through these topics. They may also
     /// have been proved, on grounds that do not lapse.
     Fit(Topics, bool),
@@ -65,6 +63,17 @@ pub(crate) enum State {
     Traced(crate::ReasonId),
     /// Something has been noted once.
     Noted,
+}
+
+/// The round that a loop is in.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Round {
+    pub(crate) number: u32,
+    pub(crate) begins: Frame,
+    /// A digest of the agent's beliefs when it began, once it has.
+    pub(crate) beliefs: Option<u64>,
+    /// The frames that the longest round before it took.
+    pub(crate) longest: u32,
 }
 
 impl Memos {

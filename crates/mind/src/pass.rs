@@ -102,6 +102,9 @@ impl Turn<'_> {
             }
             Stack::Own(plan) => self.in_circle(Circle::Alone, |turn| turn.run_own(plan, key)),
         }?;
+        if !self.agenda.uncast.is_empty() {
+            self.in_circle(Circle::Social, Self::cast_nested_roles)?;
+        }
         self.trail.end_stack(key);
         self.state.loners.retain(|&loner| loner != key);
         if !self.is_social && !is_finished {

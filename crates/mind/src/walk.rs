@@ -7,7 +7,7 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Bindings, Cause, Frame, Stop, Term, deep, term};
+use consa_logic::{Bindings, Cause, Stop, Term, deep, term};
 
 use crate::memos::{Memo, State};
 use crate::scope::{Scope, Work, mix, part};
@@ -225,7 +225,7 @@ impl Turn<'_> {
 
     /// The answers to a step's test, as values of its variables. They are found once and then
     /// kept. In a team's body, a member may have to wait for its leader's.
-    fn test(
+    pub(crate) fn test(
         &mut self,
         id: NodeId,
         goal: &Logic,
@@ -380,86 +380,5 @@ impl Turn<'_> {
             return Ok(Status::Failed(term!("out_of_time")));
         }
         Ok(status)
-    }
-
-    fn repeat(
-        &mut self,
-        id: NodeId,
-        body: NodeId,
-        env: &mut Bindings,
-        scope: &Scope,
-    ) -> Result<Status, Stop> {
-        let (node, counter) = (self.library.node(id), mix(scope.key_of(id), part::COUNT));
-        let own = match self.recall(counter) {
-            Some(&State::Round(round, begins, before)) => Some((round, begins, before)),
-            _ => None,
-        };
-        let mut round = match &scope.work {
-            Work::Team(joint, rounds) => self.joint(*joint).page.ledger.count(id, rounds),
-            _ => own.map_or(0, |(round, ..)| round),
-        };
-        let mut start =
-            own.filter(|own| own.0 == round).map(|(_, begins, before)| (begins, before));
-        loop {
-            if let Step::Repeat(times, _) = &node.step
-                && f64::from(round) >= self.figure(Some(times), env)?.unwrap_or_default()
-            {
-                return Ok(Status::Done);
-            }
-            let (began, beliefs) = match start.take() {
-                Some((begins, _)) if begins > self.now => {
-                    self.put_off_round(&node.step, begins, env);
-                    return Ok(Status::Running);
-                }
-                Some((began, Some(beliefs))) => (began, beliefs),
-                _ => {
-                    let beliefs = self.beliefs.digest();
-                    self.remember(counter, scope, State::Round(round, self.now, Some(beliefs)));
-                    (self.now, beliefs)
-                }
-            };
-            let (inner, mark, before) = (scope.round(id, round), env.mark(), self.trail.at.reason);
-            if let Step::While(goal, _) | Step::ForEach(goal, _) = &node.step {
-                let (answers, position) = match node.step {
-                    Step::While(..) => (self.test(id, goal, Want::Best, env, &inner)?, 0),
-                    _ => (self.test(id, goal, Want::All, env, scope)?, round as usize),
-                };
-                let Some(answers) = answers else { return Ok(Status::Running) };
-                let Some(answer) = answers.get(position) else { return Ok(Status::Done) };
-                env.unify_foreign(&node.variables, answer);
-                self.trace_test(inner.key, scope, true, || env.resolve(&goal.term));
-            }
-            let status = self.walk(body, env, &inner)?;
-            env.undo(mark);
-            self.trail.at.reason = before;
-            match status {
-                Status::Done if self.agenda.is_supposing() => return Ok(Status::Running),
-                Status::Done => round += 1,
-                unfinished => return Ok(unfinished),
-            }
-            if let Work::Team(joint, rounds) = &scope.work {
-                self.joint_mut(*joint).page.ledger.set_count(id, rounds, round);
-            }
-            // The next round would go just as this one did, unless it is for another answer.
-            let was_idle = (began, beliefs) == (self.now, self.beliefs.digest());
-            if was_idle && !matches!(node.step, Step::ForEach(..)) {
-                self.remember(counter, scope, State::Round(round, self.now + 1, None));
-                start = Some((self.now + 1, None));
-            }
-        }
-    }
-
-    /// Has a loop's next round begin in a later frame.
-    fn put_off_round(&mut self, step: &Step, begins: Frame, env: &Bindings) {
-        match step {
-            Step::While(goal, _) => {
-                self.retry_by(begins, 1);
-                self.note_wait(|_| term!("keeps_trying", env.resolve(&goal.term)));
-            }
-            _ => {
-                self.wake_by(begins);
-                self.note_wait(|_| term!("pauses_until", begins.0));
-            }
-        }
     }
 }

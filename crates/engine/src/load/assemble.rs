@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use consa_logic::{Changing, Clause, Key, Program, Sym, Term, Variables, term};
-use consa_mind::{Callee, Faculty, Library, Logic, Quantity};
+use consa_logic::{Changing, Clause, Key, Program, Sym, Term, Topics, Variables, term};
+use consa_mind::{Callee, Faculty, Library, Logic, Quantity, Sums};
 
 use super::file::WorldFile;
 use super::gather::{Gathering, built_in};
@@ -90,7 +90,13 @@ pub(crate) fn assemble(
     library.speaks_of_always = loader.has_met_always;
     library.sums = std::mem::take(&mut loader.sums);
     library.mutable = loader.mutable_predicates();
-    library.reads_clock = loader.minds_read_clock();
+    let actions = library.actions.iter().map(|action| &action.requires);
+    let mut preconditions =
+        library.plans.iter().map(|plan| &plan.requires).chain(actions).flatten();
+    library.means_read_clock =
+        preconditions.any(|goal| library.program.topics(&goal.term).meets(Topics::CLOCK));
+    library.reads_clock = library.means_read_clock || loader.minds_read_clock();
+    loader.warn_of_unworked_sums(&library);
     loader.check_lone_variables(library.roster.names());
     loader.refuse_what_is_lacking();
     loader.check_spacing(&library);
@@ -108,6 +114,7 @@ pub(crate) fn assemble(
         })
     };
     let blueprint = Blueprint {
+        lapses: std::mem::take(&mut loader.lapses),
         history: loader.history(&library.program),
         vocabulary: loader.vocabulary().into_iter().chain(library.read.iter().copied()).collect(),
         name: Path::new(&request.world)
@@ -222,7 +229,8 @@ fn recruits(
     }
     for ((team, _), squads) in people.teams.iter().zip(&people.squads) {
         let Some(text) = &team.intends else { continue };
-        let Some(head) = loader.parse(text, &mut Variables::default()).map(|parsed| parsed.term)
+        let Some(head) =
+            loader.parse(text, &mut Variables::default()).map(|it| Sums::fixed(&it.term))
         else {
             continue;
         };
@@ -319,7 +327,14 @@ fn program(files: &[WorldFile], given: Vec<Clause>, loader: &mut Loader) -> Opti
             Key::of(&fact).filter(|key| Some(key.name) == fact.name()),
             fact.args().iter().map(is_subject).collect(),
         ) {
-            (Some(key), Some(subject)) => changing.push((key, Changing { subject, lapses })),
+            (Some(key), Some(subject)) => {
+                // The protocols' longest lapses only clear away what is over.
+                let is_tidying = |frames| {
+                    frames > 1000 && loader.trusted.contains(&loader.place(&file.fact).source)
+                };
+                loader.lapses.extend(lapses.filter(|&it| !is_tidying(it)).map(|it| (key, it)));
+                changing.push((key, Changing { subject, lapses }))
+            }
             _ => loader.error(
                 &file.fact,
                 "a changing fact is a predicate whose arguments are all variables",

@@ -29,6 +29,7 @@ pub struct Loader {
     pub(crate) kept_for_parts: Vec<Key>,
     pub(crate) lone: Vec<Lone>,
     pub(crate) sums: Sums,
+    pub(crate) lapses: Vec<(Key, u32)>,
     /// Who reads the goals that are being compiled.
     pub(crate) reader: Reader,
     /// The predicates that something in the world or its domain may come to state.
@@ -363,6 +364,12 @@ impl Loader {
                 }
             };
             let parsed = self.with_params(text, parsed);
+            let term = if setting == Setting::Particular {
+                Sums::fixed(&parsed.term)
+            } else {
+                parsed.term
+            };
+            let parsed = Parsed { term, ..parsed };
             let rule = parsed.term.split(sym!(":-"));
             let head = rule.map_or(&parsed.term, |[head, _]| head);
             let head = head.split(sym!("::")).map_or(head, |[_, head]| head);

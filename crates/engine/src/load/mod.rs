@@ -106,6 +106,8 @@ pub struct Blueprint {
     pub(crate) settings: Vec<(String, Term)>,
     /// The names of the predicates of history that the world reads.
     pub(crate) history: Vec<Sym>,
+    /// Each kind of fact whose lapsing may change what agents do, and after how many frames.
+    pub(crate) lapses: Vec<(Key, u32)>,
     /// Every predicate that the world defines or reads.
     vocabulary: FxHashSet<Key>,
     /// The most turns in a frame, or 0 for any number.

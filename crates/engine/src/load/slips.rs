@@ -4,6 +4,7 @@ use consa_logic::{Key, Parsed, Place, Sym, Variables, lacking, qualified, sym};
 use consa_mind::{Library, Spacing, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::loader::Read;
 use super::{Loader, Text};
 
 /// A variable that stands only once in its scope, so far. It may be a name with a capital.
@@ -23,6 +24,10 @@ pub(super) enum Setting {
     Law,
     /// A fact of the state, or a belief.
     Particular,
+}
+
+fn is_spatial(key: Key) -> bool {
+    matches!((key.name.as_str(), key.arity), ("apart", 1 | 3) | ("clear_of", 1))
 }
 
 impl Loader {
@@ -87,6 +92,23 @@ impl Loader {
         }
     }
 
+    /// Warns of arithmetic in a goal, which is matched as it is written.
+    pub(super) fn warn_of_unworked_sums(&mut self, Library { sums, program, .. }: &Library) {
+        // A rule may work out what it is given, as the constraints on spacing do.
+        let is_of_facts = |read: &&Read| {
+            read.within.is_none() && program.rules(read.key).is_empty() && !is_spatial(read.key)
+        };
+        let found = self.reads.iter().filter(is_of_facts);
+        let found = found.filter_map(|read| Some((read, sums.unworked(&read.literal)?)));
+        let found =
+            Vec::from_iter(found.map(|(read, sum)| (read.place.clone(), read.key, sum.name())));
+        for (place, key, operator) in found {
+            let operator = operator.map_or("", Sym::as_str);
+            let message = format!("the `{operator}` in this goal's `{key}` is not worked out");
+            self.warn(place, message, "work it out first, as in `Next is N + 1, level(Next)`");
+        }
+    }
+
     /// Refuses each call of a predicate that Prolog has, and that neither we nor the files do.
     pub(super) fn refuse_what_is_lacking(&mut self) {
         let stated = self.stated();
@@ -145,10 +167,7 @@ impl Loader {
             _ => None,
         });
         for keep in roles.flat_map(|role| &role.keep) {
-            let is_spatial = |key: Key| {
-                matches!((key.name.as_str(), key.arity), ("apart", 1 | 3) | ("clear_of", 1))
-                    && !self.defined.contains(&key)
-            };
+            let is_spatial = |key: Key| is_spatial(key) && !self.defined.contains(&key);
             let parts = keep.term.operands(sym!(","));
             let Some(key) =
                 parts.iter().find_map(|part| Key::of(part).filter(|&key| is_spatial(key)))

@@ -2,12 +2,14 @@
 //! through each state that the agent could bring about, so it finds a route of any length or shows
 //! that there is none.
 
-use std::collections::VecDeque;
+use std::sync::Arc;
 
-use consa_logic::{Bindings, Cause, Key, Stop, Term, for_each_call, modal, sym, term};
-use rustc_hash::FxHashSet;
+use consa_logic::{
+    Bindings, Cause, Checkpoint, Key, Rule, Stop, Term, deep, for_each_call, modal, sym, term,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Operator, Route, Search, Task};
+use super::{Operator, Route, Search, Task, if_askable};
 use crate::consistency::as_aim;
 use crate::intention::Way;
 use crate::scope::Scope;
@@ -19,6 +21,8 @@ const STEPS_A_STATE: u64 = 500;
 /// A state, by the step that first led to it.
 struct Reached {
     before: Option<usize>,
+    /// How many steps come before this one.
+    depth: usize,
     way: Way,
     effects: Vec<Term>,
 }
@@ -35,29 +39,132 @@ impl Turn<'_> {
             Task::Reach(goal, _) => Some(env.resolve(goal).canonical()),
             _ => None,
         });
-        let (operators, matters) = self.bearing_on(goals.collect(), scope)?;
-        let mut seen = FxHashSet::from_iter([self.state_of(&matters)]);
-        let (mut reached, mut pending) = (Vec::<Reached>::new(), VecDeque::from([None::<usize>]));
-        while let Some(state) = pending.pop_front() {
-            let mut path = Vec::from_iter(std::iter::successors(state, |&at| reached[at].before));
-            path.reverse();
-            let checkpoint = self.beliefs.checkpoint();
-            path.iter().for_each(|&step| self.suppose(&reached[step].effects));
+        let goals = Vec::from_iter(goals);
+        for goal in &goals {
+            if self.is_hopeless(goal, scope, &mut FxHashMap::default())? {
+                return Ok(None);
+            }
+        }
+        let (operators, matters) = self.bearing_on(goals, scope)?;
+        let start = self.beliefs.checkpoint();
+        let route = self.explore(agenda, env, scope, &operators, &matters);
+        self.beliefs.roll_back(&self.library.program, start);
+        route
+    }
+
+    /// Leaves the beliefs in the last state that it came to.
+    fn explore(
+        &mut self,
+        agenda: &[Task],
+        env: &Bindings,
+        scope: &Scope,
+        operators: &[Operator],
+        matters: &FxHashSet<Key>,
+    ) -> Result<Option<Route>, Stop> {
+        let mut seen = FxHashSet::from_iter([self.state_of(matters)]);
+        // The steps that are supposed done, each with what undoes it.
+        let (mut reached, mut path) = (Vec::<Reached>::new(), Vec::<(usize, Checkpoint)>::new());
+        for state in [None].into_iter().chain((0..).map(Some)) {
+            if state.is_some_and(|state| state >= reached.len()) {
+                break;
+            }
+            let is_supposed = |at: usize| path.get(reached[at].depth).is_some_and(|it| it.0 == at);
+            let back = std::iter::successors(state, |&at| reached[at].before);
+            let ahead = Vec::from_iter(back.take_while(|&at| !is_supposed(at)));
+            let shared = ahead.last().map_or(0, |&first| reached[first].depth);
+            if let Some((_, checkpoint)) = path.drain(shared..).next() {
+                self.beliefs.roll_back(&self.library.program, checkpoint);
+            }
+            for step in ahead.into_iter().rev() {
+                path.push((step, self.beliefs.checkpoint()));
+                self.suppose(&reached[step].effects);
+            }
             let mut last = Search { scope, route: Vec::new(), effort: 0, was_cut: false };
-            let is_there = self.regress(agenda.to_vec(), env, 0, &mut last);
-            let next = self.moves(&operators, &matters, &mut seen);
-            self.beliefs.roll_back(&self.library.program, checkpoint);
-            if is_there? {
-                let route = path.iter().map(|&step| reached[step].way.clone());
+            if self.regress(agenda.to_vec(), env, 0, &mut last)? {
+                let route = path.iter().map(|&(step, _)| reached[step].way.clone());
                 return Ok(Some(route.chain(last.route).collect()));
             }
-            for (way, effects) in next? {
-                pending.push_back(Some(reached.len()));
-                reached.push(Reached { before: state, way, effects });
+            for (way, effects) in self.moves(operators, matters, &mut seen)? {
+                reached.push(Reached { before: state, depth: path.len(), way, effects });
             }
             self.check_states(reached.len())?;
         }
         Ok(None)
+    }
+
+    /// Whether a glance at each literal alone shows that the agent cannot bring a goal about.
+    fn is_hopeless(
+        &self,
+        goal: &Term,
+        scope: &Scope,
+        judged: &mut FxHashMap<Term, bool>,
+    ) -> Result<bool, Stop> {
+        for literal in goal.operands(sym!(",")).into_iter().map(Term::canonical) {
+            if let Some(&known) = judged.get(&literal) {
+                if known { return Ok(true) } else { continue }
+            }
+            judged.insert(literal.clone(), false);
+            self.check_states(judged.len())?;
+            let (program, env) = (&self.library.program, Bindings::new(literal.variables()));
+            let Some(key) = Key::of(&as_aim(&literal)).filter(|&key| !program.computes(key)) else {
+                continue;
+            };
+            // A denial may also come of another value, or of a rule that stops applying.
+            let is_indirect = key.negative
+                && (program.changing(key).is_some()
+                    || program.defines(key.positive())
+                    || !literal.is_ground());
+            // A rule may answer otherwise once its variables have values.
+            let is_open = !literal.is_ground() && !program.rules(key).is_empty();
+            if is_indirect
+                || is_open
+                || modal::is_modal(&literal)
+                || if_askable(self.reasoner().holds(&literal), true)?
+            {
+                continue;
+            }
+            let ways = self.operators(&literal, &env, scope)?;
+            let mut ways = Vec::from_iter(ways.iter().map(|(it, env)| env.resolve(&it.requires)));
+            // A rule that has failed fails again, unless something that it reads can change.
+            ways.extend(self.bodies_for(&literal).into_iter().filter(|body| self.may_change(body)));
+            let has_a_way = ways.iter().try_fold(false, |so_far, way| {
+                Ok::<_, Stop>(so_far || !deep(|| self.is_hopeless(way, scope, judged))?)
+            })?;
+            if !has_a_way {
+                judged.insert(literal, true);
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether a goal reads any predicate that is not fixed by the rules.
+    fn may_change(&self, goal: &Term) -> bool {
+        let mut matters = FxHashSet::default();
+        self.note_matters(goal, &mut matters);
+        let effects = self.library.plans.iter().flat_map(|plan| &plan.effects);
+        let planned = FxHashSet::from_iter(effects.filter_map(Key::of).map(Key::positive));
+        matters
+            .iter()
+            .map(|key| key.positive())
+            .any(|key| self.library.mutable.contains(&key) || planned.contains(&key))
+    }
+
+    /// The body of each rule that may conclude a goal.
+    fn bodies_for(&self, goal: &Term) -> Vec<Term> {
+        let rules = Key::of(goal).map_or(&[][..], |key| self.library.program.rules(key));
+        let body = |rule: &Arc<Rule>| {
+            let mut env = Bindings::new(goal.variables());
+            let clause = env.import(&term!("rule", &rule.head, &rule.body));
+            env.unify(&clause.args()[0], goal).then(|| env.resolve(&clause.args()[1]).canonical())
+        };
+        rules.iter().filter_map(body).collect()
+    }
+
+    /// Whether time alone may open a route to a goal.
+    pub(crate) fn may_open_in_time(&self, goal: &Term, scope: &Scope) -> Result<bool, Stop> {
+        Ok(self.library.means_read_clock
+            && self.bearing_on(vec![goal.clone()], scope)?.1.contains(&Key::new(sym!("now"), 1)))
     }
 
     fn check_states(&self, count: usize) -> Result<(), Stop> {
@@ -72,7 +179,7 @@ impl Turn<'_> {
         scope: &Scope,
     ) -> Result<(Vec<Operator>, FxHashSet<Key>), Stop> {
         let (mut operators, mut matters) = (Vec::new(), FxHashSet::default());
-        let (mut met, program) = (FxHashSet::default(), &self.library.program);
+        let mut met = FxHashSet::default();
         while let Some(goal) = goals.pop() {
             let parts = goal.operands(sym!(",")).into_iter().flat_map(|it| it.operands(sym!(";")));
             let parts = Vec::from_iter(parts.map(Term::canonical));
@@ -95,13 +202,7 @@ impl Turn<'_> {
                     operators.push(Operator { callee, head, requires, effects });
                 }
             }
-            for rule in Key::of(&as_aim(&goal)).map_or(&[][..], |key| program.rules(key)) {
-                let mut env = env.clone();
-                let clause = env.import(&term!("rule", &rule.head, &rule.body));
-                if env.unify(&clause.args()[0], &goal) {
-                    goals.push(env.resolve(&clause.args()[1]).canonical());
-                }
-            }
+            goals.extend(self.bodies_for(&goal));
         }
         Ok((operators, matters))
     }

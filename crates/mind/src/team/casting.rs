@@ -1,41 +1,86 @@
 //! Giving out roles.
 
-use consa_logic::{Stop, deep, term};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use consa_logic::{Key, Stop, Topics, deep, sym, term};
 use rustc_hash::FxHashMap;
 
 use super::joint::Urgency;
 use super::ledger::Cast;
 use super::occupation::{Engagement, Occupation};
-use super::page::JointId;
+use super::page::{JointId, Stage};
 use super::role::Post;
 use crate::group::Group;
 use crate::turn::Turn;
 use crate::{AgentId, Seats, variable};
 
 impl Turn<'_> {
-    /// Gives out together all the roles that have fallen due, so that one which few can hold is
-    /// not left empty for one that many can. A role whose capable members are only busy waits.
+    /// Gives out the roles that have fallen due in the plan being surveyed. If it is within another,
+    /// they wait for the end of the stack, by when those of the plans beside it have fallen due too.
     pub(crate) fn cast_roles(&mut self, id: JointId) -> Result<(), Stop> {
-        let mut posts = std::mem::take(&mut self.agenda.survey.uncast);
+        let posts = std::mem::take(&mut self.agenda.survey.uncast);
         if posts.is_empty() {
             return Ok(());
         }
         // Only the leader hears who has come free, and in a repair it may be about to choose one.
         let joint = self.joint(id);
-        if joint.has_queued && (!self.leads(id) || joint.rare().repair.is_some()) {
-            self.agenda.survey.waiting = true;
-            return Ok(());
+        let is_held = joint.has_queued && (!self.leads(id) || joint.rare().repair.is_some());
+        let is_within = joint.page.parent.is_some() && !self.teamwork(id).basic;
+        self.agenda.survey.waiting |= joint.has_queued;
+        if is_within && !is_held {
+            self.agenda.uncast.extend(posts);
+        } else if !is_held {
+            self.cast_together(posts)?;
         }
-        let (chosen, stamp) = (self.choose_holders(id, &posts)?, self.first_stamp(id));
+        Ok(())
+    }
+
+    /// Gives out the roles that have fallen due within a stack: together, for plans of one parent.
+    pub(crate) fn cast_nested_roles(&mut self) -> Result<(), Stop> {
+        let mut families = Vec::<(Option<JointId>, Vec<Post>)>::new();
+        for post in std::mem::take(&mut self.agenda.uncast) {
+            let joint = self.find_joint(post.joint).filter(|it| it.page.stage.end().is_none());
+            let Some(parent) = joint.map(|joint| joint.page.parent) else { continue };
+            match families.iter_mut().rfind(|(known, _)| *known == parent) {
+                Some((_, posts)) => posts.push(post),
+                None => families.push((parent, vec![post])),
+            }
+        }
+        for (_, posts) in families {
+            let mut plans = Vec::from_iter(posts.iter().map(|post| post.joint));
+            plans.dedup();
+            let repairs = |id| self.joint(id).rare().repair.is_some();
+            if self.is_repairing_beside(plans[0]) || plans.len() > 1 && repairs(plans[0]) {
+                plans.into_iter().for_each(|id| self.joint_mut(id).has_queued = true);
+                continue;
+            }
+            self.cast_together(posts)?;
+            // A proposal that is about to be made says who is to do what, so that is no news later.
+            for id in plans {
+                if matches!(self.joint(id).page.stage, Stage::Proposed) {
+                    self.joint_mut(id).frontier = self.rehearse(id, None)?.1.frontier;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives out some roles together, so that one which few can hold is not left empty for one that
+    /// many can. A role whose capable members are only busy waits.
+    fn cast_together(&mut self, mut posts: Vec<Post>) -> Result<(), Stop> {
+        let chosen = self.choose_holders(&posts)?;
         for (post, holders) in posts.iter_mut().zip(chosen) {
+            let id = post.joint;
             let Some(holders) = holders else {
-                (self.joint_mut(id).has_queued, self.agenda.survey.waiting) = (true, true);
+                self.joint_mut(id).has_queued = true;
+                self.state.watch |= Topics::of(Key::new(sym!("refused"), 3));
                 self.note_wait(|turn| term!("waits_for_member", turn.title_of(post)));
                 continue;
             };
             post.holders = holders.into();
             let cast = Cast {
-                stamp,
+                stamp: self.first_stamp(id),
                 holders: post.holders.clone(),
                 barred: Group::default(),
                 trouble: None,
@@ -57,48 +102,64 @@ impl Turn<'_> {
 
     /// The holders of each role, unless it is to wait. Critical roles are filled first, then the
     /// seats that other roles cannot do without, then the rest.
-    fn choose_holders(
-        &mut self,
-        id: JointId,
-        posts: &[Post],
-    ) -> Result<Vec<Option<Vec<AgentId>>>, Stop> {
-        let (library, mut occupation) = (self.library, self.occupation(id));
+    fn choose_holders(&mut self, posts: &[Post]) -> Result<Vec<Option<Vec<AgentId>>>, Stop> {
+        let (library, mut occupation) = (self.library, self.occupation(posts[0].joint));
         let (mut able, mut free, mut order) = (Vec::new(), Vec::new(), Vec::new());
         for (index, post) in posts.iter().enumerate() {
             let mut priced = self.candidates(post)?;
             sort(&mut priced, &occupation);
-            let is_free =
-                |&it: &AgentId| library.role(post.node).exclusive && !occupation.is_busy(it);
+            let is_free = |&it: &AgentId| {
+                library.role(post.node).exclusive && !occupation.is_busy(post.joint, it)
+            };
             free.push(Vec::from_iter(priced.iter().map(|it| it.1).filter(is_free)));
             able.push(priced);
-            order.push((posts.len() > 1 && !self.is_critical(id, post.node)?, index));
+            let has_rivals = posts.len() > 1 && !free[index].is_empty();
+            order.push((has_rivals && !self.is_critical(post.joint, post.node)?, index));
         }
         order.sort_unstable();
         order.retain(|&(_, index)| library.role(posts[index].node).exclusive);
-        let (mut matching, mut claims) = (Matching::new(&free), None);
-        let mut chosen = vec![Some(Vec::new()); posts.len()];
-        for &(_, index) in &order {
-            let (node, least) = (posts[index].node, library.role(posts[index].node).least);
-            let seated = matching.seat(index, least);
-            if seated == least || able[index].len() < least {
+        let least = |index: usize| library.role(posts[index].node).least;
+        let (mut matching, mut claims) = (Matching::new(&free), BTreeMap::new());
+        let (mut chosen, mut is_settled) =
+            (vec![Some(Vec::new()); posts.len()], vec![false; posts.len()]);
+        for &(_, first) in &order {
+            if is_settled[first] {
                 continue;
             }
-            let claims = match &mut claims {
-                Some(known) => known,
-                None => claims.insert(self.claims_on_members(id)?),
-            };
-            let is_critical = self.is_critical(id, node)?;
-            let (mut can_be_taken, mut will_be_free) = (0, 0);
-            for (_, member) in &able[index] {
-                let new = matching.given.get(member).map(|&other| posts[other].node);
-                let old = occupation.here.get(member).copied();
-                can_be_taken += usize::from(old.is_some() && !claims.keeps(*member, is_critical));
-                will_be_free +=
-                    usize::from(new.or(old).is_none_or(|it| !self.must_overlap(node, it)));
+            let bundle = self.overlapping(posts, first);
+            let seated = Vec::from_iter(bundle.iter().map(|&it| matching.seat(it, least(it))));
+            bundle.iter().for_each(|&index| is_settled[index] = true);
+            let missing: usize =
+                bundle.iter().zip(&seated).map(|(&it, seated)| least(it) - seated).sum();
+            if missing == 0 {
+                continue;
+            }
+            // Who would be able, if all were free but those who must work beside these roles.
+            let Post { joint: id, node, .. } = posts[first];
+            let in_time = Vec::from_iter(bundle.iter().map(|&index| {
+                let members = able[index].iter().map(|&(_, member)| member);
+                let overlaps = |role| self.must_overlap(posts[index].node, role);
+                Vec::from_iter(
+                    members.filter(|&it| !occupation.role_in(id, it).is_some_and(overlaps)),
+                )
+            }));
+            let mut later = Matching::new(&in_time);
+            if !(0..).zip(&bundle).all(|(place, &it)| later.seat(place, least(it)) == least(it)) {
+                continue;
             }
             // A repair takes a member from a lesser role at once.
-            let is_repaired = self.repairs(id) && seated + can_be_taken >= least;
-            if will_be_free >= least && !is_repaired {
+            let at_work = able[first].iter().filter(|it| occupation.role_in(id, it.1).is_some());
+            if self.repairs(id) && at_work.clone().count() >= missing {
+                if let Entry::Vacant(unknown) = claims.entry(id) {
+                    let in_hand = self.rehearse(id, None)?.1.roles;
+                    unknown.insert(self.claims_on_members(id, in_hand)?);
+                }
+                let is_critical = self.is_critical(id, node)?;
+                if at_work.filter(|it| !claims[&id].keeps(it.1, is_critical)).count() >= missing {
+                    continue;
+                }
+            }
+            for (&index, seated) in bundle.iter().zip(seated) {
                 matching.release(index, seated);
                 chosen[index] = None;
             }
@@ -128,6 +189,31 @@ impl Turn<'_> {
         Ok(chosen)
     }
 
+    /// A role, and the exclusive ones among some that it must run beside.
+    fn overlapping(&self, posts: &[Post], first: usize) -> Vec<usize> {
+        let mut bundle = vec![first];
+        let is_single =
+            |post: &Post| post.node.lane().is_none() && self.library.role(post.node).exclusive;
+        // The posts of one plan stand together.
+        let is_of_plan = |&index: &usize| posts[index].joint == posts[first].joint;
+        let mut next = usize::from(!is_single(&posts[first]));
+        while let Some(&member) = bundle.get(next) {
+            let others = (0..first)
+                .rev()
+                .take_while(is_of_plan)
+                .chain((first..posts.len()).take_while(is_of_plan));
+            for other in others.filter(|&it| is_single(&posts[it])) {
+                if !bundle.contains(&other)
+                    && self.must_overlap(posts[member].node, posts[other].node)
+                {
+                    bundle.push(other);
+                }
+            }
+            next += 1;
+        }
+        bundle
+    }
+
     /// Who may hold a role at first, each with its cost. Those whom the role names are given it even
     /// if they are lost, so that finding others is a repair, unless it can do without them.
     fn candidates(&self, post: &Post) -> Result<Vec<(f64, AgentId)>, Stop> {
@@ -140,7 +226,10 @@ impl Turn<'_> {
                 Some(by) => by.bind(self.reasoner(), &mut env)?,
                 None => self.takes_part(page, member),
             };
-            if is_eligible && let Some(cost) = self.price(post, member)? {
+            if is_eligible
+                && !self.has_lately_refused(post, member)
+                && let Some(cost) = self.price(post, member)?
+            {
                 priced.push((cost, member));
             }
         }

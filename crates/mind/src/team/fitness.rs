@@ -28,6 +28,30 @@ impl Turn<'_> {
             .map_or(Ok(false), |needs| is_refuted(self.library, self.reasoner(), &needs))
     }
 
+    /// Remembers for a while which of these holders have found that they lack what a role needs, so
+    /// that they are not given job after job that needs the same.
+    pub(super) fn note_refusals(&mut self, post: &Post, failed: &[AgentId]) {
+        for &holder in failed {
+            let part = self.joint(post.joint).page.ledger.part(holder, post.node, &post.rounds);
+            let is_unfit = matches!(part, Some(Err(cause)) if cause.name() == Some(sym!("unfit")));
+            if let Some(refusal) = self.refusal(post, holder).filter(|_| is_unfit) {
+                self.conclude(refusal);
+            }
+        }
+    }
+
+    /// Whether a member has lately found that it lacks what this role needs.
+    pub(super) fn has_lately_refused(&self, post: &Post, member: AgentId) -> bool {
+        let mut refusals = self.beliefs.of(Key::new(sym!("refused"), 3)).peekable();
+        refusals.peek().is_some()
+            && self.refusal(post, member).is_some_and(|it| refusals.any(|held| held.fact == it))
+    }
+
+    fn refusal(&self, post: &Post, member: AgentId) -> Option<Term> {
+        let needs = self.needs_of(post, member)?.map_variables(&mut |_| term!("something"));
+        Some(term!("refused", self.name(member), term!("achieve", needs), term!("unable")))
+    }
+
     /// Why this member cannot take its role or go on in it: it believes the role's `needs` false,
     /// or the grounds on which it believed them have gone. Not to know is no reason.
     pub(super) fn unfitness(&mut self, post: &Post, scope: &Scope) -> Result<Option<Term>, Stop> {

@@ -202,8 +202,20 @@ impl Joint {
 }
 
 impl<'a> Turn<'a> {
+    /// Where a joint commitment is on record. There may be thousands, which are walked in order, so
+    /// the first few are tried, and then the one last found and the next.
+    fn position_of(&self, id: JointId) -> Option<usize> {
+        let (joints, last) = (&self.state.joints, self.agenda.last_found.get());
+        let is_at = |&place: &usize| joints.get(place).is_some_and(|joint| joint.page.id == id);
+        (0..joints.len().min(4)).find(is_at).or_else(|| {
+            let place = [last, last + 1].into_iter().chain(4..joints.len()).find(is_at)?;
+            self.agenda.last_found.set(place);
+            Some(place)
+        })
+    }
+
     pub(crate) fn find_joint(&self, id: JointId) -> Option<&Joint> {
-        self.state.joints.iter().find(|joint| joint.page.id == id)
+        Some(&self.state.joints[self.position_of(id)?])
     }
 
     pub(crate) fn joint(&self, id: JointId) -> &Joint {
@@ -211,11 +223,8 @@ impl<'a> Turn<'a> {
     }
 
     pub(crate) fn joint_mut(&mut self, id: JointId) -> &mut Joint {
-        self.state
-            .joints
-            .iter_mut()
-            .find(|joint| joint.page.id == id)
-            .expect("a joint commitment in hand is on record")
+        let position = self.position_of(id).expect("a joint commitment in hand is on record");
+        &mut self.state.joints[position]
     }
 
     /// The last page of a joint commitment that the agent has given up.

@@ -17,15 +17,14 @@ pub(crate) struct Engagement {
     pub(super) node: NodeId,
 }
 
-/// The work in hand, from the side of one plan.
+/// The work in hand, from the side of some plans that have one parent.
 #[derive(Default)]
 pub(super) struct Occupation {
     /// How many roles each member is at work in, in any plan.
     pub(super) load: BTreeMap<AgentId, u32>,
-    /// The members at work in an exclusive role of this plan, and that role.
-    pub(super) here: BTreeMap<AgentId, NodeId>,
-    /// Those at work in an exclusive role of a plan that runs beside it, under one parent.
-    pub(super) beside: BTreeSet<AgentId>,
+    /// Each member's exclusive roles on the same stack, but not above those plans, each with its
+    /// plan's lineage.
+    exclusive: BTreeMap<AgentId, Vec<(NodeId, Vec<JointId>)>>,
 }
 
 /// Which of those at work in a plan's exclusive roles may be taken for a vacancy.
@@ -40,8 +39,20 @@ pub(super) struct Claims {
 }
 
 impl Occupation {
-    pub(super) fn is_busy(&self, member: AgentId) -> bool {
-        self.here.contains_key(&member) || self.beside.contains(&member)
+    /// The exclusive role of this plan that a member is at work in.
+    pub(super) fn role_in(&self, id: JointId, member: AgentId) -> Option<NodeId> {
+        let mut roles = self.exclusive.get(&member)?.iter();
+        roles.find(|(_, lineage)| lineage.last() == Some(&id)).map(|&(node, _)| node)
+    }
+
+    /// Whether it is at work in one of a plan that runs beside this one. A plan within a role is that
+    /// role's work, so those two do not exclude each other.
+    pub(super) fn is_busy_beside(&self, id: JointId, member: AgentId) -> bool {
+        self.exclusive.get(&member).into_iter().flatten().any(|(_, lineage)| !lineage.contains(&id))
+    }
+
+    pub(super) fn is_busy(&self, id: JointId, member: AgentId) -> bool {
+        self.role_in(id, member).is_some() || self.is_busy_beside(id, member)
     }
 
     pub(super) fn load_of(&self, member: AgentId) -> u32 {
@@ -74,30 +85,44 @@ impl Turn<'_> {
     }
 
     pub(super) fn occupation(&self, id: JointId) -> Occupation {
-        let (mut occupation, lineage) = (Occupation::default(), self.lineage(id));
-        for joint in self.state.joints.iter().filter(|joint| !joint.engaged.is_empty()) {
-            let other = joint.page.id;
-            // A plan within a role is that role's work, so the two do not exclude each other.
-            let is_beside = joint.stack == self.joint(id).stack
-                && !lineage.contains(&other)
-                && !self.lineage(other).contains(&id);
-            for &Engagement { member, node } in
-                joint.engaged.iter().filter(|_| joint.page.stage.end().is_none())
-            {
+        let (mut occupation, mut above) = (Occupation::default(), self.lineage(id));
+        above.pop();
+        let (joints, stack) = (self.state.joints.iter(), self.joint(id).stack);
+        for joint in
+            joints.filter(|joint| !joint.engaged.is_empty() && joint.page.stage.end().is_none())
+        {
+            let excludes = joint.stack == stack && !above.contains(&joint.page.id);
+            for &Engagement { member, node } in &joint.engaged {
                 *occupation.load.entry(member).or_default() += 1;
-                if self.library.role(node).exclusive {
-                    occupation.here.extend((other == id).then_some((member, node)));
-                    occupation.beside.extend(is_beside.then_some(member));
+                if excludes && self.library.role(node).exclusive {
+                    let role = (node, self.lineage(joint.page.id));
+                    occupation.exclusive.entry(member).or_default().push(role);
                 }
             }
         }
         occupation
     }
 
-    /// The claims of the roles of the plan being surveyed.
-    pub(super) fn claims_on_members(&mut self, id: JointId) -> Result<Claims, Stop> {
+    /// Whether the agent is choosing a substitute for a plan beside this one, and may be about to
+    /// choose any member who is free.
+    pub(super) fn is_repairing_beside(&self, id: JointId) -> bool {
+        let (stack, lineage) = (self.joint(id).stack, self.lineage(id));
+        self.state.joints.iter().any(|joint| {
+            joint.rare().repair.is_some()
+                && joint.stack == stack
+                && !lineage.contains(&joint.page.id)
+                && !self.lineage(joint.page.id).contains(&id)
+        })
+    }
+
+    /// The claims of the roles that a plan has in hand.
+    pub(super) fn claims_on_members(
+        &mut self,
+        id: JointId,
+        posts: Vec<Post>,
+    ) -> Result<Claims, Stop> {
         let mut claims = Claims::default();
-        for post in self.agenda.survey.roles.clone() {
+        for post in posts {
             let (role, tally) = (self.library.role(post.node), self.tally(&post));
             let staff = tally.done.len() + tally.working.len();
             if role.exclusive && staff <= role.least && !tally.working.is_empty() {

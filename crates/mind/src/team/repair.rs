@@ -51,6 +51,7 @@ impl Turn<'_> {
             return Some(cause);
         }
         if tally.trouble.is_some() {
+            self.note_refusals(post, &tally.failed);
             let me = self.me;
             self.joint_mut(post.joint).page.ledger.recast(post.node, me, |cast| {
                 cast.holders = cast
@@ -87,7 +88,10 @@ impl Turn<'_> {
         }
         let staff = match vacancies[..] {
             [] => Staff::default(),
-            _ => Staff { occupation: self.occupation(id), claims: self.claims_on_members(id)? },
+            _ => Staff {
+                occupation: self.occupation(id),
+                claims: self.claims_on_members(id, self.agenda.survey.roles.clone())?,
+            },
         };
         for post in &vacancies {
             let is_free = self.substitutes(post, &staff)?.0.contains(&self.me)
@@ -107,6 +111,7 @@ impl Turn<'_> {
                 return Ok(());
             }
             self.joint_mut(id).rare_mut().repair = None;
+            self.again |= self.state.joints.iter().any(|joint| joint.has_queued);
             let failure = self.past(repair).and_then(|page| page.stage.end()?.for_caller().err());
             // Losing the chosen substitute is no reason not to choose another.
             let losses = [sym!("absent"), sym!("out_of_earshot")].map(Some);
@@ -134,6 +139,10 @@ impl Turn<'_> {
         }
         // A sub-team that has lost a member waits for the one that its parent plan is finding.
         if !self.leads(id) || self.joint(id).short_handed || self.again {
+            return Ok(());
+        }
+        if !vacancies.is_empty() && self.is_repairing_beside(id) {
+            self.joint_mut(id).has_queued = true;
             return Ok(());
         }
         for post in &vacancies {
@@ -244,11 +253,11 @@ impl Turn<'_> {
         });
         let (mut busy, free): (Vec<_>, _) = members.into_iter().partition(|member| {
             is_exclusive
-                && (claims.keeps(*member, is_critical) || occupation.beside.contains(member))
+                && (claims.keeps(*member, is_critical) || occupation.is_busy_beside(id, *member))
         });
         busy.retain(|member| {
             !claims.stranded.contains(member)
-                && occupation.here.get(member).is_none_or(|&role| !self.must_overlap(node, role))
+                && occupation.role_in(id, *member).is_none_or(|role| !self.must_overlap(node, role))
         });
         Ok((free, busy))
     }

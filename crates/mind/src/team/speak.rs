@@ -75,6 +75,9 @@ pub(crate) struct Agenda {
     pub(crate) mail: Vec<Letter>,
     /// What each step waits for, if that is being asked.
     pub(crate) waits: Option<Vec<Term>>,
+    /// The roles that have fallen due in the plans within the stack being walked.
+    pub(crate) uncast: Vec<Post>,
+    pub(super) last_found: std::cell::Cell<usize>,
     drafts: Vec<Draft>,
 }
 
