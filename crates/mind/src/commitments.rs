@@ -20,6 +20,7 @@ pub struct Commitments {
     pub(crate) memos: Memos,
     /// Its joint commitments, and those that it has heard of but not yet come to.
     pub(crate) joints: Vec<Joint>,
+    pub(crate) joints_added: u64,
     /// Its last word on recently ended joint commitments, for teammates who are behind.
     pub(crate) ended: Vec<(JointId, Box<Page>)>,
     /// Those of them, ended in this turn, that a member missed and no ledger tells of.
@@ -103,6 +104,7 @@ impl Default for Commitments {
             stacks: Vec::new(),
             memos: Memos::default(),
             joints: Vec::new(),
+            joints_added: 0,
             ended: Vec::new(),
             newly_missed: Vec::new(),
             missed: BTreeMap::new(),
@@ -140,8 +142,9 @@ impl Commitments {
 
     pub(crate) fn add_joint(&mut self, joint: Joint) {
         // A joint is large, and most agents only ever have two or three.
-        self.joints.reserve_exact(1);
+        self.joints.reserve_exact(usize::from(self.joints.len() < 8));
         self.joints.push(joint);
+        self.joints_added += 1;
     }
 
     /// Has each turn give an account of itself, as [`Effect::Trace`](crate::Effect::Trace).

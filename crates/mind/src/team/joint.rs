@@ -17,6 +17,9 @@ use crate::scope::{Scope, Work};
 use crate::turn::Turn;
 use crate::{AgentId, NodeId, ReasonId, Step, Teamwork};
 
+/// Up to this many joint commitments, a scan beats an index.
+const SCANNED: usize = 16;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Joint {
     pub(crate) page: Page,
@@ -202,16 +205,20 @@ impl Joint {
 }
 
 impl<'a> Turn<'a> {
-    /// Where a joint commitment is on record. There may be thousands, which are walked in order, so
-    /// the first few are tried, and then the one last found and the next.
+    /// Where a joint commitment is on record. There are usually few, but there may be thousands.
     fn position_of(&self, id: JointId) -> Option<usize> {
-        let (joints, last) = (&self.state.joints, self.agenda.last_found.get());
-        let is_at = |&place: &usize| joints.get(place).is_some_and(|joint| joint.page.id == id);
-        (0..joints.len().min(4)).find(is_at).or_else(|| {
-            let place = [last, last + 1].into_iter().chain(4..joints.len()).find(is_at)?;
-            self.agenda.last_found.set(place);
-            Some(place)
-        })
+        let joints = &self.state.joints;
+        if joints.len() <= SCANNED {
+            return joints.iter().position(|joint| joint.page.id == id);
+        }
+        let (version, positions) = &mut *self.agenda.positions.borrow_mut();
+        // Each is added once and removed once, so these two tell any state of the list from another.
+        let current = (self.state.joints_added, joints.len());
+        if std::mem::replace(version, current) != current {
+            positions.clear();
+            positions.extend(joints.iter().map(|joint| joint.page.id).zip(0..));
+        }
+        positions.get(&id).copied()
     }
 
     pub(crate) fn find_joint(&self, id: JointId) -> Option<&Joint> {

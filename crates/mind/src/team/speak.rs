@@ -3,7 +3,10 @@
 //! Messages wait until then so that each carries the latest pages, and so that one message can
 //! discharge several debts: the next proposal also says that the last plan is over.
 
+use std::cell::RefCell;
+
 use consa_logic::{Belief, Stop, Sym, Term, sym, term};
+use rustc_hash::FxHashMap;
 
 use super::joint::{Behind, Urgency};
 use super::ledger::Rounds;
@@ -77,7 +80,8 @@ pub(crate) struct Agenda {
     pub(crate) waits: Option<Vec<Term>>,
     /// The roles that have fallen due in the plans within the stack being walked.
     pub(crate) uncast: Vec<Post>,
-    pub(super) last_found: std::cell::Cell<usize>,
+    /// Where each joint commitment is on record, and for which state of that list.
+    pub(super) positions: RefCell<((u64, usize), FxHashMap<JointId, usize>)>,
     drafts: Vec<Draft>,
 }
 
