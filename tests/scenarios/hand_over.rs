@@ -118,7 +118,7 @@ impl Discussion {
             beliefs: &mut agent.beliefs,
             commitments: &mut agent.commitments,
             roles: &mut agent.roles,
-            radar: &[],
+            radar: None,
         };
         mind.turn(Frame(1), &Vec::from_iter(input.map(|input| input.1)), &mut effects).unwrap();
         agent.beliefs.take_changes().for_each(drop);

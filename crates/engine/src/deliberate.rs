@@ -13,7 +13,7 @@ use crate::frame::Halt;
 use crate::job::Job;
 use crate::network::Outbox;
 use crate::play::Seat;
-use crate::proximity::{Proximity, Surroundings};
+use crate::proximity::Proximity;
 use crate::sense::log_changes;
 use crate::{Agents, Beliefs, Commitments, Log, Roles, Setup, Skill, Skills, What};
 
@@ -40,16 +40,7 @@ pub(crate) struct Deliberation<'w, 's> {
     log: ResMut<'w, Log>,
     halt: ResMut<'w, Halt>,
     minds: Minds<'w, 's>,
-    bodies: Query<
-        'w,
-        's,
-        (
-            &'static mut Skills,
-            &'static mut Outbox,
-            &'static Surroundings,
-            Option<&'static mut Seat>,
-        ),
-    >,
+    bodies: Query<'w, 's, (&'static mut Skills, &'static mut Outbox, Option<&'static mut Seat>)>,
 }
 
 pub(crate) fn deliberate(
@@ -101,13 +92,11 @@ impl Deliberation<'_, '_> {
     fn lend(&mut self, agent: AgentId, entity: Entity, job: &mut Job) -> Option<()> {
         let (mut beliefs, mut commitments, mut roles, mut inbox, _) =
             self.minds.get_mut(entity).ok()?;
-        let has_radar =
-            !self.proximity.radar.is_empty() && self.bodies.get(entity).ok()?.2.has_radar;
         swap(&mut job.beliefs, &mut beliefs.0);
         swap(&mut job.commitments, &mut commitments.0);
         swap(&mut job.roles, &mut roles.0);
         (job.agent, job.now, job.is_doomed) = (agent, self.log.now, inbox.doomed_turns > 0);
-        job.radar = has_radar.then(|| self.proximity.radar.clone());
+        job.radar = self.proximity.radar_of(agent, &self.setup);
         job.inputs = take(&mut inbox.inputs);
         job.effects.clear();
         Some(())
@@ -118,7 +107,7 @@ impl Deliberation<'_, '_> {
         let (name, entity) = (agents.name(job.agent), agents.entity(job.agent));
         let (
             Ok((mut beliefs, mut commitments, mut roles, mut inbox, _)),
-            Ok((mut skills, mut outbox, _, mut seat)),
+            Ok((mut skills, mut outbox, mut seat)),
         ) = (minds.get_mut(entity), bodies.get_mut(entity))
         else {
             return;

@@ -1,9 +1,7 @@
 //! One turn's work, and how it is undone.
 
-use std::sync::Arc;
-
 use consa_logic::{BeliefBase, Frame, Stop, sym};
-use consa_mind::{AgentId, Blip, Commitments, Effect, Input, Mind, Roles};
+use consa_mind::{AgentId, Commitments, Effect, Input, Mind, Radar, Roles};
 
 use crate::Setup;
 
@@ -14,7 +12,7 @@ pub(crate) struct Job {
     pub(crate) beliefs: BeliefBase,
     pub(crate) commitments: Commitments,
     pub(crate) roles: Roles,
-    pub(crate) radar: Option<Arc<[Option<Blip>]>>,
+    pub(crate) radar: Option<Radar>,
     pub(crate) inputs: Vec<Input>,
     pub(crate) effects: Vec<Effect>,
     /// Whether an event has marked this turn to panic.
@@ -57,7 +55,7 @@ impl Job {
             beliefs: &mut self.beliefs,
             commitments: &mut self.commitments,
             roles: &mut self.roles,
-            radar: self.radar.as_deref().unwrap_or_default(),
+            radar: self.radar.as_ref(),
         };
         let outcome = mind.turn(self.now, &self.inputs, &mut self.effects);
         tracing::trace!(inputs = self.inputs.len(), effects = self.effects.len(), "turn taken");

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_logic::Space;
-use consa_mind::{AgentId, Blip};
+use consa_mind::{AgentId, Blip, Radar};
 
 use crate::components::Id;
 use crate::{Agents, Neighbours, Position, Roles, Setup};
@@ -15,8 +15,8 @@ use crate::{Agents, Neighbours, Position, Roles, Setup};
 pub(crate) struct Surroundings {
     /// The farthest that its role constraints reach, if any is spatial.
     range: Option<f64>,
-    /// Whether it may have to find room among its teammates, and so sees where everyone is.
-    pub(crate) has_radar: bool,
+    /// Whether it may have to find room among its teammates, and so sees where they are.
+    has_radar: bool,
 }
 
 #[derive(Resource, Default)]
@@ -27,7 +27,7 @@ pub(crate) struct Proximity {
     spans: Vec<Range<usize>>,
     found: Vec<(AgentId, f64)>,
     /// Where everyone is, while some agent has a radar.
-    pub(crate) radar: Arc<[Option<Blip>]>,
+    radar: Arc<[Option<Blip>]>,
 }
 
 /// Points sorted by square cell. The cells are laid round and round a table of `side` by `side`, so
@@ -100,6 +100,13 @@ pub(crate) fn sense_proximity(
 }
 
 impl Proximity {
+    /// An agent's radar, which reaches some times as far as its role constraints do.
+    pub(crate) fn radar_of(&self, agent: AgentId, setup: &Setup) -> Option<Radar> {
+        let reach = (*self.ranges.get(agent.index()).filter(|_| !self.radar.is_empty())?)?;
+        let range = reach * setup.agents[agent.index()].settings.proximity;
+        Some(Radar::new(self.radar.clone(), agent, range, setup.space()))
+    }
+
     /// The agents within range of one, nearest first, with their distances.
     pub(crate) fn nearby(&self, agent: AgentId) -> &[(AgentId, f64)] {
         self.spans.get(agent.index()).map_or(&[], |span| &self.found[span.clone()])

@@ -170,6 +170,7 @@ fn may_change(world: &World, setup: &Setup, now: Frame) -> bool {
 pub(crate) fn waits(world: &World, setup: &Setup) -> Vec<String> {
     let (agents, now) = (world.resource::<Agents>(), world.resource::<Log>().now);
     let waits_of = |me: AgentId, agent: EntityRef<'_>| {
+        let radar = world.resource::<Proximity>().radar_of(me, setup);
         let mind = Mind {
             me,
             library: &setup.library,
@@ -177,7 +178,7 @@ pub(crate) fn waits(world: &World, setup: &Setup) -> Vec<String> {
             beliefs: &mut agent.get::<Beliefs>()?.0.clone(),
             commitments: &mut agent.get::<Commitments>().filter(|it| !it.0.is_idle())?.0.clone(),
             roles: &mut agent.get::<Roles>()?.0.clone(),
-            radar: &world.resource::<Proximity>().radar,
+            radar: radar.as_ref(),
         };
         mind.waits(now).ok()
     };

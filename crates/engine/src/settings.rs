@@ -13,6 +13,8 @@ use crate::load::{Loader, Text, suggest};
 pub(crate) struct Settings {
     pub(crate) conduct: Conduct,
     pub(crate) radio: RadioSettings,
+    /// How many times as far as its role constraints its proximity sensor reaches.
+    pub(crate) proximity: f64,
 }
 
 /// What becomes of the packets that one agent sends.
@@ -46,7 +48,8 @@ const SETTLE: &str = "stress.settle";
 
 type Reader = fn(&mut Settings, &Text, &mut Loader);
 
-const READERS: [(&str, Reader); 18] = [
+const READERS: [(&str, Reader); 19] = [
+    ("proximity.reach", |s, text, loader| s.proximity = loader.number(text, 1.0..=1e9)),
     ("radio.broadcast", |s, text, loader| {
         s.radio.broadcast = loader.word(text, &SWITCH, "choices") == Some(true);
         s.conduct.is_broadcast = s.radio.broadcast;
@@ -119,7 +122,7 @@ pub(crate) fn resolve(
         hearsay: Strength::High,
     };
     // Agents who belong to the same teams share one copy. The first is for those in none.
-    let mut variants = vec![Settings { conduct, radio: RadioSettings::default() }];
+    let mut variants = vec![Settings { conduct, radio: RadioSettings::default(), proximity: 0.0 }];
     let (mut variant_of, mut settle, mut turns, mut applied) = (vec![0; agents], 0, 0, Vec::new());
     for (name, value) in pairs {
         let team = teams.iter().find_map(|(team, members)| {

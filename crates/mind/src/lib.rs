@@ -39,7 +39,7 @@ mod walk;
 mod wish;
 
 pub use act::{Act, Utterance};
-pub use argument::{Appraisal, ArgumentPolicy, Blip, Spacing};
+pub use argument::{Appraisal, ArgumentPolicy, Blip, Radar, Spacing};
 pub use commitments::{Checkpoint, Commitments, HeldRole, Roles};
 pub use english::{Phrase, Template};
 pub use library::{Callee, Faculty, Library};

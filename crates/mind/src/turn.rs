@@ -14,7 +14,7 @@ use crate::scope::Scope;
 use crate::team::Agenda;
 use crate::trace::{Ground, Reason, Trail};
 use crate::{
-    AgentId, Blip, Commitments, Conduct, Effect, Input, Library, Logic, Message, Note, Quantity,
+    AgentId, Commitments, Conduct, Effect, Input, Library, Logic, Message, Note, Quantity, Radar,
     Roles, Stance, Ticket, Utterance,
 };
 
@@ -35,8 +35,8 @@ pub struct Mind<'a> {
     pub commitments: &'a mut Commitments,
     /// Its roles.
     pub roles: &'a mut Roles,
-    /// What its proximity sensor shows of each agent, while a role needs that.
-    pub radar: &'a [Option<Blip>],
+    /// Its proximity sensor, while a role needs that.
+    pub radar: Option<&'a Radar>,
 }
 
 pub(crate) struct Turn<'a> {
@@ -47,7 +47,7 @@ pub(crate) struct Turn<'a> {
     pub(crate) beliefs: &'a mut BeliefBase,
     pub(crate) state: &'a mut Commitments,
     pub(crate) roles: &'a mut Roles,
-    pub(crate) radar: &'a [Option<Blip>],
+    pub(crate) radar: Option<&'a Radar>,
     pub(crate) effects: &'a mut Vec<Effect>,
     pub(crate) agenda: Agenda,
     pub(crate) trail: Trail,

@@ -234,7 +234,7 @@ impl Play {
             beliefs: &mut beliefs.0.clone(),
             commitments: &mut commitments.0.clone(),
             roles: &mut roles.0.clone(),
-            radar: &[],
+            radar: None,
         });
         let whose = format!(" ({}, frame {})", self.name(), self.now());
         answer.map_err(|stop| Report::stopped(&self.world.sources, &stop, &whose))

@@ -17,5 +17,5 @@ pub(crate) use contest::Ruling;
 pub(crate) use debate::Debate;
 pub use economy::{Appraisal, ArgumentPolicy};
 pub(crate) use quarrel::Quarrel;
-pub use spacing::{Blip, Spacing};
+pub use spacing::{Blip, Radar, Spacing};
 pub(crate) use toulmin::Argument;

@@ -27,7 +27,7 @@ pub(crate) struct Quarrel {
 
 impl Turn<'_> {
     fn blip(&self, agent: AgentId) -> Option<Blip> {
-        *self.radar.get(agent.index())?
+        self.radar?.show(agent)
     }
 
     fn distance(&self, a: Point, b: Point) -> f64 {

@@ -1,5 +1,7 @@
 //! Spatial constraints, and the moves that mend them.
 
+use std::sync::Arc;
+
 use consa_logic::{Point, Space, Term, evaluate, sym};
 
 use crate::AgentId;
@@ -15,6 +17,28 @@ pub struct Blip {
     pub position: Point,
     /// Whether it moved in the last frame.
     pub is_moving: bool,
+}
+
+/// An agent's proximity sensor. It shows whoever is within its range, and nobody else.
+#[derive(Clone, Debug, Default)]
+pub struct Radar {
+    /// By agent. One list serves all who share a space.
+    blips: Arc<[Option<Blip>]>,
+    owner: usize,
+    range: f64,
+    space: Space,
+}
+
+impl Radar {
+    /// The sensor of `owner`, among the agents who are at `blips`.
+    pub fn new(blips: Arc<[Option<Blip>]>, owner: AgentId, range: f64, space: Space) -> Self {
+        Self { blips, owner: owner.index(), range, space }
+    }
+
+    pub(crate) fn show(&self, agent: AgentId) -> Option<Blip> {
+        let (own, other) = ((*self.blips.get(self.owner)?)?, (*self.blips.get(agent.index())?)?);
+        (self.space.distance(own.position, other.position) <= self.range).then_some(other)
+    }
 }
 
 /// The constraint `apart(Distance)`, `apart(Distance, Tolerance, Margin)` or `clear_of(Distance)`.
@@ -142,6 +166,16 @@ mod tests {
         assert_eq!(moves([true, false], &[]), Some(vec![(0, [-60.0, 0.0])]));
         assert_eq!(moves([true, true], &[[150.0, 0.0]]), Some(vec![(0, [-60.0, 0.0])]));
         assert_eq!(moves([false, false], &[]), None);
+    }
+
+    #[test]
+    fn a_radar_shows_nobody_beyond_its_range() {
+        let blips = [0.0, 90.0, 110.0].map(|x| Some(Blip { position: [x, 0.0], is_moving: false }));
+        let radar = Radar::new(blips.into(), AgentId(0), 100.0, Space::Flat);
+        assert_eq!(
+            [0, 1, 2].map(|agent| radar.show(AgentId(agent)).is_some()),
+            [true, true, false]
+        );
     }
 
     #[test]
