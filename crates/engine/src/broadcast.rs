@@ -79,7 +79,8 @@ pub(crate) fn broadcast(
             let flight = Flight {
                 from: *from,
                 to,
-                packet: Packet::Datagram { number: payload.0, payload: payload.clone() },
+                delay: settings(*from).delay,
+                packet: Packet::Broadcast { number: payload.0, payload: payload.clone() },
             };
             let fate = if is_drowned {
                 "drowned"

@@ -54,11 +54,11 @@ pub(crate) fn deliver(
     let now = log.now;
     let mut arrivals = radio.arrivals(now);
     arrivals.sort_by_cached_key(|flight| (flight.to, luck.precedence(now, flight.from)));
-    let mut receive = |Flight { from, to, packet }: Flight| {
+    let channel = |sender: AgentId| &setup.agents[sender.index()].settings.radio;
+    let mut receive = |Flight { from, to, delay, packet }: Flight| {
         let (mut links, mut inbox, mut speech) =
             ends.get_mut(agents.entity(to)).ok().filter(|_| agents.is_alive(to))?;
-        let sender = &setup.agents[from.index()].settings.radio;
-        if let (true, Packet::Datagram { payload: (_, message), .. }) = (sender.broadcast, &packet)
+        if let Packet::Broadcast { payload: (_, message), .. } = &packet
             && message.calls_for_replies()
         {
             let turn = message.to.iter().position(|&hearer| hearer == to).unwrap_or_default();
@@ -67,10 +67,10 @@ pub(crate) fn deliver(
         let mut notify = |notice| {
             take_notice(notice, agents.name(to), (from, agents.name(from)), &mut inbox, &mut log)
         };
-        links.0.receive(from, packet, now, radio.longest_delay(sender.delay), &mut notify);
+        links.0.receive(from, packet, now, delay, &mut notify);
         // A reliable channel tells a sender of delivery by itself, with no packet.
-        let packet = sender.is_reliable().then(|| links.0.take_ack(from))??;
-        Some(Flight { from: to, to: from, packet })
+        let packet = channel(from).is_reliable().then(|| links.0.take_ack(from))??;
+        Some(Flight { from: to, to: from, delay: channel(to).delay, packet })
     };
     for flight in arrivals {
         if let Some(receipt) = receive(flight) {
@@ -133,8 +133,6 @@ pub(crate) fn transmit(
         if !links.0.is_due(now) {
             continue;
         }
-        let round_trip =
-            |peer: AgentId| settings.delay + setup.agents[peer.index()].settings.radio.delay;
         let excused = |peer| {
             let holds =
                 setup.reasoner(agent, &beliefs.0, now).holds(&term!("excused", agents.name(peer)));
@@ -143,18 +141,26 @@ pub(crate) fn transmit(
         let mut notify =
             |peer, notice| take_notice(notice, me, (peer, agents.name(peer)), &mut inbox, &mut log);
         counts.clear();
-        for (to, packet) in links.0.poll(now, settings, round_trip, excused, &mut notify) {
+        for (to, packet) in links.0.poll(now, settings, excused, &mut notify) {
             let (kind, message) = match &packet {
                 Packet::Data { payload, .. } => ("data", Some(payload.0)),
                 Packet::Ack(_) => ("ack", None),
-                Packet::Datagram { payload, .. } => ("datagram", Some(payload.0)),
+                Packet::Datagram { payload, .. } | Packet::Broadcast { payload, .. } => {
+                    ("datagram", Some(payload.0))
+                }
                 Packet::Probe => ("probe", None),
             };
             let index = *counts.entry(to).and_modify(|count| *count += 1).or_default();
             let places = [entity, agents.entity(to)]
                 .map(|end| is_spatial.then(|| positions.get(end).ok().copied())?);
-            let fate =
-                radio.send(Flight { from: agent, to, packet }, index, places, settings, *luck, now);
+            let fate = radio.send(
+                Flight { from: agent, to, delay: settings.delay, packet },
+                index,
+                places,
+                settings,
+                *luck,
+                now,
+            );
             log.write(me, What::Transmitted { to: agents.name(to), packet: kind, fate, message });
         }
     }

@@ -33,6 +33,8 @@ pub(crate) struct Radio {
 pub(crate) struct Flight {
     pub(crate) from: AgentId,
     pub(crate) to: AgentId,
+    /// How long the sender says that its packets may take.
+    pub(crate) delay: u32,
     pub(crate) packet: Packet<Payload>,
 }
 
@@ -70,11 +72,6 @@ impl Radio {
 
     pub(crate) fn worsen(&mut self, noise: Noise, until: Frame) {
         self.spells.push((noise, until));
-    }
-
-    /// The longest that a packet may have been in the air, if its sender's usually take up to `delay`.
-    pub(crate) fn longest_delay(&self, delay: u32) -> u32 {
-        self.spells.iter().map(|(noise, _)| noise.delay).fold(delay, u32::max)
     }
 
     pub(crate) fn has_been_jammed(&self) -> bool {
@@ -163,7 +160,9 @@ impl Radio {
 
 impl Ambush {
     fn catches(&self, flight: &Flight) -> bool {
-        let (Packet::Data { payload, .. } | Packet::Datagram { payload, .. }) = &flight.packet
+        let (Packet::Data { payload, .. }
+        | Packet::Datagram { payload, .. }
+        | Packet::Broadcast { payload, .. }) = &flight.packet
         else {
             return false;
         };

@@ -9,6 +9,7 @@ use crate::components::Inbox;
 use crate::frame::Halt;
 use crate::load::{Loader, Text, suggest};
 use crate::radio::{Ambush, Jam, Radio};
+use crate::transport::MAX_DELAY;
 use crate::{
     Agents, Domain, Fault, Happening, Log, Noise, Percept, Percepts, Position, Setup, Surprises,
     Truth,
@@ -186,7 +187,7 @@ pub(crate) fn compile(
         HappeningFile::Noise { frames, loss, duplicate, delay } => {
             let [loss, duplicate] = [loss, duplicate]
                 .map(|text| text.as_ref().map_or(0.0, |text| loader.number(text, 0.0..=1.0)));
-            let delay = delay.as_ref().map_or(1, |text| loader.whole(text, 1..=10_000));
+            let delay = delay.as_ref().map_or(1, |text| loader.whole(text, 1..=MAX_DELAY));
             Happening::Noise(loader.whole(frames, 0..=u32::MAX), Noise { loss, duplicate, delay })
         }
     };

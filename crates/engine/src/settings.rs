@@ -7,6 +7,7 @@ use consa_mind::{AgentId, ArgumentPolicy, Conduct, Policy};
 
 use crate::Position;
 use crate::load::{Loader, Text, suggest};
+use crate::transport::MAX_DELAY;
 
 /// One agent's settings.
 #[derive(Clone, Debug)]
@@ -59,7 +60,7 @@ const READERS: [(&str, Reader); 19] = [
     ("radio.loss", |s, text, loader| s.radio.loss = loader.number(text, 0.0..=1.0)),
     ("radio.duplicate", |s, text, loader| s.radio.duplicate = loader.number(text, 0.0..=1.0)),
     ("radio.delay", |s, text, loader| {
-        s.radio.delay = loader.whole(text, 1..=10_000);
+        s.radio.delay = loader.whole(text, 1..=MAX_DELAY);
         s.conduct.delay = s.radio.delay;
     }),
     ("radio.range", |s, text, loader| s.radio.range = loader.number(text, 0.0..=1e9)),

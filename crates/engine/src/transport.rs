@@ -17,6 +17,8 @@ const RETRY_GAP: u32 = 2;
 const WINDOW: usize = 8;
 /// Probes of an unreachable peer back off to this many frames apart.
 const MAX_PROBE_GAP: u32 = 32;
+/// The most frames that any packet can be in the air.
+pub(crate) const MAX_DELAY: u32 = 10_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Packet<T> {
@@ -29,6 +31,11 @@ pub(crate) enum Packet<T> {
     /// Every message before this number has arrived.
     Ack(u64),
     Datagram {
+        number: u64,
+        payload: T,
+    },
+    /// A datagram on a shared channel, where those who are addressed together reply in turn.
+    Broadcast {
         number: u64,
         payload: T,
     },
@@ -67,8 +74,10 @@ struct Link<T> {
     /// Best-effort messages that wait for bandwidth, with when they were queued.
     datagrams: VecDeque<(Frame, T)>,
     datagrams_sent: u64,
-    /// The datagrams heard lately, with when, so that a copy is recognised.
-    heard: VecDeque<(Frame, u64)>,
+    /// The numbers of the datagrams heard lately, in order, with when, so that a copy is recognised.
+    heard: VecDeque<(u64, Frame)>,
+    /// How long the peer says that its packets may take.
+    delay: Option<u32>,
     /// While the peer is unreachable: when to probe next, and the gap after that.
     probing: Option<(Frame, u32)>,
 }
@@ -129,7 +138,7 @@ impl<T: Clone> Transport<T> {
         self.next_due <= now
     }
 
-    /// Takes in a packet from a peer whose packets take up to `delay` frames.
+    /// Takes in a packet from a peer, which says that its packets take up to `delay` frames.
     pub(crate) fn receive(
         &mut self,
         peer: AgentId,
@@ -139,6 +148,7 @@ impl<T: Clone> Transport<T> {
         notify: &mut impl FnMut(Notice<T>),
     ) {
         let link = self.link(peer);
+        link.delay = Some(delay);
         if link.probing.take().is_some() {
             notify(Notice::Contact);
         }
@@ -153,10 +163,12 @@ impl<T: Clone> Transport<T> {
                     link.retries = 0;
                 }
             }
-            Packet::Datagram { number, payload } => {
-                link.heard.retain(|&(heard, _)| now.since(heard) <= delay);
-                if link.heard.iter().all(|&(_, known)| known != number) {
-                    link.heard.push_back((now, number));
+            Packet::Datagram { number, payload } | Packet::Broadcast { number, payload } => {
+                while link.heard.pop_front_if(|(_, heard)| now.since(*heard) > MAX_DELAY).is_some()
+                {
+                }
+                if let Err(place) = link.heard.binary_search_by_key(&number, |&(known, _)| known) {
+                    link.heard.insert(place, (number, now));
                     notify(Notice::Delivered(payload));
                 }
             }
@@ -187,12 +199,11 @@ impl<T: Clone> Transport<T> {
     }
 
     /// Gives this frame's packets, within the bandwidth. Time-outs do not run against a peer
-    /// whose silence is `excused`. An answer takes up to `round_trip` frames.
+    /// whose silence is `excused`.
     pub(crate) fn poll(
         &mut self,
         now: Frame,
         radio: &RadioSettings,
-        mut round_trip: impl FnMut(AgentId) -> u32,
         mut excused: impl FnMut(AgentId) -> bool,
         notify: &mut impl FnMut(AgentId, Notice<T>),
     ) -> Vec<(AgentId, Packet<T>)> {
@@ -208,7 +219,7 @@ impl<T: Clone> Transport<T> {
         for &mut (peer, ref mut link) in &mut self.links {
             while link.sent < link.unacknowledged.len() && packets.len() < limit {
                 if link.sent == 0 {
-                    (link.retry_at, link.retries) = (now + round_trip(peer), 0);
+                    (link.retry_at, link.retries) = (now + link.round_trip(radio), 0);
                 }
                 packets.push((peer, link.data(link.sent)));
                 link.sent += 1;
@@ -233,7 +244,8 @@ impl<T: Clone> Transport<T> {
                 } else {
                     link.retries = if is_excused { 0 } else { link.retries + 1 };
                     let waits_long = is_excused || link.retries == radio.retries;
-                    link.retry_at = now + if waits_long { round_trip(peer) } else { RETRY_GAP };
+                    link.retry_at =
+                        now + if waits_long { link.round_trip(radio) } else { RETRY_GAP };
                     packets.extend(
                         (0..link.sent.min(WINDOW).min(limit - packets.len()))
                             .map(|position| (peer, link.data(position))),
@@ -266,8 +278,14 @@ impl<T: Clone> Link<T> {
             datagrams: VecDeque::new(),
             datagrams_sent: 0,
             heard: VecDeque::new(),
+            delay: None,
             probing: None,
         }
+    }
+
+    /// The most frames that an answer should take. A peer that has not been heard is taken to be as quick.
+    fn round_trip(&self, radio: &RadioSettings) -> u32 {
+        radio.delay + self.delay.unwrap_or(radio.delay)
     }
 
     fn data(&self, position: usize) -> Packet<T> {

@@ -32,7 +32,7 @@ fn exchange(
             _ => {}
         }
         for (from, end) in ends.iter_mut().enumerate().filter(|(_, end)| end.is_due(now)) {
-            let packets = end.poll(now, radio, |_| 10, |_| false, &mut |_, notice| {
+            let packets = end.poll(now, radio, |_| false, &mut |_, notice| {
                 gave_up.extend((notice == Notice::Unreachable).then_some(now.0))
             });
             assert!(radio.bandwidth == 0 || packets.len() <= radio.bandwidth as usize);
@@ -95,7 +95,7 @@ fn best_effort_sends_arrive_at_most_once_and_are_never_retried() {
 fn a_late_or_repeated_acknowledgement_is_harmless() {
     let (mut end, radio) = (Transport::default(), radio(30, 0));
     let poll = |end: &mut Transport<char>, now| {
-        end.poll(Frame(now), &radio, |_| 10, |_| false, &mut |_, _| panic!("no notice is due"))
+        end.poll(Frame(now), &radio, |_| false, &mut |_, _| panic!("no notice is due"))
     };
     end.send(PEERS[1], 'a');
     poll(&mut end, 0);
@@ -117,8 +117,7 @@ fn silence_is_unreachability_unless_it_is_excused_and_probes_back_off() {
     let (mut gave_up, mut probes) = (Vec::new(), Vec::new());
     end.send(PEERS[1], ());
     for now in 0..250 {
-        let packets =
-            end.poll(Frame(now), &radio, |_| 10, |_| now < 100, &mut |_, _| gave_up.push(now));
+        let packets = end.poll(Frame(now), &radio, |_| now < 100, &mut |_, _| gave_up.push(now));
         probes.extend(packets.iter().filter(|(_, packet)| *packet == Packet::Probe).map(|_| now));
     }
     assert_eq!((gave_up, probes), (vec![112], vec![114, 116, 120, 128, 144, 176, 208, 240]));
@@ -130,10 +129,8 @@ fn a_best_effort_send_expires_while_it_waits_for_bandwidth() {
     (0..5).for_each(|payload| end.send_best_effort(PEERS[1], payload, Frame(0)));
     let sent: usize = (0..9)
         .map(|now| {
-            end.poll(Frame(now), &radio(2, 1), |_| 10, |_| false, &mut |_, notice| {
-                expired.push(notice)
-            })
-            .len()
+            end.poll(Frame(now), &radio(2, 1), |_| false, &mut |_, notice| expired.push(notice))
+                .len()
         })
         .sum();
     assert_eq!((sent, expired), (3, vec![Notice::Expired(3), Notice::Expired(4)]));
