@@ -4,55 +4,32 @@
 //! effects come out. This crate has no ECS, async or IO, and knows no world by name. It is an
 //! implementation detail of `consa`, and its interface may change in any release.
 
-mod act;
-mod argument;
-mod commitments;
-mod consistency;
-mod dialogue;
-mod english;
-mod errand;
-mod formation;
-mod goal;
-mod group;
-mod inquiry;
-mod intention;
-mod library;
-mod loops;
-mod market;
-mod means;
-mod memos;
-mod message;
-mod note;
-mod pass;
-mod plan;
-mod policy;
-mod refute;
-mod roster;
-mod scope;
-mod sums;
+mod economy;
+mod explain;
+mod interpreter;
+mod program;
+mod protocols;
 mod team;
-mod timer;
-mod trace;
-mod turn;
-mod waits;
-mod walk;
-mod wish;
+mod wire;
 
-pub use act::{Act, Utterance};
-pub use argument::{Appraisal, ArgumentPolicy, Blip, Radar, Spacing};
-pub use commitments::{Checkpoint, Commitments, HeldRole, Roles};
-pub use english::{Phrase, Template};
-pub use library::{Callee, Faculty, Library};
-pub use message::{Effect, Input, Message, Ticket};
-pub use note::{Note, Outcome};
-pub use plan::{
-    Action, Inquiry, Logic, Node, NodeId, Plan, PlanId, Quantity, Role, Seats, Step, Teamwork,
-    variable,
+pub use explain::choices::{Appraisal, Weighing};
+pub use explain::effect::Effect;
+pub use explain::note::Note;
+pub use explain::reason::{Ground, Line, ProofStep, Reason, Trace};
+pub use interpreter::commitments::{Checkpoint, Commitments, HeldRole, Roles};
+pub use interpreter::input::Input;
+pub use interpreter::turn::Mind;
+pub use program::act::{Act, Utterance};
+pub use program::english::{Phrase, Template};
+pub use program::library::{Callee, Faculty, Library};
+pub use program::plan::{
+    Action, Inquiry, Logic, Node, NodeId, Outcome, Plan, PlanId, Quantity, Role, Seats, Step,
+    Teamwork, variable,
 };
-pub use policy::{Conduct, Policy, Stakes, Weighing};
-pub use roster::{AgentId, Roster};
-pub use sums::Sums;
-pub use team::JointId;
-pub use trace::{Ground, Line, ProofStep, Reason, ReasonId, Trace};
-pub use turn::Mind;
-pub use wish::{Reply, Stance, Wish};
+pub use program::roster::{AgentId, Roster};
+pub use program::settings::{ArgumentPolicy, Conduct, Policy, Stakes};
+pub use program::sums::Sums;
+pub use protocols::argument::{Blip, Radar, Spacing};
+pub use protocols::wish::{Reply, Stance, Wish};
+pub use wire::message::{Message, ReasonId, Ticket};
+pub use wire::page::JointId;

@@ -3,11 +3,11 @@
 use consa_logic::{Stop, Term, term};
 
 use super::joint::{Behind, Urgency};
-use super::page::{JointId, Stage};
 use super::role::Survey;
-use crate::commitments::Circle;
-use crate::scope::{Scope, mix, part};
-use crate::turn::Turn;
+use crate::interpreter::commitments::Circle;
+use crate::interpreter::scope::{Scope, mix, part};
+use crate::interpreter::turn::Turn;
+use crate::wire::page::{JointId, Stage};
 use crate::{AgentId, Note, Outcome};
 
 impl Turn<'_> {

@@ -6,18 +6,18 @@
 use consa_logic::{Answer, Belief, Bindings, Origin, Stop, Term, sym, term};
 
 use super::joint::Urgency;
-use super::ledger::Cast;
-use super::page::Stamp;
 use super::role::Post;
 use super::tell::LastWord;
-use crate::act::inform;
-use crate::dialogue::Exchange;
-use crate::group::Group;
-use crate::inquiry::Finding;
-use crate::memos::State;
-use crate::scope::{Scope, mix, part};
-use crate::turn::Turn;
-use crate::walk::Status;
+use crate::interpreter::memos::State;
+use crate::interpreter::scope::{Scope, mix, part};
+use crate::interpreter::turn::Turn;
+use crate::interpreter::walk::Status;
+use crate::program::act::inform;
+use crate::protocols::dialogue::Exchange;
+use crate::protocols::inquiry::Finding;
+use crate::wire::group::Group;
+use crate::wire::ledger::Cast;
+use crate::wire::page::Stamp;
 use crate::{AgentId, Logic, Role, Step};
 
 impl Turn<'_> {

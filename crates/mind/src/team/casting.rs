@@ -7,12 +7,12 @@ use consa_logic::{Key, Stop, Topics, deep, sym, term};
 use rustc_hash::FxHashMap;
 
 use super::joint::Urgency;
-use super::ledger::Cast;
 use super::occupation::{Engagement, Occupation};
-use super::page::{JointId, Stage};
 use super::role::Post;
-use crate::group::Group;
-use crate::turn::Turn;
+use crate::interpreter::turn::Turn;
+use crate::wire::group::Group;
+use crate::wire::ledger::Cast;
+use crate::wire::page::{JointId, Stage};
 use crate::{AgentId, Seats, variable};
 
 impl Turn<'_> {

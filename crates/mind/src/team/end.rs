@@ -5,15 +5,15 @@ use std::sync::Arc;
 use consa_logic::{Bindings, Proof, Stop, Term, term};
 
 use super::joint::Telling;
-use super::ledger::Ledger;
-use super::page::{End, JointId, Page, Stage, Stamp};
-use super::speak::Move;
 use super::tell::LastWord;
-use crate::act::inform;
-use crate::argument::Ruling;
-use crate::scope::{Scope, mix, part};
-use crate::trace::{Ground, Reason};
-use crate::turn::Turn;
+use crate::explain::reason::{Ground, Reason};
+use crate::interpreter::scope::{Scope, mix, part};
+use crate::interpreter::turn::Turn;
+use crate::program::act::inform;
+use crate::protocols::argument::Ruling;
+use crate::wire::ledger::Ledger;
+use crate::wire::message::Move;
+use crate::wire::page::{End, JointId, Page, Stage, Stamp};
 use crate::{Note, Outcome};
 
 /// How many frames an agent keeps word of a plan that it does not come to. A leader who still

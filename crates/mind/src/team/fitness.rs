@@ -3,10 +3,10 @@
 use consa_logic::{BeliefBase, Key, Proof, Reasoner, Stop, Term, Topics, sym, term};
 
 use super::role::Post;
-use crate::memos::State;
-use crate::refute::is_refuted;
-use crate::scope::{Scope, mix, part};
-use crate::turn::Turn;
+use crate::interpreter::memos::State;
+use crate::interpreter::scope::{Scope, mix, part};
+use crate::interpreter::turn::Turn;
+use crate::program::refute::is_refuted;
 use crate::{AgentId, variable};
 
 impl Turn<'_> {

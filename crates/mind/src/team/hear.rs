@@ -3,9 +3,10 @@
 use consa_logic::{Belief, Stop, term};
 
 use super::joint::Joint;
-use super::page::{JointId, Page, Stage};
-use super::speak::{Move, Owed};
-use crate::turn::Turn;
+use super::speak::Owed;
+use crate::interpreter::turn::Turn;
+use crate::wire::message::Move;
+use crate::wire::page::{JointId, Page, Stage};
 use crate::{AgentId, Effect, Message};
 
 impl Turn<'_> {

@@ -5,16 +5,16 @@ use std::sync::{Arc, LazyLock};
 
 use consa_logic::{Belief, Bindings, Frame, Term};
 
-use super::ledger::Rounds;
 use super::occupation::Engagement;
-use super::page::{JointId, Page, Stage, Stamp};
 use super::repair::Search;
 use super::speak::Owed;
 use super::tell::LastWord;
-use crate::formation::Clerk;
-use crate::group::Group;
-use crate::scope::{Scope, Work};
-use crate::turn::Turn;
+use crate::interpreter::scope::{Scope, Work};
+use crate::interpreter::turn::Turn;
+use crate::protocols::formation::Clerk;
+use crate::wire::group::Group;
+use crate::wire::ledger::Rounds;
+use crate::wire::page::{JointId, Page, Stage, Stamp};
 use crate::{AgentId, NodeId, ReasonId, Step, Teamwork};
 
 /// Up to this many joint commitments, a scan beats an index.

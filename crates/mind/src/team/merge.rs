@@ -3,11 +3,11 @@
 use consa_logic::{Stop, term};
 
 use super::joint::{Behind, Joint, Urgency};
-use super::page::{Page, Stage};
-use super::speak::Move;
 use crate::AgentId;
-use crate::commitments::Stack;
-use crate::turn::Turn;
+use crate::interpreter::commitments::Stack;
+use crate::interpreter::turn::Turn;
+use crate::wire::message::Move;
+use crate::wire::page::{Page, Stage};
 
 impl Turn<'_> {
     pub(super) fn merge(

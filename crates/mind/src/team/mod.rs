@@ -1,6 +1,6 @@
 //! Joint commitments (JPG), and STEAM's teamwork on top of them.
 //!
-//! Each member keeps a [`Page`] for each joint commitment, and every team message carries the
+//! Each member keeps a [`Page`](crate::wire::page::Page) for each joint commitment, and every team message carries the
 //! speaker's pages. Pages merge in any order to the same result, so late, repeated and crossing
 //! messages are harmless, and reconciling after a partition is one more merge. What remains for
 //! the protocols is who owes whom a message: a member who privately learns something that others
@@ -13,10 +13,8 @@ mod end;
 mod fitness;
 mod hear;
 mod joint;
-mod ledger;
 mod merge;
 mod occupation;
-mod page;
 mod pursue;
 mod recruit;
 mod repair;
@@ -26,7 +24,4 @@ mod start;
 mod tell;
 
 pub(crate) use joint::Joint;
-pub(crate) use ledger::Rounds;
-pub use page::JointId;
-pub(crate) use page::{End, Page, Stage, Stamp};
-pub(crate) use speak::{Agenda, Move};
+pub(crate) use speak::Agenda;

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use consa_logic::Stop;
 
-use super::page::JointId;
 use super::role::Post;
-use crate::turn::Turn;
-use crate::walk::Status;
+use crate::interpreter::turn::Turn;
+use crate::interpreter::walk::Status;
+use crate::wire::page::JointId;
 use crate::{AgentId, NodeId};
 
 /// A member's work in one role.

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use consa_logic::{Bindings, Stop, Term, sym, term};
 
 use super::joint::{Behind, Joint};
-use super::page::{End, JointId, Page, Stage};
 use super::role::Survey;
-use crate::memos::State;
-use crate::scope::{Scope, Work, mix, part};
-use crate::trace::{Ground, Reason};
-use crate::turn::Turn;
-use crate::walk::Status;
+use crate::explain::reason::{Ground, Reason};
+use crate::interpreter::memos::State;
+use crate::interpreter::scope::{Scope, Work, mix, part};
+use crate::interpreter::turn::Turn;
+use crate::interpreter::walk::Status;
+use crate::wire::page::{End, JointId, Page, Stage};
 use crate::{AgentId, NodeId, Outcome, PlanId};
 
 /// How a member came out of a joint commitment.

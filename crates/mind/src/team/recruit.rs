@@ -5,11 +5,11 @@
 use consa_logic::{Bindings, Stop, Term, term};
 
 use super::joint::Urgency;
-use super::page::{JointId, Page};
 use super::role::Post;
-use crate::scope::{mix, part};
-use crate::turn::Turn;
-use crate::walk::Status;
+use crate::interpreter::scope::{mix, part};
+use crate::interpreter::turn::Turn;
+use crate::interpreter::walk::Status;
+use crate::wire::page::{JointId, Page};
 use crate::{AgentId, Note};
 
 impl Page {

@@ -7,12 +7,12 @@ use consa_logic::{Stop, Term, sym, term};
 
 use super::joint::Joint;
 use super::occupation::{Claims, Occupation};
-use super::page::JointId;
 use super::role::{Post, Tally};
-use crate::group::Group;
-use crate::scope::{Scope, mix};
-use crate::turn::Turn;
-use crate::walk::Status;
+use crate::interpreter::scope::{Scope, mix};
+use crate::interpreter::turn::Turn;
+use crate::interpreter::walk::Status;
+use crate::wire::group::Group;
+use crate::wire::page::JointId;
 use crate::{AgentId, Note};
 
 /// How far a leader has got in filling one vacancy.

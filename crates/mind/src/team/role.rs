@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use consa_logic::{Bindings, Origin, Proof, Stop, Term, sym, term};
 
-use super::ledger::Rounds;
-use super::page::JointId;
-use crate::memos::State;
-use crate::scope::{Scope, Work, mix, part};
-use crate::trace::{Ground, Reason};
-use crate::turn::Turn;
-use crate::walk::Status;
+use crate::explain::reason::{Ground, Reason};
+use crate::interpreter::memos::State;
+use crate::interpreter::scope::{Scope, Work, mix, part};
+use crate::interpreter::turn::Turn;
+use crate::interpreter::walk::Status;
+use crate::wire::ledger::Rounds;
+use crate::wire::page::JointId;
 use crate::{AgentId, HeldRole, Logic, NodeId, Note, Role, Seats, variable};
 
 /// What a pass over one team's body came upon.

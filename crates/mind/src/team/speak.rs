@@ -9,52 +9,16 @@ use consa_logic::{Belief, Stop, Sym, Term, sym, term};
 use rustc_hash::FxHashMap;
 
 use super::joint::{Behind, Urgency};
-use super::ledger::Rounds;
-use super::page::{End, JointId, Page};
 use super::role::{Post, Survey};
-use crate::act::inform;
-use crate::dialogue::ask_whether;
-use crate::formation::Sitting;
-use crate::market::Letter;
-use crate::message::Body;
-use crate::turn::Turn;
-use crate::{AgentId, NodeId, ReasonId, Ticket, Utterance};
-
-/// What a team message is for. All that it tells is in its pages.
-#[derive(Clone, Debug)]
-pub(crate) enum Move {
-    Propose,
-    /// With the grounds on which the speaker is willing.
-    Agree(Vec<Belief>),
-    Refuse {
-        reason: Term,
-        leaves: bool,
-    },
-    /// News for the whole team, which needs no reply.
-    Tell,
-    /// News for the leader.
-    Report,
-    /// A member's word on its own step or test, for the whole team. With a ticket, it asks for a
-    /// confirmation.
-    Turn(Option<Ticket>),
-    End,
-    Confirm,
-    /// How does the plan stand, or the hearer's part in this role?
-    Ask {
-        part: Option<(NodeId, Rounds, Term)>,
-    },
-    /// Better data for a claim that the speaker accepts.
-    Improve(Vec<Belief>),
-    /// A group message in the forming of a team, perhaps for want of its acknowledgement.
-    Minute {
-        again: bool,
-    },
-    /// That group message has arrived. With it, perhaps a bid to be the initiator.
-    Acknowledge(Sitting, Option<f64>),
-    /// Contact has been regained.
-    Reconcile,
-    Reply,
-}
+use crate::interpreter::turn::Turn;
+use crate::program::act::inform;
+use crate::protocols::dialogue::ask_whether;
+use crate::protocols::market::Letter;
+use crate::wire::ledger::Rounds;
+use crate::wire::message::Body;
+use crate::wire::message::Move;
+use crate::wire::page::{End, JointId, Page};
+use crate::{AgentId, NodeId, ReasonId, Utterance};
 
 /// A turn's working notes on its teams.
 #[derive(Default)]
@@ -110,23 +74,6 @@ pub(crate) struct Draft {
     about: Vec<JointId>,
     lost: Vec<AgentId>,
     reason: Option<ReasonId>,
-}
-
-impl Move {
-    pub(crate) fn is_broadcast(&self) -> bool {
-        matches!(self, Self::Propose | Self::Tell | Self::End | Self::Turn(_) | Self::Minute { .. })
-    }
-
-    fn is_reply(&self) -> bool {
-        matches!(
-            self,
-            Self::Agree(_)
-                | Self::Refuse { .. }
-                | Self::Confirm
-                | Self::Turn(None)
-                | Self::Acknowledge(..)
-        )
-    }
 }
 
 impl Agenda {

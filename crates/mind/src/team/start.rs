@@ -3,16 +3,16 @@
 use consa_logic::{Bindings, Stop, Term, sym, term};
 
 use super::joint::{Joint, Telling, Urgency};
-use super::page::{JointId, Page, Stage};
-use super::speak::Move;
-use crate::act::{inform, request};
-use crate::argument::Ruling;
-use crate::commitments::Stack;
-use crate::group::Group;
-use crate::memos::State;
-use crate::scope::{Scope, mix, part};
-use crate::turn::Turn;
-use crate::walk::Status;
+use crate::interpreter::commitments::Stack;
+use crate::interpreter::memos::State;
+use crate::interpreter::scope::{Scope, mix, part};
+use crate::interpreter::turn::Turn;
+use crate::interpreter::walk::Status;
+use crate::program::act::{inform, request};
+use crate::protocols::argument::Ruling;
+use crate::wire::group::Group;
+use crate::wire::message::Move;
+use crate::wire::page::{JointId, Page, Stage};
 use crate::{AgentId, Note, Outcome};
 
 impl Turn<'_> {

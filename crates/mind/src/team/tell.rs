@@ -5,15 +5,15 @@
 
 use consa_logic::{Answer, Belief, Origin, Stop, Term, term};
 
-use super::page::JointId;
-use super::speak::Move;
-use crate::act::inform;
-use crate::dialogue::Exchange;
-use crate::memos::State;
-use crate::scope::{Scope, mix, part};
-use crate::trace::{Ground, Reason};
-use crate::turn::Turn;
-use crate::walk::Status;
+use crate::explain::reason::{Ground, Reason};
+use crate::interpreter::memos::State;
+use crate::interpreter::scope::{Scope, mix, part};
+use crate::interpreter::turn::Turn;
+use crate::interpreter::walk::Status;
+use crate::program::act::inform;
+use crate::protocols::dialogue::Exchange;
+use crate::wire::message::Move;
+use crate::wire::page::JointId;
 use crate::{AgentId, Ticket};
 
 /// How the step with which a member has just finished a plan's body becomes known.

@@ -1,0 +1,24 @@
+//! What comes out of a turn.
+
+use std::sync::Arc;
+
+use consa_logic::Term;
+
+use crate::{AgentId, Message, Note, Ticket, Trace};
+
+/// What a mind asks of the world.
+#[derive(Clone, Debug)]
+pub enum Effect {
+    /// Start an action.
+    Start(Ticket, Term),
+    /// Stop an action. It reports no result.
+    Cancel(Ticket),
+    /// Send a message.
+    Send(Arc<Message>),
+    /// Treat a teammate as unreachable, and report any contact with it.
+    Probe(AgentId),
+    /// Record something in the log.
+    Note(Note),
+    /// Explain something in the log.
+    Trace(Box<Trace>),
+}

@@ -1,0 +1,89 @@
+//! What a mind writes in the event log.
+
+use consa_logic::{Strength, Sym, Term};
+use serde::Serialize;
+use strum::IntoStaticStr;
+
+use crate::{Appraisal, JointId, Outcome, Weighing};
+
+/// Something that happened in a mind. docs/log.md describes each kind and field.
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, IntoStaticStr)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[expect(missing_docs, reason = "the fields are the log's, and are described with it")]
+pub enum Note {
+    /// It took on a team plan.
+    Committed { plan: Term, instance: JointId },
+    /// As leader, it found that all had agreed.
+    Began { plan: Term, instance: JointId, agreed: Vec<Sym> },
+    /// It gave up a team plan. If `alone`, this says nothing of the rest of the team.
+    Ended { plan: Term, outcome: Outcome, cause: Term, instance: JointId, alone: bool },
+    /// It took on an individual plan or a goal.
+    Adopted { intention: Term },
+    /// It gave up an individual plan or a goal.
+    Dropped { intention: Term, outcome: Outcome, cause: Term },
+    /// One of its own initial intentions failed.
+    GaveUp { cause: Term },
+    /// It found a team plan over, and had nobody left to tell.
+    Unheard { plan: Term, outcome: Outcome, cause: Term },
+    /// It weighed whether to speak.
+    Weighed {
+        plan: Term,
+        instance: JointId,
+        occasion: Term,
+        about: Term,
+        #[serde(flatten)]
+        weighing: Weighing,
+    },
+    /// It said nothing of an end, since all are believed to have seen it.
+    Assumed { plan: Term, instance: JointId, about: Term },
+    /// It found that a teammate's claim contradicts its own.
+    Conflict { claim: Term, against: Term },
+    /// It weighed whether to argue.
+    Appraised {
+        stage: &'static str,
+        claim: Term,
+        #[serde(flatten)]
+        appraisal: Appraisal,
+    },
+    /// It made an argument.
+    Argued {
+        instance: JointId,
+        reply: &'static str,
+        claim: Term,
+        strength: Strength,
+        against: Option<Term>,
+        tree: Vec<(u32, Term, Strength)>,
+    },
+    /// It took a team plan up again, since the team rejected its end.
+    Reopened { plan: Term, instance: JointId },
+    /// It proved a fact in order to tell it.
+    Vouched { fact: Term },
+    /// It came to believe, by talk, that a fact is mutually believed.
+    Shared { fact: Term, with: Vec<Sym> },
+    /// It began its part in a role.
+    Took { role: Term, plan: Term, instance: JointId },
+    /// As leader, it found a role short of holders.
+    Vacant { role: Term, plan: Term, instance: JointId, cause: Term },
+    /// It took a vacant role over.
+    Repaired { role: Term, plan: Term, instance: JointId },
+    /// As leader, it brought an outsider in for a vacant role.
+    Recruited { role: Term, plan: Term, instance: JointId, recruit: Sym },
+    /// It holds a group message's fact, and that everyone `among` knows it to this depth.
+    Knows { fact: Term, depth: u32, among: Vec<Sym>, instance: JointId },
+    /// It came out of a discussion that formed a team.
+    Formed { job: Term, initiator: Term, team: Term, plan: Term, instance: JointId },
+    /// As host, it closed an auction.
+    Closed {
+        auction: Term,
+        mechanism: Term,
+        instance: JointId,
+        items: Option<Term>,
+        outcome: Term,
+        bids: u32,
+    },
+    /// Its strategy offered a bid that the mechanism does not allow.
+    Vetoed { strategy: Term, offer: Term },
+    /// It became a plan's leader by succession.
+    Succeeded { plan: Term, instance: JointId, term: u32 },
+}

@@ -1,0 +1,135 @@
+//! All that agents share: rules, plans, actions, speech acts and phrases.
+
+use consa_logic::{Key, Program, Term, Topics};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Act, Action, Node, NodeId, Phrase, Plan, PlanId, Role, Roster, Step, Sums};
+
+/// A compiled world, as minds see it.
+#[derive(Debug, Default)]
+pub struct Library {
+    /// The rules and given facts.
+    pub program: Program,
+    /// The agents.
+    pub roster: Roster,
+    /// The plans.
+    pub plans: Vec<Plan>,
+    /// The steps of all plans.
+    pub nodes: Vec<Node>,
+    /// What bodies can do.
+    pub actions: Vec<Action>,
+    /// The speech acts.
+    pub acts: Vec<Act>,
+    /// Worked out from `acts` when first needed.
+    pub acts_by_meaning: std::sync::OnceLock<crate::program::act::ActIndex>,
+    /// English for terms. Later ones win ties.
+    pub phrases: Vec<Phrase>,
+    /// What each name can call, in the order written.
+    pub callees: FxHashMap<Key, Vec<Callee>>,
+    /// Every predicate that some rule or plan reads.
+    pub read: FxHashSet<Key>,
+    /// Every predicate of which an agent may come to believe more than the rules say.
+    pub mutable: FxHashSet<Key>,
+    /// Whether any of the world's own goals may have an agent look at the time.
+    pub reads_clock: bool,
+    /// Whether the precondition of any action or plan does.
+    pub means_read_clock: bool,
+    /// Which arithmetic in effects, beliefs and calls is worked out.
+    pub sums: Sums,
+    /// All that `absent/1` depends on.
+    pub absence: Topics,
+    /// Whether anything is said to be `always` so, without which no goal is impossible.
+    pub speaks_of_always: bool,
+}
+
+/// What a `Do` step can name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    /// An individual plan.
+    Plan(PlanId),
+    /// A team plan.
+    Team(PlanId),
+    /// An action, by its place in [`Library::actions`].
+    Action(usize),
+    /// A speech act, by its place in [`Library::acts`].
+    Act(usize),
+    /// A step that the mind itself takes.
+    Faculty(Faculty),
+}
+
+/// The steps of the protocols that plans cannot express.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Faculty {
+    /// `take_over(Role)`: the one step of repair that changes who holds a role.
+    TakeOver,
+    /// `argue(Agreed)`: the argumentation stage of a negotiation.
+    Argue,
+    /// `confer(Job)`: a member's part in forming a team.
+    Confer,
+    /// `run_auction(Auction, Mechanism, Terms, Outcome)`.
+    Host,
+    /// `bid_in(Auction, Host, Strategy, Outcome)`.
+    Bid,
+}
+
+impl Faculty {
+    /// Each, with the name and arity that call it.
+    pub const ALL: [(&str, u32, Self); 5] = [
+        ("take_over", 1, Self::TakeOver),
+        ("argue", 1, Self::Argue),
+        ("confer", 1, Self::Confer),
+        ("run_auction", 4, Self::Host),
+        ("bid_in", 4, Self::Bid),
+    ];
+}
+
+impl Library {
+    /// What `call` may mean.
+    pub fn callees(&self, call: &Term) -> &[Callee] {
+        let key = call.name().map(|name| Key::new(name, call.args().len() as u32));
+        key.and_then(|key| self.callees.get(&key)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The team plan that `call` names, if it names one.
+    pub fn team_plan(&self, call: &Term) -> Option<PlanId> {
+        match self.callees(call) {
+            [Callee::Team(plan)] => Some(*plan),
+            _ => None,
+        }
+    }
+
+    /// The plans, actions and acts that have something like `goal` among their effects.
+    pub(crate) fn means_to<'l>(&'l self, goal: &'l Term) -> impl Iterator<Item = Callee> + 'l {
+        let can_be_done_alone = |plan: &Plan| {
+            plan.team
+                .as_ref()
+                .is_none_or(|team| !team.has_turns && team.quorum.is_none_or(|least| least < 2))
+        };
+        let plans =
+            self.plans.iter().enumerate().filter(move |(_, plan)| can_be_done_alone(plan)).map(
+                |(id, plan)| {
+                    (
+                        if plan.team.is_some() { Callee::Team(id) } else { Callee::Plan(id) },
+                        &plan.effects,
+                    )
+                },
+            );
+        let actions =
+            self.actions.iter().enumerate().map(|(id, it)| (Callee::Action(id), &it.effects));
+        let acts = self.acts.iter().enumerate().map(|(id, it)| (Callee::Act(id), &it.effects));
+        plans.chain(actions).chain(acts).filter_map(|(callee, effects)| {
+            effects.iter().any(|effect| effect.name() == goal.name()).then_some(callee)
+        })
+    }
+
+    pub(crate) fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()]
+    }
+
+    pub(crate) fn role(&self, id: NodeId) -> &Role {
+        match &self.node(id).step {
+            Step::Role(role) => role,
+            other => unreachable!("{other:?} is not a role"),
+        }
+    }
+}

@@ -1,0 +1,348 @@
+//! Plans, as compiled from a world file.
+
+use std::borrow::Cow;
+
+use consa_logic::{Bindings, Cause, Place, Reasoner, Stop, Sym, Term, term};
+
+use serde::Serialize;
+
+use crate::{Policy, Stakes};
+
+/// The variables that every plan and act has, by number.
+pub mod variable {
+    use consa_logic::Term;
+
+    /// Their names.
+    pub const NAMES: [&str; 6] = ["Me", "Leader", "Team", "Who", "Occasion", "Cause"];
+    /// The agent that runs the plan.
+    pub const ME: Term = Term::Var(0);
+    /// The leader of the innermost team plan.
+    pub const LEADER: Term = Term::Var(1);
+    /// That plan's members who are not known to be lost.
+    pub const TEAM: Term = Term::Var(2);
+    /// A candidate for a role, or its holder.
+    pub const WHO: Term = Term::Var(3);
+    /// What an agent is weighing whether to announce.
+    pub const OCCASION: Term = Term::Var(4);
+    /// The fact behind that occasion.
+    pub const CAUSE: Term = Term::Var(5);
+}
+
+/// A plan's place in its library.
+pub type PlanId = usize;
+
+/// A step's place in its library.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId {
+    index: u32,
+    /// Within a team's `ForAll`: for which answer, from 1. Each has its own entries in the ledger.
+    lane: u32,
+}
+
+/// A term, and where it was written.
+#[derive(Clone, Debug)]
+pub struct Logic {
+    /// The term, over its plan's variables.
+    pub term: Term,
+    /// Where it was written.
+    pub place: Place,
+}
+
+/// A number that may depend on beliefs: `Value where Goal`.
+#[derive(Clone, Debug)]
+pub struct Quantity {
+    /// Arithmetic.
+    pub value: Term,
+    /// The goal that binds its variables.
+    pub given: Logic,
+}
+
+/// A recipe for one agent or for a team.
+#[derive(Debug)]
+pub struct Plan {
+    /// What calls it.
+    pub head: Term,
+    /// How many variables it has.
+    pub variables: u32,
+    /// Whether it uses the variable `Team`, which is costly to bind.
+    pub mentions_team: bool,
+    /// When an individual plan applies. A team's precondition is the first step of its body.
+    pub requires: Option<Logic>,
+    /// It ends as soon as this is believed.
+    pub achieved: Option<Logic>,
+    /// It fails as soon as this is believed.
+    pub unachievable: Option<Logic>,
+    /// It is dropped as soon as this is believed.
+    pub irrelevant: Option<Logic>,
+    /// The goals that it is a way to reach.
+    pub effects: Vec<Term>,
+    /// Its rank among other ways.
+    pub utility: Option<Quantity>,
+    /// Its steps.
+    pub body: NodeId,
+    /// What makes it a team plan.
+    pub team: Option<Teamwork>,
+}
+
+/// How a team starts, watches and ends a plan.
+#[derive(Debug, Default)]
+pub struct Teamwork {
+    /// Its precondition, whose proof is the argument for starting it.
+    pub grounds: Option<Logic>,
+    /// What a member must believe in order to agree. It tells the leader so.
+    pub willing: Option<Logic>,
+    /// Members start when they believe this, with no handshake.
+    pub cue: Option<Logic>,
+    /// When this holds, all are believed to see the plan's end, so nobody announces it.
+    pub observed: Option<Logic>,
+    /// A policy that overrides the agent's own.
+    pub policy: Option<Policy>,
+    /// What talk costs and gains.
+    pub stakes: Stakes,
+    /// How many frames a member waits before it asks. 0 is for ever.
+    pub overdue: Option<u32>,
+    /// The fewest members with which it can go on.
+    pub quorum: Option<usize>,
+    /// Whether it is neither repaired nor argued over, as the protocols' own plans are not.
+    pub basic: bool,
+    /// Whether its body has named roles.
+    pub has_roles: bool,
+    /// Whether its body has steps or tests that one member takes for the team.
+    pub has_turns: bool,
+}
+
+/// Something that a domain's body can do.
+#[derive(Clone, Debug)]
+pub struct Action {
+    /// What calls it.
+    pub head: Term,
+    /// How many variables it has.
+    pub variables: u32,
+    /// What an agent must believe to choose it for a goal.
+    pub requires: Option<Logic>,
+    /// What it may bring about.
+    pub effects: Vec<Term>,
+    /// Its rank among other ways.
+    pub utility: Option<Quantity>,
+}
+
+/// A step, and the variables through which it passes results on.
+#[derive(Debug)]
+pub struct Node {
+    /// The step.
+    pub step: Step,
+    /// A tuple of the plan's own variables that occur in it.
+    pub variables: Term,
+    /// Where it was written.
+    pub place: Place,
+}
+
+/// One step of a plan (STAPLE's action expressions, with STEAM's roles).
+#[derive(Debug)]
+pub enum Step {
+    /// An action, a speech act or a plan.
+    Do(Logic),
+    /// A persistent goal.
+    Achieve(Logic),
+    /// Restore the goal whenever it fails, for as long as the step runs.
+    Maintain(Logic, NodeId),
+    /// Wait until the goal is believed.
+    Wait(Logic),
+    /// Take the first branch if the goal is believed, or else the second. With no second, fail.
+    If(Logic, NodeId, Option<NodeId>),
+    /// Find out whether the goal is so, and take one branch or the other.
+    Inquire(Box<Inquiry>),
+    /// Each in turn.
+    Seq(Vec<NodeId>),
+    /// The first that does not fail.
+    Choice(Vec<NodeId>),
+    /// All at once, until this many have succeeded or too many have failed.
+    Together(usize, Vec<NodeId>),
+    /// Repeat while the goal is believed.
+    While(Logic, NodeId),
+    /// Repeat for each answer to the goal.
+    ForEach(Logic, NodeId),
+    /// For all answers to the goal at once, failing with the first that fails.
+    ForAll(Logic, NodeId),
+    /// Repeat this many times.
+    Repeat(Quantity, NodeId),
+    /// Fail if the step takes more frames than this.
+    Within(Quantity, NodeId),
+    /// Wait this many frames.
+    Pause(Quantity),
+    /// Add a belief.
+    Believe(Logic),
+    /// Withdraw the beliefs that match.
+    Forget(Logic),
+    /// Fail, with a reason.
+    Fail(Logic),
+    /// Work for some or all of a team's members.
+    Role(Box<Role>),
+}
+
+/// A test whose answer may have to be asked for.
+#[derive(Debug)]
+pub struct Inquiry {
+    /// The question. If it has variables, it asks for their values.
+    pub goal: Logic,
+    /// What follows if it is so.
+    pub then: NodeId,
+    /// What follows if it is not. With nothing, the step fails.
+    pub otherwise: Option<NodeId>,
+    /// The actor of the step that waits on the answer.
+    pub needed_by: Option<Term>,
+}
+
+/// A part in a team plan.
+#[derive(Debug)]
+pub struct Role {
+    /// Its name, which within a `ForAll` may have variables. For work that everyone does, the work itself.
+    pub name: Term,
+    /// How many hold it.
+    pub seats: Seats,
+    /// How many of them must succeed.
+    pub least: usize,
+    /// If it is one member's step: that member, or a variable for one who is yet to be found.
+    pub actor: Option<Term>,
+    /// Who holds it at first, if that is fixed.
+    pub by: Option<Logic>,
+    /// Who can hold it.
+    pub needs: Option<Logic>,
+    /// Of those who can, the cheapest do.
+    pub cost: Option<Quantity>,
+    /// Whether its holders take no other role of the plan meanwhile.
+    pub exclusive: bool,
+    /// Roles that must be fulfilled before it starts.
+    pub after: Vec<NodeId>,
+    /// Roles beside which it runs, and without which it fails.
+    pub relies_on: Vec<NodeId>,
+    /// When the leader may take `Who`'s part as done, with no report.
+    pub fulfilled: Option<Logic>,
+    /// The role constraints.
+    pub keep: Vec<Logic>,
+    /// How many frames it may take before its holders are asked.
+    pub overdue: Option<u32>,
+    /// What each holder does.
+    pub does: NodeId,
+}
+
+/// How many members hold a role.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Seats {
+    /// At most this many.
+    Count(usize),
+    /// All who are capable and free.
+    Rest,
+    /// Every member, whatever else it does. This is not a named role, and is never repaired.
+    Everyone,
+}
+
+impl NodeId {
+    /// The step at this place in [`Library::nodes`](crate::Library::nodes).
+    pub fn at(index: usize) -> Self {
+        Self { index: index as u32, lane: 0 }
+    }
+
+    /// Its place, for indexing.
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+
+    pub(crate) fn in_lane(self, lane: u32) -> Self {
+        Self { lane, ..self }
+    }
+
+    /// Its lane, if it is in a team's `ForAll`.
+    pub(crate) fn lane(self) -> Option<u32> {
+        Some(self.lane).filter(|&lane| lane > 0)
+    }
+
+    pub(crate) fn number(self) -> u64 {
+        u64::from(self.lane) << 32 | u64::from(self.index)
+    }
+}
+
+impl Logic {
+    /// Gives an error this place, unless a rule has given it one.
+    pub fn locate(&self, stop: Stop) -> Stop {
+        Stop { place: stop.place.or_else(|| Some(self.place.clone())), ..stop }
+    }
+
+    /// The goal that this one is false.
+    pub(crate) fn denial(&self) -> Self {
+        let term = self
+            .term
+            .split(consa_logic::sym!("~"))
+            .map_or_else(|| term!("~", &self.term), |[so]| so.clone());
+        Self { term, place: self.place.clone() }
+    }
+
+    /// Binds the variables of the goal to its strongest answer, if it has one.
+    pub fn bind(&self, reasoner: Reasoner<'_>, env: &mut Bindings) -> Result<bool, Stop> {
+        let goal = env.resolve(&self.term);
+        let answer = reasoner.best(&goal, &goal).map_err(|stop| self.locate(stop))?;
+        Ok(answer.is_some_and(|answer| env.unify_foreign(&goal, &answer.instance)))
+    }
+}
+
+impl Quantity {
+    /// The number, unless its goal has no answer.
+    pub fn value(&self, reasoner: Reasoner<'_>, env: &Bindings) -> Result<Option<f64>, Stop> {
+        let mut env = Cow::Borrowed(env);
+        if self.given.term != term!("true") && !self.given.bind(reasoner, env.to_mut())? {
+            return Ok(None);
+        }
+        let number = consa_logic::evaluate(&env.resolve(&self.value));
+        number.map(|number| number.as_f64()).map_err(|cause: Cause| self.given.locate(cause.into()))
+    }
+}
+
+impl Step {
+    /// The steps directly within this one.
+    pub fn parts(&self) -> Vec<NodeId> {
+        match self {
+            Self::Maintain(_, step)
+            | Self::While(_, step)
+            | Self::ForEach(_, step)
+            | Self::ForAll(_, step)
+            | Self::Repeat(_, step)
+            | Self::Within(_, step) => vec![*step],
+            Self::If(_, then, otherwise) => [*then].into_iter().chain(*otherwise).collect(),
+            Self::Inquire(inquiry) => [inquiry.then].into_iter().chain(inquiry.otherwise).collect(),
+            Self::Seq(steps) | Self::Choice(steps) | Self::Together(_, steps) => steps.clone(),
+            Self::Role(role) => vec![role.does],
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Role {
+    /// A named role's name, without its arguments.
+    pub fn title(&self) -> Option<Sym> {
+        let is_named = self.seats != Seats::Everyone && self.actor.is_none();
+        is_named.then(|| self.name.name().unwrap_or(consa_logic::sym!("role")))
+    }
+}
+
+/// How a commitment ended. Where members disagree, the later variant wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    /// It cannot be done.
+    Unachievable,
+    /// It is no longer wanted.
+    Irrelevant,
+    /// It is done.
+    Achieved,
+}
+
+impl Outcome {
+    /// The outcome's name, as a term.
+    pub fn term(self) -> Term {
+        match self {
+            Self::Unachievable => consa_logic::term!("unachievable"),
+            Self::Irrelevant => consa_logic::term!("irrelevant"),
+            Self::Achieved => consa_logic::term!("achieved"),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! An agent's settings, and a plan's figures for them.
+
+use consa_logic::Strength;
+use serde::Serialize;
+
+use super::plan::{Logic, Quantity};
+
+/// An agent's settings.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Conduct {
+    /// When it announces things.
+    pub policy: Policy,
+    /// How many times its cost a message must gain.
+    pub threshold: f64,
+    /// Whether, as leader, it looks for substitutes.
+    pub repair: bool,
+    /// How many frames it waits before asking, where a plan does not say.
+    pub overdue: u32,
+    /// The most steps that one query may take.
+    pub steps: u64,
+    /// When it argues.
+    pub argument_policy: ArgumentPolicy,
+    /// How many times its cost an argument must gain.
+    pub argument_threshold: f64,
+    /// The frames that it expects a message to take.
+    pub delay: u32,
+    /// Whether its messages go unacknowledged, on a channel where replies must take turns.
+    pub is_broadcast: bool,
+    /// The most strength that it gives to what it is told.
+    pub hearsay: Strength,
+}
+
+/// When an agent volunteers news. Replies and reconciliation are never held back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Policy {
+    /// Never.
+    Silent,
+    /// Always.
+    Always,
+    /// When the expected gain exceeds the cost.
+    Selective,
+    /// As `Selective`, or after waiting to see whether teammates know, whichever should cost least.
+    Watchful,
+}
+
+impl Policy {
+    /// Each policy, with its name.
+    pub const ALL: [(&str, Self); 4] = [
+        ("silent", Self::Silent),
+        ("always", Self::Always),
+        ("selective", Self::Selective),
+        ("watchful", Self::Watchful),
+    ];
+}
+
+/// A plan's figures for [`Policy::Selective`]. One that is missing, or whose goal has no answer,
+/// takes its default.
+#[derive(Debug, Default)]
+pub struct Stakes {
+    /// τ, the chance that teammates do not know already: 1.
+    pub unknown: Option<Quantity>,
+    /// Cm, the cost of miscoordination: 10.
+    pub miscoordination: Option<Quantity>,
+    /// Cc, the cost of the message: 1.
+    pub message: Option<Quantity>,
+    /// δ, the chance that the fact really ends the plan: 1.
+    pub certainty: Option<Quantity>,
+    /// Cn, the cost of a false alarm: 0.
+    pub false_alarm: Option<Quantity>,
+    /// Cd, the cost of a short delay: 0.
+    pub delay: Option<Quantity>,
+    /// How many frames that is, and the goal that then shows that teammates do not know.
+    pub watch: Option<(Quantity, Logic)>,
+    /// What an unsettled conflict costs each member: 10.
+    pub conflict: Option<Quantity>,
+    /// The frames left in which to settle one: no limit.
+    pub deadline: Option<Quantity>,
+}
+
+/// When an agent argues.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ArgumentPolicy {
+    /// Never.
+    Never,
+    /// Whenever it has a stronger argument.
+    Always,
+    /// When the expected benefit exceeds the cost.
+    Selective,
+}
+
+impl ArgumentPolicy {
+    /// Each policy, with its name.
+    pub const ALL: [(&str, Self); 3] =
+        [("never", Self::Never), ("always", Self::Always), ("selective", Self::Selective)];
+}

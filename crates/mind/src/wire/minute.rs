@@ -1,0 +1,70 @@
+//! A group message, which holds all that the discussion has settled.
+
+use std::sync::Arc;
+
+use consa_logic::{Term, term};
+
+use super::page::Stamp;
+use crate::AgentId;
+
+/// The latest group message that a member has had. Each one is whole, so a new initiator can go on
+/// from whichever is latest.
+#[derive(Clone, Debug)]
+pub(crate) struct Minute {
+    pub(crate) mark: Mark,
+    /// Which attempt at its job this discussion is.
+    pub(crate) attempt: u32,
+    /// What it says.
+    pub(crate) news: Term,
+    /// The initiator whom it appoints, if it hands over.
+    pub(crate) appoints: Option<Stamp>,
+    /// The results of the stages so far, oldest first.
+    pub(crate) settled: Vec<Entry>,
+    /// Each list of results, newest first, from which the discussion has fallen back.
+    pub(crate) tried: Vec<Term>,
+    /// Why it last did.
+    pub(crate) trouble: Option<Term>,
+}
+
+/// A minute's number, which carries over a change of initiator, and who issued it. The greater wins.
+pub(crate) type Mark = (u32, Stamp);
+
+/// A fact, and how deeply it is known: at depth k, everyone `among` knows that everyone does, k times over.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub(crate) fact: Term,
+    pub(crate) depth: u32,
+    pub(crate) among: Arc<[AgentId]>,
+}
+
+impl Entry {
+    /// What is so once all of `knowers`, who are in order, have acknowledged this entry.
+    pub(crate) fn deepened(&self, knowers: &[AgentId]) -> Self {
+        let stays = |agent: &AgentId| self.depth == 0 || self.among.binary_search(agent).is_ok();
+        let among = knowers.iter().copied().filter(stays).collect();
+        Self { fact: self.fact.clone(), depth: self.depth + 1, among }
+    }
+}
+
+impl Minute {
+    /// The blank that a discussion opens with.
+    pub(crate) fn first(attempt: u32, lead: Stamp) -> Self {
+        let (appoints, settled, tried, trouble) = Default::default();
+        Self { mark: (0, lead), attempt, news: term!("opened"), appoints, settled, tried, trouble }
+    }
+
+    /// The minute that `lead` issues once the `knowers` have acknowledged this one.
+    pub(crate) fn next(&self, lead: Stamp, knowers: &[AgentId], news: Term) -> Self {
+        let settled = self.settled.iter().map(|entry| entry.deepened(knowers)).collect();
+        Self { mark: (self.mark.0 + 1, lead), news, appoints: None, settled, ..self.clone() }
+    }
+
+    /// The results so far, newest first.
+    pub(crate) fn results(&self) -> Term {
+        Term::list(self.settled.iter().rev().map(|entry| entry.fact.clone()))
+    }
+}
+
+/// A minute under one initiator. A new initiator needs its own acknowledgements, since it cannot
+/// know who had the minute, or a later one.
+pub(crate) type Sitting = (Mark, Stamp);
