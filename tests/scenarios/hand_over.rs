@@ -114,7 +114,7 @@ impl Discussion {
         let mind = Mind {
             me: AgentId(who as u32),
             library: &self.world.library,
-            conduct: self.world.conduct(AgentId(who as u32)),
+            settings: self.world.mind_settings(AgentId(who as u32)),
             beliefs: &mut agent.beliefs,
             commitments: &mut agent.commitments,
             roles: &mut agent.roles,

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_engine::load::{Loader, Stated, Text, suggest};
-use consa_engine::{Body, Domain, DomainKind, Position, Scene};
+use consa_engine::{Domain, DomainKind, DomainPhase, Position, Scene};
 use consa_logic::{Sym, Term, sym, term};
 use consa_mind::{Action, Roster};
 
@@ -106,10 +106,12 @@ impl Domain for Battlefield {
         world.insert_resource(sensors::Mourned::default());
         world.insert_resource(spacing::LastGauged::default());
         schedule.add_systems(
-            (vehicle::surprise, sensors::look, spacing::gauge).chain().in_set(Body::Sensors),
+            (vehicle::surprise, sensors::look, spacing::gauge).chain().in_set(DomainPhase::Sensors),
         );
         // The enemy shoots first, so a helicopter that it hits does nothing more in that frame.
-        schedule.add_systems((vehicle::drive_and_shoot, skills::run).chain().in_set(Body::Physics));
+        schedule.add_systems(
+            (vehicle::drive_and_shoot, skills::run).chain().in_set(DomainPhase::Physics),
+        );
     }
 
     fn is_at_rest(&self, world: &World) -> bool {

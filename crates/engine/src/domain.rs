@@ -37,7 +37,7 @@ pub trait Domain: Send + Sync {
     /// Checks a change that an event is to make, and gives a remedy if it cannot be made.
     fn check_surprise(&self, change: &Term) -> Result<(), String>;
 
-    /// Adds its components to the agents, and its systems to the [`Body`](crate::Body) sets. The systems
+    /// Adds its components to the agents, and its systems to the [`DomainPhase`](crate::DomainPhase) sets. The systems
     /// may serve later episodes too, so they keep their state in the world, never in a `Local`.
     fn install(&self, world: &mut World, schedule: &mut Schedule);
 

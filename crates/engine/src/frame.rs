@@ -41,7 +41,7 @@ impl Phase {
 
 /// Where a domain's systems run.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Body {
+pub enum DomainPhase {
     /// In [`Phase::Sense`]: take this frame's surprises, then write percepts.
     Sensors,
     /// In [`Phase::Act`]: move the world on, and run the skills of those who survive that.
@@ -67,9 +67,9 @@ pub(crate) fn schedule() -> Schedule {
     });
     frame.configure_sets((Sense, Deliver, Monitor, Deliberate, Act, Record).chain());
     frame.configure_sets(
-        Body::Sensors.in_set(Sense).after(script::happen).before(sense::feel_jamming),
+        DomainPhase::Sensors.in_set(Sense).after(script::happen).before(sense::feel_jamming),
     );
-    frame.configure_sets(Body::Physics.in_set(Act).before(act::finish_skills));
+    frame.configure_sets(DomainPhase::Physics.in_set(Act).before(act::finish_skills));
     frame.add_systems((
         (
             host::heed,
@@ -140,7 +140,7 @@ impl Setup {
         beliefs: &'a BeliefBase,
         now: Frame,
     ) -> Reasoner<'a> {
-        let budget = self.conduct(agent).steps;
+        let budget = self.mind_settings(agent).steps;
         Reasoner { budget, ..Reasoner::new(&self.library.program, beliefs, now) }
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::components::{Id, Inbox};
 use crate::domain::bare_action;
 use crate::load::{Loader, Text, plan_variables};
-use crate::{Agents, Body, Domain, DomainKind, Log, Skill, Skills};
+use crate::{Agents, Domain, DomainKind, DomainPhase, Log, Skill, Skills};
 
 /// The domain of a world that names `Host`.
 pub const HOST: DomainKind = DomainKind { name: "Host", part: "World(format: 1)", load };
@@ -57,7 +57,7 @@ impl Domain for Host {
     }
 
     fn install(&self, _: &mut World, schedule: &mut Schedule) {
-        schedule.add_systems(stand_in.in_set(Body::Physics));
+        schedule.add_systems(stand_in.in_set(DomainPhase::Physics));
     }
 
     fn is_at_rest(&self, world: &World) -> bool {

@@ -44,14 +44,14 @@ impl Job {
     }
 
     pub(crate) fn take_turn(&mut self, setup: &Setup) {
-        let (library, conduct) = (&setup.library, setup.conduct(self.agent));
+        let (library, settings) = (&setup.library, setup.mind_settings(self.agent));
         let _span = tracing::trace_span!("turn", agent = %library.roster.name(self.agent), frame = self.now.0).entered();
         self.undo =
             Some((self.beliefs.checkpoint(), self.commitments.checkpoint(), self.roles.clone()));
         let mind = Mind {
             me: self.agent,
             library,
-            conduct,
+            settings,
             beliefs: &mut self.beliefs,
             commitments: &mut self.commitments,
             roles: &mut self.roles,

@@ -47,7 +47,7 @@ pub use domain::{Domain, DomainKind, Surprises, skill};
 pub use episode::{Ending, Episode, Summary};
 pub use event::{Event, Log, What};
 pub use fault::{Fault, Happening, Noise, quoted};
-pub use frame::{Body, Halt, Phase, Setup};
+pub use frame::{DomainPhase, Halt, Phase, Setup};
 pub use guest::Guest;
 pub use host::{HOST, Hosted};
 pub use invariants::Invariant;

@@ -174,7 +174,7 @@ pub(crate) fn waits(world: &World, setup: &Setup) -> Vec<String> {
         let mind = Mind {
             me,
             library: &setup.library,
-            conduct: setup.conduct(me),
+            settings: setup.mind_settings(me),
             beliefs: &mut agent.get::<Beliefs>()?.0.clone(),
             commitments: &mut agent.get::<Commitments>().filter(|it| !it.0.is_idle())?.0.clone(),
             roles: &mut agent.get::<Roles>()?.0.clone(),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use consa_logic::{Space, Strength, Sym, Term, Variables};
-use consa_mind::{AgentId, ArgumentPolicy, Conduct, Policy};
+use consa_mind::{AgentId, ArgumentPolicy, MindSettings, Policy};
 
 use crate::Position;
 use crate::load::{Loader, Text, suggest};
@@ -12,7 +12,7 @@ use crate::transport::MAX_DELAY;
 /// One agent's settings.
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
-    pub(crate) conduct: Conduct,
+    pub(crate) mind: MindSettings,
     pub(crate) radio: RadioSettings,
     /// How many times as far as its role constraints its proximity sensor reaches.
     pub(crate) proximity: f64,
@@ -53,15 +53,15 @@ const READERS: [(&str, Reader); 19] = [
     ("proximity.reach", |s, text, loader| s.proximity = loader.number(text, 1.0..=1e9)),
     ("radio.broadcast", |s, text, loader| {
         s.radio.broadcast = loader.word(text, &SWITCH, "choices") == Some(true);
-        s.conduct.is_broadcast = s.radio.broadcast;
+        s.mind.is_broadcast = s.radio.broadcast;
     }),
     ("radio.hearing", |s, text, loader| s.radio.hearing = loader.whole(text, 0..=1_000_000)),
-    ("argument.hearsay", |s, text, loader| s.conduct.hearsay = loader.strength(text)),
+    ("argument.hearsay", |s, text, loader| s.mind.hearsay = loader.strength(text)),
     ("radio.loss", |s, text, loader| s.radio.loss = loader.number(text, 0.0..=1.0)),
     ("radio.duplicate", |s, text, loader| s.radio.duplicate = loader.number(text, 0.0..=1.0)),
     ("radio.delay", |s, text, loader| {
         s.radio.delay = loader.whole(text, 1..=MAX_DELAY);
-        s.conduct.delay = s.radio.delay;
+        s.mind.delay = s.radio.delay;
     }),
     ("radio.range", |s, text, loader| s.radio.range = loader.number(text, 0.0..=1e9)),
     ("radio.bandwidth", |s, text, loader| s.radio.bandwidth = loader.whole(text, 0..=1_000_000)),
@@ -71,23 +71,21 @@ const READERS: [(&str, Reader); 19] = [
         s.radio.reliable = loader.word(text, &SWITCH, "choices") == Some(true)
     }),
     ("teamwork.policy", |s, text, loader| {
-        s.conduct.policy = loader.word(text, &Policy::ALL, "policies").unwrap_or(Policy::Always)
+        s.mind.policy = loader.word(text, &Policy::ALL, "policies").unwrap_or(Policy::Always)
     }),
-    ("teamwork.threshold", |s, text, loader| s.conduct.threshold = loader.number(text, 0.0..=1e12)),
+    ("teamwork.threshold", |s, text, loader| s.mind.threshold = loader.number(text, 0.0..=1e12)),
     ("teamwork.repair", |s, text, loader| {
-        s.conduct.repair = loader.word(text, &SWITCH, "choices") == Some(true)
+        s.mind.repair = loader.word(text, &SWITCH, "choices") == Some(true)
     }),
-    ("teamwork.overdue", |s, text, loader| s.conduct.overdue = loader.whole(text, 1..=1_000_000)),
+    ("teamwork.overdue", |s, text, loader| s.mind.overdue = loader.whole(text, 1..=1_000_000)),
     ("argument.policy", |s, text, loader| {
-        s.conduct.argument_policy =
+        s.mind.argument_policy =
             loader.word(text, &ArgumentPolicy::ALL, "policies").unwrap_or(ArgumentPolicy::Never)
     }),
     ("argument.threshold", |s, text, loader| {
-        s.conduct.argument_threshold = loader.number(text, 0.0..=1e12)
+        s.mind.argument_threshold = loader.number(text, 0.0..=1e12)
     }),
-    ("reasoner.steps", |s, text, loader| {
-        s.conduct.steps = loader.number(text, 1000.0..=1e12) as u64
-    }),
+    ("reasoner.steps", |s, text, loader| s.mind.steps = loader.number(text, 1000.0..=1e12) as u64),
 ];
 
 impl RadioSettings {
@@ -110,7 +108,7 @@ pub(crate) fn resolve(
     agents: usize,
     loader: &mut Loader,
 ) -> Chosen {
-    let conduct = Conduct {
+    let mind = MindSettings {
         policy: Policy::Always,
         threshold: 0.0,
         repair: false,
@@ -123,7 +121,7 @@ pub(crate) fn resolve(
         hearsay: Strength::High,
     };
     // Agents who belong to the same teams share one copy. The first is for those in none.
-    let mut variants = vec![Settings { conduct, radio: RadioSettings::default(), proximity: 0.0 }];
+    let mut variants = vec![Settings { mind, radio: RadioSettings::default(), proximity: 0.0 }];
     let (mut variant_of, mut settle, mut turns, mut applied) = (vec![0; agents], 0, 0, Vec::new());
     for (name, value) in pairs {
         let team = teams.iter().find_map(|(team, members)| {

@@ -21,15 +21,15 @@ pub use interpreter::input::Input;
 pub use interpreter::turn::Mind;
 pub use program::act::{Act, Utterance};
 pub use program::english::{Phrase, Template};
-pub use program::library::{Callee, Faculty, Library};
+pub use program::library::{Builtin, Callee, Library};
 pub use program::plan::{
     Action, Inquiry, Logic, Node, NodeId, Outcome, Plan, PlanId, Quantity, Role, Seats, Step,
     Teamwork, variable,
 };
 pub use program::roster::{AgentId, Roster};
-pub use program::settings::{ArgumentPolicy, Conduct, Policy, Stakes};
+pub use program::settings::{ArgumentPolicy, MindSettings, Policy, Stakes};
 pub use program::sums::Sums;
 pub use protocols::argument::{Blip, Radar, Spacing};
 pub use protocols::wish::{Reply, Stance, Wish};
 pub use wire::message::{Message, ReasonId, Ticket};
-pub use wire::page::JointId;
+pub use wire::replica::JointId;

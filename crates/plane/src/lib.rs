@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 
 use bevy_ecs::prelude::*;
 use consa_engine::load::{Loader, Text};
-use consa_engine::{Agents, Body, Domain, DomainKind, Id, Log, Luck, Position, Skills};
+use consa_engine::{Agents, Domain, DomainKind, DomainPhase, Id, Log, Luck, Position, Skills};
 use consa_logic::{Frame, Space, Term, sym, term};
 use consa_mind::{Action, Roster};
 use serde::Deserialize;
@@ -65,7 +65,7 @@ impl Domain for Plane {
             world.entity_mut(entity).insert((Position([x * self.size, y * self.size]), walker));
         }
         world.insert_resource(*self);
-        schedule.add_systems((steer, walk).chain().in_set(Body::Physics));
+        schedule.add_systems((steer, walk).chain().in_set(DomainPhase::Physics));
     }
 
     fn is_at_rest(&self, _: &World) -> bool {

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use consa_engine::load::{Loader, Stated, Text};
 use consa_engine::{
-    Agents, Body, Domain, DomainKind, Luck, Neighbours, Position, Scene, Setup, Truth,
+    Agents, Domain, DomainKind, DomainPhase, Luck, Neighbours, Position, Scene, Setup, Truth,
 };
 use consa_logic::{Sym, Term, term};
 use consa_mind::{Action, AgentId, Roster};
@@ -150,8 +150,8 @@ impl Domain for Soccer {
         let half = (pitch.mode == Mode::BeforeKickOff).then_some(fixture.cycles / 2);
         world.insert_resource(Match { referee: Referee::new(&pitch, half), pitch, fixture });
         schedule.add_systems((
-            systems::sense.in_set(Body::Sensors),
-            systems::play.in_set(Body::Physics),
+            systems::sense.in_set(DomainPhase::Sensors),
+            systems::play.in_set(DomainPhase::Physics),
         ));
     }
 

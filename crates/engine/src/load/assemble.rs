@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use consa_logic::{Changing, Clause, Key, Program, Sym, Term, Topics, Variables, term};
-use consa_mind::{Callee, Faculty, Library, Logic, Quantity, Sums};
+use consa_mind::{Builtin, Callee, Library, Logic, Quantity, Sums};
 
 use super::file::WorldFile;
 use super::gather::{Gathering, built_in};
@@ -192,8 +192,8 @@ fn declare_actions(
     library: &mut Library,
     loader: &mut Loader,
 ) {
-    for (name, arity, faculty) in Faculty::ALL {
-        library.callees.insert(Key::new(Sym::new(name), arity), vec![Callee::Faculty(faculty)]);
+    for (name, arity, builtin) in Builtin::ALL {
+        library.callees.insert(Key::new(Sym::new(name), arity), vec![Callee::Builtin(builtin)]);
     }
     for (action, written) in domain.actions() {
         if let Some(text) = written.as_ref().or(section) {

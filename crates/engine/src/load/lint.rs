@@ -4,7 +4,7 @@ use consa_logic::{
     Belief, BeliefBase, Frame, Key, Origin, Program, Reasoner, Sym, Term, for_each_call,
     is_built_in, sym, term,
 };
-use consa_mind::{Callee, Faculty, Library, Logic, Step};
+use consa_mind::{Builtin, Callee, Library, Logic, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loader::{Read, Reader};
@@ -310,12 +310,12 @@ impl Loader {
         for node in &library.nodes {
             let Step::Do(Logic { term: call, place }) = &node.step else { continue };
             let (kind, name, known) = match (library.callees(call), call.args()) {
-                ([Callee::Faculty(Faculty::Host)], [_, mechanism, ..])
+                ([Callee::Builtin(Builtin::Host)], [_, mechanism, ..])
                     if lacks(term!("mechanism", mechanism)) =>
                 {
                     ("mechanism", mechanism, names(term!("mechanism", Term::Var(0))))
                 }
-                ([Callee::Faculty(Faculty::Host)], [_, mechanism, terms, _])
+                ([Callee::Builtin(Builtin::Host)], [_, mechanism, terms, _])
                     if mechanism.is_ground() =>
                 {
                     let known = names(term!("default", mechanism, Term::Var(0), Term::Var(1)));
@@ -326,7 +326,7 @@ impl Loader {
                     let Some(name) = unknown else { continue };
                     ("term", name, known)
                 }
-                ([Callee::Faculty(Faculty::Bid)], [_, _, strategy, _])
+                ([Callee::Builtin(Builtin::Bid)], [_, _, strategy, _])
                     if lacks(term!("strategy", strategy)) =>
                 {
                     ("strategy", strategy, names(term!("strategy", Term::Var(0))))

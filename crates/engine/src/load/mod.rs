@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use consa_logic::{Belief, Key, Space, Sym, Term, sym};
-use consa_mind::{AgentId, Conduct, Library, Logic, PlanId, Quantity};
+use consa_mind::{AgentId, Library, Logic, MindSettings, PlanId, Quantity};
 use rustc_hash::FxHashSet;
 
 pub use diagnostic::{Diagnostic, Report, suggest};
@@ -162,8 +162,8 @@ impl Blueprint {
     }
 
     /// An agent's settings, as its mind has them.
-    pub fn conduct(&self, agent: AgentId) -> &Conduct {
-        &self.agents[agent.index()].settings.conduct
+    pub fn mind_settings(&self, agent: AgentId) -> &MindSettings {
+        &self.agents[agent.index()].settings.mind
     }
 
     /// Checks that a fact which a host has an agent perceive is one that the world knows.

@@ -33,7 +33,7 @@ pub(crate) fn declare(
         (Some(Callee::Plan(_)), _) => "an individual plan",
         (Some(Callee::Team(_)), _) => "a team plan",
         (Some(Callee::Act(_)), _) => "a speech act",
-        (Some(Callee::Action(_) | Callee::Faculty(_)), _) => "an action",
+        (Some(Callee::Action(_) | Callee::Builtin(_)), _) => "an action",
     };
     loader.error(
         text,

@@ -230,7 +230,7 @@ impl Play {
         let answer = ask(Mind {
             me: self.me,
             library: &self.world.library,
-            conduct: &self.world.agents[self.me.index()].settings.conduct,
+            settings: &self.world.agents[self.me.index()].settings.mind,
             beliefs: &mut beliefs.0.clone(),
             commitments: &mut commitments.0.clone(),
             roles: &mut roles.0.clone(),

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use self::actions::{ActionFile, Law};
 use self::senses::{SenseFile, Sensor, Sight};
 use crate::load::{Loader, Text, beliefs, facts};
-use crate::{Agents, Body, Domain, DomainKind, Setup, Truth};
+use crate::{Agents, Domain, DomainKind, DomainPhase, Setup, Truth};
 
 /// The domain of a world that names `Tabletop`, or none.
 pub const TABLETOP: DomainKind = DomainKind { name: "Tabletop", part: "World(format: 1)", load };
@@ -75,8 +75,9 @@ impl Domain for Tabletop {
         }
         world.insert_resource(self.clone());
         world.insert_resource(senses::InView::of(&self.0.sensors, &setup));
-        schedule.add_systems((actions::surprise, senses::sense).chain().in_set(Body::Sensors));
-        schedule.add_systems(actions::act.in_set(Body::Physics));
+        schedule
+            .add_systems((actions::surprise, senses::sense).chain().in_set(DomainPhase::Sensors));
+        schedule.add_systems(actions::act.in_set(DomainPhase::Physics));
     }
 
     fn is_playable(&self) -> bool {

@@ -39,13 +39,14 @@ impl Turn<'_> {
         let benefit = harm.unwrap_or(10.0) * members as f64;
         // On a shared channel every second hop is a round of replies, one after another.
         let turns =
-            if self.conduct.is_broadcast { (members as f64 - 2.0).max(0.0) / 2.0 } else { 0.0 };
-        let lateness = deadline
-            .map_or(0.0, |frames| hops * (f64::from(self.conduct.delay) + turns) / frames.max(1.0));
+            if self.settings.is_broadcast { (members as f64 - 2.0).max(0.0) / 2.0 } else { 0.0 };
+        let lateness = deadline.map_or(0.0, |frames| {
+            hops * (f64::from(self.settings.delay) + turns) / frames.max(1.0)
+        });
         let cost = messages * members as f64 * price.unwrap_or(1.0) + benefit * lateness;
-        let policy = self.conduct.argument_policy;
+        let policy = self.settings.argument_policy;
         let argue = match policy {
-            ArgumentPolicy::Selective => benefit > self.conduct.argument_threshold * cost,
+            ArgumentPolicy::Selective => benefit > self.settings.argument_threshold * cost,
             _ => policy == ArgumentPolicy::Always,
         };
         self.note(Note::Appraised {

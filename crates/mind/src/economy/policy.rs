@@ -37,7 +37,7 @@ impl Turn<'_> {
         about: &Term,
     ) -> Result<Option<bool>, Stop> {
         let teamwork = self.teamwork(id);
-        let is_watchful = teamwork.policy.unwrap_or(self.conduct.policy) == Policy::Watchful;
+        let is_watchful = teamwork.policy.unwrap_or(self.settings.policy) == Policy::Watchful;
         let Some((wait, unaware)) = teamwork.stakes.watch.as_ref().filter(|_| is_watchful) else {
             return self.worth_saying(id, occasion, about).map(Some);
         };
@@ -72,7 +72,7 @@ impl Turn<'_> {
         evidence: Evidence,
     ) -> Result<Weighing, Stop> {
         let (teamwork, (gain, cost, wait_cost, waits)) = (self.teamwork(id), Default::default());
-        let policy = teamwork.policy.unwrap_or(self.conduct.policy);
+        let policy = teamwork.policy.unwrap_or(self.settings.policy);
         let mut weighing =
             Weighing { policy, gain, cost, wait_cost, waits, speak: policy == Policy::Always };
         match policy {
@@ -90,7 +90,7 @@ impl Turn<'_> {
                     _ => figure(&stakes.unknown, 1.0)?,
                 };
                 let gain = certainty * unknown * figure(&stakes.miscoordination, 10.0)?;
-                let cost = self.conduct.threshold * figure(&stakes.message, 1.0)?
+                let cost = self.settings.threshold * figure(&stakes.message, 1.0)?
                     + (1.0 - certainty) * figure(&stakes.false_alarm, 0.0)?;
                 let delay = (evidence == Evidence::Awaitable)
                     .then(|| figure(&stakes.delay, 0.0))
@@ -107,7 +107,7 @@ impl Turn<'_> {
                 };
             }
         }
-        let plan = self.joint(id).page.head.clone();
+        let plan = self.joint(id).replica.head.clone();
         self.note(Note::Weighed { plan, instance: id, occasion, about: about.clone(), weighing });
         Ok(weighing)
     }

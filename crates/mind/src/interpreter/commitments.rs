@@ -9,9 +9,9 @@ use consa_logic::{Frame, Sym, Term, Topics};
 use crate::interpreter::memos::Memos;
 use crate::interpreter::scope::mix;
 use crate::protocols::argument::Quarrel;
-use crate::protocols::errand::Errand;
+use crate::protocols::pwag::Pwag;
 use crate::team::Joint;
-use crate::wire::page::{JointId, Page};
+use crate::wire::replica::{JointId, Replica};
 use crate::{AgentId, Logic, PlanId, Spacing};
 
 /// What an agent is committed to, and how far it has got.
@@ -23,11 +23,11 @@ pub struct Commitments {
     pub(crate) joints: Vec<Joint>,
     pub(crate) joints_added: u64,
     /// Its last word on recently ended joint commitments, for teammates who are behind.
-    pub(crate) ended: Vec<(JointId, Box<Page>)>,
-    /// Those of them, ended in this turn, that a member missed and no ledger tells of.
+    pub(crate) ended: Vec<(JointId, Box<Replica>)>,
+    /// Those of them, ended in this turn, that a member missed and no progress tells of.
     pub(crate) newly_missed: Vec<JointId>,
     /// All such plans, by parent. Each is kept for as long as its parent runs.
-    pub(crate) missed: BTreeMap<JointId, BTreeMap<JointId, Page>>,
+    pub(crate) missed: BTreeMap<JointId, BTreeMap<JointId, Replica>>,
     /// A step of a team's body that has ended in this turn, and so may make earlier rounds of it needless.
     pub(crate) last_round: Option<JointId>,
     /// The teammates that it takes to be lost, in order.
@@ -44,20 +44,20 @@ pub struct Commitments {
     /// The longest of their waits to ask or try again, or [`DEADLINE`].
     pub(crate) period: u32,
     /// The same for each [`Circle`] of stacks, when it was last walked.
-    pub(crate) vigils: [Vigil; 2],
+    pub(crate) vigils: [WakeCondition; 2],
     /// The stacks that are in [`Circle::Alone`].
     pub(crate) loners: Vec<u64>,
     /// How many reasons it has given, if it is to give them.
     pub(crate) reasons: Option<u64>,
 }
 
-/// A copy of all but the memos, which keep a journal, and the ended pages, which a turn only adds to.
+/// A copy of all but the memos, which keep a journal, and the ended replicas, which a turn only adds to.
 pub struct Checkpoint(Commitments, usize);
 
 /// How many ended joint commitments an agent keeps, besides those that a member has missed.
 const REMEMBERED: usize = 64;
 /// How many of those may be rounds of one loop in a team's body. A teammate who is further behind is
-/// brought up to date by that team's ledger. A loop within a role has no ledger, so its rounds are all kept.
+/// brought up to date by that team's progress. A loop within a role has no progress, so its rounds are all kept.
 const ROUNDS_REMEMBERED: usize = 3;
 
 /// Stacks are walked in two groups, so that a quick private reflex does not pay for going through
@@ -71,7 +71,7 @@ pub(crate) enum Circle {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Vigil {
+pub(crate) struct WakeCondition {
     pub(crate) watch: Topics,
     pub(crate) wake_at: Frame,
     pub(crate) period: u32,
@@ -80,7 +80,7 @@ pub(crate) struct Vigil {
 /// Stands for a wait after which something new is done.
 pub(crate) const DEADLINE: u32 = u32::MAX;
 
-impl Vigil {
+impl WakeCondition {
     pub(crate) const ASLEEP: Self = Self { watch: Topics::NONE, wake_at: Frame::NEVER, period: 0 };
 
     pub(crate) fn is_ended_by(self, changed: Topics, now: Frame) -> bool {
@@ -96,7 +96,7 @@ pub(crate) enum Stack {
     /// A team's standing plan, or one that somebody proposed.
     Joint(JointId),
     /// A PWAG: something that a teammate asked for.
-    Errand(Errand),
+    Pwag(Pwag),
 }
 
 impl Default for Commitments {
@@ -118,7 +118,7 @@ impl Default for Commitments {
             watch: Topics::NONE,
             wake_at: Frame::NEVER,
             period: 0,
-            vigils: [Vigil::ASLEEP; 2],
+            vigils: [WakeCondition::ASLEEP; 2],
             loners: Vec::new(),
             reasons: None,
         }
@@ -135,7 +135,7 @@ impl Commitments {
     /// Adds a stack for a team's standing plan. The first member leads.
     pub fn intend_jointly(&mut self, team: Sym, members: Arc<[AgentId]>, plan: PlanId, head: Term) {
         let id = JointId(mix(team.fingerprint(), head.fingerprint()));
-        self.add_joint(Joint::new(Page::new(id, None, plan, head, members), Frame(0)));
+        self.add_joint(Joint::new(Replica::new(id, None, plan, head, members), Frame(0)));
         self.stacks.reserve_exact(1);
         self.stacks.push(Stack::Joint(id));
         self.wake_at = Frame(0);
@@ -166,14 +166,14 @@ impl Commitments {
     pub fn commit(&mut self) {
         self.memos.commit();
         for id in take(&mut self.newly_missed) {
-            let (_, page) =
+            let (_, replica) =
                 self.ended.iter().rfind(|(ended, _)| *ended == id).expect("it has ended");
             let siblings =
-                self.missed.entry(page.parent.expect("it is within a role")).or_default();
-            siblings.insert(id, Page::clone(page));
+                self.missed.entry(replica.parent.expect("it is within a role")).or_default();
+            siblings.insert(id, Replica::clone(replica));
         }
         if !self.missed.is_empty() {
-            self.missed.retain(|&parent, _| self.joints.iter().any(|it| it.page.id == parent));
+            self.missed.retain(|&parent, _| self.joints.iter().any(|it| it.replica.id == parent));
         }
         let last = self
             .last_round
@@ -212,7 +212,7 @@ impl Commitments {
 
     /// The team plans that it is committed to, outer ones first.
     pub fn team_plans(&self) -> impl Iterator<Item = &Term> {
-        self.joints.iter().filter(|joint| joint.is_active()).map(|joint| &joint.page.head)
+        self.joints.iter().filter(|joint| joint.is_active()).map(|joint| &joint.replica.head)
     }
 
     /// Whether the agent has nothing to do.

@@ -92,7 +92,7 @@ impl Turn<'_> {
         for joint in
             self.state.joints.iter().filter(|joint| joint.is_active() && joint.stack != stack)
         {
-            held.extend(self.aims(&joint.page.head));
+            held.extend(self.aims(&joint.replica.head));
         }
         held.sort();
         held.dedup();

@@ -249,7 +249,8 @@ impl Turn<'_> {
         scope: &Scope,
     ) -> Result<Status, Stop> {
         if let Work::Team(joint, _) = scope.work
-            && (self.agenda.is_rehearsing() || !self.takes_part(&self.joint(joint).page, self.me))
+            && (self.agenda.is_rehearsing()
+                || !self.takes_part(&self.joint(joint).replica, self.me))
         {
             return self.walk(step, env, scope);
         }

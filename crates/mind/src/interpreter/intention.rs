@@ -10,7 +10,7 @@ use crate::interpreter::scope::{Scope, mix, part};
 use crate::interpreter::turn::Turn;
 use crate::interpreter::walk::Status;
 use crate::{
-    Callee, Effect, Faculty, Logic, Note, Outcome, Plan, PlanId, Quantity, Ticket, variable,
+    Builtin, Callee, Effect, Logic, Note, Outcome, Plan, PlanId, Quantity, Ticket, variable,
 };
 
 /// One way to carry out a call or to reach a goal.
@@ -94,7 +94,7 @@ impl<'a> Turn<'a> {
                     utility: None,
                 }
             }
-            Callee::Faculty(_) => return None,
+            Callee::Builtin(_) => return None,
         })
     }
 
@@ -166,12 +166,12 @@ impl<'a> Turn<'a> {
                 }
                 Ok(status)
             }
-            Some(Callee::Faculty(faculty)) => match faculty {
-                Faculty::TakeOver => Ok(self.take_over(&call.args()[0], scope)),
-                Faculty::Argue => self.argue(key, &call.args()[0], env, scope),
-                Faculty::Confer => self.confer(key, &call, scope),
-                Faculty::Host => self.host(key, &call, env, scope),
-                Faculty::Bid => self.bid_in(key, &call, env, scope),
+            Some(Callee::Builtin(builtin)) => match builtin {
+                Builtin::TakeOver => Ok(self.take_over(&call.args()[0], scope)),
+                Builtin::Argue => self.argue(key, &call.args()[0], env, scope),
+                Builtin::Confer => self.confer(key, &call, scope),
+                Builtin::Host => self.host(key, &call, env, scope),
+                Builtin::Bid => self.bid_in(key, &call, env, scope),
             },
             None => Ok(Status::Failed(term!("cannot", call.canonical()))),
         }

@@ -23,7 +23,7 @@ impl Turn<'_> {
             _ => Round { number: 0, begins: self.now, beliefs: None, longest: 0 },
         };
         if let Work::Team(joint, rounds) = &scope.work {
-            let number = self.joint(*joint).page.ledger.count(id, rounds);
+            let number = self.joint(*joint).replica.progress.count(id, rounds);
             if number != round.number {
                 round = Round { number, begins: self.now, beliefs: None, ..round };
             }
@@ -79,7 +79,7 @@ impl Turn<'_> {
                 longest: round.longest.max(self.now.since(round.begins)),
             };
             if let Work::Team(joint, rounds) = &scope.work {
-                self.joint_mut(*joint).page.ledger.set_count(id, rounds, round.number);
+                self.joint_mut(*joint).replica.progress.set_count(id, rounds, round.number);
             }
         }
     }

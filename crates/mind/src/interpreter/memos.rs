@@ -10,7 +10,7 @@ use crate::interpreter::goal::{Goal, Journey};
 use crate::interpreter::intention::Call;
 use crate::protocols::dialogue::Exchange;
 use crate::protocols::market::{Bidder, Host};
-use crate::wire::page::JointId;
+use crate::wire::replica::JointId;
 
 /// Memos by the path to their step. A pass that does not reach a step cancels it.
 #[derive(Clone, Debug, Default)]

@@ -3,7 +3,7 @@
 use consa_logic::{Cause, Origin, Stop, Topics, term};
 
 use crate::explain::reason::{Ground, Reason};
-use crate::interpreter::commitments::{Circle, Stack, Vigil};
+use crate::interpreter::commitments::{Circle, Stack, WakeCondition};
 use crate::interpreter::memos::State;
 use crate::interpreter::scope::{Scope, mix};
 use crate::interpreter::turn::Turn;
@@ -28,7 +28,7 @@ impl Turn<'_> {
         for (is_walked, vigil) in walked.iter_mut().zip(&mut self.state.vigils) {
             *is_walked |= vigil.is_ended_by(self.changed, self.now);
             if *is_walked {
-                *vigil = Vigil::ASLEEP;
+                *vigil = WakeCondition::ASLEEP;
             }
         }
         self.state.pass += 1;
@@ -72,7 +72,7 @@ impl Turn<'_> {
     pub(crate) fn key_of(&self, stack: &Stack) -> u64 {
         match *stack {
             Stack::Joint(id) => id.0,
-            Stack::Errand(ref errand) => errand.key(),
+            Stack::Pwag(ref pwag) => pwag.key(),
             Stack::Own(plan) => mix(self.me.0.into(), plan as u64),
         }
     }
@@ -97,9 +97,7 @@ impl Turn<'_> {
         self.tick()?;
         let is_finished = match *stack {
             Stack::Joint(id) => self.in_circle(Circle::Social, |turn| turn.run_root(id)),
-            Stack::Errand(ref errand) => {
-                self.in_circle(Circle::Social, |turn| turn.run_errand(errand))
-            }
+            Stack::Pwag(ref pwag) => self.in_circle(Circle::Social, |turn| turn.run_pwag(pwag)),
             Stack::Own(plan) => self.in_circle(Circle::Alone, |turn| turn.run_own(plan, key)),
         }?;
         if !self.agenda.uncast.is_empty() {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use consa_logic::{Cause, Stop};
 
 pub(crate) use crate::program::key::mix;
-use crate::wire::ledger::Rounds;
-use crate::wire::page::JointId;
+use crate::wire::progress::Rounds;
+use crate::wire::replica::JointId;
 use crate::{AgentId, NodeId};
 
 /// How deeply plans and goals may call each other.
@@ -25,7 +25,7 @@ pub(crate) struct Scope {
     /// Whether the step is taken only for the sake of a goal, the agent's own or a teammate's.
     pub(crate) is_means: bool,
     /// Which answer of a team's `ForAll` the step is for, from 1.
-    pub(crate) lane: u32,
+    pub(crate) branch: u32,
 }
 
 /// Whose work a step is.
@@ -56,7 +56,15 @@ pub(crate) mod part {
 
 impl Scope {
     pub(crate) fn root(key: u64) -> Self {
-        Self { key, stack: key, depth: 0, joint: None, work: Work::Alone, is_means: false, lane: 0 }
+        Self {
+            key,
+            stack: key,
+            depth: 0,
+            joint: None,
+            work: Work::Alone,
+            is_means: false,
+            branch: 0,
+        }
     }
 
     pub(crate) fn key_of(&self, node: NodeId) -> u64 {

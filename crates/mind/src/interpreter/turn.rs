@@ -12,10 +12,10 @@ use crate::interpreter::commitments::Circle;
 use crate::interpreter::memos::{Memo, State};
 use crate::interpreter::scope::Scope;
 use crate::team::Agenda;
-use crate::wire::message::Body;
+use crate::wire::message::Content;
 use crate::{
-    AgentId, Commitments, Conduct, Effect, Input, Library, Logic, Message, Note, Quantity, Radar,
-    Roles, Stance, Ticket, Utterance,
+    AgentId, Commitments, Effect, Input, Library, Logic, Message, MindSettings, Note, Quantity,
+    Radar, Roles, Stance, Ticket, Utterance,
 };
 
 /// How many steps one turn may walk. Only a loop that never waits comes near it.
@@ -28,7 +28,7 @@ pub struct Mind<'a> {
     /// What all agents share.
     pub library: &'a Library,
     /// Its settings.
-    pub conduct: &'a Conduct,
+    pub settings: &'a MindSettings,
     /// Its beliefs.
     pub beliefs: &'a mut BeliefBase,
     /// Its commitments.
@@ -43,7 +43,7 @@ pub(crate) struct Turn<'a> {
     pub(crate) me: AgentId,
     pub(crate) now: Frame,
     pub(crate) library: &'a Library,
-    pub(crate) conduct: &'a Conduct,
+    pub(crate) settings: &'a MindSettings,
     pub(crate) beliefs: &'a mut BeliefBase,
     pub(crate) state: &'a mut Commitments,
     pub(crate) roles: &'a mut Roles,
@@ -90,13 +90,13 @@ impl<'a> Mind<'a> {
     where
         'a: 't,
     {
-        let Self { me, library, conduct, beliefs, commitments: state, roles, radar } = self;
+        let Self { me, library, settings, beliefs, commitments: state, roles, radar } = self;
         let (agenda, previous, stance) = Default::default();
         Turn {
             me,
             now,
             library,
-            conduct,
+            settings,
             beliefs,
             state,
             roles,
@@ -135,8 +135,8 @@ impl Turn<'_> {
         }
         match *input {
             Input::Heard(ref message) => match &message.body {
-                Body::Team { subject, step, pages, lost, facts } => {
-                    self.hear_team(message, *subject, step, pages, lost, facts)?
+                Content::Team { subject, step, replicas, lost, facts } => {
+                    self.hear_team(message, *subject, step, replicas, lost, facts)?
                 }
                 _ => self.hear(message)?,
             },
@@ -180,7 +180,7 @@ impl Turn<'_> {
 
     pub(crate) fn reasoner(&self) -> Reasoner<'_> {
         Reasoner {
-            budget: self.conduct.steps,
+            budget: self.settings.steps,
             ..Reasoner::new(&self.library.program, self.beliefs, self.now)
         }
     }
@@ -237,7 +237,7 @@ impl Turn<'_> {
     }
 
     pub(crate) fn believe(&mut self, belief: Belief) {
-        let most = if belief.source().is_some() { self.conduct.hearsay } else { Strength::High };
+        let most = if belief.source().is_some() { self.settings.hearsay } else { Strength::High };
         let strength = belief.strength.min(most);
         self.trace_basis(|turn| {
             let literals = modal::normalise(&belief.fact, turn.beliefs.owner());
@@ -277,7 +277,7 @@ impl Turn<'_> {
         self.library.utterance(self.beliefs.owner(), primitive, None)
     }
 
-    pub(crate) fn send(&mut self, to: Vec<AgentId>, utterance: Utterance, body: Body) {
+    pub(crate) fn send(&mut self, to: Vec<AgentId>, utterance: Utterance, body: Content) {
         if !to.is_empty() {
             let best_effort = self.library.acts[utterance.act].best_effort;
             let reason = self.trace_utterance(&utterance.call);

@@ -2,7 +2,7 @@
 //!
 //! Each pass walks a plan from its top. A finished step gives its result at once, so the walk
 //! soon comes to the steps in hand; whatever it does not come to is cancelled. A private step
-//! keeps its state in a memo. A step of a team's body keeps it in the team's ledger, so that a
+//! keeps its state in a memo. A step of a team's body keeps it in the team's progress, so that a
 //! member who learns of the team's progress is simply somewhere else on its next pass.
 
 use std::sync::Arc;
@@ -80,7 +80,7 @@ impl Turn<'_> {
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
-        let (node, id) = (self.library.node(id), id.in_lane(scope.lane));
+        let (node, id) = (self.library.node(id), id.in_branch(scope.branch));
         let mark = self.trail.mark();
         let status = self.tick().and_then(|()| deep(|| self.walk_once(id, env, scope)));
         let is_in_hand = matches!(status, Ok(Status::Running));
@@ -100,13 +100,13 @@ impl Turn<'_> {
         let node = self.library.node(id);
         if let Work::Team(joint, rounds) = &scope.work {
             match node.step {
-                // These results do not follow from the ledger's other entries.
+                // These results do not follow from the progress's other entries.
                 Step::Together(..)
                 | Step::ForAll(..)
                 | Step::Within(..)
                 | Step::Pause(_)
                 | Step::Maintain(..) => {
-                    if let Some(result) = self.joint(*joint).page.ledger.verdict(id, rounds) {
+                    if let Some(result) = self.joint(*joint).replica.progress.verdict(id, rounds) {
                         return Ok(Status::replay(&result, &node.variables, env));
                     }
                     let status = self.step(id, env, scope)?;
@@ -235,7 +235,7 @@ impl Turn<'_> {
     ) -> Result<Option<Arc<[Term]>>, Stop> {
         let key = mix(scope.key_of(id), part::TEST);
         if let Work::Team(joint, rounds) = &scope.work {
-            let known = self.joint(*joint).page.ledger.decision(id, rounds);
+            let known = self.joint(*joint).replica.progress.decision(id, rounds);
             if known.is_some() || !self.may_decide(*joint) {
                 return Ok(known);
             }
@@ -326,13 +326,14 @@ impl Turn<'_> {
         let Some(answers) = self.test(id, goal, Want::All, env, scope)? else {
             return Ok(Status::Running);
         };
-        // What would follow from a failure in one lane can be seen in that lane alone.
-        let only = self.agenda.supposed_lane().filter(|_| answers.len() > 1);
-        let (skipped, count) = only.map_or((0, answers.len()), |lane| (lane as usize - 1, 1));
+        // What would follow from a failure in one branch can be seen in that branch alone.
+        let only = self.agenda.supposed_branch().filter(|_| answers.len() > 1);
+        let (skipped, count) = only.map_or((0, answers.len()), |branch| (branch as usize - 1, 1));
         let mut status = if only.is_some() { Status::Running } else { Status::Done };
         for (position, answer) in answers.iter().enumerate().skip(skipped).take(count) {
-            let lane = position as u32 + 1;
-            let inner = Scope { key: mix(scope.key_of(id), lane.into()), lane, ..scope.clone() };
+            let branch = position as u32 + 1;
+            let inner =
+                Scope { key: mix(scope.key_of(id), branch.into()), branch, ..scope.clone() };
             let mut own = env.clone();
             own.unify_foreign(&self.library.node(id).variables, answer);
             let before = self.trail.at.reason;

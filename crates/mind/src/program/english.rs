@@ -5,7 +5,7 @@ use consa_logic::{Bindings, Sym, Term, deep, sym};
 use crate::program::act::{matches, particularity};
 use crate::{Library, Utterance};
 
-/// How many items of news a sentence spells out. A large team's losses would fill a page.
+/// How many items of news a sentence spells out. A large team's losses would fill a replica.
 const MAX_ASIDES: usize = 16;
 
 /// Text with holes: each piece is some words, then perhaps a variable to put into English.

@@ -54,12 +54,12 @@ pub enum Callee {
     /// A speech act, by its place in [`Library::acts`].
     Act(usize),
     /// A step that the mind itself takes.
-    Faculty(Faculty),
+    Builtin(Builtin),
 }
 
 /// The steps of the protocols that plans cannot express.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Faculty {
+pub enum Builtin {
     /// `take_over(Role)`: the one step of repair that changes who holds a role.
     TakeOver,
     /// `argue(Agreed)`: the argumentation stage of a negotiation.
@@ -72,7 +72,7 @@ pub enum Faculty {
     Bid,
 }
 
-impl Faculty {
+impl Builtin {
     /// Each, with the name and arity that call it.
     pub const ALL: [(&str, u32, Self); 5] = [
         ("take_over", 1, Self::TakeOver),

@@ -35,8 +35,8 @@ pub type PlanId = usize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId {
     index: u32,
-    /// Within a team's `ForAll`: for which answer, from 1. Each has its own entries in the ledger.
-    lane: u32,
+    /// Within a team's `ForAll`: for which answer, from 1. Each has its own entries in the progress.
+    branch: u32,
 }
 
 /// A term, and where it was written.
@@ -240,7 +240,7 @@ pub enum Seats {
 impl NodeId {
     /// The step at this place in [`Library::nodes`](crate::Library::nodes).
     pub fn at(index: usize) -> Self {
-        Self { index: index as u32, lane: 0 }
+        Self { index: index as u32, branch: 0 }
     }
 
     /// Its place, for indexing.
@@ -248,17 +248,17 @@ impl NodeId {
         self.index as usize
     }
 
-    pub(crate) fn in_lane(self, lane: u32) -> Self {
-        Self { lane, ..self }
+    pub(crate) fn in_branch(self, branch: u32) -> Self {
+        Self { branch, ..self }
     }
 
-    /// Its lane, if it is in a team's `ForAll`.
-    pub(crate) fn lane(self) -> Option<u32> {
-        Some(self.lane).filter(|&lane| lane > 0)
+    /// Its branch, if it is in a team's `ForAll`.
+    pub(crate) fn branch(self) -> Option<u32> {
+        Some(self.branch).filter(|&branch| branch > 0)
     }
 
     pub(crate) fn number(self) -> u64 {
-        u64::from(self.lane) << 32 | u64::from(self.index)
+        u64::from(self.branch) << 32 | u64::from(self.index)
     }
 }
 

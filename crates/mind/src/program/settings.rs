@@ -7,7 +7,7 @@ use super::plan::{Logic, Quantity};
 
 /// An agent's settings.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Conduct {
+pub struct MindSettings {
     /// When it announces things.
     pub policy: Policy,
     /// How many times its cost a message must gain.

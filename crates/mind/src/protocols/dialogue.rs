@@ -13,11 +13,11 @@ use crate::interpreter::scope::{Scope, mix, part};
 use crate::interpreter::turn::Turn;
 use crate::interpreter::walk::Status;
 use crate::program::act::{inform, matches, particularity, request};
-use crate::protocols::errand::Errand;
 use crate::protocols::market::{Letter, Trade};
-use crate::wire::message::Body;
+use crate::protocols::pwag::Pwag;
+use crate::wire::message::Content;
 use crate::wire::message::Move;
-use crate::wire::page::JointId;
+use crate::wire::replica::JointId;
 use crate::{AgentId, Callee, Message, Note, Ticket, Utterance};
 
 /// A speech act whose speaker waits for replies.
@@ -113,7 +113,7 @@ impl Turn<'_> {
             return Ok(self.propose(key, plan, &to, scope));
         }
         if let Some((auction, trade)) = Trade::spoken(&content) {
-            self.send(to, utterance, Body::Trade { auction, trade });
+            self.send(to, utterance, Content::Trade { auction, trade });
             return Ok(Status::Done);
         }
         let exchange = if primitive.name() == Some(sym!("inform")) {
@@ -243,8 +243,8 @@ impl Turn<'_> {
                 self.draft(id, Move::Turn(Some(ticket)), to, news).facts.clone_from(facts);
                 return;
             }
-            (Some(facts), None) => Body::Inform { ticket, facts: facts.clone(), answers },
-            (None, _) => Body::Request {
+            (Some(facts), None) => Content::Inform { ticket, facts: facts.clone(), answers },
+            (None, _) => Content::Request {
                 ticket,
                 action: exchange.content.clone(),
                 again,
@@ -307,7 +307,7 @@ impl Turn<'_> {
                 &exchange.awaiting,
                 mix(key, part::TIMER),
                 scope,
-                self.conduct.overdue,
+                self.settings.overdue,
             ) {
                 self.utter(Ticket(key), &exchange, None, true);
             }
@@ -357,7 +357,7 @@ impl Turn<'_> {
                 .word(&inform(term!("~", term!("wants", self.name(self.me), &exchange.content))));
             let mut at_work = self.reachable(&exchange.awaiting);
             at_work.retain(|&hearer| !self.has_just_seen(hearer, &exchange.content));
-            self.send(at_work, utterance, Body::Cancel { ticket });
+            self.send(at_work, utterance, Content::Cancel { ticket });
         }
     }
 
@@ -372,35 +372,35 @@ impl Turn<'_> {
     pub(crate) fn hear(&mut self, message: &Message) -> Result<(), Stop> {
         let from = message.from;
         match message.body {
-            Body::Inform { ref facts, answers: Some((asked, ref answer)), .. } => {
+            Content::Inform { ref facts, answers: Some((asked, ref answer)), .. } => {
                 self.take_word(from, facts);
                 self.take_reply(asked, from, true, Ok(answer.clone()));
             }
-            Body::Inform { ref facts, .. } if message.best_effort => {
+            Content::Inform { ref facts, .. } if message.best_effort => {
                 self.take_word(from, facts);
             }
-            Body::Inform { ticket, ref facts, .. } => self.take_and_confirm(from, ticket, facts),
-            Body::Confirm { ticket, believed } => {
+            Content::Inform { ticket, ref facts, .. } => self.take_and_confirm(from, ticket, facts),
+            Content::Confirm { ticket, believed } => {
                 self.take_reply(ticket, from, believed, Ok(Term::Var(0)))
             }
-            Body::Outcome { ticket, ref result, ref refusal } => {
+            Content::Outcome { ticket, ref result, ref refusal } => {
                 refusal.iter().for_each(|refusal| self.conclude(refusal.clone()));
                 self.take_reply(ticket, from, result.is_ok(), result.clone())
             }
-            Body::Request { ticket, ref action, again, is_means } => self.consider(
-                Errand { from, ticket, action: action.clone(), is_means, reason: message.reason },
+            Content::Request { ticket, ref action, again, is_means } => self.consider(
+                Pwag { from, ticket, action: action.clone(), is_means, reason: message.reason },
                 again,
             )?,
-            Body::Cancel { ticket } => {
-                self.state.stacks.retain(|stack| !matches!(stack, Stack::Errand(errand) if (errand.from, errand.ticket) == (from, ticket)));
+            Content::Cancel { ticket } => {
+                self.state.stacks.retain(|stack| !matches!(stack, Stack::Pwag(pwag) if (pwag.from, pwag.ticket) == (from, ticket)));
             }
-            Body::Trade { ref auction, ref trade } => self.agenda.mail.push(Letter {
+            Content::Trade { ref auction, ref trade } => self.agenda.mail.push(Letter {
                 from,
                 auction: auction.clone(),
                 trade: trade.clone(),
                 reason: message.reason,
             }),
-            Body::Agree | Body::Team { .. } => {}
+            Content::Agree | Content::Team { .. } => {}
         }
         Ok(())
     }
@@ -413,7 +413,7 @@ impl Turn<'_> {
         let content = modal::conjoin(told());
         let held = term!("bel", self.name(self.me), &content);
         let utterance = self.word(&inform(if believed { held } else { term!("~", held) }));
-        self.send(vec![from], utterance, Body::Confirm { ticket, believed });
+        self.send(vec![from], utterance, Content::Confirm { ticket, believed });
         if believed {
             self.share(&content, &[from], told().collect());
         }

@@ -9,8 +9,8 @@ use crate::interpreter::memos::State;
 use crate::interpreter::scope::{Scope, Work, mix, part};
 use crate::interpreter::turn::Turn;
 use crate::interpreter::walk::Status;
-use crate::wire::ledger::Rounds;
-use crate::wire::page::JointId;
+use crate::wire::progress::Rounds;
+use crate::wire::replica::JointId;
 use crate::{AgentId, Inquiry, Logic, NodeId};
 
 /// Where an agent stands on a question.
@@ -74,7 +74,8 @@ impl Turn<'_> {
         if let Some(State::Chosen(answers)) = self.recall(key) {
             return Ok(Some(Ok(answers.clone())));
         }
-        let teammates = scope.joint.map_or_else(Vec::new, |id| self.audience(&self.joint(id).page));
+        let teammates =
+            scope.joint.map_or_else(Vec::new, |id| self.audience(&self.joint(id).replica));
         let finding = self.find_out(key, &inquiry.goal, &teammates, env, scope)?;
         let decision = self.decide(node, &inquiry.goal, &finding, env);
         if let Some(Ok(answers)) = &decision {
@@ -93,26 +94,27 @@ impl Turn<'_> {
         env: &Bindings,
         scope: &Scope,
     ) -> Result<Option<Decision>, Stop> {
-        let (key, ledger) = (mix(scope.key_of(node), part::TEST), &self.joint(id).page.ledger);
-        let failure = || ledger.verdict(node, rounds)?.err().map(Err);
-        if let Some(known) = ledger.decision(node, rounds).map(Ok).or_else(failure) {
+        let (key, progress) =
+            (mix(scope.key_of(node), part::TEST), &self.joint(id).replica.progress);
+        let failure = || progress.verdict(node, rounds)?.err().map(Err);
+        if let Some(known) = progress.decision(node, rounds).map(Ok).or_else(failure) {
             return Ok(self.has_told(key, scope).then_some(known));
         }
-        self.reach(id, key, |turn| term!("moved_on", &turn.joint(id).page.head));
+        self.reach(id, key, |turn| term!("moved_on", &turn.joint(id).replica.head));
         if self.agenda.is_rehearsing() || !self.is_to_settle(key, inquiry, id, env, scope)? {
             self.agenda.survey.waiting = true;
             return Ok(None);
         }
-        let (teammates, had_to_ask) = (self.audience(&self.joint(id).page), self.is_asking(key));
+        let (teammates, had_to_ask) = (self.audience(&self.joint(id).replica), self.is_asking(key));
         let finding = self.find_out(key, &inquiry.goal, &teammates, env, scope)?;
         let Some(decision) = self.decide(node, &inquiry.goal, &finding, env) else {
             return Ok(None);
         };
-        let stamp = self.first_stamp(id);
-        let ledger = &mut self.joint_mut(id).page.ledger;
+        let ballot = self.first_ballot(id);
+        let progress = &mut self.joint_mut(id).replica.progress;
         match &decision {
-            Ok(answers) => ledger.set_decision(node, rounds, stamp, answers.clone()),
-            Err(cause) => ledger.set_verdict(node, rounds, Err(cause.clone())),
+            Ok(answers) => progress.set_decision(node, rounds, ballot, answers.clone()),
+            Err(cause) => progress.set_verdict(node, rounds, Err(cause.clone())),
         }
         match (finding, &decision) {
             (Finding::So(answer) | Finding::NotSo(answer), _) => {
@@ -159,7 +161,7 @@ impl Turn<'_> {
         let patience =
             if self.leads(id) && needer != self.me { patience.saturating_mul(2) } else { 0 };
         if self.is_overdue(&[needer], mix(key, part::TIMER), scope, patience) {
-            self.ask(id, vec![needer], term!("over", &self.joint(id).page.head), None);
+            self.ask(id, vec![needer], term!("over", &self.joint(id).replica.head), None);
         }
         Ok(false)
     }

@@ -2,8 +2,8 @@
 
 pub(crate) mod argument;
 pub(crate) mod dialogue;
-pub(crate) mod errand;
 pub(crate) mod formation;
 pub(crate) mod inquiry;
 pub(crate) mod market;
+pub(crate) mod pwag;
 pub(crate) mod wish;

@@ -9,8 +9,8 @@ use crate::interpreter::commitments::Stack;
 use crate::interpreter::scope::mix;
 use crate::interpreter::turn::Turn;
 use crate::program::act::inform;
-use crate::protocols::errand::Errand;
-use crate::wire::message::Body;
+use crate::protocols::pwag::Pwag;
+use crate::wire::message::Content;
 use crate::wire::message::Move;
 use crate::{AgentId, Logic, Message, Mind, Outcome, Ticket, variable};
 
@@ -63,7 +63,7 @@ impl Mind<'_> {
         let turn = self.begin(now, effects);
         let mut replies = Vec::new();
         match &message.body {
-            Body::Request { action, .. } if turn.is_question(message.from, action) => {
+            Content::Request { action, .. } if turn.is_question(message.from, action) => {
                 if let Some([_, fact]) = action.split(sym!("inform_if")) {
                     replies.push(reply(Wish::Hold(fact.clone(), None), Some(true)));
                     replies.push(reply(Wish::Hold(modal::negate(fact), None), Some(false)));
@@ -72,7 +72,7 @@ impl Mind<'_> {
                 }
                 replies.push(reply(Wish::Take(Stance::Refuse), None));
             }
-            Body::Inform { facts, answers: None, .. } => {
+            Content::Inform { facts, answers: None, .. } => {
                 let told = modal::conjoin(facts.iter().map(|belief| belief.fact.clone()));
                 replies.push(reply(Wish::Hold(told.clone(), None), Some(true)));
                 replies.push(reply(Wish::Hold(modal::negate(&told), None), Some(false)));
@@ -117,7 +117,7 @@ impl Mind<'_> {
             );
         }
         let is_in_hand =
-            |head: &Term| turn.state.joints.iter().any(|joint| joint.page.head == *head);
+            |head: &Term| turn.state.joints.iter().any(|joint| joint.replica.head == *head);
         let plans = library.plans.iter().filter(|plan| {
             plan.team.as_ref().is_some_and(|team| !team.basic)
                 && plan.head.is_ground()
@@ -144,7 +144,7 @@ impl Turn<'_> {
                     mix(self.state.pass, self.state.stacks.len() as u64),
                     call.fingerprint(),
                 ));
-                self.state.stacks.push(Stack::Errand(Errand {
+                self.state.stacks.push(Stack::Pwag(Pwag {
                     reason: None,
                     from: self.me,
                     ticket,
@@ -164,13 +164,13 @@ impl Turn<'_> {
             }
             Wish::Cancel(call) => {
                 let me = self.me;
-                self.state.stacks.retain(|stack| !matches!(stack, Stack::Errand(errand) if errand.from == me && errand.action == *call));
+                self.state.stacks.retain(|stack| !matches!(stack, Stack::Pwag(pwag) if pwag.from == me && pwag.action == *call));
                 let led = self
                     .state
                     .joints
                     .iter()
-                    .find(|joint| joint.leader() == me && joint.page.head == *call);
-                led.map(|joint| joint.page.id)
+                    .find(|joint| joint.leader() == me && joint.replica.head == *call);
+                led.map(|joint| joint.replica.id)
                     .into_iter()
                     .for_each(|id| self.withdraw_proposal(id));
             }
@@ -183,16 +183,14 @@ impl Turn<'_> {
         self.conclude(term!("declines", &me, Term::Var(0), Term::Var(1)));
         for stack in std::mem::take(&mut self.state.stacks) {
             match stack {
-                Stack::Errand(errand) if errand.from != self.me => {
-                    self.refuse(&errand, reason.clone())
-                }
+                Stack::Pwag(pwag) if pwag.from != self.me => self.refuse(&pwag, reason.clone()),
 
                 Stack::Joint(id) if self.find_joint(id).is_some() => {
-                    let page = &self.joint(id).page;
-                    let news = term!("refused", &me, term!("jointly", &page.head), &reason);
+                    let replica = &self.joint(id).replica;
+                    let news = term!("refused", &me, term!("jointly", &replica.head), &reason);
                     let step = Move::Refuse { reason: reason.clone(), leaves: true };
-                    self.draft(id, step, self.audience(page), inform(news));
-                    match self.joint(id).page.stage.end() {
+                    self.draft(id, step, self.audience(replica), inform(news));
+                    match self.joint(id).replica.stage.end() {
                         Some(_) => self.retire(id),
                         None => self.retire_alone(id, Outcome::Irrelevant, reason.clone(), true),
                     }
@@ -204,16 +202,16 @@ impl Turn<'_> {
 
     fn cancellable(&self) -> impl Iterator<Item = Term> {
         self.state.stacks.iter().filter_map(|stack| match stack {
-            Stack::Errand(errand)
-                if errand.from == self.me && errand.action.name() == Some(sym!("request")) =>
+            Stack::Pwag(pwag)
+                if pwag.from == self.me && pwag.action.name() == Some(sym!("request")) =>
             {
-                Some(errand.action.clone())
+                Some(pwag.action.clone())
             }
             Stack::Joint(id) => {
                 let joint = self
                     .find_joint(*id)
                     .filter(|joint| joint.is_active() && joint.leader() == self.me)?;
-                (!self.teamwork(*id).basic).then(|| joint.page.head.clone())
+                (!self.teamwork(*id).basic).then(|| joint.replica.head.clone())
             }
             _ => None,
         })
@@ -222,7 +220,7 @@ impl Turn<'_> {
     /// The other agents who are not believed lost, teammates first.
     fn acquaintances(&self) -> Vec<AgentId> {
         let teammates =
-            self.state.joints.iter().flat_map(|joint| joint.page.members.iter().copied());
+            self.state.joints.iter().flat_map(|joint| joint.replica.members.iter().copied());
         let mut others = Vec::new();
         for other in teammates.chain((0..self.library.roster.names().len() as u32).map(AgentId)) {
             if others.len() < OFFERED
@@ -315,7 +313,7 @@ impl Reply {
 
     /// The answer `value`, if the message asks for one.
     pub fn naming(value: &Term, message: &Message) -> Option<Self> {
-        let Body::Request { action, .. } = &message.body else { return None };
+        let Content::Request { action, .. } = &message.body else { return None };
         let [_, what, fact] = action.split(sym!("inform_ref"))?;
         Self::giving(what, fact, value)
     }

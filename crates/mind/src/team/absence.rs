@@ -7,7 +7,7 @@ use super::role::Survey;
 use crate::interpreter::commitments::Circle;
 use crate::interpreter::scope::{Scope, mix, part};
 use crate::interpreter::turn::Turn;
-use crate::wire::page::{JointId, Stage};
+use crate::wire::replica::{JointId, Stage};
 use crate::{AgentId, Note, Outcome};
 
 impl Turn<'_> {
@@ -34,23 +34,23 @@ impl Turn<'_> {
 
     /// If the leader is gone, the first member who is not takes the next term.
     pub(crate) fn succeed_leader(&mut self, id: JointId) {
-        let page = &self.joint(id).page;
-        let mut lead = page.lead;
+        let replica = &self.joint(id).replica;
+        let mut lead = replica.lead;
         let is_member =
-            page.members.first() == Some(&lead.agent) || page.members.contains(&lead.agent);
-        if !is_member || !self.is_present(page, lead.agent) {
+            replica.members.first() == Some(&lead.agent) || replica.members.contains(&lead.agent);
+        if !is_member || !self.is_present(replica, lead.agent) {
             let successor =
-                page.members.iter().copied().find(|&member| self.is_present(page, member));
+                replica.members.iter().copied().find(|&member| self.is_present(replica, member));
             lead = lead.next(successor.unwrap_or(self.me));
         }
         let (me, name) = (self.me, self.name(self.me));
         let joint = self.joint_mut(id);
-        joint.page.lead = lead;
+        joint.replica.lead = lead;
         let before = joint.led_by.replace(lead);
-        if lead.agent != me && joint.page.stage.end().is_none() {
+        if lead.agent != me && joint.replica.stage.end().is_none() {
             joint.telling = None;
         } else if lead.term > 0 && before.is_none_or(|before| before.agent != me) {
-            let plan = joint.page.head.clone();
+            let plan = joint.replica.head.clone();
             joint.behind = Behind::All;
             joint.announce(term!("leads", name, &plan), Urgency::Weigh);
             self.note(Note::Succeeded { plan, instance: id, term: lead.term });
@@ -59,21 +59,23 @@ impl Turn<'_> {
 
     /// Whether a wait on a shared channel has lasted so long that no word is going to come.
     pub(crate) fn is_out_of_earshot(&mut self, key: u64, scope: &Scope) -> bool {
-        let patience = self.conduct.overdue.saturating_mul(15);
-        self.conduct.is_broadcast && self.has_waited(mix(key, part::COUNT), scope, patience)
+        let patience = self.settings.overdue.saturating_mul(15);
+        self.settings.is_broadcast && self.has_waited(mix(key, part::COUNT), scope, patience)
     }
 
     /// A follower that has long had no word asks its leader. The next in line asks first, so
     /// that one question usually finds a loss; a follower that is busy hardly asks at all.
     pub(crate) fn mind_leader(&mut self, id: JointId, survey: &Survey, scope: &Scope) {
         let joint = self.joint(id);
-        let (page, leader) = (&joint.page, joint.leader());
+        let (replica, leader) = (&joint.replica, joint.leader());
         if leader == self.me {
             return;
         }
-        let deputy =
-            page.members.iter().find(|&&member| member != leader && self.is_present(page, member));
-        let slack = match page.stage {
+        let deputy = replica
+            .members
+            .iter()
+            .find(|&&member| member != leader && self.is_present(replica, member));
+        let slack = match replica.stage {
             _ if survey.has_child => 0,
             Stage::Tacit if !survey.waiting => 0,
             Stage::Running if !survey.waiting => 8,
@@ -84,9 +86,9 @@ impl Turn<'_> {
             mix(mix(id.0, part::TIMER), joint.heard_at.0.into()),
             mix(leader.0.into(), slack.into()),
         );
-        let question = term!("over", &page.head);
-        let has_begun = matches!(page.stage, Stage::Running | Stage::Tacit);
-        let is_cued = matches!(page.stage, Stage::Pending) && self.teamwork(id).cue.is_some();
+        let question = term!("over", &replica.head);
+        let has_begun = matches!(replica.stage, Stage::Running | Stage::Tacit);
+        let is_cued = matches!(replica.stage, Stage::Pending) && self.teamwork(id).cue.is_some();
         if (survey.waiting || !has_begun) && !survey.has_child && !is_cued {
             self.note_wait_on(&[leader], |_| term!("give_word", &question.args()[0]));
         }

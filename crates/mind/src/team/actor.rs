@@ -16,8 +16,8 @@ use crate::program::act::inform;
 use crate::protocols::dialogue::Exchange;
 use crate::protocols::inquiry::Finding;
 use crate::wire::group::Group;
-use crate::wire::ledger::Cast;
-use crate::wire::page::Stamp;
+use crate::wire::progress::Cast;
+use crate::wire::replica::Ballot;
 use crate::{AgentId, Logic, Role, Step};
 
 impl Turn<'_> {
@@ -31,18 +31,18 @@ impl Turn<'_> {
         scope: &Scope,
     ) -> Result<Status, Stop> {
         let (id, key) = (post.joint, scope.key_of(post.node));
-        let (page, named) = (&self.joint(id).page, env.resolve(actor));
+        let (replica, named) = (&self.joint(id).replica, env.resolve(actor));
         let holders = match named {
             Term::Var(_) => {
-                page.ledger.cast(post.node, &post.rounds).map(|cast| cast.holders.clone())
+                replica.progress.cast(post.node, &post.rounds).map(|cast| cast.holders.clone())
             }
-            _ => match self.library.roster.id(&named).filter(|who| page.members.contains(who)) {
+            _ => match self.library.roster.id(&named).filter(|who| replica.members.contains(who)) {
                 Some(who) => Some([who].into()),
                 None => return Ok(Status::Failed(term!("not_in_team", named.canonical()))),
             },
         };
         let Some(holders) = holders else {
-            self.reach(id, key, |turn| term!("moved_on", &turn.joint(id).page.head));
+            self.reach(id, key, |turn| term!("moved_on", &turn.joint(id).replica.head));
             self.agenda.survey.waiting = true;
             if !self.agenda.is_rehearsing() {
                 self.find_actor(&post, scope)?;
@@ -113,8 +113,11 @@ impl Turn<'_> {
         let finding = match able[..] {
             [] | [_] => Finding::Unknown,
             _ if self.leads(id) || able.contains(&self.me) => {
-                let last_resort =
-                    if self.leads(id) { Vec::new() } else { self.audience(&self.joint(id).page) };
+                let last_resort = if self.leads(id) {
+                    Vec::new()
+                } else {
+                    self.audience(&self.joint(id).replica)
+                };
                 let env = Bindings::new(description.term.variables());
                 self.find_out(key, &description, &last_resort, &env, scope)?
             }
@@ -142,7 +145,7 @@ impl Turn<'_> {
             && self.has_waited(mix(key, part::TIMER), scope, self.patience(id).div_ceil(4))
         {
             // The actor has not asked, so it is told.
-            self.cast_actor(post, actor, self.first_stamp(id));
+            self.cast_actor(post, actor, self.first_ballot(id));
             self.leave_behind(id);
             let news = term!("actor", work, self.name(actor));
             self.joint_mut(id).announce(news, Urgency::Owed);
@@ -186,9 +189,10 @@ impl Turn<'_> {
         Ok(())
     }
 
-    fn cast_actor(&mut self, post: &Post, actor: AgentId, stamp: Stamp) {
-        let cast = Cast { stamp, holders: [actor].into(), barred: Group::default(), trouble: None };
-        self.joint_mut(post.joint).page.ledger.set_cast(post.node, &post.rounds, cast);
+    fn cast_actor(&mut self, post: &Post, actor: AgentId, ballot: Ballot) {
+        let cast =
+            Cast { ballot, holders: [actor].into(), barred: Group::default(), trouble: None };
+        self.joint_mut(post.joint).replica.progress.set_cast(post.node, &post.rounds, cast);
         self.again = true;
     }
 
@@ -202,7 +206,7 @@ impl Turn<'_> {
             self.again = true;
             return Ok(());
         }
-        self.cast_actor(post, self.me, self.first_stamp(id));
+        self.cast_actor(post, self.me, self.first_ballot(id));
         let (me, work) = (self.name(self.me), self.work(post));
         if !self.consent(post, scope)? {
             return Ok(());
@@ -211,7 +215,7 @@ impl Turn<'_> {
             return Ok(());
         }
         let fact = term!("actor", work, me);
-        let mut hearers = self.audience(&self.joint(id).page);
+        let mut hearers = self.audience(&self.joint(id).replica);
         hearers
             .retain(|&who| self.reasoner().holds(&term!("bel", self.name(who), &fact)) != Ok(true));
         let told = vec![self.hearsay(&Belief::new(fact.clone(), Origin::Concluded, self.now))];
@@ -224,7 +228,7 @@ impl Turn<'_> {
         let (id, key, me) = (post.joint, scope.key_of(post.node), self.me);
         let decided = mix(key, part::ESCAPE);
         if self.recall(decided).is_some()
-            || self.joint(id).page.ledger.part(me, post.node, &post.rounds).is_some()
+            || self.joint(id).replica.progress.part(me, post.node, &post.rounds).is_some()
         {
             return Ok(true);
         }
@@ -233,7 +237,12 @@ impl Turn<'_> {
         let Some(reason) = self.objection(leader, &work, &self.aims(&work), scope.stack)? else {
             return Ok(true);
         };
-        self.joint_mut(id).page.ledger.set_part(me, post.node, &post.rounds, Err(reason.clone()));
+        self.joint_mut(id).replica.progress.set_part(
+            me,
+            post.node,
+            &post.rounds,
+            Err(reason.clone()),
+        );
         self.remember(mix(key, part::REPORT), scope, State::Reported(leader));
         self.remark(id, term!("refused", self.name(me), work, reason));
         Ok(false)
@@ -243,7 +252,7 @@ impl Turn<'_> {
     fn unseeing(&self, post: &Post, actor: AgentId) -> Result<Vec<AgentId>, Stop> {
         let is_visible = self.is_an_action(post);
         let mut unseeing = Vec::new();
-        for member in self.audience(&self.joint(post.joint).page) {
+        for member in self.audience(&self.joint(post.joint).replica) {
             if member != actor && !(is_visible && self.watches(member, actor)?) {
                 unseeing.push(member);
             }
@@ -306,7 +315,7 @@ impl Turn<'_> {
         let (deed, hearers) =
             (Term::new(sym!("done"), instance.args().iter().cloned()), self.unseeing(post, actor)?);
         if !is_watching {
-            let hearers = self.audience(&self.joint(id).page);
+            let hearers = self.audience(&self.joint(id).replica);
             self.tell_deed(key, id, deed, hearers, scope)?;
         } else if hearers.is_empty() && self.finishes(id)? {
             self.joint_mut(id).last_word = Some(LastWord::Seen(deed));

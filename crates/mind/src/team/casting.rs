@@ -11,8 +11,8 @@ use super::occupation::{Engagement, Occupation};
 use super::role::Post;
 use crate::interpreter::turn::Turn;
 use crate::wire::group::Group;
-use crate::wire::ledger::Cast;
-use crate::wire::page::{JointId, Stage};
+use crate::wire::progress::Cast;
+use crate::wire::replica::{JointId, Stage};
 use crate::{AgentId, Seats, variable};
 
 impl Turn<'_> {
@@ -26,7 +26,7 @@ impl Turn<'_> {
         // Only the leader hears who has come free, and in a repair it may be about to choose one.
         let joint = self.joint(id);
         let is_held = joint.has_queued && (!self.leads(id) || joint.rare().repair.is_some());
-        let is_within = joint.page.parent.is_some() && !self.teamwork(id).basic;
+        let is_within = joint.replica.parent.is_some() && !self.teamwork(id).basic;
         self.agenda.survey.waiting |= joint.has_queued;
         if is_within && !is_held {
             self.agenda.uncast.extend(posts);
@@ -40,8 +40,8 @@ impl Turn<'_> {
     pub(crate) fn cast_nested_roles(&mut self) -> Result<(), Stop> {
         let mut families = Vec::<(Option<JointId>, Vec<Post>)>::new();
         for post in std::mem::take(&mut self.agenda.uncast) {
-            let joint = self.find_joint(post.joint).filter(|it| it.page.stage.end().is_none());
-            let Some(parent) = joint.map(|joint| joint.page.parent) else { continue };
+            let joint = self.find_joint(post.joint).filter(|it| it.replica.stage.end().is_none());
+            let Some(parent) = joint.map(|joint| joint.replica.parent) else { continue };
             match families.iter_mut().rfind(|(known, _)| *known == parent) {
                 Some((_, posts)) => posts.push(post),
                 None => families.push((parent, vec![post])),
@@ -58,7 +58,7 @@ impl Turn<'_> {
             self.cast_together(posts)?;
             // A proposal that is about to be made says who is to do what, so that is no news later.
             for id in plans {
-                if matches!(self.joint(id).page.stage, Stage::Proposed) {
+                if matches!(self.joint(id).replica.stage, Stage::Proposed) {
                     self.joint_mut(id).frontier = self.rehearse(id, None)?.1.frontier;
                 }
             }
@@ -80,7 +80,7 @@ impl Turn<'_> {
             };
             post.holders = holders.into();
             let cast = Cast {
-                stamp: self.first_stamp(id),
+                ballot: self.first_ballot(id),
                 holders: post.holders.clone(),
                 barred: Group::default(),
                 trouble: None,
@@ -89,7 +89,7 @@ impl Turn<'_> {
                 (self.describe(post), self.leads(id), self.teamwork(id).basic);
             self.leave_behind(id);
             let joint = self.joint_mut(id);
-            joint.page.ledger.set_cast(post.node, &post.rounds, cast);
+            joint.replica.progress.set_cast(post.node, &post.rounds, cast);
             let at_work = post.holders.iter().filter(|_| !basic);
             joint.engaged.extend(at_work.map(|&member| Engagement { member, node: post.node }));
             if leads && !post.holders.is_empty() {
@@ -193,7 +193,7 @@ impl Turn<'_> {
     fn overlapping(&self, posts: &[Post], first: usize) -> Vec<usize> {
         let mut bundle = vec![first];
         let is_single =
-            |post: &Post| post.node.lane().is_none() && self.library.role(post.node).exclusive;
+            |post: &Post| post.node.branch().is_none() && self.library.role(post.node).exclusive;
         // The posts of one plan stand together.
         let is_of_plan = |&index: &usize| posts[index].joint == posts[first].joint;
         let mut next = usize::from(!is_single(&posts[first]));
@@ -217,14 +217,14 @@ impl Turn<'_> {
     /// Who may hold a role at first, each with its cost. Those whom the role names are given it even
     /// if they are lost, so that finding others is a repair, unless it can do without them.
     fn candidates(&self, post: &Post) -> Result<Vec<(f64, AgentId)>, Stop> {
-        let (role, page) = (self.library.role(post.node), &self.joint(post.joint).page);
+        let (role, replica) = (self.library.role(post.node), &self.joint(post.joint).replica);
         let mut priced = Vec::new();
-        for &member in page.members.iter() {
+        for &member in replica.members.iter() {
             let mut env = post.env.clone();
             env.unify(&variable::WHO, &self.name(member));
             let is_eligible = match &role.by {
                 Some(by) => by.bind(self.reasoner(), &mut env)?,
-                None => self.takes_part(page, member),
+                None => self.takes_part(replica, member),
             };
             if is_eligible
                 && !self.has_lately_refused(post, member)
@@ -233,7 +233,7 @@ impl Turn<'_> {
                 priced.push((cost, member));
             }
         }
-        let is_present = |&(_, member): &(f64, AgentId)| self.is_present(page, member);
+        let is_present = |&(_, member): &(f64, AgentId)| self.is_present(replica, member);
         if priced.iter().filter(|named| is_present(named)).count() >= role.least {
             priced.retain(is_present);
         }

@@ -11,9 +11,9 @@ use crate::interpreter::scope::{Scope, mix, part};
 use crate::interpreter::turn::Turn;
 use crate::program::act::inform;
 use crate::protocols::argument::Ruling;
-use crate::wire::ledger::Ledger;
 use crate::wire::message::Move;
-use crate::wire::page::{End, JointId, Page, Stage, Stamp};
+use crate::wire::progress::Progress;
+use crate::wire::replica::{Ballot, End, JointId, Replica, Stage};
 use crate::{Note, Outcome};
 
 /// How many frames an agent keeps word of a plan that it does not come to. A leader who still
@@ -30,9 +30,9 @@ impl Turn<'_> {
         proofs: &[Arc<Proof>],
         env: &Bindings,
     ) -> Result<(), Stop> {
-        let page = &self.joint(id).page;
-        let result = env.resolve(&self.library.plans[page.plan].head).canonical();
-        let has_audience = !self.audience(page).is_empty();
+        let replica = &self.joint(id).replica;
+        let result = env.resolve(&self.library.plans[replica.plan].head).canonical();
+        let has_audience = !self.audience(replica).is_empty();
         let last_word = self.joint_mut(id).last_word.take().filter(|_| proofs.is_empty());
         if let Some(LastWord::Seen(deed)) = last_word.as_ref().filter(|_| has_audience) {
             self.note(Note::Assumed { plan: result.clone(), instance: id, about: deed.clone() });
@@ -45,7 +45,8 @@ impl Turn<'_> {
         // While it waits to see whether they know, its own work has stopped.
         let Some(speaks) = speaks else { return Ok(()) };
         // A failed repair is told of as the failure of its role.
-        if !has_audience && self.joint(id).page.head.name() != Some(consa_logic::sym!("repair")) {
+        if !has_audience && self.joint(id).replica.head.name() != Some(consa_logic::sym!("repair"))
+        {
             self.note(Note::Unheard { plan: result.clone(), outcome, cause: cause.clone() });
         }
         let argument = match proofs {
@@ -61,7 +62,7 @@ impl Turn<'_> {
             argument,
             is_by_roles,
             frame: self.now,
-            herald: Stamp { term: 0, agent: self.me },
+            announcer: Ballot { term: 0, agent: self.me },
             settled: !speaks,
         };
         self.because(|_| Reason::new(Ground::Over, end.news()).proved_by(proofs));
@@ -69,7 +70,7 @@ impl Turn<'_> {
             // A plan that is over when it falls due is taken on and ended at once.
             self.commit(id);
         }
-        self.herald(id, end, last_word);
+        self.announcer(id, end, last_word);
         Ok(())
     }
 
@@ -80,7 +81,7 @@ impl Turn<'_> {
         let is_observed = observed.bind(self.reasoner(), &mut env)?;
         if is_observed {
             self.note(Note::Assumed {
-                plan: self.joint(id).page.head.clone(),
+                plan: self.joint(id).replica.head.clone(),
                 instance: id,
                 about: cause.clone(),
             });
@@ -89,13 +90,13 @@ impl Turn<'_> {
     }
 
     /// Takes an end as this member's to make known.
-    fn herald(&mut self, id: JointId, end: End, last_word: Option<LastWord>) {
-        let audience = self.audience(&self.joint(id).page);
+    fn announcer(&mut self, id: JointId, end: End, last_word: Option<LastWord>) {
+        let audience = self.audience(&self.joint(id).replica);
         let joint = self.joint_mut(id);
         joint.telling =
             (!end.settled).then(|| Telling { hearers: audience.len(), awaiting: audience.clone() });
         let (speaks, news) = (!end.settled, end.news());
-        joint.page.stage = Stage::Ended(Arc::new(end));
+        joint.replica.stage = Stage::Ended(Arc::new(end));
         match last_word {
             _ if !speaks => {}
             Some(LastWord::Told(step, facts)) => {
@@ -109,11 +110,13 @@ impl Turn<'_> {
 
     /// The proposer of a plan no longer wants it, and owes the others that news.
     pub(crate) fn withdraw_proposal(&mut self, id: JointId) {
-        if let Some(joint) = self.find_joint(id).filter(|joint| joint.page.stage.end().is_none()) {
-            let (result, herald) = (joint.page.head.clone(), Stamp { term: 0, agent: self.me });
+        if let Some(joint) = self.find_joint(id).filter(|joint| joint.replica.stage.end().is_none())
+        {
+            let (result, announcer) =
+                (joint.replica.head.clone(), Ballot { term: 0, agent: self.me });
             let unwanted = term!("~", term!("wants", self.name(self.me), &result));
             let (outcome, cause) = (Outcome::Irrelevant, unwanted);
-            self.herald(
+            self.announcer(
                 id,
                 End {
                     outcome,
@@ -122,7 +125,7 @@ impl Turn<'_> {
                     argument: None,
                     is_by_roles: false,
                     frame: self.now,
-                    herald,
+                    announcer,
                     settled: false,
                 },
                 None,
@@ -134,38 +137,43 @@ impl Turn<'_> {
     pub(crate) fn close(&mut self, id: JointId, scope: &Scope) -> Result<Option<Arc<End>>, Stop> {
         self.end_descendants(id);
         if !self.confirm_end(id)?
-            || self.is_in_dispute(id) && !self.joint(id).page.stage.is_settled()
+            || self.is_in_dispute(id) && !self.joint(id).replica.stage.is_settled()
         {
             return Ok(None);
         }
-        let end = self.joint(id).page.stage.end().expect("the plan has ended").clone();
-        let (herald, question) = (end.herald.agent, term!("over", &self.joint(id).page.head));
+        let end = self.joint(id).replica.stage.end().expect("the plan has ended").clone();
+        let (announcer, question) =
+            (end.announcer.agent, term!("over", &self.joint(id).replica.head));
         if !self.has_all_replies(id, question.clone(), scope) {
             return Ok(None);
         }
-        if herald != self.me
+        if announcer != self.me
             && !end.settled
-            && !self.is_out_of_earshot(mix(id.0, herald.0.into()), scope)
+            && !self.is_out_of_earshot(mix(id.0, announcer.0.into()), scope)
         {
-            if self.is_present(&self.joint(id).page, herald) {
-                self.note_wait_on(&[herald], |_| term!("confirm_that", &question));
+            if self.is_present(&self.joint(id).replica, announcer) {
+                self.note_wait_on(&[announcer], |_| term!("confirm_that", &question));
                 if self.is_overdue(
-                    &[herald],
-                    mix(mix(id.0, part::TIMER), herald.0.into()),
+                    &[announcer],
+                    mix(mix(id.0, part::TIMER), announcer.0.into()),
                     scope,
-                    self.conduct.overdue,
+                    self.settings.overdue,
                 ) {
-                    self.ask(id, vec![herald], question, None);
+                    self.ask(id, vec![announcer], question, None);
                 }
             } else {
-                // Nobody knows whom the lost herald had told, so its commitment falls to the hearer.
-                self.herald(id, End { herald: end.herald.next(self.me), ..(*end).clone() }, None);
+                // Nobody knows whom the lost announcer had told, so its commitment falls to the hearer.
+                self.announcer(
+                    id,
+                    End { announcer: end.announcer.next(self.me), ..(*end).clone() },
+                    None,
+                );
             }
             return Ok(None);
         }
         let end = end.settle();
         let joint = self.joint_mut(id);
-        joint.page.stage = Stage::Ended(end.clone());
+        joint.replica.stage = Stage::Ended(end.clone());
         if joint.telling.as_ref().is_some_and(|telling| telling.hearers > 1) {
             self.agenda.closings.push(id);
         }
@@ -176,7 +184,7 @@ impl Turn<'_> {
     /// Weighs a teammate's announcement of the end, and says whether the member has confirmed it.
     fn confirm_end(&mut self, id: JointId) -> Result<bool, Stop> {
         let joint = self.joint(id);
-        let end = joint.page.stage.end().expect("the plan has ended").clone();
+        let end = joint.replica.stage.end().expect("the plan has ended").clone();
         let ruling = match &end.argument {
             _ if joint.unconfirmed.is_none() => return Ok(true),
             Some(argument) if !end.settled && argument.by != self.me => {
@@ -189,9 +197,9 @@ impl Turn<'_> {
         }
         let joint = self.joint_mut(id);
         let (owed, is_only_hearer) = joint.unconfirmed.take().expect("it was checked above");
-        (joint.page.withholds, joint.dissents) = (false, matches!(ruling, Ruling::Dissent(_)));
+        (joint.replica.withholds, joint.dissents) = (false, matches!(ruling, Ruling::Dissent(_)));
         if is_only_hearer {
-            joint.page.stage = Stage::Ended(end.settle());
+            joint.replica.stage = Stage::Ended(end.settle());
         }
         self.agenda.replies.push(*owed);
         Ok(true)
@@ -199,16 +207,17 @@ impl Turn<'_> {
 
     /// Sub-plans end with their parent.
     fn end_descendants(&mut self, id: JointId) {
-        while let Some(child) = self.state.joints.iter().find(|joint| joint.page.parent == Some(id))
+        while let Some(child) =
+            self.state.joints.iter().find(|joint| joint.replica.parent == Some(id))
         {
-            let (child, cause) = (child.page.id, term!("over", &self.joint(id).page.head));
+            let (child, cause) = (child.replica.id, term!("over", &self.joint(id).replica.head));
             self.drop_joint(child, cause);
         }
     }
 
     /// Gives up a joint commitment that the agent has been moved on from.
     fn drop_joint(&mut self, id: JointId, cause: Term) {
-        match self.joint(id).page.stage.end() {
+        match self.joint(id).replica.stage.end() {
             Some(_) => self.retire(id),
             // The agent may be given the role again, so nothing is remembered.
             None => self.retire_alone(id, Outcome::Irrelevant, cause, false),
@@ -217,7 +226,7 @@ impl Turn<'_> {
 
     /// Gives up a joint commitment that has ended.
     pub(crate) fn retire(&mut self, id: JointId) {
-        let end = self.joint(id).page.stage.end().expect("the plan has ended").clone();
+        let end = self.joint(id).replica.stage.end().expect("the plan has ended").clone();
         let grounds = end
             .argument
             .as_ref()
@@ -226,21 +235,21 @@ impl Turn<'_> {
             .iter()
             .flat_map(|argument| argument.data())
             .for_each(|datum| self.believe(datum.clone()));
-        let super::Joint { page, is_step, .. } = self.joint(id);
-        let is_in_role = page.parent.is_some() && !page.invited;
+        let super::Joint { replica, is_step, .. } = self.joint(id);
+        let is_in_role = replica.parent.is_some() && !replica.invited;
         if *is_step {
             self.state.last_round = Some(id);
-        } else if is_in_role && page.members.iter().any(|&member| self.state.misses(member)) {
+        } else if is_in_role && replica.members.iter().any(|&member| self.state.misses(member)) {
             self.state.newly_missed.push(id);
         }
-        let page = self.remove_joint(id, end.outcome, end.cause.clone(), false);
+        let replica = self.remove_joint(id, end.outcome, end.cause.clone(), false);
         // Even if it was moved on while gathering confirmations, nobody must go on waiting for it.
-        let page = Page { stage: Stage::Ended(end.settle()), withholds: false, ..page };
-        self.agenda.concluded.extend(page.debate.is_some().then(|| page.clone()));
-        if page.minute.is_some() {
-            self.conclude_discussion(&page);
+        let replica = Replica { stage: Stage::Ended(end.settle()), withholds: false, ..replica };
+        self.agenda.concluded.extend(replica.debate.is_some().then(|| replica.clone()));
+        if replica.minute.is_some() {
+            self.conclude_discussion(&replica);
         }
-        self.remember_page(page);
+        self.remember_replica(replica);
     }
 
     /// Gives up a joint commitment that the rest of the team may go on with.
@@ -251,32 +260,32 @@ impl Turn<'_> {
         cause: Term,
         for_good: bool,
     ) {
-        let page = self.remove_joint(id, outcome, cause, true);
+        let replica = self.remove_joint(id, outcome, cause, true);
         if for_good {
-            self.remember_page(page);
+            self.remember_replica(replica);
         }
     }
 
-    fn remove_joint(&mut self, id: JointId, outcome: Outcome, cause: Term, alone: bool) -> Page {
+    fn remove_joint(&mut self, id: JointId, outcome: Outcome, cause: Term, alone: bool) -> Replica {
         self.end_descendants(id);
         let position = self
             .state
             .joints
             .iter()
-            .position(|joint| joint.page.id == id)
+            .position(|joint| joint.replica.id == id)
             .expect("it is on record");
         let joint = self.state.joints.remove(position);
         for offer in &joint.rare().offers {
             self.beliefs.withdraw(&self.library.program, offer, |belief| belief.source().is_some());
         }
         if joint.knows_roles {
-            self.forget_roles(&joint.page.head);
+            self.forget_roles(&joint.replica.head);
         }
         self.agenda.replies.extend(joint.unconfirmed.map(|(owed, _)| *owed));
-        self.note_quarrel(&joint.page, outcome == Outcome::Achieved);
+        self.note_quarrel(&joint.replica, outcome == Outcome::Achieved);
         if joint.committed {
             self.note(Note::Ended {
-                plan: joint.page.head.clone(),
+                plan: joint.replica.head.clone(),
                 outcome,
                 cause,
                 instance: id,
@@ -284,28 +293,28 @@ impl Turn<'_> {
             });
         }
         self.again = true;
-        joint.page
+        joint.replica
     }
 
-    fn remember_page(&mut self, page: Page) {
+    fn remember_replica(&mut self, replica: Replica) {
         // Once all may move on, how the plan got there is of no more use to anyone.
-        let ledger = if page.stage.is_settled() {
-            Ledger::default()
+        let progress = if replica.stage.is_settled() {
+            Progress::default()
         } else {
-            page.ledger.as_told_by(self.me)
+            replica.progress.as_told_by(self.me)
         };
-        self.state.ended.push((page.id, Box::new(Page { ledger, ..page })));
+        self.state.ended.push((replica.id, Box::new(Replica { progress, ..replica })));
     }
 
     /// Gives up the joint commitments that this pass did not come to.
     pub(crate) fn sweep_joints(&mut self) {
         let (pass, now) = (self.state.pass, self.now);
         let is_stale = |joint: &&super::Joint| match joint.pass {
-            0 => joint.page.parent.is_some() && now.since(joint.heard_at) > HEARSAY_LASTS,
+            0 => joint.replica.parent.is_some() && now.since(joint.heard_at) > HEARSAY_LASTS,
             reached => reached != pass,
         };
         while let Some(joint) = self.state.joints.iter().find(is_stale) {
-            self.drop_joint(joint.page.id, term!("not_needed"));
+            self.drop_joint(joint.replica.id, term!("not_needed"));
         }
     }
 }

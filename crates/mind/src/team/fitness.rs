@@ -32,7 +32,8 @@ impl Turn<'_> {
     /// that they are not given job after job that needs the same.
     pub(super) fn note_refusals(&mut self, post: &Post, failed: &[AgentId]) {
         for &holder in failed {
-            let part = self.joint(post.joint).page.ledger.part(holder, post.node, &post.rounds);
+            let part =
+                self.joint(post.joint).replica.progress.part(holder, post.node, &post.rounds);
             let is_unfit = matches!(part, Some(Err(cause)) if cause.name() == Some(sym!("unfit")));
             if let Some(refusal) = self.refusal(post, holder).filter(|_| is_unfit) {
                 self.conclude(refusal);
@@ -100,7 +101,7 @@ impl Turn<'_> {
     fn is_left_out(&self, post: &Post, needs: &Term) -> Result<bool, Stop> {
         let mut plans = self.lineage(post.joint).into_iter().filter_map(|id| self.find_joint(id));
         let blank = BeliefBase::new(self.beliefs.owner());
-        Ok(plans.any(|joint| joint.page.recruits.has(self.me))
+        Ok(plans.any(|joint| joint.replica.recruits.has(self.me))
             && is_refuted(self.library, Reasoner { beliefs: &blank, ..self.reasoner() }, needs)?)
     }
 

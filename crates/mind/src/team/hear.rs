@@ -6,7 +6,7 @@ use super::joint::Joint;
 use super::speak::Owed;
 use crate::interpreter::turn::Turn;
 use crate::wire::message::Move;
-use crate::wire::page::{JointId, Page, Stage};
+use crate::wire::replica::{JointId, Replica, Stage};
 use crate::{AgentId, Effect, Message};
 
 impl Turn<'_> {
@@ -15,7 +15,7 @@ impl Turn<'_> {
         message: &Message,
         subject: JointId,
         step: &Move,
-        pages: &[Page],
+        replicas: &[Replica],
         lost: &[AgentId],
         facts: &[Belief],
     ) -> Result<(), Stop> {
@@ -32,39 +32,39 @@ impl Turn<'_> {
         }
         let had_announced = self
             .find_joint(subject)
-            .is_some_and(|joint| joint.telling.is_some() && joint.page.stage.end().is_some());
-        for page in pages {
-            self.merge(page, from, step, page.id == subject)?;
+            .is_some_and(|joint| joint.telling.is_some() && joint.replica.stage.end().is_some());
+        for replica in replicas {
+            self.merge(replica, from, step, replica.id == subject)?;
         }
         match *step {
             Move::Improve(ref data) => data.iter().for_each(|datum| self.believe(datum.clone())),
             Move::Turn(Some(ticket)) => self.take_and_confirm(from, ticket, facts),
             _ => self.take_word(from, facts),
         }
-        let told = pages.iter().find(|page| page.id == subject);
+        let told = replicas.iter().find(|replica| replica.id == subject);
         let owes_reply = match step {
-            Move::Propose | Move::Minute { .. } => {
-                self.find_joint(subject).is_none_or(|joint| joint.page.stage.end().is_some())
+            Move::Propose | Move::GroupMessage { .. } => {
+                self.find_joint(subject).is_none_or(|joint| joint.replica.stage.end().is_some())
             }
             // Announcements that cross confirm each other.
             Move::End => !had_announced,
             Move::Ask { .. } | Move::Reconcile => true,
             _ => false,
         };
-        if owes_reply && let Some(page) = told.or(pages.first()) {
-            let about = pages.iter().map(|page| page.id).collect();
+        if owes_reply && let Some(replica) = told.or(replicas.first()) {
+            let about = replicas.iter().map(|replica| replica.id).collect();
             let owed = Owed {
                 to: from,
                 subject,
                 step: step.clone(),
-                told: page.clone(),
+                told: replica.clone(),
                 about,
                 reason: message.reason,
             };
             let is_open_to_argument = |joint: &Joint| {
                 joint.unconfirmed.is_none()
                     && joint
-                        .page
+                        .replica
                         .stage
                         .end()
                         .is_some_and(|end| !end.settled && end.argument.is_some())
@@ -74,7 +74,7 @@ impl Turn<'_> {
             {
                 // An announcement is a proposal. The hearer confirms it once it has weighed it.
                 let joint = self.joint_mut(subject);
-                (joint.unconfirmed, joint.page.withholds) =
+                (joint.unconfirmed, joint.replica.withholds) =
                     (Some((Box::new(owed), is_only_hearer)), true);
                 return Ok(());
             }
@@ -84,7 +84,7 @@ impl Turn<'_> {
             return Ok(());
         }
         let joint = self.joint_mut(subject);
-        let is_proposing = joint.page.stage.end().is_none();
+        let is_proposing = joint.replica.stage.end().is_none();
         let has_replied = match step {
             Move::Agree(grounds) => {
                 joint.agreed.add(from);
@@ -93,29 +93,30 @@ impl Turn<'_> {
                 is_proposing
             }
             Move::Refuse { reason, leaves } => {
-                if *leaves { &mut joint.page.left } else { &mut joint.page.declined }.add(from);
+                if *leaves { &mut joint.replica.left } else { &mut joint.replica.declined }
+                    .add(from);
                 let refusal = term!(
                     "refused",
                     self.name(from),
-                    term!("jointly", &self.joint(subject).page.head),
+                    term!("jointly", &self.joint(subject).replica.head),
                     reason
                 );
                 self.joint_mut(subject).rare_mut().refusal = Some(refusal);
                 is_proposing
             }
             Move::Propose | Move::Ask { .. }
-                if told.is_some_and(|page| {
-                    matches!(page.stage, Stage::Proposed) && page.lead.agent == from
+                if told.is_some_and(|replica| {
+                    matches!(replica.stage, Stage::Proposed) && replica.lead.agent == from
                 }) =>
             {
                 // Of two openings that cross, the later agent's is simply absorbed.
-                if joint.leader() == from || !joint.page.may_cross() {
+                if joint.leader() == from || !joint.replica.may_cross() {
                     joint.invitation =
                         Some((from, is_only_hearer && matches!(step, Move::Propose)));
                 }
                 false
             }
-            Move::Minute { again: true } => {
+            Move::GroupMessage { again: true } => {
                 joint.rare_mut().clerk.spoken_of = None;
                 false
             }
@@ -124,14 +125,16 @@ impl Turn<'_> {
                 false
             }
             Move::End if is_only_hearer => {
-                if let Some(end) = joint.page.stage.end().filter(|_| !joint.page.withholds) {
-                    joint.page.stage = Stage::Ended(end.settle());
+                if let Some(end) = joint.replica.stage.end().filter(|_| !joint.replica.withholds) {
+                    joint.replica.stage = Stage::Ended(end.settle());
                 }
                 true
             }
             Move::Confirm => {
                 !is_proposing
-                    && told.is_none_or(|page| page.epoch == joint.page.epoch && !page.withholds)
+                    && told.is_none_or(|replica| {
+                        replica.epoch == joint.replica.epoch && !replica.withholds
+                    })
             }
             _ => false,
         };

@@ -1,4 +1,4 @@
-//! One member's side of a joint commitment: its page, and what it owes and awaits.
+//! One member's side of a joint commitment: its replica, and what it owes and awaits.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
@@ -13,8 +13,8 @@ use crate::interpreter::scope::{Scope, Work};
 use crate::interpreter::turn::Turn;
 use crate::protocols::formation::Clerk;
 use crate::wire::group::Group;
-use crate::wire::ledger::Rounds;
-use crate::wire::page::{JointId, Page, Stage, Stamp};
+use crate::wire::progress::Rounds;
+use crate::wire::replica::{Ballot, JointId, Replica, Stage};
 use crate::{AgentId, NodeId, ReasonId, Step, Teamwork};
 
 /// Up to this many joint commitments, a scan beats an index.
@@ -22,14 +22,14 @@ const SCANNED: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Joint {
-    pub(crate) page: Page,
+    pub(crate) replica: Replica,
     pub(crate) stack: u64,
     /// The last pass that came to it, or 0 if the member has only heard of it.
     pub(crate) pass: u64,
     /// When it last had news of it, unasked.
     pub(crate) heard_at: Frame,
     /// The leadership under which it last walked the plan.
-    pub(crate) led_by: Option<Stamp>,
+    pub(crate) led_by: Option<Ballot>,
     /// Whether it has weighed the need for a handshake.
     pub(crate) weighed: bool,
     /// Its grounds for taking part, or its reason for refusing.
@@ -44,7 +44,7 @@ pub(crate) struct Joint {
     pub(super) rare: Option<Box<Rare>>,
     /// Whether this is a sub-team that the parent plan is about to bring back up to strength.
     pub(crate) short_handed: bool,
-    /// Whether it is a step of its parent's body, and so in the parent's ledger.
+    /// Whether it is a step of its parent's body, and so in the parent's progress.
     pub(crate) is_step: bool,
     /// The steps that the team was at after the last pass.
     pub(crate) frontier: Vec<u64>,
@@ -52,7 +52,7 @@ pub(crate) struct Joint {
     pub(crate) engaged: Vec<Engagement>,
     /// Whether a role has had to wait for a member to be free.
     pub(crate) has_queued: bool,
-    /// As leader: who has yet to learn of changes to the ledger.
+    /// As leader: who has yet to learn of changes to the progress.
     pub(crate) behind: Behind,
     /// As leader: what to tell them, and whether that cannot wait.
     pub(crate) news: Vec<Term>,
@@ -118,9 +118,9 @@ pub(crate) enum Urgency {
 }
 
 impl Joint {
-    pub(crate) fn new(page: Page, now: Frame) -> Self {
+    pub(crate) fn new(replica: Replica, now: Frame) -> Self {
         Self {
-            page,
+            replica,
             stack: 0,
             pass: 0,
             heard_at: now,
@@ -153,10 +153,11 @@ impl Joint {
 
     /// Begins another attempt, which either `resumes` where the team was or starts from the top.
     pub(crate) fn start_over(&mut self, epoch: u32, resumes: bool) {
-        (self.page.epoch, self.page.stage, self.page.withholds) = (epoch, Stage::Running, false);
+        (self.replica.epoch, self.replica.stage, self.replica.withholds) =
+            (epoch, Stage::Running, false);
         (self.telling, self.unconfirmed, self.dissents) = (None, None, false);
         if !resumes {
-            (self.page.ledger, self.frontier, self.engaged) = Default::default();
+            (self.replica.progress, self.frontier, self.engaged) = Default::default();
         }
     }
 
@@ -170,15 +171,15 @@ impl Joint {
     }
 
     pub(crate) fn leader(&self) -> AgentId {
-        self.page.lead.agent
+        self.replica.lead.agent
     }
 
     pub(crate) fn is_active(&self) -> bool {
-        self.committed && self.page.stage.end().is_none()
+        self.committed && self.replica.stage.end().is_none()
     }
 
     pub(crate) fn is_tacit(&self) -> bool {
-        matches!(self.page.stage, Stage::Tacit)
+        matches!(self.replica.stage, Stage::Tacit)
     }
 
     /// Counts a hearer as having replied to the member's proposal or announcement.
@@ -209,14 +210,14 @@ impl<'a> Turn<'a> {
     fn position_of(&self, id: JointId) -> Option<usize> {
         let joints = &self.state.joints;
         if joints.len() <= SCANNED {
-            return joints.iter().position(|joint| joint.page.id == id);
+            return joints.iter().position(|joint| joint.replica.id == id);
         }
         let (version, positions) = &mut *self.agenda.positions.borrow_mut();
         // Each is added once and removed once, so these two tell any state of the list from another.
         let current = (self.state.joints_added, joints.len());
         if std::mem::replace(version, current) != current {
             positions.clear();
-            positions.extend(joints.iter().map(|joint| joint.page.id).zip(0..));
+            positions.extend(joints.iter().map(|joint| joint.replica.id).zip(0..));
         }
         positions.get(&id).copied()
     }
@@ -234,16 +235,16 @@ impl<'a> Turn<'a> {
         &mut self.state.joints[position]
     }
 
-    /// The last page of a joint commitment that the agent has given up.
-    pub(crate) fn past(&self, id: JointId) -> Option<&Page> {
+    /// The last replica of a joint commitment that the agent has given up.
+    pub(crate) fn past(&self, id: JointId) -> Option<&Replica> {
         let recent = self.state.ended.iter().rfind(|(ended, _)| *ended == id);
         recent
-            .map(|(_, page)| &**page)
+            .map(|(_, replica)| &**replica)
             .or_else(|| self.state.missed.values().find_map(|it| it.get(&id)))
     }
 
     pub(crate) fn teamwork(&self, id: JointId) -> &'a Teamwork {
-        self.library.plans[self.joint(id).page.plan]
+        self.library.plans[self.joint(id).replica.plan]
             .team
             .as_ref()
             .expect("a joint commitment is to a team plan")
@@ -252,7 +253,7 @@ impl<'a> Turn<'a> {
     /// How long a member of this plan waits before it asks. 0 is for ever.
     pub(crate) fn patience(&self, id: JointId) -> u32 {
         let teamwork = self.teamwork(id);
-        teamwork.overdue.unwrap_or(if teamwork.cue.is_some() { 0 } else { self.conduct.overdue })
+        teamwork.overdue.unwrap_or(if teamwork.cue.is_some() { 0 } else { self.settings.overdue })
     }
 
     /// The scope of the plan's body.
@@ -264,16 +265,16 @@ impl<'a> Turn<'a> {
             joint: Some(id),
             work: Work::Team(id, Rounds::new()),
             is_means: false,
-            lane: 0,
+            branch: 0,
         }
     }
 
     /// The plan's variables, with its arguments bound.
     pub(crate) fn joint_bindings(&self, id: JointId) -> Bindings {
-        let page = &self.joint(id).page;
-        let plan = &self.library.plans[page.plan];
+        let replica = &self.joint(id).replica;
+        let plan = &self.library.plans[replica.plan];
         let mut env = self.bindings(plan, &self.joint_scope(id));
-        env.unify_foreign(&plan.head, &page.head);
+        env.unify_foreign(&plan.head, &replica.head);
         env
     }
 
@@ -282,26 +283,27 @@ impl<'a> Turn<'a> {
     }
 
     /// Whether a member is neither lost nor gone from the plan.
-    pub(crate) fn is_present(&self, page: &Page, member: AgentId) -> bool {
-        member == self.me || !(self.state.misses(member) || page.left.has(member))
+    pub(crate) fn is_present(&self, replica: &Replica, member: AgentId) -> bool {
+        member == self.me || !(self.state.misses(member) || replica.left.has(member))
     }
 
     /// Whether a member is present and has not refused.
-    pub(crate) fn takes_part(&self, page: &Page, member: AgentId) -> bool {
-        self.is_present(page, member) && !page.declined.has(member)
+    pub(crate) fn takes_part(&self, replica: &Replica, member: AgentId) -> bool {
+        self.is_present(replica, member) && !replica.declined.has(member)
     }
 
     pub(crate) fn taking_part(&self, id: JointId) -> Vec<AgentId> {
-        let page = &self.joint(id).page;
-        page.members.iter().copied().filter(|&member| self.takes_part(page, member)).collect()
+        let replica = &self.joint(id).replica;
+        replica.members.iter().copied().filter(|&member| self.takes_part(replica, member)).collect()
     }
 
     /// The other members who can be told things.
-    pub(crate) fn audience(&self, page: &Page) -> Vec<AgentId> {
-        page.members
+    pub(crate) fn audience(&self, replica: &Replica) -> Vec<AgentId> {
+        replica
+            .members
             .iter()
             .copied()
-            .filter(|&member| member != self.me && self.is_present(page, member))
+            .filter(|&member| member != self.me && self.is_present(replica, member))
             .collect()
     }
 
@@ -312,12 +314,12 @@ impl<'a> Turn<'a> {
         decides
     }
 
-    /// The stamp for a first decision. A leader's beats a follower's, and a successor's beats both.
-    pub(crate) fn first_stamp(&self, id: JointId) -> Stamp {
+    /// The ballot for a first decision. A leader's beats a follower's, and a successor's beats both.
+    pub(crate) fn first_ballot(&self, id: JointId) -> Ballot {
         if self.leads(id) {
-            self.joint(id).page.lead.next(self.me)
+            self.joint(id).replica.lead.next(self.me)
         } else {
-            Stamp { term: 0, agent: self.me }
+            Ballot { term: 0, agent: self.me }
         }
     }
 
@@ -335,8 +337,8 @@ impl<'a> Turn<'a> {
         rounds: &Rounds,
         answers: Arc<[Term]>,
     ) {
-        let stamp = self.first_stamp(id);
-        self.joint_mut(id).page.ledger.set_decision(node, rounds, stamp, answers);
+        let ballot = self.first_ballot(id);
+        self.joint_mut(id).replica.progress.set_decision(node, rounds, ballot, answers);
         self.leave_behind(id);
     }
 
@@ -359,13 +361,13 @@ impl<'a> Turn<'a> {
             Step::Maintain(..) => (false, true),
             _ => (false, false),
         };
-        self.joint_mut(id).page.ledger.set_verdict(node, rounds, result);
+        self.joint_mut(id).replica.progress.set_verdict(node, rounds, result);
         if !is_derived {
             self.leave_behind(id);
         }
         if cuts_short && self.leads(id) {
             let joint = self.joint_mut(id);
-            joint.announce_progress(consa_logic::term!("moved_on", &joint.page.head));
+            joint.announce_progress(consa_logic::term!("moved_on", &joint.replica.head));
         }
         self.again = true;
     }

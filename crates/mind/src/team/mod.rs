@@ -1,7 +1,7 @@
 //! Joint commitments (JPG), and STEAM's teamwork on top of them.
 //!
-//! Each member keeps a [`Page`](crate::wire::page::Page) for each joint commitment, and every team message carries the
-//! speaker's pages. Pages merge in any order to the same result, so late, repeated and crossing
+//! Each member keeps a [`Replica`](crate::wire::replica::Replica) for each joint commitment, and every team message carries the
+//! speaker's replicas. Replicas merge in any order to the same result, so late, repeated and crossing
 //! messages are harmless, and reconciling after a partition is one more merge. What remains for
 //! the protocols is who owes whom a message: a member who privately learns something that others
 //! wait on is committed to making it mutually believed.

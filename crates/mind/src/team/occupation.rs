@@ -7,7 +7,7 @@ use consa_logic::Stop;
 use super::role::Post;
 use crate::interpreter::turn::Turn;
 use crate::interpreter::walk::Status;
-use crate::wire::page::JointId;
+use crate::wire::replica::JointId;
 use crate::{AgentId, NodeId};
 
 /// A member's work in one role.
@@ -71,10 +71,11 @@ impl Claims {
 impl Turn<'_> {
     /// Puts on record who is at work in these roles, which are all that a plan has in hand.
     pub(super) fn note_engagements(&mut self, id: JointId, posts: &[Post]) {
-        let (page, mut engaged) = (&self.joint(id).page, Vec::new());
+        let (replica, mut engaged) = (&self.joint(id).replica, Vec::new());
         for &Post { node, ref rounds, ref holders, .. } in posts {
             let at_work = holders.iter().filter(|&&member| {
-                page.ledger.part(member, node, rounds).is_none() && self.takes_part(page, member)
+                replica.progress.part(member, node, rounds).is_none()
+                    && self.takes_part(replica, member)
             });
             engaged.extend(at_work.map(|&member| Engagement { member, node }));
         }
@@ -89,13 +90,13 @@ impl Turn<'_> {
         above.pop();
         let (joints, stack) = (self.state.joints.iter(), self.joint(id).stack);
         for joint in
-            joints.filter(|joint| !joint.engaged.is_empty() && joint.page.stage.end().is_none())
+            joints.filter(|joint| !joint.engaged.is_empty() && joint.replica.stage.end().is_none())
         {
-            let excludes = joint.stack == stack && !above.contains(&joint.page.id);
+            let excludes = joint.stack == stack && !above.contains(&joint.replica.id);
             for &Engagement { member, node } in &joint.engaged {
                 *occupation.load.entry(member).or_default() += 1;
                 if excludes && self.library.role(node).exclusive {
-                    let role = (node, self.lineage(joint.page.id));
+                    let role = (node, self.lineage(joint.replica.id));
                     occupation.exclusive.entry(member).or_default().push(role);
                 }
             }
@@ -110,8 +111,8 @@ impl Turn<'_> {
         self.state.joints.iter().any(|joint| {
             joint.rare().repair.is_some()
                 && joint.stack == stack
-                && !lineage.contains(&joint.page.id)
-                && !self.lineage(joint.page.id).contains(&id)
+                && !lineage.contains(&joint.replica.id)
+                && !self.lineage(joint.replica.id).contains(&id)
         })
     }
 

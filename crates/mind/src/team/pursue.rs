@@ -11,7 +11,7 @@ use crate::interpreter::memos::State;
 use crate::interpreter::scope::{Scope, Work, mix, part};
 use crate::interpreter::turn::Turn;
 use crate::interpreter::walk::Status;
-use crate::wire::page::{End, JointId, Page, Stage};
+use crate::wire::replica::{End, JointId, Replica, Stage};
 use crate::{AgentId, NodeId, Outcome, PlanId};
 
 /// How a member came out of a joint commitment.
@@ -53,9 +53,9 @@ impl Turn<'_> {
         };
         let (id, call) = (JointId(scope.key_of(node)), self.library.sums.resolve(call, env)?);
         let rehearsing = self.agenda.is_rehearsing();
-        if let Some(end) = self.joint(*parent).page.ledger.ending(node, rounds) {
+        if let Some(end) = self.joint(*parent).replica.progress.ending(node, rounds) {
             if !rehearsing && self.find_joint(id).is_some() {
-                self.joint_mut(id).page.stage.advance(&Stage::Ended(end.clone()));
+                self.joint_mut(id).replica.stage.advance(&Stage::Ended(end.clone()));
                 self.retire(id);
             }
             return Ok(Exit::Ended(end).status(&call, env));
@@ -67,22 +67,22 @@ impl Turn<'_> {
             return Ok(Status::Running);
         }
         let plan = self.library.team_plan(&call).expect("other calls are compiled to roles");
-        let Page { members, lead, declined, .. } = &self.joint(*parent).page;
+        let Replica { members, lead, declined, .. } = &self.joint(*parent).replica;
         let (members, lead, declined) = (members.clone(), *lead, declined.clone());
         let short_handed = self.joint(*parent).short_handed;
         self.reach(*parent, id.0, |_| term!("next", call.canonical()));
         let exit = self.enter(id, plan, &call, members, scope, |joint| {
-            if joint.pass == 0 && joint.page.lead.term == 0 || joint.page.lead < lead {
+            if joint.pass == 0 && joint.replica.lead.term == 0 || joint.replica.lead < lead {
                 // The team's leader is this plan's too, and needs no succession of its own.
-                (joint.page.lead, joint.led_by) = (lead, Some(lead));
+                (joint.replica.lead, joint.led_by) = (lead, Some(lead));
             }
-            joint.page.declined.add_all(&declined);
+            joint.replica.declined.add_all(&declined);
             (joint.short_handed, joint.is_step) = (short_handed, true);
         })?;
         match &exit {
             None => self.agenda.survey.has_child = true,
             Some(Exit::Ended(end)) => {
-                self.joint_mut(*parent).page.ledger.set_ending(node, rounds, end.clone())
+                self.joint_mut(*parent).replica.progress.set_ending(node, rounds, end.clone())
             }
             Some(Exit::Alone(result)) => {
                 self.remember(id.0, scope, State::Finished(Ok(result.clone())))
@@ -123,29 +123,31 @@ impl Turn<'_> {
         inherit: impl FnOnce(&mut Joint),
     ) -> Result<Option<Exit>, Stop> {
         if self.find_joint(id).is_none() {
-            if let Some(page) = self.past(id) {
-                return Ok(Some(page.stage.end().map_or_else(
-                    || Exit::Alone(page.head.clone()),
+            if let Some(replica) = self.past(id) {
+                return Ok(Some(replica.stage.end().map_or_else(
+                    || Exit::Alone(replica.head.clone()),
                     |end| Exit::Ended(end.clone()),
                 )));
             }
             self.state.add_joint(Joint::new(
-                Page::new(id, scope.joint, plan, call.canonical(), members.clone()),
+                Replica::new(id, scope.joint, plan, call.canonical(), members.clone()),
                 self.now,
             ));
         }
         let me = self.me;
         let joint = self.joint_mut(id);
-        let before = std::mem::replace(&mut joint.page.members, members.clone());
+        let before = std::mem::replace(&mut joint.replica.members, members.clone());
         inherit(joint);
         if joint.pass != 0 && !Arc::ptr_eq(&before, &members) && before != members {
             joint
                 .telling
                 .iter_mut()
                 .for_each(|telling| telling.awaiting.retain(|hearer| members.contains(hearer)));
-            let (leads, has_begun) =
-                (joint.leader() == me, matches!(joint.page.stage, Stage::Tacit | Stage::Running));
-            if matches!(joint.page.stage, Stage::Proposed)
+            let (leads, has_begun) = (
+                joint.leader() == me,
+                matches!(joint.replica.stage, Stage::Tacit | Stage::Running),
+            );
+            if matches!(joint.replica.stage, Stage::Proposed)
                 && members.iter().any(|member| !before.contains(member))
             {
                 // The newcomer has not agreed, so the proposal is made again.
@@ -169,13 +171,13 @@ impl Turn<'_> {
         let scope = Scope { depth: outer.depth, ..self.joint_scope(id) };
         let mark = self.trail.mark();
         self.committed_at(id.0, &scope, true, |turn| {
-            let Joint { page, origin, .. } = turn.joint(id);
-            let is_standing = page.parent.is_none() && origin.is_none() && mark.reason.is_none();
+            let Joint { replica, origin, .. } = turn.joint(id);
+            let is_standing = replica.parent.is_none() && origin.is_none() && mark.reason.is_none();
             let ground = if is_standing { Ground::Standing } else { Ground::Joint };
             Reason {
-                plan: Some(page.plan),
+                plan: Some(replica.plan),
                 from: *origin,
-                ..Reason::new(ground, page.head.clone())
+                ..Reason::new(ground, replica.head.clone())
             }
         });
         self.joint_mut(id).motive = self.joint(id).motive.or(self.trail.at.reason);
@@ -192,7 +194,7 @@ impl Turn<'_> {
             self.retire_alone(id, Outcome::Achieved, term!("done"), true);
             return Ok(Some(Exit::Alone(result)));
         }
-        match self.find_joint(id).map(|joint| joint.page.stage.end()) {
+        match self.find_joint(id).map(|joint| joint.replica.stage.end()) {
             None => Ok(None),
             Some(Some(_)) => Ok(self.close(id, scope)?.map(Exit::Ended)),
             Some(None) => {
@@ -204,12 +206,12 @@ impl Turn<'_> {
 
     /// Starts and runs the plan. Gives its result if the member has finished at its own pace.
     fn advance(&mut self, id: JointId, scope: &Scope) -> Result<Option<Term>, Stop> {
-        if self.joint(id).page.stage.end().is_some() {
+        if self.joint(id).replica.stage.end().is_some() {
             return Ok(None);
         }
         self.succeed_leader(id);
         self.watch_quarrel(id);
-        let plan = &self.library.plans[self.joint(id).page.plan];
+        let plan = &self.library.plans[self.joint(id).replica.plan];
         let mut env = self.joint_bindings(id);
         if !self.open(id, &env, scope)? {
             return Ok(None);
@@ -228,7 +230,7 @@ impl Turn<'_> {
             Status::Done if self.is_self_paced(id) => {
                 return Ok(Some(env.resolve(&plan.head).canonical()));
             }
-            // What follows from the ledger alone is the leader's to announce, not everyone's at once.
+            // What follows from the progress alone is the leader's to announce, not everyone's at once.
             _ if self.defers_to_leader(id) => self.agenda.survey.waiting = true,
             Status::Done => self.end(id, Outcome::Achieved, term!("done"), &[], &env)?,
             Status::Failed(cause) => self.end(id, Outcome::Unachievable, cause, &[], &env)?,
@@ -243,7 +245,7 @@ impl Turn<'_> {
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
-        let head = self.joint(id).page.head.clone();
+        let head = self.joint(id).replica.head.clone();
         if self.is_read(sym!("jpg"), 1) && self.joint(id).committed {
             self.reflect(term!("jpg", &head));
         }
@@ -277,7 +279,7 @@ impl Turn<'_> {
     fn defers_to_leader(&self, id: JointId) -> bool {
         let joint = self.joint(id);
         let has_closed =
-            |child: &JointId| self.past(*child).is_some_and(|page| page.parent == Some(id));
+            |child: &JointId| self.past(*child).is_some_and(|replica| replica.parent == Some(id));
         !self.leads(id)
             && !joint.is_tacit()
             && joint.reports.is_empty()
@@ -312,7 +314,7 @@ impl Turn<'_> {
     ) -> Result<(Status, Survey), Stop> {
         let outer =
             (self.agenda.rehearsal.replace(failed), std::mem::take(&mut self.agenda.survey));
-        let body = self.library.plans[self.joint(id).page.plan].body;
+        let body = self.library.plans[self.joint(id).replica.plan].body;
         let status = self.walk(body, &mut self.joint_bindings(id), &self.joint_scope(id));
         self.agenda.rehearsal = outer.0;
         Ok((status?, std::mem::replace(&mut self.agenda.survey, outer.1)))

@@ -9,10 +9,10 @@ use super::role::Post;
 use crate::interpreter::scope::{mix, part};
 use crate::interpreter::turn::Turn;
 use crate::interpreter::walk::Status;
-use crate::wire::page::{JointId, Page};
+use crate::wire::replica::{JointId, Replica};
 use crate::{AgentId, Note};
 
-impl Page {
+impl Replica {
     /// Makes an outsider the last of the members.
     pub(crate) fn admit(&mut self, agent: AgentId) {
         if !self.members.contains(&agent) {
@@ -25,16 +25,16 @@ impl Turn<'_> {
     /// The plan at the bottom of the stack, if this one is for the whole of its team. A sub-team
     /// does not recruit: its failure is its parent's to repair.
     fn whole_team(&self, id: JointId) -> Option<JointId> {
-        let page = &self.joint(id).page;
-        let Some(parent) = page.parent else { return Some(id) };
-        let is_whole = self.find_joint(parent)?.page.members == page.members;
+        let replica = &self.joint(id).replica;
+        let Some(parent) = replica.parent else { return Some(id) };
+        let is_whole = self.find_joint(parent)?.replica.members == replica.members;
         is_whole.then(|| self.whole_team(parent))?
     }
 
     /// Goes on with the search. It has failed at once if there is to be none.
     pub(super) fn recruit(&mut self, post: &Post) -> Result<Status, Stop> {
         let (id, role) = (post.joint, self.title_of(post));
-        let Page { head, members, ledger, .. } = &self.joint(id).page;
+        let Replica { head, members, progress, .. } = &self.joint(id).replica;
         let call = term!(
             "recruit",
             head,
@@ -43,10 +43,10 @@ impl Turn<'_> {
             Term::Var(head.variables())
         );
         let root = self.whole_team(id).filter(|_| !self.library.callees(&call).is_empty());
-        let (Some(root), Some(cast)) = (root, ledger.cast(post.node, &post.rounds)) else {
+        let (Some(root), Some(cast)) = (root, progress.cast(post.node, &post.rounds)) else {
             return Ok(Status::Failed(term!("no_substitute", role)));
         };
-        let key = mix(mix(mix(id.0, part::WORK), post.node.number()), cast.stamp.term.into());
+        let key = mix(mix(mix(id.0, part::WORK), post.node.number()), cast.ballot.term.into());
         let mut env = Bindings::new(call.variables());
         let status = self.perform(key, &call, &mut env, &self.joint_scope(id).alone())?;
         let found = self.library.roster.id(&env.resolve(&call.args()[3]));
@@ -58,15 +58,15 @@ impl Turn<'_> {
             });
         };
         let (me, name) = (self.me, self.library.roster.name(who));
-        let page = &mut self.joint_mut(root).page;
-        page.admit(who);
-        page.recruits.add(who);
+        let replica = &mut self.joint_mut(root).replica;
+        replica.admit(who);
+        replica.recruits.add(who);
         self.leave_behind(id);
         let joint = self.joint_mut(id);
-        joint.page.ledger.recast(post.node, me, |cast| {
+        joint.replica.progress.recast(post.node, me, |cast| {
             cast.holders = cast.holders.iter().copied().chain([who]).collect()
         });
-        let plan = joint.page.head.clone();
+        let plan = joint.replica.head.clone();
         joint.announce(term!("joins", name, &plan), Urgency::Owed);
         self.note(Note::Recruited { role, plan, instance: id, recruit: name });
         self.again = true;

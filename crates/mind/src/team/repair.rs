@@ -12,7 +12,7 @@ use crate::interpreter::scope::{Scope, mix};
 use crate::interpreter::turn::Turn;
 use crate::interpreter::walk::Status;
 use crate::wire::group::Group;
-use crate::wire::page::JointId;
+use crate::wire::replica::JointId;
 use crate::{AgentId, Note};
 
 /// How far a leader has got in filling one vacancy.
@@ -33,15 +33,17 @@ struct Staff {
 impl Turn<'_> {
     /// Whether this plan's roles are repaired.
     pub(crate) fn repairs(&self, id: JointId) -> bool {
-        self.conduct.repair && !self.teamwork(id).basic
+        self.settings.repair && !self.teamwork(id).basic
     }
 
     /// The leader strikes lost and failed holders from a role that cannot do without them.
     /// Gives the cause of the role's failure if there is to be no repair.
     pub(crate) fn vacate(&mut self, post: &Post, tally: &Tally) -> Option<Term> {
-        let (ledger, title) = (&self.joint(post.joint).page.ledger, self.title_of(post));
+        let (progress, title) = (&self.joint(post.joint).replica.progress, self.title_of(post));
         // A step that names its actor was never given out, and is nobody else's to take.
-        let Some(cast) = ledger.cast(post.node, &post.rounds) else { return tally.trouble.clone() };
+        let Some(cast) = progress.cast(post.node, &post.rounds) else {
+            return tally.trouble.clone();
+        };
         let cause = tally
             .trouble
             .clone()
@@ -53,7 +55,7 @@ impl Turn<'_> {
         if tally.trouble.is_some() {
             self.note_refusals(post, &tally.failed);
             let me = self.me;
-            self.joint_mut(post.joint).page.ledger.recast(post.node, me, |cast| {
+            self.joint_mut(post.joint).replica.progress.recast(post.node, me, |cast| {
                 cast.holders = cast
                     .holders
                     .iter()
@@ -112,7 +114,8 @@ impl Turn<'_> {
             }
             self.joint_mut(id).rare_mut().repair = None;
             self.again |= self.state.joints.iter().any(|joint| joint.has_queued);
-            let failure = self.past(repair).and_then(|page| page.stage.end()?.for_caller().err());
+            let failure =
+                self.past(repair).and_then(|replica| replica.stage.end()?.for_caller().err());
             // Losing the chosen substitute is no reason not to choose another.
             let losses = [sym!("absent"), sym!("out_of_earshot")].map(Some);
             if failure.is_some_and(|cause| !losses.contains(&cause.name()))
@@ -196,23 +199,25 @@ impl Turn<'_> {
     }
 
     fn open_repair(&mut self, post: &Post, staff: &Staff) -> Result<(), Stop> {
-        let (role, page) = (&self.title_of(post), &self.joint(post.joint).page);
+        let (role, replica) = (&self.title_of(post), &self.joint(post.joint).replica);
         let head = term!("repair", role);
         let is_inherited = |joint: &&Joint| {
-            joint.page.parent == Some(post.joint)
-                && joint.page.head == head
-                && joint.page.stage.end().is_none()
+            joint.replica.parent == Some(post.joint)
+                && joint.replica.head == head
+                && joint.replica.stage.end().is_none()
         };
         // A successor carries on with the repair that the lost leader opened.
-        if let Some(repair) = self.state.joints.iter().find(is_inherited).map(|joint| joint.page.id)
+        if let Some(repair) =
+            self.state.joints.iter().find(is_inherited).map(|joint| joint.replica.id)
         {
             self.joint_mut(post.joint).rare_mut().repair =
                 Some((repair, post.node, post.rounds.clone()));
             return Ok(());
         }
         let trouble =
-            page.ledger.cast(post.node, &post.rounds).and_then(|cast| cast.trouble.clone());
-        let (plan, cause) = (page.head.clone(), trouble.unwrap_or_else(|| term!("unfilled", role)));
+            replica.progress.cast(post.node, &post.rounds).and_then(|cast| cast.trouble.clone());
+        let (plan, cause) =
+            (replica.head.clone(), trouble.unwrap_or_else(|| term!("unfilled", role)));
         self.note(Note::Vacant { role: role.clone(), plan, instance: post.joint, cause });
         let (mut others, _) = self.substitutes(post, staff)?;
         let search = self.joint_mut(post.joint).rare_mut().searches.entry(post.key()).or_default();
@@ -246,7 +251,7 @@ impl Turn<'_> {
         let (id, node) = (vacancy.joint, vacancy.node);
         let is_exclusive = self.library.role(node).exclusive;
         let is_critical = is_exclusive && self.is_critical(id, node)?;
-        let cast = self.joint(id).page.ledger.cast(node, &vacancy.rounds);
+        let cast = self.joint(id).replica.progress.cast(node, &vacancy.rounds);
         let mut members = self.taking_part(id);
         members.retain(|it| {
             !vacancy.holders.contains(it) && cast.is_none_or(|cast| !cast.barred.has(*it))
@@ -268,7 +273,7 @@ impl Turn<'_> {
         for held in self.previous.held.clone() {
             let is_elsewhere = self
                 .find_joint(held.joint)
-                .is_some_and(|joint| joint.stack != stack && !joint.page.invited);
+                .is_some_and(|joint| joint.stack != stack && !joint.replica.invited);
             if is_elsewhere
                 && self.library.role(held.node).exclusive
                 && self.is_critical(held.joint, held.node)?
@@ -281,7 +286,7 @@ impl Turn<'_> {
 
     /// The step `take_over(Role)`: the substitute takes the vacant role and drops its lesser ones.
     pub(crate) fn take_over(&mut self, role: &Term, scope: &Scope) -> Status {
-        let parent = scope.joint.and_then(|repair| self.joint(repair).page.parent);
+        let parent = scope.joint.and_then(|repair| self.joint(repair).replica.parent);
         let is_meant =
             |post: &Post| Some(post.joint) == parent && self.title_of(post) == role.canonical();
         let Some(position) = self.agenda.vacancies.iter().position(is_meant) else {
@@ -294,16 +299,16 @@ impl Turn<'_> {
                 held.joint == joint && is_exclusive(held.node) && is_exclusive(node)
             });
         let lesser: Vec<_> = lesser.map(|held| held.node).collect();
-        let page = &mut self.joint_mut(joint).page;
-        page.ledger.recast(node, me, |cast| {
+        let replica = &mut self.joint_mut(joint).replica;
+        replica.progress.recast(node, me, |cast| {
             cast.holders = cast.holders.iter().copied().chain([me]).collect()
         });
         for node in lesser {
-            page.ledger.recast(node, me, |cast| {
+            replica.progress.recast(node, me, |cast| {
                 cast.holders = cast.holders.iter().copied().filter(|&holder| holder != me).collect()
             });
         }
-        let plan = page.head.clone();
+        let plan = replica.head.clone();
         self.leave_behind(joint);
         self.note(Note::Repaired { role: role.clone(), plan, instance: joint });
         self.again = true;

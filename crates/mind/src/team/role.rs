@@ -10,8 +10,8 @@ use crate::interpreter::memos::State;
 use crate::interpreter::scope::{Scope, Work, mix, part};
 use crate::interpreter::turn::Turn;
 use crate::interpreter::walk::Status;
-use crate::wire::ledger::Rounds;
-use crate::wire::page::JointId;
+use crate::wire::progress::Rounds;
+use crate::wire::replica::JointId;
 use crate::{AgentId, HeldRole, Logic, NodeId, Note, Role, Seats, variable};
 
 /// What a pass over one team's body came upon.
@@ -70,7 +70,8 @@ impl Turn<'_> {
         };
         let variables = &self.library.node(node).variables;
         if let Some(result) = self.known_result(joint, node, rounds) {
-            if result.is_err() && self.joint(joint).page.ledger.verdict(node, rounds).is_none() {
+            if result.is_err() && self.joint(joint).replica.progress.verdict(node, rounds).is_none()
+            {
                 self.record_verdict(joint, node, rounds, result.clone());
             }
             if role.actor.is_some()
@@ -80,8 +81,12 @@ impl Turn<'_> {
             }
             return Ok(Status::replay(&result, variables, env));
         }
-        let page = &self.joint(joint).page;
-        if role.after.iter().any(|&provider| page.ledger.verdict_near(provider, rounds).is_none()) {
+        let replica = &self.joint(joint).replica;
+        if role
+            .after
+            .iter()
+            .any(|&provider| replica.progress.verdict_near(provider, rounds).is_none())
+        {
             self.agenda.survey.waiting = true;
             return Ok(Status::Running);
         }
@@ -90,14 +95,14 @@ impl Turn<'_> {
             node,
             rounds: rounds.clone(),
             env: env.clone(),
-            holders: page.members.clone(),
+            holders: replica.members.clone(),
         };
         if let Some(actor) = &role.actor {
             return self.by(post, role, actor, env, scope);
         }
         let mut step = scope.key_of(node);
         if role.seats != Seats::Everyone {
-            let Some(cast) = page.ledger.cast(node, rounds) else {
+            let Some(cast) = replica.progress.cast(node, rounds) else {
                 if self.may_decide(joint) {
                     self.agenda.survey.uncast.push(post);
                 }
@@ -122,7 +127,7 @@ impl Turn<'_> {
         self.agenda.survey.patience =
             self.agenda.survey.patience.max(role.overdue.unwrap_or_default());
         if self.is_self_paced(joint) {
-            let own = self.joint(joint).page.ledger.part(self.me, node, rounds);
+            let own = self.joint(joint).replica.progress.part(self.me, node, rounds);
             return Ok(own
                 .map_or(if is_working { Status::Running } else { Status::Done }, |own| {
                     Status::replay(own, &term!("done"), env)
@@ -143,14 +148,14 @@ impl Turn<'_> {
         node: NodeId,
         rounds: &Rounds,
     ) -> Option<Result<Term, Term>> {
-        let (role, ledger) = (self.library.role(node), &self.joint(joint).page.ledger);
+        let (role, progress) = (self.library.role(node), &self.joint(joint).replica.progress);
         let has_failed = |provider: NodeId| {
-            let recorded = ledger.verdict_near(provider, rounds);
+            let recorded = progress.verdict_near(provider, rounds);
             recorded
                 .or_else(|| self.known_result(joint, provider, rounds))
                 .is_some_and(|result| result.is_err())
         };
-        ledger.verdict(node, rounds).or_else(|| {
+        progress.verdict(node, rounds).or_else(|| {
             if self.agenda.rehearsal == Some(Some(node)) {
                 return Some(Err(term!("supposed")));
             }
@@ -195,17 +200,17 @@ impl Turn<'_> {
                 self.reflect(term!("holds", self.name(holder), self.title_of(post)));
             }
         }
-        let page = &self.joint(post.joint).page;
+        let replica = &self.joint(post.joint).replica;
         if !(role.seats == Seats::Everyone || post.holders.contains(&me))
-            || !self.takes_part(page, me)
+            || !self.takes_part(replica, me)
         {
             return Ok(false);
         }
-        let result = match page.ledger.part(me, post.node, &post.rounds) {
+        let result = match replica.progress.part(me, post.node, &post.rounds) {
             Some(result) => result.clone(),
             None => {
                 let Some(result) = self.work_at(post, role, scope)? else { return Ok(true) };
-                self.joint_mut(post.joint).page.ledger.set_part(
+                self.joint_mut(post.joint).replica.progress.set_part(
                     me,
                     post.node,
                     &post.rounds,
@@ -298,12 +303,12 @@ impl Turn<'_> {
     }
 
     fn crew(&self, post: &Post, role: &Role) -> Work {
-        let page = &self.joint(post.joint).page;
-        let finished = page.ledger.finished(post.node, &post.rounds);
+        let replica = &self.joint(post.joint).replica;
+        let finished = replica.progress.finished(post.node, &post.rounds);
         let is_at_it = |holder: &AgentId| {
-            finished.binary_search(holder).is_err() && !page.declined.has(*holder)
+            finished.binary_search(holder).is_err() && !replica.declined.has(*holder)
         };
-        let is_whole = finished.is_empty() && page.declined.is_empty();
+        let is_whole = finished.is_empty() && replica.declined.is_empty();
         let crew = if is_whole {
             post.holders.clone()
         } else {
@@ -312,7 +317,7 @@ impl Turn<'_> {
         let present = post
             .holders
             .iter()
-            .filter(|&&holder| self.is_present(page, holder))
+            .filter(|&&holder| self.is_present(replica, holder))
             .take(role.least)
             .count();
         Work::Role { crew, short_handed: present < role.least && self.repairs(post.joint) }
@@ -322,7 +327,7 @@ impl Turn<'_> {
         let key = mix(scope.key_of(post.node), part::NOTE);
         if role.title().is_some() && self.recall(key).is_none() {
             self.remember(key, scope, State::Noted);
-            let plan = self.joint(post.joint).page.head.clone();
+            let plan = self.joint(post.joint).replica.head.clone();
             self.note(Note::Took { role: self.title_of(post), plan, instance: post.joint });
         }
     }
@@ -333,7 +338,7 @@ impl Turn<'_> {
             term: env.resolve(&keep.term).canonical(),
             place: keep.place.clone(),
         });
-        let team = self.joint(post.joint).page.members.clone();
+        let team = self.joint(post.joint).replica.members.clone();
         self.roles.held.push(HeldRole {
             name,
             joint: post.joint,
@@ -360,7 +365,7 @@ impl Turn<'_> {
             let key = mix(mix(scope.key_of(post.node), part::TRIGGER), holder.0.into());
             if let Some(answer) = self.trigger(key, scope, fulfilled, &env)? {
                 let joint = self.joint_mut(post.joint);
-                joint.page.ledger.set_part(holder, post.node, &post.rounds, Ok(term!("done")));
+                joint.replica.progress.set_part(holder, post.node, &post.rounds, Ok(term!("done")));
                 let data = Proof::data(&answer.proofs)
                     .into_iter()
                     .filter(|datum| datum.origin != Origin::Given);
@@ -372,25 +377,25 @@ impl Turn<'_> {
     }
 
     pub(crate) fn tally(&self, post: &Post) -> Tally {
-        let page = &self.joint(post.joint).page;
+        let replica = &self.joint(post.joint).replica;
         let mut tally = Tally::default();
         // A sub-team loses a member when the plan above it gives that member other work.
-        let is_whole_team = Arc::ptr_eq(&post.holders, &page.members);
+        let is_whole_team = Arc::ptr_eq(&post.holders, &replica.members);
         let sorted = (!is_whole_team && post.holders.len() > 8)
-            .then(|| BTreeSet::from_iter(page.members.iter().copied()));
+            .then(|| BTreeSet::from_iter(replica.members.iter().copied()));
         let is_member = |holder| match &sorted {
             Some(members) => members.contains(&holder),
-            None => is_whole_team || page.members.contains(&holder),
+            None => is_whole_team || replica.members.contains(&holder),
         };
         for &holder in post.holders.iter() {
-            match page.ledger.part(holder, post.node, &post.rounds) {
+            match replica.progress.part(holder, post.node, &post.rounds) {
                 Some(Ok(_)) => tally.done.push(holder),
                 Some(Err(cause)) => {
                     tally.failed.push(holder);
                     tally.trouble =
                         Some(term!("failed", self.name(holder), self.work(post), cause));
                 }
-                None if is_member(holder) && self.takes_part(page, holder) => {
+                None if is_member(holder) && self.takes_part(replica, holder) => {
                     tally.working.push(holder)
                 }
                 None if tally.failed.is_empty() => {
@@ -421,8 +426,8 @@ impl Turn<'_> {
             // The substitute that the parent plan is finding has a share in this step too.
             return None;
         }
-        let ledger = &joint.page.ledger;
-        let part = |holder: AgentId| ledger.part(holder, post.node, &post.rounds);
+        let progress = &joint.replica.progress;
+        let part = |holder: AgentId| progress.part(holder, post.node, &post.rounds);
         if post.holders.len() >= role.least.max(1)
             && post.holders.iter().all(|&holder| matches!(part(holder), Some(Ok(_))))
         {

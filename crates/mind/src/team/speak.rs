@@ -1,6 +1,6 @@
 //! Saying, at the end of a turn, what the turn has left the agent owing.
 //!
-//! Messages wait until then so that each carries the latest pages, and so that one message can
+//! Messages wait until then so that each carries the latest replicas, and so that one message can
 //! discharge several debts: the next proposal also says that the last plan is over.
 
 use std::cell::RefCell;
@@ -14,10 +14,10 @@ use crate::interpreter::turn::Turn;
 use crate::program::act::inform;
 use crate::protocols::dialogue::ask_whether;
 use crate::protocols::market::Letter;
-use crate::wire::ledger::Rounds;
-use crate::wire::message::Body;
+use crate::wire::message::Content;
 use crate::wire::message::Move;
-use crate::wire::page::{End, JointId, Page};
+use crate::wire::progress::Rounds;
+use crate::wire::replica::{End, JointId, Replica};
 use crate::{AgentId, NodeId, ReasonId, Utterance};
 
 /// A turn's working notes on its teams.
@@ -37,7 +37,7 @@ pub(crate) struct Agenda {
     pub(crate) closings: Vec<JointId>,
     pub(crate) replies: Vec<Owed>,
     /// The negotiations that have ended in this pass.
-    pub(crate) concluded: Vec<Page>,
+    pub(crate) concluded: Vec<Replica>,
     /// Moves in auctions, which no step has taken yet.
     pub(crate) mail: Vec<Letter>,
     /// What each step waits for, if that is being asked.
@@ -55,8 +55,8 @@ pub(crate) struct Owed {
     pub(crate) to: AgentId,
     pub(crate) subject: JointId,
     pub(crate) step: Move,
-    /// The speaker's page for the subject.
-    pub(crate) told: Page,
+    /// The speaker's replica for the subject.
+    pub(crate) told: Replica,
     /// All the joint commitments that the message spoke of.
     pub(crate) about: Vec<JointId>,
     pub(crate) reason: Option<ReasonId>,
@@ -70,7 +70,7 @@ pub(crate) struct Draft {
     preferred: Option<Sym>,
     pub(crate) asides: Vec<Term>,
     pub(crate) facts: Vec<Belief>,
-    /// The joint commitments whose pages it carries, parents first.
+    /// The joint commitments whose replicas it carries, parents first.
     about: Vec<JointId>,
     lost: Vec<AgentId>,
     reason: Option<ReasonId>,
@@ -85,12 +85,12 @@ impl Agenda {
         matches!(self.rehearsal, Some(Some(_)))
     }
 
-    /// The lane of the role that is supposed to have failed, if it is in one.
-    pub(crate) fn supposed_lane(&self) -> Option<u32> {
-        self.rehearsal??.lane()
+    /// The branch of the role that is supposed to have failed, if it is in one.
+    pub(crate) fn supposed_branch(&self) -> Option<u32> {
+        self.rehearsal??.branch()
     }
 
-    /// A message that already takes a joint commitment's page to all of `audience`.
+    /// A message that already takes a joint commitment's replica to all of `audience`.
     fn carrier(&mut self, id: JointId, audience: &[AgentId]) -> Option<&mut Draft> {
         self.drafts.iter_mut().rev().find(|draft| {
             let mut hearers = draft.to.iter();
@@ -101,20 +101,21 @@ impl Agenda {
 }
 
 impl Turn<'_> {
-    /// The agent's page for a joint commitment, in hand or past.
-    fn page(&self, id: JointId) -> Option<&Page> {
-        self.find_joint(id).map(|joint| &joint.page).or_else(|| self.past(id))
+    /// The agent's replica for a joint commitment, in hand or past.
+    fn replica(&self, id: JointId) -> Option<&Replica> {
+        self.find_joint(id).map(|joint| &joint.replica).or_else(|| self.past(id))
     }
 
     /// The same, unless the agent left the plan alone, and so has nothing to say of it.
-    fn page_to_share(&self, id: JointId) -> Option<&Page> {
-        self.page(id).filter(|page| page.stage.end().is_some() || self.find_joint(id).is_some())
+    fn replica_to_share(&self, id: JointId) -> Option<&Replica> {
+        self.replica(id)
+            .filter(|replica| replica.stage.end().is_some() || self.find_joint(id).is_some())
     }
 
     /// A joint commitment and those above it, outermost first.
     pub(super) fn lineage(&self, id: JointId) -> Vec<JointId> {
         let mut lineage: Vec<JointId> =
-            std::iter::successors(Some(id), |&id| self.page(id)?.parent).collect();
+            std::iter::successors(Some(id), |&id| self.replica(id)?.parent).collect();
         lineage.reverse();
         lineage
     }
@@ -159,7 +160,7 @@ impl Turn<'_> {
         self.agenda.drafts.retain(|draft| !draft.to.is_empty());
         // A member that has not come to a plan has no stake in its end.
         for joint in self.state.joints.iter_mut().filter(|joint| joint.pass == 0) {
-            joint.page.withholds = false;
+            joint.replica.withholds = false;
             self.agenda.replies.extend(joint.unconfirmed.take().map(|(owed, _)| *owed));
         }
         for teammate in std::mem::take(&mut self.agenda.regained) {
@@ -171,9 +172,9 @@ impl Turn<'_> {
         for teammate in std::mem::take(&mut self.agenda.discovered) {
             self.report_loss(teammate)?;
         }
-        // Inner plans first, since their messages carry the pages of the outer ones.
+        // Inner plans first, since their messages carry the replicas of the outer ones.
         for position in (0..self.state.joints.len()).rev() {
-            let id = self.state.joints[position].page.id;
+            let id = self.state.joints[position].replica.id;
             self.state.joints[position].last_word = None;
             self.report_parts(id)?;
             self.tell_news(id)?;
@@ -194,14 +195,14 @@ impl Turn<'_> {
     /// Exchanges terms, assignments and ends with a teammate that was out of touch.
     fn reconcile(&mut self, teammate: AgentId) {
         let reached =
-            self.state.joints.iter().filter(|joint| joint.pass != 0).map(|joint| &joint.page);
+            self.state.joints.iter().filter(|joint| joint.pass != 0).map(|joint| &joint.replica);
         let shared = reached
-            .chain(self.state.ended.iter().map(|(_, page)| &**page))
-            .chain(self.state.missed.values().flat_map(|pages| pages.values()))
-            .filter(|page| page.members.contains(&teammate));
+            .chain(self.state.ended.iter().map(|(_, replica)| &**replica))
+            .chain(self.state.missed.values().flat_map(|replicas| replicas.values()))
+            .filter(|replica| replica.members.contains(&teammate));
         let mut about = Vec::new();
-        for id in shared.flat_map(|page| self.lineage(page.id)) {
-            if !about.contains(&id) && self.page_to_share(id).is_some() {
+        for id in shared.flat_map(|replica| self.lineage(replica.id)) {
+            if !about.contains(&id) && self.replica_to_share(id).is_some() {
                 about.push(id);
             }
         }
@@ -213,13 +214,14 @@ impl Turn<'_> {
 
     fn reply(&mut self, Owed { to, subject, step, told, about, reason: heard }: Owed) {
         let me = self.name(self.me);
-        let end =
-            about.iter().find_map(|&id| self.page(id).filter(|page| !page.withholds)?.stage.end());
-        let page = self.page_to_share(subject);
+        let end = about
+            .iter()
+            .find_map(|&id| self.replica(id).filter(|replica| !replica.withholds)?.stage.end());
+        let replica = self.replica_to_share(subject);
         let is_outdone = |end: &End| {
-            !end.settled && told.stage.end().is_some_and(|told| told.herald != end.herald)
+            !end.settled && told.stage.end().is_some_and(|told| told.announcer != end.announcer)
         };
-        let (reply, news) = match (&step, end, page) {
+        let (reply, news) = match (&step, end, replica) {
             // The speaker is about to hear the announcement that beats its own.
             (Move::End, Some(end), _) if is_outdone(end) => return,
             (Move::End, ..) => (
@@ -254,9 +256,10 @@ impl Turn<'_> {
             {
                 return;
             }
-            (Move::Ask { part: Some((node, rounds, work)) }, _, Some(page)) => {
-                (Move::Reply, self.report(work.clone(), page.ledger.part(self.me, *node, rounds)))
-            }
+            (Move::Ask { part: Some((node, rounds, work)) }, _, Some(replica)) => (
+                Move::Reply,
+                self.report(work.clone(), replica.progress.part(self.me, *node, rounds)),
+            ),
             _ => (Move::Reply, term!("~", term!("over", &told.head))),
         };
         let preferred = (matches!(step, Move::Ask { .. }) && matches!(reply, Move::Reply))
@@ -272,9 +275,9 @@ impl Turn<'_> {
             .joints
             .iter()
             .rev()
-            .filter(|joint| joint.pass != 0 && joint.page.members.contains(&teammate));
+            .filter(|joint| joint.pass != 0 && joint.replica.members.contains(&teammate));
         let mut leaders: Vec<(AgentId, JointId)> =
-            concerned.map(|joint| (joint.leader(), joint.page.id)).collect();
+            concerned.map(|joint| (joint.leader(), joint.replica.id)).collect();
         leaders.retain(|&(leader, _)| leader != self.me && !self.state.misses(leader));
         leaders.sort_by_key(|&(leader, _)| leader);
         leaders.dedup_by_key(|&mut (leader, _)| leader);
@@ -292,7 +295,7 @@ impl Turn<'_> {
     fn report_parts(&mut self, id: JointId) -> Result<(), Stop> {
         let mut reports = std::mem::take(&mut self.joint_mut(id).reports);
         let (joint, leader) = (self.joint(id), self.joint(id).leader());
-        if reports.is_empty() || leader == self.me || joint.page.stage.end().is_some() {
+        if reports.is_empty() || leader == self.me || joint.replica.stage.end().is_some() {
             return Ok(());
         }
         if let Some(carrier) = self.agenda.carrier(id, &[leader]) {
@@ -310,9 +313,9 @@ impl Turn<'_> {
         if joint.behind == Behind::Nobody && joint.news.is_empty() {
             return Ok(());
         }
-        let mut audience = self.audience(&joint.page);
+        let mut audience = self.audience(&joint.replica);
         audience.retain(|&member| joint.behind != Behind::AllBut(member));
-        let (is_over, leads) = (joint.page.stage.end().is_some(), self.leads(id));
+        let (is_over, leads) = (joint.replica.stage.end().is_some(), self.leads(id));
         let joint = self.joint_mut(id);
         let (mut news, urgency) =
             (std::mem::take(&mut joint.news), std::mem::replace(&mut joint.urgency, Urgency::None));
@@ -321,7 +324,7 @@ impl Turn<'_> {
             news.retain(|item| item.name() != Some(sym!("moved_on")));
         }
         if news.is_empty() && urgency != Urgency::None {
-            news.push(term!("moved_on", &self.joint(id).page.head));
+            news.push(term!("moved_on", &self.joint(id).replica.head));
         }
         if is_over || audience.is_empty() || !leads && urgency == Urgency::None {
             self.joint_mut(id).behind = Behind::Nobody;
@@ -343,11 +346,13 @@ impl Turn<'_> {
 
     /// Tells the members of an ended plan that all know it, unless another message shows that.
     fn tell_closing(&mut self, id: JointId) {
-        let Some(page) = self.page(id).filter(|page| page.stage.end().is_some()) else { return };
-        let (audience, head) = (self.audience(page), page.head.clone());
+        let Some(replica) = self.replica(id).filter(|replica| replica.stage.end().is_some()) else {
+            return;
+        };
+        let (audience, head) = (self.audience(replica), replica.head.clone());
         let mut lineage = self.lineage(id);
         lineage.pop();
-        let next = lineage.last().copied().or(self.sequel(page).map(|sequel| sequel.id));
+        let next = lineage.last().copied().or(self.sequel(replica).map(|sequel| sequel.id));
         let carrier = next.and_then(|next| self.agenda.carrier(next, &audience));
         match carrier {
             Some(carrier) => carrier.about.push(id),
@@ -377,22 +382,24 @@ impl Turn<'_> {
         }: Draft,
     ) {
         self.trail.at.reason = reason;
-        let mut pages = Vec::with_capacity(about.len());
-        pages.extend(
+        let mut replicas = Vec::with_capacity(about.len());
+        replicas.extend(
             about
                 .iter()
-                .filter_map(|&id| self.page_to_share(id))
-                .map(|page| page.as_told_by(self.me)),
+                .filter_map(|&id| self.replica_to_share(id))
+                .map(|replica| replica.as_told_by(self.me)),
         );
-        if step.is_broadcast() && !pages.iter().any(|page| page.id == subject) {
+        if step.is_broadcast() && !replicas.iter().any(|replica| replica.id == subject) {
             // The agent was moved on from the plan within this same turn.
             return;
         }
-        if step.is_broadcast() && pages.first().is_some_and(|page| page.lead.agent == self.me) {
+        if step.is_broadcast()
+            && replicas.first().is_some_and(|replica| replica.lead.agent == self.me)
+        {
             let news: Vec<AgentId> = self
                 .state
                 .untold
-                .extract_if(.., |teammate| pages[0].members.contains(teammate))
+                .extract_if(.., |teammate| replicas[0].members.contains(teammate))
                 .collect();
             let losses =
                 news.iter().map(|&teammate| term!("absent", self.library.roster.name(teammate)));
@@ -409,7 +416,7 @@ impl Turn<'_> {
         self.send(
             to,
             Utterance { asides, ..utterance },
-            Body::Team { subject, step, pages, lost, facts },
+            Content::Team { subject, step, replicas, lost, facts },
         );
     }
 }

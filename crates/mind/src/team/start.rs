@@ -12,7 +12,7 @@ use crate::program::act::{inform, request};
 use crate::protocols::argument::Ruling;
 use crate::wire::group::Group;
 use crate::wire::message::Move;
-use crate::wire::page::{JointId, Page, Stage};
+use crate::wire::replica::{JointId, Replica, Stage};
 use crate::{AgentId, Note, Outcome};
 
 impl Turn<'_> {
@@ -25,22 +25,22 @@ impl Turn<'_> {
         scope: &Scope,
     ) -> Result<bool, Stop> {
         let (joint, cue) = (self.joint(id), self.teamwork(id).cue.as_ref());
-        if matches!(joint.page.stage, Stage::Pending) && !joint.page.invited {
-            let head = joint.page.head.clone();
+        if matches!(joint.replica.stage, Stage::Pending) && !joint.replica.invited {
+            let head = joint.replica.head.clone();
             let is_tacit = match cue {
                 Some(cue) => {
                     self.note_wait(|_| term!("waits_for_cue", &head, env.resolve(&cue.term)));
                     self.trigger(mix(scope.key, part::TRIGGER), scope, cue, env)?.is_some()
                 }
-                None if joint.weighed || joint.page.members.len() == 1 => false,
+                None if joint.weighed || joint.replica.members.len() == 1 => false,
                 None => !self.worth_saying(id, term!("start"), &head)?,
             };
             self.joint_mut(id).weighed = true;
             if is_tacit {
-                self.joint_mut(id).page.stage = Stage::Tacit;
+                self.joint_mut(id).replica.stage = Stage::Tacit;
             }
         }
-        if matches!(self.joint(id).page.stage, Stage::Pending) {
+        if matches!(self.joint(id).replica.stage, Stage::Pending) {
             return Ok(cue.is_some() || self.leads(id));
         }
         self.answer(id)?;
@@ -53,8 +53,8 @@ impl Turn<'_> {
         if is_new {
             let joint = self.joint(id);
             let is_open_to_argument =
-                joint.invitation.is_some() && matches!(joint.page.stage, Stage::Proposed);
-            let ruling = match joint.page.grounds.clone() {
+                joint.invitation.is_some() && matches!(joint.replica.stage, Stage::Proposed);
+            let ruling = match joint.replica.grounds.clone() {
                 Some(grounds) if is_open_to_argument => self.scrutinise(id, &grounds)?,
                 _ => Ruling::Pass,
             };
@@ -71,11 +71,11 @@ impl Turn<'_> {
         let (me, leads) = (self.name(self.me), self.leads(id));
         let joint = self.joint_mut(id);
         let (invitation, head, leader) =
-            (joint.invitation.take(), joint.page.head.clone(), joint.leader());
+            (joint.invitation.take(), joint.replica.head.clone(), joint.leader());
         match (joint.answer.clone().expect("it has decided"), invitation) {
             (Ok(grounds), Some((asker, is_only_one))) => {
                 if is_only_one || joint.is_tacit() {
-                    joint.page.stage = Stage::Running;
+                    joint.replica.stage = Stage::Running;
                 }
                 let asides = grounds.iter().map(|belief| belief.fact.clone()).collect();
                 self.draft(
@@ -87,7 +87,7 @@ impl Turn<'_> {
                 .asides = asides;
             }
             (Err(reason), _) if invitation.is_some() || is_new && !leads && !joint.is_tacit() => {
-                let leaves = joint.page.invited;
+                let leaves = joint.replica.invited;
                 let content = inform(term!("refused", me, term!("jointly", head), &reason));
                 self.draft(
                     id,
@@ -117,9 +117,9 @@ impl Turn<'_> {
 
     fn decide_to_join(&mut self, id: JointId, objection: Option<Term>) -> Result<(), Stop> {
         let (joint, leads) = (self.joint(id), self.leads(id));
-        let (head, stack) = (joint.page.head.clone(), joint.stack);
+        let (head, stack) = (joint.replica.head.clone(), joint.stack);
         // Whoever proposes a plan does so for the sake of what it holds already.
-        let aims = if leads && joint.page.invited { Vec::new() } else { self.aims(&head) };
+        let aims = if leads && joint.replica.invited { Vec::new() } else { self.aims(&head) };
         let (leader, call) = (joint.leader(), term!("jointly", head));
         let objection = objection.or(self.objection(leader, &call, &aims, stack)?);
         let willing = self.teamwork(id).willing.as_ref().filter(|_| self.stance.is_none());
@@ -141,9 +141,9 @@ impl Turn<'_> {
         let (me, name, agrees) = (self.me, self.name(self.me), answer.is_ok());
         let joint = self.joint_mut(id);
         if let Err(reason) = &answer {
-            joint.page.declined.add(me);
+            joint.replica.declined.add(me);
             joint.rare_mut().refusal =
-                Some(term!("refused", name, term!("jointly", &joint.page.head), reason));
+                Some(term!("refused", name, term!("jointly", &joint.replica.head), reason));
         }
         joint.answer = Some(answer);
         if agrees || leads {
@@ -155,15 +155,15 @@ impl Turn<'_> {
     pub(crate) fn commit(&mut self, id: JointId) {
         let joint = self.joint_mut(id);
         if !std::mem::replace(&mut joint.committed, true) {
-            let plan = joint.page.head.clone();
+            let plan = joint.replica.head.clone();
             self.note(Note::Committed { plan, instance: id });
         }
     }
 
     /// The leader's side of the start. `Done` means that the plan has begun.
     pub(crate) fn handshake(&mut self, id: JointId, scope: &Scope) -> Result<Status, Stop> {
-        let is_due = match self.joint(id).page.stage {
-            Stage::Pending => self.teamwork(id).cue.is_none() || self.joint(id).page.invited,
+        let is_due = match self.joint(id).replica.stage {
+            Stage::Pending => self.teamwork(id).cue.is_none() || self.joint(id).replica.invited,
             Stage::Proposed => true,
             _ => false,
         };
@@ -173,7 +173,7 @@ impl Turn<'_> {
             {
                 return Ok(failed);
             }
-            let question = term!("jpg", &self.joint(id).page.head);
+            let question = term!("jpg", &self.joint(id).replica.head);
             if !self.has_all_replies(id, question, scope) {
                 return Ok(self.lacks_quorum(id).map_or(Status::Running, Status::Failed));
             }
@@ -182,7 +182,7 @@ impl Turn<'_> {
             }
             self.begin(id);
         }
-        Ok(match self.joint(id).page.stage {
+        Ok(match self.joint(id).replica.stage {
             Stage::Pending | Stage::Proposed => Status::Running,
             _ => self.lacks_quorum(id).map_or(Status::Done, Status::Failed),
         })
@@ -192,13 +192,13 @@ impl Turn<'_> {
         if let Some(claim) = self.rejected_grounds(id)? {
             return Ok(Status::Failed(term!("rejected", claim)));
         }
-        self.joint_mut(id).page.stage = Stage::Proposed;
+        self.joint_mut(id).replica.stage = Stage::Proposed;
         self.answer(id)?;
         if let Some(grounds) = &self.teamwork(id).grounds {
             let argument = self
                 .argument_for(&self.joint_bindings(id).resolve(&grounds.term))
                 .map_err(|stop| grounds.locate(stop))?;
-            self.joint_mut(id).page.grounds = argument.map(std::sync::Arc::new);
+            self.joint_mut(id).replica.grounds = argument.map(std::sync::Arc::new);
         }
         // Members hear which roles they are agreeing to, unless their answers decide that.
         if self.teamwork(id).willing.is_none() {
@@ -211,8 +211,9 @@ impl Turn<'_> {
             self.agenda.survey = outer;
             self.joint_mut(id).frontier = self.rehearse(id, None)?.1.frontier;
         }
-        let page = &self.joint(id).page;
-        let (audience, content) = (self.audience(page), request(term!("jointly", &page.head)));
+        let replica = &self.joint(id).replica;
+        let (audience, content) =
+            (self.audience(replica), request(term!("jointly", &replica.head)));
         self.joint_mut(id).telling =
             Some(Telling { hearers: audience.len(), awaiting: audience.clone() });
         self.draft(id, Move::Propose, audience, content);
@@ -220,22 +221,22 @@ impl Turn<'_> {
     }
 
     fn begin(&mut self, id: JointId) {
-        let Joint { page, agreed, .. } = self.joint(id);
+        let Joint { replica, agreed, .. } = self.joint(id);
         let has_agreed = |member: &AgentId| *member == self.me || agreed.has(*member);
         let agreed = agreed.iter().map(|&member| self.library.roster.name(member)).collect();
         // Whoever missed an invitation knows nothing of the plan, even if it comes back. In the
         // forming of a team it may have had an earlier initiator's, and otherwise will say so.
-        let missed: Vec<AgentId> = page
+        let missed: Vec<AgentId> = replica
             .members
             .iter()
             .copied()
-            .filter(|member| page.invited && page.minute.is_none() && !has_agreed(member))
+            .filter(|member| replica.invited && replica.minute.is_none() && !has_agreed(member))
             .collect();
         let joint = self.joint_mut(id);
         joint.agreed = Group::default();
-        joint.page.left.add_all(&missed);
-        joint.page.stage = Stage::Running;
-        let plan = joint.page.head.clone();
+        joint.replica.left.add_all(&missed);
+        joint.replica.stage = Stage::Running;
+        let plan = joint.replica.head.clone();
         if joint.telling.take().is_some_and(|telling| telling.hearers > 1) {
             joint.behind = super::joint::Behind::All;
             joint.announce(term!("jpg", &plan), Urgency::Owed);
@@ -247,22 +248,22 @@ impl Turn<'_> {
     /// Those who are overdue are asked the `question`.
     pub(crate) fn has_all_replies(&mut self, id: JointId, question: Term, scope: &Scope) -> bool {
         let Some(mut telling) = self.joint_mut(id).telling.take() else { return true };
-        let page = &self.joint(id).page;
-        telling.awaiting.retain(|&hearer| self.is_present(page, hearer));
+        let replica = &self.joint(id).replica;
+        telling.awaiting.retain(|&hearer| self.is_present(replica, hearer));
         let awaiting = telling.awaiting.clone();
-        let turns = if self.conduct.is_broadcast { telling.hearers as u32 } else { 0 };
+        let turns = if self.settings.is_broadcast { telling.hearers as u32 } else { 0 };
         self.joint_mut(id).telling = Some(telling);
-        let patience = self.patience(id).max(self.conduct.overdue).saturating_add(turns);
+        let patience = self.patience(id).max(self.settings.overdue).saturating_add(turns);
         let key = mix(mix(id.0, part::REPORT), question.fingerprint());
         // No transport says when a broadcast's hearer is out of reach. After two questions the team goes on without it.
-        if self.conduct.is_broadcast
+        if self.settings.is_broadcast
             && !awaiting.is_empty()
             && self.has_waited(mix(key, part::COUNT), scope, patience.saturating_mul(5))
         {
             let joint = self.joint_mut(id);
             for silent in awaiting {
                 joint.stop_awaiting(silent);
-                joint.page.declined.add(silent);
+                joint.replica.declined.add(silent);
             }
             return true;
         }
@@ -279,9 +280,11 @@ impl Turn<'_> {
     /// Why the leader must give the plan up for want of members, if it must.
     fn lacks_quorum(&mut self, id: JointId) -> Option<Term> {
         let joint = self.joint(id);
-        let quorum =
-            self.teamwork(id).quorum.or(joint.page.invited.then_some(joint.page.members.len()))?;
-        let (members, refusal) = (joint.page.members.clone(), joint.rare().refusal.clone());
+        let quorum = self
+            .teamwork(id)
+            .quorum
+            .or(joint.replica.invited.then_some(joint.replica.members.len()))?;
+        let (members, refusal) = (joint.replica.members.clone(), joint.rare().refusal.clone());
         if !self.leads(id) || joint.short_handed {
             return None;
         }
@@ -298,9 +301,10 @@ impl Turn<'_> {
     }
 
     /// Starts a stack for a joint commitment.
-    pub(crate) fn take_up(&mut self, page: Page) {
-        self.state.stacks.push(Stack::Joint(page.id));
-        self.state.add_joint(Joint { origin: self.trail.at.reason, ..Joint::new(page, self.now) });
+    pub(crate) fn take_up(&mut self, replica: Replica) {
+        self.state.stacks.push(Stack::Joint(replica.id));
+        self.state
+            .add_joint(Joint { origin: self.trail.at.reason, ..Joint::new(replica, self.now) });
     }
 
     /// Opens a joint commitment with `others`, on a stack of its own.
@@ -313,9 +317,9 @@ impl Turn<'_> {
     ) -> Option<JointId> {
         let plan = self.library.team_plan(head)?;
         let id = JointId(mix(mix(key, self.me.0.into()), self.now.0.into()));
-        let page =
-            Page::new(id, parent, plan, head.canonical(), [&[self.me], others].concat().into());
-        self.take_up(Page { invited: true, ..page });
+        let replica =
+            Replica::new(id, parent, plan, head.canonical(), [&[self.me], others].concat().into());
+        self.take_up(Replica { invited: true, ..replica });
         Some(id)
     }
 
@@ -350,13 +354,13 @@ impl Turn<'_> {
             return Status::Running;
         }
         // Whoever called for a team waits for its work too, if it has a part in that.
-        if let Some(sequel) = self.past(id).and_then(|page| self.sequel(page)) {
+        if let Some(sequel) = self.past(id).and_then(|replica| self.sequel(replica)) {
             self.remember(key, scope, State::Convening(sequel.id));
             self.again = true;
             return Status::Running;
         }
         self.state.memos.remove(&key);
-        let end = self.past(id).and_then(|page| page.stage.end());
+        let end = self.past(id).and_then(|replica| replica.stage.end());
         let result = end.map_or_else(|| Err(term!("not_in_hand")), |end| end.for_caller());
         Status::replay(&result, call.args().last().expect("an act has a hearer"), env)
     }

@@ -13,7 +13,7 @@ use crate::interpreter::walk::Status;
 use crate::program::act::inform;
 use crate::protocols::dialogue::Exchange;
 use crate::wire::message::Move;
-use crate::wire::page::JointId;
+use crate::wire::replica::JointId;
 use crate::{AgentId, Ticket};
 
 /// How the step with which a member has just finished a plan's body becomes known.
@@ -38,7 +38,7 @@ impl Turn<'_> {
 
     /// Tells the team something that needs no reply.
     pub(crate) fn remark(&mut self, id: JointId, news: Term) {
-        let audience = self.audience(&self.joint(id).page);
+        let audience = self.audience(&self.joint(id).replica);
         self.draft(id, Move::Turn(None), audience, inform(news));
     }
 
@@ -82,7 +82,7 @@ impl Turn<'_> {
         self.because(|_| {
             Reason::new(Ground::Found, answer.instance.clone()).proved_by(&answer.proofs)
         });
-        let mut hearers = self.audience(&self.joint(id).page);
+        let mut hearers = self.audience(&self.joint(id).replica);
         hearers.retain(|&hearer| Some(hearer) != informant);
         if self.finishes(id)? {
             let told = LastWord::Told(answer.instance.clone(), self.claims(&answer.proofs));

@@ -2,9 +2,9 @@
 
 use consa_logic::{Belief, Term};
 
-use super::ledger::Rounds;
-use super::minute::Sitting;
-use super::page::{JointId, Page};
+use super::group_message::Sitting;
+use super::progress::Rounds;
+use super::replica::{JointId, Replica};
 use super::trade::Trade;
 use crate::{AgentId, NodeId, Utterance};
 
@@ -28,19 +28,20 @@ pub struct Message {
     pub best_effort: bool,
     /// The speaker's reason, if it gives reasons. No hearer's choice depends on it.
     pub reason: Option<ReasonId>,
-    pub(crate) body: Body,
+    pub(crate) body: Content,
 }
 
 impl Message {
     /// Whether a later message only says this one again.
     pub fn is_repeated_by(&self, later: &Self) -> bool {
         let is_same_move = match (&self.body, &later.body) {
-            (Body::Inform { ticket: a, .. }, Body::Inform { ticket: b, .. })
-            | (Body::Request { ticket: a, .. }, Body::Request { ticket: b, .. }) => a == b,
-            (Body::Team { step: Move::Turn(a), .. }, Body::Team { step: Move::Turn(b), .. }) => {
-                a == b
-            }
-            (Body::Team { step, .. }, Body::Team { .. }) => matches!(step, Move::Ask { .. }),
+            (Content::Inform { ticket: a, .. }, Content::Inform { ticket: b, .. })
+            | (Content::Request { ticket: a, .. }, Content::Request { ticket: b, .. }) => a == b,
+            (
+                Content::Team { step: Move::Turn(a), .. },
+                Content::Team { step: Move::Turn(b), .. },
+            ) => a == b,
+            (Content::Team { step, .. }, Content::Team { .. }) => matches!(step, Move::Ask { .. }),
             _ => false,
         };
         is_same_move && (&self.to, &self.utterance) == (&later.to, &later.utterance)
@@ -48,29 +49,29 @@ impl Message {
 
     /// Whether it answers a question, and so need not wait behind earlier messages.
     pub fn is_answer(&self) -> bool {
-        matches!(self.body, Body::Inform { answers: Some(_), .. } | Body::Outcome { .. })
+        matches!(self.body, Content::Inform { answers: Some(_), .. } | Content::Outcome { .. })
     }
 
     /// The joint commitment that it is about, if any.
     pub fn subject(&self) -> Option<JointId> {
-        if let Body::Team { subject, .. } = self.body { Some(subject) } else { None }
+        if let Content::Team { subject, .. } = self.body { Some(subject) } else { None }
     }
 
     /// Whether each hearer is likely to answer at once.
     pub fn calls_for_replies(&self) -> bool {
         match &self.body {
-            Body::Inform { answers, .. } => answers.is_none() && !self.best_effort,
-            Body::Request { .. } => true,
-            Body::Team { step, pages, .. } => {
-                let is_debate = pages
-                    .last()
-                    .is_some_and(|page| page.debate.is_some() && page.stage.end().is_none());
+            Content::Inform { answers, .. } => answers.is_none() && !self.best_effort,
+            Content::Request { .. } => true,
+            Content::Team { step, replicas, .. } => {
+                let is_debate = replicas.last().is_some_and(|replica| {
+                    replica.debate.is_some() && replica.stage.end().is_none()
+                });
                 is_debate
                     || matches!(
                         step,
                         Move::Propose
                             | Move::End
-                            | Move::Minute { .. }
+                            | Move::GroupMessage { .. }
                             | Move::Ask { .. }
                             | Move::Turn(Some(_))
                     )
@@ -82,7 +83,7 @@ impl Message {
 
 /// What a message does to its hearer.
 #[derive(Debug)]
-pub(crate) enum Body {
+pub(crate) enum Content {
     /// Facts to believe, and perhaps the request that they answer.
     Inform { ticket: Ticket, facts: Vec<Belief>, answers: Option<(Ticket, Term)> },
     /// The hearer has had an `Inform`, and does or does not now believe it.
@@ -100,10 +101,16 @@ pub(crate) enum Body {
     Trade { auction: Term, trade: Trade },
     /// A move about a joint commitment, with the speaker's record of it and of those above it,
     /// any teammates whose loss it reports, and any facts that it tells.
-    Team { subject: JointId, step: Move, pages: Vec<Page>, lost: Vec<AgentId>, facts: Vec<Belief> },
+    Team {
+        subject: JointId,
+        step: Move,
+        replicas: Vec<Replica>,
+        lost: Vec<AgentId>,
+        facts: Vec<Belief>,
+    },
 }
 
-/// What a team message is for. All that it tells is in its pages.
+/// What a team message is for. All that it tells is in its replicas.
 #[derive(Clone, Debug)]
 pub(crate) enum Move {
     Propose,
@@ -129,7 +136,7 @@ pub(crate) enum Move {
     /// Better data for a claim that the speaker accepts.
     Improve(Vec<Belief>),
     /// A group message in the forming of a team, perhaps for want of its acknowledgement.
-    Minute {
+    GroupMessage {
         again: bool,
     },
     /// That group message has arrived. With it, perhaps a bid to be the initiator.
@@ -141,7 +148,10 @@ pub(crate) enum Move {
 
 impl Move {
     pub(crate) fn is_broadcast(&self) -> bool {
-        matches!(self, Self::Propose | Self::Tell | Self::End | Self::Turn(_) | Self::Minute { .. })
+        matches!(
+            self,
+            Self::Propose | Self::Tell | Self::End | Self::Turn(_) | Self::GroupMessage { .. }
+        )
     }
 
     pub(crate) fn is_reply(&self) -> bool {

@@ -2,8 +2,8 @@
 
 pub(crate) mod argument;
 pub(crate) mod group;
-pub(crate) mod ledger;
+pub(crate) mod group_message;
 pub(crate) mod message;
-pub(crate) mod minute;
-pub(crate) mod page;
+pub(crate) mod progress;
+pub(crate) mod replica;
 pub(crate) mod trade;

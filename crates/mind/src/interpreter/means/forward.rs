@@ -168,7 +168,7 @@ impl Turn<'_> {
     }
 
     fn check_states(&self, count: usize) -> Result<(), Stop> {
-        let most = self.conduct.steps / STEPS_A_STATE;
+        let most = self.settings.steps / STEPS_A_STATE;
         if count as u64 > most { Err(Cause::TooManyStates(most).into()) } else { Ok(()) }
     }
 

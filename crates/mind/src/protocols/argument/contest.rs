@@ -11,7 +11,7 @@ use crate::program::act::inform;
 use crate::wire::argument::Argument;
 use crate::wire::argument::{Debate, Matter};
 use crate::wire::message::Move;
-use crate::wire::page::{End, JointId, Page, Stage};
+use crate::wire::replica::{End, JointId, Replica, Stage};
 use crate::{Note, Outcome};
 
 /// What a member makes of a proposal to start or end a plan.
@@ -30,8 +30,8 @@ impl Turn<'_> {
         id: JointId,
         theirs: &Arc<Argument>,
     ) -> Result<Ruling, Stop> {
-        let page = &self.joint(id).page;
-        let negotiation = negotiation_over(page, theirs);
+        let replica = &self.joint(id).replica;
+        let negotiation = negotiation_over(replica, theirs);
         if self.find_joint(negotiation).is_some() {
             return Ok(Ruling::Hold);
         }
@@ -39,9 +39,9 @@ impl Turn<'_> {
         if let Some(Some(is_upheld)) = earlier {
             return Ok(if is_upheld { Ruling::Pass } else { Ruling::Hold });
         }
-        let members = self.audience(page).len() + 1;
+        let members = self.audience(replica).len() + 1;
         let is_about_roles =
-            theirs.claim.args().first() == Some(&page.head) && theirs.data().next().is_none();
+            theirs.claim.args().first() == Some(&replica.head) && theirs.data().next().is_none();
         if is_about_roles && theirs.strength == Strength::High {
             // Every holder has vouched for itself, and nothing is stronger than that.
             return Ok(Ruling::Pass);
@@ -66,10 +66,15 @@ impl Turn<'_> {
         if earlier.is_some() || !self.worth_arguing(id, OPENING, members, &theirs.claim)? {
             return Ok(Ruling::Dissent(objection.claim));
         }
-        let page = &self.joint(id).page;
-        let team: Arc<[_]> =
-            page.members.iter().copied().filter(|&member| self.is_present(page, member)).collect();
-        let debate = Debate::new(id, Matter::Proposal { epoch: page.epoch }, vec![theirs.clone()]);
+        let replica = &self.joint(id).replica;
+        let team: Arc<[_]> = replica
+            .members
+            .iter()
+            .copied()
+            .filter(|&member| self.is_present(replica, member))
+            .collect();
+        let debate =
+            Debate::new(id, Matter::Proposal { epoch: replica.epoch }, vec![theirs.clone()]);
         self.open_debate(
             negotiation,
             &term!("resolve_joint_conflict", &theirs.claim),
@@ -82,18 +87,19 @@ impl Turn<'_> {
 
     /// Whether the agent is in a negotiation about starting or ending this plan.
     pub(crate) fn is_in_dispute(&self, id: JointId) -> bool {
-        let mut debates = self.state.joints.iter().filter_map(|joint| joint.page.debate.as_deref());
+        let mut debates =
+            self.state.joints.iter().filter_map(|joint| joint.replica.debate.as_deref());
         debates.any(|debate| debate.about == id && matches!(debate.matter, Matter::Proposal { .. }))
     }
 
     /// The claim on which a lost leader proposed the plan, if the team has rejected it or its
     /// successor objects to it.
     pub(crate) fn rejected_grounds(&mut self, id: JointId) -> Result<Option<Term>, Stop> {
-        let page = &self.joint(id).page;
-        let Some(grounds) = page.grounds.clone().filter(|grounds| grounds.by != self.me) else {
+        let replica = &self.joint(id).replica;
+        let Some(grounds) = replica.grounds.clone().filter(|grounds| grounds.by != self.me) else {
             return Ok(None);
         };
-        let is_upheld = match self.past(negotiation_over(page, &grounds)).and_then(verdict) {
+        let is_upheld = match self.past(negotiation_over(replica, &grounds)).and_then(verdict) {
             Some(is_upheld) => is_upheld,
             None => self.evaluate(&grounds)?.objections.is_empty(),
         };
@@ -102,14 +108,14 @@ impl Turn<'_> {
 
     /// Accepts a claim, and gives the team better support for it.
     fn improve(&mut self, id: JointId, better: &Argument) {
-        let audience = self.audience(&self.joint(id).page);
+        let audience = self.audience(&self.joint(id).replica);
         self.note_argument(id, "improve", better);
         let news = term!("improves", &better.claim, better.support());
         self.draft(id, Move::Improve(better.data().cloned().collect()), audience, inform(news));
     }
 
     /// Carries the end of a negotiation over to the plan that it was about.
-    pub(crate) fn apply_verdict(&mut self, negotiation: &Page) -> Result<(), Stop> {
+    pub(crate) fn apply_verdict(&mut self, negotiation: &Replica) -> Result<(), Stop> {
         let Some(debate @ &Debate { matter: Matter::Proposal { epoch }, about, .. }) =
             negotiation.debate.as_deref()
         else {
@@ -130,13 +136,13 @@ impl Turn<'_> {
         }
         match self
             .find_joint(about)
-            .filter(|joint| joint.page.epoch == epoch)
-            .map(|joint| &joint.page.stage)
+            .filter(|joint| joint.replica.epoch == epoch)
+            .map(|joint| &joint.replica.stage)
         {
             Some(Stage::Ended(end)) if !end.settled => {
                 self.reopen(about, epoch + 1)?;
                 if agreed.is_none() {
-                    let audience = self.audience(&self.joint(about).page);
+                    let audience = self.audience(&self.joint(about).replica);
                     self.draft(about, Move::Tell, audience, inform(term!("withdrawn", claim)));
                 }
                 Ok(())
@@ -156,10 +162,10 @@ impl Turn<'_> {
     /// its body starts over.
     pub(crate) fn reopen(&mut self, id: JointId, epoch: u32) -> Result<(), Stop> {
         self.drop_denied_assumptions(id)?;
-        let plan = self.joint(id).page.head.clone();
+        let plan = self.joint(id).replica.head.clone();
         self.forget_roles(&plan);
         let joint = self.joint_mut(id);
-        let resumes = joint.page.stage.end().is_some_and(|end: &Arc<End>| !end.is_by_roles);
+        let resumes = joint.replica.stage.end().is_some_and(|end: &Arc<End>| !end.is_by_roles);
         joint.start_over(epoch, resumes);
         self.note(Note::Reopened { plan, instance: id });
         self.again = true;
@@ -168,13 +174,14 @@ impl Turn<'_> {
 }
 
 /// All who object to one proposal open the same negotiation, so openings that cross merge.
-fn negotiation_over(page: &Page, proposal: &Argument) -> JointId {
-    let occasion = mix(mix(page.id.0, page.epoch.into()), page.stage.end().is_some().into());
+fn negotiation_over(replica: &Replica, proposal: &Argument) -> JointId {
+    let occasion =
+        mix(mix(replica.id.0, replica.epoch.into()), replica.stage.end().is_some().into());
     JointId(mix(occasion, proposal.claim.fingerprint()))
 }
 
 /// Whether the team upheld the proposal, if it came to agree.
-fn verdict(negotiation: &Page) -> Option<bool> {
+fn verdict(negotiation: &Replica) -> Option<bool> {
     let [_, verdict] = negotiation.stage.end()?.cause.split(sym!("agreed"))?;
     Some(*verdict == term!("upheld"))
 }

@@ -17,7 +17,7 @@ use crate::program::act::inform;
 use crate::wire::argument::{Argument, Debate, Matter};
 use crate::wire::group::Group;
 use crate::wire::message::Move;
-use crate::wire::page::{JointId, Page};
+use crate::wire::replica::{JointId, Replica};
 use crate::{AgentId, Note};
 
 impl Turn<'_> {
@@ -30,22 +30,22 @@ impl Turn<'_> {
         debate: Debate,
     ) {
         let plan = self.library.team_plan(head).expect("the prelude defines both negotiations");
-        let mut page = Page {
+        let mut replica = Replica {
             invited: true,
             debate: Some(Box::new(debate)),
-            ..Page::new(id, None, plan, head.canonical(), members)
+            ..Replica::new(id, None, plan, head.canonical(), members)
         };
-        page.lead.agent = self.me;
-        self.take_up(page);
+        replica.lead.agent = self.me;
+        self.take_up(replica);
         self.again = true;
     }
 
     pub(crate) fn debate(&self, id: JointId) -> &Debate {
-        self.joint(id).page.debate.as_ref().expect("a negotiation has a debate")
+        self.joint(id).replica.debate.as_ref().expect("a negotiation has a debate")
     }
 
     fn debate_mut(&mut self, id: JointId) -> &mut Debate {
-        self.joint_mut(id).page.debate.as_mut().expect("a negotiation has a debate")
+        self.joint_mut(id).replica.debate.as_mut().expect("a negotiation has a debate")
     }
 
     /// The step `argue(Agreed)`.
@@ -56,7 +56,7 @@ impl Turn<'_> {
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
-        let Some(id) = scope.joint.filter(|&id| self.joint(id).page.debate.is_some()) else {
+        let Some(id) = scope.joint.filter(|&id| self.joint(id).replica.debate.is_some()) else {
             return Ok(Status::Failed(term!("cannot", term!("argue"))));
         };
         let debate = self.debate(id);
@@ -66,9 +66,9 @@ impl Turn<'_> {
         if is_owed && !self.respond(id)? {
             return Ok(Status::Failed(term!("no_remedy")));
         }
-        let (debate, page) = (self.debate(id), &self.joint(id).page);
+        let (debate, replica) = (self.debate(id), &self.joint(id).replica);
         let Some(last) = debate.floor.last().cloned() else { return Ok(Status::Running) };
-        let unheard: Vec<AgentId> = page
+        let unheard: Vec<AgentId> = replica
             .members
             .iter()
             .copied()
@@ -80,19 +80,19 @@ impl Turn<'_> {
             }
             Matter::Proposal { .. } if unheard.is_empty() && last.by == self.me => {
                 let verdict = if last.is_for { term!("upheld") } else { term!("rejected") };
-                self.reflect(term!("agreed", &page.head.args()[0], verdict));
+                self.reflect(term!("agreed", &replica.head.args()[0], verdict));
             }
             _ if last.by == self.me => {
                 let timer = mix(mix(key, part::TIMER), last.key());
                 self.note_wait_on(&unheard, |_| term!("say_whether", &last.claim));
-                if self.is_overdue(&unheard, timer, scope, self.conduct.overdue) {
+                if self.is_overdue(&unheard, timer, scope, self.settings.overdue) {
                     self.ask(id, unheard, term!("accepted", &last.claim), None);
                 }
             }
             // If whoever has the floor is lost, nobody else would find that out.
             _ if self.leads(id) => {
                 let (question, patience) =
-                    (term!("over", &page.head), self.conduct.overdue.saturating_mul(2));
+                    (term!("over", &replica.head), self.settings.overdue.saturating_mul(2));
                 if self.is_overdue(
                     &[last.by],
                     mix(mix(key, part::REPORT), last.key()),
@@ -111,7 +111,7 @@ impl Turn<'_> {
     fn respond(&mut self, id: JointId) -> Result<bool, Stop> {
         let debate = self.debate(id).clone();
         let Some(last) = debate.floor.last() else { return self.offer_remedy(id) };
-        let members = self.joint(id).page.members.len();
+        let members = self.joint(id).replica.members.len();
         if let Some(objection) = self.objection_to(last, &debate)?
             && self.worth_arguing(debate.about, CONTINUING, members, &last.claim)?
         {
@@ -175,7 +175,7 @@ impl Turn<'_> {
         let gives_way = last.against.is_some()
             && matches!(&debate.floor[..], [.., before, _] if before.by == me);
         let (to, news) = match gives_way {
-            true => (self.audience(&self.joint(id).page), term!("gives_way", &last.claim)),
+            true => (self.audience(&self.joint(id).replica), term!("gives_way", &last.claim)),
             false => (vec![last.by], term!("accepts", &last.claim)),
         };
         self.draft(id, Move::Report, to, inform(news));
@@ -212,7 +212,7 @@ impl Turn<'_> {
         let debate = self.debate_mut(id);
         debate.floor.push(Arc::new(argument));
         debate.accepted = Group::default();
-        let audience = self.audience(&self.joint(id).page);
+        let audience = self.audience(&self.joint(id).replica);
         self.draft(id, Move::Report, audience, primitive);
     }
 

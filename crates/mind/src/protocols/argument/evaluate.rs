@@ -58,7 +58,7 @@ impl Turn<'_> {
             return Ok(());
         };
         // Any evidence beats the want of it, and a source beats its own report when that comes back.
-        let prevails = own.strength > claim.strength.min(self.conduct.hearsay)
+        let prevails = own.strength > claim.strength.min(self.settings.hearsay)
             || claim.fact.name() == Some(sym!("\\+"))
             || claim
                 .datum

@@ -10,7 +10,7 @@ use crate::interpreter::timer::backed_off;
 use crate::interpreter::turn::Turn;
 use crate::wire::argument::{Argument, Claim};
 use crate::wire::argument::{Debate, Matter};
-use crate::wire::page::{JointId, Page};
+use crate::wire::replica::{JointId, Replica};
 use crate::{AgentId, HeldRole};
 
 /// How soon an agent looks again at a teammate who is too near but still moving.
@@ -34,8 +34,9 @@ impl Turn<'_> {
         self.library.program.space.distance(a, b)
     }
 
-    fn is_quarrel(page: &Page) -> bool {
-        page.debate
+    fn is_quarrel(replica: &Replica) -> bool {
+        replica
+            .debate
             .as_ref()
             .is_some_and(|debate| matches!(debate.matter, Matter::Constraint { .. }))
     }
@@ -44,15 +45,15 @@ impl Turn<'_> {
     /// make only one move at a time.
     pub(crate) fn is_quarrelling(&self, besides: Option<JointId>) -> bool {
         self.state.joints.iter().any(|joint| {
-            Some(joint.page.id) != besides
-                && Self::is_quarrel(&joint.page)
+            Some(joint.replica.id) != besides
+                && Self::is_quarrel(&joint.replica)
                 && (joint.committed || besides.is_none())
         })
     }
 
     /// Whether a negotiation must be declined because the agent is in another.
     pub(crate) fn is_double_booked(&self, id: JointId) -> bool {
-        Self::is_quarrel(&self.joint(id).page) && self.is_quarrelling(Some(id))
+        Self::is_quarrel(&self.joint(id).replica) && self.is_quarrelling(Some(id))
     }
 
     /// Opens a negotiation over a breached constraint, with the nearest teammate who is at rest.
@@ -155,9 +156,10 @@ impl Turn<'_> {
     }
 
     /// Remembers how a negotiation over a constraint went.
-    pub(crate) fn note_quarrel(&mut self, page: &Page, is_mended: bool) {
-        if let Some(&Debate { matter: Matter::Constraint { serial }, .. }) = page.debate.as_deref()
-            && let Some(&other) = page.members.iter().find(|&&member| member != self.me)
+    pub(crate) fn note_quarrel(&mut self, replica: &Replica, is_mended: bool) {
+        if let Some(&Debate { matter: Matter::Constraint { serial }, .. }) =
+            replica.debate.as_deref()
+            && let Some(&other) = replica.members.iter().find(|&&member| member != self.me)
         {
             self.put_off(other, serial + 1, is_mended);
         }
@@ -165,9 +167,9 @@ impl Turn<'_> {
 
     /// Believes `settled(A, B)` if the two are seen to be far enough apart before any remedy is agreed.
     pub(crate) fn watch_quarrel(&mut self, id: JointId) {
-        let page = &self.joint(id).page;
+        let replica = &self.joint(id).replica;
         let (Some(debate), [a, b, constraint], &[first, second]) =
-            (&page.debate, page.head.args(), &page.members[..])
+            (&replica.debate, replica.head.args(), &replica.members[..])
         else {
             return;
         };
@@ -186,9 +188,9 @@ impl Turn<'_> {
 
     /// Takes the floor with the best remedy that is left, if there is one.
     pub(crate) fn offer_remedy(&mut self, id: JointId) -> Result<bool, Stop> {
-        let (page, debate) = (&self.joint(id).page, self.debate(id));
+        let (replica, debate) = (&self.joint(id).replica, self.debate(id));
         let (Some(spacing), &[a, b]) =
-            (page.head.args().last().and_then(Spacing::of), &page.members[..])
+            (replica.head.args().last().and_then(Spacing::of), &replica.members[..])
         else {
             return Ok(false);
         };
@@ -196,7 +198,7 @@ impl Turn<'_> {
         let can_move = |agent| term!("can_move", self.name(agent));
         let is_free =
             |agent| self.reasoner().holds(&term!("~", can_move(agent))).map(|pinned| !pinned);
-        let team = self.find_joint(debate.about).map_or(&[][..], |joint| &joint.page.members);
+        let team = self.find_joint(debate.about).map_or(&[][..], |joint| &joint.replica.members);
         let others: Vec<Point> = team
             .iter()
             .filter(|&&other| other != a && other != b)

@@ -24,11 +24,11 @@ impl Turn<'_> {
     /// Each holder whose part the plan cannot do without, with its role. If there are any, the
     /// plan is an AND combination of them.
     fn required_parts(&self, id: JointId) -> Vec<(crate::AgentId, NodeId)> {
-        let page = &self.joint(id).page;
+        let replica = &self.joint(id).replica;
         let mut parts = Vec::new();
-        for node in self.required_roles(self.library.plans[page.plan].body) {
-            let cast = page
-                .ledger
+        for node in self.required_roles(self.library.plans[replica.plan].body) {
+            let cast = replica
+                .progress
                 .cast(node, &Default::default())
                 .filter(|cast| cast.holders.len() <= self.library.role(node).least);
             parts.extend(
@@ -42,7 +42,7 @@ impl Turn<'_> {
     /// assumption if any holder's success was assumed.
     pub(crate) fn argument_from_roles(&self, id: JointId, outcome: Outcome) -> Option<Argument> {
         let joint = self.joint(id);
-        let (plan, is_and) = (&joint.page.head, !self.required_parts(id).is_empty());
+        let (plan, is_and) = (&joint.replica.head, !self.required_parts(id).is_empty());
         let facts = match outcome {
             _ if !self.teamwork(id).has_roles || !plan.is_ground() => return None,
             Outcome::Achieved if is_and => {
@@ -68,8 +68,8 @@ impl Turn<'_> {
     /// Believes the plan's role structure, and how the agent's own parts stand, for as long as
     /// its end is open to argument.
     pub(crate) fn know_roles(&mut self, id: JointId) -> Result<(), Stop> {
-        let (page, parts) = (&self.joint(id).page, self.required_parts(id));
-        let plan = &page.head;
+        let (replica, parts) = (&self.joint(id).replica, self.required_parts(id));
+        let plan = &replica.head;
         let mut facts = vec![if parts.is_empty() {
             term!("or_combination", plan)
         } else {
@@ -83,7 +83,7 @@ impl Turn<'_> {
                 let mut env = self.joint_bindings(id);
                 env.unify(&variable::WHO, &self.name(self.me));
                 let is_done = match (
-                    page.ledger.part(holder, node, &Default::default()),
+                    replica.progress.part(holder, node, &Default::default()),
                     &self.library.role(node).fulfilled,
                 ) {
                     (None, Some(fulfilled)) => fulfilled.bind(self.reasoner(), &mut env)?,
@@ -121,7 +121,7 @@ impl Turn<'_> {
 
     /// Withdraws the assumptions on which a holder was counted as done, if it has denied that.
     pub(crate) fn drop_denied_assumptions(&mut self, id: JointId) -> Result<(), Stop> {
-        let plan = self.joint(id).page.head.clone();
+        let plan = self.joint(id).replica.head.clone();
         for (holder, datum) in std::mem::take(&mut self.joint_mut(id).rare_mut().assumed) {
             if datum.strength < Strength::High
                 && self.reasoner().holds(&term!(

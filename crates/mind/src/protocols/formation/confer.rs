@@ -9,9 +9,9 @@ use crate::interpreter::scope::{Scope, mix, part};
 use crate::interpreter::turn::Turn;
 use crate::interpreter::walk::Status;
 use crate::program::act::inform;
+use crate::wire::group_message::{Entry, GroupMessage, Mark, Sitting};
 use crate::wire::message::Move;
-use crate::wire::minute::{Entry, Mark, Minute, Sitting};
-use crate::wire::page::JointId;
+use crate::wire::replica::JointId;
 use crate::{AgentId, Note, Outcome};
 
 /// What a member keeps to itself about a discussion.
@@ -27,9 +27,9 @@ pub(crate) struct Clerk {
 
 impl Turn<'_> {
     pub(crate) fn confer(&mut self, key: u64, call: &Term, scope: &Scope) -> Result<Status, Stop> {
-        let found = scope.joint.and_then(|id| Some((id, self.joint(id).page.minute.clone()?)));
+        let found = scope.joint.and_then(|id| Some((id, self.joint(id).replica.minute.clone()?)));
         let Some((id, minute)) = found else { return Ok(Status::Failed(term!("cannot", call))) };
-        let (job, sitting) = (&call.args()[0], (minute.mark, self.joint(id).page.lead));
+        let (job, sitting) = (&call.args()[0], (minute.mark, self.joint(id).replica.lead));
         minute.settled.iter().for_each(|entry| self.reflect(term!("minuted", job, &entry.fact)));
         self.note_knowledge(id, &minute, None);
         // Nobody can hold a later minute than the blank one of the first initiator's.
@@ -46,16 +46,16 @@ impl Turn<'_> {
         }
         let key =
             mix(mix(key, sitting.0.0.into()), mix(sitting.0.1.term.into(), sitting.1.term.into()));
-        let (page, clerk) = (&self.joint(id).page, &self.joint(id).rare().clerk);
+        let (replica, clerk) = (&self.joint(id).replica, &self.joint(id).rare().clerk);
         let has_replied = |member: &AgentId| {
             clerk.acknowledged.get(member).is_some_and(|reply| reply.0 == sitting)
         };
         let (mut knowers, mut silent): (Vec<_>, Vec<_>) =
-            self.audience(page).into_iter().partition(has_replied);
-        silent.retain(|&member| self.takes_part(page, member) && !is_opening);
+            self.audience(replica).into_iter().partition(has_replied);
+        silent.retain(|&member| self.takes_part(replica, member) && !is_opening);
         self.note_wait_on(&silent, |_| term!("acknowledge_news", job));
         let is_overdue =
-            self.is_overdue(&silent, mix(key, part::TIMER), scope, self.conduct.overdue);
+            self.is_overdue(&silent, mix(key, part::TIMER), scope, self.settings.overdue);
         if is_unspoken || is_overdue {
             self.read_out(id, &minute, (!is_unspoken).then(|| silent.clone()));
         }
@@ -77,8 +77,8 @@ impl Turn<'_> {
         knowers: &[AgentId],
         scope: &Scope,
     ) -> Result<(), Stop> {
-        let page = &self.joint(id).page;
-        let (minute, lead) = (page.minute.clone().expect("it is conferring"), page.lead);
+        let replica = &self.joint(id).replica;
+        let (minute, lead) = (replica.minute.clone().expect("it is conferring"), replica.lead);
         // Bids are weighed once for each minute. One who has just been handed the place keeps it
         // for a stage, so that bids which keep changing cannot hold the discussion up.
         let may_hand_over = self.recall(mix(key, part::NOTE)).is_none()
@@ -89,12 +89,12 @@ impl Turn<'_> {
             && let Some(heir) = self.best_bidder(id, job, knowers)?.filter(|&heir| heir != self.me)
         {
             let appoints = Some(lead.next(heir));
-            let next = Minute {
+            let next = GroupMessage {
                 appoints,
                 ..minute.next(lead, knowers, term!("initiator", self.name(heir)))
             };
             self.read_out(id, &next, None);
-            self.joint_mut(id).page.lead = lead.next(heir);
+            self.joint_mut(id).replica.lead = lead.next(heir);
             self.issue(id, next);
             return Ok(());
         }
@@ -132,7 +132,7 @@ impl Turn<'_> {
                         minute.next(lead, knowers, term!("reconsider", &last.fact, &cause));
                     next.settled.pop();
                     next.tried.push(minute.results());
-                    self.issue(id, Minute { trouble: Some(cause), ..next });
+                    self.issue(id, GroupMessage { trouble: Some(cause), ..next });
                     return Ok(());
                 }
                 (Outcome::Unachievable, cause)
@@ -141,8 +141,8 @@ impl Turn<'_> {
         self.end(id, outcome, cause, &[], &self.joint_bindings(id))
     }
 
-    fn issue(&mut self, id: JointId, minute: Minute) {
-        self.joint_mut(id).page.minute = Some(Arc::new(minute));
+    fn issue(&mut self, id: JointId, minute: GroupMessage) {
+        self.joint_mut(id).replica.minute = Some(Arc::new(minute));
         self.again = true;
     }
 
@@ -170,19 +170,19 @@ impl Turn<'_> {
     }
 
     /// Says a minute to all, or again to some. One of another's is given as the point from which this initiator goes on.
-    fn read_out(&mut self, id: JointId, minute: &Minute, again_to: Option<Vec<AgentId>>) {
+    fn read_out(&mut self, id: JointId, minute: &GroupMessage, again_to: Option<Vec<AgentId>>) {
         let (me, again) = (self.name(self.me), again_to.is_some());
-        let to = again_to.unwrap_or_else(|| self.audience(&self.joint(id).page));
+        let to = again_to.unwrap_or_else(|| self.audience(&self.joint(id).replica));
         let joint = self.joint_mut(id);
-        let leads = term!("leads", me, &joint.page.head);
+        let leads = term!("leads", me, &joint.replica.head);
         let news =
-            if minute.mark.1 == joint.page.lead { minute.news.clone() } else { leads.clone() };
+            if minute.mark.1 == joint.replica.lead { minute.news.clone() } else { leads.clone() };
         joint.news.retain(|news| *news != leads);
-        self.draft(id, Move::Minute { again }, to, inform(news));
+        self.draft(id, Move::GroupMessage { again }, to, inform(news));
     }
 
-    fn acknowledge(&mut self, id: JointId, job: &Term, minute: &Minute) -> Result<(), Stop> {
-        let lead = self.joint(id).page.lead;
+    fn acknowledge(&mut self, id: JointId, job: &Term, minute: &GroupMessage) -> Result<(), Stop> {
+        let lead = self.joint(id).replica.lead;
         let bid = if minute.appoints == Some(lead) { None } else { self.candidacy(job)? };
         let (me, sitting) = (self.name(self.me), (minute.mark, lead));
         let asides = bid.map(|bid| term!("candidacy", job, bid)).into_iter().collect();
@@ -198,7 +198,7 @@ impl Turn<'_> {
 
     /// Logs how deeply the member knows each settled fact to be known: as the minute says, or one
     /// deeper if it is the initiator and the `knowers` have acknowledged the minute.
-    fn note_knowledge(&mut self, id: JointId, minute: &Minute, knowers: Option<&[AgentId]>) {
+    fn note_knowledge(&mut self, id: JointId, minute: &GroupMessage, knowers: Option<&[AgentId]>) {
         let (noted, now) = (
             &mut self.joint_mut(id).rare_mut().clerk.noted,
             Some((minute.mark, knowers.is_some())),

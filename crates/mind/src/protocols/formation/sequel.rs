@@ -6,8 +6,8 @@ use consa_logic::{Term, sym, term};
 
 use crate::interpreter::scope::mix;
 use crate::interpreter::turn::Turn;
-use crate::wire::minute::Minute;
-use crate::wire::page::{JointId, Page};
+use crate::wire::group_message::GroupMessage;
+use crate::wire::replica::{JointId, Replica};
 use crate::{AgentId, Note, Outcome};
 
 impl Turn<'_> {
@@ -15,39 +15,45 @@ impl Turn<'_> {
     /// job, so two who find the job at once open the same discussion, which the earlier leads.
     pub(crate) fn open_discussion(&mut self, head: &Term, others: &[AgentId]) -> Option<JointId> {
         let (plan, head) = (self.library.team_plan(head)?, head.canonical());
-        if let Some(joint) = self.state.joints.iter().find(|joint| joint.page.head == head) {
-            return Some(joint.page.id);
+        if let Some(joint) = self.state.joints.iter().find(|joint| joint.replica.head == head) {
+            return Some(joint.replica.id);
         }
-        let earlier =
-            self.state.ended.iter().map(|(_, page)| page).filter(|page| page.head == head);
+        let earlier = self
+            .state
+            .ended
+            .iter()
+            .map(|(_, replica)| replica)
+            .filter(|replica| replica.head == head);
         let attempt = earlier
-            .filter_map(|page| Some(page.minute.as_ref()?.attempt + 1))
+            .filter_map(|replica| Some(replica.minute.as_ref()?.attempt + 1))
             .max()
             .unwrap_or_default();
         let (id, mut members) =
             (JointId(mix(head.fingerprint(), attempt.into())), [others, &[self.me]].concat());
         members.sort_unstable();
-        let mut page = Page { invited: true, ..Page::new(id, None, plan, head, members.into()) };
-        page.lead.agent = self.me;
-        page.minute = Some(Arc::new(Minute::first(attempt, page.lead)));
-        self.take_up(page);
+        let mut replica =
+            Replica { invited: true, ..Replica::new(id, None, plan, head, members.into()) };
+        replica.lead.agent = self.me;
+        replica.minute = Some(Arc::new(GroupMessage::first(attempt, replica.lead)));
+        self.take_up(replica);
         Some(id)
     }
 
     /// The joint commitment that a discussion has led to, if the agent is one of its team.
-    pub(crate) fn sequel(&self, discussion: &Page) -> Option<Page> {
+    pub(crate) fn sequel(&self, discussion: &Replica) -> Option<Replica> {
         let end = discussion.stage.end().filter(|_| discussion.minute.is_some())?;
         let [_, _, team, head] = end.cause.split(sym!("formed"))?;
         let members =
             self.library.roster.group(team).filter(|members| members.contains(&self.me))?;
         let id = JointId(mix(discussion.id.0, end.cause.fingerprint()));
-        let page = Page::new(id, None, self.library.team_plan(head)?, head.clone(), members.into());
-        Some(Page { invited: true, ..page })
+        let replica =
+            Replica::new(id, None, self.library.team_plan(head)?, head.clone(), members.into());
+        Some(Replica { invited: true, ..replica })
     }
 
     /// A discussion has ended. Each member of the team takes its plan up, so that the plan does not
     /// depend on the initiator's living to propose it.
-    pub(crate) fn conclude_discussion(&mut self, discussion: &Page) {
+    pub(crate) fn conclude_discussion(&mut self, discussion: &Replica) {
         let (Some(end), Some(job)) = (discussion.stage.end(), discussion.head.args().first())
         else {
             return;
@@ -62,10 +68,11 @@ impl Turn<'_> {
         } else {
             self.conclude(term!("unformed", job, &end.cause));
         }
-        let is_new =
-            |page: &Page| self.find_joint(page.id).is_none() && self.past(page.id).is_none();
-        if let Some(page) = self.sequel(discussion).filter(is_new) {
-            self.take_up(page);
+        let is_new = |replica: &Replica| {
+            self.find_joint(replica.id).is_none() && self.past(replica.id).is_none()
+        };
+        if let Some(replica) = self.sequel(discussion).filter(is_new) {
+            self.take_up(replica);
         }
     }
 }

@@ -77,7 +77,7 @@ impl Turn<'_> {
 
     fn enter_auction(&mut self, auction: &Term, host: AgentId) -> Result<Box<Bidder>, Stop> {
         self.forget_about(auction, &[(sym!("result"), 2)]);
-        self.conclude(term!("round_trip", 2 * self.conduct.delay));
+        self.conclude(term!("round_trip", 2 * self.settings.delay));
         let polls = self.frames_of(term!("polls", auction, Term::Var(0)))?;
         let said = self.market_word(sym!("register"), auction.clone());
         self.trade(vec![host], auction, said, Trade::Register { pulls: polls.is_some() });
@@ -215,7 +215,7 @@ impl Turn<'_> {
 
     /// Asks for the status when it is time to pull it, or when the host has long been quiet.
     fn mind_host(&mut self, bidder: &mut Bidder) {
-        let patience = self.conduct.overdue.max(PATIENCE * 2 * self.conduct.delay);
+        let patience = self.settings.overdue.max(PATIENCE * 2 * self.settings.delay);
         let wait = match bidder.polls {
             _ if bidder.has_folded => patience * FOLDED_SLACK,
             Some(frames) => frames.max(1),

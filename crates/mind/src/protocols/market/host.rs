@@ -96,7 +96,7 @@ impl Turn<'_> {
             return Ok(Err(term!("under_way", auction)));
         }
         self.forget_about(auction, &[(sym!("result"), 2)]);
-        self.conclude(term!("round_trip", 2 * self.conduct.delay));
+        self.conclude(term!("round_trip", 2 * self.settings.delay));
         let pair = term!("=", Term::Var(0), Term::Var(1));
         let defaults =
             self.reasoner().all(&pair, &term!("default", mechanism, Term::Var(0), Term::Var(1)))?;

@@ -15,7 +15,7 @@ pub(crate) use self::host::Host;
 use crate::interpreter::commitments::Circle;
 use crate::interpreter::turn::Turn;
 use crate::program::act::inform;
-use crate::wire::message::Body;
+use crate::wire::message::Content;
 pub(crate) use crate::wire::trade::{Board, Trade};
 use crate::{AgentId, Callee, ReasonId, Utterance};
 
@@ -51,7 +51,7 @@ impl Turn<'_> {
             self.agenda.mail.push(letter);
             (self.again, self.is_due[Circle::Social as usize]) = (true, true);
         }
-        self.send(to, said, Body::Trade { auction: auction.clone(), trade });
+        self.send(to, said, Content::Trade { auction: auction.clone(), trade });
     }
 
     /// One of the protocol's acts, with its content.

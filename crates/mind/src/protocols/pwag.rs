@@ -7,12 +7,12 @@ use crate::interpreter::commitments::Stack;
 use crate::interpreter::scope::{Scope, mix, part};
 use crate::interpreter::turn::Turn;
 use crate::program::act::inform;
-use crate::wire::message::Body;
+use crate::wire::message::Content;
 use crate::{AgentId, Callee, Note, ReasonId, Ticket};
 
 /// An action that somebody wants done. That is the agent itself, if a player asked for it.
 #[derive(Clone, Debug)]
-pub(crate) struct Errand {
+pub(crate) struct Pwag {
     pub(crate) from: AgentId,
     pub(crate) ticket: Ticket,
     pub(crate) action: Term,
@@ -22,7 +22,7 @@ pub(crate) struct Errand {
     pub(crate) reason: Option<ReasonId>,
 }
 
-impl Errand {
+impl Pwag {
     pub(crate) fn key(&self) -> u64 {
         mix(self.ticket.0, self.from.0.into())
     }
@@ -36,10 +36,10 @@ impl Turn<'_> {
     }
 
     /// Takes a request on, or refuses it.
-    pub(crate) fn consider(&mut self, errand: Errand, again: bool) -> Result<(), Stop> {
-        let Errand { from, ticket, ref action, .. } = errand;
+    pub(crate) fn consider(&mut self, pwag: Pwag, again: bool) -> Result<(), Stop> {
+        let Pwag { from, ticket, ref action, .. } = pwag;
         let is_question = self.is_question(from, action);
-        let is_same = |stack: &Stack| matches!(stack, Stack::Errand(held) if (held.from, held.ticket) == (from, ticket));
+        let is_same = |stack: &Stack| matches!(stack, Stack::Pwag(held) if (held.from, held.ticket) == (from, ticket));
         if !self.state.stacks.iter().any(is_same) {
             let refusal = if again && !is_question {
                 // The outcome was lost on its way. Asking is harmless, but acting twice is not.
@@ -50,23 +50,23 @@ impl Turn<'_> {
                 self.objection(from, action, &self.aims(action), 0)?
             };
             if let Some(reason) = refusal {
-                self.refuse(&errand, if is_question { term!("no_answer") } else { reason });
+                self.refuse(&pwag, if is_question { term!("no_answer") } else { reason });
                 return Ok(());
             }
-            self.state.stacks.push(Stack::Errand(errand.clone()));
+            self.state.stacks.push(Stack::Pwag(pwag.clone()));
         }
         if !is_question {
             let utterance = self.word(&inform(term!("pwag", self.name(self.me), action)));
-            self.send(vec![from], utterance, Body::Agree);
+            self.send(vec![from], utterance, Content::Agree);
         }
         Ok(())
     }
 
-    /// Whether the errand is over, and its requester has been told.
-    pub(crate) fn run_errand(&mut self, errand: &Errand) -> Result<bool, Stop> {
-        let Errand { from, ticket, ref action, is_means, reason } = *errand;
+    /// Whether the pwag is over, and its requester has been told.
+    pub(crate) fn run_pwag(&mut self, pwag: &Pwag) -> Result<bool, Stop> {
+        let Pwag { from, ticket, ref action, is_means, reason } = *pwag;
         let (scope, is_question) =
-            (Scope { is_means, ..Scope::root(errand.key()) }, self.is_question(from, action));
+            (Scope { is_means, ..Scope::root(pwag.key()) }, self.is_question(from, action));
         let mut env = Bindings::new(action.variables());
         let asked =
             |_: &Self| Reason { from: reason, ..Reason::new(Ground::Errand, action.clone()) };
@@ -82,24 +82,24 @@ impl Turn<'_> {
             None => return Ok(false),
             Some(Err(cause)) if from == self.me => self.note(Note::GaveUp { cause }),
             Some(Ok(_)) if is_question || from == self.me => {}
-            Some(Err(_)) if is_question => self.refuse(errand, term!("no_answer")),
+            Some(Err(_)) if is_question => self.refuse(pwag, term!("no_answer")),
             Some(result) => {
                 let news =
                     self.report(result.clone().unwrap_or_else(|_| action.clone()), Some(&result));
-                let body = Body::Outcome { ticket, result, refusal: None };
+                let body = Content::Outcome { ticket, result, refusal: None };
                 self.send(vec![from], self.word(&inform(news)), body);
             }
         }
         Ok(true)
     }
 
-    pub(crate) fn refuse(&mut self, errand: &Errand, reason: Term) {
-        let news = term!("refused", self.name(self.me), &errand.action, &reason);
-        let body = Body::Outcome {
-            ticket: errand.ticket,
+    pub(crate) fn refuse(&mut self, pwag: &Pwag, reason: Term) {
+        let news = term!("refused", self.name(self.me), &pwag.action, &reason);
+        let body = Content::Outcome {
+            ticket: pwag.ticket,
             result: Err(reason),
             refusal: Some(news.clone()),
         };
-        self.send(vec![errand.from], self.word(&inform(news)), body);
+        self.send(vec![pwag.from], self.word(&inform(news)), body);
     }
 }

@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use consa_logic::{Term, term};
 
-use super::page::Stamp;
+use super::replica::Ballot;
 use crate::AgentId;
 
 /// The latest group message that a member has had. Each one is whole, so a new initiator can go on
 /// from whichever is latest.
 #[derive(Clone, Debug)]
-pub(crate) struct Minute {
+pub(crate) struct GroupMessage {
     pub(crate) mark: Mark,
     /// Which attempt at its job this discussion is.
     pub(crate) attempt: u32,
     /// What it says.
     pub(crate) news: Term,
     /// The initiator whom it appoints, if it hands over.
-    pub(crate) appoints: Option<Stamp>,
+    pub(crate) appoints: Option<Ballot>,
     /// The results of the stages so far, oldest first.
     pub(crate) settled: Vec<Entry>,
     /// Each list of results, newest first, from which the discussion has fallen back.
@@ -27,7 +27,7 @@ pub(crate) struct Minute {
 }
 
 /// A minute's number, which carries over a change of initiator, and who issued it. The greater wins.
-pub(crate) type Mark = (u32, Stamp);
+pub(crate) type Mark = (u32, Ballot);
 
 /// A fact, and how deeply it is known: at depth k, everyone `among` knows that everyone does, k times over.
 #[derive(Clone, Debug)]
@@ -46,15 +46,15 @@ impl Entry {
     }
 }
 
-impl Minute {
+impl GroupMessage {
     /// The blank that a discussion opens with.
-    pub(crate) fn first(attempt: u32, lead: Stamp) -> Self {
+    pub(crate) fn first(attempt: u32, lead: Ballot) -> Self {
         let (appoints, settled, tried, trouble) = Default::default();
         Self { mark: (0, lead), attempt, news: term!("opened"), appoints, settled, tried, trouble }
     }
 
     /// The minute that `lead` issues once the `knowers` have acknowledged this one.
-    pub(crate) fn next(&self, lead: Stamp, knowers: &[AgentId], news: Term) -> Self {
+    pub(crate) fn next(&self, lead: Ballot, knowers: &[AgentId], news: Term) -> Self {
         let settled = self.settled.iter().map(|entry| entry.deepened(knowers)).collect();
         Self { mark: (self.mark.0 + 1, lead), news, appoints: None, settled, ..self.clone() }
     }
@@ -67,4 +67,4 @@ impl Minute {
 
 /// A minute under one initiator. A new initiator needs its own acknowledgements, since it cannot
 /// know who had the minute, or a later one.
-pub(crate) type Sitting = (Mark, Stamp);
+pub(crate) type Sitting = (Mark, Ballot);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use consa_logic::Term;
 use smallvec::SmallVec;
 
-use super::page::{End, Stamp};
+use super::replica::{Ballot, End};
 use crate::wire::group::Group;
 use crate::{AgentId, NodeId};
 
@@ -14,9 +14,9 @@ use crate::{AgentId, NodeId};
 pub(crate) type Rounds = SmallVec<[u32; 4]>;
 
 /// One entry for each thing that can be known of each step. A later round overwrites an earlier
-/// one, so a ledger is no larger than its plan and team.
+/// one, so a progress is no larger than its plan and team.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Ledger {
+pub(crate) struct Progress {
     steps: Entries<(NodeId, Slot)>,
     /// How each holder's part in a role went. Members pass on only their own.
     parts: Entries<(AgentId, NodeId)>,
@@ -42,7 +42,7 @@ struct Entry {
 
 #[derive(Clone, Debug)]
 enum Value {
-    Decision(Stamp, Arc<[Term]>),
+    Decision(Ballot, Arc<[Term]>),
     Count(u32),
     Cast(Cast),
     Result(Result<Term, Term>),
@@ -52,7 +52,7 @@ enum Value {
 /// Who holds a role.
 #[derive(Clone, Debug)]
 pub(crate) struct Cast {
-    pub(crate) stamp: Stamp,
+    pub(crate) ballot: Ballot,
     pub(crate) holders: Arc<[AgentId]>,
     /// Those who have failed in it, and are not asked again.
     pub(crate) barred: Group,
@@ -66,7 +66,7 @@ impl Entry {
         let within_round = || match (&self.value, &other.value) {
             (Value::Decision(a, _), Value::Decision(b, _)) => a.cmp(b),
             (Value::Count(a), Value::Count(b)) => a.cmp(b),
-            (Value::Cast(a), Value::Cast(b)) => a.stamp.cmp(&b.stamp),
+            (Value::Cast(a), Value::Cast(b)) => a.ballot.cmp(&b.ballot),
             // Success beats failure: the side that failed may only have lost touch.
             (Value::Result(a), Value::Result(b)) => Reverse(a).cmp(&Reverse(b)),
             (Value::Ended(a), Value::Ended(b)) => a.precedence().cmp(&b.precedence()),
@@ -116,7 +116,7 @@ impl<K: Ord + Copy> Entries<K> {
     }
 }
 
-impl Ledger {
+impl Progress {
     fn get(&self, node: NodeId, slot: Slot, rounds: &Rounds) -> Option<&Value> {
         self.steps
             .get(&(node, slot))
@@ -128,7 +128,7 @@ impl Ledger {
         self.steps.put((node, slot), &Entry { rounds: rounds.clone(), value });
     }
 
-    /// Takes in another member's ledger, and says whether that changed the team's position.
+    /// Takes in another member's progress, and says whether that changed the team's position.
     pub(crate) fn merge(&mut self, other: &Self) -> bool {
         for (key, entry) in other.parts.all() {
             self.parts.put(*key, entry);
@@ -165,10 +165,10 @@ impl Ledger {
         &mut self,
         node: NodeId,
         rounds: &Rounds,
-        stamp: Stamp,
+        ballot: Ballot,
         answers: Arc<[Term]>,
     ) {
-        self.set(node, Slot::Decision, rounds, Value::Decision(stamp, answers));
+        self.set(node, Slot::Decision, rounds, Value::Decision(ballot, answers));
     }
 
     pub(crate) fn count(&self, node: NodeId, rounds: &Rounds) -> u32 {
@@ -193,7 +193,7 @@ impl Ledger {
         if let Some(Entry { value: Value::Cast(cast), .. }) =
             self.steps.get_mut(&(node, Slot::Cast))
         {
-            cast.stamp = cast.stamp.next(by);
+            cast.ballot = cast.ballot.next(by);
             change(cast);
         }
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use consa_logic::{Frame, Term, term};
 
 use super::argument::{Argument, Debate};
-use super::ledger::Ledger;
-use super::minute::Minute;
+use super::group_message::GroupMessage;
+use super::progress::Progress;
 use crate::wire::group::Group;
 use crate::{AgentId, Outcome, PlanId};
 
@@ -18,7 +18,7 @@ pub struct JointId(pub(crate) u64);
 
 /// One member's record of a joint commitment.
 #[derive(Clone, Debug)]
-pub(crate) struct Page {
+pub(crate) struct Replica {
     pub(crate) id: JointId,
     pub(crate) parent: Option<JointId>,
     pub(crate) plan: PlanId,
@@ -27,9 +27,9 @@ pub(crate) struct Page {
     pub(crate) members: Arc<[AgentId]>,
     /// Whether it comes from one agent's proposal, and not from a plan that all already follow.
     pub(crate) invited: bool,
-    pub(crate) lead: Stamp,
+    pub(crate) lead: Ballot,
     pub(crate) stage: Stage,
-    pub(crate) ledger: Ledger,
+    pub(crate) progress: Progress,
     /// Members who follow the plan but refused to work in it.
     pub(crate) declined: Group,
     /// Members who take no more part in it at all.
@@ -41,7 +41,7 @@ pub(crate) struct Page {
     /// If it is a negotiation: the arguments so far.
     pub(crate) debate: Option<Box<Debate>>,
     /// If it is the forming of a team: the latest group message.
-    pub(crate) minute: Option<Arc<Minute>>,
+    pub(crate) minute: Option<Arc<GroupMessage>>,
     /// The members who were brought in from outside.
     pub(crate) recruits: Group,
     /// Whether this member knows of the end, but has not confirmed it. This is never merged.
@@ -50,7 +50,7 @@ pub(crate) struct Page {
 
 /// A (term, agent) pair. The higher term wins, and then the earlier agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stamp {
+pub(crate) struct Ballot {
     pub(crate) term: u32,
     pub(crate) agent: AgentId,
 }
@@ -81,7 +81,7 @@ pub(crate) struct End {
     pub(crate) is_by_roles: bool,
     pub(crate) frame: Frame,
     /// Who is making it mutually believed.
-    pub(crate) herald: Stamp,
+    pub(crate) announcer: Ballot,
     /// Whether the team may move on.
     pub(crate) settled: bool,
 }
@@ -92,19 +92,19 @@ impl serde::Serialize for JointId {
     }
 }
 
-impl Stamp {
+impl Ballot {
     pub(crate) fn next(self, agent: AgentId) -> Self {
         Self { term: self.term + 1, agent }
     }
 }
 
-impl Ord for Stamp {
+impl Ord for Ballot {
     fn cmp(&self, other: &Self) -> Ordering {
         (self.term, other.agent).cmp(&(other.term, self.agent))
     }
 }
 
-impl PartialOrd for Stamp {
+impl PartialOrd for Ballot {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
@@ -113,7 +113,7 @@ impl PartialOrd for Stamp {
 impl End {
     /// Of two findings, all members keep the one for which this is greater.
     pub(crate) fn precedence(&self) -> impl Ord + use<> {
-        (self.outcome, self.herald.term, Reverse(self.frame), self.herald)
+        (self.outcome, self.announcer.term, Reverse(self.frame), self.announcer)
     }
 
     /// The same finding, from which the team may move on.
@@ -176,8 +176,8 @@ impl Stage {
     }
 }
 
-impl Page {
-    /// A page on which nothing has happened yet. The first member leads.
+impl Replica {
+    /// A replica on which nothing has happened yet. The first member leads.
     pub(crate) fn new(
         id: JointId,
         parent: Option<JointId>,
@@ -185,8 +185,8 @@ impl Page {
         head: Term,
         members: Arc<[AgentId]>,
     ) -> Self {
-        let lead = Stamp { term: 0, agent: members[0] };
-        let (ledger, declined, left, epoch, grounds, debate, withholds) = Default::default();
+        let lead = Ballot { term: 0, agent: members[0] };
+        let (progress, declined, left, epoch, grounds, debate, withholds) = Default::default();
         Self {
             id,
             parent,
@@ -196,7 +196,7 @@ impl Page {
             invited: false,
             lead,
             stage: Stage::Pending,
-            ledger,
+            progress,
             declined,
             left,
             epoch,
@@ -215,6 +215,6 @@ impl Page {
 
     /// What `member` passes on.
     pub(crate) fn as_told_by(&self, member: AgentId) -> Self {
-        Self { ledger: self.ledger.as_told_by(member), ..self.clone() }
+        Self { progress: self.progress.as_told_by(member), ..self.clone() }
     }
 }
