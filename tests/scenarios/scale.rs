@@ -62,7 +62,7 @@ fn neither_leader_nor_member_keeps_more_for_more_rounds() {
             episode.step().unwrap();
         }
         let world = episode.world();
-        let pages = |mind: &Commitments| format!("{:?}", mind.0).matches("Page {").count();
+        let pages = |mind: &Commitments| format!("{:?}", mind.0).matches("Replica {").count();
         Vec::from_iter(
             world.resource::<Agents>().all().map(|(_, it)| pages(world.get(it).unwrap())),
         )

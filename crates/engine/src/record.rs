@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
 use bevy_ecs::prelude::*;
-use consa_logic::{Sym, Term, sym};
-use consa_mind::{JointId, Note, Outcome};
+use consa_logic::{Sym, Term};
+use consa_mind::{JointId, Note, Outcome, PlanKind};
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -75,9 +75,8 @@ impl Hasher for Digest {
     }
 }
 
-/// Whether a plan is one of the prelude's two for resolving a conflict.
-pub(crate) fn is_negotiation(plan: &Term) -> bool {
-    [sym!("resolve_joint_conflict"), sym!("resolve_role_conflict")].map(Some).contains(&plan.name())
+fn is_negotiation(plan: &Term) -> bool {
+    PlanKind::of(plan) == PlanKind::Negotiation
 }
 
 impl Record {

@@ -1,35 +1,37 @@
-//! One agent's mind: plans, commitments, roles and speech acts.
+//! One agent: its beliefs, plans, commitments, roles and speech, and its end of the radio.
 //!
-//! A mind is plain data, and [`Mind::turn`] is its only motion: time and inputs go in, and
-//! effects come out. This crate has no ECS, async or IO, and knows no world by name. It is an
-//! implementation detail of `consa`, and its interface may change in any release.
+//! An agent is plain data. Time and inputs go in, and effects come out. This crate has no ECS, async
+//! or IO, and knows no world by name. It is an implementation detail of `consa`, and its interface
+//! may change in any release.
+//!
+//! The folders are layers, and each imports only from those above it in this list.
 
-mod economy;
-mod explain;
-mod interpreter;
 mod program;
-mod protocols;
-mod team;
+
 mod wire;
 
-pub use explain::choices::{Appraisal, Weighing};
-pub use explain::effect::Effect;
-pub use explain::note::Note;
-pub use explain::reason::{Ground, Line, ProofStep, Reason, Trace};
-pub use interpreter::commitments::{Checkpoint, Commitments, HeldRole, Roles};
-pub use interpreter::input::Input;
-pub use interpreter::turn::Mind;
-pub use program::act::{Act, Utterance};
-pub use program::english::{Phrase, Template};
-pub use program::library::{Builtin, Callee, Library};
-pub use program::plan::{
-    Action, Inquiry, Logic, Node, NodeId, Outcome, Plan, PlanId, Quantity, Role, Seats, Step,
-    Teamwork, variable,
+mod explain;
+
+mod context;
+
+mod economy;
+
+mod protocols;
+
+mod interpreter;
+
+mod team;
+
+mod agent;
+
+pub use agent::{Checkpoint, Commitments, Input, Mind, Reply, Wish};
+pub use context::{HeldRole, Roles};
+pub use explain::{Appraisal, Effect, Ground, Line, Note, ProofStep, Reason, Trace, Weighing};
+pub use interpreter::Stance;
+pub use program::{
+    Act, Action, AgentId, ArgumentPolicy, Builtin, Callee, Inquiry, Library, Logic, MindSettings,
+    Node, NodeId, Outcome, Phrase, Plan, PlanId, PlanKind, Policy, Quantity, Role, Roster, Seats,
+    Spacing, Stakes, Step, Sums, Teamwork, Template, Utterance, variable,
 };
-pub use program::roster::{AgentId, Roster};
-pub use program::settings::{ArgumentPolicy, MindSettings, Policy, Stakes};
-pub use program::sums::Sums;
-pub use protocols::argument::{Blip, Radar, Spacing};
-pub use protocols::wish::{Reply, Stance, Wish};
-pub use wire::message::{Message, ReasonId, Ticket};
-pub use wire::replica::JointId;
+pub use protocols::remedy::{Blip, Radar};
+pub use wire::{JointId, Message, ReasonId, Ticket};

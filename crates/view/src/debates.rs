@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use consa_logic::Key;
-use consa_mind::Ground;
+use consa_mind::{Ground, PlanKind};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
@@ -56,10 +56,10 @@ impl Story<'_> {
         {
             match (&entry.what, places.get(id).map(|&at: &usize| &mut threads[at])) {
                 (What::Committed { plan }, None) => {
-                    let kind = match read(plan).name().map(|name| name.as_str()) {
-                        Some("resolve_joint_conflict" | "resolve_role_conflict") => "negotiation",
-                        Some("repair") => "repair",
-                        _ => "plan",
+                    let kind = match PlanKind::of(&read(plan)) {
+                        PlanKind::Negotiation => "negotiation",
+                        PlanKind::Repair => "repair",
+                        PlanKind::Ordinary | PlanKind::Formation => "plan",
                     };
                     places.insert(id, threads.len());
                     threads.push(json!({"id": id, "kind": kind, "text": self.words.of(plan), "agent": entry.agent, "from": entry.frame}));

@@ -20,13 +20,12 @@ use std::fmt;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use consa_logic::{Frame, Sym, Term, sym, term};
-use consa_mind::{JointId, Note, Outcome};
+use consa_mind::{JointId, Note, Outcome, PlanKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::network::Links;
 use crate::radio::Radio;
-use crate::record::is_negotiation;
 use crate::truth::Tallies;
 use crate::{Agents, Beliefs, Event, Log, Roles, Setup, What};
 
@@ -332,10 +331,7 @@ fn report(violations: Vec<Violation>, log: &mut Log) {
 
 /// Whether a plan is one of the protocols that invariant 4 is about.
 fn must_end(plan: &Term) -> bool {
-    is_negotiation(plan)
-        || [sym!("repair"), sym!("form_team")]
-            .into_iter()
-            .any(|name| plan.split::<1>(name).is_some())
+    PlanKind::of(plan) != PlanKind::Ordinary
 }
 
 /// Whether an auction's outcome sells more units than it had, or awards one task twice.

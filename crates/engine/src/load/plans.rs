@@ -1,7 +1,7 @@
 //! Compiling plans.
 
 use consa_logic::{Key, Term, Variables, term};
-use consa_mind::{Callee, Library, Plan, PlanId, Policy, Stakes, Teamwork};
+use consa_mind::{Callee, Library, Plan, PlanId, PlanKind, Policy, Stakes, Teamwork};
 
 use super::file::{PlanFile, StepFile, WorldFile};
 use super::steps::Steps;
@@ -95,6 +95,7 @@ fn plan(
                 );
             }
             let team = Teamwork {
+                kind: PlanKind::of(&head),
                 grounds,
                 willing: steps.condition(willing),
                 cue: steps.condition(cue),

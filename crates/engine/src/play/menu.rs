@@ -113,7 +113,7 @@ impl Play {
             Due::Own(effect) => return Ok(self.own_step(effect, position)),
         };
         let mut choices: Vec<Choice> = Vec::new();
-        let others = self.with_copy(|mind| mind.replies_to(message, self.now()))?;
+        let others = self.with_copy(|mind| Ok(mind.replies_to(message, self.now())))?;
         for reply in [None].into_iter().chain(others.into_iter().map(Some)) {
             let Some(choice) = self.replying(position, reply)? else { continue };
             match choices.iter_mut().find(|known| known.deed == choice.deed) {

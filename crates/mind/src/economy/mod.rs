@@ -1,4 +1,7 @@
 //! Whether to speak, and whether to argue.
 
-pub(crate) mod appraisal;
-pub(crate) mod policy;
+mod appraisal;
+mod policy;
+
+pub(crate) use appraisal::{CONTINUING, IMPROVING, OPENING, worth_arguing};
+pub(crate) use policy::{occasion_bindings, worth_announcing, worth_saying};

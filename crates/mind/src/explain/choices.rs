@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use serde::Serialize;
 
-use crate::program::settings::{ArgumentPolicy, Policy};
+use crate::program::{ArgumentPolicy, Policy};
 
 /// A choice to speak or keep silent, and its figures.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

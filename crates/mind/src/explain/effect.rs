@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use consa_logic::Term;
 
-use crate::{AgentId, Message, Note, Ticket, Trace};
+use super::note::Note;
+use super::reason::Trace;
+use crate::program::AgentId;
+use crate::wire::{Message, Ticket};
 
 /// What a mind asks of the world.
 #[derive(Clone, Debug)]

@@ -1,6 +1,13 @@
 //! What a turn gives out: effects, notes for the log, and reasons.
 
-pub(crate) mod choices;
-pub(crate) mod effect;
-pub(crate) mod note;
-pub(crate) mod reason;
+mod choices;
+mod effect;
+mod note;
+mod reason;
+mod trail;
+
+pub use choices::{Appraisal, Weighing};
+pub use effect::Effect;
+pub use note::Note;
+pub use reason::{Ground, Line, ProofStep, Reason, Trace};
+pub(crate) use trail::Trail;

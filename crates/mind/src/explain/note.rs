@@ -4,7 +4,9 @@ use consa_logic::{Strength, Sym, Term};
 use serde::Serialize;
 use strum::IntoStaticStr;
 
-use crate::{Appraisal, JointId, Outcome, Weighing};
+use super::choices::{Appraisal, Weighing};
+use crate::program::Outcome;
+use crate::wire::JointId;
 
 /// Something that happened in a mind. docs/log.md describes each kind and field.
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, IntoStaticStr)]

@@ -10,7 +10,8 @@ use consa_logic::{Basis, Proof, Strength, Term, deep};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::{NodeId, PlanId, ReasonId};
+use crate::program::PlanId;
+use crate::wire::ReasonId;
 
 /// The most steps of one proof that a reason lists.
 const MAX_PROOF: usize = 120;
@@ -92,26 +93,6 @@ pub struct ProofStep(pub u32, pub Term, pub Strength, pub &'static str, pub Stri
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Line(pub u32, pub ReasonId, pub Vec<usize>);
 
-/// Where in its reasons a turn is.
-#[derive(Default)]
-pub(crate) struct Trail {
-    pub(crate) at: Mark,
-    pub(crate) lines: Vec<Line>,
-    pub(crate) walked: Vec<(u64, Vec<Line>)>,
-    /// The messages that this turn has heard.
-    pub(crate) heard: Vec<ReasonId>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Mark {
-    /// The reason for whatever is done now.
-    pub(crate) reason: Option<ReasonId>,
-    pub(crate) depth: u32,
-    /// The line of the plan whose steps are being walked.
-    pub(crate) plan: usize,
-    lines: usize,
-}
-
 impl Reason {
     pub(crate) fn new(ground: Ground, about: Term) -> Self {
         let (id, plan, under, from, after, proof) = Default::default();
@@ -153,36 +134,6 @@ impl ProofStep {
             };
             steps.push(Self(depth, proof.claim.canonical(), proof.strength, kind, detail));
             deep(|| Self::add(&proof.premises, depth + 1, steps, seen));
-        }
-    }
-}
-
-impl Trail {
-    pub(crate) fn mark(&self) -> Mark {
-        Mark { lines: self.lines.len(), ..self.at }
-    }
-
-    /// Comes back out of a commitment, whose lines stay only if it is still in hand.
-    pub(crate) fn back_to(&mut self, mark: Mark, is_in_hand: bool) {
-        if !is_in_hand {
-            self.lines.truncate(mark.lines);
-        }
-        self.at = mark;
-    }
-
-    /// Notes that a step of the innermost plan is in hand.
-    pub(crate) fn hold(&mut self, node: NodeId) {
-        if let Some(Line(_, _, steps)) = self.lines.get_mut(self.at.plan) {
-            steps.push(node.index());
-        }
-    }
-
-    /// Keeps the lines of the stack that has just been walked.
-    pub(crate) fn end_stack(&mut self, stack: u64) {
-        self.at = Mark::default();
-        if !self.lines.is_empty() {
-            self.walked.retain(|(walked, _)| *walked != stack);
-            self.walked.push((stack, std::mem::take(&mut self.lines)));
         }
     }
 }

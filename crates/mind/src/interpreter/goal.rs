@@ -1,145 +1,76 @@
 //! Persistent goals (PGOAL), to achieve or to maintain.
 
-use consa_logic::{Answer, Bindings, Frame, Origin, Proof, Stop, Term, Topics, modal, sym, term};
+use consa_logic::{Answer, Bindings, Key, Origin, Proof, Stop, Term, Topics, modal, sym, term};
 
-use crate::explain::reason::{Ground, Reason};
-use crate::interpreter::intention::{Call, Way};
-use crate::interpreter::means::Route;
-use crate::interpreter::memos::State;
-use crate::interpreter::scope::{Scope, Work, mix, part};
-use crate::interpreter::timer::backed_off;
-use crate::interpreter::turn::Turn;
-use crate::interpreter::walk::Status;
-use crate::{Callee, Logic, NodeId, Note, Outcome};
+use super::consistency::clash;
+use super::scope::{Scope, Work};
+use super::state::{Call, Goal, Journey, State};
+use super::status::Status;
+use super::walker::{TeamSteps, Walker, abandon};
+use super::way::{Route, Way};
+use crate::context::{Cx, Site, backed_off, part};
+use crate::explain::{Ground, Note, Reason};
+use crate::program::{Callee, Logic, NodeId, Outcome};
+use crate::protocols::pwag::report;
 
 /// The rest between rounds of asking doubles, up to this many times.
 const MAX_DOUBLINGS: u64 = 7;
 
-/// A goal in hand. It is kept until it is believed achieved or impossible, or until the
-/// commitment that it serves ends.
-#[derive(Clone, Debug)]
-pub(crate) struct Goal {
-    pub(crate) goal: Term,
-    journey: Option<Journey>,
-    /// The last steps of the routes tried since the agent last started afresh.
-    tried: Vec<Way>,
-    attempts: u64,
-    /// When to start afresh, once every route has been tried.
-    rest_until: Option<Frame>,
-}
-
-/// A route that is being followed.
-#[derive(Clone, Debug)]
-pub(crate) struct Journey {
-    route: Route,
-    done: usize,
-    is_under_way: bool,
-}
-
-impl Goal {
-    fn new(goal: Term) -> Self {
-        Self { goal, journey: None, tried: Vec::new(), attempts: 0, rest_until: None }
-    }
-
-    pub(crate) fn intention(&self) -> Term {
-        term!("achieve", &self.goal)
-    }
-
-    /// Whether the agent has found nothing new to try.
-    pub(crate) fn is_at_a_loss(&self) -> bool {
-        self.journey.is_none() && (self.tried.is_empty() || self.rest_until.is_some())
-    }
-}
-
-impl From<Route> for Journey {
-    fn from(route: Route) -> Self {
-        Self { route, done: 0, is_under_way: false }
-    }
-}
-
-impl Turn<'_> {
-    pub(crate) fn achieve(
+impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
+    pub(super) fn achieve(
         &mut self,
-        key: u64,
+        site: Site,
         goal: &Logic,
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
         let wanted = env.resolve(&goal.term).canonical();
-        let held = match self.recall(key) {
+        let held = match self.memos.recall(site) {
             Some(State::Pursuing(held)) => Some(Goal::clone(held)),
             _ => None,
         };
-        let escape = |n| mix(mix(key, part::ESCAPE), n);
-        let (outcome, cause) = if let Some(answer) = self.trigger(escape(0), scope, goal, env)? {
+        let escape = site.at(part::ESCAPE);
+        let (outcome, cause) = if let Some(answer) = self.cx.trigger(escape.at(0_u64), goal, env)? {
             env.unify_foreign(&goal.term, &answer.instance);
             (Outcome::Achieved, answer.instance.canonical())
-        } else if let Some(answer) = self.impossibility(escape(1), scope, goal, env)? {
+        } else if let Some(answer) = impossibility(&mut self.cx, escape.at(1_u64), goal, env)? {
             (Outcome::Unachievable, answer.instance)
         } else {
             let state = match held {
                 Some(state) => state,
-                None => match self.adopt(key, &wanted, scope)? {
+                None => match self.adopt(site, &wanted)? {
                     Status::Done => Goal::new(wanted),
                     not_adopted => return Ok(not_adopted),
                 },
             };
-            let mark = self.trail.mark();
-            self.committed_at(key, scope, false, |_| Reason::new(Ground::Goal, state.goal.clone()));
-            let pursued = self.pursue(key, state, &scope.alone());
-            self.trail.back_to(mark, true);
+            let mark = self.cx.trail.mark();
+            self.cx.committed_at(site, false, |_| Reason::new(Ground::Goal, state.goal.clone()));
+            let pursued = self.pursue(site, state, &scope.alone());
+            self.cx.trail.back_to(mark, true);
             return pursued.map(|()| Status::Running).map_err(|stop| goal.locate(stop));
         };
         if let Some(state) = held {
-            self.state.memos.remove(&key);
-            let intention = state.intention();
-            self.note(Note::Dropped { intention, outcome, cause: cause.clone() });
+            self.memos.remove(site);
+            self.cx.note(Note::Dropped {
+                intention: state.intention(),
+                outcome,
+                cause: cause.clone(),
+            });
         }
         Ok(if outcome == Outcome::Achieved { Status::Done } else { Status::Failed(cause) })
     }
 
-    /// A trigger on `always(~Goal)`. Its answer is `impossible(Goal)`, or with the agent's own
-    /// evidence `impossible(Goal, Evidence)`.
-    pub(crate) fn impossibility(
-        &mut self,
-        key: u64,
-        scope: &Scope,
-        goal: &Logic,
-        env: &Bindings,
-    ) -> Result<Option<Answer>, Stop> {
-        let wanted = env.resolve(&goal.term);
-        if !self.library.speaks_of_always || !wanted.is_ground() {
-            return Ok(None);
-        }
-        let never = Logic { term: term!("always", term!("~", &wanted)), place: goal.place.clone() };
-        Ok(self.trigger(key, scope, &never, env)?.map(|answer| {
-            let data = Proof::data(&answer.proofs).into_iter();
-            let evidence: Vec<Term> = data
-                .filter(|datum| datum.origin != Origin::Given && !modal::is_modal(&datum.fact))
-                .map(|datum| datum.fact.clone())
-                .collect();
-            let instance = match evidence.is_empty() {
-                true => term!("impossible", wanted),
-                false => term!("impossible", wanted, modal::conjoin(evidence)),
-            };
-            Answer { instance, ..answer }
-        }))
-    }
-
     /// Runs the consistency check on a new goal.
-    fn adopt(&mut self, key: u64, goal: &Term, scope: &Scope) -> Result<Status, Stop> {
-        let Some(held) = self.clash(std::slice::from_ref(goal), scope.stack)? else {
-            self.note(Note::Adopted { intention: term!("achieve", goal) });
+    fn adopt(&mut self, site: Site, goal: &Term) -> Result<Status, Stop> {
+        let Some(held) = clash(self, std::slice::from_ref(goal), site.stack)? else {
+            self.cx.note(Note::Adopted { intention: term!("achieve", goal) });
             return Ok(Status::Done);
         };
-        self.is_social = true;
+        self.cx.pass.is_social = true;
         // The clash may be with a step that has just been cut short. Two passes clear those away.
-        let doubts = match self.recall(key) {
-            Some(&State::Count(doubts)) => doubts,
-            _ => 0,
-        };
-        self.remember(key, scope, State::Count(doubts + 1));
-        self.again = true;
+        let doubts = self.count(site);
+        self.memos.remember(site, State::Count(doubts + 1));
+        self.cx.walk_again();
         Ok(if doubts < 2 {
             Status::Running
         } else {
@@ -147,65 +78,76 @@ impl Turn<'_> {
         })
     }
 
+    fn count(&mut self, site: Site) -> u32 {
+        if let Some(&State::Count(count)) = self.memos.recall(site) { count } else { 0 }
+    }
+
     /// Takes the best untried route to a goal, and the next if that one ends without reaching it.
-    fn pursue(&mut self, key: u64, mut state: Goal, scope: &Scope) -> Result<(), Stop> {
-        if self.is_read(sym!("pgoal"), 1) {
-            self.reflect(term!("pgoal", &state.goal));
+    fn pursue(&mut self, site: Site, mut state: Goal, scope: &Scope) -> Result<(), Stop> {
+        if self.cx.is_read(Key::new(sym!("pgoal"), 1)) {
+            self.cx.reflect(term!("pgoal", &state.goal));
         }
-        if state.rest_until.take_if(|until| *until <= self.now).is_some() {
+        if state.rest_until.take_if(|until| *until <= self.cx.now).is_some() {
             state.tried.clear();
         }
         if state.journey.is_none() {
-            let mut routes = self.routes_to(&state.goal, scope)?.into_iter();
+            let mut routes = self.planner(scope).routes_to(&state.goal)?.into_iter();
             let is_untried = |route: &Route| !state.tried.contains(&route[route.len() - 1]);
             state.journey = routes.find(is_untried).map(Journey::from);
         }
         // The goal must be on record while its means run, since their own goals must agree with it.
-        self.remember(key, scope, State::Pursuing(Box::new(state.clone())));
+        self.memos.remember(site, State::Pursuing(Box::new(state.clone())));
         if let Some(journey) = &mut state.journey {
-            if !matches!(self.travel(mix(key, state.attempts), journey, scope)?, Status::Running) {
+            if !self.travel(site.at(state.attempts), journey, scope)?.is_running() {
                 state.tried.extend(journey.route.last().cloned());
-                (state.journey, self.again) = (None, true);
-                state.attempts += 1;
+                (state.journey, state.attempts) = (None, state.attempts + 1);
+                self.cx.walk_again();
             }
         } else {
-            // A route may open, and one that was tried may work another time.
-            self.state.watch |= Topics::BELIEFS;
-            if self.may_open_in_time(&state.goal, scope)? {
-                self.state.watch |= Topics::CLOCK;
-            }
-            if !state.tried.is_empty() {
-                // To ask a teammate again and again would flood the radio.
-                let has_asked = state.tried.iter().any(|way| matches!(way.callee, Callee::Act(_)));
-                let rest = if has_asked { backed_off(1, state.attempts, MAX_DOUBLINGS) } else { 1 };
-                let until = *state.rest_until.get_or_insert(self.now + rest);
-                self.retry_by(until, rest.max(until.since(self.now)));
-            }
-            self.note_wait(|turn| turn.obstacle(&state.goal, scope));
+            self.await_route(&mut state, scope)?;
         }
-        self.remember(key, scope, State::Pursuing(Box::new(state)));
+        self.memos.remember(site, State::Pursuing(Box::new(state)));
+        Ok(())
+    }
+
+    /// A route may open, and one that was tried may work another time.
+    fn await_route(&mut self, state: &mut Goal, scope: &Scope) -> Result<(), Stop> {
+        self.cx.watch(Topics::BELIEFS);
+        if self.planner(scope).may_open_in_time(&state.goal)? {
+            self.cx.watch(Topics::CLOCK);
+        }
+        if !state.tried.is_empty() {
+            // To ask a teammate again and again would flood the radio.
+            let has_asked = state.tried.iter().any(|way| matches!(way.callee, Callee::Act(_)));
+            let rest = if has_asked { backed_off(1, state.attempts, MAX_DOUBLINGS) } else { 1 };
+            let until = *state.rest_until.get_or_insert(self.cx.now + rest);
+            self.cx.retry_by(until, rest.max(until.since(self.cx.now)));
+        }
+        if self.cx.trail.waits.is_some() {
+            let obstacle = self.planner(scope).obstacle(&state.goal);
+            self.cx.note_wait(|_| obstacle);
+        }
         Ok(())
     }
 
     /// Takes a route's steps in turn. It fails if one fails, or does not have its expected effect.
-    pub(crate) fn travel(
+    pub(super) fn travel(
         &mut self,
-        key: u64,
+        site: Site,
         journey: &mut Journey,
         scope: &Scope,
     ) -> Result<Status, Stop> {
         while let Some(way) = journey.route.get(journey.done) {
             let is_new = !std::mem::replace(&mut journey.is_under_way, true);
-            let requires = &way.instance.args()[1];
             // What a teammate was asked to do may have had an effect that the agent cannot see.
             let was_own = |before: &Way| !matches!(before.callee, Callee::Act(_));
             if is_new
                 && journey.route[..journey.done].iter().all(was_own)
-                && !self.reasoner().holds(requires)?
+                && !self.cx.holds(way.requires())?
             {
-                return Ok(Status::Failed(term!("\\+", requires)));
+                return Ok(Status::Failed(term!("\\+", way.requires())));
             }
-            let inner = Scope { is_means: true, ..scope.inside(mix(key, journey.done as u64))? };
+            let inner = Scope { is_means: true, ..scope.inside(site.at(journey.done as u64))? };
             match self.take_way(way, is_new, &inner)? {
                 Status::Done => (journey.done, journey.is_under_way) = (journey.done + 1, false),
                 unfinished => return Ok(unfinished),
@@ -218,83 +160,75 @@ impl Turn<'_> {
         let (call, mut env) = (way.head(), Bindings::new(way.instance.variables()));
         let plan = match way.callee {
             Callee::Plan(plan) => plan,
-            Callee::Action(_) => return Ok(self.act(scope.key, call, &mut env, scope)),
-            _ => return self.perform(scope.key, call, &mut env, scope),
+            Callee::Action(_) => return Ok(self.act(scope.site, call, &mut env, scope)),
+            _ => return self.perform(scope.site, call, &mut env, scope),
         };
         if is_new {
-            self.note(Note::Adopted { intention: call.clone() });
+            self.cx.note(Note::Adopted { intention: call.clone() });
         }
         // This memo notes the plan's end if the goal is reached some other way.
-        self.remember(
-            scope.key,
-            scope,
-            State::Calling(Call { ways: [way.clone()].into(), trying: 0 }),
-        );
-        let status =
-            self.follow(plan, way, call, &mut env, &Scope { is_means: false, ..scope.clone() })?;
-        if !matches!(status, Status::Running) {
-            self.state.memos.remove(&scope.key);
+        self.memos
+            .remember(scope.site, State::Calling(Call { ways: [way.clone()].into(), trying: 0 }));
+        let result = self.follow(plan, way, &Scope { is_means: false, ..scope.clone() })?;
+        if result.is_some() {
+            self.memos.remove(scope.site);
         }
-        Ok(status)
+        Ok(Status::of(result, call, &mut env))
     }
 
     /// Does a step, and restores a goal meanwhile. Alone, an agent restores it whenever it does
     /// not believe it. In a team's body that falls to those who believe it false.
-    pub(crate) fn maintain(
+    pub(super) fn maintain(
         &mut self,
-        key: u64,
+        site: Site,
         goal: &Logic,
         step: NodeId,
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
         if let Work::Team(joint, _) = scope.work
-            && (self.agenda.is_rehearsing()
-                || !self.takes_part(&self.joint(joint).replica, self.me))
+            && !(scope.is_real() && self.cx.takes_part(&self.teams.replica(joint).team, self.cx.me))
         {
             return self.walk(step, env, scope);
         }
         let wanted = env.resolve(&goal.term).canonical();
-        if !matches!(self.recall(key), Some(State::Keeping(_))) {
-            match self.adopt(key, &wanted, scope)? {
-                Status::Done => self.remember(key, scope, State::Keeping(wanted.clone())),
+        if !matches!(self.memos.recall(site), Some(State::Keeping(_))) {
+            match self.adopt(site, &wanted)? {
+                Status::Done => self.memos.remember(site, State::Keeping(wanted.clone())),
                 not_adopted => return Ok(self.fail_upkeep(&wanted, not_adopted, scope)),
             }
         }
-        let status = match self.restore(key, goal, env, scope)? {
+        let status = match self.restore(site, goal, env, scope)? {
             failed @ Status::Failed(_) => self.fail_upkeep(&wanted, failed, scope),
             _ => self.walk(step, env, scope)?,
         };
-        if !matches!(status, Status::Running) {
-            self.state.memos.remove(&key);
-            self.abandon(term!("achieve", wanted));
+        if !status.is_running() {
+            self.memos.remove(site);
+            abandon(&mut self.cx, term!("achieve", wanted));
         }
         Ok(status)
     }
 
     fn restore(
         &mut self,
-        key: u64,
+        site: Site,
         goal: &Logic,
         env: &Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
-        let counter = mix(key, part::COUNT);
-        let restorations = match self.recall(counter) {
-            Some(&State::Count(count)) => count,
-            _ => 0,
-        };
-        let key = mix(key, restorations.into());
+        let counter = site.at(part::COUNT);
+        let restorations = self.count(counter);
+        let site = site.at(restorations);
         if matches!(scope.work, Work::Team(..))
-            && self.trigger(mix(key, part::TRIGGER), scope, &goal.denial(), env)?.is_none()
-            && !self.state.memos.contains_key(&key)
+            && self.cx.trigger(site.at(part::TRIGGER), &goal.denial(), env)?.is_none()
+            && self.memos.peek(site).is_none()
         {
             return Ok(Status::Done);
         }
-        let status = self.achieve(key, goal, &mut env.clone(), scope)?;
+        let status = self.achieve(site, goal, &mut env.clone(), scope)?;
         if matches!(status, Status::Done) {
-            self.remember(counter, scope, State::Count(restorations.wrapping_add(1)));
-            self.state.watch |= self.library.program.topics(&env.resolve(&goal.term));
+            self.memos.remember(counter, State::Count(restorations.wrapping_add(1)));
+            self.cx.watch(self.cx.library.program.topics(&env.resolve(&goal.term)));
         }
         Ok(status)
     }
@@ -302,9 +236,33 @@ impl Turn<'_> {
     /// A member who finds that a team's goal cannot be kept says so.
     fn fail_upkeep(&mut self, goal: &Term, status: Status, scope: &Scope) -> Status {
         if let (Status::Failed(cause), &Work::Team(joint, _)) = (&status, &scope.work) {
-            let news = self.report(term!("achieve", goal), Some(&Err(cause.clone())));
-            self.remark(joint, news);
+            let news = report(&self.cx, term!("achieve", goal), Some(&Err(cause.clone())));
+            self.teams.remark(&mut self.cx, joint, news);
         }
         status
     }
+}
+
+/// A trigger on `always(~Goal)`. Its answer is `impossible(Goal)`, or with the agent's own
+/// evidence `impossible(Goal, Evidence)`.
+pub(super) fn impossibility(
+    cx: &mut Cx<'_>,
+    site: Site,
+    goal: &Logic,
+    env: &Bindings,
+) -> Result<Option<Answer>, Stop> {
+    let wanted = cx.library.speaks_of_always.then(|| env.resolve(&goal.term));
+    let Some(wanted) = wanted.filter(Term::is_ground) else { return Ok(None) };
+    let never = Logic { term: term!("always", term!("~", &wanted)), place: goal.place.clone() };
+    Ok(cx.trigger(site, &never, env)?.map(|answer| {
+        let data = Proof::data(&answer.proofs).into_iter();
+        let own =
+            data.filter(|datum| datum.origin != Origin::Given && !modal::is_modal(&datum.fact));
+        let evidence = Vec::from_iter(own.map(|datum| datum.fact.clone()));
+        let instance = match evidence.is_empty() {
+            true => term!("impossible", wanted),
+            false => term!("impossible", wanted, modal::conjoin(evidence)),
+        };
+        Answer { instance, ..answer }
+    }))
 }

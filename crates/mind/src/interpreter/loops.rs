@@ -1,48 +1,49 @@
-//! `While`, `ForEach` and `Repeat`.
+//! `While`, `ForEach`, `Repeat` and `ForAll`.
 
 use consa_logic::{Bindings, Frame, Stop, term};
 
-use crate::interpreter::commitments::DEADLINE;
-use crate::interpreter::memos::{Round, State};
-use crate::interpreter::scope::{Scope, Work, mix, part};
-use crate::interpreter::turn::Turn;
-use crate::interpreter::walk::{Status, Want};
-use crate::{NodeId, Step};
+use super::scope::{Scope, Work};
+use super::state::{Round, State};
+use super::status::{Status, Want};
+use super::walker::{Outturn, TeamSteps, Walker};
+use crate::context::{Cx, DEADLINE, WakeCondition, part};
+use crate::program::{Logic, NodeId, Step};
 
-impl Turn<'_> {
-    pub(crate) fn repeat(
+impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
+    pub(super) fn repeat(
         &mut self,
         id: NodeId,
         body: NodeId,
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
-        let (node, key) = (self.library.node(id), mix(scope.key_of(id), part::COUNT));
-        let mut round = match self.recall(key) {
+        let (node, site, now) =
+            (self.cx.library.node(id), scope.site_of(id).at(part::COUNT), self.cx.now);
+        let mut round = match self.memos.recall(site) {
             Some(&State::Looping(round)) => round,
-            _ => Round { number: 0, begins: self.now, beliefs: None, longest: 0 },
+            _ => Round { number: 0, begins: now, beliefs: None, longest: 0 },
         };
         if let Work::Team(joint, rounds) = &scope.work {
-            let number = self.joint(*joint).replica.progress.count(id, rounds);
+            let number = self.teams.replica(*joint).progress.count(id, rounds);
             if number != round.number {
-                round = Round { number, begins: self.now, beliefs: None, ..round };
+                round = Round { number, begins: now, beliefs: None, ..round };
             }
         }
         loop {
             if let Step::Repeat(times, _) = &node.step
-                && f64::from(round.number) >= self.figure(Some(times), env)?.unwrap_or_default()
+                && f64::from(round.number) >= self.cx.figure(Some(times), env)?.unwrap_or_default()
             {
                 return Ok(Status::Done);
-            } else if round.begins > self.now {
-                self.remember(key, scope, State::Looping(round));
-                self.put_off_round(&node.step, round.begins, env);
+            } else if round.begins > now {
+                self.memos.remember(site, State::Looping(round));
+                put_off_round(&mut self.cx, &node.step, round.begins, env);
                 return Ok(Status::Running);
             } else if round.beliefs.is_none() {
-                (round.begins, round.beliefs) = (self.now, Some(self.beliefs.digest()));
-                self.remember(key, scope, State::Looping(round));
+                (round.begins, round.beliefs) = (now, Some(self.cx.beliefs.digest()));
+                self.memos.remember(site, State::Looping(round));
             }
             let (inner, mark, before) =
-                (scope.round(id, round.number), env.mark(), self.trail.at.reason);
+                (scope.round(id, round.number), env.mark(), self.cx.trail.at.reason);
             if let Step::While(goal, _) | Step::ForEach(goal, _) = &node.step {
                 let (answers, position) = match node.step {
                     Step::While(..) => (self.test(id, goal, Want::Best, env, &inner)?, 0),
@@ -51,65 +52,95 @@ impl Turn<'_> {
                 let Some(answers) = answers else { return Ok(Status::Running) };
                 let Some(answer) = answers.get(position) else { return Ok(Status::Done) };
                 env.unify_foreign(&node.variables, answer);
-                self.trace_test(inner.key, scope, true, || env.resolve(&goal.term));
+                self.trace_test(inner.site, scope, true, || env.resolve(&goal.term));
             }
             let status = match node.step {
-                Step::While(..) => self.poll(round, |turn| turn.walk(body, env, &inner)),
+                Step::While(..) => self.poll(round, |w| w.walk(body, env, &inner)),
                 _ => self.walk(body, env, &inner),
             }?;
             if let (Step::While(goal, _), Status::Running, 1..) =
                 (&node.step, &status, round.number)
             {
-                self.note_wait(|_| term!("goes_round", env.resolve(&goal.term)));
+                self.cx.note_wait(|_| term!("goes_round", env.resolve(&goal.term)));
             }
             env.undo(mark);
-            self.trail.at.reason = before;
+            self.cx.trail.at.reason = before;
             match status {
-                Status::Done if self.agenda.is_supposing() => return Ok(Status::Running),
+                Status::Done if scope.supposed().is_some() => return Ok(Status::Running),
                 Status::Done => {}
                 unfinished => return Ok(unfinished),
             }
             // The next round would go just as this one did, unless it is for another answer.
-            let was_idle = (round.begins, round.beliefs) == (self.now, Some(self.beliefs.digest()))
+            let was_idle = (round.begins, round.beliefs) == (now, Some(self.cx.beliefs.digest()))
                 && !matches!(node.step, Step::ForEach(..));
             round = Round {
                 number: round.number + 1,
-                begins: self.now + u32::from(was_idle),
+                begins: now + u32::from(was_idle),
                 beliefs: None,
-                longest: round.longest.max(self.now.since(round.begins)),
+                longest: round.longest.max(now.since(round.begins)),
             };
             if let Work::Team(joint, rounds) = &scope.work {
-                self.joint_mut(*joint).replica.progress.set_count(id, rounds, round.number);
+                self.teams.record(&mut self.cx, *joint, (id, rounds), Outturn::Count(round.number));
             }
         }
     }
 
     /// Walks a round of a loop that has no set end. A wait in it that is no longer than earlier
     /// rounds had is only a wait to try again.
-    fn poll<T>(&mut self, round: Round, walk: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (self.state.wake_at, self.state.period);
-        (self.state.wake_at, self.state.period) = (Frame::NEVER, 0);
+    fn poll<R>(&mut self, round: Round, walk: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::take(&mut self.cx.pass.wake);
         let result = walk(self);
-        let (wake_at, period) = (self.state.wake_at, self.state.period);
-        (self.state.wake_at, self.state.period) = (outer.0.min(wake_at), outer.1);
-        match period == DEADLINE && wake_at <= round.begins + round.longest {
-            true => self.retry_by(wake_at, round.longest),
-            false => self.state.period = outer.1.max(period),
+        let inner = self.cx.pass.wake;
+        if inner.period == DEADLINE && inner.at <= round.begins + round.longest {
+            self.cx.pass.wake = outer.or(WakeCondition { period: 0, ..inner });
+            self.cx.retry_by(inner.at, round.longest);
+        } else {
+            self.cx.pass.wake = outer.or(inner);
         }
         result
     }
 
-    /// Has a loop's next round begin in a later frame.
-    fn put_off_round(&mut self, step: &Step, begins: Frame, env: &Bindings) {
-        match step {
-            Step::While(goal, _) => {
-                self.retry_by(begins, 1);
-                self.note_wait(|_| term!("keeps_trying", env.resolve(&goal.term)));
-            }
-            _ => {
-                self.wake_by(begins);
-                self.note_wait(|_| term!("pauses_until", begins.0));
+    pub(super) fn for_all(
+        &mut self,
+        id: NodeId,
+        goal: &Logic,
+        body: NodeId,
+        env: &Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let Some(answers) = self.test(id, goal, Want::All, env, scope)? else {
+            return Ok(Status::Running);
+        };
+        // What would follow from a failure in one branch can be seen in that branch alone.
+        let only = scope.supposed().and_then(NodeId::branch).filter(|_| answers.len() > 1);
+        let (skipped, count) = only.map_or((0, answers.len()), |branch| (branch as usize - 1, 1));
+        let mut status = if only.is_some() { Status::Running } else { Status::Done };
+        for (position, answer) in answers.iter().enumerate().skip(skipped).take(count) {
+            let branch = position as u32 + 1;
+            let inner = Scope { site: scope.site_of(id).at(branch), branch, ..scope.clone() };
+            let mut own = env.clone();
+            own.unify_foreign(&self.cx.library.node(id).variables, answer);
+            let before = self.cx.trail.at.reason;
+            self.trace_test(inner.site, scope, true, || own.resolve(&goal.term));
+            let walked = self.walk(body, &mut own, &inner)?;
+            self.cx.trail.at.reason = before;
+            match walked {
+                Status::Done => {}
+                Status::Running => status = Status::Running,
+                failed => return Ok(failed),
             }
         }
+        Ok(status)
+    }
+}
+
+/// Has a loop's next round begin in a later frame.
+fn put_off_round(cx: &mut Cx<'_>, step: &Step, begins: Frame, env: &Bindings) {
+    if let Step::While(goal, _) = step {
+        cx.retry_by(begins, 1);
+        cx.note_wait(|_| term!("keeps_trying", env.resolve(&goal.term)));
+    } else {
+        cx.wake_by(begins);
+        cx.note_wait(|_| term!("pauses_until", begins.0));
     }
 }

@@ -1,17 +1,29 @@
-//! Stacks, steps, goals and the planner.
+//! Steps, goals and the planner.
+//!
+//! The interpreter runs the protocols that belong to a step. It knows of teams only through
+//! [`TeamSteps`].
 
-pub(crate) mod commitments;
-pub(crate) mod consistency;
-pub(crate) mod goal;
-pub(crate) mod input;
-pub(crate) mod intention;
-pub(crate) mod loops;
-pub(crate) mod means;
-pub(crate) mod memos;
-pub(crate) mod pass;
-pub(crate) mod scope;
-pub(crate) mod timer;
-pub(crate) mod trace;
-pub(crate) mod turn;
-pub(crate) mod waits;
-pub(crate) mod walk;
+mod consistency;
+mod goal;
+mod inquiry;
+mod intention;
+mod loops;
+mod planner;
+mod scope;
+mod speech;
+mod state;
+mod status;
+mod walk;
+mod walker;
+mod way;
+
+pub(crate) use consistency::objection;
+pub(crate) use inquiry::{Finding, find_out, is_asking, is_clarifying};
+pub(crate) use intention::escape;
+pub(crate) use planner::ways_it_holds;
+pub(crate) use scope::{Mode, Scope, Work};
+pub(crate) use state::State;
+pub(crate) use status::{Decision, Status};
+pub use walker::Stance;
+pub(crate) use walker::{Convened, Outturn, TeamSteps, Walker};
+pub(crate) use way::aims;

@@ -1,23 +1,20 @@
-//! Where a walk is, and the keys under which its steps keep their state.
+//! Where in a stack a walk is.
 
 use std::sync::Arc;
 
 use consa_logic::{Cause, Stop};
 
-pub(crate) use crate::program::key::mix;
-use crate::wire::progress::Rounds;
-use crate::wire::replica::JointId;
-use crate::{AgentId, NodeId};
+use crate::context::Site;
+use crate::program::{AgentId, NodeId};
+use crate::wire::{JointId, Rounds};
 
 /// How deeply plans and goals may call each other.
 const MAX_DEPTH: usize = 200;
 
-/// Where in a stack the walk is.
 #[derive(Clone, Debug)]
 pub(crate) struct Scope {
-    /// Stands for the path here. Teammates on the same path have the same key.
-    pub(crate) key: u64,
-    pub(crate) stack: u64,
+    /// The plan, or the round of a loop, whose steps are being walked.
+    pub(crate) site: Site,
     pub(crate) depth: usize,
     /// The innermost joint commitment.
     pub(crate) joint: Option<JointId>,
@@ -26,6 +23,7 @@ pub(crate) struct Scope {
     pub(crate) is_means: bool,
     /// Which answer of a team's `ForAll` the step is for, from 1.
     pub(crate) branch: u32,
+    pub(crate) mode: Mode,
 }
 
 /// Whose work a step is.
@@ -39,44 +37,34 @@ pub(crate) enum Work {
     Team(JointId, Rounds),
 }
 
-/// The parts of one step that keep a memo of their own. Other parts are numbered from 0.
-pub(crate) mod part {
-    pub(crate) const TEST: u64 = u64::MAX;
-    pub(crate) const TRIGGER: u64 = u64::MAX - 1;
-    pub(crate) const COUNT: u64 = u64::MAX - 2;
-    pub(crate) const TIMER: u64 = u64::MAX - 3;
-    pub(crate) const WORK: u64 = u64::MAX - 4;
-    pub(crate) const REPORT: u64 = u64::MAX - 5;
-    pub(crate) const ESCAPE: u64 = u64::MAX - 6;
-    pub(crate) const NOTE: u64 = u64::MAX - 7;
-    pub(crate) const TELL: u64 = u64::MAX - 8;
-    pub(crate) const TRACE: u64 = u64::MAX - 9;
-    pub(crate) const FITNESS: u64 = u64::MAX - 10;
+/// Why a team's body is being walked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mode {
+    /// To do it.
+    Real,
+    /// To see how far the team has come. Nothing is done, but tests are settled.
+    Rehearsal,
+    /// To see what would follow if this role failed. Nothing is done or recorded.
+    Supposing(NodeId),
 }
 
 impl Scope {
-    pub(crate) fn root(key: u64) -> Self {
-        Self {
-            key,
-            stack: key,
-            depth: 0,
-            joint: None,
-            work: Work::Alone,
-            is_means: false,
-            branch: 0,
-        }
+    /// The bottom of a stack.
+    pub(crate) fn root(stack: u64) -> Self {
+        let (site, work, mode) = (Site::root(stack), Work::Alone, Mode::Real);
+        Self { site, depth: 0, joint: None, work, is_means: false, branch: 0, mode }
     }
 
-    pub(crate) fn key_of(&self, node: NodeId) -> u64 {
-        mix(self.key, node.index() as u64)
+    pub(crate) fn site_of(&self, node: NodeId) -> Site {
+        self.site.at(node.index() as u64)
     }
 
-    /// The scope inside a plan or goal called here.
-    pub(crate) fn inside(&self, key: u64) -> Result<Self, Stop> {
+    /// The scope inside a plan or goal that is called here.
+    pub(crate) fn inside(&self, site: Site) -> Result<Self, Stop> {
         if self.depth >= MAX_DEPTH {
             return Err(Cause::TooDeep(MAX_DEPTH).into());
         }
-        Ok(Self { key, depth: self.depth + 1, is_means: false, ..self.clone() })
+        Ok(Self { site, depth: self.depth + 1, is_means: false, ..self.clone() })
     }
 
     /// The same place, for work that is the agent's own though it serves the team's step.
@@ -88,10 +76,25 @@ impl Scope {
     }
 
     pub(crate) fn round(&self, node: NodeId, round: u32) -> Self {
-        let mut inner = Self { key: mix(self.key_of(node), round.into()), ..self.clone() };
+        let mut inner = Self { site: self.site_of(node).at(round), ..self.clone() };
         if let Work::Team(_, rounds) = &mut inner.work {
             rounds.push(round);
         }
         inner
+    }
+
+    /// The joint commitment and the rounds, for a step that can stand only in a team's body.
+    pub(crate) fn in_team(&self) -> (JointId, &Rounds) {
+        let Work::Team(joint, rounds) = &self.work else { unreachable!("it is in a team's body") };
+        (*joint, rounds)
+    }
+
+    pub(crate) fn is_real(&self) -> bool {
+        self.mode == Mode::Real
+    }
+
+    /// The role that is supposed to have failed, if one is.
+    pub(crate) fn supposed(&self) -> Option<NodeId> {
+        if let Mode::Supposing(role) = self.mode { Some(role) } else { None }
     }
 }

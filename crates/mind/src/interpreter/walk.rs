@@ -7,216 +7,121 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Bindings, Cause, Stop, Term, deep, term};
+use consa_logic::{Bindings, Cause, Stop, Term, deep, sym, term};
 
-use crate::explain::reason::{Ground, Reason};
-use crate::interpreter::memos::{Memo, State};
-use crate::interpreter::scope::{Scope, Work, mix, part};
-use crate::interpreter::turn::Turn;
-use crate::{Logic, NodeId, Plan, Quantity, Step, variable};
+use super::inquiry::inquire;
+use super::scope::{Scope, Work};
+use super::state::State;
+use super::status::{Status, Want};
+use super::walker::{Outturn, TeamSteps, Walker};
+use crate::context::{Site, part};
+use crate::explain::{Ground, Reason};
+use crate::program::{Logic, NodeId, Step};
+use crate::wire::Stage;
 
-/// Where a step stands after a pass.
-#[derive(Clone, Debug)]
-pub(crate) enum Status {
-    Running,
-    Done,
-    Failed(Term),
-}
-
-/// Which answers a test wants.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Want {
-    Best,
-    /// The best, once there is one.
-    Eventually,
-    All,
-}
-
-impl Status {
-    /// A recorded result, binding the `variables` that it gives values for.
-    pub(crate) fn replay(
-        result: &Result<Term, Term>,
-        variables: &Term,
-        env: &mut Bindings,
-    ) -> Self {
-        match result {
-            Ok(values) => {
-                env.unify_foreign(variables, values);
-                Self::Done
-            }
-            Err(cause) => Self::Failed(cause.clone()),
-        }
-    }
-
-    /// The result to record, if the step is over.
-    pub(crate) fn result(&self, variables: &Term, env: &Bindings) -> Option<Result<Term, Term>> {
-        match self {
-            Self::Running => None,
-            Self::Done => Some(Ok(env.resolve(variables).canonical())),
-            Self::Failed(cause) => Some(Err(cause.clone())),
-        }
-    }
-}
-
-impl Turn<'_> {
-    /// Fresh variables for a plan, with `Me`, `Leader` and `Team` bound.
-    pub(crate) fn bindings(&self, plan: &Plan, scope: &Scope) -> Bindings {
-        let mut env = Bindings::new(plan.variables);
-        env.unify(&variable::ME, &self.name(self.me));
-        env.unify(
-            &variable::LEADER,
-            &self.name(scope.joint.map_or(self.me, |id| self.joint(id).leader())),
-        );
-        if plan.mentions_team {
-            let team = scope.joint.map_or_else(|| vec![self.me], |id| self.taking_part(id));
-            env.unify(&variable::TEAM, &self.library.roster.list(&team));
-        }
-        env
-    }
-
+impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     pub(crate) fn walk(
         &mut self,
         id: NodeId,
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
-        let (node, id) = (self.library.node(id), id.in_branch(scope.branch));
-        let mark = self.trail.mark();
+        let (node, id) = (self.cx.library.node(id), id.in_branch(scope.branch));
+        let mark = self.cx.trail.mark();
         let status = self.tick().and_then(|()| deep(|| self.walk_once(id, env, scope)));
         let is_in_hand = matches!(status, Ok(Status::Running));
-        self.trail.back_to(mark, is_in_hand);
-        if is_in_hand && self.is_tracing() {
-            self.trail.hold(id);
+        self.cx.trail.back_to(mark, is_in_hand);
+        if is_in_hand && self.cx.is_tracing() {
+            self.cx.trail.hold(id);
         }
-        let status = status.and_then(|status| {
-            if env.is_oversized() { Err(Cause::TooLarge.into()) } else { Ok(status) }
-        });
+        let status = status
+            .and_then(|it| if env.is_oversized() { Err(Cause::TooLarge.into()) } else { Ok(it) });
         status
             .map_err(|stop| Stop { place: stop.place.or_else(|| Some(node.place.clone())), ..stop })
     }
 
     /// Walks a step, unless its result is on record.
     fn walk_once(&mut self, id: NodeId, env: &mut Bindings, scope: &Scope) -> Result<Status, Stop> {
-        let node = self.library.node(id);
+        let node = self.cx.library.node(id);
+        let may_cut_short = matches!(
+            node.step,
+            Step::Together(..) | Step::ForAll(..) | Step::Within(..) | Step::Maintain(..)
+        );
         if let Work::Team(joint, rounds) = &scope.work {
-            match node.step {
-                // These results do not follow from the progress's other entries.
-                Step::Together(..)
-                | Step::ForAll(..)
-                | Step::Within(..)
-                | Step::Pause(_)
-                | Step::Maintain(..) => {
-                    if let Some(result) = self.joint(*joint).replica.progress.verdict(id, rounds) {
-                        return Ok(Status::replay(&result, &node.variables, env));
-                    }
-                    let status = self.step(id, env, scope)?;
-                    if let Some(result) = status.result(&node.variables, env) {
-                        self.record_verdict(*joint, id, rounds, result);
-                    }
-                    return Ok(status);
-                }
-                _ => return self.step(id, env, scope),
+            // The results of other steps follow from the rest of the team's progress.
+            if !may_cut_short && !matches!(node.step, Step::Pause(_)) {
+                return self.step(id, env, scope);
+            } else if let Some(result) = self.teams.replica(*joint).progress.verdict(id, rounds) {
+                return Ok(Status::replay(&result, &node.variables, env));
             }
+            let status = self.step(id, env, scope)?;
+            if let (Some(result), None) = (status.result(&node.variables, env), scope.supposed()) {
+                self.teams.record(&mut self.cx, *joint, (id, rounds), Outturn::Verdict(result));
+            }
+            return Ok(status);
         }
-        let key = scope.key_of(id);
-        if let Some(State::Finished(result)) = self.recall(key) {
+        let site = scope.site_of(id);
+        if let Some(State::Finished(result)) = self.memos.recall(site) {
             return Ok(Status::replay(result, &node.variables, env));
         }
         let status = self.step(id, env, scope)?;
         if let Some(result) = status.result(&node.variables, env) {
-            self.remember(key, scope, State::Finished(result));
+            self.memos.remember(site, State::Finished(result));
             // The next pass leaves out, and so cancels, whatever this step cut short.
-            self.again |= matches!(
-                node.step,
-                Step::Together(..) | Step::ForAll(..) | Step::Within(..) | Step::Maintain(..)
-            );
+            self.cx.pass.again |= may_cut_short;
         }
         Ok(status)
     }
 
     fn step(&mut self, id: NodeId, env: &mut Bindings, scope: &Scope) -> Result<Status, Stop> {
-        let (node, key) = (self.library.node(id), scope.key_of(id));
-        Ok(match &node.step {
-            Step::Do(call) if matches!(scope.work, Work::Team(..)) => {
-                self.nested_plan(id, &call.term, env, scope)?
+        let (library, site) = (self.cx.library, scope.site_of(id));
+        Ok(match &library.node(id).step {
+            Step::Do(call) if !matches!(scope.work, Work::Team(..)) => {
+                self.perform(site, &call.term, env, scope)?
             }
-            Step::Do(call) => self.perform(key, &call.term, env, scope)?,
-            Step::Achieve(goal) => self.achieve(key, goal, env, scope)?,
-            Step::Maintain(goal, step) => self.maintain(key, goal, *step, env, scope)?,
-            Step::Role(role) => self.role(id, role, env, scope)?,
-            Step::Wait(goal) => match self.test(id, goal, Want::Eventually, env, scope)? {
-                Some(answers) => {
-                    env.unify_foreign(&node.variables, &answers[0]);
-                    self.trace_test(key, scope, true, || env.resolve(&goal.term));
-                    Status::Done
-                }
-                None => {
-                    let waiting = |_: &Self| Reason::new(Ground::Waiting, env.resolve(&goal.term));
-                    self.committed_at(key, scope, false, waiting);
-                    if self.keeps_watch(scope) {
-                        self.note_wait(|_| term!("waits_until", env.resolve(&goal.term)));
-                    }
-                    Status::Running
-                }
-            },
+            Step::Do(_) | Step::Role(_) => T::walk(self, id, env, scope)?,
+            Step::Achieve(goal) => self.achieve(site, goal, env, scope)?,
+            Step::Maintain(goal, step) => self.maintain(site, goal, *step, env, scope)?,
+            Step::Wait(goal) => self.wait(id, goal, env, scope)?,
             Step::If(goal, then, otherwise) => {
-                match (self.test(id, goal, Want::Best, env, scope)?.as_deref(), otherwise) {
-                    (None, _) => Status::Running,
-                    (Some([]), None) => {
-                        self.trace_test(key, scope, false, || env.resolve(&goal.term));
-                        Status::Failed(term!("\\+", env.resolve(&goal.term).canonical()))
-                    }
-                    (Some([]), Some(otherwise)) => {
-                        self.trace_test(key, scope, false, || env.resolve(&goal.term));
-                        self.walk(*otherwise, env, scope)?
-                    }
-                    (Some([answer, ..]), _) => {
-                        env.unify_foreign(&node.variables, answer);
-                        self.trace_test(key, scope, true, || env.resolve(&goal.term));
-                        self.walk(*then, env, scope)?
-                    }
-                }
+                self.branch(id, goal, (*then, *otherwise), env, scope)?
             }
-            Step::Inquire(inquiry) => self.inquire(id, inquiry, env, scope)?,
-            Step::Seq(steps) => {
-                for &step in steps {
-                    match self.walk(step, env, scope)? {
-                        Status::Done if self.is_tracing() => self.resume_gate(step, scope),
-                        Status::Done => {}
-                        unfinished => return Ok(unfinished),
-                    }
-                }
-                Status::Done
-            }
+            Step::Inquire(inquiry) => inquire(self, id, inquiry, env, scope)?,
+            Step::Seq(steps) => self.sequence(steps, env, scope)?,
             Step::Choice(steps) => self.choice(steps, env, scope)?,
             Step::Together(needed, steps) => self.together(*needed, steps, env, scope)?,
             Step::While(_, body) | Step::ForEach(_, body) | Step::Repeat(_, body) => {
                 self.repeat(id, *body, env, scope)?
             }
             Step::ForAll(goal, body) => self.for_all(id, goal, *body, env, scope)?,
-            Step::Within(frames, step) => self.within(key, frames, *step, env, scope)?,
+            Step::Within(frames, step) => {
+                let status = self.walk(*step, env, scope)?;
+                let is_late = status.is_running()
+                    && self.keeps_time(scope)
+                    && self.cx.has_elapsed(site.at(part::TIMER), frames, env)?;
+                if is_late { Status::Failed(term!("out_of_time")) } else { status }
+            }
             Step::Pause(frames)
-                if self.keeps_time(scope) && self.has_elapsed(key, scope, frames, env)? =>
+                if self.keeps_time(scope) && self.cx.has_elapsed(site, frames, env)? =>
             {
                 Status::Done
             }
             Step::Pause(_) => {
-                if let Some(&Memo { state: State::Due(due, _), .. }) = self.state.memos.get(&key) {
-                    self.note_wait(|_| term!("pauses_until", due.0));
+                if let Some(due) = self.cx.due_at(site) {
+                    self.cx.note_wait(|_| term!("pauses_until", due.0));
                 }
                 Status::Running
             }
             Step::Believe(fact) => {
-                let fact = self.library.sums.resolve(&fact.term, env)?;
-                if !fact.is_ground() && fact.name() != Some(consa_logic::sym!("know_ref")) {
+                let fact = library.sums.resolve(&fact.term, env)?;
+                if !fact.is_ground() && fact.name() != Some(sym!("know_ref")) {
                     return Err(Cause::Unbound("`Believe`".to_owned()).into());
                 }
-                self.conclude(fact);
+                self.cx.conclude(fact);
                 Status::Done
             }
             Step::Forget(pattern) => {
-                let pattern = self.library.sums.resolve(&pattern.term, env)?;
-                self.beliefs.withdraw(&self.library.program, &pattern, |_| true);
+                self.cx.forget(&library.sums.resolve(&pattern.term, env)?);
                 Status::Done
             }
             Step::Fail(reason) => Status::Failed(env.resolve(&reason.term).canonical()),
@@ -225,7 +130,7 @@ impl Turn<'_> {
 
     /// The answers to a step's test, as values of its variables. They are found once and then
     /// kept. In a team's body, a member may have to wait for its leader's.
-    pub(crate) fn test(
+    pub(super) fn test(
         &mut self,
         id: NodeId,
         goal: &Logic,
@@ -233,36 +138,147 @@ impl Turn<'_> {
         env: &Bindings,
         scope: &Scope,
     ) -> Result<Option<Arc<[Term]>>, Stop> {
-        let key = mix(scope.key_of(id), part::TEST);
+        let site = scope.site_of(id).at(part::TEST);
         if let Work::Team(joint, rounds) = &scope.work {
-            let known = self.joint(*joint).replica.progress.decision(id, rounds);
-            if known.is_some() || !self.may_decide(*joint) {
+            let known = self.teams.replica(*joint).progress.decision(id, rounds);
+            if known.is_some() || !self.teams.may_decide(&self.cx, scope) {
                 return Ok(known);
             }
-        } else if let Some(State::Chosen(answers)) = self.recall(key) {
+        } else if let Some(State::Chosen(answers)) = self.memos.recall(site) {
             return Ok(Some(answers.clone()));
         }
-        if want == Want::Eventually
-            && self.trigger(mix(key, part::TRIGGER), scope, goal, env)?.is_none()
+        if want == Want::Eventually && self.cx.trigger(site.at(part::TRIGGER), goal, env)?.is_none()
         {
             return Ok(None);
         }
         let (template, term) =
-            (env.resolve(&self.library.node(id).variables), env.resolve(&goal.term));
+            (env.resolve(&self.cx.library.node(id).variables), env.resolve(&goal.term));
         let answers = match want {
-            Want::All => self.reasoner().all(&template, &term),
-            _ => self.reasoner().best(&template, &term).map(Vec::from_iter),
+            Want::All => self.cx.reasoner().all(&template, &term),
+            _ => self.cx.reasoner().best(&template, &term).map(Vec::from_iter),
         };
-        let answers: Arc<[Term]> = answers
-            .map_err(|stop| goal.locate(stop))?
-            .iter()
-            .map(|answer| answer.instance.canonical())
-            .collect();
+        let answers = answers.map_err(|stop| goal.locate(stop))?;
+        let answers: Arc<[Term]> = answers.iter().map(|it| it.instance.canonical()).collect();
         match &scope.work {
-            Work::Team(joint, rounds) => self.record_decision(*joint, id, rounds, answers.clone()),
-            _ => self.remember(key, scope, State::Chosen(answers.clone())),
+            Work::Team(joint, rounds) => self.teams.record(
+                &mut self.cx,
+                *joint,
+                (id, rounds),
+                Outturn::Decision(answers.clone()),
+            ),
+            _ => self.memos.remember(site, State::Chosen(answers.clone())),
         }
         Ok(Some(answers))
+    }
+
+    /// Gives a test's result as the reason for what follows it. In a team's body that may be another's word.
+    pub(super) fn trace_test(
+        &mut self,
+        site: Site,
+        scope: &Scope,
+        holds: bool,
+        goal: impl FnOnce() -> Term,
+    ) {
+        let teams = &self.teams;
+        self.cx.while_at(site.at(part::TEST), |cx| {
+            let goal = goal();
+            let own = if holds {
+                cx.proving(Ground::Found, &goal, &goal)
+            } else {
+                Reason::new(Ground::NotFound, goal)
+            };
+            match scope.work {
+                Work::Team(id, _) if !cx.leads(&teams.replica(id).team) => {
+                    Reason { from: teams.news_from(id), ..own }
+                }
+                _ => own,
+            }
+        });
+    }
+
+    fn wait(
+        &mut self,
+        id: NodeId,
+        goal: &Logic,
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let site = scope.site_of(id);
+        if let Some(answers) = self.test(id, goal, Want::Eventually, env, scope)? {
+            env.unify_foreign(&self.cx.library.node(id).variables, &answers[0]);
+            self.trace_test(site, scope, true, || env.resolve(&goal.term));
+            return Ok(Status::Done);
+        }
+        self.cx
+            .committed_at(site, false, |_| Reason::new(Ground::Waiting, env.resolve(&goal.term)));
+        // In a team's body it may be only the leader's beliefs that count.
+        let counts = match scope.work {
+            Work::Team(joint, _) => {
+                let replica = self.teams.replica(joint);
+                self.cx.leads(&replica.team) || matches!(replica.stage, Stage::Tacit)
+            }
+            _ => true,
+        };
+        if counts {
+            self.cx.note_wait(|_| term!("waits_until", env.resolve(&goal.term)));
+        }
+        Ok(Status::Running)
+    }
+
+    fn branch(
+        &mut self,
+        id: NodeId,
+        goal: &Logic,
+        (then, otherwise): (NodeId, Option<NodeId>),
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        let Some(answers) = self.test(id, goal, Want::Best, env, scope)? else {
+            return Ok(Status::Running);
+        };
+        if let Some(answer) = answers.first() {
+            env.unify_foreign(&self.cx.library.node(id).variables, answer);
+        }
+        self.trace_test(scope.site_of(id), scope, !answers.is_empty(), || env.resolve(&goal.term));
+        match if answers.is_empty() { otherwise } else { Some(then) } {
+            Some(step) => self.walk(step, env, scope),
+            None => Ok(Status::Failed(term!("\\+", env.resolve(&goal.term).canonical()))),
+        }
+    }
+
+    fn sequence(
+        &mut self,
+        steps: &[NodeId],
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        for &step in steps {
+            match self.walk(step, env, scope)? {
+                Status::Done if self.cx.is_tracing() => self.resume_gate(step, scope),
+                Status::Done => {}
+                unfinished => return Ok(unfinished),
+            }
+        }
+        Ok(Status::Done)
+    }
+
+    /// After a step that is done: what it tested or waited for is a reason for the steps that follow.
+    fn resume_gate(&mut self, node: NodeId, scope: &Scope) {
+        let step = &self.cx.library.node(node).step;
+        let is_gate = match step {
+            Step::Wait(_) | Step::If(_, _, None) => true,
+            Step::Inquire(inquiry) => inquiry.otherwise.is_none(),
+            Step::Within(..) | Step::Seq(_) | Step::Choice(_) | Step::Together(..) => {
+                return step
+                    .parts()
+                    .into_iter()
+                    .for_each(|it| deep(|| self.resume_gate(it, scope)));
+            }
+            _ => false,
+        };
+        if is_gate {
+            self.cx.resume_reason(scope.site_of(node).at(part::TEST));
+        }
     }
 
     fn choice(
@@ -295,7 +311,7 @@ impl Turn<'_> {
             if done >= needed {
                 break;
             }
-            let (mark, variables) = (env.mark(), self.library.node(step).variables.args());
+            let (mark, variables) = (env.mark(), self.cx.library.node(step).variables.args());
             let status = self.walk(step, env, scope)?;
             if matches!(status, Status::Done) {
                 found.extend(variables.iter().map(|variable| (variable, env.resolve(variable))));
@@ -304,9 +320,7 @@ impl Turn<'_> {
             match status {
                 Status::Running => {}
                 Status::Done => done += 1,
-                Status::Failed(cause) if steps.len() - failed <= needed => {
-                    return Ok(Status::Failed(cause));
-                }
+                Status::Failed(_) if steps.len() - failed <= needed => return Ok(status),
                 Status::Failed(_) => failed += 1,
             }
         }
@@ -315,71 +329,9 @@ impl Turn<'_> {
         Ok(if done >= needed { Status::Done } else { Status::Running })
     }
 
-    fn for_all(
-        &mut self,
-        id: NodeId,
-        goal: &Logic,
-        body: NodeId,
-        env: &Bindings,
-        scope: &Scope,
-    ) -> Result<Status, Stop> {
-        let Some(answers) = self.test(id, goal, Want::All, env, scope)? else {
-            return Ok(Status::Running);
-        };
-        // What would follow from a failure in one branch can be seen in that branch alone.
-        let only = self.agenda.supposed_branch().filter(|_| answers.len() > 1);
-        let (skipped, count) = only.map_or((0, answers.len()), |branch| (branch as usize - 1, 1));
-        let mut status = if only.is_some() { Status::Running } else { Status::Done };
-        for (position, answer) in answers.iter().enumerate().skip(skipped).take(count) {
-            let branch = position as u32 + 1;
-            let inner =
-                Scope { key: mix(scope.key_of(id), branch.into()), branch, ..scope.clone() };
-            let mut own = env.clone();
-            own.unify_foreign(&self.library.node(id).variables, answer);
-            let before = self.trail.at.reason;
-            self.trace_test(inner.key, scope, true, || own.resolve(&goal.term));
-            let walked = self.walk(body, &mut own, &inner)?;
-            self.trail.at.reason = before;
-            match walked {
-                Status::Done => {}
-                Status::Running => status = Status::Running,
-                failed => return Ok(failed),
-            }
-        }
-        Ok(status)
-    }
-
-    /// Whether this agent's beliefs count here. In a team's body it may be the leader's that do.
-    fn keeps_watch(&self, scope: &Scope) -> bool {
-        match scope.work {
-            Work::Team(joint, _) => self.leads(joint) || self.joint(joint).is_tacit(),
-            _ => true,
-        }
-    }
-
     /// Whether this agent's clock counts here. In a team's body it may be the leader's that does.
     fn keeps_time(&mut self, scope: &Scope) -> bool {
-        match scope.work {
-            Work::Team(joint, _) => !self.agenda.is_rehearsing() && self.may_decide(joint),
-            _ => true,
-        }
-    }
-
-    fn within(
-        &mut self,
-        key: u64,
-        frames: &Quantity,
-        step: NodeId,
-        env: &mut Bindings,
-        scope: &Scope,
-    ) -> Result<Status, Stop> {
-        let status = self.walk(step, env, scope)?;
-        if matches!(status, Status::Running)
-            && self.keeps_time(scope)
-            && self.has_elapsed(mix(key, part::TIMER), scope, frames, env)?
-        {
-            return Ok(Status::Failed(term!("out_of_time")));
-        }
-        Ok(status)
+        !matches!(scope.work, Work::Team(..))
+            || scope.is_real() && self.teams.may_decide(&self.cx, scope)
     }
 }

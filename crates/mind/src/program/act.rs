@@ -3,12 +3,11 @@
 //! `inform` and `request` are primitive, and every other act means one of them. A commitment
 //! asks only for a primitive; the act that is spoken is the one whose meaning fits it best.
 
-use std::cmp::Reverse;
-
 use consa_logic::{Bindings, Sym, Term, sym, term};
 use rustc_hash::FxHashMap;
 
-use crate::{Library, Logic, Template, variable};
+use super::logic::Logic;
+use super::plan::variable;
 
 pub(crate) type ActIndex = FxHashMap<(Option<Sym>, Option<Sym>), Vec<usize>>;
 
@@ -34,12 +33,27 @@ pub struct Act {
 /// What was said, in a form from which a log can make its English.
 #[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Utterance {
-    /// The act's place in [`Library::acts`].
+    /// The act's place in [`Library::acts`](super::Library::acts).
     pub act: usize,
     /// The act's head, with its arguments.
     pub call: Term,
     /// News that went with it.
     pub asides: Vec<Term>,
+}
+
+/// Text with holes: each piece is some words, then perhaps a variable to put into English.
+#[derive(Clone, Debug, Default)]
+pub struct Template(pub Vec<(String, Option<Term>)>);
+
+/// How to say the terms that match a pattern.
+#[derive(Debug)]
+pub struct Phrase {
+    /// The pattern.
+    pub pattern: Term,
+    /// The variable that stands for the speaker, in the pattern of an utterance.
+    pub speaker: Option<Term>,
+    /// Its English.
+    pub template: Template,
 }
 
 impl Utterance {
@@ -88,63 +102,6 @@ pub(crate) fn particularity(pattern: &Term) -> u32 {
     pattern.size() - variables
 }
 
-impl Library {
-    /// The utterance for a primitive act: of the acts that mean it, the most particular, and of
-    /// equals the one called `preferred`, or else the first.
-    pub(crate) fn utterance(
-        &self,
-        speaker: Sym,
-        primitive: &Term,
-        preferred: Option<Sym>,
-    ) -> Utterance {
-        let content = primitive.args()[1].name();
-        let index = self.acts_by_meaning.get_or_init(|| self.index_acts());
-        let fitting = index
-            .get(&(primitive.name(), content))
-            .unwrap_or_else(|| &index[&(primitive.name(), None)]);
-        let word = |&index: &usize| {
-            let act = &self.acts[index];
-            // Nothing here checks a precondition, so an act that has one must have been asked for.
-            let is_unchecked =
-                act.requires.is_some() && act.head != act.means && act.head.name() != preferred;
-            if is_unchecked || Bindings::clash(&act.means.args()[1], &primitive.args()[1]) {
-                return None;
-            }
-            let mut env = act.bindings(speaker);
-            matches(&mut env, &act.means, primitive).then(|| {
-                let call = if act.head == act.means {
-                    primitive.canonical()
-                } else {
-                    env.resolve(&act.head).canonical()
-                };
-                Utterance { act: index, call, asides: Vec::new() }
-            })
-        };
-        let is_preferred =
-            |index: &&usize| preferred.is_some() && self.acts[**index].head.name() == preferred;
-        fitting
-            .iter()
-            .filter(is_preferred)
-            .chain(fitting)
-            .find_map(word)
-            .expect("the prelude defines both primitives")
-    }
-
-    /// For each primitive and each name of its content: the acts that may mean it, most particular first.
-    fn index_acts(&self) -> ActIndex {
-        let key = |act: &Act| (act.means.name(), act.means.args()[1].name());
-        let mut ranked: Vec<usize> =
-            (0..self.acts.len()).filter(|&index| !self.acts[index].best_effort).collect();
-        ranked.sort_by_key(|&index| Reverse(particularity(&self.acts[index].means)));
-        let fitting = |wanted: (Option<Sym>, Option<Sym>)| {
-            let fits =
-                |&index: &usize| [wanted, (wanted.0, None)].contains(&key(&self.acts[index]));
-            (wanted, ranked.iter().copied().filter(fits).collect())
-        };
-        self.acts.iter().map(key).map(fitting).collect()
-    }
-}
-
 /// A primitive `inform`, to hearers whom the message names.
 pub(crate) fn inform(fact: Term) -> Term {
     term!("inform", term!("you"), fact)
@@ -153,4 +110,9 @@ pub(crate) fn inform(fact: Term) -> Term {
 /// A primitive `request`, to hearers whom the message names.
 pub(crate) fn request(action: Term) -> Term {
     term!("request", term!("you"), action)
+}
+
+/// The primitive act that asks whether `fact` holds.
+pub(crate) fn ask_whether(asker: Term, fact: Term) -> Term {
+    request(term!("inform_if", asker, fact))
 }

@@ -2,26 +2,11 @@
 
 use consa_logic::{Bindings, Sym, Term, deep, sym};
 
-use crate::program::act::{matches, particularity};
-use crate::{Library, Utterance};
+use super::act::{Template, Utterance, matches, particularity};
+use super::library::Library;
 
 /// How many items of news a sentence spells out. A large team's losses would fill a replica.
 const MAX_ASIDES: usize = 16;
-
-/// Text with holes: each piece is some words, then perhaps a variable to put into English.
-#[derive(Clone, Debug, Default)]
-pub struct Template(pub Vec<(String, Option<Term>)>);
-
-/// How to say the terms that match a pattern.
-#[derive(Debug)]
-pub struct Phrase {
-    /// The pattern.
-    pub pattern: Term,
-    /// The variable that stands for the speaker, in the pattern of an utterance.
-    pub speaker: Option<Term>,
-    /// Its English.
-    pub template: Template,
-}
 
 impl Library {
     /// An utterance as one or more sentences.

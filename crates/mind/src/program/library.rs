@@ -3,7 +3,10 @@
 use consa_logic::{Key, Program, Term, Topics};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Act, Action, Node, NodeId, Phrase, Plan, PlanId, Role, Roster, Step, Sums};
+use super::act::{Act, ActIndex, Phrase};
+use super::plan::{Action, Node, NodeId, Plan, PlanId, Role, Step, Teamwork};
+use super::roster::{AgentId, Roster};
+use super::sums::Sums;
 
 /// A compiled world, as minds see it.
 #[derive(Debug, Default)]
@@ -21,7 +24,7 @@ pub struct Library {
     /// The speech acts.
     pub acts: Vec<Act>,
     /// Worked out from `acts` when first needed.
-    pub acts_by_meaning: std::sync::OnceLock<crate::program::act::ActIndex>,
+    pub acts_by_meaning: std::sync::OnceLock<ActIndex>,
     /// English for terms. Later ones win ties.
     pub phrases: Vec<Phrase>,
     /// What each name can call, in the order written.
@@ -96,6 +99,16 @@ impl Library {
             [Callee::Team(plan)] => Some(*plan),
             _ => None,
         }
+    }
+
+    pub(crate) fn teamwork(&self, plan: PlanId) -> &Teamwork {
+        self.plans[plan].team.as_ref().expect("a joint commitment is to a team plan")
+    }
+
+    /// Whether a request is a question: one to say something back, which needs no other reply.
+    pub(crate) fn is_question(&self, asker: AgentId, action: &Term) -> bool {
+        matches!(self.callees(action), [Callee::Act(_), ..])
+            && action.args().first() == Some(&self.roster.name(asker).into())
     }
 
     /// The plans, actions and acts that have something like `goal` among their effects.

@@ -1,11 +1,29 @@
 //! What all agents share: compiled plans, roles and speech acts, and their English.
 
-pub(crate) mod act;
-pub(crate) mod english;
-pub(crate) mod key;
-pub(crate) mod library;
-pub(crate) mod plan;
-pub(crate) mod refute;
-pub(crate) mod roster;
-pub(crate) mod settings;
-pub(crate) mod sums;
+mod act;
+mod english;
+mod key;
+mod library;
+mod logic;
+mod plan;
+mod refute;
+mod roster;
+mod settings;
+mod spacing;
+mod sums;
+mod wording;
+
+pub use act::{Act, Phrase, Template, Utterance};
+pub(crate) use act::{ask_whether, inform, matches, particularity, request};
+pub(crate) use key::mix;
+pub use library::{Builtin, Callee, Library};
+pub use logic::{Logic, Quantity};
+pub use plan::{
+    Action, Inquiry, Node, NodeId, Outcome, Plan, PlanId, PlanKind, Role, Seats, Step, Teamwork,
+    variable,
+};
+pub(crate) use refute::{if_askable, is_refuted};
+pub use roster::{AgentId, Roster};
+pub use settings::{ArgumentPolicy, MindSettings, Policy, Stakes};
+pub use spacing::Spacing;
+pub use sums::Sums;

@@ -1,12 +1,10 @@
 //! Plans, as compiled from a world file.
 
-use std::borrow::Cow;
-
-use consa_logic::{Bindings, Cause, Place, Reasoner, Stop, Sym, Term, term};
-
+use consa_logic::{Key, Place, Sym, Term, sym, term};
 use serde::Serialize;
 
-use crate::{Policy, Stakes};
+use super::logic::{Logic, Quantity};
+use super::settings::{Policy, Stakes};
 
 /// The variables that every plan and act has, by number.
 pub mod variable {
@@ -35,26 +33,8 @@ pub type PlanId = usize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId {
     index: u32,
-    /// Within a team's `ForAll`: for which answer, from 1. Each has its own entries in the progress.
+    /// Within a team's `ForAll`: for which answer, from 1. Each has a progress of its own.
     branch: u32,
-}
-
-/// A term, and where it was written.
-#[derive(Clone, Debug)]
-pub struct Logic {
-    /// The term, over its plan's variables.
-    pub term: Term,
-    /// Where it was written.
-    pub place: Place,
-}
-
-/// A number that may depend on beliefs: `Value where Goal`.
-#[derive(Clone, Debug)]
-pub struct Quantity {
-    /// Arithmetic.
-    pub value: Term,
-    /// The goal that binds its variables.
-    pub given: Logic,
 }
 
 /// A recipe for one agent or for a team.
@@ -87,6 +67,8 @@ pub struct Plan {
 /// How a team starts, watches and ends a plan.
 #[derive(Debug, Default)]
 pub struct Teamwork {
+    /// What the engine itself uses the plan for.
+    pub kind: PlanKind,
     /// Its precondition, whose proof is the argument for starting it.
     pub grounds: Option<Logic>,
     /// What a member must believe in order to agree. It tells the leader so.
@@ -109,6 +91,20 @@ pub struct Teamwork {
     pub has_roles: bool,
     /// Whether its body has steps or tests that one member takes for the team.
     pub has_turns: bool,
+}
+
+/// The team plans that the engine opens or counts for itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PlanKind {
+    /// Any other.
+    #[default]
+    Ordinary,
+    /// It settles a conflict by argument.
+    Negotiation,
+    /// It finds a substitute for a role.
+    Repair,
+    /// It forms a team for a job.
+    Formation,
 }
 
 /// Something that a domain's body can do.
@@ -237,6 +233,20 @@ pub enum Seats {
     Everyone,
 }
 
+impl PlanKind {
+    /// The kind of the team plan that has this head.
+    pub fn of(head: &Term) -> Self {
+        let kinds = [
+            (Key::new(sym!("resolve_joint_conflict"), 1), Self::Negotiation),
+            (Key::new(sym!("resolve_role_conflict"), 3), Self::Negotiation),
+            (Key::new(sym!("repair"), 1), Self::Repair),
+            (Key::new(sym!("form_team"), 1), Self::Formation),
+        ];
+        let found = kinds.into_iter().find(|&(key, _)| Some(key) == Key::of(head));
+        found.map_or(Self::Ordinary, |(_, kind)| kind)
+    }
+}
+
 impl NodeId {
     /// The step at this place in [`Library::nodes`](crate::Library::nodes).
     pub fn at(index: usize) -> Self {
@@ -259,41 +269,6 @@ impl NodeId {
 
     pub(crate) fn number(self) -> u64 {
         u64::from(self.branch) << 32 | u64::from(self.index)
-    }
-}
-
-impl Logic {
-    /// Gives an error this place, unless a rule has given it one.
-    pub fn locate(&self, stop: Stop) -> Stop {
-        Stop { place: stop.place.or_else(|| Some(self.place.clone())), ..stop }
-    }
-
-    /// The goal that this one is false.
-    pub(crate) fn denial(&self) -> Self {
-        let term = self
-            .term
-            .split(consa_logic::sym!("~"))
-            .map_or_else(|| term!("~", &self.term), |[so]| so.clone());
-        Self { term, place: self.place.clone() }
-    }
-
-    /// Binds the variables of the goal to its strongest answer, if it has one.
-    pub fn bind(&self, reasoner: Reasoner<'_>, env: &mut Bindings) -> Result<bool, Stop> {
-        let goal = env.resolve(&self.term);
-        let answer = reasoner.best(&goal, &goal).map_err(|stop| self.locate(stop))?;
-        Ok(answer.is_some_and(|answer| env.unify_foreign(&goal, &answer.instance)))
-    }
-}
-
-impl Quantity {
-    /// The number, unless its goal has no answer.
-    pub fn value(&self, reasoner: Reasoner<'_>, env: &Bindings) -> Result<Option<f64>, Stop> {
-        let mut env = Cow::Borrowed(env);
-        if self.given.term != term!("true") && !self.given.bind(reasoner, env.to_mut())? {
-            return Ok(None);
-        }
-        let number = consa_logic::evaluate(&env.resolve(&self.value));
-        number.map(|number| number.as_f64()).map_err(|cause: Cause| self.given.locate(cause.into()))
     }
 }
 
@@ -320,7 +295,7 @@ impl Role {
     /// A named role's name, without its arguments.
     pub fn title(&self) -> Option<Sym> {
         let is_named = self.seats != Seats::Everyone && self.actor.is_none();
-        is_named.then(|| self.name.name().unwrap_or(consa_logic::sym!("role")))
+        is_named.then(|| self.name.name().unwrap_or(sym!("role")))
     }
 }
 
@@ -340,9 +315,9 @@ impl Outcome {
     /// The outcome's name, as a term.
     pub fn term(self) -> Term {
         match self {
-            Self::Unachievable => consa_logic::term!("unachievable"),
-            Self::Irrelevant => consa_logic::term!("irrelevant"),
-            Self::Achieved => consa_logic::term!("achieved"),
+            Self::Unachievable => term!("unachievable"),
+            Self::Irrelevant => term!("irrelevant"),
+            Self::Achieved => term!("achieved"),
         }
     }
 }

@@ -4,7 +4,7 @@ use consa_logic::{
     Bindings, Cause, Key, Reasoner, Stop, Term, deep, for_each_call, modal, sym, term,
 };
 
-use crate::Library;
+use super::library::Library;
 
 /// How many subgoals are looked at. Past that the goal may yet be so, which is never wrong.
 const EFFORT: u32 = 10_000;

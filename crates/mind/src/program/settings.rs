@@ -3,7 +3,7 @@
 use consa_logic::Strength;
 use serde::Serialize;
 
-use super::plan::{Logic, Quantity};
+use super::logic::{Logic, Quantity};
 
 /// An agent's settings.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,9 +1,12 @@
-//! Exchanges, inquiry, argument, auctions and the forming of teams.
+//! The protocols. Each is a type that owns its state, and has one entry, `step`.
+//!
+//! A protocol sees the [context](crate::context) and its own input, and nothing else: this folder
+//! cannot name a stack, a joint commitment's record or the interpreter.
 
-pub(crate) mod argument;
-pub(crate) mod dialogue;
+pub(crate) mod auction;
+pub(crate) mod debate;
+pub(crate) mod exchange;
 pub(crate) mod formation;
-pub(crate) mod inquiry;
-pub(crate) mod market;
+pub(crate) mod hearsay;
 pub(crate) mod pwag;
-pub(crate) mod wish;
+pub(crate) mod remedy;

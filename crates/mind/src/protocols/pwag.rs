@@ -1,14 +1,12 @@
-//! What an agent does for a teammate (PWAG), who must be told how it ends.
+//! The hearer's side of a request: a persistent weak achievement goal (PWAG). The agent does
+//! something for a teammate, who must be told how it ends.
 
-use consa_logic::{Bindings, Stop, Term, sym, term};
+use consa_logic::{Term, sym, term};
 
-use crate::explain::reason::{Ground, Reason};
-use crate::interpreter::commitments::Stack;
-use crate::interpreter::scope::{Scope, mix, part};
-use crate::interpreter::turn::Turn;
-use crate::program::act::inform;
-use crate::wire::message::Content;
-use crate::{AgentId, Callee, Note, ReasonId, Ticket};
+use crate::context::Cx;
+use crate::explain::Note;
+use crate::program::{AgentId, mix};
+use crate::wire::{Content, ReasonId, Ticket};
 
 /// An action that somebody wants done. That is the agent itself, if a player asked for it.
 #[derive(Clone, Debug)]
@@ -22,84 +20,70 @@ pub(crate) struct Pwag {
     pub(crate) reason: Option<ReasonId>,
 }
 
+pub(crate) enum Input {
+    /// The agent has taken it on, or is still at it.
+    Accept,
+    /// It will not, or no longer will, for this reason.
+    Refuse(Term),
+    /// The action is over.
+    Finish(Result<Term, Term>),
+}
+
 impl Pwag {
-    pub(crate) fn key(&self) -> u64 {
+    /// The path of its stack.
+    pub(crate) fn path(&self) -> u64 {
         mix(self.ticket.0, self.from.0.into())
+    }
+
+    /// Whether it is to say something back, which needs no other reply.
+    pub(crate) fn is_question(&self, cx: &Cx<'_>) -> bool {
+        cx.library.is_question(self.from, &self.action)
+    }
+
+    /// Tells the requester whatever it is owed.
+    pub(crate) fn step(&self, cx: &mut Cx<'_>, input: Input) {
+        let (is_question, is_own) = (self.is_question(cx), self.from == cx.me);
+        match input {
+            Input::Accept if is_question => {}
+            Input::Accept => {
+                self.reply(cx, term!("pwag", cx.own_name(), &self.action), Content::Agree)
+            }
+            Input::Refuse(reason) => {
+                let news = term!("refused", cx.own_name(), &self.action, &reason);
+                let (result, refusal) = (Err(reason), Some(news.clone()));
+                self.reply(cx, news, Content::Outcome { ticket: self.ticket, result, refusal });
+            }
+            Input::Finish(Err(cause)) if is_own => cx.note(Note::GaveUp { cause }),
+            Input::Finish(Ok(_)) if is_question || is_own => {}
+            Input::Finish(Err(_)) if is_question => {
+                self.step(cx, Input::Refuse(term!("no_answer")))
+            }
+            Input::Finish(result) => {
+                let work = result.as_ref().unwrap_or(&self.action).clone();
+                let news = report(cx, work, Some(&result));
+                self.reply(
+                    cx,
+                    news,
+                    Content::Outcome { ticket: self.ticket, result, refusal: None },
+                );
+            }
+        }
+    }
+
+    fn reply(&self, cx: &mut Cx<'_>, news: Term, content: Content) {
+        cx.send(vec![self.from], cx.informing(news), content);
     }
 }
 
-impl Turn<'_> {
-    /// Whether a request is a question: one to say something back, which needs no other reply.
-    pub(crate) fn is_question(&self, asker: AgentId, action: &Term) -> bool {
-        matches!(self.library.callees(action), [Callee::Act(_), ..])
-            && action.args().first() == Some(&self.name(asker))
-    }
-
-    /// Takes a request on, or refuses it.
-    pub(crate) fn consider(&mut self, pwag: Pwag, again: bool) -> Result<(), Stop> {
-        let Pwag { from, ticket, ref action, .. } = pwag;
-        let is_question = self.is_question(from, action);
-        let is_same = |stack: &Stack| matches!(stack, Stack::Pwag(held) if (held.from, held.ticket) == (from, ticket));
-        if !self.state.stacks.iter().any(is_same) {
-            let refusal = if again && !is_question {
-                // The outcome was lost on its way. Asking is harmless, but acting twice is not.
-                Some(term!("not_in_hand"))
-            } else if self.library.callees(action).is_empty() {
-                Some(term!("cannot", action))
-            } else {
-                self.objection(from, action, &self.aims(action), 0)?
-            };
-            if let Some(reason) = refusal {
-                self.refuse(&pwag, if is_question { term!("no_answer") } else { reason });
-                return Ok(());
-            }
-            self.state.stacks.push(Stack::Pwag(pwag.clone()));
+/// How the agent's part in some work stands, as news.
+pub(crate) fn report(cx: &Cx<'_>, work: Term, result: Option<&Result<Term, Term>>) -> Term {
+    let me = cx.own_name();
+    match result {
+        Some(Ok(_)) => term!("done", me, work),
+        Some(Err(cause)) if cause.name() == Some(sym!("unfit")) => {
+            term!("refused", me, work, cause)
         }
-        if !is_question {
-            let utterance = self.word(&inform(term!("pwag", self.name(self.me), action)));
-            self.send(vec![from], utterance, Content::Agree);
-        }
-        Ok(())
-    }
-
-    /// Whether the pwag is over, and its requester has been told.
-    pub(crate) fn run_pwag(&mut self, pwag: &Pwag) -> Result<bool, Stop> {
-        let Pwag { from, ticket, ref action, is_means, reason } = *pwag;
-        let (scope, is_question) =
-            (Scope { is_means, ..Scope::root(pwag.key()) }, self.is_question(from, action));
-        let mut env = Bindings::new(action.variables());
-        let asked =
-            |_: &Self| Reason { from: reason, ..Reason::new(Ground::Errand, action.clone()) };
-        self.committed_at(mix(scope.key, part::NOTE), &scope, false, asked);
-        if self.is_read(sym!("pwag"), 2) && from != self.me {
-            self.reflect(term!("pwag", self.name(from), action));
-        }
-        let status = match is_question {
-            true => self.speak(scope.key, action, Some(ticket), &mut env, &scope)?,
-            false => self.perform(scope.key, action, &mut env, &scope)?,
-        };
-        match status.result(action, &env) {
-            None => return Ok(false),
-            Some(Err(cause)) if from == self.me => self.note(Note::GaveUp { cause }),
-            Some(Ok(_)) if is_question || from == self.me => {}
-            Some(Err(_)) if is_question => self.refuse(pwag, term!("no_answer")),
-            Some(result) => {
-                let news =
-                    self.report(result.clone().unwrap_or_else(|_| action.clone()), Some(&result));
-                let body = Content::Outcome { ticket, result, refusal: None };
-                self.send(vec![from], self.word(&inform(news)), body);
-            }
-        }
-        Ok(true)
-    }
-
-    pub(crate) fn refuse(&mut self, pwag: &Pwag, reason: Term) {
-        let news = term!("refused", self.name(self.me), &pwag.action, &reason);
-        let body = Content::Outcome {
-            ticket: pwag.ticket,
-            result: Err(reason),
-            refusal: Some(news.clone()),
-        };
-        self.send(vec![pwag.from], self.word(&inform(news)), body);
+        Some(Err(cause)) => term!("failed", me, work, cause),
+        None => term!("~", term!("done", me, work)),
     }
 }

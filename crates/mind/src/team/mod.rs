@@ -1,27 +1,18 @@
 //! Joint commitments (JPG), and STEAM's teamwork on top of them.
 //!
-//! Each member keeps a [`Replica`](crate::wire::replica::Replica) for each joint commitment, and every team message carries the
-//! speaker's replicas. Replicas merge in any order to the same result, so late, repeated and crossing
-//! messages are harmless, and reconciling after a partition is one more merge. What remains for
-//! the protocols is who owes whom a message: a member who privately learns something that others
-//! wait on is committed to making it mutually believed.
+//! Each member keeps a [`Replica`](crate::wire::Replica) of each joint commitment, and every team
+//! message carries the speaker's. They merge, so late, repeated and crossing messages are harmless,
+//! and reconciling after a partition is one more merge. What remains is who owes whom a message: a
+//! member who privately learns something that others wait on must make it mutually believed.
+//!
+//! There are three levels, and each uses only those before it:
+//! - [`joint`] is one commitment. It sees only the context.
+//! - [`teams`] is all of an agent's commitments: hearing, speaking, and one's effect on another.
+//! - [`body`] walks a team's plan, with the interpreter.
 
-mod absence;
-mod actor;
-mod casting;
-mod end;
-mod fitness;
-mod hear;
+mod body;
 mod joint;
-mod merge;
-mod occupation;
-mod pursue;
-mod recruit;
-mod repair;
-mod role;
-mod speak;
-mod start;
-mod tell;
+mod teams;
 
-pub(crate) use joint::Joint;
-pub(crate) use speak::Agenda;
+pub(crate) use body::{TeamWalker, cast_nested_roles, run_root};
+pub(crate) use teams::{Record, Teams};

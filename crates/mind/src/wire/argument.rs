@@ -6,8 +6,8 @@ use std::sync::Arc;
 use consa_logic::{Belief, Strength, Term, term};
 
 use super::group::Group;
-use crate::program::key::mix;
-use crate::{AgentId, JointId};
+use super::team::JointId;
+use crate::program::{AgentId, mix};
 
 /// A claim with its support, as it is sent. Rules and given facts are held in common, so they
 /// are pruned: every hearer can put the warrants back.

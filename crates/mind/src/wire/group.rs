@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::AgentId;
+use crate::program::AgentId;
 
 /// Agents in order, each once. Most groups are empty, and each is copied often.
 #[derive(Clone, Debug, Default)]

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use consa_logic::{Term, term};
 
-use super::replica::Ballot;
-use crate::AgentId;
+use super::team::Ballot;
+use crate::program::AgentId;
 
 /// The latest group message that a member has had. Each one is whole, so a new initiator can go on
 /// from whichever is latest.
 #[derive(Clone, Debug)]
 pub(crate) struct GroupMessage {
-    pub(crate) mark: Mark,
+    pub(crate) serial: Serial,
     /// Which attempt at its job this discussion is.
     pub(crate) attempt: u32,
     /// What it says.
@@ -26,8 +26,8 @@ pub(crate) struct GroupMessage {
     pub(crate) trouble: Option<Term>,
 }
 
-/// A minute's number, which carries over a change of initiator, and who issued it. The greater wins.
-pub(crate) type Mark = (u32, Ballot);
+/// A group message's number, which carries over a change of initiator, and who issued it. The greater wins.
+pub(crate) type Serial = (u32, Ballot);
 
 /// A fact, and how deeply it is known: at depth k, everyone `among` knows that everyone does, k times over.
 #[derive(Clone, Debug)]
@@ -50,13 +50,21 @@ impl GroupMessage {
     /// The blank that a discussion opens with.
     pub(crate) fn first(attempt: u32, lead: Ballot) -> Self {
         let (appoints, settled, tried, trouble) = Default::default();
-        Self { mark: (0, lead), attempt, news: term!("opened"), appoints, settled, tried, trouble }
+        Self {
+            serial: (0, lead),
+            attempt,
+            news: term!("opened"),
+            appoints,
+            settled,
+            tried,
+            trouble,
+        }
     }
 
-    /// The minute that `lead` issues once the `knowers` have acknowledged this one.
+    /// The group message that `lead` issues once the `knowers` have acknowledged this one.
     pub(crate) fn next(&self, lead: Ballot, knowers: &[AgentId], news: Term) -> Self {
         let settled = self.settled.iter().map(|entry| entry.deepened(knowers)).collect();
-        Self { mark: (self.mark.0 + 1, lead), news, appoints: None, settled, ..self.clone() }
+        Self { serial: (self.serial.0 + 1, lead), news, appoints: None, settled, ..self.clone() }
     }
 
     /// The results so far, newest first.
@@ -65,6 +73,6 @@ impl GroupMessage {
     }
 }
 
-/// A minute under one initiator. A new initiator needs its own acknowledgements, since it cannot
-/// know who had the minute, or a later one.
-pub(crate) type Sitting = (Mark, Ballot);
+/// A group message, and the initiator who reads it out. A new initiator needs acknowledgements of its
+/// own, since it cannot know who has had that message or a later one.
+pub(crate) type Reading = (Serial, Ballot);

@@ -2,11 +2,12 @@
 
 use consa_logic::{Belief, Term};
 
-use super::group_message::Sitting;
+use super::group_message::Reading;
 use super::progress::Rounds;
-use super::replica::{JointId, Replica};
+use super::replica::Replica;
+use super::team::JointId;
 use super::trade::Trade;
-use crate::{AgentId, NodeId, Utterance};
+use crate::program::{AgentId, NodeId, Utterance};
 
 /// The number of a reason, which is unique in an episode.
 pub type ReasonId = u64;
@@ -28,20 +29,19 @@ pub struct Message {
     pub best_effort: bool,
     /// The speaker's reason, if it gives reasons. No hearer's choice depends on it.
     pub reason: Option<ReasonId>,
-    pub(crate) body: Content,
+    pub(crate) content: Content,
 }
 
 impl Message {
     /// Whether a later message only says this one again.
     pub fn is_repeated_by(&self, later: &Self) -> bool {
-        let is_same_move = match (&self.body, &later.body) {
+        let is_same_move = match (&self.content, &later.content) {
             (Content::Inform { ticket: a, .. }, Content::Inform { ticket: b, .. })
             | (Content::Request { ticket: a, .. }, Content::Request { ticket: b, .. }) => a == b,
-            (
-                Content::Team { step: Move::Turn(a), .. },
-                Content::Team { step: Move::Turn(b), .. },
-            ) => a == b,
-            (Content::Team { step, .. }, Content::Team { .. }) => matches!(step, Move::Ask { .. }),
+            (Content::Team(own), Content::Team(later)) => match (&own.step, &later.step) {
+                (Move::Turn(a), Move::Turn(b)) => a == b,
+                (step, _) => matches!(step, Move::Ask { .. }),
+            },
             _ => false,
         };
         is_same_move && (&self.to, &self.utterance) == (&later.to, &later.utterance)
@@ -49,22 +49,22 @@ impl Message {
 
     /// Whether it answers a question, and so need not wait behind earlier messages.
     pub fn is_answer(&self) -> bool {
-        matches!(self.body, Content::Inform { answers: Some(_), .. } | Content::Outcome { .. })
+        matches!(self.content, Content::Inform { answers: Some(_), .. } | Content::Outcome { .. })
     }
 
     /// The joint commitment that it is about, if any.
     pub fn subject(&self) -> Option<JointId> {
-        if let Content::Team { subject, .. } = self.body { Some(subject) } else { None }
+        if let Content::Team(message) = &self.content { Some(message.subject) } else { None }
     }
 
     /// Whether each hearer is likely to answer at once.
     pub fn calls_for_replies(&self) -> bool {
-        match &self.body {
+        match &self.content {
             Content::Inform { answers, .. } => answers.is_none() && !self.best_effort,
             Content::Request { .. } => true,
-            Content::Team { step, replicas, .. } => {
-                let is_debate = replicas.last().is_some_and(|replica| {
-                    replica.debate.is_some() && replica.stage.end().is_none()
+            Content::Team(TeamMessage { step, replicas, .. }) => {
+                let is_debate = replicas.last().is_some_and(|Told { replica, .. }| {
+                    replica.debate().is_some() && replica.stage.end().is_none()
                 });
                 is_debate
                     || matches!(
@@ -99,15 +99,29 @@ pub(crate) enum Content {
     Cancel { ticket: Ticket },
     /// A move in an auction.
     Trade { auction: Term, trade: Trade },
-    /// A move about a joint commitment, with the speaker's record of it and of those above it,
-    /// any teammates whose loss it reports, and any facts that it tells.
-    Team {
-        subject: JointId,
-        step: Move,
-        replicas: Vec<Replica>,
-        lost: Vec<AgentId>,
-        facts: Vec<Belief>,
-    },
+    /// A move about a joint commitment.
+    Team(TeamMessage),
+}
+
+/// A move about a joint commitment.
+#[derive(Debug)]
+pub(crate) struct TeamMessage {
+    pub(crate) subject: JointId,
+    pub(crate) step: Move,
+    /// The speaker's copies of the subject and of the plans above it, outermost first.
+    pub(crate) replicas: Vec<Told>,
+    /// The teammates whose loss it reports.
+    pub(crate) lost: Vec<AgentId>,
+    /// Facts to believe.
+    pub(crate) facts: Vec<Belief>,
+}
+
+/// A replica, as it is sent.
+#[derive(Clone, Debug)]
+pub(crate) struct Told {
+    pub(crate) replica: Replica,
+    /// Whether the speaker knows of the end, but has not confirmed it.
+    pub(crate) withholds: bool,
 }
 
 /// What a team message is for. All that it tells is in its replicas.
@@ -140,7 +154,7 @@ pub(crate) enum Move {
         again: bool,
     },
     /// That group message has arrived. With it, perhaps a bid to be the initiator.
-    Acknowledge(Sitting, Option<f64>),
+    Acknowledge(Reading, Option<f64>),
     /// Contact has been regained.
     Reconcile,
     Reply,

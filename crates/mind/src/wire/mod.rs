@@ -1,9 +1,23 @@
 //! Messages, with the records that they carry and how those merge.
 
-pub(crate) mod argument;
-pub(crate) mod group;
-pub(crate) mod group_message;
-pub(crate) mod message;
-pub(crate) mod progress;
-pub(crate) mod replica;
-pub(crate) mod trade;
+mod argument;
+mod group;
+mod group_message;
+mod message;
+mod progress;
+mod replica;
+mod stage;
+mod team;
+mod trade;
+
+pub(crate) use argument::{Argument, Claim, Debate, Matter};
+pub(crate) use group::Group;
+pub(crate) use group_message::{Entry, GroupMessage, Reading, Serial};
+pub(crate) use message::{Content, Move, TeamMessage, Told};
+pub use message::{Message, ReasonId, Ticket};
+pub(crate) use progress::{Cast, Progress, Rounds};
+pub(crate) use replica::{Business, Replica};
+pub(crate) use stage::{End, Stage};
+pub use team::JointId;
+pub(crate) use team::{Ballot, Lineage, Team};
+pub(crate) use trade::{Board, Trade};

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use consa_logic::Term;
 use smallvec::SmallVec;
 
-use super::replica::{Ballot, End};
-use crate::wire::group::Group;
-use crate::{AgentId, NodeId};
+use super::group::Group;
+use super::stage::End;
+use super::team::Ballot;
+use crate::program::{AgentId, NodeId};
 
 /// Which round each enclosing loop is in, outermost first.
 pub(crate) type Rounds = SmallVec<[u32; 4]>;
 
 /// One entry for each thing that can be known of each step. A later round overwrites an earlier
-/// one, so a progress is no larger than its plan and team.
+/// one, so the record is no larger than its plan and team.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Progress {
     steps: Entries<(NodeId, Slot)>,
@@ -22,7 +23,7 @@ pub(crate) struct Progress {
     parts: Entries<(AgentId, NodeId)>,
 }
 
-/// In the order of their keys. Most ledgers are small or empty, and each is copied often.
+/// In the order of their keys. Most records are small or empty, and each is copied often.
 #[derive(Clone, Debug)]
 struct Entries<K>(Option<Arc<Vec<(K, Entry)>>>);
 
@@ -58,6 +59,20 @@ pub(crate) struct Cast {
     pub(crate) barred: Group,
     /// Why it last lost a holder.
     pub(crate) trouble: Option<Term>,
+}
+
+impl Cast {
+    pub(crate) fn new(ballot: Ballot, holders: Arc<[AgentId]>) -> Self {
+        Self { ballot, holders, barred: Group::default(), trouble: None }
+    }
+
+    pub(crate) fn add(&mut self, holder: AgentId) {
+        self.holders = self.holders.iter().copied().chain([holder]).collect();
+    }
+
+    pub(crate) fn retain(&mut self, stays: impl Fn(&AgentId) -> bool) {
+        self.holders = self.holders.iter().copied().filter(stays).collect();
+    }
 }
 
 impl Entry {

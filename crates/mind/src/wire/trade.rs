@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use consa_logic::{Term, sym, term};
 
-use crate::AgentId;
+use crate::program::AgentId;
 
 /// One move of the protocol.
 #[derive(Clone, Debug)]

@@ -1,0 +1,19 @@
+//! The context: all that a protocol or a step may touch besides its own state.
+//!
+//! It is the clock, the agent's beliefs, an outbox and the log. Nothing here knows of any protocol.
+
+mod account;
+mod cx;
+mod memos;
+mod outbox;
+mod presence;
+mod roles;
+mod site;
+mod waiting;
+mod wake;
+
+pub(crate) use cx::{Cx, Draft, Kept};
+pub(crate) use memos::Memos;
+pub use roles::{HeldRole, Roles};
+pub(crate) use site::{Site, part};
+pub(crate) use wake::{DEADLINE, WakeCondition, backed_off};

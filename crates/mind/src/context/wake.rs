@@ -1,0 +1,55 @@
+//! What a mind sleeps until.
+
+use consa_logic::{Frame, Topics};
+
+/// A change of beliefs or a time, whichever comes first.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WakeCondition {
+    pub(crate) watch: Topics,
+    pub(crate) at: Frame,
+    /// The longest of the waits to ask or try again, or [`DEADLINE`].
+    pub(crate) period: u32,
+}
+
+/// Stands for a wait after which something new is done.
+pub(crate) const DEADLINE: u32 = u32::MAX;
+
+/// What a pass over the stacks knows of the one before, and asks of the one after.
+pub(crate) struct Pass {
+    /// The topics that changed before it.
+    pub(crate) changed: Topics,
+    /// What the stack being walked waits for.
+    pub(crate) wake: WakeCondition,
+    /// Whether that stack has changed something that an earlier step may have read.
+    pub(crate) again: bool,
+    /// Whether it has had to do with a teammate, or with another stack.
+    pub(crate) is_social: bool,
+}
+
+impl WakeCondition {
+    pub(crate) const NEVER: Self = Self { watch: Topics::NONE, at: Frame::NEVER, period: 0 };
+
+    /// Whichever of the two comes first.
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self {
+            watch: self.watch | other.watch,
+            at: self.at.min(other.at),
+            period: self.period.max(other.period),
+        }
+    }
+
+    pub(crate) fn is_met(self, changed: Topics, now: Frame) -> bool {
+        self.at <= now || self.watch.meets(changed)
+    }
+}
+
+impl Default for WakeCondition {
+    fn default() -> Self {
+        Self::NEVER
+    }
+}
+
+/// A wait that has doubled so many `times`, or at `most` so many.
+pub(crate) fn backed_off(frames: u32, times: u64, most: u64) -> u32 {
+    frames.saturating_mul(1 << times.min(most))
+}

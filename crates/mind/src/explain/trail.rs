@@ -1,0 +1,60 @@
+//! Where in its reasons a turn is.
+
+use consa_logic::Term;
+
+use super::reason::Line;
+use crate::program::NodeId;
+use crate::wire::ReasonId;
+
+/// A turn's working notes for its account of itself.
+#[derive(Default)]
+pub(crate) struct Trail {
+    pub(crate) at: Mark,
+    pub(crate) lines: Vec<Line>,
+    pub(crate) walked: Vec<(u64, Vec<Line>)>,
+    /// The messages that this turn has heard.
+    pub(crate) heard: Vec<ReasonId>,
+    /// What each step in hand waits for, if that is being asked.
+    pub(crate) waits: Option<Vec<Term>>,
+}
+
+/// A point to come back to.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Mark {
+    /// The reason for whatever is done now.
+    pub(crate) reason: Option<ReasonId>,
+    pub(crate) depth: u32,
+    /// The line of the plan whose steps are being walked.
+    pub(crate) plan: usize,
+    lines: usize,
+}
+
+impl Trail {
+    pub(crate) fn mark(&self) -> Mark {
+        Mark { lines: self.lines.len(), ..self.at }
+    }
+
+    /// Comes back out of a commitment, whose lines stay only if it is still in hand.
+    pub(crate) fn back_to(&mut self, mark: Mark, is_in_hand: bool) {
+        if !is_in_hand {
+            self.lines.truncate(mark.lines);
+        }
+        self.at = mark;
+    }
+
+    /// Notes that a step of the innermost plan is in hand.
+    pub(crate) fn hold(&mut self, node: NodeId) {
+        if let Some(Line(_, _, steps)) = self.lines.get_mut(self.at.plan) {
+            steps.push(node.index());
+        }
+    }
+
+    /// Keeps the lines of the stack that has just been walked.
+    pub(crate) fn end_stack(&mut self, stack: u64) {
+        self.at = Mark::default();
+        if !self.lines.is_empty() {
+            self.walked.retain(|(walked, _)| *walked != stack);
+            self.walked.push((stack, std::mem::take(&mut self.lines)));
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! The steps that talk. Each keeps a protocol in its memo, and steps it once in each pass.
+
+use consa_logic::{Bindings, Stop, Term, sym, term};
+
+use super::scope::Scope;
+use super::state::State;
+use super::status::Status;
+use super::walker::{Convened, TeamSteps, Walker};
+use super::way::aims;
+use crate::context::{Cx, Site};
+use crate::explain::{Ground, Reason};
+use crate::program::{Callee, Utterance, matches, particularity};
+use crate::protocols::auction::{self, Bidder, Host};
+use crate::protocols::exchange::{Exchange, Input};
+use crate::wire::{Content, JointId, Ticket, Trade};
+
+impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
+    /// Performs a speech act, perhaps in answer to the request `answers`.
+    pub(crate) fn speak(
+        &mut self,
+        site: Site,
+        call: &Term,
+        answers: Option<Ticket>,
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        self.cx.pass.is_social = true;
+        match self.memos.recall(site).cloned() {
+            Some(State::Talking(exchange)) => return Ok(self.await_act(exchange, call, env)),
+            Some(State::Convening(id)) => return Ok(self.await_convened(site, id, call, env)),
+            _ => {}
+        }
+        let cx = &mut self.cx;
+        let Some((utterance, primitive)) = choose_act(cx, call)? else {
+            for aim in aims(cx, call) {
+                if cx.holds(&aim)? {
+                    return Ok(Status::Done);
+                }
+            }
+            return Ok(Status::Failed(term!("inapplicable", call.canonical())));
+        };
+        let (hearers, content) = (&primitive.args()[0], primitive.args()[1].canonical());
+        let Some(mut to) = cx.library.roster.group(hearers) else {
+            return Ok(Status::Failed(term!("unknown_agent", hearers.canonical())));
+        };
+        to.retain(|&hearer| hearer != cx.me);
+        if let Some([plan]) = content.split(sym!("jointly")) {
+            let Some(id) = self.teams.propose(cx, site, plan, &to) else {
+                return Ok(Status::Failed(term!("cannot", &content)));
+            };
+            self.memos.remember(site, State::Convening(id));
+            return Ok(Status::Running);
+        } else if let Some((auction, trade)) = Trade::spoken(&content) {
+            cx.send(to, utterance, Content::Trade { auction, trade });
+            return Ok(Status::Done);
+        }
+        let mut exchange = if primitive.name() == Some(sym!("inform")) {
+            let Some(answer) = cx.reasoner().explaining().best(&content, &content)? else {
+                return Ok(Status::Failed(term!("\\+", content)));
+            };
+            cx.because(|_| {
+                Reason::new(Ground::Found, answer.instance.clone()).proved_by(&answer.proofs)
+            });
+            Exchange::vouching(cx, site, utterance, &answer, to)
+        } else {
+            Exchange::asking(site, utterance, content, scope.is_means, to)
+        };
+        if !exchange.has_hearers() {
+            return Ok(Status::Done);
+        }
+        Ok(match exchange.step(cx, Input::Open { answers }) {
+            Some(result) => Status::replay(&result, call, env),
+            None => self.await_act(Box::new(exchange), call, env),
+        })
+    }
+
+    /// Waits for the replies to a step's act, and then binds the step's variables.
+    fn await_act(&mut self, exchange: Box<Exchange>, call: &Term, env: &mut Bindings) -> Status {
+        let utterance = exchange.utterance().clone();
+        let Some(result) = self.await_replies(exchange) else { return Status::Running };
+        let act = &self.cx.library.acts[utterance.act];
+        let mut own = act.bindings(self.cx.beliefs.owner());
+        own.unify_foreign(&act.head, &utterance.call);
+        let result = result.map(|content| {
+            own.unify_foreign(&act.means.args()[1], &content);
+            own.resolve(&act.head).canonical()
+        });
+        Status::replay(&result, call, env)
+    }
+
+    /// The exchange's result, once no reply is owed.
+    pub(crate) fn await_replies(
+        &mut self,
+        mut exchange: Box<Exchange>,
+    ) -> Option<Result<Term, Term>> {
+        let result = exchange.step(&mut self.cx, Input::Tick);
+        self.keep(exchange.site(), State::Talking(exchange), result)
+    }
+
+    /// Keeps a protocol for the next pass, unless it has a result.
+    fn keep<R>(&mut self, site: Site, protocol: State, result: Option<R>) -> Option<R> {
+        match result {
+            Some(_) => self.memos.remove(site),
+            None => self.memos.remember(site, protocol),
+        }
+        result
+    }
+
+    /// The step `propose(To, Plan)` lasts as long as the plan.
+    fn await_convened(
+        &mut self,
+        site: Site,
+        id: JointId,
+        call: &Term,
+        env: &mut Bindings,
+    ) -> Status {
+        match self.teams.convened(&self.cx, id) {
+            Convened::InHand => {}
+            Convened::FollowedBy(sequel) => {
+                self.memos.remember(site, State::Convening(sequel));
+                self.cx.walk_again();
+            }
+            Convened::Over(result) => {
+                self.memos.remove(site);
+                return Status::replay(
+                    &result,
+                    call.args().last().expect("an act has a hearer"),
+                    env,
+                );
+            }
+        }
+        Status::Running
+    }
+
+    /// The step `run_auction(Auction, Mechanism, Terms, Outcome)`.
+    pub(super) fn host(
+        &mut self,
+        site: Site,
+        call: &Term,
+        env: &mut Bindings,
+    ) -> Result<Status, Stop> {
+        let [auction, mechanism, terms, outcome] = call.args() else {
+            unreachable!("its arity is 4")
+        };
+        self.cx.pass.is_social = true;
+        self.cx.doing(site, call);
+        let mut host = match self.memos.recall(site) {
+            Some(State::Hosting(host)) => host.clone(),
+            _ => match Host::announce(&mut self.cx, site, [auction, mechanism, terms])? {
+                Ok(host) => Box::new(host),
+                Err(cause) => return Ok(Status::Failed(cause)),
+            },
+        };
+        let result = host.step(&mut self.cx, &mut self.mail, auction::Input::Tick)?;
+        Ok(Status::of(self.keep(site, State::Hosting(host), result), outcome, env))
+    }
+
+    /// The step `bid_in(Auction, Host, Strategy, Outcome)`.
+    pub(super) fn bid_in(
+        &mut self,
+        site: Site,
+        call: &Term,
+        env: &mut Bindings,
+    ) -> Result<Status, Stop> {
+        self.cx.pass.is_social = true;
+        self.cx.doing(site, call);
+        let mut bidder = match self.memos.recall(site) {
+            Some(State::Bidding(bidder)) => bidder.clone(),
+            _ => match Bidder::enter(&mut self.cx, &mut self.mail, call)? {
+                Ok(bidder) => Box::new(bidder),
+                Err(cause) => return Ok(Status::Failed(cause)),
+            },
+        };
+        let result = bidder.step(&mut self.cx, &mut self.mail, auction::Input::Tick)?;
+        Ok(Status::of(self.keep(site, State::Bidding(bidder), result), &call.args()[3], env))
+    }
+}
+
+/// The most particular definition of an act whose precondition holds, and the primitive that it means.
+fn choose_act(cx: &Cx<'_>, call: &Term) -> Result<Option<(Utterance, Term)>, Stop> {
+    let (acts, mut best) = (&cx.library.acts, None::<(Utterance, Term)>);
+    for &callee in cx.library.callees(call) {
+        let Callee::Act(index) = callee else { continue };
+        let (act, mut env) = (&acts[index], acts[index].bindings(cx.beliefs.owner()));
+        let is_better = best
+            .as_ref()
+            .is_none_or(|(best, _)| particularity(&acts[best.act].head) < particularity(&act.head));
+        if is_better
+            && matches(&mut env, &act.head, call)
+            && cx.meets(act.requires.as_ref(), &mut env)?
+        {
+            let (mut call, means) = (env.resolve(&act.head), env.resolve(&act.means));
+            // An answer of no is about the denial of what was asked.
+            if let ([to, asked], Some([denied])) = (call.args(), means.args()[1].split(sym!("~")))
+                && asked == denied
+            {
+                let name = call.name().expect("an act has a name");
+                call = Term::new(name, [to.clone(), means.args()[1].clone()]);
+            }
+            best =
+                Some((Utterance { act: index, call: call.canonical(), asides: Vec::new() }, means));
+        }
+    }
+    Ok(best)
+}

@@ -1,0 +1,39 @@
+//! The role constraints that are about distance.
+
+use consa_logic::{Term, evaluate, sym};
+
+/// The constraint `apart(Distance)`, `apart(Distance, Tolerance, Margin)` or `clear_of(Distance)`.
+#[derive(Clone, Copy, Debug)]
+pub struct Spacing {
+    /// Anything nearer is a breach.
+    pub least: f64,
+    /// The distance that remedies aim for. Without a margin, a crowd may never settle.
+    pub aim: f64,
+    /// Whether it is kept from teammates, who can negotiate over it, and not from everyone.
+    pub is_among_team: bool,
+}
+
+impl Spacing {
+    /// The spacing that a constraint asks for, if it is a spatial one.
+    pub fn of(constraint: &Term) -> Option<Self> {
+        let number = |term: &Term| evaluate(term).ok()?.as_f64();
+        let is_among_team = constraint.name() == Some(sym!("apart"));
+        let (distance, tolerance, margin) = match constraint.args() {
+            [distance] if constraint.name() == Some(sym!("clear_of")) => {
+                (number(distance)?, 0.0, 0.0)
+            }
+            _ if !is_among_team => return None,
+            [distance] => (number(distance)?, 0.0, 0.0),
+            [distance, tolerance, margin] => {
+                (number(distance)?, number(tolerance)?, number(margin)?)
+            }
+            _ => return None,
+        };
+        // Rounding must not turn a position at exactly the distance into a breach.
+        Some(Self {
+            least: (distance - tolerance) * (1.0 - 1e-12),
+            aim: distance + margin.max(0.0),
+            is_among_team,
+        })
+    }
+}

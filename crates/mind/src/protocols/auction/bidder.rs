@@ -1,0 +1,241 @@
+//! The step `bid_in(Auction, Host, Strategy, Outcome)`.
+
+use consa_logic::{Frame, Key, Stop, Sym, Term, sym, term};
+
+use super::facts::{begin_afresh, can_trade, forget_auction, frames_of, learn, pairs};
+use super::mail::{Input, Letter, Mail, word};
+use crate::context::Cx;
+use crate::explain::{Ground, Note};
+use crate::program::AgentId;
+use crate::wire::{Board, Trade};
+
+/// A bidder waits this many round trips, at least, before it asks a quiet host how things stand.
+const PATIENCE: u32 = 20;
+/// One who has folded, and waits only to learn whether a bid of its own won, waits this many times longer.
+const FOLDED_SLACK: u32 = 8;
+
+/// An agent's part in an auction.
+#[derive(Clone, Debug)]
+pub(crate) struct Bidder {
+    auction: Term,
+    host: AgentId,
+    strategy: Term,
+    /// What it was last shown.
+    board: Option<Board>,
+    phase: Phase,
+    /// When it last heard from the host, or asked it.
+    heard_at: Frame,
+    /// How many frames apart it asks for the status, if it pulls.
+    polls: Option<u32>,
+    has_bid: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Phase {
+    /// It waits for a new board. It bids at most once on each.
+    Waiting,
+    /// It is to decide on the board from this frame on. An invalid offer is noted only once.
+    Deciding { from: Frame, was_vetoed: bool },
+    /// It waits only for the outcome.
+    Folded,
+}
+
+impl Bidder {
+    /// Registers with the host, or else says why the agent cannot take part.
+    pub(crate) fn enter(
+        cx: &mut Cx<'_>,
+        mail: &mut Mail,
+        call: &Term,
+    ) -> Result<Result<Self, Term>, Stop> {
+        let [auction, host, strategy, _] = call.args() else { unreachable!("its arity is 4") };
+        let Some(host) = cx.library.roster.id(host) else {
+            return Ok(Err(term!("unknown_agent", host.canonical())));
+        };
+        if !can_trade(cx) || !auction.is_ground() {
+            return Ok(Err(term!("cannot", call.canonical())));
+        } else if !cx.holds(&term!("strategy", strategy))? {
+            return Ok(Err(term!("no_strategy", strategy.canonical())));
+        }
+        begin_afresh(cx, auction);
+        let (auction, polls) =
+            (auction.clone(), frames_of(cx, term!("polls", auction, Term::Var(0)))?);
+        let (strategy, board, phase) = (strategy.clone(), None, Phase::Waiting);
+        let bidder =
+            Self { auction, host, strategy, board, phase, heard_at: cx.now, polls, has_bid: false };
+        bidder.say(cx, mail, sym!("register"), Trade::Register { pulls: polls.is_some() });
+        Ok(Ok(bidder))
+    }
+
+    /// Gives the outcome once the bidder knows it, or the reason that it never will.
+    pub(crate) fn step(
+        &mut self,
+        cx: &mut Cx<'_>,
+        mail: &mut Mail,
+        input: Input,
+    ) -> Result<Option<Result<Term, Term>>, Stop> {
+        if let Input::Abandon = input {
+            if self.phase != Phase::Folded && !cx.misses(self.host) {
+                self.say(cx, mail, sym!("fold"), Trade::Fold);
+            }
+            self.leave(cx);
+            return Ok(None);
+        }
+        let bidding = cx.trail.at.reason;
+        let outcome = self.read_mail(cx, mail)?;
+        cx.trail.at.reason = bidding;
+        let loss = || cx.misses(self.host).then(|| Err(term!("absent", cx.name(self.host))));
+        if let Some(outcome) = outcome.or_else(loss) {
+            self.leave(cx);
+            return Ok(Some(outcome));
+        }
+        if matches!(self.phase, Phase::Deciding { from, .. } if from <= cx.now) {
+            self.decide(cx, mail)?;
+        }
+        self.mind_host(cx, mail);
+        Ok(None)
+    }
+
+    /// Makes a move whose only content is the auction.
+    fn say(&self, cx: &mut Cx<'_>, mail: &mut Mail, act: Sym, trade: Trade) {
+        let said = word(cx, act, self.auction.clone());
+        mail.send(cx, vec![self.host], &self.auction, said, trade);
+    }
+
+    /// Takes in what the host has said. Gives the step's result, if it is over.
+    fn read_mail(
+        &mut self,
+        cx: &mut Cx<'_>,
+        mail: &mut Mail,
+    ) -> Result<Option<Result<Term, Term>>, Stop> {
+        let is_mine = |it: &Letter| {
+            it.from == self.host && it.auction == self.auction && !it.trade.is_for_host()
+        };
+        for letter in mail.take(is_mine) {
+            (self.heard_at, cx.trail.at.reason) = (cx.now, letter.reason);
+            let outcome = match letter.trade {
+                Trade::Tell(board) => {
+                    self.read_board(cx, board)?;
+                    continue;
+                }
+                Trade::Folded(staked) if !staked.contains(&cx.me) => {
+                    return Ok(Some(Ok(term!("folded"))));
+                }
+                Trade::Close(outcome) => outcome,
+                Trade::Refuse(_, reason) => match reason.split(sym!("closed")) {
+                    Some([outcome]) => outcome.clone(),
+                    None if [term!("invalid"), term!("crossed")].contains(&reason) => continue,
+                    // It was taken for lost. Its bids stand, so it still waits for the outcome.
+                    None if reason == term!("not_registered") && self.has_bid => {
+                        self.phase = Phase::Folded;
+                        continue;
+                    }
+                    None => return Ok(Some(Err(reason))),
+                },
+                _ => continue,
+            };
+            learn(cx, self.host, term!("result", &self.auction, &outcome));
+            return Ok(Some(Ok(outcome)));
+        }
+        Ok(None)
+    }
+
+    fn read_board(&mut self, cx: &mut Cx<'_>, board: Board) -> Result<(), Stop> {
+        let (auction, host, before) = (&self.auction, self.host, self.board.replace(board.clone()));
+        // The host's own beliefs hold all of this, and more.
+        if host != cx.me {
+            if before.is_none() {
+                learn(cx, host, term!("auction", auction, &board.mechanism));
+                for [name, value] in pairs(&board.terms) {
+                    learn(cx, host, term!("terms", auction, name, value));
+                }
+            }
+            for [name, _] in before.iter().flat_map(|before| pairs(&before.status)) {
+                if pairs(&board.status).all(|[shown, _]| shown != name) {
+                    cx.forget(&term!("status", auction, name, Term::Var(0)));
+                }
+            }
+            for [name, value] in pairs(&board.status) {
+                learn(cx, host, term!("status", auction, name, value));
+            }
+        }
+        if board.round > before.map_or(0, |before| before.round) && self.phase != Phase::Folded {
+            let delay = frames_of(cx, term!("delay", &self.strategy, auction, Term::Var(0)))?;
+            self.phase =
+                Phase::Deciding { from: cx.now + delay.unwrap_or_default(), was_vetoed: false };
+        }
+        Ok(())
+    }
+
+    /// Bids what the strategy offers and the mechanism allows, or folds if the strategy quits.
+    /// If it does neither, it is asked again when its beliefs change.
+    fn decide(&mut self, cx: &mut Cx<'_>, mail: &mut Mail) -> Result<(), Stop> {
+        let (auction, strategy) = (&self.auction, &self.strategy);
+        let board = self.board.as_ref().expect("it decides on a board");
+        let offer = term!("offer", auction, Term::Var(0), Term::Var(1));
+        let wanted = term!("offer", strategy, auction, Term::Var(0), Term::Var(1));
+        let mut offers = Vec::new();
+        for answer in cx.reasoner().all(&offer, &wanted)? {
+            let [_, price, lot] = answer.instance.args() else { unreachable!("it is an offer") };
+            let valid = term!("valid", &board.mechanism, auction, cx.own_name(), price, lot);
+            if answer.instance.is_ground() && price.as_f64().is_some() && cx.holds(&valid)? {
+                offers.push(answer.instance);
+            } else if let Phase::Deciding { was_vetoed: was_vetoed @ false, .. } = &mut self.phase {
+                *was_vetoed = true;
+                cx.note(Note::Vetoed {
+                    strategy: strategy.clone(),
+                    offer: answer.instance.canonical(),
+                });
+            }
+        }
+        let quits = term!("quits", strategy, auction);
+        if let [first, others @ ..] = &offers[..] {
+            cx.because(|cx| {
+                cx.proving(Ground::Found, &term!("calls_for_bid", strategy, first), &wanted)
+            });
+            let mut said = word(cx, sym!("bid"), first.clone());
+            said.asides = others.to_vec();
+            let bids = offers.iter().map(|offer| [1, 2].map(|place| offer.args()[place].clone()));
+            mail.send(cx, vec![self.host], auction, said, Trade::Bid(bids.collect(), board.round));
+            if cx.is_read(Key::new(sym!("offered"), 3)) {
+                offers
+                    .iter()
+                    .for_each(|it| cx.conclude(Term::new(sym!("offered"), it.args().to_vec())));
+            }
+            (self.has_bid, self.phase) = (true, Phase::Waiting);
+        } else if cx.holds(&quits)? {
+            cx.because(|cx| cx.proving(Ground::Found, &quits, &quits));
+            self.say(cx, mail, sym!("fold"), Trade::Fold);
+            self.phase = Phase::Folded;
+        } else {
+            cx.watch(cx.library.program.topics(&wanted) | cx.library.program.topics(&quits));
+        }
+        Ok(())
+    }
+
+    /// Asks for the status when it is time to pull it, or when the host has long been quiet.
+    fn mind_host(&mut self, cx: &mut Cx<'_>, mail: &mut Mail) {
+        let patience = cx.settings.overdue.max(PATIENCE * 2 * cx.settings.delay);
+        let wait = match (self.phase, self.polls) {
+            (Phase::Folded, _) => patience * FOLDED_SLACK,
+            (_, Some(frames)) => frames.max(1),
+            (_, None) => patience,
+        };
+        if self.heard_at + wait <= cx.now {
+            self.say(cx, mail, sym!("ask"), Trade::Ask);
+            self.heard_at = cx.now;
+        }
+        if let Phase::Deciding { from, .. } = self.phase
+            && from > cx.now
+        {
+            cx.wake_by(from);
+        }
+        cx.retry_by(self.heard_at + wait, wait);
+        cx.note_wait_on(&[self.host], |_| term!("close_auction", &self.auction));
+    }
+
+    fn leave(&self, cx: &mut Cx<'_>) {
+        if self.host != cx.me {
+            forget_auction(cx, &self.auction);
+        }
+    }
+}

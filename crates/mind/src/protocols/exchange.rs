@@ -1,0 +1,248 @@
+//! Informing and requesting: a speaker's commitment to a mutual belief, or to a teammate's deed.
+
+use std::sync::Arc;
+
+use consa_logic::{Answer, Belief, Origin, Proof, Strength, Term, modal, term};
+
+use super::hearsay::{claims, share};
+use crate::context::{Cx, Site, part};
+use crate::explain::Note;
+use crate::program::{AgentId, Utterance, inform};
+use crate::wire::{Content, Lineage, Move, Ticket};
+
+/// A speech act whose speaker waits for replies.
+#[derive(Clone, Debug)]
+pub(crate) struct Exchange {
+    /// The step that waits. Its path is the ticket that replies quote.
+    site: Site,
+    utterance: Utterance,
+    /// The fact told, or the action asked for.
+    content: Term,
+    purpose: Purpose,
+    awaiting: Vec<AgentId>,
+    /// The hearers who now believe the fact, or who did the action.
+    satisfied: Vec<AgentId>,
+    /// A request's first failure, or else the last reply.
+    result: Option<Result<Term, Term>>,
+}
+
+#[derive(Clone, Debug)]
+enum Purpose {
+    Tell {
+        /// The facts, as sent.
+        facts: Vec<Belief>,
+        /// The speaker's own beliefs behind them, unless they also rest on an absence or the time.
+        grounds: Option<Arc<[Term]>>,
+        /// The joint commitment whose step it tells of, if any.
+        within: Option<Lineage>,
+    },
+    Ask {
+        /// Whether the action is wanted only for its effect.
+        is_means: bool,
+    },
+}
+
+pub(crate) enum Input {
+    /// Say it, perhaps in answer to a question.
+    Open { answers: Option<Ticket> },
+    /// A hearer has replied.
+    Reply { from: AgentId, satisfied: bool, result: Result<Term, Term> },
+    /// A pass has come to its step.
+    Tick,
+    /// Its step has been dropped.
+    Abandon,
+}
+
+impl Exchange {
+    /// A request for an action.
+    pub(crate) fn asking(
+        site: Site,
+        utterance: Utterance,
+        action: Term,
+        is_means: bool,
+        hearers: Vec<AgentId>,
+    ) -> Self {
+        let (purpose, satisfied) = (Purpose::Ask { is_means }, Vec::new());
+        Self {
+            site,
+            utterance,
+            content: action,
+            purpose,
+            awaiting: hearers,
+            satisfied,
+            result: None,
+        }
+    }
+
+    /// The telling of some facts, which is mutual belief for as long as the `grounds` hold.
+    pub(crate) fn telling(
+        site: Site,
+        utterance: Utterance,
+        facts: Vec<Belief>,
+        grounds: Option<Arc<[Term]>>,
+        hearers: Vec<AgentId>,
+    ) -> Self {
+        let content = modal::conjoin(facts.iter().map(|belief| belief.fact.clone()));
+        let purpose = Purpose::Tell { facts, grounds, within: None };
+        Self { purpose, ..Self::asking(site, utterance, content, false, hearers) }
+    }
+
+    /// The telling of what the agent has proved.
+    pub(crate) fn vouching(
+        cx: &Cx<'_>,
+        site: Site,
+        utterance: Utterance,
+        answer: &Answer,
+        hearers: Vec<AgentId>,
+    ) -> Self {
+        let own = Proof::data(&answer.proofs).into_iter().filter(|it| it.origin != Origin::Given);
+        let grounds = Proof::rest_on_data_alone(&answer.proofs)
+            .then(|| own.map(|belief| belief.fact.clone()).collect());
+        let exchange = Self::telling(site, utterance, claims(cx, &answer.proofs), grounds, hearers);
+        Self { content: answer.instance.clone(), ..exchange }
+    }
+
+    /// The same telling, as a message about a joint commitment.
+    pub(crate) fn within(mut self, lineage: &Lineage) -> Self {
+        if let Purpose::Tell { within, .. } = &mut self.purpose {
+            *within = Some(lineage.clone());
+        }
+        self
+    }
+
+    pub(crate) fn site(&self) -> Site {
+        self.site
+    }
+
+    pub(crate) fn utterance(&self) -> &Utterance {
+        &self.utterance
+    }
+
+    pub(crate) fn has_hearers(&self) -> bool {
+        !self.awaiting.is_empty()
+    }
+
+    /// Gives the exchange's result, once no reply is owed.
+    pub(crate) fn step(&mut self, cx: &mut Cx<'_>, input: Input) -> Option<Result<Term, Term>> {
+        match input {
+            Input::Open { answers } => return self.open(cx, answers),
+            Input::Tick => return self.await_replies(cx),
+            Input::Reply { from, satisfied, result } => self.take_reply(from, satisfied, result),
+            Input::Abandon => self.call_off(cx),
+        }
+        None
+    }
+
+    fn is_telling(&self) -> bool {
+        matches!(self.purpose, Purpose::Tell { .. })
+    }
+
+    /// An answer, and an act that is sent only once, are over as soon as they are said.
+    fn open(&self, cx: &mut Cx<'_>, answers: Option<Ticket>) -> Option<Result<Term, Term>> {
+        if self.is_telling() {
+            cx.note(Note::Vouched { fact: modal::normalise(&self.content, cx.beliefs.owner()) });
+        }
+        self.say(cx, answers, false);
+        let is_unconfirmed = answers.is_some() || cx.library.acts[self.utterance.act].best_effort;
+        is_unconfirmed.then(|| {
+            self.credit(cx, &self.awaiting, Strength::Low);
+            Ok(self.utterance.call.clone())
+        })
+    }
+
+    fn say(&self, cx: &mut Cx<'_>, answers: Option<Ticket>, again: bool) {
+        let (to, ticket) = (self.reachable(cx), Ticket(self.site.path));
+        let content = match self.purpose {
+            Purpose::Tell { ref facts, within: Some(ref lineage), .. } => {
+                let news = inform(self.content.clone());
+                cx.draft(lineage, Move::Turn(Some(ticket)), to, news).facts.clone_from(facts);
+                return;
+            }
+            Purpose::Tell { ref facts, .. } => {
+                let answers = answers.map(|asked| (asked, self.utterance.call.clone()));
+                Content::Inform { ticket, facts: facts.clone(), answers }
+            }
+            Purpose::Ask { is_means } => {
+                Content::Request { ticket, action: self.content.clone(), again, is_means }
+            }
+        };
+        cx.send(to, self.utterance.clone(), content);
+    }
+
+    fn reachable(&self, cx: &Cx<'_>) -> Vec<AgentId> {
+        self.awaiting.iter().copied().filter(|&hearer| !cx.misses(hearer)).collect()
+    }
+
+    /// A reply that is late, repeated or unasked for does nothing.
+    fn take_reply(&mut self, from: AgentId, satisfied: bool, result: Result<Term, Term>) {
+        if let Some(position) = self.awaiting.iter().position(|&hearer| hearer == from) {
+            self.awaiting.remove(position);
+            self.satisfied.extend(satisfied.then_some(from));
+            if !self.has_failed() {
+                self.result = Some(result);
+            }
+        }
+    }
+
+    /// A request fails with its first hearer who does.
+    fn has_failed(&self) -> bool {
+        !self.is_telling() && matches!(self.result, Some(Err(_)))
+    }
+
+    fn await_replies(&mut self, cx: &mut Cx<'_>) -> Option<Result<Term, Term>> {
+        // News for a group has got through if anyone has it.
+        if let Some(lost) = self.awaiting.extract_if(.., |hearer| cx.misses(*hearer)).last()
+            && (!self.is_telling() || self.result.is_none())
+        {
+            self.result = Some(Err(term!("absent", cx.name(lost))));
+        }
+        if self.has_hearers() && !self.has_failed() {
+            cx.note_wait_on(&self.awaiting, |cx| match self.purpose {
+                Purpose::Tell { .. } => term!("confirm_that", &self.content),
+                _ if cx.library.is_question(cx.me, &self.content) => {
+                    term!("reply_to", &self.content)
+                }
+                _ => self.content.clone(),
+            });
+            if cx.is_overdue(&self.awaiting, self.site.at(part::TIMER), cx.settings.overdue) {
+                self.say(cx, None, true);
+            }
+            return None;
+        }
+        self.call_off(cx);
+        match &self.purpose {
+            Purpose::Tell { grounds: Some(grounds), .. } => {
+                share(cx, &self.content, &self.satisfied, grounds.clone())
+            }
+            // A mutual belief would keep the fact alive after its proof had failed.
+            _ => self.credit(cx, &self.satisfied, Strength::Medium),
+        }
+        self.result.take()
+    }
+
+    /// Takes it that these hearers believe what they were told, if it was a fact.
+    fn credit(&self, cx: &mut Cx<'_>, hearers: &[AgentId], strength: Strength) {
+        for &hearer in hearers.iter().filter(|_| self.is_telling()) {
+            let held = term!("bel", cx.name(hearer), &self.content);
+            cx.believe(Belief::new(held, Origin::Concluded, cx.now).at(strength));
+        }
+    }
+
+    /// Tells whoever is still at work on a request that it is no longer wanted. A question is left to be answered.
+    fn call_off(&self, cx: &mut Cx<'_>) {
+        if !self.is_telling() && !cx.library.is_question(cx.me, &self.content) {
+            let utterance = cx.informing(term!("~", term!("wants", cx.own_name(), &self.content)));
+            let mut at_work = self.reachable(cx);
+            at_work.retain(|&hearer| !has_just_seen(cx, hearer, &self.content));
+            cx.send(at_work, utterance, Content::Cancel { ticket: Ticket(self.site.path) });
+        }
+    }
+}
+
+fn has_just_seen(cx: &Cx<'_>, actor: AgentId, action: &Term) -> bool {
+    let deed = term!("acted", cx.name(actor), action);
+    let sighting = cx.reasoner().explaining().best(&deed, &deed).ok().flatten();
+    sighting.is_some_and(|seen| {
+        Proof::data(&seen.proofs).iter().any(|datum| cx.now.since(datum.frame) <= 1)
+    })
+}

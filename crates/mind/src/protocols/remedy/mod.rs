@@ -1,0 +1,10 @@
+//! Conflicts over a role constraint: when to open a negotiation, and what to offer in it.
+
+mod moves;
+mod offer;
+mod quarrels;
+mod radar;
+
+pub(crate) use offer::{best_remedy, notice_mended};
+pub(crate) use quarrels::{Input, Quarrels};
+pub use radar::{Blip, Radar};

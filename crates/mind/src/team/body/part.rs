@@ -1,0 +1,131 @@
+//! A member's own part in a role.
+
+use consa_logic::{Bindings, Key, Stop, Term, sym, term};
+
+use super::fitness::{is_unjudged, unfitness};
+use super::rehearse::TeamWalker;
+use crate::context::{Cx, HeldRole, part};
+use crate::explain::{Ground, Note, Reason};
+use crate::interpreter::{Scope, State, Status, Work};
+use crate::program::{AgentId, Logic, Seats};
+use crate::protocols::pwag::report;
+use crate::team::joint::{Joint, Post};
+
+/// Does this member's part, if it has one, and says whether it is still at it.
+pub(super) fn play(w: &mut TeamWalker<'_>, post: &Post, scope: &Scope) -> Result<bool, Stop> {
+    let (me, role, id) = (w.cx.me, post.role(&w.cx), post.joint);
+    if role.title().is_some() && w.cx.is_read(Key::new(sym!("holds"), 2)) {
+        for &holder in post.holders.iter() {
+            w.cx.reflect(term!("holds", w.cx.name(holder), post.title(&w.cx)));
+        }
+    }
+    let replica = &w.teams[id].replica;
+    if !(role.seats == Seats::Everyone || post.holders.contains(&me))
+        || !w.cx.takes_part(&replica.team, me)
+    {
+        return Ok(false);
+    }
+    let result = match post.part(replica, me) {
+        Some(result) => result.clone(),
+        None => {
+            let Some(result) = work_at(w, post, scope)? else { return Ok(true) };
+            w.teams[id].replica.progress.set_part(me, post.node, &post.rounds, result.clone());
+            result
+        }
+    };
+    let (joint, site) = (&mut w.teams[id], scope.site_of(post.node).at(part::REPORT));
+    if !matches!(w.memos.recall(site), Some(&State::Reported(told)) if told == joint.leader()) {
+        w.memos.remember(site, State::Reported(joint.leader()));
+        let goes_without_saying =
+            result.is_ok() && (role.fulfilled.is_some() || role.actor.is_some());
+        if !joint.is_led_by(&w.cx) && !goes_without_saying && !joint.is_self_paced(&w.cx) {
+            joint.news.reports.push(report(&w.cx, post.work(&w.cx), Some(&result)));
+        }
+    }
+    Ok(false)
+}
+
+/// Goes on with this member's part, and gives its result once it has one.
+fn work_at(
+    w: &mut TeamWalker<'_>,
+    post: &Post,
+    scope: &Scope,
+) -> Result<Option<Result<Term, Term>>, Stop> {
+    let (role, site, mut env) =
+        (post.role(&w.cx), scope.site_of(post.node), post.bindings_for(&w.cx, w.cx.me));
+    if role.needs.is_some()
+        && is_unjudged(w, site)
+        && let Some(cause) = unfitness(w, post, site)?
+    {
+        return Ok(Some(Err(cause)));
+    }
+    let (cx, joint) = (&mut w.cx, &w.teams[post.joint]);
+    let work = crew(cx, joint, post);
+    if role.title().is_some() && cx.is_first(site.at(part::NOTE)) {
+        cx.note(Note::Took {
+            role: post.title(cx),
+            plan: joint.head().clone(),
+            instance: post.joint,
+        });
+    }
+    let mark = cx.trail.mark();
+    cx.committed_at(site, false, |cx| reason_for_part(cx, joint, post, &env));
+    // A holder whose fellow is lost waits on the leader for another.
+    w.teams.survey.waiting |= matches!(work, Work::Role { short_handed: true, .. });
+    let mut status =
+        w.walk(role.does, &mut env, &Scope { site: site.at(part::WORK), work, ..scope.clone() })?;
+    // Work that is finished stands, even if it has used up what it needed.
+    if status.is_running()
+        && let Some(cause) = unfitness(w, post, site)?
+    {
+        status = Status::Failed(cause);
+        w.cx.walk_again();
+    }
+    match status.is_running() {
+        true => hold(&mut w.cx, &w.teams[post.joint], post, &env),
+        false => w.teams[post.joint].reasons.motive = w.cx.trail.at.reason,
+    }
+    w.cx.trail.back_to(mark, status.is_running());
+    // Only a lone holder's findings can stand for the team's.
+    Ok(match role.seats {
+        Seats::Count(1) => status.result(&w.cx.library.node(post.node).variables, &env),
+        _ => status.result(&term!("done"), &env),
+    })
+}
+
+/// Why this member has a part: its leader's word, or its own judgement of who fits.
+fn reason_for_part(cx: &Cx<'_>, joint: &Joint, post: &Post, env: &Bindings) -> Reason {
+    let role = post.role(cx);
+    let (ground, about, fit) = match role.title() {
+        Some(_) => (Ground::Role, post.title(cx), role.by.as_ref().or(role.needs.as_ref())),
+        None => (Ground::Part, post.work(cx), None),
+    };
+    let fit = fit.map_or(term!("true"), |fit| env.resolve(&fit.term));
+    let from = joint.reasons.news_from.filter(|_| !joint.is_led_by(cx));
+    Reason { from, ..cx.proving(ground, &about, &fit) }
+}
+
+/// The holders who are still at a role.
+fn crew(cx: &Cx<'_>, joint: &Joint, post: &Post) -> Work {
+    let (team, least) = (joint.team(), post.role(cx).least);
+    let finished = joint.replica.progress.finished(post.node, &post.rounds);
+    let is_at_it = |it: &AgentId| finished.binary_search(it).is_err() && !team.declined.has(*it);
+    let crew = match finished.is_empty() && team.declined.is_empty() {
+        true => post.holders.clone(),
+        false => post.holders.iter().copied().filter(is_at_it).collect(),
+    };
+    let present = post.holders.iter().filter(|&&it| cx.is_present(team, it)).take(least).count();
+    Work::Role { crew, short_handed: present < least && joint.repairs(cx) }
+}
+
+/// Lists a named role among those that the agent holds.
+fn hold(cx: &mut Cx<'_>, joint: &Joint, post: &Post, env: &Bindings) {
+    let Some(name) = post.role(cx).title() else { return };
+    let resolved = |keep: &Logic| Logic {
+        term: env.resolve(&keep.term).canonical(),
+        place: keep.place.clone(),
+    };
+    let (team, constraints) =
+        (joint.team().members.clone(), post.role(cx).keep.iter().map(resolved).collect());
+    cx.roles.held.push(HeldRole { name, joint: post.joint, team, constraints, node: post.node });
+}

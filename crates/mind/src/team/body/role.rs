@@ -1,0 +1,106 @@
+//! The step that is a role.
+
+use consa_logic::{Bindings, Stop, Term, term};
+
+use super::actor::{leave_step, take_turn};
+use super::judge::{assume_parts, judge};
+use super::part::play;
+use super::rehearse::TeamWalker;
+use crate::interpreter::{Scope, Status, TeamSteps};
+use crate::program::{Library, NodeId, Seats};
+use crate::team::joint::Post;
+use crate::wire::Progress;
+
+pub(super) fn walk_role(
+    w: &mut TeamWalker<'_>,
+    node: NodeId,
+    env: &mut Bindings,
+    scope: &Scope,
+) -> Result<Status, Stop> {
+    let ((id, rounds), site, library) = (scope.in_team(), scope.site_of(node), w.cx.library);
+    let (role, variables, replica) =
+        (library.role(node), &library.node(node).variables, &w.teams[id].replica);
+    if let Some(result) = known_result(library, &replica.progress, node, scope) {
+        if result.is_err()
+            && replica.progress.verdict(node, rounds).is_none()
+            && scope.supposed().is_none()
+        {
+            w.teams[id].record_verdict(&mut w.cx, node, rounds, result.clone());
+        }
+        let may_leave =
+            role.actor.is_none() || leave_step(w, site, env.resolve(&role.name).canonical(), scope);
+        return Ok(Status::of(may_leave.then_some(result), variables, env));
+    } else if role.after.iter().any(|&it| replica.progress.verdict_near(it, rounds).is_none()) {
+        w.teams.survey.waiting = true;
+        return Ok(Status::Running);
+    }
+    let holders = replica.team.members.clone();
+    let mut post = Post { joint: id, node, rounds: rounds.clone(), env: env.clone(), holders };
+    if let Some(actor) = &role.actor {
+        return take_turn(w, post, actor, scope);
+    }
+    // To the team, the same role with other holders is another step.
+    let mut step = site.path;
+    if role.seats != Seats::Everyone {
+        let Some(cast) = post.cast(replica) else {
+            if w.teams.may_decide(&w.cx, scope) {
+                w.teams.survey.uncast.push(post);
+            }
+            return Ok(Status::Running);
+        };
+        post.holders = cast.holders.clone();
+        step = post.holders.iter().fold(step, |step, holder| {
+            (step.rotate_left(7) ^ u64::from(holder.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        });
+        w.teams.survey.roles.push(post.clone());
+    }
+    // The prelude's plans begin with their one step, which needs no announcing.
+    let goes_without_saying = role.seats == Seats::Everyone && w.teams[id].teamwork(&w.cx).basic;
+    if post.holders.len() >= role.least.max(1) && !goes_without_saying {
+        w.teams.reach(&w.cx, scope, step, |_| post.describe(&w.cx));
+    }
+    if !scope.is_real() {
+        return Ok(Status::Running);
+    }
+    let (is_working, survey) = (play(w, &post, scope)?, &mut w.teams.survey);
+    survey.waiting |= !is_working;
+    survey.patience = survey.patience.max(role.overdue.unwrap_or_default());
+    let (cx, joint) = (&mut w.cx, &mut w.teams[id]);
+    if joint.is_self_paced(cx) {
+        return Ok(match post.part(&joint.replica, cx.me) {
+            Some(own) => Status::replay(own, &term!("done"), env),
+            None if is_working => Status::Running,
+            None => Status::Done,
+        });
+    }
+    assume_parts(cx, joint, &post, site)?;
+    let result = judge(cx, joint, &post, site, is_working);
+    if let Some(result) = &result {
+        joint.record_verdict(cx, node, rounds, result.clone());
+    }
+    Ok(Status::of(result, variables, env))
+}
+
+/// A role's result, if it is on record or follows from the failure of a role that it needs.
+fn known_result(
+    library: &Library,
+    progress: &Progress,
+    node: NodeId,
+    scope: &Scope,
+) -> Option<Result<Term, Term>> {
+    let (role, rounds) = (library.role(node), scope.in_team().1);
+    let has_failed = |&&provider: &&NodeId| {
+        let recorded = progress.verdict_near(provider, rounds);
+        recorded
+            .or_else(|| known_result(library, progress, provider, scope))
+            .is_some_and(|it| it.is_err())
+    };
+    progress.verdict(node, rounds).or_else(|| {
+        if scope.supposed() == Some(node) {
+            return Some(Err(term!("supposed")));
+        }
+        let provider = role.after.iter().chain(&role.relies_on).find(has_failed)?;
+        let name = role.title().map_or_else(|| role.name.clone(), Term::from);
+        Some(Err(term!("depends", name, &library.role(*provider).name)))
+    })
+}

@@ -1,0 +1,155 @@
+//! What the interpreter asks of an agent's teams.
+
+use consa_logic::{Bindings, Stop, Term, term};
+
+use super::pursue::{nested_plan, sub_team_plan};
+use super::question::settle;
+use super::rehearse::TeamWalker;
+use super::repair::take_over;
+use super::role::walk_role;
+use crate::context::{Cx, Site};
+use crate::interpreter::{Convened, Decision, Outturn, Scope, Status, TeamSteps, Walker};
+use crate::program::{AgentId, Builtin, Callee, Inquiry, NodeId, Step};
+use crate::protocols::debate;
+use crate::protocols::formation::{Input, Next};
+use crate::team::teams::Teams;
+use crate::wire::{JointId, ReasonId, Replica, Rounds};
+
+impl<'a> TeamSteps<'a> for Teams<'a> {
+    fn replica(&self, id: JointId) -> &Replica {
+        &self[id].replica
+    }
+
+    fn news_from(&self, id: JointId) -> Option<ReasonId> {
+        self[id].reasons.news_from
+    }
+
+    fn plans_beside(&self, stack: u64) -> impl Iterator<Item = &Term> {
+        self.iter().filter(move |it| it.is_active() && it.place.stack != stack).map(|it| it.head())
+    }
+
+    fn may_decide(&mut self, cx: &Cx<'_>, scope: &Scope) -> bool {
+        let decides = scope.supposed().is_none() && self[scope.in_team().0].decides(cx);
+        self.survey.waiting |= !decides;
+        decides
+    }
+
+    fn record(
+        &mut self,
+        cx: &mut Cx<'_>,
+        id: JointId,
+        (node, rounds): (NodeId, &Rounds),
+        found: Outturn,
+    ) {
+        let joint = &mut self[id];
+        match found {
+            Outturn::Decision(answers) => {
+                let ballot = joint.first_ballot(cx);
+                joint.replica.progress.set_decision(node, rounds, ballot, answers);
+                joint.leave_behind(cx);
+            }
+            Outturn::Count(count) => joint.replica.progress.set_count(node, rounds, count),
+            Outturn::Verdict(result) => joint.record_verdict(cx, node, rounds, result),
+        }
+    }
+
+    fn remark(&self, cx: &mut Cx<'_>, id: JointId, news: Term) {
+        self[id].remark(cx, news);
+    }
+
+    fn walk(
+        w: &mut Walker<'a, Self>,
+        node: NodeId,
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        match &w.cx.library.node(node).step {
+            Step::Do(call) => nested_plan(w, node, &call.term, env, scope),
+            _ => walk_role(w, node, env, scope),
+        }
+    }
+
+    fn settle(
+        w: &mut Walker<'a, Self>,
+        question: (NodeId, &Inquiry),
+        env: &Bindings,
+        scope: &Scope,
+    ) -> Result<Option<Decision>, Stop> {
+        settle(w, question, env, scope)
+    }
+
+    fn perform(
+        w: &mut Walker<'a, Self>,
+        site: Site,
+        call: &Term,
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        match w.cx.library.callees(call)[0] {
+            Callee::Builtin(Builtin::TakeOver) => {
+                Ok(take_over(&mut w.cx, &mut w.teams, &call.args()[0], scope))
+            }
+            Callee::Builtin(Builtin::Argue) => argue(w, site, &call.args()[0], env, scope),
+            Callee::Builtin(Builtin::Confer) => confer(w, site, call, scope),
+            _ => sub_team_plan(w, site, call, env, scope),
+        }
+    }
+
+    fn propose(
+        &mut self,
+        cx: &Cx<'_>,
+        site: Site,
+        plan: &Term,
+        others: &[AgentId],
+    ) -> Option<JointId> {
+        self.convene(cx, site, plan, others, None)
+    }
+
+    fn convened(&self, cx: &Cx<'_>, id: JointId) -> Convened {
+        self.standing_of(cx, id)
+    }
+
+    fn withdraw(&mut self, cx: &mut Cx<'_>, id: JointId) {
+        if let Some(joint) = self.find_mut(id) {
+            joint.withdraw(cx);
+        }
+    }
+}
+
+/// The step `argue(Agreed)`.
+fn argue(
+    w: &mut TeamWalker<'_>,
+    site: Site,
+    agreed: &Term,
+    env: &mut Bindings,
+    scope: &Scope,
+) -> Result<Status, Stop> {
+    let Some(id) = scope.joint.filter(|&id| w.teams[id].replica.debate().is_some()) else {
+        return Ok(Status::Failed(term!("cannot", term!("argue"))));
+    };
+    Ok(Status::of(w.teams.debate(&mut w.cx, id, debate::Input::Tick(site))?, agreed, env))
+}
+
+/// The step `confer(Job)`, which lasts until the discussion ends the plan.
+fn confer(w: &mut TeamWalker<'_>, site: Site, call: &Term, scope: &Scope) -> Result<Status, Stop> {
+    let Some(id) = scope.joint.filter(|&id| w.teams[id].replica.group_message().is_some()) else {
+        return Ok(Status::Failed(term!("cannot", call)));
+    };
+    let job = &call.args()[0];
+    let mut next = w.teams[id].confer(&mut w.cx, Input::Tick(site, job))?;
+    if let Next::Stage { site, call, knowers } = &next {
+        let mut env = Bindings::new(1);
+        if let Some(result) = w.perform(*site, call, &mut env, scope)?.result(&Term::Var(0), &env) {
+            next = w.teams[id].confer(&mut w.cx, Input::Staged { job, knowers, result })?;
+        }
+    }
+    match next {
+        Next::Follow => w.teams.survey.waiting = true,
+        Next::End(outcome, cause) => {
+            let env = w.teams[id].bindings(&w.cx);
+            w.teams[id].end(&mut w.cx, (outcome, cause), &[], &env)?;
+        }
+        Next::Nothing | Next::Stage { .. } => {}
+    }
+    Ok(Status::Running)
+}

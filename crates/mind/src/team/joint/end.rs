@@ -1,0 +1,175 @@
+//! Joint ends: whoever finds a plan over is committed to making that mutually believed (PWAG).
+
+use std::sync::Arc;
+
+use consa_logic::{Bindings, Proof, Stop, Term, term};
+
+use super::leader::is_out_of_earshot;
+use super::state::{Joint, LastWord, Telling};
+use crate::context::{Cx, part};
+use crate::economy::{occasion_bindings, worth_announcing};
+use crate::explain::{Ground, Note, Reason};
+use crate::program::{Outcome, PlanKind, inform};
+use crate::protocols::debate::argument_from;
+use crate::wire::{Ballot, End, Move, Stage};
+
+/// An end from which the team may move on.
+pub(crate) struct Closing {
+    pub(crate) end: Arc<End>,
+    /// Whether the others have yet to be told that they may.
+    pub(crate) is_news: bool,
+}
+
+impl Joint {
+    /// Ends it on this member's own finding. With no `proofs`, that follows from the plan's body.
+    pub(crate) fn end(
+        &mut self,
+        cx: &mut Cx<'_>,
+        (outcome, cause): (Outcome, Term),
+        proofs: &[Arc<Proof>],
+        env: &Bindings,
+    ) -> Result<(), Stop> {
+        let result = env.resolve(&cx.library.plans[self.team().plan].head).canonical();
+        let (teamwork, has_audience) = (self.teamwork(cx), !self.audience(cx).is_empty());
+        let last_word = self.ending.last_word.take().filter(|_| proofs.is_empty());
+        let speaks = match &last_word {
+            _ if !has_audience => Some(false),
+            Some(LastWord::Seen(deed)) => {
+                cx.note(Note::Assumed {
+                    plan: result.clone(),
+                    instance: self.id(),
+                    about: deed.clone(),
+                });
+                Some(false)
+            }
+            _ if self.is_observed(cx, outcome, &cause)? => Some(false),
+            _ => worth_announcing(cx, self.team(), self.site(), outcome.term(), &cause)?,
+        };
+        // While it waits to see whether they know, its own work has stopped.
+        let Some(speaks) = speaks else { return Ok(()) };
+        // A failed repair is told of as the failure of its role.
+        if !has_audience && teamwork.kind != PlanKind::Repair {
+            cx.note(Note::Unheard { plan: result.clone(), outcome, cause: cause.clone() });
+        }
+        let argument = match proofs {
+            _ if teamwork.basic => None,
+            [] => self.argument_from_roles(cx, outcome),
+            _ => Some(argument_from(cx, cause.clone(), proofs)?),
+        };
+        let (argument, is_by_roles) = (argument.map(Arc::new), proofs.is_empty());
+        let end =
+            End { argument, is_by_roles, settled: !speaks, ..finding(cx, outcome, cause, result) };
+        cx.because(|_| Reason::new(Ground::Over, end.news()).proved_by(proofs));
+        if !self.has_decided() {
+            // A plan that is over when it falls due is taken on and ended at once.
+            self.commit(cx);
+        }
+        self.announce_end(cx, end, last_word);
+        Ok(())
+    }
+
+    /// Whether all are believed to see this end for themselves.
+    fn is_observed(&self, cx: &mut Cx<'_>, outcome: Outcome, cause: &Term) -> Result<bool, Stop> {
+        let Some(observed) = &self.teamwork(cx).observed else { return Ok(false) };
+        let mut env = occasion_bindings(cx, self.team(), &outcome.term(), cause);
+        let is_observed = observed.bind(cx.reasoner(), &mut env)?;
+        if is_observed {
+            cx.note(Note::Assumed {
+                plan: self.head().clone(),
+                instance: self.id(),
+                about: cause.clone(),
+            });
+        }
+        Ok(is_observed)
+    }
+
+    /// Takes an end as this member's to make known.
+    fn announce_end(&mut self, cx: &mut Cx<'_>, end: End, last_word: Option<LastWord>) {
+        let (audience, speaks, news) = (self.audience(cx), !end.settled, end.news());
+        self.telling = speaks.then(|| Telling::to(&audience));
+        self.replica.stage = Stage::Ended(Arc::new(end));
+        match last_word {
+            _ if !speaks => {}
+            Some(LastWord::Told(step, facts)) => {
+                let draft = self.draft(cx, Move::End, audience, inform(step));
+                (draft.facts, draft.asides) = (facts, vec![news]);
+            }
+            _ => drop(self.draft(cx, Move::End, audience, inform(news))),
+        }
+        cx.walk_again();
+    }
+
+    /// Its proposer no longer wants it, and owes the others that news.
+    pub(crate) fn withdraw(&mut self, cx: &mut Cx<'_>) {
+        if !self.has_ended() {
+            let unwanted = term!("~", term!("wants", cx.own_name(), self.head()));
+            self.announce_end(
+                cx,
+                finding(cx, Outcome::Irrelevant, unwanted, self.head().clone()),
+                None,
+            );
+        }
+    }
+
+    /// Waits until the end is mutually believed.
+    pub(crate) fn await_closing(&mut self, cx: &mut Cx<'_>) -> Option<Closing> {
+        let end = self.replica.stage.end().expect("the plan has ended").clone();
+        let (announcer, question, site) =
+            (end.announcer.agent, term!("over", self.head()), self.site());
+        if !self.has_all_replies(cx, question.clone()) {
+            return None;
+        } else if announcer == cx.me || end.settled || is_out_of_earshot(cx, site.at(announcer.0)) {
+            let (end, is_news) =
+                (end.settle(), self.telling.as_ref().is_some_and(|it| it.hearers > 1));
+            self.replica.stage = Stage::Ended(end.clone());
+            return Some(Closing { end, is_news });
+        } else if cx.is_present(self.team(), announcer) {
+            cx.note_wait_on(&[announcer], |_| term!("confirm_that", &question));
+            if cx.is_overdue(
+                &[announcer],
+                site.at(part::TIMER).at(announcer.0),
+                cx.settings.overdue,
+            ) {
+                self.ask(cx, vec![announcer], question);
+            }
+        } else {
+            // Nobody knows whom the lost announcer had told, so its commitment falls to the hearer.
+            self.announce_end(
+                cx,
+                End { announcer: end.announcer.next(cx.me), ..(*end).clone() },
+                None,
+            );
+        }
+        None
+    }
+
+    /// Takes it up again, since the team has rejected its end. If its roles were thought to have
+    /// ended it, its body starts over.
+    pub(crate) fn reopen(&mut self, cx: &mut Cx<'_>, epoch: u32) -> Result<(), Stop> {
+        self.drop_denied_assumptions(cx)?;
+        super::warrants::forget_roles(cx, self.head());
+        if self.replica.stage.end().is_none_or(|end| end.is_by_roles) {
+            (self.replica.progress, self.news.frontier, self.staffing.engaged) = Default::default();
+        }
+        (self.replica.epoch, self.replica.stage) = (epoch, Stage::Running);
+        (self.telling, self.ending.unconfirmed, self.ending.dissents) = (None, None, false);
+        cx.note(Note::Reopened { plan: self.head().clone(), instance: self.id() });
+        cx.walk_again();
+        Ok(())
+    }
+}
+
+/// An end that the agent finds now, has no argument for, and has yet to make known.
+fn finding(cx: &Cx<'_>, outcome: Outcome, cause: Term, result: Term) -> End {
+    let (frame, announcer) = (cx.now, Ballot::first(cx.me));
+    End {
+        outcome,
+        cause,
+        result,
+        argument: None,
+        is_by_roles: false,
+        frame,
+        announcer,
+        settled: false,
+    }
+}

@@ -1,0 +1,93 @@
+//! Keeping watch on a leader, and succeeding one who is lost.
+
+use consa_logic::{Term, term};
+
+use super::news::{Behind, Urgency};
+use super::post::Survey;
+use super::state::Joint;
+use crate::context::{Cx, Site, part};
+use crate::explain::Note;
+use crate::program::mix;
+use crate::wire::{Ballot, Stage};
+
+impl Joint {
+    /// A nested plan has its parent's leader, and needs no succession of its own.
+    pub(crate) fn inherit_leader(&mut self, lead: Ballot) {
+        if !self.is_reached() && self.team().lead.term == 0 || self.team().lead < lead {
+            (self.replica.team.lead, self.led_by) = (lead, Some(lead));
+        }
+    }
+
+    /// If the leader is gone, the first member who is not takes the next term.
+    pub(crate) fn succeed_leader(&mut self, cx: &mut Cx<'_>) {
+        let (team, mut lead) = (self.team(), self.team().lead);
+        if !team.members.contains(&lead.agent) || !cx.is_present(team, lead.agent) {
+            let successor = team.members.iter().copied().find(|&it| cx.is_present(team, it));
+            lead = lead.next(successor.unwrap_or(cx.me));
+        }
+        self.replica.team.lead = lead;
+        let before = self.led_by.replace(lead);
+        if lead.agent != cx.me {
+            self.telling = None;
+        } else if lead.term > 0 && before.is_none_or(|before| before.agent != cx.me) {
+            let plan = self.head().clone();
+            self.news.behind = Behind::All;
+            self.news.announce(term!("leads", cx.own_name(), &plan), Urgency::Weigh);
+            cx.note(Note::Succeeded { plan, instance: self.id(), term: lead.term });
+        }
+    }
+
+    /// A follower that has long had no word asks its leader. The next in line asks first, so
+    /// that one question usually finds a loss; a follower that is busy hardly asks at all.
+    /// Gives a cause, if the follower is to give the plan up.
+    pub(crate) fn mind_leader(&self, cx: &mut Cx<'_>, survey: &Survey) -> Option<Term> {
+        let (team, stage, leader) = (self.team(), &self.replica.stage, self.leader());
+        if leader == cx.me {
+            return None;
+        }
+        let deputy = team.members.iter().find(|&&it| it != leader && cx.is_present(team, it));
+        let slack: u32 = match stage {
+            _ if survey.has_child => 0,
+            Stage::Tacit if !survey.waiting => 0,
+            Stage::Running if !survey.waiting => 8,
+            _ if deputy == Some(&cx.me) => 2,
+            _ => 4,
+        };
+        let has_begun = matches!(stage, Stage::Running | Stage::Tacit);
+        let is_cued = matches!(stage, Stage::Pending) && self.teamwork(cx).cue.is_some();
+        if (survey.waiting || !has_begun) && !survey.has_child && !is_cued {
+            cx.note_wait_on(&[leader], |_| term!("give_word", self.head()));
+        }
+        let patience = match self.patience(cx) {
+            0 => 0,
+            patience => patience.max(survey.patience),
+        };
+        // The timer starts afresh with each word from the leader.
+        let site =
+            self.site().at(part::TIMER).at(self.heard_at.0).at(mix(leader.0.into(), slack.into()));
+        // Half as long again as the leader waits, so that its own questions come first.
+        if cx.is_overdue(
+            &[leader],
+            site,
+            patience.saturating_mul(slack).saturating_mul(3).div_ceil(4),
+        ) {
+            self.ask(cx, vec![leader], term!("over", self.head()));
+        }
+        // The prelude's plans are short, so one that seems to go on has ended unheard.
+        (self.teamwork(cx).basic && is_out_of_earshot(cx, site))
+            .then(|| term!("absent", cx.name(leader)))
+    }
+
+    /// For the same reason, a leader gives up one of the prelude's plans that waits on and on for word.
+    pub(crate) fn is_unheard(&self, cx: &mut Cx<'_>) -> bool {
+        self.teamwork(cx).basic
+            && self.is_led_by(cx)
+            && is_out_of_earshot(cx, self.site().at(part::WORK))
+    }
+}
+
+/// Whether a wait on a shared channel has lasted so long that no word is going to come.
+pub(super) fn is_out_of_earshot(cx: &mut Cx<'_>, site: Site) -> bool {
+    cx.settings.is_broadcast
+        && cx.has_waited(site.at(part::COUNT), cx.settings.overdue.saturating_mul(15))
+}

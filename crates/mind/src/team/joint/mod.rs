@@ -1,0 +1,17 @@
+//! One member's side of one joint commitment.
+
+mod end;
+mod leader;
+mod merge;
+mod news;
+mod post;
+mod start;
+mod state;
+mod warrants;
+
+pub(crate) use end::Closing;
+pub(crate) use merge::Merged;
+pub(crate) use news::{Behind, Urgency};
+pub(crate) use post::{Engagement, Post, Survey, Tally};
+pub(crate) use state::{Filling, Joint, LastWord, Owed, Unconfirmed};
+pub(crate) use warrants::forget_roles;

@@ -1,0 +1,112 @@
+//! Arguments about teamwork itself. The warrants are the prelude's; the facts that they apply
+//! to come from a plan's role structure, never from a world's author.
+
+use consa_logic::{Stop, Strength, Term, term};
+
+use super::state::Joint;
+use crate::context::Cx;
+use crate::program::{AgentId, Library, NodeId, Outcome, Step, variable};
+use crate::wire::{Argument, Rounds};
+
+/// The named roles without which a step cannot succeed.
+fn required_roles(library: &Library, node: NodeId) -> Vec<NodeId> {
+    let of_all =
+        |steps: &[NodeId]| steps.iter().flat_map(|&it| required_roles(library, it)).collect();
+    match &library.node(node).step {
+        Step::Role(role) if role.title().is_some() => vec![node],
+        Step::Seq(steps) => of_all(steps),
+        Step::Together(needed, steps) if *needed == steps.len() => of_all(steps),
+        Step::Within(_, step) | Step::If(_, step, None) => required_roles(library, *step),
+        _ => Vec::new(),
+    }
+}
+
+/// Forgets all that was believed of one attempt at a plan's roles.
+pub(crate) fn forget_roles(cx: &mut Cx<'_>, plan: &Term) {
+    let (who, role) = (Term::Var(0), Term::Var(1));
+    let facts = [
+        term!("and_combination", plan),
+        term!("or_combination", plan),
+        term!("holder", &who, &role, plan),
+        term!("fulfilled", who, role, plan),
+        term!("all_roles_fulfilled", plan),
+        term!("achieved", plan),
+    ];
+    for fact in facts.into_iter().flat_map(|fact| [term!("~", &fact), fact]) {
+        cx.forget(&term!(",", term!("defeated", &fact), fact));
+    }
+}
+
+impl Joint {
+    /// Each holder whose part the plan cannot do without, with its role. If there are any, the
+    /// plan is an AND combination of them.
+    fn required_parts(&self, library: &Library) -> Vec<(AgentId, NodeId)> {
+        let mut parts = Vec::new();
+        for node in required_roles(library, library.plans[self.team().plan].body) {
+            let cast = self.replica.progress.cast(node, &Rounds::new());
+            let cast = cast.filter(|cast| cast.holders.len() <= library.role(node).least);
+            parts
+                .extend(cast.iter().flat_map(|it| it.holders.iter()).map(|&holder| (holder, node)));
+        }
+        parts
+    }
+
+    /// The argument that the plan's roles have brought it to its end. It is only as strong as an
+    /// assumption if any holder's success was assumed.
+    pub(super) fn argument_from_roles(&self, cx: &Cx<'_>, outcome: Outcome) -> Option<Argument> {
+        let (plan, is_and) = (self.head(), !self.required_parts(cx.library).is_empty());
+        let facts = match outcome {
+            _ if !self.teamwork(cx).has_roles || !plan.is_ground() => return None,
+            Outcome::Achieved if is_and => {
+                [term!("achieved", plan), term!("all_roles_fulfilled", plan)]
+            }
+            Outcome::Achieved => [term!("achieved", plan), term!("some_role_fulfilled", plan)],
+            _ if is_and => return None,
+            _ => [term!("unachievable", plan), term!("all_roles_unachievable", plan)],
+        };
+        let weakest = self.rare().assumed.iter().map(|(_, datum)| datum.strength).min();
+        Some(Argument::chain(cx.me, &facts, weakest.unwrap_or(Strength::High)))
+    }
+
+    /// Believes the plan's role structure, and how the agent's own parts stand, for as long as
+    /// its end is open to argument.
+    pub(crate) fn know_roles(&mut self, cx: &mut Cx<'_>) -> Result<(), Stop> {
+        let (plan, parts) = (self.head(), self.required_parts(cx.library));
+        let mut facts = vec![if parts.is_empty() {
+            term!("or_combination", plan)
+        } else {
+            term!("and_combination", plan)
+        }];
+        for (holder, node) in parts {
+            let (name, role) = (cx.name(holder), cx.library.role(node));
+            facts.push(term!("holder", &name, &role.name, plan));
+            if holder == cx.me {
+                let mut env = self.bindings(cx);
+                env.unify(&variable::WHO, &name);
+                let is_done = match (
+                    self.replica.progress.part(holder, node, &Rounds::new()),
+                    &role.fulfilled,
+                ) {
+                    (None, Some(fulfilled)) => fulfilled.bind(cx.reasoner(), &mut env)?,
+                    (part, _) => matches!(part, Some(Ok(_))),
+                };
+                let fulfilled = term!("fulfilled", name, &role.name, plan);
+                facts.push(if is_done { fulfilled } else { term!("~", fulfilled) });
+            }
+        }
+        facts.into_iter().for_each(|fact| cx.know(fact));
+        self.ending.knows_roles = true;
+        Ok(())
+    }
+
+    /// Withdraws the assumptions on which a holder was counted as done, if it has denied that.
+    pub(super) fn drop_denied_assumptions(&mut self, cx: &mut Cx<'_>) -> Result<(), Stop> {
+        for (holder, datum) in std::mem::take(&mut self.rare_mut().assumed) {
+            let fulfilled = term!("fulfilled", cx.name(holder), Term::Var(0), self.head());
+            if datum.strength < Strength::High && cx.holds(&term!("~", fulfilled))? {
+                cx.forget(&datum.fact);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,112 @@
+//! Taking in a team message.
+
+use consa_logic::{Stop, term};
+
+use super::state::Teams;
+use crate::context::Cx;
+use crate::explain::Effect;
+use crate::program::AgentId;
+use crate::protocols::hearsay::{take_and_confirm, take_word};
+use crate::team::joint::{Joint, Merged, Owed, Unconfirmed};
+use crate::wire::{Message, Move, Replica, Stage, Team, TeamMessage};
+
+impl Teams<'_> {
+    pub(crate) fn hear(
+        &mut self,
+        cx: &mut Cx<'_>,
+        message: &Message,
+        content: &TeamMessage,
+    ) -> Result<(), Stop> {
+        let &TeamMessage { subject, ref step, ref replicas, ref lost, ref facts } = content;
+        let (from, is_only_hearer) = (message.from, message.to.len() == 1);
+        for &teammate in lost {
+            if teammate != cx.me && !cx.misses(teammate) {
+                // Hearsay of a loss is acted on at once, and checked by probing.
+                cx.conclude(term!("unreachable", cx.name(teammate)));
+                self.debts.rumoured.push(teammate);
+                cx.effects.push(Effect::Probe(teammate));
+            }
+        }
+        let had_announced =
+            self.find(subject).is_some_and(|it| it.telling.is_some() && it.has_ended());
+        for told in replicas {
+            let id = told.replica.team.id;
+            if (self.has(id)
+                || self.hear_of(cx, &told.replica, id == subject && matches!(step, Move::Propose)))
+                && self[id].merge(cx, from, step, told)? == Merged::Closing
+            {
+                self.debts.closings.push(id);
+            }
+        }
+        match *step {
+            Move::Improve(ref data) => data.iter().for_each(|datum| cx.believe(datum.clone())),
+            Move::Turn(Some(ticket)) => take_and_confirm(cx, from, ticket, facts),
+            _ => take_word(cx, from, facts),
+        }
+        let told = replicas.iter().find(|told| told.replica.team.id == subject);
+        let owes_reply = match step {
+            Move::Propose | Move::GroupMessage { .. } => {
+                self.find(subject).is_none_or(Joint::has_ended)
+            }
+            // Announcements that cross confirm each other.
+            Move::End => !had_announced,
+            Move::Ask { .. } | Move::Reconcile => true,
+            _ => false,
+        };
+        if owes_reply
+            && let Some(Replica { team, stage, .. }) =
+                told.or(replicas.first()).map(|it| &it.replica)
+        {
+            let (head, end, step) = (team.head.clone(), stage.end().cloned(), step.clone());
+            let about = replicas.iter().map(|told| told.replica.team.id).collect();
+            let reply = Owed { to: from, subject, step, head, end, about, reason: message.reason };
+            let is_open_to_argument = |joint: &&mut Joint| {
+                matches!(reply.step, Move::End)
+                    && joint.ending.unconfirmed.is_none()
+                    && joint
+                        .replica
+                        .stage
+                        .end()
+                        .is_some_and(|end| !end.settled && end.argument.is_some())
+            };
+            if let Some(joint) = self.find_mut(subject).filter(is_open_to_argument) {
+                // An announcement is a proposal. The hearer confirms it once it has weighed it.
+                joint.ending.unconfirmed = Some(Box::new(Unconfirmed { reply, is_only_hearer }));
+                return Ok(());
+            }
+            self.debts.replies.push(reply);
+        }
+        self.find_mut(subject)
+            .map_or(Ok(()), |joint| joint.hear(cx, (from, is_only_hearer), step, told))
+    }
+
+    /// Opens a record of a joint commitment that is new to the agent, if it may concern it.
+    fn hear_of(&mut self, cx: &Cx<'_>, theirs: &Replica, is_proposal: bool) -> bool {
+        let &Team { id, parent, plan, ref head, ref members, invited, lead, ref recruits, .. } =
+            &theirs.team;
+        let has_parent = parent.map(|parent| self.find(parent).is_some_and(|it| !it.has_ended()));
+        let is_recruit = recruits.has(cx.me) && theirs.stage.end().is_none();
+        // The successor of a lost initiator may have missed the call, and hear of it from a teammate.
+        let is_open_call =
+            theirs.group_message().is_some() && matches!(theirs.stage, Stage::Proposed);
+        let concerns = match invited {
+            true => (is_proposal || is_open_call) && has_parent != Some(false),
+            false => has_parent == Some(true),
+        };
+        if !(concerns || is_recruit) || self.past(id).is_some() {
+            return false;
+        }
+        let team =
+            Team { invited, lead, ..Team::new(id, parent, plan, head.clone(), members.clone()) };
+        let epoch = if is_recruit { theirs.epoch } else { 0 };
+        self.add(cx, Replica { epoch, ..Replica::new(team) }).reasons.origin = cx.trail.at.reason;
+        self.opened.extend((invited || is_recruit).then_some(id));
+        true
+    }
+
+    /// A teammate that was unreachable has been heard again.
+    pub(crate) fn regain(&mut self, cx: &mut Cx<'_>, teammate: AgentId) {
+        cx.forget(&term!("unreachable", cx.name(teammate)));
+        self.debts.regained.push(teammate);
+    }
+}

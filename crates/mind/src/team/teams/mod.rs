@@ -1,0 +1,13 @@
+//! All of an agent's joint commitments, and what one means for another.
+
+mod convene;
+mod dispute;
+mod hear;
+mod record;
+mod retire;
+mod speak;
+mod state;
+
+pub(crate) use dispute::Ruling;
+pub(crate) use record::Record;
+pub(crate) use state::Teams;

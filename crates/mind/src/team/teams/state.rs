@@ -1,0 +1,181 @@
+//! An agent's joint commitments during one turn.
+
+use std::cell::RefCell;
+use std::ops::{Index, IndexMut};
+
+use consa_logic::{Stop, Term, term};
+use rustc_hash::FxHashMap;
+
+use super::record::Record;
+use crate::context::Cx;
+use crate::interpreter::Scope;
+use crate::program::AgentId;
+use crate::protocols::remedy::Radar;
+use crate::team::joint::{Behind, Joint, Owed, Post, Survey};
+use crate::wire::{JointId, Lineage, Replica};
+
+/// Up to this many joint commitments, a scan beats an index.
+const SCANNED: usize = 16;
+
+pub(crate) struct Teams<'a> {
+    pub(super) record: &'a mut Record,
+    pub(super) radar: Option<&'a Radar>,
+    /// Where each joint commitment is in the record, and for which state of that list.
+    positions: RefCell<((u64, usize), FxHashMap<JointId, usize>)>,
+    /// What the walk has come upon in the team's body that it is in.
+    pub(crate) survey: Survey,
+    /// The vacant roles that this agent could fill.
+    pub(crate) vacancies: Vec<Post>,
+    /// The roles that have fallen due in the plans within the stack being walked.
+    pub(crate) uncast: Vec<Post>,
+    /// The joint commitments that have been opened, and have yet to be given their stacks.
+    pub(crate) opened: Vec<JointId>,
+    /// The negotiations that have ended in this pass.
+    pub(super) concluded: Vec<Replica>,
+    pub(super) debts: Debts,
+}
+
+/// What the turn has left the agent owing its teammates, besides each joint commitment's news.
+#[derive(Default)]
+pub(super) struct Debts {
+    pub(super) replies: Vec<Owed>,
+    /// Ended plans whose members have yet to learn that they may move on.
+    pub(super) closings: Vec<JointId>,
+    /// Teammates whose loss the agent has found for itself.
+    pub(super) discovered: Vec<AgentId>,
+    /// Teammates whose loss it has been told of, and so need not report.
+    pub(super) rumoured: Vec<AgentId>,
+    /// Teammates with whom it is back in contact.
+    pub(super) regained: Vec<AgentId>,
+}
+
+impl Index<JointId> for Teams<'_> {
+    type Output = Joint;
+
+    fn index(&self, id: JointId) -> &Joint {
+        self.find(id).expect("a joint commitment in hand is on record")
+    }
+}
+
+impl IndexMut<JointId> for Teams<'_> {
+    fn index_mut(&mut self, id: JointId) -> &mut Joint {
+        self.find_mut(id).expect("a joint commitment in hand is on record")
+    }
+}
+
+impl<'a> Teams<'a> {
+    pub(crate) fn new(record: &'a mut Record, radar: Option<&'a Radar>) -> Self {
+        let (positions, survey, vacancies, uncast, opened, concluded, debts) = Default::default();
+        Self { record, radar, positions, survey, vacancies, uncast, opened, concluded, debts }
+    }
+
+    /// Where a joint commitment is on record. There are usually few, but there may be thousands.
+    fn position_of(&self, id: JointId) -> Option<usize> {
+        let joints = &self.record.joints;
+        if joints.len() <= SCANNED {
+            return joints.iter().position(|joint| joint.id() == id);
+        }
+        let (version, positions) = &mut *self.positions.borrow_mut();
+        // Each is added once and removed once, so these two tell any state of the list from another.
+        let current = (self.record.added, joints.len());
+        if std::mem::replace(version, current) != current {
+            positions.clear();
+            positions.extend(joints.iter().map(Joint::id).zip(0..));
+        }
+        positions.get(&id).copied()
+    }
+
+    pub(crate) fn find(&self, id: JointId) -> Option<&Joint> {
+        Some(&self.record.joints[self.position_of(id)?])
+    }
+
+    pub(crate) fn find_mut(&mut self, id: JointId) -> Option<&mut Joint> {
+        let position = self.position_of(id)?;
+        Some(&mut self.record.joints[position])
+    }
+
+    pub(crate) fn has(&self, id: JointId) -> bool {
+        self.position_of(id).is_some()
+    }
+
+    pub(crate) fn iter(&self) -> std::slice::Iter<'_, Joint> {
+        self.record.joints.iter()
+    }
+
+    /// The last replica of a joint commitment that the agent has given up.
+    pub(crate) fn past(&self, id: JointId) -> Option<&Replica> {
+        self.record.past.find(id)
+    }
+
+    /// The agent's replica of a joint commitment, in hand or past.
+    pub(super) fn latest(&self, id: JointId) -> Option<&Replica> {
+        self.find(id).map(|joint| &joint.replica).or_else(|| self.past(id))
+    }
+
+    /// A joint commitment, in hand or past, and those above it.
+    pub(super) fn lineage(&self, id: JointId) -> Lineage {
+        let mut lineage: Lineage =
+            std::iter::successors(Some(id), |&id| self.latest(id)?.team.parent).collect();
+        lineage.reverse();
+        lineage
+    }
+
+    /// Puts a joint commitment on record.
+    pub(crate) fn add(&mut self, cx: &Cx<'_>, replica: Replica) -> &mut Joint {
+        let mut lineage = replica.team.parent.map_or_else(Lineage::new, |it| self.lineage(it));
+        lineage.push(replica.team.id);
+        self.record.add(Joint::new(replica, lineage, cx.now));
+        self.record.joints.last_mut().expect("it was just added")
+    }
+
+    /// The same, on a stack of its own.
+    pub(super) fn take_up(&mut self, cx: &Cx<'_>, replica: Replica) -> JointId {
+        let id = replica.team.id;
+        self.opened.push(id);
+        self.add(cx, replica).reasons.origin = cx.trail.at.reason;
+        id
+    }
+
+    /// Whether the agent has just brought a plan within this one to its close.
+    pub(crate) fn has_closed_within(&self, id: JointId) -> bool {
+        self.debts
+            .closings
+            .iter()
+            .any(|&it| self.past(it).is_some_and(|it| it.team.parent == Some(id)))
+    }
+
+    /// Notes that a team is at a step. If that is new, the leader may have to say so.
+    pub(crate) fn reach(
+        &mut self,
+        cx: &Cx<'_>,
+        scope: &Scope,
+        step: u64,
+        describe: impl FnOnce(&Joint) -> Term,
+    ) {
+        self.survey.frontier.push(step);
+        let joint = &mut self[scope.in_team().0];
+        let is_news = joint.news.behind != Behind::Nobody && !joint.news.frontier.contains(&step);
+        if is_news && joint.is_led_by(cx) && scope.is_real() {
+            joint.reasons.motive = cx.trail.at.reason;
+            joint.announce_progress(describe(joint));
+        }
+    }
+
+    /// Brings the list of absent teammates into line with what is believed of `absent/1`, and says
+    /// whether it has changed.
+    pub(crate) fn recount_absent(&mut self, cx: &mut Cx<'_>) -> Result<bool, Stop> {
+        let answers = cx.reasoner().all(&Term::Var(0), &term!("absent", Term::Var(0)))?;
+        let mut absent =
+            Vec::from_iter(answers.iter().filter_map(|it| cx.library.roster.id(&it.instance)));
+        absent.retain(|&teammate| teammate != cx.me);
+        absent.sort_unstable();
+        for &teammate in absent.iter().filter(|&&teammate| !cx.misses(teammate)) {
+            self.record.untold.push(teammate);
+            if cx.roles.watched.contains(&teammate) && !self.debts.rumoured.contains(&teammate) {
+                self.debts.discovered.push(teammate);
+            }
+        }
+        self.record.untold.retain(|teammate| absent.contains(teammate));
+        Ok(std::mem::replace(&mut cx.kept.absent, absent) != cx.kept.absent)
+    }
+}

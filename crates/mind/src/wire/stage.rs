@@ -1,0 +1,107 @@
+//! How far a joint commitment has come, and how it ended.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use consa_logic::{Frame, Term, term};
+
+use super::argument::Argument;
+use super::team::Ballot;
+use crate::program::Outcome;
+
+/// How far a joint commitment has come. A later stage beats an earlier one.
+#[derive(Clone, Debug)]
+pub(crate) enum Stage {
+    /// It is due, and nobody has proposed it.
+    Pending,
+    Proposed,
+    /// Begun with no handshake. Each member decides the team's tests and roles for itself.
+    Tacit,
+    /// Begun once all had agreed.
+    Running,
+    Ended(Arc<End>),
+}
+
+/// A member's finding that a plan is over.
+#[derive(Clone, Debug)]
+pub(crate) struct End {
+    pub(crate) outcome: Outcome,
+    pub(crate) cause: Term,
+    /// The plan's head, with any values that the plan found.
+    pub(crate) result: Term,
+    /// The finder's argument for it.
+    pub(crate) argument: Option<Arc<Argument>>,
+    /// Whether it follows from the plan's body, and not from an escape condition.
+    pub(crate) is_by_roles: bool,
+    pub(crate) frame: Frame,
+    /// Who is making it mutually believed.
+    pub(crate) announcer: Ballot,
+    /// Whether the team may move on.
+    pub(crate) settled: bool,
+}
+
+impl End {
+    /// Of two findings, all members keep the one for which this is greater.
+    pub(crate) fn precedence(&self) -> impl Ord + use<> {
+        (self.outcome, self.announcer.term, Reverse(self.frame), self.announcer)
+    }
+
+    /// The same finding, from which the team may move on.
+    pub(crate) fn settle(self: &Arc<Self>) -> Arc<Self> {
+        if self.settled {
+            self.clone()
+        } else {
+            Arc::new(Self { settled: true, ..(**self).clone() })
+        }
+    }
+
+    /// The finding, as it is announced.
+    pub(crate) fn news(&self) -> Term {
+        term!("ended", &self.result, self.outcome.term(), &self.cause)
+    }
+
+    /// What it means for the step that called the plan. An irrelevant plan is passed over.
+    pub(crate) fn for_caller(&self) -> Result<Term, Term> {
+        if self.outcome == Outcome::Unachievable {
+            Err(self.cause.clone())
+        } else {
+            Ok(self.result.clone())
+        }
+    }
+}
+
+impl Stage {
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Pending => 0,
+            Self::Proposed => 1,
+            Self::Tacit => 2,
+            Self::Running => 3,
+            Self::Ended(_) => 4,
+        }
+    }
+
+    pub(crate) fn end(&self) -> Option<&Arc<End>> {
+        if let Self::Ended(end) = self { Some(end) } else { None }
+    }
+
+    /// Whether it has ended, and the team may move on.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.end().is_some_and(|end| end.settled)
+    }
+
+    /// Moves on to `other`, if that is later.
+    pub(crate) fn advance(&mut self, other: &Self) {
+        match (&*self, other) {
+            (Self::Ended(own), Self::Ended(theirs)) => {
+                // Of two copies of one finding, a settled one is shared and not made again.
+                let rank = |end: &End| (end.precedence(), end.settled);
+                let winner = if rank(theirs) > rank(own) { theirs } else { own };
+                let is_settled = own.settled || theirs.settled;
+                *self = Self::Ended(if is_settled { winner.settle() } else { winner.clone() });
+            }
+            _ if other.rank() > self.rank() => *self = other.clone(),
+            _ => {}
+        }
+    }
+}
