@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
-use consa_engine::load::{Catalog, Request};
-use consa_engine::{Episode, TABLETOP, Transcript, What};
+use consa_engine::{Catalog, Episode, TABLETOP, Transcript, What};
+use consa_load::Request;
 
 const CATALOG: Catalog = Catalog {
     prelude: include_str!("../config/prelude.ron"),

@@ -10,8 +10,8 @@ use bevy_ecs::prelude::{
 };
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_ecs::system::SystemParam;
-use consa_engine::load::suggest;
 use consa_engine::{Agents, Guest, Id, Log, Setup, Skills};
+use consa_load::suggest;
 
 use crate::mind::Parts;
 use crate::{Body, Error, Event, Mind, Term, World};

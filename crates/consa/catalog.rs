@@ -1,6 +1,6 @@
 //! The worlds, config and domains that are built in.
 
-use consa_engine::load::Catalog;
+use consa_engine::Catalog;
 
 pub(crate) const CATALOG: Catalog = Catalog {
     prelude: include_str!("../../config/prelude.ron"),

@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use consa_engine::load::{Blueprint, Request};
+use consa_engine::Blueprint;
+use consa_load::Request;
 
 use crate::catalog::CATALOG;
 use crate::{Episode, Error, Summary};

@@ -58,7 +58,7 @@ fn the_leader_may_be_lost_in_any_frame() {
 }
 
 #[test]
-fn an_end_whose_herald_is_lost_is_made_known_by_a_hearer() {
+fn an_end_whose_announcer_is_lost_is_made_known_by_a_hearer() {
     let events = r#"(at: 30, happens: Drop(from: "di", to: "[ada, cy]", times: 9)), (at: 30, happens: Perceive("di", "off")), (at: 31, happens: Destroy("di"))"#;
     assert_eq!(
         two_steps(events).run().is_clean().list("ended", "agent outcome"),

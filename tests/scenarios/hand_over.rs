@@ -9,9 +9,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use consa_engine::load::Blueprint;
+use consa_engine::Blueprint;
 use consa_logic::{BeliefBase, Frame, Sym, Term};
-use consa_mind::{AgentId, Commitments, Effect, Input, Message, Mind, Note, Roles};
+use consa_mind::{AgentId, Commitments, Effect, Input, Message, Mind, Note, Roles, Viewpoint};
 use stateright::{Checker, Model, Property};
 
 use crate::scene::Scene;
@@ -111,16 +111,15 @@ impl Discussion {
     fn turn(&self, state: &mut State, who: usize, input: Option<(u64, Input)>) {
         let (agent, mut effects) = (Arc::make_mut(&mut state.agents[who]), Vec::new());
         agent.history = hash((agent.history, input.as_ref().map(|input| input.0)));
+        let (me, library) = (AgentId(who as u32), &self.world.library);
         let mind = Mind {
-            me: AgentId(who as u32),
-            library: &self.world.library,
-            settings: self.world.mind_settings(AgentId(who as u32)),
+            view: Viewpoint { me, now: Frame(1), library, settings: self.world.mind_settings(me) },
             beliefs: &mut agent.beliefs,
             commitments: &mut agent.commitments,
             roles: &mut agent.roles,
             radar: None,
         };
-        mind.turn(Frame(1), &Vec::from_iter(input.map(|input| input.1)), &mut effects).unwrap();
+        mind.turn(&Vec::from_iter(input.map(|input| input.1)), &mut effects).unwrap();
         agent.beliefs.take_changes().for_each(drop);
         agent.commitments.checkpoint();
         for (number, effect) in effects.into_iter().enumerate() {

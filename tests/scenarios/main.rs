@@ -4,6 +4,7 @@
 mod catalog;
 mod scene;
 
+mod agents;
 mod argument;
 mod argument_properties;
 mod battlefield;
@@ -13,6 +14,7 @@ mod faults;
 mod formation;
 mod hand_over;
 mod joint;
+mod layers;
 mod lights;
 mod markets;
 mod means_ends;
@@ -26,3 +28,4 @@ mod staffing;
 mod stalls;
 mod tabletop;
 mod turns;
+mod wire;

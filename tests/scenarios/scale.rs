@@ -55,20 +55,20 @@ fn a_teams_talk_grows_in_step_with_its_size() {
 
 #[test]
 fn neither_leader_nor_member_keeps_more_for_more_rounds() {
-    let pages_after = |rounds: u32| {
+    let replicas_after = |rounds: u32| {
         let mut episode =
             Scene::shipped("commitments").set(&format!("teams=1 rounds={rounds}")).episode();
         while episode.ending().is_none() {
             episode.step().unwrap();
         }
         let world = episode.world();
-        let pages = |mind: &Commitments| format!("{:?}", mind.0).matches("Replica {").count();
+        let replicas = |mind: &Commitments| format!("{:?}", mind.0).matches("Replica {").count();
         Vec::from_iter(
-            world.resource::<Agents>().all().map(|(_, it)| pages(world.get(it).unwrap())),
+            world.resource::<Agents>().all().map(|(_, it)| replicas(world.get(it).unwrap())),
         )
     };
     // The last three rounds, and the shift.
-    assert_eq!([pages_after(8), pages_after(40)], [[4; 5]; 2]);
+    assert_eq!([replicas_after(8), replicas_after(40)], [[4; 5]; 2]);
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use consa_engine::load::{Blueprint, Request};
-use consa_engine::{Ending, Episode, Summary, Transcript};
+use consa_engine::{Blueprint, Ending, Episode, Summary, Transcript};
+use consa_load::Request;
 use expect_test::Expect;
 use serde_json::Value;
 

@@ -1,7 +1,7 @@
 //! A world file's `Battlefield` section. docs/battlefield.md describes each field.
 
 use consa_engine::Position;
-use consa_engine::load::{Loader, Text, plan_variables};
+use consa_load::{Loader, Text, plan_variables};
 use consa_logic::Sym;
 use consa_mind::Roster;
 use serde::Deserialize;

@@ -18,8 +18,8 @@ mod vehicle;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use consa_engine::load::{Loader, Stated, Text, suggest};
 use consa_engine::{Domain, DomainKind, DomainPhase, Position, Scene};
+use consa_load::{Loader, Physics, Stated, Text, suggest};
 use consa_logic::{Sym, Term, sym, term};
 use consa_mind::{Action, Roster};
 
@@ -66,7 +66,7 @@ fn load(section: Option<&Text>, roster: &Roster, loader: &mut Loader) -> Option<
     Some(Box::new(Battlefield(Arc::new(file.compile(roster, loader)))))
 }
 
-impl Domain for Battlefield {
+impl Physics for Battlefield {
     fn actions(&self) -> Vec<(Action, Option<Text>)> {
         ACTIONS.map(|head| (consa_engine::skill(head), None)).into()
     }
@@ -96,7 +96,9 @@ impl Domain for Battlefield {
             Err(suggest(&name.to_string(), names().map(Sym::as_str), "vehicles"))
         }
     }
+}
 
+impl Domain for Battlefield {
     fn install(&self, world: &mut World, schedule: &mut Schedule) {
         helicopter::spawn(&self.0.kits, world);
         let vehicles =

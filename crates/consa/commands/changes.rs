@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use consa_engine::load::{Blueprint, Request};
+use consa_engine::Blueprint;
+use consa_load::Request;
 
 use super::{Failure, remark};
 use crate::catalog::CATALOG;

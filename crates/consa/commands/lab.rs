@@ -31,7 +31,7 @@ impl Subject {
         let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let request = self.changes.request(&self.world, self.case.as_deref());
         Bench {
-            catalog: CATALOG,
+            catalog: &CATALOG,
             request,
             frames: self.frames,
             threads: self.threads.map_or_else(cores, usize::from),

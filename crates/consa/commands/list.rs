@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use consa_engine::load::Request;
+use consa_load::Request;
 
 use super::Failure;
 use crate::catalog::CATALOG;

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{ErrorKind, Write};
 
-use consa_engine::load::suggest;
+use consa_load::suggest;
 
 use super::Failure;
 use crate::catalog::CATALOG;

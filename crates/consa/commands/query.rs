@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use consa_engine::load::load_question;
+use consa_load::load_question;
 use consa_logic::{Answer, Reasoner};
 use serde_json::{Map, Value, json};
 

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use consa_engine::load::Blueprint;
-use consa_engine::{Episode, Journal, Summary};
+use consa_engine::{Blueprint, Episode, Journal, Summary};
 use consa_soccer::GameLog;
 use consa_view::{Log, write_page};
 use serde_json::Value;

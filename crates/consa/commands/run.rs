@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use consa_engine::load::Blueprint;
-use consa_engine::{Episode, Transcript};
+use consa_engine::{Blueprint, Episode, Transcript};
 
 use super::interrupt::is_interrupted;
 use super::records::Wanted;

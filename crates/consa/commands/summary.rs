@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use consa_engine::load::Blueprint;
-use consa_engine::{Ending, Episode, Summary};
+use consa_engine::{Blueprint, Ending, Episode, Summary};
 use consa_logic::Term;
 use serde_json::{Value, json};
 

@@ -3,8 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use consa_engine::load::Blueprint;
-use consa_engine::{Episode, What};
+use consa_engine::{Blueprint, Episode, What};
 
 use super::{Changes, Failure, remark, summary};
 

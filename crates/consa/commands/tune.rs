@@ -126,7 +126,7 @@ impl Tune {
         for line in [opening].iter().chain(account) {
             writeln!(file, "// {}", line.replace(char::is_control, " "))?;
         }
-        writeln!(file, "Config(\n    format: {},\n    set: {{", consa_engine::load::FORMAT)?;
+        writeln!(file, "Config(\n    format: {},\n    set: {{", consa_load::FORMAT)?;
         tuned.best.iter().try_for_each(|(name, value)| {
             writeln!(file, "        {name:?}: {},", literal(value))
         })?;

@@ -3,8 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use consa_engine::Episode;
-use consa_engine::load::{Blueprint, Catalog, Report, Request};
+use consa_engine::{Blueprint, Catalog, Episode};
+use consa_load::{Report, Request};
 use pariter::IteratorExt;
 
 use crate::Error;
@@ -16,7 +16,7 @@ const BACKLOG: usize = 32;
 #[derive(Clone)]
 pub struct Bench {
     /// What the binary brings to it.
-    pub catalog: Catalog,
+    pub catalog: &'static Catalog,
     /// The world, and what is changed in every run.
     pub request: Request,
     /// The most frames of an episode, in place of the world's own limit.

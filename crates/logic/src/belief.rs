@@ -29,7 +29,9 @@ pub struct Belief {
 }
 
 /// The qualifier of a fact, a rule or a proof (CONSA, "Argument Representation").
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Strength {
     /// A guess or an assumption.

@@ -4,7 +4,19 @@ use std::fmt;
 use std::ops::Add;
 
 /// A tick of the simulation. Initial beliefs date from frame 0, and a run starts at frame 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 pub struct Frame(pub u32);
 
 impl Frame {

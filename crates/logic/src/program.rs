@@ -225,6 +225,15 @@ impl Program {
         self.rules.get(&key).map_or(&[], Vec::as_slice)
     }
 
+    /// Each fact, and the head and body of each rule, in the standard order of terms.
+    pub fn terms(&self) -> Vec<Term> {
+        let rules = self.rules.values().flatten().flat_map(|rule| [&rule.head, &rule.body]);
+        let mut terms =
+            Vec::from_iter(self.facts.rows().map(|row| &row.belief.fact).chain(rules).cloned());
+        terms.sort_unstable();
+        terms
+    }
+
     /// Whether some rule or given fact concludes the predicate.
     pub fn defines(&self, key: Key) -> bool {
         self.rules.contains_key(&key) || self.facts.relation(key).is_some()

@@ -151,6 +151,14 @@ impl Term {
         found
     }
 
+    /// The term and all that are within it, each before its arguments.
+    pub fn subterms(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            pending.pop().inspect(|it| pending.extend(it.args().iter().rev()))
+        })
+    }
+
     /// One more than the highest variable number, so 0 for a ground term.
     #[inline]
     pub fn variables(&self) -> u32 {
@@ -342,11 +350,5 @@ impl From<u32> for Term {
 impl From<f64> for Term {
     fn from(x: f64) -> Self {
         Self::Float(x)
-    }
-}
-
-impl serde::Serialize for Term {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
     }
 }

@@ -24,14 +24,17 @@ mod team;
 
 mod agent;
 
-pub use agent::{Checkpoint, Commitments, Input, Mind, Reply, Wish};
+pub use agent::{
+    Agent, Briefing, Checkpoint, Commitments, Constraints, Endpoint, Event, Inbox, Input, Mind,
+    Output, Percept, Reply, Standing, Viewpoint, Wish, needs_repair,
+};
 pub use context::{HeldRole, Roles};
 pub use explain::{Appraisal, Effect, Ground, Line, Note, ProofStep, Reason, Trace, Weighing};
 pub use interpreter::Stance;
 pub use program::{
-    Act, Action, AgentId, ArgumentPolicy, Builtin, Callee, Inquiry, Library, Logic, MindSettings,
-    Node, NodeId, Outcome, Phrase, Plan, PlanId, PlanKind, Policy, Quantity, Role, Roster, Seats,
-    Spacing, Stakes, Step, Sums, Teamwork, Template, Utterance, variable,
+    Act, Action, AgentId, ArgumentPolicy, Builtin, Callee, Inquiry, Library, LinkSettings, Logic,
+    MindSettings, Node, NodeId, Outcome, Phrase, Plan, PlanId, PlanKind, Policy, Quantity, Role,
+    Roster, Seats, Spacing, Stakes, Step, Sums, Teamwork, Template, Utterance, variable, word,
 };
 pub use protocols::remedy::{Blip, Radar};
-pub use wire::{JointId, Message, ReasonId, Ticket};
+pub use wire::{Envelope, Flaw, JointId, MAX_DELAY, Message, Numbered, Packet, ReasonId, Ticket};

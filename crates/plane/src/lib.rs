@@ -6,8 +6,8 @@
 use std::f64::consts::TAU;
 
 use bevy_ecs::prelude::*;
-use consa_engine::load::{Loader, Text};
 use consa_engine::{Agents, Domain, DomainKind, DomainPhase, Id, Log, Luck, Position, Skills};
+use consa_load::{Loader, Physics, Text};
 use consa_logic::{Frame, Space, Term, sym, term};
 use consa_mind::{Action, Roster};
 use serde::Deserialize;
@@ -43,7 +43,7 @@ fn load(section: Option<&Text>, _: &Roster, loader: &mut Loader) -> Option<Box<d
     Some(Box::new(Plane { size: loader.number(&file.size, 1e-3..=1e9) }))
 }
 
-impl Domain for Plane {
+impl Physics for Plane {
     fn actions(&self) -> Vec<(Action, Option<Text>)> {
         ["walk(Speed)", "turn(Degrees)"].map(|head| (consa_engine::skill(head), None)).into()
     }
@@ -55,7 +55,9 @@ impl Domain for Plane {
     fn check_surprise(&self, _: &Term) -> Result<(), String> {
         Err("a plane has nothing to change".to_owned())
     }
+}
 
+impl Domain for Plane {
     fn install(&self, world: &mut World, schedule: &mut Schedule) {
         let luck = *world.resource::<Luck>();
         for (agent, entity) in world.resource::<Agents>().all().collect::<Vec<_>>() {

@@ -1,6 +1,6 @@
 //! The `Soccer(…)` section of a world file. docs/soccer.md describes each field.
 
-use consa_engine::load::{Loader, Text, suggest};
+use consa_load::{Loader, Text, suggest};
 use consa_logic::{Sym, Term, Variables};
 use consa_mind::{AgentId, Roster};
 use serde::Deserialize;

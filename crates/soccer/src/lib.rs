@@ -14,12 +14,11 @@ mod systems;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use consa_engine::load::{Loader, Stated, Text};
-use consa_engine::{
-    Agents, Domain, DomainKind, DomainPhase, Luck, Neighbours, Position, Scene, Setup, Truth,
-};
+use consa_engine::{Agents, Domain, DomainKind, DomainPhase, Luck, Neighbours, Position, Scene};
+use consa_load::{Loader, Physics, Stated, Text};
 use consa_logic::{Sym, Term, term};
 use consa_mind::{Action, AgentId, Roster};
+
 pub use rcg::GameLog;
 
 use crate::geometry::Point;
@@ -106,7 +105,7 @@ impl Fixture {
     }
 }
 
-impl Domain for Soccer {
+impl Physics for Soccer {
     fn actions(&self) -> Vec<(Action, Option<Text>)> {
         player::ACTIONS.map(|head| (consa_engine::skill(head), None)).into()
     }
@@ -126,7 +125,9 @@ impl Domain for Soccer {
         Err("in soccer an event can `Destroy` a player, or make one `Perceive` something"
             .to_owned())
     }
+}
 
+impl Domain for Soccer {
     fn install(&self, world: &mut World, schedule: &mut Schedule) {
         let fixture = self.0.clone();
         let pitch = Pitch {
@@ -163,9 +164,8 @@ impl Domain for Soccer {
         Some(world.resource::<Match>().pitch.mode == Mode::TimeOver)
     }
 
-    fn conclude(&self, world: &mut World) {
-        let (setup, Match { pitch, referee, .. }) =
-            (world.resource::<Setup>().clone(), world.resource::<Match>());
+    fn figures(&self, world: &World) -> Vec<Term> {
+        let Match { pitch, referee, .. } = world.resource::<Match>();
         let mut facts = vec![term!("position", term!("ball"), place(pitch.ball.pos))];
         facts.extend(
             pitch.active().map(|(index, player)| {
@@ -182,7 +182,7 @@ impl Domain for Soccer {
                 Term::new(Sym::new(name), [side_name(side), count[side as usize].into()])
             }));
         }
-        facts.iter().for_each(|fact| world.resource_mut::<Truth>().state_if_read(&setup, fact));
+        facts
     }
 
     fn stage(&self) -> serde_json::Value {

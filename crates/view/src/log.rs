@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use consa_engine::LOG_FORMAT;
-use consa_engine::load::{Blueprint, Catalog, Report, Request};
+use consa_engine::{Blueprint, Catalog, LOG_FORMAT};
+use consa_load::{Report, Request};
 use consa_mind::{Ground, ReasonId};
 use serde::Deserialize;
 use serde_json::{Map, Value};

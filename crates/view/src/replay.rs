@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use consa_engine::load::Blueprint;
-use consa_engine::{Episode, Journal};
+use consa_engine::{Blueprint, Episode, Journal};
 use serde_json::Value;
 
 use crate::Log;

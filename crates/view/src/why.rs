@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use consa_engine::load::suggest;
+use consa_load::suggest;
 use consa_logic::{Sym, Term, Variables, parse_term};
 use consa_mind::{Ground, Library};
 use rustc_hash::FxHashSet;

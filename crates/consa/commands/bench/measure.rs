@@ -5,8 +5,8 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use consa_engine::load::{Blueprint, question_of};
-use consa_engine::{Episode, Phase};
+use consa_engine::{Blueprint, Episode, Phase};
+use consa_load::question_of;
 use consa_logic::Reasoner;
 use cpu_time::ProcessTime;
 use serde::{Deserialize, Serialize};

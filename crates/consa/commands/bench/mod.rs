@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use consa_engine::load::suggest;
+use consa_load::suggest;
 use serde::{Deserialize, Serialize};
 
 use self::measure::Figures;
@@ -147,7 +147,7 @@ impl Bench {
 }
 
 fn read_baseline(path: &Path) -> Result<Results, Failure> {
-    let text = consa_engine::load::read_text(path);
+    let text = consa_load::read_text(path);
     let results = text
         .and_then(|text| serde_json::from_str::<Results>(&text).map_err(|error| error.to_string()));
     let results = results.and_then(|it| {

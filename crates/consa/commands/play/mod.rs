@@ -6,9 +6,8 @@ mod program;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use consa_engine::load::Blueprint;
 use consa_engine::play::{self, Choice};
-use consa_engine::{Episode, Event, Summary};
+use consa_engine::{Blueprint, Episode, Event, Summary};
 
 use super::{Changes, Failure, remark, summary};
 

@@ -2,9 +2,8 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use consa_engine::load::Blueprint;
 use consa_engine::play::{Choice, Play};
-use consa_engine::{Episode, Event, Summary, Transcript, What};
+use consa_engine::{Blueprint, Episode, Event, Summary, Transcript, What};
 use consa_logic::{Sym, term};
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;

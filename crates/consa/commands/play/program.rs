@@ -2,9 +2,8 @@
 
 use std::io::{self, Write};
 
-use consa_engine::load::Blueprint;
 use consa_engine::play::{Choice, Play};
-use consa_engine::{Episode, Event, Summary};
+use consa_engine::{Blueprint, Episode, Event, Summary};
 use serde_json::{Value, json};
 
 use super::{Failure, Player, read_line, summary};

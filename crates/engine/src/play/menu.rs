@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use consa_load::Report;
 use consa_logic::{Stop, Sym, Term, sym};
 use consa_mind::{AgentId, Effect, Input, Message, Mind, Reply, Wish};
 
 use super::Play;
-use super::seat::{Deed, Due};
-use crate::load::Report;
-use crate::{Beliefs, Commitments, Roles};
+use crate::runtime::seat::{Deed, Due};
+use crate::world::components::{Beliefs, Commitments, Roles};
 
 /// One thing that a player can say or do.
 #[derive(Clone, Debug)]
@@ -63,7 +63,7 @@ impl Play {
             }
             choices.extend(due);
         }
-        for wish in self.with_copy(|mind| mind.possibilities(self.now()))? {
+        for wish in self.with_copy(|mind| mind.possibilities())? {
             let is_new = |choice: &Choice| choices.iter().all(|known| known.deed != choice.deed);
             choices.extend(self.unprompted(wish)?.filter(is_new));
         }
@@ -113,7 +113,7 @@ impl Play {
             Due::Own(effect) => return Ok(self.own_step(effect, position)),
         };
         let mut choices: Vec<Choice> = Vec::new();
-        let others = self.with_copy(|mind| Ok(mind.replies_to(message, self.now())))?;
+        let others = self.with_copy(|mind| Ok(mind.replies_to(message)))?;
         for reply in [None].into_iter().chain(others.into_iter().map(Some)) {
             let Some(choice) = self.replying(position, reply)? else { continue };
             match choices.iter_mut().find(|known| known.deed == choice.deed) {
@@ -218,7 +218,7 @@ impl Play {
 
     fn try_out(&self, inputs: &[Input]) -> Result<Vec<Effect>, Report> {
         let mut effects = Vec::new();
-        self.with_copy(|mind| mind.turn(self.now(), inputs, &mut effects))?;
+        self.with_copy(|mind| mind.turn(inputs, &mut effects))?;
         Ok(effects)
     }
 
@@ -228,9 +228,7 @@ impl Play {
             || Some((agent.get::<Beliefs>()?, agent.get::<Commitments>()?, agent.get::<Roles>()?));
         let (beliefs, commitments, roles) = parts().expect("an agent has a mind");
         let answer = ask(Mind {
-            me: self.me,
-            library: &self.world.library,
-            settings: &self.world.agents[self.me.index()].settings.mind,
+            view: self.episode.setup.viewpoint(self.me, self.now()),
             beliefs: &mut beliefs.0.clone(),
             commitments: &mut commitments.0.clone(),
             roles: &mut roles.0.clone(),

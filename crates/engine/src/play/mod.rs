@@ -4,21 +4,23 @@
 //! Time stands still while there is a choice to make.
 
 mod menu;
-mod seat;
 mod understand;
 
 use std::sync::Arc;
 
 use bevy_ecs::prelude::{Entity, Mut};
 use consa_logic::{Frame, Origin, Sym, Term, modal};
-use consa_mind::{AgentId, Input, Note, Wish};
+use consa_mind::{AgentId, Input, Note, Wish, word};
+
 pub use menu::Choice;
 use menu::Pick;
-use seat::Due;
-pub(crate) use seat::{Seat, mind_seats};
 
-use crate::load::{Blueprint, Report, suggest};
-use crate::{Agents, Beliefs, Commitments, Episode, Event, Log, What};
+use crate::runtime::episode::Episode;
+use crate::runtime::seat::{Due, Seat};
+use crate::world::components::{Agents, Beliefs, Commitments};
+use crate::world::domain::Blueprint;
+use crate::world::event::{Event, Log, What};
+use consa_load::{Report, suggest};
 
 /// How many frames pass, at most, when the player waits.
 const WAIT: u32 = 10;
@@ -158,7 +160,7 @@ impl Play {
             }
             Pick::Decline(position) => {
                 if let Due::Own(consa_mind::Effect::Start(ticket, _)) = seat.due.remove(*position) {
-                    seat.inputs.push(Input::Finished(ticket, Err(consa_logic::term!("unwilling"))));
+                    seat.inputs.push(Input::Finished(ticket, Err(word::unwilling())));
                 }
             }
             Pick::Steer { wish, reply_to } => {

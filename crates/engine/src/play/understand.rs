@@ -1,11 +1,11 @@
 //! Finding the choice that a line of text means.
 
+use consa_load::Report;
 use consa_logic::{Term, Variables, parse_term};
 use consa_mind::{Reply, Wish};
 
-use super::seat::Due;
 use super::{Choice, Play};
-use crate::load::Report;
+use crate::runtime::seat::Due;
 
 /// Other ways to put the plain replies.
 const SYNONYMS: [(&str, &[&str]); 6] = [

@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use consa_engine::load::FORMAT;
-use consa_engine::quoted;
+use consa_load::{FORMAT, quoted};
 use itertools::Itertools;
 
 use super::{Finding, Stress};

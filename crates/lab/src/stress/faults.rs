@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use consa_engine::load::Blueprint;
-use consa_engine::{Episode, Event, Fault, Happening, Noise, What};
+use consa_engine::{Blueprint, Episode, Event, What};
+use consa_load::{Fault, Happening, Noise};
 use consa_logic::{Origin, Sym, Term, modal};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use consa_engine::load::suggest;
+use consa_load::suggest;
 
 /// A kind of fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

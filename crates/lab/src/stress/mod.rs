@@ -11,10 +11,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use consa_engine::Fault;
-use consa_engine::load::{Blueprint, Report, Request};
+use consa_engine::Blueprint;
+use consa_load::{Fault, Report, Request};
 
 use self::faults::Targets;
+
 pub use self::kind::Kind;
 use self::trial::{Problem, Trial};
 use crate::bench::Spare;

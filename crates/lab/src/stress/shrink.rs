@@ -1,6 +1,6 @@
 //! Making a failure small: the fewest of its faults, and each of those at its mildest.
 
-use consa_engine::{Fault, Happening};
+use consa_load::{Fault, Happening};
 use consa_logic::Term;
 use itertools::Itertools;
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use consa_engine::load::Blueprint;
-use consa_engine::{Episode, Event, Fault, Invariant, What};
+use consa_engine::{Blueprint, Episode, Event, Invariant, What};
+use consa_load::Fault;
 
 use super::paths::Paths;
 use crate::bench::Spare;

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
-use consa_engine::load::Blueprint;
+use consa_engine::Blueprint;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

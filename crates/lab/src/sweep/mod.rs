@@ -12,11 +12,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use consa_engine::load::Blueprint;
+use consa_engine::Blueprint;
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use self::folder::{hold, row_files};
+
 pub(crate) use self::manifest::Manifest;
 use self::manifest::fingerprint;
 pub use self::merge::{Merged, merge};

@@ -11,7 +11,8 @@ mod search;
 
 use std::sync::Arc;
 
-use consa_engine::load::{Blueprint, suggest};
+use consa_engine::Blueprint;
+use consa_load::suggest;
 use consa_logic::Term;
 use itertools::Itertools;
 

@@ -1,6 +1,6 @@
 //! The values that a world has before it is tuned.
 
-use consa_engine::load::Blueprint;
+use consa_engine::Blueprint;
 use consa_logic::Term;
 use itertools::Itertools;
 

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use cmaes::{CMAESOptions, DVector};
-use consa_engine::load::Blueprint;
+use consa_engine::Blueprint;
 use itertools::Itertools;
 
 use super::Tuning;

@@ -23,7 +23,8 @@ pub(super) fn solve(call: Call<'_>) -> Result<Solutions<'_>, Cause> {
         }
         ("select", [item, whole, rest]) if !is_list(whole) => {
             let rest = list(rest)?;
-            let with = move |n| Term::list([&rest[..n], &[item.clone()], &rest[n..]].concat());
+            let with =
+                move |n| Term::list([&rest[..n], std::slice::from_ref(item), &rest[n..]].concat());
             call.giving(1, (0..=args[2].items().count()).map(with))
         }
         ("select", [_, whole, _]) => {

@@ -99,7 +99,13 @@ impl Commitments {
     }
 
     /// Adds a stack for a team's standing plan. The first member leads.
-    pub fn intend_jointly(&mut self, team: Sym, members: Arc<[AgentId]>, plan: PlanId, head: Term) {
+    pub(super) fn intend_jointly(
+        &mut self,
+        team: Sym,
+        members: Arc<[AgentId]>,
+        plan: PlanId,
+        head: Term,
+    ) {
         let id = JointId(mix(team.fingerprint(), head.fingerprint()));
         self.teams.add_root(Replica::new(Team::new(id, None, plan, head, members)), Frame(0));
         self.stacks.start(Stack::Joint(id));
@@ -134,9 +140,14 @@ impl Commitments {
     }
 
     /// Whether a timer is due, or a change of beliefs may fire a trigger.
-    pub fn reacts_to(&self, changed: impl FnOnce() -> Topics, now: Frame) -> bool {
+    #[inline]
+    pub(super) fn reacts_to(&self, changed: impl FnOnce() -> Topics, now: Frame) -> bool {
         let WakeCondition { watch, at, .. } = self.stacks.wake();
         at <= now || watch != Topics::NONE && watch.meets(changed() | Topics::CLOCK)
+    }
+
+    pub(super) fn next_timer(&self) -> Frame {
+        self.stacks.wake().at
     }
 
     /// The team plans that it is committed to, outer ones first.

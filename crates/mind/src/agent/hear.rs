@@ -1,13 +1,13 @@
 //! Handing each of a turn's inputs to the protocol or step that it is for.
 
-use consa_logic::{Stop, Term, term};
+use consa_logic::{Stop, Term};
 
 use super::commitments::{Circle, Stack};
 use super::input::{Input, Wish};
 use super::turn::Turn;
 use crate::explain::{Ground, Reason};
 use crate::interpreter::{State, TeamSteps, aims, objection};
-use crate::program::{AgentId, mix};
+use crate::program::{AgentId, mix, word};
 use crate::protocols::auction::Letter;
 use crate::protocols::exchange;
 use crate::protocols::hearsay::{take_and_confirm, take_word};
@@ -30,7 +30,7 @@ impl Turn<'_> {
             }
             Input::Unreachable(teammate) => {
                 cx.because(|cx| Reason::new(Ground::Radio, cx.name(teammate)));
-                cx.conclude(term!("unreachable", cx.name(teammate)));
+                cx.conclude(word::unreachable(cx.name(teammate)));
             }
             Input::Contact(teammate) => self.w.teams.regain(cx, teammate),
             Input::Wish(ref wish) => self.grant(wish)?,
@@ -92,16 +92,16 @@ impl Turn<'_> {
         if !held.any(|held| (held.from, held.ticket) == (pwag.from, pwag.ticket)) {
             let refusal = if again && !is_question {
                 // The outcome was lost on its way. Asking is harmless, but acting twice is not.
-                Some(term!("not_in_hand"))
+                Some(word::not_in_hand())
             } else if w.cx.library.callees(&pwag.action).is_empty() {
-                Some(term!("cannot", &pwag.action))
+                Some(word::cannot(&pwag.action))
             } else {
                 objection(w, pwag.from, &pwag.action, &aims(&w.cx, &pwag.action), 0)?
             };
             if let Some(reason) = refusal {
                 pwag.step(
                     &mut w.cx,
-                    pwag::Input::Refuse(if is_question { term!("no_answer") } else { reason }),
+                    pwag::Input::Refuse(if is_question { word::no_answer() } else { reason }),
                 );
                 return Ok(());
             }
@@ -147,13 +147,13 @@ impl Turn<'_> {
                 self.drop_pwags(|pwag| pwag.from == me && pwag.action == *call);
             }
             Wish::Leave => {
-                cx.conclude(term!("declines", cx.own_name(), Term::Var(0), Term::Var(1)));
+                cx.conclude(word::declines(cx.own_name(), Term::Var(0), Term::Var(1)));
                 for stack in std::mem::take(&mut self.stacks.list) {
                     match stack {
                         Stack::Pwag(pwag) if pwag.from != me => {
-                            pwag.step(cx, pwag::Input::Refuse(term!("leaving")))
+                            pwag.step(cx, pwag::Input::Refuse(word::leaving()))
                         }
-                        Stack::Joint(id) => self.w.teams.leave(cx, id, &term!("leaving"))?,
+                        Stack::Joint(id) => self.w.teams.leave(cx, id, &word::leaving())?,
                         _ => {}
                     }
                 }

@@ -1,27 +1,24 @@
 //! A mind, borrowed from wherever its parts are kept.
 
-use consa_logic::{BeliefBase, Frame, Stop, Term, term};
+use consa_logic::{BeliefBase, Stop, Term};
 
 use super::commitments::Commitments;
 use super::input::{Input, Wish};
 use super::player::{Reply, possibilities, replies_to};
 use super::turn::Turn;
+use super::viewpoint::Viewpoint;
 use crate::context::{Cx, Roles};
 use crate::explain::Effect;
 use crate::interpreter::Walker;
-use crate::program::{AgentId, Library, MindSettings};
+use crate::program::word;
 use crate::protocols::remedy::Radar;
 use crate::team::Teams;
 use crate::wire::Message;
 
 /// An agent's mind, borrowed for a turn.
 pub struct Mind<'a> {
-    /// Who it is.
-    pub me: AgentId,
-    /// What all agents share.
-    pub library: &'a Library,
-    /// Its settings.
-    pub settings: &'a MindSettings,
+    /// Who it is, and when.
+    pub view: Viewpoint<'a>,
     /// Its beliefs.
     pub beliefs: &'a mut BeliefBase,
     /// Its commitments.
@@ -33,12 +30,12 @@ pub struct Mind<'a> {
 }
 
 impl<'a> Mind<'a> {
-    /// Takes one turn at frame `now`.
+    /// Takes one turn.
     ///
     /// # Errors
     /// Runaway reasoning or bad arithmetic, after which the mind must not be used again.
-    pub fn turn(self, now: Frame, inputs: &[Input], effects: &mut Vec<Effect>) -> Result<(), Stop> {
-        self.begin(now, effects).take(inputs)
+    pub fn turn(self, inputs: &[Input], effects: &mut Vec<Effect>) -> Result<(), Stop> {
+        self.begin(effects).take(inputs)
     }
 
     /// What each of the agent's steps in hand waits for, as terms that the prelude has English for.
@@ -46,39 +43,35 @@ impl<'a> Mind<'a> {
     ///
     /// # Errors
     /// Runaway reasoning or bad arithmetic.
-    pub fn waits(self, now: Frame) -> Result<Vec<Term>, Stop> {
+    pub fn waits(self) -> Result<Vec<Term>, Stop> {
         let effects = &mut Vec::new();
-        let mut turn = self.begin(now, effects);
+        let mut turn = self.begin(effects);
         (turn.stacks.is_settled, turn.w.cx.trail.waits) = (false, Some(Vec::new()));
         turn.pass()?;
         let waits = turn.w.cx.trail.waits.iter().flatten();
-        Ok(waits.map(|wait| wait.map_variables(&mut |_| term!("something"))).collect())
+        Ok(waits.map(|wait| wait.map_variables(&mut |_| word::something())).collect())
     }
 
     /// The replies that a player could make the agent give to a message.
-    pub fn replies_to(self, message: &Message, now: Frame) -> Vec<Reply> {
-        replies_to(&self.begin(now, &mut Vec::new()), message)
+    pub fn replies_to(self, message: &Message) -> Vec<Reply> {
+        replies_to(&self.begin(&mut Vec::new()), message)
     }
 
     /// What a player could have the agent do or say of its own accord.
     ///
     /// # Errors
     /// Runaway reasoning or bad arithmetic.
-    pub fn possibilities(self, now: Frame) -> Result<Vec<Wish>, Stop> {
-        possibilities(&self.begin(now, &mut Vec::new()))
+    pub fn possibilities(self) -> Result<Vec<Wish>, Stop> {
+        possibilities(&self.begin(&mut Vec::new()))
     }
 
-    fn begin<'t>(self, now: Frame, effects: &'t mut Vec<Effect>) -> Turn<'t>
+    fn begin<'t>(self, effects: &'t mut Vec<Effect>) -> Turn<'t>
     where
         'a: 't,
     {
+        let Viewpoint { me, now, library, settings } = self.view;
         let Commitments { stacks, memos, teams, kept } = self.commitments;
-        let cx = Cx::new(
-            (self.me, now),
-            (self.library, self.settings),
-            (self.beliefs, self.roles, kept),
-            effects,
-        );
+        let cx = Cx::new((me, now), (library, settings), (self.beliefs, self.roles, kept), effects);
         Turn {
             w: Walker::new(cx, memos, Teams::new(teams, self.radar)),
             stacks,

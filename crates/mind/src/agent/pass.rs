@@ -2,14 +2,14 @@
 
 use std::mem::take;
 
-use consa_logic::{Bindings, Cause, Key, Stop, Topics, sym, term};
+use consa_logic::{Bindings, Cause, Stop, Topics};
 
 use super::commitments::{Circle, Stack};
 use super::turn::Turn;
 use crate::context::{WakeCondition, part};
 use crate::explain::{Ground, Note, Reason};
 use crate::interpreter::{Scope, Status};
-use crate::program::PlanId;
+use crate::program::{PlanId, word};
 use crate::protocols::debate::review_defeats;
 use crate::protocols::pwag::{Input, Pwag};
 use crate::team::{TeamWalker, cast_nested_roles, run_root};
@@ -127,8 +127,8 @@ fn run_pwag(w: &mut TeamWalker<'_>, pwag: &Pwag) -> Result<bool, Stop> {
         from: reason,
         ..Reason::new(Ground::Errand, action.clone())
     });
-    if w.cx.is_read(Key::new(sym!("pwag"), 2)) && from != w.cx.me {
-        w.cx.reflect(term!("pwag", w.cx.name(from), action));
+    if w.cx.is_read(word::pwag::key()) && from != w.cx.me {
+        w.cx.reflect(word::pwag(w.cx.name(from), action));
     }
     let status = match pwag.is_question(&w.cx) {
         true => w.speak(scope.site, action, Some(ticket), &mut env, &scope)?,

@@ -1,13 +1,13 @@
 //! What a player could have its agent do or say.
 
-use consa_logic::{Bindings, Key, Origin, Stop, Term, modal, sym, term};
+use consa_logic::{Bindings, Key, Origin, Stop, Term, modal, sym};
 
 use super::commitments::Stack;
 use super::input::Wish;
 use super::turn::Turn;
 use crate::context::Cx;
 use crate::interpreter::{Stance, aims, ways_it_holds};
-use crate::program::{AgentId, variable};
+use crate::program::{AgentId, variable, word};
 use crate::wire::{Content, Message};
 
 /// The most instances of one action, and the most other agents, that are offered to a player.
@@ -36,7 +36,7 @@ impl Reply {
     /// The answer `value`, if the message asks for one.
     pub fn naming(value: &Term, message: &Message) -> Option<Self> {
         let Content::Request { action, .. } = &message.content else { return None };
-        let [_, what, fact] = action.split(sym!("inform_ref"))?;
+        let [_, what, fact] = action.split(word::inform_ref::name())?;
         Self::giving(what, fact, value)
     }
 }
@@ -49,12 +49,14 @@ pub(super) fn replies_to(turn: &Turn<'_>, message: &Message) -> Vec<Reply> {
     };
     match &message.content {
         Content::Request { action, .. } if turn.w.cx.library.is_question(message.from, action) => {
-            let mut replies =
-                match (action.split(sym!("inform_if")), action.split(sym!("inform_ref"))) {
-                    (Some([_, fact]), _) => yes_or_no(fact),
-                    (_, Some([_, what, fact])) => referents(turn, what, fact),
-                    _ => Vec::new(),
-                };
+            let mut replies = match (
+                action.split(word::inform_if::name()),
+                action.split(word::inform_ref::name()),
+            ) {
+                (Some([_, fact]), _) => yes_or_no(fact),
+                (_, Some([_, what, fact])) => referents(turn, what, fact),
+                _ => Vec::new(),
+            };
             replies.push(reply(Wish::Take(Stance::Refuse), None));
             replies
         }
@@ -75,26 +77,26 @@ pub(super) fn possibilities(turn: &Turn<'_>) -> Result<Vec<Wish>, Stop> {
     for &other in &others {
         for call in feasible_actions(cx, other)? {
             facts.extend(aims(cx, &call));
-            calls.push(term!("request", cx.name(other), call));
+            calls.push(word::request(cx.name(other), call));
         }
     }
     let seen = cx.beliefs.iter().filter(|belief| {
         matches!(belief.origin, Origin::Perceived | Origin::Initial)
             && !modal::is_modal(&belief.fact)
-            && belief.fact.name() != Some(sym!("acted"))
+            && belief.fact.name() != Some(word::acted::name())
             && Key::of(&belief.fact).is_some_and(|key| !cx.library.program.computes(key))
     });
     let seen = Vec::from_iter(seen.map(|belief| &belief.fact).take(OFFERED));
     for &other in &others {
-        calls.extend(seen.iter().map(|&fact| term!("inform", cx.name(other), fact)));
-        calls.extend(facts.iter().map(|fact| term!("ask_if", cx.name(other), modal::atom(fact).0)));
+        calls.extend(seen.iter().map(|&fact| word::inform(cx.name(other), fact)));
+        calls.extend(facts.iter().map(|fact| word::ask_if(cx.name(other), modal::atom(fact).0)));
     }
     let plans =
         cx.library.plans.iter().filter(|plan| plan.team.as_ref().is_some_and(|it| !it.basic));
     let heads = plans
         .map(|plan| &plan.head)
         .filter(|&head| head.is_ground() && turn.w.teams.iter().all(|it| it.head() != head));
-    calls.extend(heads.map(|head| term!("propose", cx.library.roster.list(&others), head)));
+    calls.extend(heads.map(|head| word::propose(cx.library.roster.list(&others), head)));
     let mut wishes = Vec::new();
     for wish in calls.into_iter().map(Wish::Do).chain(cancellable(turn).map(Wish::Cancel)) {
         if !wishes.contains(&wish) {
@@ -107,7 +109,9 @@ pub(super) fn possibilities(turn: &Turn<'_>) -> Result<Vec<Wish>, Stop> {
 fn cancellable(turn: &Turn<'_>) -> impl Iterator<Item = Term> {
     let cx = &turn.w.cx;
     turn.stacks.list.iter().filter_map(|stack| match stack {
-        Stack::Pwag(pwag) if pwag.from == cx.me && pwag.action.name() == Some(sym!("request")) => {
+        Stack::Pwag(pwag)
+            if pwag.from == cx.me && pwag.action.name() == Some(word::request::name()) =>
+        {
             Some(pwag.action.clone())
         }
         Stack::Joint(id) => {
@@ -172,7 +176,7 @@ fn referents(turn: &Turn<'_>, what: &Term, fact: &Term) -> Vec<Reply> {
         .into_iter()
         .flat_map(|goal| cx.reasoner().all(what, goal).unwrap_or_default());
     let mut values = Vec::from_iter(answers.map(|answer| answer.instance));
-    if fact.name() == Some(sym!("actor"))
+    if fact.name() == Some(word::actor::name())
         || values.iter().any(|it| cx.library.roster.id(it).is_some())
     {
         values.extend(acquaintances(turn).into_iter().chain([cx.me]).map(|agent| cx.name(agent)));

@@ -1,11 +1,11 @@
 //! The reasons that steps give for as long as they are in hand, and what they say that they wait for.
 
-use consa_logic::{Term, term};
+use consa_logic::Term;
 
 use super::cx::{Cx, Watch};
 use super::site::{Site, part};
 use crate::explain::{Effect, Ground, Line, Reason, Trace, Trail};
-use crate::program::AgentId;
+use crate::program::{AgentId, word};
 use crate::wire::ReasonId;
 
 /// The most messages heard beforehand that a reason lists.
@@ -121,7 +121,7 @@ impl Cx<'_> {
     #[inline]
     pub(crate) fn note_wait_on(&mut self, whom: &[AgentId], work: impl FnOnce(&Self) -> Term) {
         if !whom.is_empty() {
-            self.note_wait(|cx| term!("waits_on", cx.library.roster.list(whom), work(cx)));
+            self.note_wait(|cx| word::waits_on(cx.library.roster.list(whom), work(cx)));
         }
     }
 }

@@ -4,6 +4,8 @@
 
 mod account;
 mod cx;
+#[cfg(test)]
+pub(crate) mod fixture;
 mod memos;
 mod outbox;
 mod presence;

@@ -1,11 +1,11 @@
 //! Whether an argument is worth its cost (CONSA, steps 2b and 3d of figure 3).
 
-use consa_logic::{Stop, Term, term};
+use consa_logic::{Stop, Term};
 
 use super::policy::occasion_bindings;
 use crate::context::Cx;
 use crate::explain::{Appraisal, Note};
-use crate::program::ArgumentPolicy;
+use crate::program::{ArgumentPolicy, word};
 use crate::wire::Team;
 
 /// The rest of an exchange: its name in the log, the messages that each member is to send, and
@@ -31,7 +31,7 @@ pub(crate) fn worth_arguing(
     let (mut harm, mut price, mut deadline) = (None, None, None);
     if let Some(team) = about {
         let (stakes, env) =
-            (&cx.teamwork(team).stakes, occasion_bindings(cx, team, &term!("conflict"), claim));
+            (&cx.teamwork(team).stakes, occasion_bindings(cx, team, &word::conflict(), claim));
         harm = cx.figure(stakes.conflict.as_ref(), &env)?;
         price = cx.figure(stakes.message.as_ref(), &env)?;
         deadline = cx.figure(stakes.deadline.as_ref(), &env)?;
@@ -39,9 +39,9 @@ pub(crate) fn worth_arguing(
     let (settings, members) = (cx.settings, members as f64);
     let benefit = harm.unwrap_or(10.0) * members;
     // On a shared channel every second hop is a round of replies, one after another.
-    let turns = if settings.is_broadcast { (members - 2.0).max(0.0) / 2.0 } else { 0.0 };
-    let lateness =
-        deadline.map_or(0.0, |frames| hops * (f64::from(settings.delay) + turns) / frames.max(1.0));
+    let turns = if settings.link.broadcast { (members - 2.0).max(0.0) / 2.0 } else { 0.0 };
+    let lateness = deadline
+        .map_or(0.0, |frames| hops * (f64::from(settings.link.delay) + turns) / frames.max(1.0));
     let cost = messages * members * price.unwrap_or(1.0) + benefit * lateness;
     let policy = settings.argument_policy;
     let argue = match policy {

@@ -6,7 +6,7 @@ use strum::IntoStaticStr;
 
 use super::choices::{Appraisal, Weighing};
 use crate::program::Outcome;
-use crate::wire::JointId;
+use crate::wire::{Flaw, JointId};
 
 /// Something that happened in a mind. docs/log.md describes each kind and field.
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, IntoStaticStr)]
@@ -88,4 +88,6 @@ pub enum Note {
     Vetoed { strategy: Term, offer: Term },
     /// It became a plan's leader by succession.
     Succeeded { plan: Term, instance: JointId, term: u32 },
+    /// It dropped a packet unread.
+    Garbled { flaw: Flaw },
 }

@@ -1,12 +1,12 @@
 //! The check that a new commitment agrees with those held (STAPLE, section 2.4).
 
-use consa_logic::{Key, Stop, Strength, Term, modal, sym, term};
+use consa_logic::{Stop, Strength, Term, modal, sym, term};
 
 use super::state::State;
 use super::walker::{Stance, TeamSteps, Walker};
 use super::way::{aims, as_aim, believes_unable};
 use crate::context::Cx;
-use crate::program::AgentId;
+use crate::program::{AgentId, word};
 
 /// Why the agent will not do `call` for `asker`, if it will not. `aims` are what that would
 /// commit it to, on `stack`.
@@ -18,14 +18,14 @@ pub(crate) fn objection<'a>(
     stack: u64,
 ) -> Result<Option<Term>, Stop> {
     let cx = &w.cx;
-    let declines = || term!("declines", cx.own_name(), cx.name(asker), call);
-    let may_decline = cx.reasoner().speaks_of(Key::new(sym!("declines"), 3));
+    let declines = || word::declines(cx.own_name(), cx.name(asker), call);
+    let may_decline = cx.reasoner().speaks_of(word::declines::key());
     Ok(match w.stance {
         Some(Stance::Agree) => None,
-        Some(Stance::Refuse) => Some(term!("unwilling")),
-        None if may_decline && cx.holds(&declines())? => Some(term!("unwilling")),
-        None if call.is_ground() && believes_unable(cx, call)? => Some(term!("unable")),
-        None => clash(w, aims, stack)?.map(|held| term!("inconsistent", call, held)),
+        Some(Stance::Refuse) => Some(word::unwilling()),
+        None if may_decline && cx.holds(&declines())? => Some(word::unwilling()),
+        None if call.is_ground() && believes_unable(cx, call)? => Some(word::unable()),
+        None => clash(w, aims, stack)?.map(|held| word::inconsistent(call, held)),
     })
 }
 
@@ -78,7 +78,7 @@ fn literals(cx: &Cx<'_>, goals: &[Term]) -> Vec<Term> {
 
 /// Whether `goal` would become impossible if the `supposed` facts held.
 fn would_preclude(cx: &mut Cx<'_>, supposed: &[Term], goal: &Term) -> Result<bool, Stop> {
-    let impossible = term!("always", term!("~", goal));
+    let impossible = word::always(term!("~", goal));
     if cx.holds(&impossible)? {
         return Ok(false);
     }

@@ -1,6 +1,6 @@
 //! Persistent goals (PGOAL), to achieve or to maintain.
 
-use consa_logic::{Answer, Bindings, Key, Origin, Proof, Stop, Term, Topics, modal, sym, term};
+use consa_logic::{Answer, Bindings, Origin, Proof, Stop, Term, Topics, modal, term};
 
 use super::consistency::clash;
 use super::scope::{Scope, Work};
@@ -10,7 +10,7 @@ use super::walker::{TeamSteps, Walker, abandon};
 use super::way::{Route, Way};
 use crate::context::{Cx, Site, backed_off, part};
 use crate::explain::{Ground, Note, Reason};
-use crate::program::{Callee, Logic, NodeId, Outcome};
+use crate::program::{Callee, Logic, NodeId, Outcome, word};
 use crate::protocols::pwag::report;
 
 /// The rest between rounds of asking doubles, up to this many times.
@@ -63,7 +63,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     /// Runs the consistency check on a new goal.
     fn adopt(&mut self, site: Site, goal: &Term) -> Result<Status, Stop> {
         let Some(held) = clash(self, std::slice::from_ref(goal), site.stack)? else {
-            self.cx.note(Note::Adopted { intention: term!("achieve", goal) });
+            self.cx.note(Note::Adopted { intention: word::achieve(goal) });
             return Ok(Status::Done);
         };
         self.cx.pass.is_social = true;
@@ -74,7 +74,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         Ok(if doubts < 2 {
             Status::Running
         } else {
-            Status::Failed(term!("inconsistent", goal, held))
+            Status::Failed(word::inconsistent(goal, held))
         })
     }
 
@@ -84,8 +84,8 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
 
     /// Takes the best untried route to a goal, and the next if that one ends without reaching it.
     fn pursue(&mut self, site: Site, mut state: Goal, scope: &Scope) -> Result<(), Stop> {
-        if self.cx.is_read(Key::new(sym!("pgoal"), 1)) {
-            self.cx.reflect(term!("pgoal", &state.goal));
+        if self.cx.is_read(word::pgoal::key()) {
+            self.cx.reflect(word::pgoal(&state.goal));
         }
         if state.rest_until.take_if(|until| *until <= self.cx.now).is_some() {
             state.tried.clear();
@@ -204,7 +204,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         };
         if !status.is_running() {
             self.memos.remove(site);
-            abandon(&mut self.cx, term!("achieve", wanted));
+            abandon(&mut self.cx, word::achieve(wanted));
         }
         Ok(status)
     }
@@ -236,7 +236,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     /// A member who finds that a team's goal cannot be kept says so.
     fn fail_upkeep(&mut self, goal: &Term, status: Status, scope: &Scope) -> Status {
         if let (Status::Failed(cause), &Work::Team(joint, _)) = (&status, &scope.work) {
-            let news = report(&self.cx, term!("achieve", goal), Some(&Err(cause.clone())));
+            let news = report(&self.cx, word::achieve(goal), Some(&Err(cause.clone())));
             self.teams.remark(&mut self.cx, joint, news);
         }
         status
@@ -253,15 +253,15 @@ pub(super) fn impossibility(
 ) -> Result<Option<Answer>, Stop> {
     let wanted = cx.library.speaks_of_always.then(|| env.resolve(&goal.term));
     let Some(wanted) = wanted.filter(Term::is_ground) else { return Ok(None) };
-    let never = Logic { term: term!("always", term!("~", &wanted)), place: goal.place.clone() };
+    let never = Logic { term: word::always(term!("~", &wanted)), place: goal.place.clone() };
     Ok(cx.trigger(site, &never, env)?.map(|answer| {
         let data = Proof::data(&answer.proofs).into_iter();
         let own =
             data.filter(|datum| datum.origin != Origin::Given && !modal::is_modal(&datum.fact));
         let evidence = Vec::from_iter(own.map(|datum| datum.fact.clone()));
         let instance = match evidence.is_empty() {
-            true => term!("impossible", wanted),
-            false => term!("impossible", wanted, modal::conjoin(evidence)),
+            true => word::impossible(wanted),
+            false => word::impossible_given(wanted, modal::conjoin(evidence)),
         };
         Answer { instance, ..answer }
     }))

@@ -1,14 +1,14 @@
 //! Tests that an agent may not be able to perform: finding out whether, and which (STAPLE,
 //! section 3.1).
 
-use consa_logic::{Answer, Bindings, Key, Stop, Term, modal, sym, term};
+use consa_logic::{Answer, Bindings, Key, Stop, Term, modal, sym};
 
 use super::scope::{Scope, Work};
 use super::state::State;
 use super::status::{Decision, Status};
 use super::walker::{TeamSteps, Walker};
 use crate::context::{Site, part};
-use crate::program::{AgentId, Inquiry, Logic, NodeId};
+use crate::program::{AgentId, Inquiry, Logic, NodeId, word};
 
 /// Where an agent stands on a question.
 pub(crate) enum Finding {
@@ -33,8 +33,8 @@ impl Finding {
             Self::Open => None,
             Self::NotSo(_) => Some(Ok([].into())),
             Self::Unknown => Some(Err(match env.resolve(&goal.term).canonical() {
-                question if question.is_ground() => term!("unknown", question),
-                question => term!("unanswered", question),
+                question if question.is_ground() => word::unknown(question),
+                question => word::unanswered(question),
             })),
             Self::So(answer) => {
                 let mut env = env.clone();
@@ -128,8 +128,10 @@ pub(crate) fn find_out<'a>(
     let (pursuit, mut own) = (site.at(part::WORK), Bindings::new(question.variables()));
     // A goal to know that has been met is walked once more, so that it ends as achieved.
     if believed.is_none() || is_asking(w, site) {
-        let knows =
-            Logic { term: form(sym!("know_if"), sym!("know_ref"), me.clone()), ..goal.clone() };
+        let knows = Logic {
+            term: form(word::know_if::name(), word::know_ref::name(), me.clone()),
+            ..goal.clone()
+        };
         w.achieve(pursuit, &knows, &mut own.clone(), scope)?;
     }
     if let Some(finding) = believed {
@@ -138,16 +140,14 @@ pub(crate) fn find_out<'a>(
     {
         return Ok(Finding::Open);
     }
-    let answer = form(sym!("inform_if"), sym!("inform_ref"), me);
+    let answer = form(word::inform_if::name(), word::inform_ref::name(), me);
     for &teammate in last_resort {
         let (who, attempt) = (w.cx.name(teammate), site.at(part::NOTE).at(teammate.0));
         let is_spent = match w.memos.recall(attempt) {
             Some(state) => matches!(state, State::Noted),
-            None => {
-                w.cx.holds(&term!("refused", &who, &answer, Term::Var(question.variables())))?
-            }
+            None => w.cx.holds(&word::refused(&who, &answer, Term::Var(question.variables())))?,
         };
-        let ask = form(sym!("ask_if"), sym!("ask_ref"), who);
+        let ask = form(word::ask_if::name(), word::ask_ref::name(), who);
         if !is_spent && w.speak(attempt, &ask, None, &mut own, scope)?.is_running() {
             return Ok(Finding::Open);
         }

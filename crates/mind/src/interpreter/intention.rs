@@ -1,6 +1,6 @@
 //! Intentions: commitments to do an action or a plan, whatever comes of it.
 
-use consa_logic::{Answer, Bindings, Stop, Term, deep, term};
+use consa_logic::{Answer, Bindings, Stop, Term, deep};
 
 use super::goal::impossibility;
 use super::scope::Scope;
@@ -10,7 +10,7 @@ use super::walker::{TeamSteps, Walker};
 use super::way::{Means, Way, applicable};
 use crate::context::{Cx, Site, part};
 use crate::explain::{Effect, Ground, Note, Reason};
-use crate::program::{Builtin, Callee, Logic, Outcome, Plan, PlanId, mix};
+use crate::program::{Builtin, Callee, Logic, Outcome, Plan, PlanId, mix, word};
 use crate::wire::Ticket;
 
 impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
@@ -42,7 +42,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 Callee::Team(_)
                 | Callee::Builtin(Builtin::TakeOver | Builtin::Argue | Builtin::Confer),
             ) => T::perform(self, site, &call, env, scope),
-            None => Ok(Status::Failed(term!("cannot", call.canonical()))),
+            None => Ok(Status::Failed(word::cannot(call.canonical()))),
         }
     }
 
@@ -100,7 +100,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 self.memos.remember(site, State::Acting(None));
             }
         }
-        self.cx.note_wait(|_| term!("still_at", call));
+        self.cx.note_wait(|_| word::still_at(call));
         self.cx.doing(own, call);
         Status::Running
     }
@@ -117,7 +117,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             Some(State::Calling(state)) => (state.clone(), false),
             _ => (Call { ways: applicable(&self.cx, call, self.team(scope))?, trying: 0 }, true),
         };
-        let mut status = Status::Failed(term!("inapplicable", call.canonical()));
+        let mut status = Status::Failed(word::inapplicable(call.canonical()));
         while let Some(way @ &Way { callee: Callee::Plan(plan), .. }) = ways.get(trying) {
             if is_new {
                 self.memos.remember(site, State::Calling(Call { ways: ways.clone(), trying }));
@@ -158,7 +158,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             Some((outcome, answer)) => Some((outcome, answer.instance.canonical())),
             None => match self.walk(plan.body, &mut env, scope)? {
                 Status::Running => None,
-                Status::Done => Some((Outcome::Achieved, term!("done"))),
+                Status::Done => Some((Outcome::Achieved, word::finished())),
                 Status::Failed(cause) => Some((Outcome::Unachievable, cause)),
             },
         };

@@ -1,13 +1,13 @@
 //! `While`, `ForEach`, `Repeat` and `ForAll`.
 
-use consa_logic::{Bindings, Frame, Stop, term};
+use consa_logic::{Bindings, Frame, Stop};
 
 use super::scope::{Scope, Work};
 use super::state::{Round, State};
 use super::status::{Status, Want};
 use super::walker::{Outturn, TeamSteps, Walker};
 use crate::context::{Cx, DEADLINE, WakeCondition, part};
-use crate::program::{Logic, NodeId, Step};
+use crate::program::{Logic, NodeId, Step, word};
 
 impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     pub(super) fn repeat(
@@ -61,7 +61,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             if let (Step::While(goal, _), Status::Running, 1..) =
                 (&node.step, &status, round.number)
             {
-                self.cx.note_wait(|_| term!("goes_round", env.resolve(&goal.term)));
+                self.cx.note_wait(|_| word::goes_round(env.resolve(&goal.term)));
             }
             env.undo(mark);
             self.cx.trail.at.reason = before;
@@ -138,9 +138,9 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
 fn put_off_round(cx: &mut Cx<'_>, step: &Step, begins: Frame, env: &Bindings) {
     if let Step::While(goal, _) = step {
         cx.retry_by(begins, 1);
-        cx.note_wait(|_| term!("keeps_trying", env.resolve(&goal.term)));
+        cx.note_wait(|_| word::keeps_trying(env.resolve(&goal.term)));
     } else {
         cx.wake_by(begins);
-        cx.note_wait(|_| term!("pauses_until", begins.0));
+        cx.note_wait(|_| word::pauses_until(begins.0));
     }
 }

@@ -9,7 +9,7 @@ use super::walker::{Convened, TeamSteps, Walker};
 use super::way::aims;
 use crate::context::{Cx, Site};
 use crate::explain::{Ground, Reason};
-use crate::program::{Callee, Utterance, matches, particularity};
+use crate::program::{Callee, Utterance, matches, particularity, word};
 use crate::protocols::auction::{self, Bidder, Host};
 use crate::protocols::exchange::{Exchange, Input};
 use crate::wire::{Content, JointId, Ticket, Trade};
@@ -37,16 +37,16 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                     return Ok(Status::Done);
                 }
             }
-            return Ok(Status::Failed(term!("inapplicable", call.canonical())));
+            return Ok(Status::Failed(word::inapplicable(call.canonical())));
         };
         let (hearers, content) = (&primitive.args()[0], primitive.args()[1].canonical());
         let Some(mut to) = cx.library.roster.group(hearers) else {
-            return Ok(Status::Failed(term!("unknown_agent", hearers.canonical())));
+            return Ok(Status::Failed(word::unknown_agent(hearers.canonical())));
         };
         to.retain(|&hearer| hearer != cx.me);
-        if let Some([plan]) = content.split(sym!("jointly")) {
+        if let Some([plan]) = content.split(word::jointly::name()) {
             let Some(id) = self.teams.propose(cx, site, plan, &to) else {
-                return Ok(Status::Failed(term!("cannot", &content)));
+                return Ok(Status::Failed(word::cannot(&content)));
             };
             self.memos.remember(site, State::Convening(id));
             return Ok(Status::Running);
@@ -54,7 +54,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             cx.send(to, utterance, Content::Trade { auction, trade });
             return Ok(Status::Done);
         }
-        let mut exchange = if primitive.name() == Some(sym!("inform")) {
+        let mut exchange = if primitive.name() == Some(word::inform::name()) {
             let Some(answer) = cx.reasoner().explaining().best(&content, &content)? else {
                 return Ok(Status::Failed(term!("\\+", content)));
             };

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Frame, Term, Topics, term};
+use consa_logic::{Frame, Term, Topics};
 
 use super::way::{Route, Way};
-use crate::program::AgentId;
+use crate::program::{AgentId, word};
 use crate::protocols::auction::{Bidder, Host};
 use crate::protocols::exchange::Exchange;
 use crate::wire::JointId;
@@ -110,7 +110,7 @@ impl Goal {
     }
 
     pub(super) fn intention(&self) -> Term {
-        term!("achieve", &self.goal)
+        word::achieve(&self.goal)
     }
 
     /// Whether the agent has found nothing new to try.

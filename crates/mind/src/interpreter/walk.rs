@@ -7,7 +7,7 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Bindings, Cause, Stop, Term, deep, sym, term};
+use consa_logic::{Bindings, Cause, Stop, Term, deep, term};
 
 use super::inquiry::inquire;
 use super::scope::{Scope, Work};
@@ -16,7 +16,7 @@ use super::status::{Status, Want};
 use super::walker::{Outturn, TeamSteps, Walker};
 use crate::context::{Site, part};
 use crate::explain::{Ground, Reason};
-use crate::program::{Logic, NodeId, Step};
+use crate::program::{Logic, NodeId, Step, word};
 use crate::wire::Stage;
 
 impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
@@ -99,7 +99,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 let is_late = status.is_running()
                     && self.keeps_time(scope)
                     && self.cx.has_elapsed(site.at(part::TIMER), frames, env)?;
-                if is_late { Status::Failed(term!("out_of_time")) } else { status }
+                if is_late { Status::Failed(word::out_of_time()) } else { status }
             }
             Step::Pause(frames)
                 if self.keeps_time(scope) && self.cx.has_elapsed(site, frames, env)? =>
@@ -108,13 +108,13 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             }
             Step::Pause(_) => {
                 if let Some(due) = self.cx.due_at(site) {
-                    self.cx.note_wait(|_| term!("pauses_until", due.0));
+                    self.cx.note_wait(|_| word::pauses_until(due.0));
                 }
                 Status::Running
             }
             Step::Believe(fact) => {
                 let fact = library.sums.resolve(&fact.term, env)?;
-                if !fact.is_ground() && fact.name() != Some(sym!("know_ref")) {
+                if !fact.is_ground() && fact.name() != Some(word::know_ref::name()) {
                     return Err(Cause::Unbound("`Believe`".to_owned()).into());
                 }
                 self.cx.conclude(fact);
@@ -220,7 +220,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             _ => true,
         };
         if counts {
-            self.cx.note_wait(|_| term!("waits_until", env.resolve(&goal.term)));
+            self.cx.note_wait(|_| word::waits_until(env.resolve(&goal.term)));
         }
         Ok(Status::Running)
     }
@@ -287,7 +287,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
-        let mut status = Status::Failed(term!("no_choice"));
+        let mut status = Status::Failed(word::no_choice());
         for &step in steps {
             let mark = env.mark();
             status = self.walk(step, env, scope)?;

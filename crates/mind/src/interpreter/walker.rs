@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Bindings, Cause, Stop, Term, term};
+use consa_logic::{Bindings, Cause, Stop, Term};
 
 use super::planner::Planner;
 use super::scope::Scope;
@@ -10,7 +10,7 @@ use super::state::State;
 use super::status::{Decision, Status};
 use crate::context::{Cx, Memos, Site};
 use crate::explain::{Effect, Note};
-use crate::program::{AgentId, Inquiry, NodeId, Outcome};
+use crate::program::{AgentId, Inquiry, NodeId, Outcome, word};
 use crate::protocols::auction::{self, Mail};
 use crate::protocols::exchange;
 use crate::wire::{JointId, ReasonId, Replica, Rounds, Team, Ticket};
@@ -144,7 +144,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 State::Acting(None) => cx.effects.push(Effect::Cancel(Ticket(path))),
                 State::Calling(call) => abandon(cx, call.intention()),
                 State::Pursuing(goal) => abandon(cx, goal.intention()),
-                State::Keeping(goal) => abandon(cx, term!("achieve", goal)),
+                State::Keeping(goal) => abandon(cx, word::achieve(goal)),
                 State::Talking(mut exchange) => _ = exchange.step(cx, exchange::Input::Abandon),
                 State::Convening(id) => self.teams.withdraw(cx, id),
                 State::Hosting(mut host) => _ = host.step(cx, mail, auction::Input::Abandon)?,
@@ -158,5 +158,5 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
 
 /// Notes that a plan or goal went with the commitment that it served.
 pub(super) fn abandon(cx: &mut Cx<'_>, intention: Term) {
-    cx.note(Note::Dropped { intention, outcome: Outcome::Irrelevant, cause: term!("not_needed") });
+    cx.note(Note::Dropped { intention, outcome: Outcome::Irrelevant, cause: word::not_needed() });
 }

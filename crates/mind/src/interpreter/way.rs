@@ -5,7 +5,7 @@ use std::sync::Arc;
 use consa_logic::{Bindings, Key, Stop, Term, sym, term};
 
 use crate::context::Cx;
-use crate::program::{Act, Action, Callee, Library, Logic, Plan, Quantity, variable};
+use crate::program::{Act, Action, Callee, Library, Logic, Plan, Quantity, variable, word};
 use crate::wire::Team;
 
 /// One way to carry out a call or to reach a goal.
@@ -80,7 +80,7 @@ impl<'l> Means<'l> {
     }
 
     fn template(&self) -> Term {
-        term!("way", self.head, self.requires.map_or(term!("true"), |it| it.term.clone()))
+        word::way(self.head, self.requires.map_or(term!("true"), |it| it.term.clone()))
     }
 
     /// Adds each way in which it applies, given `env`, with its utility.
@@ -154,6 +154,6 @@ pub(super) fn as_aim(goal: &Term) -> Term {
 
 /// Whether the agent believes that it cannot do `call`.
 pub(super) fn believes_unable(cx: &Cx<'_>, call: &Term) -> Result<bool, Stop> {
-    let key = Key { negative: true, ..Key::new(sym!("can"), 2) };
-    Ok(cx.reasoner().speaks_of(key) && cx.holds(&term!("~", term!("can", cx.own_name(), call)))?)
+    let key = Key { negative: true, ..word::can::key() };
+    Ok(cx.reasoner().speaks_of(key) && cx.holds(&term!("~", word::can(cx.own_name(), call)))?)
 }

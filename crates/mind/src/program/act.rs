@@ -3,11 +3,12 @@
 //! `inform` and `request` are primitive, and every other act means one of them. A commitment
 //! asks only for a primitive; the act that is spoken is the one whose meaning fits it best.
 
-use consa_logic::{Bindings, Sym, Term, sym, term};
+use consa_logic::{Bindings, Sym, Term};
 use rustc_hash::FxHashMap;
 
 use super::logic::Logic;
 use super::plan::variable;
+use super::word;
 
 pub(crate) type ActIndex = FxHashMap<(Option<Sym>, Option<Sym>), Vec<usize>>;
 
@@ -31,7 +32,7 @@ pub struct Act {
 }
 
 /// What was said, in a form from which a log can make its English.
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Utterance {
     /// The act's place in [`Library::acts`](super::Library::acts).
     pub act: usize,
@@ -67,7 +68,7 @@ impl Utterance {
     pub fn content(&self) -> Term {
         match self.call.args() {
             [_, Term::Var(_), description] => description.clone(),
-            [_, _, description] if self.name() == sym!("inform_ref") => description.clone(),
+            [_, _, description] if self.name() == word::inform_ref::name() => description.clone(),
             [_, content, ..] => content.clone(),
             _ => self.name().into(),
         }
@@ -104,15 +105,15 @@ pub(crate) fn particularity(pattern: &Term) -> u32 {
 
 /// A primitive `inform`, to hearers whom the message names.
 pub(crate) fn inform(fact: Term) -> Term {
-    term!("inform", term!("you"), fact)
+    word::inform(word::you(), fact)
 }
 
 /// A primitive `request`, to hearers whom the message names.
 pub(crate) fn request(action: Term) -> Term {
-    term!("request", term!("you"), action)
+    word::request(word::you(), action)
 }
 
 /// The primitive act that asks whether `fact` holds.
 pub(crate) fn ask_whether(asker: Term, fact: Term) -> Term {
-    request(term!("inform_if", asker, fact))
+    request(word::inform_if(asker, fact))
 }

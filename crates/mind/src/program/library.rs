@@ -1,12 +1,15 @@
 //! All that agents share: rules, plans, actions, speech acts and phrases.
 
-use consa_logic::{Key, Program, Term, Topics};
+use std::sync::{Arc, OnceLock};
+
+use consa_logic::{Key, Lexicon, Program, Term, Topics};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::act::{Act, ActIndex, Phrase};
 use super::plan::{Action, Node, NodeId, Plan, PlanId, Role, Step, Teamwork};
 use super::roster::{AgentId, Roster};
 use super::sums::Sums;
+use super::word;
 
 /// A compiled world, as minds see it.
 #[derive(Debug, Default)]
@@ -24,7 +27,9 @@ pub struct Library {
     /// The speech acts.
     pub acts: Vec<Act>,
     /// Worked out from `acts` when first needed.
-    pub acts_by_meaning: std::sync::OnceLock<ActIndex>,
+    pub acts_by_meaning: OnceLock<ActIndex>,
+    /// Worked out when a packet is first encoded or decoded.
+    pub codebook: OnceLock<Codebook>,
     /// English for terms. Later ones win ties.
     pub phrases: Vec<Phrase>,
     /// What each name can call, in the order written.
@@ -43,6 +48,13 @@ pub struct Library {
     pub absence: Topics,
     /// Whether anything is said to be `always` so, without which no goal is impossible.
     pub speaks_of_always: bool,
+}
+
+/// A world's names, numbered, and a hash of the world that every packet starts with.
+#[derive(Debug)]
+pub struct Codebook {
+    pub(crate) lexicon: Arc<Lexicon>,
+    pub(crate) fingerprint: [u8; 4],
 }
 
 /// What a `Do` step can name.
@@ -76,14 +88,17 @@ pub enum Builtin {
 }
 
 impl Builtin {
-    /// Each, with the name and arity that call it.
-    pub const ALL: [(&str, u32, Self); 5] = [
-        ("take_over", 1, Self::TakeOver),
-        ("argue", 1, Self::Argue),
-        ("confer", 1, Self::Confer),
-        ("run_auction", 4, Self::Host),
-        ("bid_in", 4, Self::Bid),
-    ];
+    /// Each, with what calls it.
+    pub fn all() -> impl Iterator<Item = (Key, Self)> {
+        [
+            (word::take_over::key(), Self::TakeOver),
+            (word::argue::key(), Self::Argue),
+            (word::confer::key(), Self::Confer),
+            (word::run_auction::key(), Self::Host),
+            (word::bid_in::key(), Self::Bid),
+        ]
+        .into_iter()
+    }
 }
 
 impl Library {

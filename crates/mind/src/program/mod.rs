@@ -1,6 +1,7 @@
 //! What all agents share: compiled plans, roles and speech acts, and their English.
 
 mod act;
+mod codebook;
 mod english;
 mod key;
 mod library;
@@ -11,6 +12,7 @@ mod roster;
 mod settings;
 mod spacing;
 mod sums;
+pub mod word;
 mod wording;
 
 pub use act::{Act, Phrase, Template, Utterance};
@@ -24,6 +26,6 @@ pub use plan::{
 };
 pub(crate) use refute::{if_askable, is_refuted};
 pub use roster::{AgentId, Roster};
-pub use settings::{ArgumentPolicy, MindSettings, Policy, Stakes};
+pub use settings::{ArgumentPolicy, LinkSettings, MindSettings, Policy, Stakes};
 pub use spacing::Spacing;
 pub use sums::Sums;

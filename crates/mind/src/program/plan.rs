@@ -1,10 +1,11 @@
 //! Plans, as compiled from a world file.
 
-use consa_logic::{Key, Place, Sym, Term, sym, term};
-use serde::Serialize;
+use consa_logic::{Key, Place, Sym, Term};
+use serde::{Deserialize, Serialize};
 
 use super::logic::{Logic, Quantity};
 use super::settings::{Policy, Stakes};
+use super::word;
 
 /// The variables that every plan and act has, by number.
 pub mod variable {
@@ -30,7 +31,7 @@ pub mod variable {
 pub type PlanId = usize;
 
 /// A step's place in its library.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct NodeId {
     index: u32,
     /// Within a team's `ForAll`: for which answer, from 1. Each has a progress of its own.
@@ -237,10 +238,10 @@ impl PlanKind {
     /// The kind of the team plan that has this head.
     pub fn of(head: &Term) -> Self {
         let kinds = [
-            (Key::new(sym!("resolve_joint_conflict"), 1), Self::Negotiation),
-            (Key::new(sym!("resolve_role_conflict"), 3), Self::Negotiation),
-            (Key::new(sym!("repair"), 1), Self::Repair),
-            (Key::new(sym!("form_team"), 1), Self::Formation),
+            (word::resolve_joint_conflict::key(), Self::Negotiation),
+            (word::resolve_role_conflict::key(), Self::Negotiation),
+            (word::repair::key(), Self::Repair),
+            (word::form_team::key(), Self::Formation),
         ];
         let found = kinds.into_iter().find(|&(key, _)| Some(key) == Key::of(head));
         found.map_or(Self::Ordinary, |(_, kind)| kind)
@@ -295,12 +296,12 @@ impl Role {
     /// A named role's name, without its arguments.
     pub fn title(&self) -> Option<Sym> {
         let is_named = self.seats != Seats::Everyone && self.actor.is_none();
-        is_named.then(|| self.name.name().unwrap_or(sym!("role")))
+        is_named.then(|| self.name.name().unwrap_or(word::role::name()))
     }
 }
 
 /// How a commitment ended. Where members disagree, the later variant wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     /// It cannot be done.
@@ -315,9 +316,9 @@ impl Outcome {
     /// The outcome's name, as a term.
     pub fn term(self) -> Term {
         match self {
-            Self::Unachievable => term!("unachievable"),
-            Self::Irrelevant => term!("irrelevant"),
-            Self::Achieved => term!("achieved"),
+            Self::Unachievable => word::unachievable(),
+            Self::Irrelevant => word::irrelevant(),
+            Self::Achieved => word::achieved(),
         }
     }
 }

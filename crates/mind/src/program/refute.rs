@@ -1,10 +1,9 @@
 //! Telling a goal that is believed false from one that is only not believed.
 
-use consa_logic::{
-    Bindings, Cause, Key, Reasoner, Stop, Term, deep, for_each_call, modal, sym, term,
-};
+use consa_logic::{Bindings, Cause, Key, Reasoner, Stop, Term, deep, for_each_call, modal, sym};
 
 use super::library::Library;
+use super::word;
 
 /// How many subgoals are looked at. Past that the goal may yet be so, which is never wrong.
 const EFFORT: u32 = 10_000;
@@ -81,7 +80,7 @@ impl Refuter<'_> {
                 let above = [&above[..], &[goal.canonical()]].concat();
                 for rule in key.map_or(&[][..], |key| self.library.program.rules(key)) {
                     let mut env = env.clone();
-                    let clause = env.import(&term!("rule", &rule.head, &rule.body));
+                    let clause = env.import(&word::rule(&rule.head, &rule.body));
                     if env.unify(&clause.args()[0], &goal)
                         && !self.all_fail(then(&[&clause.args()[1]], &above), &env, is_vague)?
                     {

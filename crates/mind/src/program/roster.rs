@@ -4,7 +4,9 @@ use consa_logic::{Sym, Term};
 use rustc_hash::FxHashMap;
 
 /// An agent's place in its world's list. Wherever agents tie, the earlier one wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct AgentId(pub u32);
 
 impl AgentId {

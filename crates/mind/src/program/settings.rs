@@ -22,12 +22,31 @@ pub struct MindSettings {
     pub argument_policy: ArgumentPolicy,
     /// How many times its cost an argument must gain.
     pub argument_threshold: f64,
-    /// The frames that it expects a message to take.
-    pub delay: u32,
-    /// Whether its messages go unacknowledged, on a channel where replies must take turns.
-    pub is_broadcast: bool,
+    /// How its end of the radio works.
+    pub link: LinkSettings,
     /// The most strength that it gives to what it is told.
     pub hearsay: Strength,
+}
+
+/// The settings of an agent's end of the radio.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LinkSettings {
+    /// The most frames that it expects a packet to take.
+    pub delay: u32,
+    /// The most packets that it sends in a frame, or 0 for any number.
+    pub bandwidth: u32,
+    /// How many times it sends a message again before its hearer is unreachable.
+    pub retries: u32,
+    /// The frames that a message which is sent only once may wait for its turn.
+    pub expiry: u32,
+    /// Whether its messages go unacknowledged, on a channel where replies must take turns.
+    pub broadcast: bool,
+}
+
+impl LinkSettings {
+    pub(crate) fn limit(&self) -> usize {
+        if self.bandwidth == 0 { usize::MAX } else { self.bandwidth as usize }
+    }
 }
 
 /// When an agent volunteers news. Replies and reconciliation are never held back.

@@ -1,6 +1,8 @@
 //! The role constraints that are about distance.
 
-use consa_logic::{Term, evaluate, sym};
+use consa_logic::{Term, evaluate};
+
+use super::word;
 
 /// The constraint `apart(Distance)`, `apart(Distance, Tolerance, Margin)` or `clear_of(Distance)`.
 #[derive(Clone, Copy, Debug)]
@@ -17,9 +19,9 @@ impl Spacing {
     /// The spacing that a constraint asks for, if it is a spatial one.
     pub fn of(constraint: &Term) -> Option<Self> {
         let number = |term: &Term| evaluate(term).ok()?.as_f64();
-        let is_among_team = constraint.name() == Some(sym!("apart"));
+        let is_among_team = constraint.name() == Some(word::apart::name());
         let (distance, tolerance, margin) = match constraint.args() {
-            [distance] if constraint.name() == Some(sym!("clear_of")) => {
+            [distance] if constraint.name() == Some(word::clear_of::name()) => {
                 (number(distance)?, 0.0, 0.0)
             }
             _ if !is_among_team => return None,

@@ -7,7 +7,7 @@ use consa_logic::{Answer, Belief, Origin, Proof, Strength, Term, modal, term};
 use super::hearsay::{claims, share};
 use crate::context::{Cx, Site, part};
 use crate::explain::Note;
-use crate::program::{AgentId, Utterance, inform};
+use crate::program::{AgentId, Utterance, inform, word};
 use crate::wire::{Content, Lineage, Move, Ticket};
 
 /// A speech act whose speaker waits for replies.
@@ -194,14 +194,12 @@ impl Exchange {
         if let Some(lost) = self.awaiting.extract_if(.., |hearer| cx.misses(*hearer)).last()
             && (!self.is_telling() || self.result.is_none())
         {
-            self.result = Some(Err(term!("absent", cx.name(lost))));
+            self.result = Some(Err(word::absent(cx.name(lost))));
         }
         if self.has_hearers() && !self.has_failed() {
             cx.note_wait_on(&self.awaiting, |cx| match self.purpose {
-                Purpose::Tell { .. } => term!("confirm_that", &self.content),
-                _ if cx.library.is_question(cx.me, &self.content) => {
-                    term!("reply_to", &self.content)
-                }
+                Purpose::Tell { .. } => word::confirm_that(&self.content),
+                _ if cx.library.is_question(cx.me, &self.content) => word::reply_to(&self.content),
                 _ => self.content.clone(),
             });
             if cx.is_overdue(&self.awaiting, self.site.at(part::TIMER), cx.settings.overdue) {
@@ -223,7 +221,7 @@ impl Exchange {
     /// Takes it that these hearers believe what they were told, if it was a fact.
     fn credit(&self, cx: &mut Cx<'_>, hearers: &[AgentId], strength: Strength) {
         for &hearer in hearers.iter().filter(|_| self.is_telling()) {
-            let held = term!("bel", cx.name(hearer), &self.content);
+            let held = word::bel(cx.name(hearer), &self.content);
             cx.believe(Belief::new(held, Origin::Concluded, cx.now).at(strength));
         }
     }
@@ -231,7 +229,7 @@ impl Exchange {
     /// Tells whoever is still at work on a request that it is no longer wanted. A question is left to be answered.
     fn call_off(&self, cx: &mut Cx<'_>) {
         if !self.is_telling() && !cx.library.is_question(cx.me, &self.content) {
-            let utterance = cx.informing(term!("~", term!("wants", cx.own_name(), &self.content)));
+            let utterance = cx.informing(term!("~", word::wants(cx.own_name(), &self.content)));
             let mut at_work = self.reachable(cx);
             at_work.retain(|&hearer| !has_just_seen(cx, hearer, &self.content));
             cx.send(at_work, utterance, Content::Cancel { ticket: Ticket(self.site.path) });
@@ -240,9 +238,12 @@ impl Exchange {
 }
 
 fn has_just_seen(cx: &Cx<'_>, actor: AgentId, action: &Term) -> bool {
-    let deed = term!("acted", cx.name(actor), action);
+    let deed = word::acted(cx.name(actor), action);
     let sighting = cx.reasoner().explaining().best(&deed, &deed).ok().flatten();
     sighting.is_some_and(|seen| {
         Proof::data(&seen.proofs).iter().any(|datum| cx.now.since(datum.frame) <= 1)
     })
 }
+
+#[cfg(test)]
+mod tests;

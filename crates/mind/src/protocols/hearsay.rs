@@ -6,7 +6,7 @@ use consa_logic::{Answer, Basis, Belief, Origin, Proof, Strength, Term, modal, t
 
 use crate::context::Cx;
 use crate::explain::Note;
-use crate::program::AgentId;
+use crate::program::{AgentId, word};
 use crate::wire::{Content, Ticket};
 
 /// A belief as its hearer will hold it: with its first source and its age.
@@ -46,7 +46,7 @@ pub(crate) fn informant(cx: &Cx<'_>, answer: &Answer) -> Option<AgentId> {
 pub(crate) fn take_word(cx: &mut Cx<'_>, speaker: AgentId, facts: &[Belief]) {
     let by = cx.library.roster.name(speaker);
     for told in facts {
-        let sincere = modal::normalise(&term!("bel", by, &told.fact), cx.beliefs.owner());
+        let sincere = modal::normalise(&word::bel(by, &told.fact), cx.beliefs.owner());
         cx.believe(Belief::new(sincere.clone(), Origin::Told { by, source: by }, cx.now));
         cx.believe(Belief { support: Some([sincere].into()), ..told.clone() });
     }
@@ -58,7 +58,7 @@ pub(crate) fn take_and_confirm(cx: &mut Cx<'_>, from: AgentId, ticket: Ticket, f
     let believed = facts.iter().all(|told| cx.holds(&told.fact).unwrap_or(false));
     let told = || facts.iter().map(|belief| belief.fact.clone());
     let content = modal::conjoin(told());
-    let held = term!("bel", cx.own_name(), &content);
+    let held = word::bel(cx.own_name(), &content);
     let utterance = cx.informing(if believed { held } else { term!("~", held) });
     cx.send(vec![from], utterance, Content::Confirm { ticket, believed });
     if believed {
@@ -73,7 +73,7 @@ pub(super) fn share(cx: &mut Cx<'_>, fact: &Term, others: &[AgentId], grounds: A
     }
     let group = cx.library.roster.list(&[others, &[cx.me]].concat());
     // Low, so that agreeing on a fact never makes it stronger than its evidence.
-    let mutual = Belief::new(term!("mb", group, fact), Origin::Concluded, cx.now).at(Strength::Low);
+    let mutual = Belief::new(word::mb(group, fact), Origin::Concluded, cx.now).at(Strength::Low);
     cx.believe(Belief { support: Some(grounds), ..mutual });
     let with = others.iter().map(|&other| cx.library.roster.name(other)).collect();
     cx.note(Note::Shared { fact: fact.clone(), with });

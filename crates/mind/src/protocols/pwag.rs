@@ -1,11 +1,11 @@
 //! The hearer's side of a request: a persistent weak achievement goal (PWAG). The agent does
 //! something for a teammate, who must be told how it ends.
 
-use consa_logic::{Term, sym, term};
+use consa_logic::{Term, term};
 
 use crate::context::Cx;
 use crate::explain::Note;
-use crate::program::{AgentId, mix};
+use crate::program::{AgentId, mix, word};
 use crate::wire::{Content, ReasonId, Ticket};
 
 /// An action that somebody wants done. That is the agent itself, if a player asked for it.
@@ -46,18 +46,16 @@ impl Pwag {
         match input {
             Input::Accept if is_question => {}
             Input::Accept => {
-                self.reply(cx, term!("pwag", cx.own_name(), &self.action), Content::Agree)
+                self.reply(cx, word::pwag(cx.own_name(), &self.action), Content::Agree)
             }
             Input::Refuse(reason) => {
-                let news = term!("refused", cx.own_name(), &self.action, &reason);
+                let news = word::refused(cx.own_name(), &self.action, &reason);
                 let (result, refusal) = (Err(reason), Some(news.clone()));
                 self.reply(cx, news, Content::Outcome { ticket: self.ticket, result, refusal });
             }
             Input::Finish(Err(cause)) if is_own => cx.note(Note::GaveUp { cause }),
             Input::Finish(Ok(_)) if is_question || is_own => {}
-            Input::Finish(Err(_)) if is_question => {
-                self.step(cx, Input::Refuse(term!("no_answer")))
-            }
+            Input::Finish(Err(_)) if is_question => self.step(cx, Input::Refuse(word::no_answer())),
             Input::Finish(result) => {
                 let work = result.as_ref().unwrap_or(&self.action).clone();
                 let news = report(cx, work, Some(&result));
@@ -79,11 +77,47 @@ impl Pwag {
 pub(crate) fn report(cx: &Cx<'_>, work: Term, result: Option<&Result<Term, Term>>) -> Term {
     let me = cx.own_name();
     match result {
-        Some(Ok(_)) => term!("done", me, work),
-        Some(Err(cause)) if cause.name() == Some(sym!("unfit")) => {
-            term!("refused", me, work, cause)
+        Some(Ok(_)) => word::done(me, work),
+        Some(Err(cause)) if cause.name() == Some(word::unfit::name()) => {
+            word::refused(me, work, cause)
         }
-        Some(Err(cause)) => term!("failed", me, work, cause),
-        None => term!("~", term!("done", me, work)),
+        Some(Err(cause)) => word::failed(me, work, cause),
+        None => term!("~", word::done(me, work)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::context::fixture::{A, B, Fixture, read};
+
+    #[test]
+    fn a_requester_hears_how_it_went_unless_the_answer_to_its_question_says_so() {
+        let told = |from, action, input| {
+            let mut b = Fixture::new(B, "");
+            let pwag = Pwag {
+                from,
+                ticket: Ticket(1),
+                action: read(action),
+                is_means: false,
+                reason: None,
+            };
+            b.at(1, |cx| pwag.step(cx, input));
+            b.said().concat()
+        };
+        let (done, failed) =
+            (|| Input::Finish(Ok(read("dig"))), || Input::Finish(Err(read("rock"))));
+        assert_eq!(told(A, "dig", Input::Accept), "[a]: pwag(b,dig)");
+        assert_eq!(told(A, "dig", done()), "[a]: done(b,dig)");
+        assert_eq!(told(A, "dig", failed()), "[a]: failed(b,dig,rock)");
+        assert_eq!(told(A, "inform(a, wet)", failed()), "[a]: refused(b,inform(a,wet),no_answer)");
+        assert_eq!(
+            [
+                told(A, "inform(a, wet)", Input::Accept),
+                told(A, "inform(a, wet)", done()),
+                told(B, "dig", done())
+            ],
+            [""; 3]
+        );
     }
 }

@@ -3,15 +3,16 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use consa_logic::{Belief, Strength, Term, term};
+use consa_logic::{Belief, Strength, Term};
+use serde::{Deserialize, Serialize};
 
 use super::group::Group;
 use super::team::JointId;
-use crate::program::{AgentId, mix};
+use crate::program::{AgentId, mix, word};
 
 /// A claim with its support, as it is sent. Rules and given facts are held in common, so they
 /// are pruned: every hearer can put the warrants back.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Argument {
     pub(crate) by: AgentId,
     /// What it concludes.
@@ -25,13 +26,15 @@ pub(crate) struct Argument {
     pub(crate) is_for: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Claim {
     /// A literal, or `\+ Literal`.
     pub(crate) fact: Term,
     pub(crate) strength: Strength,
     pub(crate) depth: u32,
     /// The speaker's belief, if this is a datum.
+    #[serde(serialize_with = "super::hearsay::serialize")]
+    #[serde(deserialize_with = "super::hearsay::deserialize_one")]
     pub(crate) datum: Option<Belief>,
 }
 
@@ -82,7 +85,7 @@ impl Argument {
 
     /// What the conclusion rests on, and how strongly.
     pub(crate) fn support(&self) -> Term {
-        term!("because", self.grounds(), term!("strength", Term::atom(self.strength.as_str())))
+        word::because(self.grounds(), word::strength(Term::atom(self.strength.as_str())))
     }
 
     fn grounds(&self) -> Term {
@@ -96,7 +99,7 @@ impl Argument {
 }
 
 /// A negotiation's record, which its members keep in step.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Debate {
     /// The joint commitment in which the conflict arose.
     pub(crate) about: JointId,
@@ -107,7 +110,7 @@ pub(crate) struct Debate {
     pub(crate) accepted: Group,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) enum Matter {
     /// A proposal to start or end the plan, in this attempt at it.
     Proposal { epoch: u32 },

@@ -3,6 +3,8 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use crate::program::AgentId;
 
 /// Agents in order, each once. Most groups are empty, and each is copied often.
@@ -32,5 +34,18 @@ impl Deref for Group {
     #[inline]
     fn deref(&self) -> &[AgentId] {
         self.0.as_ref().map_or(&[], |agents| agents)
+    }
+}
+
+impl Serialize for Group {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self[..].serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Group {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let agents = Vec::from_iter(std::collections::BTreeSet::deserialize(deserializer)?);
+        Ok(Self((!agents.is_empty()).then(|| Arc::new(agents))))
     }
 }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Term, term};
+use consa_logic::Term;
+use serde::{Deserialize, Serialize};
 
 use super::team::Ballot;
-use crate::program::AgentId;
+use crate::program::{AgentId, word};
 
 /// The latest group message that a member has had. Each one is whole, so a new initiator can go on
 /// from whichever is latest.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct GroupMessage {
     pub(crate) serial: Serial,
     /// Which attempt at its job this discussion is.
@@ -30,7 +31,7 @@ pub(crate) struct GroupMessage {
 pub(crate) type Serial = (u32, Ballot);
 
 /// A fact, and how deeply it is known: at depth k, everyone `among` knows that everyone does, k times over.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub(crate) fact: Term,
     pub(crate) depth: u32,
@@ -50,15 +51,7 @@ impl GroupMessage {
     /// The blank that a discussion opens with.
     pub(crate) fn first(attempt: u32, lead: Ballot) -> Self {
         let (appoints, settled, tried, trouble) = Default::default();
-        Self {
-            serial: (0, lead),
-            attempt,
-            news: term!("opened"),
-            appoints,
-            settled,
-            tried,
-            trouble,
-        }
+        Self { serial: (0, lead), attempt, news: word::opened(), appoints, settled, tried, trouble }
     }
 
     /// The group message that `lead` issues once the `knowers` have acknowledged this one.

@@ -1,6 +1,7 @@
 //! What agents say to each other.
 
 use consa_logic::{Belief, Term};
+use serde::{Deserialize, Serialize};
 
 use super::group_message::Reading;
 use super::progress::Rounds;
@@ -13,11 +14,11 @@ use crate::program::{AgentId, NodeId, Utterance};
 pub type ReasonId = u64;
 
 /// Ties a result or a reply to the step that waits for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Ticket(pub(crate) u64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Ticket(#[serde(with = "postcard::fixint::le")] pub(crate) u64);
 
 /// One utterance, to one hearer or several.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Message {
     /// The speaker.
     pub from: AgentId,
@@ -28,6 +29,7 @@ pub struct Message {
     /// Whether it is sent once, without acknowledgement.
     pub best_effort: bool,
     /// The speaker's reason, if it gives reasons. No hearer's choice depends on it.
+    #[serde(skip)]
     pub reason: Option<ReasonId>,
     pub(crate) content: Content,
 }
@@ -82,10 +84,15 @@ impl Message {
 }
 
 /// What a message does to its hearer.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Content {
     /// Facts to believe, and perhaps the request that they answer.
-    Inform { ticket: Ticket, facts: Vec<Belief>, answers: Option<(Ticket, Term)> },
+    Inform {
+        ticket: Ticket,
+        #[serde(with = "super::hearsay")]
+        facts: Vec<Belief>,
+        answers: Option<(Ticket, Term)>,
+    },
     /// The hearer has had an `Inform`, and does or does not now believe it.
     Confirm { ticket: Ticket, believed: bool },
     /// An action that the speaker wants done. `again` asks whether the hearer is still at it, and
@@ -104,7 +111,7 @@ pub(crate) enum Content {
 }
 
 /// A move about a joint commitment.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct TeamMessage {
     pub(crate) subject: JointId,
     pub(crate) step: Move,
@@ -113,11 +120,12 @@ pub(crate) struct TeamMessage {
     /// The teammates whose loss it reports.
     pub(crate) lost: Vec<AgentId>,
     /// Facts to believe.
+    #[serde(with = "super::hearsay")]
     pub(crate) facts: Vec<Belief>,
 }
 
 /// A replica, as it is sent.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Told {
     pub(crate) replica: Replica,
     /// Whether the speaker knows of the end, but has not confirmed it.
@@ -125,11 +133,11 @@ pub(crate) struct Told {
 }
 
 /// What a team message is for. All that it tells is in its replicas.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Move {
     Propose,
     /// With the grounds on which the speaker is willing.
-    Agree(Vec<Belief>),
+    Agree(#[serde(with = "super::hearsay")] Vec<Belief>),
     Refuse {
         reason: Term,
         leaves: bool,
@@ -148,7 +156,7 @@ pub(crate) enum Move {
         part: Option<(NodeId, Rounds, Term)>,
     },
     /// Better data for a claim that the speaker accepts.
-    Improve(Vec<Belief>),
+    Improve(#[serde(with = "super::hearsay")] Vec<Belief>),
     /// A group message in the forming of a team, perhaps for want of its acknowledgement.
     GroupMessage {
         again: bool,

@@ -1,9 +1,13 @@
-//! Messages, with the records that they carry and how those merge.
+//! Messages, the records that they carry and how those merge, and their bytes.
 
 mod argument;
+mod bytes;
+mod check;
 mod group;
 mod group_message;
+mod hearsay;
 mod message;
+mod packet;
 mod progress;
 mod replica;
 mod stage;
@@ -11,10 +15,12 @@ mod team;
 mod trade;
 
 pub(crate) use argument::{Argument, Claim, Debate, Matter};
+pub use bytes::Flaw;
 pub(crate) use group::Group;
 pub(crate) use group_message::{Entry, GroupMessage, Reading, Serial};
 pub(crate) use message::{Content, Move, TeamMessage, Told};
 pub use message::{Message, ReasonId, Ticket};
+pub use packet::{Envelope, MAX_DELAY, Numbered, Packet};
 pub(crate) use progress::{Cast, Progress, Rounds};
 pub(crate) use replica::{Business, Replica};
 pub(crate) use stage::{End, Stage};

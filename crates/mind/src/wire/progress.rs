@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use consa_logic::Term;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::group::Group;
@@ -16,7 +17,7 @@ pub(crate) type Rounds = SmallVec<[u32; 4]>;
 
 /// One entry for each thing that can be known of each step. A later round overwrites an earlier
 /// one, so the record is no larger than its plan and team.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Progress {
     steps: Entries<(NodeId, Slot)>,
     /// How each holder's part in a role went. Members pass on only their own.
@@ -24,25 +25,25 @@ pub(crate) struct Progress {
 }
 
 /// In the order of their keys. Most records are small or empty, and each is copied often.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Entries<K>(Option<Arc<Vec<(K, Entry)>>>);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Slot {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Slot {
     Decision,
     Count,
     Cast,
     Verdict,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Entry {
     rounds: Rounds,
     value: Value,
 }
 
-#[derive(Clone, Debug)]
-enum Value {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Value {
     Decision(Ballot, Arc<[Term]>),
     Count(u32),
     Cast(Cast),
@@ -51,7 +52,7 @@ enum Value {
 }
 
 /// Who holds a role.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Cast {
     pub(crate) ballot: Ballot,
     pub(crate) holders: Arc<[AgentId]>,
@@ -154,6 +155,19 @@ impl Progress {
                 .all()
                 .iter()
                 .fold(false, |changed, (key, entry)| self.steps.put(*key, entry) | changed)
+    }
+
+    pub(super) fn is_in_order(&self) -> bool {
+        self.steps.all().is_sorted_by(|a, b| a.0 < b.0)
+            && self.parts.all().is_sorted_by(|a, b| a.0 < b.0)
+    }
+
+    pub(super) fn steps(&self) -> impl Iterator<Item = (NodeId, Slot, &Value)> {
+        self.steps.all().iter().map(|&((node, slot), ref entry)| (node, slot, &entry.value))
+    }
+
+    pub(super) fn parts(&self) -> impl Iterator<Item = (AgentId, NodeId, &Value)> {
+        self.parts.all().iter().map(|&((holder, node), ref entry)| (holder, node, &entry.value))
     }
 
     /// What `member` passes on.

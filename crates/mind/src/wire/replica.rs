@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::argument::{Argument, Debate, Matter};
 use super::group_message::GroupMessage;
 use super::progress::Progress;
@@ -10,7 +12,7 @@ use super::team::Team;
 use crate::program::AgentId;
 
 /// One member's copy of the state of a joint commitment.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Replica {
     pub(crate) team: Team,
     /// How many times the team has rejected its end. A later attempt beats an earlier one.
@@ -23,7 +25,7 @@ pub(crate) struct Replica {
 }
 
 /// What a team keeps in step besides its progress through the plan.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) enum Business {
     #[default]
     Nothing,
@@ -91,3 +93,6 @@ impl Replica {
         self.progress.merge(&other.progress)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,14 +3,15 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use consa_logic::{Frame, Term, term};
+use consa_logic::{Frame, Term};
+use serde::{Deserialize, Serialize};
 
 use super::argument::Argument;
 use super::team::Ballot;
-use crate::program::Outcome;
+use crate::program::{Outcome, word};
 
 /// How far a joint commitment has come. A later stage beats an earlier one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Stage {
     /// It is due, and nobody has proposed it.
     Pending,
@@ -23,7 +24,7 @@ pub(crate) enum Stage {
 }
 
 /// A member's finding that a plan is over.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct End {
     pub(crate) outcome: Outcome,
     pub(crate) cause: Term,
@@ -57,7 +58,7 @@ impl End {
 
     /// The finding, as it is announced.
     pub(crate) fn news(&self) -> Term {
-        term!("ended", &self.result, self.outcome.term(), &self.cause)
+        word::ended(&self.result, self.outcome.term(), &self.cause)
     }
 
     /// What it means for the step that called the plan. An irrelevant plan is passed over.

@@ -4,13 +4,14 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use consa_logic::Term;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::group::Group;
 use crate::program::{AgentId, PlanId};
 
 /// The team of one joint commitment, as one member knows it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Team {
     pub(crate) id: JointId,
     pub(crate) parent: Option<JointId>,
@@ -31,8 +32,8 @@ pub(crate) struct Team {
 
 /// One instance of a team plan. It follows from the path to the plan, so members agree on it
 /// without talk, even across a partition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct JointId(pub(crate) u64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+pub struct JointId(#[serde(with = "postcard::fixint::le")] pub(crate) u64);
 
 /// A joint commitment and those above it, outermost first.
 pub(crate) type Lineage = SmallVec<[JointId; 2]>;
@@ -75,15 +76,19 @@ impl Team {
 }
 
 /// A claim to lead, announce or assign. The higher term wins, and then the earlier agent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Ballot {
     pub(crate) term: u32,
     pub(crate) agent: AgentId,
 }
 
-impl serde::Serialize for JointId {
+/// A log shows it in hexadecimal.
+impl Serialize for JointId {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&format_args!("{:016x}", self.0))
+        match serializer.is_human_readable() {
+            true => serializer.collect_str(&format_args!("{:016x}", self.0)),
+            false => postcard::fixint::le::serialize(&self.0, serializer),
+        }
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Term, sym, term};
+use consa_logic::{Key, Term};
+use serde::{Deserialize, Serialize};
 
-use crate::program::AgentId;
+use crate::program::{AgentId, word};
 
 /// One move of the protocol.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Trade {
     Register {
         /// Whether the bidder will ask for the status, and so need not be told of each change.
@@ -27,7 +28,7 @@ pub(crate) enum Trade {
 }
 
 /// What a host shows a bidder.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Board {
     pub(crate) mechanism: Term,
     /// A list of `Name = Value`, as is the status.
@@ -44,14 +45,15 @@ impl Trade {
 
     /// The move that a plan makes by calling one of the protocol's acts itself.
     pub(crate) fn spoken(content: &Term) -> Option<(Term, Self)> {
-        let [deed] = content.split(sym!("trade"))?;
-        let trade = match (deed.name()?.as_str(), deed.args()) {
-            ("register", [_]) => Self::Register { pulls: false },
-            ("offer", [_, price, lot]) => {
+        let [deed] = content.split(word::trade::name())?;
+        let trade = match (Key::of(deed).filter(|key| deed.name() == Some(key.name))?, deed.args())
+        {
+            (key, _) if key == word::register::key() => Self::Register { pulls: false },
+            (key, [_, price, lot]) if key == word::offer::key() => {
                 Self::Bid([[price.clone(), lot.clone()]].into(), u32::MAX)
             }
-            ("ask", [_]) => Self::Ask,
-            ("fold", [_]) => Self::Fold,
+            (key, _) if key == word::ask::key() => Self::Ask,
+            (key, _) if key == word::fold::key() => Self::Fold,
             _ => return None,
         };
         Some((deed.args()[0].clone(), trade))
@@ -60,10 +62,10 @@ impl Trade {
     /// The move as a term, for a refusal to name.
     pub(crate) fn describe(&self, auction: &Term) -> Term {
         match self {
-            Self::Bid(offers, _) => term!("offer", auction, &offers[0][0], &offers[0][1]),
-            Self::Register { .. } => term!("register", auction),
-            Self::Fold => term!("fold", auction),
-            _ => term!("ask", auction),
+            Self::Bid(offers, _) => word::offer(auction, &offers[0][0], &offers[0][1]),
+            Self::Register { .. } => word::register(auction),
+            Self::Fold => word::fold(auction),
+            _ => word::ask(auction),
         }
     }
 }

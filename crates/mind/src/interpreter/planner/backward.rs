@@ -10,7 +10,7 @@ use consa_logic::{
 use crate::context::{Cx, Memos};
 use crate::interpreter::state::State;
 use crate::interpreter::way::{Means, Route, Way, as_aim, believes_unable};
-use crate::program::{Callee, if_askable, variable};
+use crate::program::{Callee, if_askable, variable, word};
 use crate::wire::Team;
 
 /// The longest route that is sought backwards, and the subgoals that may be tried for it. Past
@@ -104,7 +104,7 @@ impl Planner<'_, '_> {
         env: &Bindings,
         goal: &Term,
     ) -> Result<Vec<Route>, Stop> {
-        let template = env.resolve(&term!("way", &operator.head, &operator.requires));
+        let template = env.resolve(&word::way(&operator.head, &operator.requires));
         let mut routes = Vec::new();
         for answer in self.cx.reasoner().all(&template, &template.args()[1])? {
             let way = Way { callee: operator.callee, instance: answer.instance.canonical() };
@@ -138,13 +138,13 @@ impl Planner<'_, '_> {
             let means = Means::of(self.cx.library, callee).expect("only means have effects");
             let requires = means.requires.map_or(term!("true"), |logic| logic.term.clone());
             let effects = Term::list(means.effects.iter().cloned());
-            let parts = term!("parts", variable::ME, means.head, requires, effects);
+            let parts = word::parts(variable::ME, means.head, requires, effects);
             let mine = means.bindings(self.cx, self.team).resolve(&parts);
             for position in 0..means.effects.len() {
                 let instantiate = |parts: &Term| {
                     let mut env = env.clone();
                     let parts = env.import(parts);
-                    let [who, head, requires, effects] = parts.split(sym!("parts"))?.clone();
+                    let [who, head, requires, effects] = parts.split(word::parts::name())?.clone();
                     let fits = env.unify(effects.as_list()?[position], &wanted);
                     fits.then_some((who, Operator { callee, head, requires, effects }, env))
                 };
@@ -167,17 +167,17 @@ impl Planner<'_, '_> {
         Operator { head, effects, .. }: Operator,
         mut env: Bindings,
     ) -> Result<Option<(Operator, Bindings)>, Stop> {
-        let able = term!("can", who, &head);
+        let able = word::can(who, &head);
         if !if_askable(self.cx.holds(&env.resolve(&able)), false)? {
             return Ok(None);
         }
         let requires = modal::conjoin([
             able,
             term!("\\=", who, self.cx.own_name()),
-            term!("\\+", term!("absent", who)),
-            term!("\\+", term!("refused", who, &head, env.import(&Term::Var(0)))),
+            term!("\\+", word::absent(who)),
+            term!("\\+", word::refused(who, &head, env.import(&Term::Var(0)))),
         ]);
-        let head = term!("request", who, head);
+        let head = word::request(who, head);
         let callee = self.cx.library.callees(&head)[0];
         Ok(Some((Operator { callee, head, requires, effects }, env)))
     }
@@ -263,7 +263,7 @@ impl Planner<'_, '_> {
         search.was_cut |= !rules.is_empty() && above.len() > MAX_LENGTH;
         for rule in rules.iter().filter(|_| above.len() <= MAX_LENGTH) {
             let mut env = env.clone();
-            let clause = env.import(&term!("rule", &rule.head, &rule.body));
+            let clause = env.import(&word::rule(&rule.head, &rule.body));
             if env.unify(&clause.args()[0], goal) {
                 branches.push((clause.args()[1].clone(), None, env));
             }
@@ -306,7 +306,7 @@ impl Planner<'_, '_> {
         operator: &Operator,
         env: &Bindings,
     ) -> Result<Option<(Way, Vec<Term>)>, Stop> {
-        let instance = env.resolve(&term!("way", &operator.head, &operator.requires)).canonical();
+        let instance = env.resolve(&word::way(&operator.head, &operator.requires)).canonical();
         let way = Way { callee: operator.callee, instance };
         let effects =
             operator.effects.items().map(|effect| self.cx.library.sums.resolve(effect, env));
@@ -336,9 +336,9 @@ impl Planner<'_, '_> {
         let operators = self.operators(goal, &Bindings::new(goal.variables()));
         match operators.unwrap_or_default().first() {
             Some((it, env)) if it.requires != term!("true") => {
-                term!("waits_for_way", goal, env.resolve(&it.head), env.resolve(&it.requires))
+                word::waits_for_way_by(goal, env.resolve(&it.head), env.resolve(&it.requires))
             }
-            _ => term!("waits_for_way", goal),
+            _ => word::waits_for_way(goal),
         }
     }
 

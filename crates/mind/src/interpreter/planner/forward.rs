@@ -5,13 +5,13 @@
 use std::sync::Arc;
 
 use consa_logic::{
-    Bindings, Cause, Checkpoint, Key, Rule, Stop, Term, deep, for_each_call, modal, sym, term,
+    Bindings, Cause, Checkpoint, Key, Rule, Stop, Term, deep, for_each_call, modal, sym,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::backward::{Operator, Planner, Search, Task, ways_it_holds};
 use crate::interpreter::way::{Route, Way, as_aim};
-use crate::program::if_askable;
+use crate::program::{if_askable, word};
 
 /// How many of the reasoner's steps one state counts as.
 const STEPS_A_STATE: u64 = 500;
@@ -146,7 +146,7 @@ impl Planner<'_, '_> {
         let rules = Key::of(goal).map_or(&[][..], |key| self.cx.library.program.rules(key));
         let body = |rule: &Arc<Rule>| {
             let mut env = Bindings::new(goal.variables());
-            let clause = env.import(&term!("rule", &rule.head, &rule.body));
+            let clause = env.import(&word::rule(&rule.head, &rule.body));
             env.unify(&clause.args()[0], goal).then(|| env.resolve(&clause.args()[1]).canonical())
         };
         rules.iter().filter_map(body).collect()
@@ -155,7 +155,7 @@ impl Planner<'_, '_> {
     /// Whether time alone may open a route to a goal.
     pub(crate) fn may_open_in_time(&self, goal: &Term) -> Result<bool, Stop> {
         Ok(self.cx.library.means_read_clock
-            && self.bearing_on(vec![goal.clone()])?.1.contains(&Key::new(sym!("now"), 1)))
+            && self.bearing_on(vec![goal.clone()])?.1.contains(&word::now::key()))
     }
 
     fn check_states(&self, count: usize) -> Result<(), Stop> {
@@ -182,7 +182,7 @@ impl Planner<'_, '_> {
             for (Operator { callee, head, requires, effects }, env) in
                 self.operators(&goal, &env)?
             {
-                let parts = env.resolve(&term!("operator", head, requires, effects)).canonical();
+                let parts = env.resolve(&word::operator(head, requires, effects)).canonical();
                 let [head, requires, effects] = [0, 1, 2].map(|n| parts.args()[n].clone());
                 if met.insert(parts) {
                     goals.push(requires.canonical());

@@ -1,12 +1,12 @@
 //! The step `bid_in(Auction, Host, Strategy, Outcome)`.
 
-use consa_logic::{Frame, Key, Stop, Sym, Term, sym, term};
+use consa_logic::{Frame, Stop, Sym, Term};
 
 use super::facts::{begin_afresh, can_trade, forget_auction, frames_of, learn, pairs};
-use super::mail::{Input, Letter, Mail, word};
+use super::mail::{Input, Letter, Mail, utterance};
 use crate::context::Cx;
 use crate::explain::{Ground, Note};
-use crate::program::AgentId;
+use crate::program::{AgentId, word};
 use crate::wire::{Board, Trade};
 
 /// A bidder waits this many round trips, at least, before it asks a quiet host how things stand.
@@ -49,20 +49,20 @@ impl Bidder {
     ) -> Result<Result<Self, Term>, Stop> {
         let [auction, host, strategy, _] = call.args() else { unreachable!("its arity is 4") };
         let Some(host) = cx.library.roster.id(host) else {
-            return Ok(Err(term!("unknown_agent", host.canonical())));
+            return Ok(Err(word::unknown_agent(host.canonical())));
         };
         if !can_trade(cx) || !auction.is_ground() {
-            return Ok(Err(term!("cannot", call.canonical())));
-        } else if !cx.holds(&term!("strategy", strategy))? {
-            return Ok(Err(term!("no_strategy", strategy.canonical())));
+            return Ok(Err(word::cannot(call.canonical())));
+        } else if !cx.holds(&word::strategy(strategy))? {
+            return Ok(Err(word::no_strategy(strategy.canonical())));
         }
         begin_afresh(cx, auction);
         let (auction, polls) =
-            (auction.clone(), frames_of(cx, term!("polls", auction, Term::Var(0)))?);
+            (auction.clone(), frames_of(cx, word::polls(auction, Term::Var(0)))?);
         let (strategy, board, phase) = (strategy.clone(), None, Phase::Waiting);
         let bidder =
             Self { auction, host, strategy, board, phase, heard_at: cx.now, polls, has_bid: false };
-        bidder.say(cx, mail, sym!("register"), Trade::Register { pulls: polls.is_some() });
+        bidder.say(cx, mail, word::register::name(), Trade::Register { pulls: polls.is_some() });
         Ok(Ok(bidder))
     }
 
@@ -75,7 +75,7 @@ impl Bidder {
     ) -> Result<Option<Result<Term, Term>>, Stop> {
         if let Input::Abandon = input {
             if self.phase != Phase::Folded && !cx.misses(self.host) {
-                self.say(cx, mail, sym!("fold"), Trade::Fold);
+                self.say(cx, mail, word::fold::name(), Trade::Fold);
             }
             self.leave(cx);
             return Ok(None);
@@ -83,7 +83,7 @@ impl Bidder {
         let bidding = cx.trail.at.reason;
         let outcome = self.read_mail(cx, mail)?;
         cx.trail.at.reason = bidding;
-        let loss = || cx.misses(self.host).then(|| Err(term!("absent", cx.name(self.host))));
+        let loss = || cx.misses(self.host).then(|| Err(word::absent(cx.name(self.host))));
         if let Some(outcome) = outcome.or_else(loss) {
             self.leave(cx);
             return Ok(Some(outcome));
@@ -97,7 +97,7 @@ impl Bidder {
 
     /// Makes a move whose only content is the auction.
     fn say(&self, cx: &mut Cx<'_>, mail: &mut Mail, act: Sym, trade: Trade) {
-        let said = word(cx, act, self.auction.clone());
+        let said = utterance(cx, act, self.auction.clone());
         mail.send(cx, vec![self.host], &self.auction, said, trade);
     }
 
@@ -118,14 +118,14 @@ impl Bidder {
                     continue;
                 }
                 Trade::Folded(staked) if !staked.contains(&cx.me) => {
-                    return Ok(Some(Ok(term!("folded"))));
+                    return Ok(Some(Ok(word::has_folded())));
                 }
                 Trade::Close(outcome) => outcome,
-                Trade::Refuse(_, reason) => match reason.split(sym!("closed")) {
+                Trade::Refuse(_, reason) => match reason.split(word::closed::name()) {
                     Some([outcome]) => outcome.clone(),
-                    None if [term!("invalid"), term!("crossed")].contains(&reason) => continue,
+                    None if [word::invalid(), word::crossed()].contains(&reason) => continue,
                     // It was taken for lost. Its bids stand, so it still waits for the outcome.
-                    None if reason == term!("not_registered") && self.has_bid => {
+                    None if reason == word::not_registered() && self.has_bid => {
                         self.phase = Phase::Folded;
                         continue;
                     }
@@ -133,7 +133,7 @@ impl Bidder {
                 },
                 _ => continue,
             };
-            learn(cx, self.host, term!("result", &self.auction, &outcome));
+            learn(cx, self.host, word::result(&self.auction, &outcome));
             return Ok(Some(Ok(outcome)));
         }
         Ok(None)
@@ -144,22 +144,22 @@ impl Bidder {
         // The host's own beliefs hold all of this, and more.
         if host != cx.me {
             if before.is_none() {
-                learn(cx, host, term!("auction", auction, &board.mechanism));
+                learn(cx, host, word::auction(auction, &board.mechanism));
                 for [name, value] in pairs(&board.terms) {
-                    learn(cx, host, term!("terms", auction, name, value));
+                    learn(cx, host, word::terms(auction, name, value));
                 }
             }
             for [name, _] in before.iter().flat_map(|before| pairs(&before.status)) {
                 if pairs(&board.status).all(|[shown, _]| shown != name) {
-                    cx.forget(&term!("status", auction, name, Term::Var(0)));
+                    cx.forget(&word::status(auction, name, Term::Var(0)));
                 }
             }
             for [name, value] in pairs(&board.status) {
-                learn(cx, host, term!("status", auction, name, value));
+                learn(cx, host, word::status(auction, name, value));
             }
         }
         if board.round > before.map_or(0, |before| before.round) && self.phase != Phase::Folded {
-            let delay = frames_of(cx, term!("delay", &self.strategy, auction, Term::Var(0)))?;
+            let delay = frames_of(cx, word::delay(&self.strategy, auction, Term::Var(0)))?;
             self.phase =
                 Phase::Deciding { from: cx.now + delay.unwrap_or_default(), was_vetoed: false };
         }
@@ -171,12 +171,12 @@ impl Bidder {
     fn decide(&mut self, cx: &mut Cx<'_>, mail: &mut Mail) -> Result<(), Stop> {
         let (auction, strategy) = (&self.auction, &self.strategy);
         let board = self.board.as_ref().expect("it decides on a board");
-        let offer = term!("offer", auction, Term::Var(0), Term::Var(1));
-        let wanted = term!("offer", strategy, auction, Term::Var(0), Term::Var(1));
+        let offer = word::offer(auction, Term::Var(0), Term::Var(1));
+        let wanted = word::would_offer(strategy, auction, Term::Var(0), Term::Var(1));
         let mut offers = Vec::new();
         for answer in cx.reasoner().all(&offer, &wanted)? {
             let [_, price, lot] = answer.instance.args() else { unreachable!("it is an offer") };
-            let valid = term!("valid", &board.mechanism, auction, cx.own_name(), price, lot);
+            let valid = word::valid(&board.mechanism, auction, cx.own_name(), price, lot);
             if answer.instance.is_ground() && price.as_f64().is_some() && cx.holds(&valid)? {
                 offers.push(answer.instance);
             } else if let Phase::Deciding { was_vetoed: was_vetoed @ false, .. } = &mut self.phase {
@@ -187,24 +187,24 @@ impl Bidder {
                 });
             }
         }
-        let quits = term!("quits", strategy, auction);
+        let quits = word::quits(strategy, auction);
         if let [first, others @ ..] = &offers[..] {
             cx.because(|cx| {
-                cx.proving(Ground::Found, &term!("calls_for_bid", strategy, first), &wanted)
+                cx.proving(Ground::Found, &word::calls_for_bid(strategy, first), &wanted)
             });
-            let mut said = word(cx, sym!("bid"), first.clone());
+            let mut said = utterance(cx, word::bid::name(), first.clone());
             said.asides = others.to_vec();
             let bids = offers.iter().map(|offer| [1, 2].map(|place| offer.args()[place].clone()));
             mail.send(cx, vec![self.host], auction, said, Trade::Bid(bids.collect(), board.round));
-            if cx.is_read(Key::new(sym!("offered"), 3)) {
-                offers
-                    .iter()
-                    .for_each(|it| cx.conclude(Term::new(sym!("offered"), it.args().to_vec())));
+            if cx.is_read(word::offered::key()) {
+                offers.iter().for_each(|it| {
+                    cx.conclude(Term::new(word::offered::name(), it.args().to_vec()))
+                });
             }
             (self.has_bid, self.phase) = (true, Phase::Waiting);
         } else if cx.holds(&quits)? {
             cx.because(|cx| cx.proving(Ground::Found, &quits, &quits));
-            self.say(cx, mail, sym!("fold"), Trade::Fold);
+            self.say(cx, mail, word::fold::name(), Trade::Fold);
             self.phase = Phase::Folded;
         } else {
             cx.watch(cx.library.program.topics(&wanted) | cx.library.program.topics(&quits));
@@ -214,14 +214,14 @@ impl Bidder {
 
     /// Asks for the status when it is time to pull it, or when the host has long been quiet.
     fn mind_host(&mut self, cx: &mut Cx<'_>, mail: &mut Mail) {
-        let patience = cx.settings.overdue.max(PATIENCE * 2 * cx.settings.delay);
+        let patience = cx.settings.overdue.max(PATIENCE * 2 * cx.settings.link.delay);
         let wait = match (self.phase, self.polls) {
             (Phase::Folded, _) => patience * FOLDED_SLACK,
             (_, Some(frames)) => frames.max(1),
             (_, None) => patience,
         };
         if self.heard_at + wait <= cx.now {
-            self.say(cx, mail, sym!("ask"), Trade::Ask);
+            self.say(cx, mail, word::ask::name(), Trade::Ask);
             self.heard_at = cx.now;
         }
         if let Phase::Deciding { from, .. } = self.phase
@@ -230,7 +230,7 @@ impl Bidder {
             cx.wake_by(from);
         }
         cx.retry_by(self.heard_at + wait, wait);
-        cx.note_wait_on(&[self.host], |_| term!("close_auction", &self.auction));
+        cx.note_wait_on(&[self.host], |_| word::close_auction(&self.auction));
     }
 
     fn leave(&self, cx: &mut Cx<'_>) {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use consa_logic::{Stop, Term, term};
+use consa_logic::{Stop, Term};
 
 use crate::context::Cx;
-use crate::program::AgentId;
+use crate::program::{AgentId, word};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Book(BTreeMap<AgentId, Client>);
@@ -44,10 +44,10 @@ impl Book {
         bidder: AgentId,
         pulls: bool,
     ) -> Result<bool, Stop> {
-        if !cx.holds(&term!("admits", mechanism, auction, cx.name(bidder)))? {
+        if !cx.holds(&word::admits(mechanism, auction, cx.name(bidder)))? {
             return Ok(false);
         }
-        cx.conclude(term!("registered", auction, cx.name(bidder)));
+        cx.conclude(word::registered(auction, cx.name(bidder)));
         let bid_shown_from = self.0.get(&bidder).map_or(0, |client| client.bid_shown_from);
         let client = Client { pulls, is_in: true, bid_shown_from, shown: None, has_terms: false };
         self.0.insert(bidder, client);
@@ -56,7 +56,7 @@ impl Book {
 
     /// A bidder is out of the auction. Its bids stand.
     pub(super) fn strike_off(&mut self, cx: &mut Cx<'_>, auction: &Term, bidder: AgentId) {
-        cx.forget(&term!("registered", auction, cx.name(bidder)));
+        cx.forget(&word::registered(auction, cx.name(bidder)));
         self.0.entry(bidder).and_modify(|client| client.is_in = false);
     }
 

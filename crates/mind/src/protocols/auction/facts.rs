@@ -1,9 +1,9 @@
 //! An auction's state, as beliefs.
 
-use consa_logic::{Belief, Key, Origin, Stop, Term, sym, term};
+use consa_logic::{Belief, Key, Origin, Stop, Term, sym};
 
 use crate::context::Cx;
-use crate::program::AgentId;
+use crate::program::{AgentId, word};
 
 /// The `Name = Value` pairs of a list.
 pub(super) fn pairs(list: &Term) -> impl Iterator<Item = &[Term; 2]> {
@@ -12,7 +12,7 @@ pub(super) fn pairs(list: &Term) -> impl Iterator<Item = &[Term; 2]> {
 
 /// Whether the world uses the part that defines the protocol's acts.
 pub(super) fn can_trade(cx: &Cx<'_>) -> bool {
-    cx.library.callees.contains_key(&Key::new(sym!("winner"), 2))
+    cx.library.callees.contains_key(&word::winner::key())
 }
 
 /// A number of frames that a rule gives.
@@ -28,19 +28,19 @@ pub(super) fn learn(cx: &mut Cx<'_>, host: AgentId, fact: Term) {
 
 /// Forgets how an earlier auction of this name came out, and states what the rules need of the radio.
 pub(super) fn begin_afresh(cx: &mut Cx<'_>, auction: &Term) {
-    cx.forget(&term!("result", auction, Term::Var(1)));
-    cx.conclude(term!("round_trip", 2 * cx.settings.delay));
+    cx.forget(&word::result(auction, Term::Var(1)));
+    cx.conclude(word::round_trip(2 * cx.settings.link.delay));
 }
 
 /// Withdraws all that the protocol states of an auction while it lasts.
 pub(super) fn forget_auction(cx: &mut Cx<'_>, auction: &Term) {
     let stated = [
-        Key::new(sym!("auction"), 2),
-        Key::new(sym!("terms"), 3),
-        Key::new(sym!("status"), 3),
-        Key::new(sym!("registered"), 2),
-        Key::new(sym!("bid"), 5),
-        Key::new(sym!("offered"), 3),
+        word::auction::key(),
+        word::terms::key(),
+        word::status::key(),
+        word::registered::key(),
+        word::bid::key(),
+        word::offered::key(),
     ];
     for Key { name, arity, .. } in stated {
         let args = (0..arity).map(|n| if n == 0 { auction.clone() } else { Term::Var(n) });

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use consa_logic::{Frame, Stop, Sym, Term, sym, term};
+use consa_logic::{Frame, Stop, Sym, Term, term};
 
 use super::book::{Book, Client};
 use super::facts::{begin_afresh, can_trade, forget_auction, frames_of, pairs};
-use super::mail::{Input, Letter, Mail, word};
+use super::mail::{Input, Letter, Mail, utterance};
 use crate::context::{Cx, Site};
 use crate::explain::{Ground, Note};
-use crate::program::AgentId;
+use crate::program::{AgentId, word};
 use crate::wire::{Board, JointId, Trade};
 
 /// An auction, as its host keeps it. What the mechanism reads is among the host's beliefs.
@@ -40,38 +40,38 @@ impl Host {
     ) -> Result<Result<Self, Term>, Stop> {
         let mut all = Vec::from_iter(pairs(terms).map(|[name, value]| term!("=", name, value)));
         if !auction.is_ground() || !terms.is_ground() || Term::list(all.clone()) != *terms {
-            return Ok(Err(term!("bad_terms", auction, terms).canonical()));
+            return Ok(Err(word::bad_terms(auction, terms).canonical()));
         } else if !can_trade(cx)
             || !mechanism.is_ground()
-            || !cx.holds(&term!("mechanism", mechanism))?
+            || !cx.holds(&word::mechanism(mechanism))?
         {
-            return Ok(Err(term!("no_mechanism", mechanism.canonical())));
-        } else if cx.holds(&term!("auction", auction, Term::Var(0)))? {
-            return Ok(Err(term!("under_way", auction)));
+            return Ok(Err(word::no_mechanism(mechanism.canonical())));
+        } else if cx.holds(&word::auction(auction, Term::Var(0)))? {
+            return Ok(Err(word::under_way(auction)));
         }
         begin_afresh(cx, auction);
         let pair = term!("=", Term::Var(0), Term::Var(1));
         let defaults =
-            cx.reasoner().all(&pair, &term!("default", mechanism, Term::Var(0), Term::Var(1)))?;
+            cx.reasoner().all(&pair, &word::default(mechanism, Term::Var(0), Term::Var(1)))?;
         let name = |pair: &Term| pair.args()[0].clone();
         let is_unknown =
             |given: &&Term| defaults.iter().all(|it| name(&it.instance) != name(given));
         if let Some(unknown) = all.iter().find(is_unknown) {
-            return Ok(Err(term!("no_term", mechanism, name(unknown))));
+            return Ok(Err(word::no_term(mechanism, name(unknown))));
         }
         for default in defaults {
             if all.iter().all(|known| name(known) != name(&default.instance)) {
                 all.push(default.instance);
             }
         }
-        cx.conclude(term!("auction", auction, mechanism));
+        cx.conclude(word::auction(auction, mechanism));
         let terms = Term::list(all);
-        pairs(&terms).for_each(|[name, value]| cx.conclude(term!("terms", auction, name, value)));
-        if let Some(fault) = cx.value_of(term!("faulty", mechanism, auction, Term::Var(0)))? {
+        pairs(&terms).for_each(|[name, value]| cx.conclude(word::terms(auction, name, value)));
+        if let Some(fault) = cx.value_of(word::faulty(mechanism, auction, Term::Var(0)))? {
             forget_auction(cx, auction);
-            return Ok(Err(term!("bad_terms", auction, fault)));
+            return Ok(Err(word::bad_terms(auction, fault)));
         }
-        let notice = frames_of(cx, term!("terms", auction, term!("notice"), Term::Var(0)))?;
+        let notice = frames_of(cx, word::terms(auction, word::notice(), Term::Var(0)))?;
         Ok(Ok(Self {
             auction: auction.clone(),
             mechanism: mechanism.clone(),
@@ -103,8 +103,8 @@ impl Host {
         self.show_boards(cx, mail)?;
         let Self { mechanism, auction, due, .. } = &*self;
         cx.wake_by(*due);
-        cx.note_wait(|_| term!("waits_for_bids", auction));
-        for goal in [term!("ends", mechanism, auction), term!("ready", mechanism, auction)] {
+        cx.note_wait(|_| word::waits_for_bids(auction));
+        for goal in [word::ends(mechanism, auction), word::ready(mechanism, auction)] {
             cx.watch(cx.library.program.topics(&goal));
         }
         Ok(None)
@@ -123,20 +123,20 @@ impl Host {
             match (&trade, self.book.get(from)) {
                 (&Trade::Register { pulls }, _) => {
                     if !self.book.register(cx, (&self.mechanism, &auction), from, pulls)? {
-                        refuse(trade.describe(&auction), term!("not_admitted"));
+                        refuse(trade.describe(&auction), word::not_admitted());
                     }
                 }
                 (Trade::Ask, Some(client)) => client.shown = None,
                 (_, None | Some(Client { is_in: false, .. })) => {
-                    refuse(trade.describe(&auction), term!("not_registered"))
+                    refuse(trade.describe(&auction), word::not_registered())
                 }
                 (Trade::Bid(_, round), Some(client)) if *round < client.bid_shown_from => {
-                    refuse(trade.describe(&auction), term!("crossed"))
+                    refuse(trade.describe(&auction), word::crossed())
                 }
                 (Trade::Bid(offers, _), _) => {
                     for [price, lot] in offers.iter() {
                         if !self.take_bid(cx, from, price, lot)? {
-                            refuse(term!("offer", &auction, price, lot), term!("invalid"));
+                            refuse(word::offer(&auction, price, lot), word::invalid());
                         }
                     }
                     is_over = self.has_changed && self.has_ended(cx)?;
@@ -154,7 +154,7 @@ impl Host {
             mail.refuse(cx, to, &auction, refusal);
         }
         if !folded.is_empty() {
-            let said = cx.informing(term!("bel", cx.own_name(), term!("folded", &auction)));
+            let said = cx.informing(word::bel(cx.own_name(), word::folded(&auction)));
             let staked = folded.iter().copied().filter(|&it| self.book.has_bid(it)).collect();
             mail.send(cx, folded, &auction, said, Trade::Folded(staked));
         }
@@ -174,15 +174,15 @@ impl Host {
         let is_valid = self.round > 0
             && price.as_f64().is_some()
             && lot.is_ground()
-            && cx.holds(&term!("valid", mechanism, auction, &name, price, lot))?;
+            && cx.holds(&word::valid(mechanism, auction, &name, price, lot))?;
         if !is_valid {
             return Ok(false);
         }
         self.bids += 1;
-        cx.conclude(term!("bid", auction, self.bids, &name, price, lot));
+        cx.conclude(word::bid(auction, self.bids, &name, price, lot));
         self.book.get(bidder).expect("it has registered").bid_shown_from = self.round + 1;
         let change =
-            term!("after_bid", mechanism, auction, name, price, lot, Term::Var(0), Term::Var(1));
+            word::after_bid(mechanism, auction, name, price, lot, Term::Var(0), Term::Var(1));
         self.set_status(cx, &change).map(|()| true)
     }
 
@@ -193,15 +193,15 @@ impl Host {
             Term::new(name, [mechanism.clone(), auction.clone(), Term::Var(0), Term::Var(1)])
         };
         if self.round == 0 {
-            if self.due > cx.now && !cx.holds(&term!("is_full", &auction))? {
+            if self.due > cx.now && !cx.holds(&word::is_full(&auction))? {
                 return Ok(false);
             }
             self.has_changed = true;
-            self.set_status(cx, &change(sym!("opening")))?;
+            self.set_status(cx, &change(word::opening::name()))?;
         } else if !self.has_changed
-            && (self.due <= cx.now || cx.holds(&term!("ready", &mechanism, &auction))?)
+            && (self.due <= cx.now || cx.holds(&word::ready(&mechanism, &auction))?)
         {
-            self.set_status(cx, &change(sym!("after_tick")))?;
+            self.set_status(cx, &change(word::after_tick::name()))?;
             // A tick that changes nothing is not repeated until the clock comes round again.
             self.due = self.next_tick(cx)?;
         }
@@ -209,17 +209,17 @@ impl Host {
     }
 
     fn next_tick(&self, cx: &Cx<'_>) -> Result<Frame, Stop> {
-        let frames = frames_of(cx, term!("clock", &self.mechanism, &self.auction, Term::Var(0)))?;
+        let frames = frames_of(cx, word::clock(&self.mechanism, &self.auction, Term::Var(0)))?;
         Ok(frames.map_or(Frame::NEVER, |frames| cx.now + frames.max(1)))
     }
 
     fn has_ended(&self, cx: &Cx<'_>) -> Result<bool, Stop> {
-        cx.holds(&term!("ends", &self.mechanism, &self.auction))
+        cx.holds(&word::ends(&self.mechanism, &self.auction))
     }
 
     /// Gives each name that `change` finds, as its first variable, the value in its second.
     fn set_status(&mut self, cx: &mut Cx<'_>, change: &Term) -> Result<(), Stop> {
-        let fact = term!("status", &self.auction, Term::Var(0), Term::Var(1));
+        let fact = word::status(&self.auction, Term::Var(0), Term::Var(1));
         for answer in cx.reasoner().all(&fact, change)? {
             if !cx.holds(&answer.instance)? {
                 self.has_changed = true;
@@ -239,12 +239,9 @@ impl Host {
         }
         let &mut Self { ref auction, ref mechanism, ref terms, round, ref mut book, .. } = self;
         let (who, pair) = (Term::Var(0), term!("=", Term::Var(1), Term::Var(2)));
-        let goal = term!("shown", mechanism, auction, &who, Term::Var(1), Term::Var(2));
-        let shown = if round == 0 {
-            Vec::new()
-        } else {
-            cx.reasoner().all(&term!("to", who, pair), &goal)?
-        };
+        let goal = word::shown(mechanism, auction, &who, Term::Var(1), Term::Var(2));
+        let shown =
+            if round == 0 { Vec::new() } else { cx.reasoner().all(&word::to(who, pair), &goal)? };
         let view = |bidder: Option<&Term>| {
             let sees = |entry: &&[Term]| !entry[0].is_ground() || Some(&entry[0]) == bidder;
             let entries = shown.iter().map(|answer| answer.instance.args()).filter(sees);
@@ -253,13 +250,10 @@ impl Host {
         let common = shown.iter().all(|it| !it.instance.args()[0].is_ground()).then(|| view(None));
         let view = |bidder| common.clone().unwrap_or_else(|| view(Some(&cx.name(bidder))));
         for ((status, has_terms), to) in book.show(is_new_round.then_some(round), view) {
-            let state = if round == 0 {
-                term!("not_open", auction)
-            } else {
-                term!("state", auction, &status)
-            };
-            let mut said = word(cx, sym!("tell"), state);
-            said.asides.extend((!has_terms).then(|| term!("conditions", mechanism, terms)));
+            let state =
+                if round == 0 { word::not_open(auction) } else { word::state(auction, &status) };
+            let mut said = utterance(cx, word::tell::name(), state);
+            said.asides.extend((!has_terms).then(|| word::conditions(mechanism, terms)));
             let board = Board { mechanism: mechanism.clone(), terms: terms.clone(), status, round };
             mail.send(cx, to, auction, said, Trade::Tell(board));
         }
@@ -269,22 +263,22 @@ impl Host {
     /// What the mechanism makes of the bids, which is also the reason for what is said next.
     fn outcome(&self, cx: &mut Cx<'_>) -> Result<Term, Stop> {
         let Self { mechanism, auction, .. } = self;
-        let item = term!("outcome", mechanism, auction, Term::Var(0));
+        let item = word::outcome(mechanism, auction, Term::Var(0));
         let items = cx.reasoner().all(&Term::Var(0), &item)?;
         let outcome = Term::list(items.into_iter().map(|item| item.instance));
         cx.because(|cx| {
             let all = term!("findall", Term::Var(0), &item, Term::Var(1));
-            let goal = term!(",", term!("ends", mechanism, auction), all);
-            cx.proving(Ground::Found, &term!("result", auction, &outcome), &goal)
+            let goal = term!(",", word::ends(mechanism, auction), all);
+            cx.proving(Ground::Found, &word::result(auction, &outcome), &goal)
         });
         Ok(outcome)
     }
 
     /// Tells the outcome to all who have a stake in it.
     fn close(&self, cx: &mut Cx<'_>, mail: &mut Mail, outcome: &Term) {
-        let items = pairs(&self.terms).find(|[name, _]| *name == term!("items"));
+        let items = pairs(&self.terms).find(|[name, _]| *name == word::items());
         forget_auction(cx, &self.auction);
-        cx.conclude(term!("result", &self.auction, outcome));
+        cx.conclude(word::result(&self.auction, outcome));
         mail.tell_outcome(cx, self.book.stakeholders(), &self.auction, outcome);
         cx.note(Note::Closed {
             auction: self.auction.clone(),

@@ -1,10 +1,10 @@
 //! The moves of auctions, on their way to and from the steps that take part.
 
-use consa_logic::{Stop, Sym, Term, sym, term};
+use consa_logic::{Stop, Sym, Term};
 
 use super::facts::learn;
 use crate::context::Cx;
-use crate::program::{AgentId, Callee, Utterance};
+use crate::program::{AgentId, Callee, Utterance, word};
 use crate::wire::{Content, ReasonId, Trade};
 
 /// A move that waits for the step which takes part in its auction.
@@ -30,8 +30,8 @@ pub(crate) enum Input {
 }
 
 /// One of the protocol's acts, with its content.
-pub(super) fn word(cx: &Cx<'_>, act: Sym, content: Term) -> Utterance {
-    let call = Term::new(act, [term!("you"), content.clone()]);
+pub(super) fn utterance(cx: &Cx<'_>, act: Sym, content: Term) -> Utterance {
+    let call = Term::new(act, [word::you(), content.clone()]);
     match cx.library.callees(&call) {
         &[Callee::Act(act), ..] => Utterance { act, call, asides: Vec::new() },
         _ => cx.informing(content),
@@ -78,7 +78,7 @@ impl Mail {
         auction: &Term,
         (deed, reason): (Term, Term),
     ) {
-        let said = cx.informing(term!("refused", cx.own_name(), &deed, &reason));
+        let said = cx.informing(word::refused(cx.own_name(), &deed, &reason));
         self.send(cx, to, auction, said, Trade::Refuse(deed, reason));
     }
 
@@ -89,12 +89,13 @@ impl Mail {
         auction: &Term,
         outcome: &Term,
     ) {
-        let is_award = |it: &&Term| [sym!("sold"), sym!("awarded")].map(Some).contains(&it.name());
+        let is_award =
+            |it: &&Term| [word::sold::name(), word::awarded::name()].map(Some).contains(&it.name());
         let awards = outcome.as_list().unwrap_or_default().into_iter().filter(is_award);
         let winners = Vec::from_iter(awards.filter_map(|award| award.args().first()));
         let (won, rest) = to.into_iter().partition(|&bidder| winners.contains(&&cx.name(bidder)));
-        for (act, to) in [(sym!("winner"), won), (sym!("close"), rest)] {
-            let said = word(cx, act, term!("result", auction, outcome));
+        for (act, to) in [(word::winner::name(), won), (word::close::name(), rest)] {
+            let said = utterance(cx, act, word::result(auction, outcome));
             self.send(cx, to, auction, said, Trade::Close(outcome.clone()));
         }
     }
@@ -104,22 +105,21 @@ impl Mail {
         for Letter { from, auction, trade, reason } in self.take(|_| true) {
             cx.trail.at.reason = reason;
             let outcome = match trade.is_for_host() {
-                true => cx.value_of(term!("result", &auction, Term::Var(0)))?,
+                true => cx.value_of(word::result(&auction, Term::Var(0)))?,
                 false => None,
             };
             match (trade, outcome) {
                 (Trade::Refuse(deed, reason), _) => {
-                    cx.conclude(term!("refused", cx.name(from), deed, reason))
+                    cx.conclude(word::refused(cx.name(from), deed, reason))
                 }
-                (Trade::Close(outcome), _) => learn(cx, from, term!("result", auction, outcome)),
+                (Trade::Close(outcome), _) => learn(cx, from, word::result(auction, outcome)),
                 (Trade::Ask, Some(outcome)) => {
                     self.tell_outcome(cx, vec![from], &auction, &outcome)
                 }
                 // Whoever folds has been told the outcome already, or has no stake in it.
                 (Trade::Fold, Some(_)) => {}
                 (trade, outcome) if trade.is_for_host() => {
-                    let reason =
-                        outcome.map_or(term!("no_auction"), |ended| term!("closed", ended));
+                    let reason = outcome.map_or(word::no_auction(), word::closed);
                     self.refuse(cx, vec![from], &auction, (trade.describe(&auction), reason));
                 }
                 _ => {}

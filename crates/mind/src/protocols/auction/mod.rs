@@ -9,6 +9,8 @@ mod book;
 mod facts;
 mod host;
 mod mail;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use bidder::Bidder;
 pub(crate) use host::Host;

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
-use consa_logic::{Belief, Key, Proof, Reasoner, Stop, Strength, Term, Topics, modal, sym, term};
+use consa_logic::{Belief, Key, Proof, Reasoner, Stop, Strength, Term, Topics, modal, sym};
 
 use super::toulmin::argument_for;
 use crate::context::Cx;
+use crate::program::word;
 use crate::wire::{Argument, Claim};
 
 /// How an argument stands with one agent's beliefs.
@@ -150,7 +151,7 @@ fn oppose_implications(
 /// The agent's own argument for one of the claims, if its support is better: stronger, or as
 /// strong and with a datum that the world's `better/2` prefers.
 pub(crate) fn improvement(cx: &Cx<'_>, theirs: &Argument) -> Result<Option<Argument>, Stop> {
-    let has_preferences = cx.library.program.defines(Key::new(sym!("better"), 2));
+    let has_preferences = cx.library.program.defines(word::better::key());
     for claim in theirs
         .claims
         .iter()
@@ -171,7 +172,7 @@ pub(crate) fn improvement(cx: &Cx<'_>, theirs: &Argument) -> Result<Option<Argum
         for (datum, known) in
             news.iter().flat_map(|datum| theirs.data().map(move |known| (datum, known)))
         {
-            is_better = is_better || cx.holds(&term!("better", &datum.fact, &known.fact))?;
+            is_better = is_better || cx.holds(&word::better(&datum.fact, &known.fact))?;
         }
         if is_better {
             return Ok(Some(own));
@@ -183,7 +184,7 @@ pub(crate) fn improvement(cx: &Cx<'_>, theirs: &Argument) -> Result<Option<Argum
 /// Gives way to an argument: believes its data, and defeats whatever contradicts it.
 pub(crate) fn accept(cx: &mut Cx<'_>, theirs: &Argument) -> Result<(), Stop> {
     for claim in &theirs.claims {
-        cx.forget(&term!("defeated", &claim.fact));
+        cx.forget(&word::defeated(&claim.fact));
         defeat(cx, &denial(&claim.fact))?;
     }
     if let Some(against) =
@@ -210,7 +211,7 @@ pub(crate) fn yield_readings(cx: &mut Cx<'_>, theirs: &Argument) -> Result<(), S
 /// Sets aside every proof of a goal that the agent now has, until new evidence arrives.
 pub(crate) fn defeat(cx: &mut Cx<'_>, goal: &Term) -> Result<(), Stop> {
     for answer in cx.reasoner().all(goal, goal)? {
-        cx.conclude(term!("defeated", answer.instance));
+        cx.conclude(word::defeated(answer.instance));
     }
     Ok(())
 }
@@ -226,7 +227,7 @@ pub(crate) fn review_defeats(cx: &mut Cx<'_>, changed: Topics) -> Result<(), Sto
             if best.is_none_or(|answer| {
                 Proof::data(&answer.proofs).iter().any(|datum| datum.frame > since)
             }) {
-                cx.forget(&term!("defeated", claim));
+                cx.forget(&word::defeated(claim));
             }
         }
     }

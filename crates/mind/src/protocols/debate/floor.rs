@@ -6,14 +6,14 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Belief, Origin, Stop, Term, sym, term};
+use consa_logic::{Belief, Origin, Stop, Term};
 
 use super::evaluate::{accept, evaluate, yield_readings};
 use super::toulmin::argument_for;
 use crate::context::{Cx, Site, part};
 use crate::economy::{CONTINUING, worth_arguing};
 use crate::explain::{Ground, Note, ProofStep, Reason};
-use crate::program::{inform, request};
+use crate::program::{inform, request, word};
 use crate::wire::{Argument, Debate, Group, JointId, Matter, Move, Team};
 
 /// Where a debate is held.
@@ -54,7 +54,7 @@ impl Debate {
             .last()
             .map_or(cx.leads(forum.team), |last| last.by != cx.me && !self.accepted.has(cx.me));
         if is_owed && !self.respond(cx, forum)? {
-            return Ok(Some(Err(term!("no_remedy"))));
+            return Ok(Some(Err(word::no_remedy())));
         }
         Ok(self.await_acceptance(cx, forum.team, site).map(Ok))
     }
@@ -67,21 +67,21 @@ impl Debate {
                 return Some(last.claim.clone());
             }
             Matter::Proposal { .. } if unheard.is_empty() && last.by == cx.me => {
-                let verdict = if last.is_for { term!("upheld") } else { term!("rejected") };
-                cx.reflect(term!("agreed", &team.head.args()[0], verdict));
+                let verdict = if last.is_for { word::upheld() } else { word::rejected() };
+                cx.reflect(word::agreed(&team.head.args()[0], verdict));
             }
             _ if last.by == cx.me => {
-                cx.note_wait_on(&unheard, |_| term!("say_whether", &last.claim));
+                cx.note_wait_on(&unheard, |_| word::say_whether(&last.claim));
                 if cx.is_overdue(&unheard, site.at(part::TIMER).at(last.key()), cx.settings.overdue)
                 {
-                    cx.ask(&[team.id], unheard, term!("accepted", &last.claim));
+                    cx.ask(&[team.id], unheard, word::accepted(&last.claim));
                 }
             }
             // If whoever has the floor is lost, nobody else would find that out.
             _ if cx.leads(team) => {
                 let patience = cx.settings.overdue.saturating_mul(2);
                 if cx.is_overdue(&[last.by], site.at(part::REPORT).at(last.key()), patience) {
-                    cx.ask(&[team.id], vec![last.by], term!("over", &team.head));
+                    cx.ask(&[team.id], vec![last.by], word::over(&team.head));
                 }
             }
             _ => {}
@@ -142,8 +142,8 @@ impl Debate {
         let gives_way = last.against.is_some()
             && matches!(&self.floor[..], [.., before, _] if before.by == cx.me);
         let (to, news) = match gives_way {
-            true => (cx.audience(team), term!("gives_way", &last.claim)),
-            false => (vec![last.by], term!("accepts", &last.claim)),
+            true => (cx.audience(team), word::gives_way(&last.claim)),
+            false => (vec![last.by], word::accepts(&last.claim)),
         };
         cx.draft(&[team.id], Move::Report, to, inform(news));
     }
@@ -151,14 +151,16 @@ impl Debate {
     fn take_floor(&mut self, cx: &mut Cx<'_>, team: &Team, argument: Argument) {
         let (claim, support) = (&argument.claim, || argument.support());
         let (reply, primitive) = match &argument.against {
-            None if claim.name() == Some(sym!("remedy")) => ("propose", request(claim.clone())),
-            None => ("improve", inform(term!("insists", claim, support()))),
+            None if claim.name() == Some(word::remedy::name()) => {
+                ("propose", request(claim.clone()))
+            }
+            None => ("improve", inform(word::insists(claim, support()))),
             Some(against) => {
                 let concludes_it = |made: &Arc<Argument>| {
                     made.claims.iter().any(|claim| claim.depth == 0 && claim.fact == *against)
                 };
                 let reply = if self.floor.iter().any(concludes_it) { "rebut" } else { "undercut" };
-                (reply, inform(term!("objects", Term::atom(reply), against, claim, support())))
+                (reply, inform(word::objects(Term::atom(reply), against, claim, support())))
             }
         };
         note_argument(cx, team.id, reply, &argument);

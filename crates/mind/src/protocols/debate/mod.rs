@@ -6,6 +6,8 @@
 
 mod evaluate;
 mod floor;
+#[cfg(test)]
+mod tests;
 mod toulmin;
 
 pub(crate) use evaluate::{accept, defeat, evaluate, improvement, review_defeats};

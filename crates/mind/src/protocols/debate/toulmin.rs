@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Basis, Origin, Proof, Stop, Strength, Term, deep, modal, sym, term};
+use consa_logic::{Basis, Origin, Proof, Stop, Strength, Term, deep, modal};
 use rustc_hash::FxHashMap;
 
 use crate::context::Cx;
+use crate::program::word;
 use crate::protocols::hearsay::hearsay;
 use crate::wire::{Argument, Claim};
 
@@ -68,7 +69,7 @@ fn add_claims(
         if is_sent
             && strength < Strength::High
             && !is_hearsay
-            && cx.holds(&term!("speaks_for", cx.own_name(), modal::atom(&proof.claim).0))?
+            && cx.holds(&word::speaks_for(cx.own_name(), modal::atom(&proof.claim).0))?
         {
             strength = Strength::High;
         }
@@ -88,5 +89,5 @@ fn add_claims(
 fn is_private(cx: &Cx<'_>, fact: &Term) -> bool {
     cx.former_roles.reflected.contains(fact)
         || cx.roles.reflected.contains(fact)
-        || fact.name() == Some(sym!("unreachable"))
+        || fact.name() == Some(word::unreachable::name())
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use consa_logic::{Stop, Term, sym, term};
+use consa_logic::{Stop, Term};
 
 use crate::context::{Cx, Site, part};
 use crate::explain::Note;
-use crate::program::{AgentId, Outcome, inform, mix};
+use crate::program::{AgentId, Outcome, inform, mix, word};
 use crate::wire::{Entry, GroupMessage, Move, Reading, Serial, Team};
 
 /// What a member keeps to itself about a discussion.
@@ -85,7 +85,7 @@ impl Discussion {
     ) -> Result<Next, Stop> {
         let latest = meeting.latest.clone();
         let reading @ ((number, issuer), lead) = (latest.serial, meeting.team.lead);
-        latest.settled.iter().for_each(|entry| cx.reflect(term!("minuted", job, &entry.fact)));
+        latest.settled.iter().for_each(|entry| cx.reflect(word::minuted(job, &entry.fact)));
         self.note_knowledge(cx, meeting, None);
         // Nobody can hold a later group message than the first initiator's blank one.
         let is_opening = number == 0 && lead.term == 0;
@@ -102,7 +102,7 @@ impl Discussion {
         let (mut knowers, mut silent): (Vec<_>, Vec<_>) =
             cx.audience(meeting.team).into_iter().partition(has_replied);
         silent.retain(|&member| cx.takes_part(meeting.team, member) && !is_opening);
-        cx.note_wait_on(&silent, |_| term!("acknowledge_news", job));
+        cx.note_wait_on(&silent, |_| word::acknowledge_news(job));
         let is_overdue = cx.is_overdue(&silent, site.at(part::TIMER), cx.settings.overdue);
         if is_unspoken || is_overdue {
             meeting.read_out(cx, &latest, (!is_unspoken).then(|| silent.clone()));
@@ -124,7 +124,7 @@ impl Discussion {
             return Ok(Next::Nothing);
         }
         let tried = Term::list(latest.tried.clone());
-        let call = term!("stage", job, latest.results(), tried, Term::Var(0));
+        let call = word::stage(job, latest.results(), tried, Term::Var(0));
         Ok(Next::Stage { site, call, knowers })
     }
 
@@ -175,7 +175,7 @@ impl Meeting<'_> {
     ) -> Next {
         let (latest, lead) = (&**self.latest, self.team.lead);
         let next = match result {
-            Ok(next) => match (next.split(sym!("settle")), next.split(sym!("act"))) {
+            Ok(next) => match (next.split(word::settle::name()), next.split(word::act::name())) {
                 (Some([fact]), _) if fact.is_ground() => {
                     let mut next = latest.next(lead, knowers, fact.clone());
                     next.settled.push(Entry {
@@ -186,19 +186,19 @@ impl Meeting<'_> {
                     next
                 }
                 (_, Some([team, plan])) => {
-                    let formed = term!("formed", job, cx.own_name(), team, plan);
+                    let formed = word::formed(job, cx.own_name(), team, plan);
                     return Next::End(Outcome::Achieved, formed);
                 }
-                _ => return Next::End(Outcome::Unachievable, term!("cannot", next)),
+                _ => return Next::End(Outcome::Unachievable, word::cannot(next)),
             },
             Err(cause) => {
                 // That an earlier stage has nothing else to offer is not the reason to give.
-                let earlier = latest.trouble.clone().filter(|_| cause == term!("nothing_new"));
+                let earlier = latest.trouble.clone().filter(|_| cause == word::nothing_new());
                 let cause = earlier.unwrap_or(cause);
                 let Some(last) = latest.settled.last() else {
                     return Next::End(Outcome::Unachievable, cause);
                 };
-                let mut next = latest.next(lead, knowers, term!("reconsider", &last.fact, &cause));
+                let mut next = latest.next(lead, knowers, word::reconsider(&last.fact, &cause));
                 next.settled.pop();
                 next.tried.push(latest.results());
                 GroupMessage { trouble: Some(cause), ..next }
@@ -209,7 +209,7 @@ impl Meeting<'_> {
     }
 
     fn hand_over(&mut self, cx: &mut Cx<'_>, heir: AgentId, knowers: &[AgentId]) {
-        let (lead, news) = (self.team.lead, term!("initiator", cx.name(heir)));
+        let (lead, news) = (self.team.lead, word::initiator(cx.name(heir)));
         let next = GroupMessage {
             appoints: Some(lead.next(heir)),
             ..self.latest.next(lead, knowers, news)
@@ -234,7 +234,7 @@ impl Meeting<'_> {
     ) {
         let step = Move::GroupMessage { again: again_to.is_some() };
         let to = again_to.unwrap_or_else(|| cx.audience(self.team));
-        let leads = term!("leads", cx.own_name(), &self.team.head);
+        let leads = word::leads(cx.own_name(), &self.team.head);
         self.untold.retain(|news| *news != leads);
         let news = if message.serial.1 == self.team.lead { message.news.clone() } else { leads };
         cx.draft(&[self.team.id], step, to, inform(news));
@@ -244,14 +244,14 @@ impl Meeting<'_> {
         let (latest, lead) = (&self.latest, self.team.lead);
         let bid = if latest.appoints == Some(lead) { None } else { candidacy(cx, job)? };
         let step = Move::Acknowledge((latest.serial, lead), bid);
-        let heard = inform(term!("bel", cx.own_name(), &latest.news));
+        let heard = inform(word::bel(cx.own_name(), &latest.news));
         let draft = cx.draft(&[self.team.id], step, vec![lead.agent], heard);
-        draft.asides.extend(bid.map(|bid| term!("candidacy", job, bid)));
+        draft.asides.extend(bid.map(|bid| word::candidacy(job, bid)));
         Ok(())
     }
 }
 
 /// The agent's bid to be the initiator.
 fn candidacy(cx: &Cx<'_>, job: &Term) -> Result<Option<f64>, Stop> {
-    Ok(cx.value_of(term!("candidacy", job, Term::Var(0)))?.and_then(|bid| bid.as_f64()))
+    Ok(cx.value_of(word::candidacy(job, Term::Var(0)))?.and_then(|bid| bid.as_f64()))
 }

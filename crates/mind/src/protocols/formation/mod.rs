@@ -6,6 +6,8 @@
 
 mod discussion;
 mod sequel;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use discussion::{Discussion, Input, Meeting, Next};
 pub(crate) use sequel::{conclude, opening, sequel};

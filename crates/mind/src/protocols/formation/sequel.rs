@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Term, sym, term};
+use consa_logic::Term;
 
 use crate::context::Cx;
 use crate::explain::Note;
-use crate::program::{AgentId, Outcome, PlanId, mix};
+use crate::program::{AgentId, Outcome, PlanId, mix, word};
 use crate::wire::{Ballot, Business, GroupMessage, JointId, Replica, Team};
 
 /// A new discussion with `others`. Its identity follows from the job and the number of the attempt,
@@ -28,7 +28,7 @@ pub(crate) fn opening(
 /// The joint commitment that a discussion has led to, if the agent is one of its team.
 pub(crate) fn sequel(cx: &Cx<'_>, discussion: &Replica) -> Option<Replica> {
     let end = discussion.group_message().and(discussion.stage.end())?;
-    let [_, _, team, head] = end.cause.split(sym!("formed"))?;
+    let [_, _, team, head] = end.cause.split(word::formed::name())?;
     let members = cx.library.roster.group(team).filter(|members| members.contains(&cx.me))?;
     let id = JointId(mix(discussion.team.id.0, end.cause.fingerprint()));
     let team = Team::new(id, None, cx.library.team_plan(head)?, head.clone(), members.into());
@@ -47,6 +47,6 @@ pub(crate) fn conclude(cx: &mut Cx<'_>, discussion: &Replica) {
             cx.note(Note::Formed { job, initiator, team, plan, instance: discussion.team.id });
             cx.conclude(end.cause.clone());
         }
-        _ => cx.conclude(term!("unformed", job, &end.cause)),
+        _ => cx.conclude(word::unformed(job, &end.cause)),
     }
 }

@@ -4,6 +4,8 @@ mod moves;
 mod offer;
 mod quarrels;
 mod radar;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use offer::{best_remedy, notice_mended};
 pub(crate) use quarrels::{Input, Quarrels};

@@ -5,7 +5,7 @@ use consa_logic::{Point, Stop, Strength, Term, term};
 use super::moves::remedy;
 use super::radar::Radar;
 use crate::context::Cx;
-use crate::program::{AgentId, Spacing};
+use crate::program::{AgentId, Spacing, word};
 use crate::wire::{Argument, Claim, Debate, Team};
 
 /// The best remedy for the `pair` who negotiate, among the other members of their `team`.
@@ -22,7 +22,7 @@ pub(crate) fn best_remedy(
     };
     let (space, place) = (cx.library.program.space, |agent| Some(radar.show(agent)?.position));
     let (Some(at_a), Some(at_b)) = (place(a), place(b)) else { return Ok(None) };
-    let can_move = |agent| term!("can_move", cx.name(agent));
+    let can_move = |agent| word::can_move(cx.name(agent));
     let is_free = |agent| cx.holds(&term!("~", can_move(agent))).map(|is_pinned| !is_pinned);
     let others =
         Vec::from_iter(team.iter().copied().filter(|&it| it != a && it != b).filter_map(place));
@@ -30,9 +30,9 @@ pub(crate) fn best_remedy(
     let Some(moves) = remedy(parties, &others, spacing, space) else { return Ok(None) };
     let describe = |&(mover, spot): &(AgentId, Point)| {
         let length = space.distance(if mover == a { at_a } else { at_b }, spot).round();
-        term!("move", cx.name(mover), Term::list(spot.map(Term::from)), length)
+        word::move_to(cx.name(mover), Term::list(spot.map(Term::from)), length)
     };
-    let remedy = term!("remedy", Term::list(moves.iter().map(describe)));
+    let remedy = word::remedy(Term::list(moves.iter().map(describe)));
     let mut proposal = Argument::chain(cx.me, &[remedy], Strength::Low);
     // The proposer only assumes that the other can move.
     let assumed = |fact| Claim { fact, strength: Strength::Low, depth: 1, datum: None };
@@ -49,6 +49,6 @@ pub(crate) fn notice_mended(cx: &mut Cx<'_>, radar: &Radar, pair: &Team, debate:
     let gap = blips.map(|(first, second)| space.distance(first.position, second.position));
     let is_agreed = !debate.accepted.is_empty() && debate.floor.last().is_some_and(|it| it.is_for);
     if !is_agreed && gap.zip(Spacing::of(constraint)).is_some_and(|(gap, it)| gap >= it.least) {
-        cx.reflect(term!("settled", a, b));
+        cx.reflect(word::settled(a, b));
     }
 }

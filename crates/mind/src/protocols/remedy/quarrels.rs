@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use consa_logic::{Frame, Key, Stop, Term, Topics, sym, term};
+use consa_logic::{Frame, Stop, Term, Topics};
 
 use super::radar::{Blip, Radar};
 use crate::context::{Cx, HeldRole, backed_off};
 use crate::economy::{OPENING, worth_arguing};
-use crate::program::{AgentId, Spacing, mix};
+use crate::program::{AgentId, Spacing, mix, word};
 use crate::wire::{Debate, JointId, Matter, Team};
 
 /// How soon an agent looks again at a teammate who is too near but still moving.
@@ -72,10 +72,10 @@ impl Quarrels {
             }
         };
         let mut constraints = cx.roles.held.iter().flat_map(|role| &role.constraints);
-        if constraints.all(|keep| keep.term.name() == Some(sym!("clear_of"))) {
+        if constraints.all(|keep| keep.term.name() == Some(word::clear_of::name())) {
             return Ok(None);
         }
-        cx.watch(Topics::of(Key::new(sym!("breach"), 3)));
+        cx.watch(Topics::of(word::breach::key()));
         let Some((radar, own)) = radar.and_then(|it| Some((it, it.show(cx.me)?))) else {
             return Ok(None);
         };
@@ -92,7 +92,7 @@ impl Quarrels {
         if breaches.is_empty() || is_engaged() {
             return Ok(None);
         }
-        let (busy, space) = (term!("busy", cx.own_name()), cx.library.program.space);
+        let (busy, space) = (word::busy(cx.own_name()), cx.library.program.space);
         cx.watch(cx.library.program.topics(&busy));
         if cx.holds(&busy)? {
             return Ok(None);
@@ -127,7 +127,7 @@ impl Quarrels {
             return Ok(None);
         }
         let pair @ [first, second] = [cx.me.min(other), cx.me.max(other)];
-        let head = term!("resolve_role_conflict", cx.name(first), cx.name(second), constraint);
+        let head = word::resolve_role_conflict(cx.name(first), cx.name(second), constraint);
         if !worth_arguing(cx, team, OPENING, 2, &head)? {
             quarrel.retry_at = Frame::NEVER;
             return Ok(None);
@@ -136,7 +136,7 @@ impl Quarrels {
         let occasion = mix(mix(first.0.into(), second.0.into()), quarrel.serial.into());
         let id = JointId(mix(occasion, head.fingerprint()));
         let debate = Debate::new(joint, Matter::Constraint { serial: quarrel.serial }, Vec::new());
-        let breach = term!("breach", cx.own_name(), constraint, cx.name(other));
+        let breach = word::breach(cx.own_name(), constraint, cx.name(other));
         Ok(Some(Opening { id, head, pair, debate, breach }))
     }
 
@@ -158,7 +158,7 @@ fn breaches(cx: &Cx<'_>, radar: &Radar) -> Vec<Breach> {
     for &HeldRole { joint, ref constraints, .. } in &cx.roles.held {
         let terms = constraints.iter().map(|keep| &keep.term);
         for constraint in terms.filter(|it| Spacing::of(it).is_some_and(|it| it.is_among_team)) {
-            let known = cx.beliefs.of(Key::new(sym!("breach"), 3)).map(|it| it.fact.args());
+            let known = cx.beliefs.of(word::breach::key()).map(|it| it.fact.args());
             let own = known.filter(|it| it[0] == me && it[1] == *constraint);
             breaches.extend(own.filter_map(|it| cx.library.roster.id(&it[2])).filter_map(
                 |other| {

@@ -3,7 +3,7 @@
 //! It is a role with one holder. But its actor takes it up and reports it, where the leader gives
 //! other roles out and hears of them.
 
-use consa_logic::{Answer, Bindings, Stop, Term, sym, term};
+use consa_logic::{Answer, Bindings, Stop, Term};
 
 use super::judge::judge;
 use super::part::play;
@@ -11,7 +11,7 @@ use super::rehearse::{TeamWalker, finishes};
 use super::tell::{has_told, is_telling, tell_deed, tell_fact};
 use crate::context::{Cx, Site, part};
 use crate::interpreter::{Finding, Scope, State, Status, aims, find_out, objection};
-use crate::program::{AgentId, Callee, Logic, Step};
+use crate::program::{AgentId, Callee, Logic, Step, word};
 use crate::protocols::hearsay::informant;
 use crate::protocols::pwag::report;
 use crate::team::joint::{Joint, LastWord, Post, Urgency};
@@ -28,10 +28,10 @@ pub(super) fn take_turn(
     let (replica, is_open) = (&w.teams[id].replica, matches!(named, Term::Var(_)));
     post.holders = match (w.cx.library.roster.id(&named), post.cast(replica)) {
         (Some(who), _) if replica.team.members.contains(&who) => [who].into(),
-        _ if !is_open => return Ok(Status::Failed(term!("not_in_team", named.canonical()))),
+        _ if !is_open => return Ok(Status::Failed(word::not_in_team(named.canonical()))),
         (_, Some(cast)) => cast.holders.clone(),
         (_, None) => {
-            w.teams.reach(&w.cx, scope, site.path, |joint| term!("moved_on", joint.head()));
+            w.teams.reach(&w.cx, scope, site.path, |joint| word::moved_on(joint.head()));
             w.teams.survey.waiting = true;
             if scope.is_real() {
                 find_actor(w, &post, scope)?;
@@ -80,7 +80,7 @@ pub(super) fn take_turn(
 /// up, so that it cannot stand for the same deed later.
 pub(super) fn leave_step(w: &mut TeamWalker<'_>, site: Site, work: Term, scope: &Scope) -> bool {
     if scope.is_real() && w.cx.is_first(site.at(part::NOTE)) {
-        w.cx.forget(&term!("acted", Term::Var(work.variables()), work));
+        w.cx.forget(&word::acted(Term::Var(work.variables()), work));
     }
     has_told(w, site, scope)
 }
@@ -96,7 +96,7 @@ fn find_actor(w: &mut TeamWalker<'_>, post: &Post, scope: &Scope) -> Result<(), 
     let finding = match able[..] {
         [] | [_] => Finding::Unknown,
         _ if leads || able.contains(&w.cx.me) => {
-            let term = term!("actor", &work, Term::Var(work.variables()));
+            let term = word::actor(&work, Term::Var(work.variables()));
             let (env, place) =
                 (Bindings::new(term.variables()), w.cx.library.node(post.node).place.clone());
             let last_resort = if leads { Vec::new() } else { w.teams[id].audience(&w.cx) };
@@ -126,7 +126,7 @@ fn find_actor(w: &mut TeamWalker<'_>, post: &Post, scope: &Scope) -> Result<(), 
         // The actor has not asked, so it is told.
         cast_actor(cx, joint, post, actor);
         joint.leave_behind(cx);
-        joint.news.announce(term!("actor", work, cx.name(actor)), Urgency::Owed);
+        joint.news.announce(word::actor(work, cx.name(actor)), Urgency::Owed);
     }
     Ok(())
 }
@@ -144,13 +144,13 @@ fn choose_actor(
         &[only] => only,
         _ if !joint.is_led_by(cx) => return Ok(None),
         [] => {
-            joint.record_verdict(cx, post.node, &post.rounds, Err(term!("nobody_can", work)));
+            joint.record_verdict(cx, post.node, &post.rounds, Err(word::nobody_can(work)));
             return Ok(None);
         }
         _ => {
-            let can = |who| cx.holds(&term!("can", cx.name(who), &work)) == Ok(true);
+            let can = |who| cx.holds(&word::can(cx.name(who), &work)) == Ok(true);
             let is_actor = |who, fact: &Term| {
-                fact.split(sym!("actor")).is_some_and(|[_, it]| *it == cx.name(who))
+                fact.split(word::actor::name()).is_some_and(|[_, it]| *it == cx.name(who))
             };
             let is_busy = |who| cx.roles.reflected.iter().any(|fact| is_actor(who, fact));
             *able.iter().min_by_key(|&&who| (!can(who), is_busy(who))).expect("some are able")
@@ -161,7 +161,7 @@ fn choose_actor(
 
 /// Believes who the actor is for as long as the step lasts, if it did not already.
 fn know_actor(cx: &mut Cx<'_>, post: &Post, actor: AgentId) -> Result<(), Stop> {
-    let fact = term!("actor", post.work(cx), cx.name(actor));
+    let fact = word::actor(post.work(cx), cx.name(actor));
     if cx.former_roles.reflected.contains(&fact) || !cx.holds(&fact)? {
         cx.reflect(fact);
     }
@@ -189,11 +189,10 @@ fn claim(w: &mut TeamWalker<'_>, post: &Post, is_told: bool, site: Site) -> Resu
     }
     let (cx, joint) = (&mut w.cx, &w.teams[id]);
     if is_told {
-        joint.remark(cx, term!("pwag", cx.own_name(), post.work(cx)));
+        joint.remark(cx, word::pwag(cx.own_name(), post.work(cx)));
     } else {
-        let (fact, mut hearers) =
-            (term!("actor", post.work(cx), cx.own_name()), joint.audience(cx));
-        hearers.retain(|&who| cx.holds(&term!("bel", cx.name(who), &fact)) != Ok(true));
+        let (fact, mut hearers) = (word::actor(post.work(cx), cx.own_name()), joint.audience(cx));
+        hearers.retain(|&who| cx.holds(&word::bel(cx.name(who), &fact)) != Ok(true));
         tell_fact(w, id, site.at(part::TEST), fact, None, hearers);
     }
     Ok(())
@@ -212,7 +211,7 @@ fn consent(w: &mut TeamWalker<'_>, post: &Post, site: Site) -> Result<bool, Stop
     };
     w.teams[id].replica.progress.set_part(me, post.node, &post.rounds, Err(reason.clone()));
     w.memos.remember(site.at(part::REPORT), State::Reported(leader));
-    let news = term!("refused", w.cx.own_name(), work, reason);
+    let news = word::refused(w.cx.own_name(), work, reason);
     w.teams[id].remark(&mut w.cx, news);
     Ok(false)
 }
@@ -232,7 +231,7 @@ fn unseeing(cx: &Cx<'_>, joint: &Joint, post: &Post, actor: AgentId) -> Result<V
 }
 
 fn watches(cx: &Cx<'_>, watcher: AgentId, actor: AgentId) -> Result<bool, Stop> {
-    cx.holds(&term!("watches", cx.name(watcher), cx.name(actor)))
+    cx.holds(&word::watches(cx.name(watcher), cx.name(actor)))
 }
 
 /// Whether the member has put a teammate's step on record because it saw it done. Unless it
@@ -243,10 +242,8 @@ fn witness(w: &mut TeamWalker<'_>, post: &Post, site: Site) -> Result<bool, Stop
     let Some(&actor) = post.holders.first().filter(|&&actor| actor != cx.me) else {
         return Ok(false);
     };
-    let sighting = Logic {
-        term: term!("acted", cx.name(actor), &post.role(cx).name),
-        place: node.place.clone(),
-    };
+    let sighting =
+        Logic { term: word::acted(cx.name(actor), &post.role(cx).name), place: node.place.clone() };
     let Some(Answer { instance, .. }) = cx.trigger(site.at(part::TRIGGER), &sighting, &post.env)?
     else {
         return Ok(false);
@@ -261,7 +258,7 @@ fn witness(w: &mut TeamWalker<'_>, post: &Post, site: Site) -> Result<bool, Stop
     let mut env = post.env.clone();
     env.unify_foreign(&sighting.term, &instance);
     joint.record_verdict(cx, post.node, &post.rounds, Ok(env.resolve(&node.variables).canonical()));
-    let deed = Term::new(sym!("done"), instance.args().iter().cloned());
+    let deed = Term::new(word::done::name(), instance.args().iter().cloned());
     if !is_watching {
         let hearers = joint.audience(cx);
         tell_deed(w, id, site, deed, hearers)?;

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use consa_logic::{Key, Stop, Topics, sym, term};
+use consa_logic::{Stop, Topics};
 
 use super::matching::Matching;
 use super::occupation::{Claims, Occupation, is_repairing_beside, must_overlap};
 use super::rehearse::{TeamWalker, is_critical, note_frontier, rehearse};
 use crate::context::Cx;
 use crate::interpreter::Mode;
-use crate::program::{AgentId, Library, Seats};
+use crate::program::{AgentId, Library, Seats, word};
 use crate::team::joint::{Engagement, Post, Urgency};
 use crate::wire::{Cast, JointId, Stage, Team};
 
@@ -72,8 +72,8 @@ fn cast_together(w: &mut TeamWalker<'_>, mut posts: Vec<Post>) -> Result<(), Sto
         let (cx, joint) = (&mut w.cx, &mut w.teams[post.joint]);
         let Some(holders) = holders else {
             joint.staffing.has_queued = true;
-            cx.watch(Topics::of(Key::new(sym!("refused"), 3)));
-            cx.note_wait(|cx| term!("waits_for_member", post.title(cx)));
+            cx.watch(Topics::of(word::refused::key()));
+            cx.note_wait(|cx| word::waits_for_member(post.title(cx)));
             continue;
         };
         post.holders = holders.into();

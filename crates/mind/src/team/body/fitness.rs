@@ -1,11 +1,11 @@
 //! A member's own judgement of whether it has what its role needs.
 
-use consa_logic::{BeliefBase, Key, Proof, Reasoner, Stop, Term, Topics, sym, term};
+use consa_logic::{BeliefBase, Key, Proof, Reasoner, Stop, Term, Topics};
 
 use super::rehearse::TeamWalker;
 use crate::context::{Site, part};
 use crate::interpreter::State;
-use crate::program::is_refuted;
+use crate::program::{is_refuted, word};
 use crate::team::joint::Post;
 
 /// Whether the member has yet to judge the role at `site` at all.
@@ -36,8 +36,8 @@ pub(super) fn unfitness(
     let topics = program.topics(&needs);
     // That it holds this very role is not held against it.
     let checkpoint = w.cx.beliefs.checkpoint();
-    if topics.meets(Topics::of(Key::new(sym!("holds"), 2))) {
-        w.cx.forget(&term!("holds", Term::Var(0), post.title(&w.cx)));
+    if topics.meets(Topics::of(word::holds::key())) {
+        w.cx.forget(&word::holds(Term::Var(0), post.title(&w.cx)));
     }
     let reasoner = w.cx.reasoner();
     let judged = reasoner.explaining().best(&needs, &needs).and_then(|proved| {
@@ -55,7 +55,7 @@ pub(super) fn unfitness(
         .is_some_and(|it| Proof::data(&it.proofs).iter().all(|it| !may_lapse(&it.fact)));
     w.memos.remember(site, State::Fit(topics, has_grounds));
     w.cx.watch(topics);
-    Ok(is_unfit.then(|| term!("unfit", needs)))
+    Ok(is_unfit.then(|| word::unfit(needs)))
 }
 
 /// Whether this member is a recruit whom the rules alone rule out, as they may any outsider.

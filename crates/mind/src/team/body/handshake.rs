@@ -1,11 +1,11 @@
 //! The start of a team plan, where it takes the member's other commitments or the plan's body.
 
-use consa_logic::{Bindings, Stop, Term, term};
+use consa_logic::{Bindings, Stop, Term};
 
 use super::casting::cast_roles;
 use super::rehearse::{TeamWalker, note_frontier, rehearse};
 use crate::interpreter::{Mode, Status, aims, is_clarifying, objection};
-use crate::program::Outcome;
+use crate::program::{Outcome, word};
 use crate::team::teams::Ruling;
 use crate::wire::{JointId, Stage};
 
@@ -33,13 +33,13 @@ fn answer(w: &mut TeamWalker<'_>, id: JointId) -> Result<(), Stop> {
         let excuse = match ruling {
             Ruling::Hold => return Ok(()),
             Ruling::Pass if is_invited && is_asking_first(w, id)? => return Ok(()),
-            Ruling::Pass => w.teams.is_double_booked(id).then(|| term!("busy", w.cx.own_name())),
+            Ruling::Pass => w.teams.is_double_booked(id).then(|| word::busy(w.cx.own_name())),
             Ruling::Dissent(belief) => Some(belief),
         };
         decide(w, id, excuse)?;
     }
     if w.teams[id].reply(&mut w.cx, is_new) {
-        w.teams.retire_alone(&mut w.cx, id, (Outcome::Irrelevant, term!("unwilling")))?;
+        w.teams.retire_alone(&mut w.cx, id, (Outcome::Irrelevant, word::unwilling()))?;
     }
     Ok(())
 }
@@ -61,7 +61,7 @@ fn decide(w: &mut TeamWalker<'_>, id: JointId, excuse: Option<Term>) -> Result<(
     let is_own = joint.is_led_by(&w.cx) && joint.team().invited;
     let aims = if is_own { Vec::new() } else { aims(&w.cx, joint.head()) };
     let willing = joint.teamwork(&w.cx).willing.as_ref().filter(|_| w.stance.is_none());
-    let (leader, call, stack) = (joint.leader(), term!("jointly", joint.head()), joint.place.stack);
+    let (leader, call, stack) = (joint.leader(), word::jointly(joint.head()), joint.place.stack);
     let objection = excuse.or(objection(w, leader, &call, &aims, stack)?);
     w.teams[id].decide(&mut w.cx, objection, willing)
 }
@@ -84,7 +84,7 @@ pub(super) fn handshake(w: &mut TeamWalker<'_>, id: JointId) -> Result<Status, S
 /// Gives the cause, if the plan has failed before it could be proposed.
 fn make_proposal(w: &mut TeamWalker<'_>, id: JointId) -> Result<Option<Term>, Stop> {
     if let Some(claim) = w.teams.rejected_grounds(&mut w.cx, id)? {
-        return Ok(Some(term!("rejected", claim)));
+        return Ok(Some(word::claim_rejected(claim)));
     }
     w.teams[id].replica.stage = Stage::Proposed;
     answer(w, id)?;

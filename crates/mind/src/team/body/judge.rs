@@ -1,10 +1,10 @@
 //! Judging whether a role is fulfilled, and watching its holders until it is.
 
-use consa_logic::{Origin, Proof, Stop, Term, term};
+use consa_logic::{Origin, Proof, Stop, Term};
 
 use super::repair::{is_standing_by, vacate};
 use crate::context::{Cx, Site, part};
-use crate::program::Seats;
+use crate::program::{Seats, word};
 use crate::team::joint::{Joint, Post, Tally};
 use crate::wire::Move;
 
@@ -26,7 +26,7 @@ pub(super) fn assume_parts(
                 &post.bindings_for(cx, holder),
             )?
         {
-            joint.replica.progress.set_part(holder, post.node, &post.rounds, Ok(term!("done")));
+            joint.replica.progress.set_part(holder, post.node, &post.rounds, Ok(word::finished()));
             let data =
                 Proof::data(&answer.proofs).into_iter().filter(|it| it.origin != Origin::Given);
             let assumed = &mut joint.rare_mut().assumed;
@@ -65,7 +65,7 @@ pub(super) fn judge(
             return Some(Err(cause));
         }
     } else if tally.working.is_empty() {
-        return Some(Ok(term!("done")));
+        return Some(Ok(word::finished()));
     }
     // While the leader is at the same work itself, the others can hardly be late.
     let patience = match is_working && role.seats == Seats::Everyone {
@@ -96,7 +96,7 @@ fn supervise(
     cx.note_wait_on(&working, |cx| post.work(cx));
     if cx.is_overdue(&working, timer, patience) {
         let work = post.work(cx);
-        let draft = joint.ask(cx, working, term!("done", term!("you"), &work));
+        let draft = joint.ask(cx, working, word::done(word::you(), &work));
         draft.step = Move::Ask { part: Some((post.node, post.rounds.clone(), work)) };
     }
 }

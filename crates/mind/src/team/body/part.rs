@@ -1,22 +1,22 @@
 //! A member's own part in a role.
 
-use consa_logic::{Bindings, Key, Stop, Term, sym, term};
+use consa_logic::{Bindings, Stop, Term, term};
 
 use super::fitness::{is_unjudged, unfitness};
 use super::rehearse::TeamWalker;
 use crate::context::{Cx, HeldRole, part};
 use crate::explain::{Ground, Note, Reason};
 use crate::interpreter::{Scope, State, Status, Work};
-use crate::program::{AgentId, Logic, Seats};
+use crate::program::{AgentId, Logic, Seats, word};
 use crate::protocols::pwag::report;
 use crate::team::joint::{Joint, Post};
 
 /// Does this member's part, if it has one, and says whether it is still at it.
 pub(super) fn play(w: &mut TeamWalker<'_>, post: &Post, scope: &Scope) -> Result<bool, Stop> {
     let (me, role, id) = (w.cx.me, post.role(&w.cx), post.joint);
-    if role.title().is_some() && w.cx.is_read(Key::new(sym!("holds"), 2)) {
+    if role.title().is_some() && w.cx.is_read(word::holds::key()) {
         for &holder in post.holders.iter() {
-            w.cx.reflect(term!("holds", w.cx.name(holder), post.title(&w.cx)));
+            w.cx.reflect(word::holds(w.cx.name(holder), post.title(&w.cx)));
         }
     }
     let replica = &w.teams[id].replica;
@@ -89,7 +89,7 @@ fn work_at(
     // Only a lone holder's findings can stand for the team's.
     Ok(match role.seats {
         Seats::Count(1) => status.result(&w.cx.library.node(post.node).variables, &env),
-        _ => status.result(&term!("done"), &env),
+        _ => status.result(&word::finished(), &env),
     })
 }
 

@@ -3,7 +3,7 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use consa_logic::{Bindings, Key, Stop, Term, sym, term};
+use consa_logic::{Bindings, Stop, Term};
 
 use super::casting::cast_roles;
 use super::handshake::{handshake, open};
@@ -13,7 +13,7 @@ use super::repair::fill_vacancies;
 use crate::context::Site;
 use crate::explain::{Ground, Reason};
 use crate::interpreter::{Scope, State, Status, Work, escape};
-use crate::program::{AgentId, NodeId, Outcome};
+use crate::program::{AgentId, NodeId, Outcome, word};
 use crate::team::joint::Joint;
 use crate::wire::{End, JointId, Replica, Stage, Team};
 
@@ -63,7 +63,7 @@ pub(super) fn nested_plan(
     let Joint { replica: Replica { team, .. }, staffing, .. } = &w.teams[parent];
     let (members, lead, declined, short_handed) =
         (team.members.clone(), team.lead, team.declined.clone(), staffing.short_handed);
-    w.teams.reach(&w.cx, scope, id.0, |_| term!("next", call.canonical()));
+    w.teams.reach(&w.cx, scope, id.0, |_| word::next(call.canonical()));
     let exit = enter(w, site, &call, members, scope, |joint| {
         joint.inherit_leader(lead);
         joint.replica.team.declined.add_all(&declined);
@@ -142,7 +142,7 @@ fn pursue(w: &mut TeamWalker<'_>, id: JointId, outer: &Scope) -> Result<Option<E
     let (cx, survey) = (&mut w.cx, std::mem::replace(&mut w.teams.survey, outer_survey));
     let exit = match (alone, w.teams.find(id)) {
         (Some(result), _) => {
-            w.teams.retire_alone(cx, id, (Outcome::Achieved, term!("done")))?;
+            w.teams.retire_alone(cx, id, (Outcome::Achieved, word::finished()))?;
             Some(Exit::Alone(result))
         }
         (None, Some(joint)) if joint.has_ended() => w.teams.close(cx, id)?.map(Exit::Ended),
@@ -181,7 +181,7 @@ fn advance(w: &mut TeamWalker<'_>, id: JointId, scope: &Scope) -> Result<Option<
         Status::Done if w.teams[id].is_self_paced(&w.cx) => {
             return Ok(Some(env.resolve(&plan.head).canonical()));
         }
-        Status::Done => (Outcome::Achieved, term!("done")),
+        Status::Done => (Outcome::Achieved, word::finished()),
         Status::Failed(cause) => (Outcome::Unachievable, cause),
     };
     // What follows from the progress alone is the leader's to announce, not everyone's at once. A
@@ -203,11 +203,11 @@ fn run_body(
     scope: &Scope,
 ) -> Result<Status, Stop> {
     let (cx, joint) = (&mut w.cx, &w.teams[id]);
-    if cx.is_read(Key::new(sym!("jpg"), 1)) && joint.start.is_committed {
-        cx.reflect(term!("jpg", joint.head()));
+    if cx.is_read(word::jpg::key()) && joint.start.is_committed {
+        cx.reflect(word::jpg(joint.head()));
     }
-    if cx.is_read(Key::new(sym!("leads"), 2)) {
-        cx.reflect(term!("leads", cx.name(joint.leader()), joint.head()));
+    if cx.is_read(word::leads::key()) {
+        cx.reflect(word::leads(cx.name(joint.leader()), joint.head()));
     }
     let status = w.walk(body, env, scope)?;
     if !status.is_running() {
@@ -216,7 +216,7 @@ fn run_body(
     let (cx, joint) = (&mut w.cx, &w.teams[id]);
     let (teamwork, has_queued) = (joint.teamwork(cx), joint.staffing.has_queued);
     if joint.is_unheard(cx) {
-        return Ok(Status::Failed(term!("out_of_earshot")));
+        return Ok(Status::Failed(word::out_of_earshot()));
     } else if joint.decides(cx) && teamwork.has_roles && !teamwork.basic {
         note_engagements(cx, &mut w.teams, id);
     }

@@ -3,13 +3,13 @@
 //! It is settled by a member who is committed to reporting it, or else by the one who needs it.
 //! That member makes the result mutually believed.
 
-use consa_logic::{Bindings, Stop, sym, term};
+use consa_logic::{Bindings, Stop, sym};
 
 use super::rehearse::TeamWalker;
 use super::tell::{has_told, tell_failure, tell_finding};
 use crate::context::{Cx, Site, part};
 use crate::interpreter::{Decision, Finding, Scope, find_out, is_asking};
-use crate::program::{Inquiry, NodeId};
+use crate::program::{Inquiry, NodeId, word};
 use crate::protocols::hearsay::informant;
 use crate::team::joint::Joint;
 
@@ -25,7 +25,7 @@ pub(super) fn settle(
     if let Some(known) = progress.decision(node, rounds).map(Ok).or_else(failure) {
         return Ok(has_told(w, site, scope).then_some(known));
     }
-    w.teams.reach(&w.cx, scope, site.path, |joint| term!("moved_on", joint.head()));
+    w.teams.reach(&w.cx, scope, site.path, |joint| word::moved_on(joint.head()));
     if !scope.is_real() || !is_to_settle(&mut w.cx, &w.teams[id], site, inquiry, env)? {
         w.teams.survey.waiting = true;
         return Ok(None);
@@ -64,7 +64,7 @@ fn is_to_settle(
     let positive = question.split(sym!("~")).map_or(&question, |[denied]| denied);
     let mut reporter = None;
     for &member in &members {
-        if reporter.is_none() && cx.holds(&term!("reports", cx.name(member), positive))? {
+        if reporter.is_none() && cx.holds(&word::reports(cx.name(member), positive))? {
             reporter = Some(member);
         }
     }
@@ -78,11 +78,11 @@ fn is_to_settle(
         return Ok(true);
     }
     cx.roles.watched.extend(reporter);
-    cx.note_wait_on(&[reporter.unwrap_or(needer)], |_| term!("say_whether", positive));
+    cx.note_wait_on(&[reporter.unwrap_or(needer)], |_| word::say_whether(positive));
     let patience =
         if joint.is_led_by(cx) && needer != cx.me { patience.saturating_mul(2) } else { 0 };
     if cx.is_overdue(&[needer], site.at(part::TIMER), patience) {
-        joint.ask(cx, vec![needer], term!("over", joint.head()));
+        joint.ask(cx, vec![needer], word::over(joint.head()));
     }
     Ok(false)
 }

@@ -2,12 +2,13 @@
 //!
 //! The search is the plan `recruit(Plan, Role, Members, Who)`, if the world has one.
 
-use consa_logic::{Bindings, Stop, Term, term};
+use consa_logic::{Bindings, Stop, Term};
 
 use super::rehearse::TeamWalker;
 use crate::context::part;
 use crate::explain::Note;
 use crate::interpreter::Status;
+use crate::program::word;
 use crate::team::joint::{Post, Urgency};
 use crate::team::teams::Teams;
 use crate::wire::JointId;
@@ -25,9 +26,9 @@ pub(super) fn recruit(w: &mut TeamWalker<'_>, post: &Post) -> Result<Status, Sto
     let (id, role, library) = (post.joint, post.title(&w.cx), w.cx.library);
     let joint = &w.teams[id];
     let (plan, members) = (joint.head().clone(), library.roster.list(&joint.team().members));
-    let call = term!("recruit", &plan, &role, members, Term::Var(plan.variables()));
+    let call = word::recruit(&plan, &role, members, Term::Var(plan.variables()));
     let root = whole_team(&w.teams, id).filter(|_| !library.callees(&call).is_empty());
-    let failure = Status::Failed(term!("no_substitute", &role));
+    let failure = Status::Failed(word::no_substitute(&role));
     let (Some(root), Some(cast)) = (root, post.cast(&joint.replica)) else { return Ok(failure) };
     let site = joint.site().at(part::WORK).at(post.node.number()).at(cast.ballot.term);
     let mut env = Bindings::new(call.variables());
@@ -43,7 +44,7 @@ pub(super) fn recruit(w: &mut TeamWalker<'_>, post: &Post) -> Result<Status, Sto
     let (cx, joint, recruit) = (&mut w.cx, &mut w.teams[id], library.roster.name(who));
     joint.leave_behind(cx);
     joint.replica.progress.recast(post.node, cx.me, |cast| cast.add(who));
-    joint.news.announce(term!("joins", recruit, &plan), Urgency::Owed);
+    joint.news.announce(word::joins(recruit, &plan), Urgency::Owed);
     cx.note(Note::Recruited { role, plan, instance: id, recruit });
     cx.walk_again();
     Ok(Status::Done)

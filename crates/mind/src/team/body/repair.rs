@@ -3,7 +3,7 @@
 //! The search is the prelude's team plan `repair(Role)`. This file opens it, tells each member
 //! whether it `can_fill` the role, and supplies the one step that changes the role's holders.
 
-use consa_logic::{Stop, Term, sym, term};
+use consa_logic::{Stop, Term};
 
 use super::occupation::{Claims, Occupation, is_repairing_beside, must_overlap, wake_the_queued};
 use super::recruit::recruit;
@@ -11,7 +11,7 @@ use super::rehearse::{TeamWalker, is_critical};
 use crate::context::Cx;
 use crate::explain::Note;
 use crate::interpreter::{Scope, Status};
-use crate::program::{AgentId, NodeId};
+use crate::program::{AgentId, NodeId, word};
 use crate::team::joint::{Filling, Joint, Post, Tally};
 use crate::team::teams::Teams;
 use crate::wire::JointId;
@@ -42,11 +42,11 @@ pub(super) fn vacate(
     let title = post.title(cx);
     if !joint.repairs(cx) {
         let trouble = tally.trouble.as_ref().or(cast.trouble.as_ref());
-        return Some(trouble.cloned().unwrap_or_else(|| term!("unfilled", title)));
+        return Some(trouble.cloned().unwrap_or_else(|| word::unfilled(title)));
     }
     let cause = tally.trouble.clone()?;
     for &holder in &tally.failed {
-        let is_unfit = matches!(post.part(&joint.replica, holder), Some(Err(it)) if it.name() == Some(sym!("unfit")));
+        let is_unfit = matches!(post.part(&joint.replica, holder), Some(Err(it)) if it.name() == Some(word::unfit::name()));
         if let Some(refusal) = post.refusal(cx, holder).filter(|_| is_unfit) {
             cx.conclude(refusal);
         }
@@ -57,8 +57,10 @@ pub(super) fn vacate(
         cast.trouble = Some(cause);
     });
     let is_stale = |news: &Term| {
-        news.split(sym!("assigned")).is_some_and(|[_, name]| *name == title)
-            || news.split(sym!("actor")).is_some_and(|[work, _]| title.args().first() == Some(work))
+        news.split(word::assigned::name()).is_some_and(|[_, name]| *name == title)
+            || news
+                .split(word::actor::name())
+                .is_some_and(|[work, _]| title.args().first() == Some(work))
     };
     joint.news.items.retain(|news| !is_stale(news));
     joint.leave_behind(cx);
@@ -86,7 +88,7 @@ pub(super) fn fill_vacancies(w: &mut TeamWalker<'_>, id: JointId) -> Result<(), 
         let is_free =
             staff.substitutes(w, post)?.free.contains(&w.cx.me) && !is_needed_elsewhere(w, id)?;
         if is_free && let Some(cost) = post.price(&w.cx, w.cx.me)? {
-            w.cx.reflect(term!("can_fill", w.cx.own_name(), post.title(&w.cx), cost));
+            w.cx.reflect(word::can_fill(w.cx.own_name(), post.title(&w.cx), cost));
             // Two roles may share a name, and only one of them be open to this member.
             w.teams.vacancies.push(post.clone());
         }
@@ -115,7 +117,7 @@ pub(super) fn fill_vacancies(w: &mut TeamWalker<'_>, id: JointId) -> Result<(), 
         if !free.is_empty() || busy.is_empty() {
             return staff.open_repair(w, post);
         }
-        w.cx.note_wait(|cx| term!("waits_for_member", post.title(cx)));
+        w.cx.note_wait(|cx| word::waits_for_member(post.title(cx)));
         w.cx.roles.watched.extend(busy);
     }
     Ok(())
@@ -137,7 +139,7 @@ impl Staff {
                 let failure =
                     w.teams.past(repair).and_then(|it| it.stage.end()?.for_caller().err());
                 // Losing the chosen substitute is no reason not to choose another.
-                let losses = [sym!("absent"), sym!("out_of_earshot")].map(Some);
+                let losses = [word::absent::name(), word::out_of_earshot::name()].map(Some);
                 failure.filter(|cause| !losses.contains(&cause.name())).map(|_| key)
             }
             Filling::Recruiting(key) => Some(key),
@@ -182,7 +184,7 @@ impl Staff {
 
     fn open_repair(&self, w: &mut TeamWalker<'_>, post: &Post) -> Result<(), Stop> {
         let (id, role) = (post.joint, post.title(&w.cx));
-        let head = term!("repair", &role);
+        let head = word::repair(&role);
         // A successor carries on with the repair that the lost leader opened.
         let is_inherited =
             |it: &&Joint| it.team().parent == Some(id) && *it.head() == head && !it.has_ended();
@@ -192,7 +194,7 @@ impl Staff {
         }
         let joint = &w.teams[id];
         let trouble = post.cast(&joint.replica).and_then(|cast| cast.trouble.clone());
-        let cause = trouble.unwrap_or_else(|| term!("unfilled", &role));
+        let cause = trouble.unwrap_or_else(|| word::unfilled(&role));
         w.cx.note(Note::Vacant { role, plan: joint.head().clone(), instance: id, cause });
         let mut others = self.substitutes(w, post)?.free;
         let search = w.teams[id].rare_mut().searches.entry(post.key()).or_default();
@@ -255,7 +257,7 @@ pub(super) fn take_over(
     let parent = scope.joint.and_then(|repair| teams[repair].team().parent);
     let is_meant = |post: &Post| Some(post.joint) == parent && post.title(cx) == role.canonical();
     let Some(position) = teams.vacancies.iter().position(is_meant) else {
-        return Status::Failed(term!("no_vacancy", role));
+        return Status::Failed(word::no_vacancy(role));
     };
     let Post { joint: id, node, .. } = teams.vacancies.remove(position);
     let (joint, is_exclusive) = (&mut teams[id], |node: NodeId| cx.library.role(node).exclusive);

@@ -1,13 +1,13 @@
 //! The step that is a role.
 
-use consa_logic::{Bindings, Stop, Term, term};
+use consa_logic::{Bindings, Stop, Term};
 
 use super::actor::{leave_step, take_turn};
 use super::judge::{assume_parts, judge};
 use super::part::play;
 use super::rehearse::TeamWalker;
 use crate::interpreter::{Scope, Status, TeamSteps};
-use crate::program::{Library, NodeId, Seats};
+use crate::program::{Library, NodeId, Seats, word};
 use crate::team::joint::Post;
 use crate::wire::Progress;
 
@@ -68,7 +68,7 @@ pub(super) fn walk_role(
     let (cx, joint) = (&mut w.cx, &mut w.teams[id]);
     if joint.is_self_paced(cx) {
         return Ok(match post.part(&joint.replica, cx.me) {
-            Some(own) => Status::replay(own, &term!("done"), env),
+            Some(own) => Status::replay(own, &word::finished(), env),
             None if is_working => Status::Running,
             None => Status::Done,
         });
@@ -97,10 +97,10 @@ fn known_result(
     };
     progress.verdict(node, rounds).or_else(|| {
         if scope.supposed() == Some(node) {
-            return Some(Err(term!("supposed")));
+            return Some(Err(word::supposed()));
         }
         let provider = role.after.iter().chain(&role.relies_on).find(has_failed)?;
         let name = role.title().map_or_else(|| role.name.clone(), Term::from);
-        Some(Err(term!("depends", name, &library.role(*provider).name)))
+        Some(Err(word::depends(name, &library.role(*provider).name)))
     })
 }

@@ -1,6 +1,6 @@
 //! What the interpreter asks of an agent's teams.
 
-use consa_logic::{Bindings, Stop, Term, term};
+use consa_logic::{Bindings, Stop, Term};
 
 use super::pursue::{nested_plan, sub_team_plan};
 use super::question::settle;
@@ -9,7 +9,7 @@ use super::repair::take_over;
 use super::role::walk_role;
 use crate::context::{Cx, Site};
 use crate::interpreter::{Convened, Decision, Outturn, Scope, Status, TeamSteps, Walker};
-use crate::program::{AgentId, Builtin, Callee, Inquiry, NodeId, Step};
+use crate::program::{AgentId, Builtin, Callee, Inquiry, NodeId, Step, word};
 use crate::protocols::debate;
 use crate::protocols::formation::{Input, Next};
 use crate::team::teams::Teams;
@@ -125,7 +125,7 @@ fn argue(
     scope: &Scope,
 ) -> Result<Status, Stop> {
     let Some(id) = scope.joint.filter(|&id| w.teams[id].replica.debate().is_some()) else {
-        return Ok(Status::Failed(term!("cannot", term!("argue"))));
+        return Ok(Status::Failed(word::cannot(word::arguing())));
     };
     Ok(Status::of(w.teams.debate(&mut w.cx, id, debate::Input::Tick(site))?, agreed, env))
 }
@@ -133,7 +133,7 @@ fn argue(
 /// The step `confer(Job)`, which lasts until the discussion ends the plan.
 fn confer(w: &mut TeamWalker<'_>, site: Site, call: &Term, scope: &Scope) -> Result<Status, Stop> {
     let Some(id) = scope.joint.filter(|&id| w.teams[id].replica.group_message().is_some()) else {
-        return Ok(Status::Failed(term!("cannot", call)));
+        return Ok(Status::Failed(word::cannot(call)));
     };
     let job = &call.args()[0];
     let mut next = w.teams[id].confer(&mut w.cx, Input::Tick(site, job))?;

@@ -5,14 +5,14 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Answer, Belief, Origin, Stop, Term, term};
+use consa_logic::{Answer, Belief, Origin, Stop, Term};
 
 use super::rehearse::{TeamWalker, finishes};
 use crate::context::{Site, part};
 use crate::economy::worth_saying;
 use crate::explain::{Ground, Reason};
 use crate::interpreter::{Scope, State};
-use crate::program::{AgentId, inform};
+use crate::program::{AgentId, inform, word};
 use crate::protocols::exchange::{Exchange, Input};
 use crate::protocols::hearsay::{claims, hearsay};
 use crate::team::joint::LastWord;
@@ -33,7 +33,7 @@ pub(super) fn tell_deed(
             if hearers.is_empty() { LastWord::Seen(deed) } else { LastWord::Told(deed, told) };
         w.teams[id].ending.last_word = Some(last_word);
     } else if !hearers.is_empty()
-        && worth_saying(&mut w.cx, w.teams[id].team(), term!("report"), &deed)?
+        && worth_saying(&mut w.cx, w.teams[id].team(), word::report(), &deed)?
     {
         tell_fact(w, id, site, deed.clone(), Some([deed].into()), hearers);
     }
@@ -73,7 +73,7 @@ pub(super) fn tell_finding(
         w.teams[id].ending.last_word = Some(if hearers.is_empty() { LastWord::End } else { told });
         return Ok(());
     }
-    let held = inform(term!("bel", w.cx.own_name(), &answer.instance));
+    let held = inform(word::bel(w.cx.own_name(), &answer.instance));
     w.teams[id].draft(&mut w.cx, Move::Turn(None), informant.into_iter().collect(), held);
     let utterance = w.cx.informing(answer.instance.clone());
     tell(w, id, Exchange::vouching(&w.cx, site.at(part::TELL), utterance, answer, hearers));

@@ -6,10 +6,11 @@ use consa_logic::{Bindings, Proof, Stop, Term, term};
 
 use super::leader::is_out_of_earshot;
 use super::state::{Joint, LastWord, Telling};
+use super::warrants::forget_roles;
 use crate::context::{Cx, part};
 use crate::economy::{occasion_bindings, worth_announcing};
 use crate::explain::{Ground, Note, Reason};
-use crate::program::{Outcome, PlanKind, inform};
+use crate::program::{Outcome, PlanKind, inform, word};
 use crate::protocols::debate::argument_from;
 use crate::wire::{Ballot, End, Move, Stage};
 
@@ -102,7 +103,7 @@ impl Joint {
     /// Its proposer no longer wants it, and owes the others that news.
     pub(crate) fn withdraw(&mut self, cx: &mut Cx<'_>) {
         if !self.has_ended() {
-            let unwanted = term!("~", term!("wants", cx.own_name(), self.head()));
+            let unwanted = term!("~", word::wants(cx.own_name(), self.head()));
             self.announce_end(
                 cx,
                 finding(cx, Outcome::Irrelevant, unwanted, self.head().clone()),
@@ -115,7 +116,7 @@ impl Joint {
     pub(crate) fn await_closing(&mut self, cx: &mut Cx<'_>) -> Option<Closing> {
         let end = self.replica.stage.end().expect("the plan has ended").clone();
         let (announcer, question, site) =
-            (end.announcer.agent, term!("over", self.head()), self.site());
+            (end.announcer.agent, word::over(self.head()), self.site());
         if !self.has_all_replies(cx, question.clone()) {
             return None;
         } else if announcer == cx.me || end.settled || is_out_of_earshot(cx, site.at(announcer.0)) {
@@ -124,7 +125,7 @@ impl Joint {
             self.replica.stage = Stage::Ended(end.clone());
             return Some(Closing { end, is_news });
         } else if cx.is_present(self.team(), announcer) {
-            cx.note_wait_on(&[announcer], |_| term!("confirm_that", &question));
+            cx.note_wait_on(&[announcer], |_| word::confirm_that(&question));
             if cx.is_overdue(
                 &[announcer],
                 site.at(part::TIMER).at(announcer.0),
@@ -147,7 +148,7 @@ impl Joint {
     /// ended it, its body starts over.
     pub(crate) fn reopen(&mut self, cx: &mut Cx<'_>, epoch: u32) -> Result<(), Stop> {
         self.drop_denied_assumptions(cx)?;
-        super::warrants::forget_roles(cx, self.head());
+        forget_roles(cx, self.head());
         if self.replica.stage.end().is_none_or(|end| end.is_by_roles) {
             (self.replica.progress, self.news.frontier, self.staffing.engaged) = Default::default();
         }

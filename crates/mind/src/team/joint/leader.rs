@@ -1,13 +1,13 @@
 //! Keeping watch on a leader, and succeeding one who is lost.
 
-use consa_logic::{Term, term};
+use consa_logic::Term;
 
 use super::news::{Behind, Urgency};
 use super::post::Survey;
 use super::state::Joint;
 use crate::context::{Cx, Site, part};
 use crate::explain::Note;
-use crate::program::mix;
+use crate::program::{mix, word};
 use crate::wire::{Ballot, Stage};
 
 impl Joint {
@@ -32,7 +32,7 @@ impl Joint {
         } else if lead.term > 0 && before.is_none_or(|before| before.agent != cx.me) {
             let plan = self.head().clone();
             self.news.behind = Behind::All;
-            self.news.announce(term!("leads", cx.own_name(), &plan), Urgency::Weigh);
+            self.news.announce(word::leads(cx.own_name(), &plan), Urgency::Weigh);
             cx.note(Note::Succeeded { plan, instance: self.id(), term: lead.term });
         }
     }
@@ -56,7 +56,7 @@ impl Joint {
         let has_begun = matches!(stage, Stage::Running | Stage::Tacit);
         let is_cued = matches!(stage, Stage::Pending) && self.teamwork(cx).cue.is_some();
         if (survey.waiting || !has_begun) && !survey.has_child && !is_cued {
-            cx.note_wait_on(&[leader], |_| term!("give_word", self.head()));
+            cx.note_wait_on(&[leader], |_| word::give_word(self.head()));
         }
         let patience = match self.patience(cx) {
             0 => 0,
@@ -71,11 +71,11 @@ impl Joint {
             site,
             patience.saturating_mul(slack).saturating_mul(3).div_ceil(4),
         ) {
-            self.ask(cx, vec![leader], term!("over", self.head()));
+            self.ask(cx, vec![leader], word::over(self.head()));
         }
         // The prelude's plans are short, so one that seems to go on has ended unheard.
         (self.teamwork(cx).basic && is_out_of_earshot(cx, site))
-            .then(|| term!("absent", cx.name(leader)))
+            .then(|| word::absent(cx.name(leader)))
     }
 
     /// For the same reason, a leader gives up one of the prelude's plans that waits on and on for word.
@@ -88,6 +88,6 @@ impl Joint {
 
 /// Whether a wait on a shared channel has lasted so long that no word is going to come.
 pub(super) fn is_out_of_earshot(cx: &mut Cx<'_>, site: Site) -> bool {
-    cx.settings.is_broadcast
+    cx.settings.link.broadcast
         && cx.has_waited(site.at(part::COUNT), cx.settings.overdue.saturating_mul(15))
 }

@@ -1,11 +1,11 @@
 //! What a teammate's message does to a member's side of a joint commitment.
 
-use consa_logic::{Stop, term};
+use consa_logic::Stop;
 
 use super::news::{Behind, Urgency};
 use super::state::Joint;
 use crate::context::Cx;
-use crate::program::AgentId;
+use crate::program::{AgentId, word};
 use crate::protocols::formation::{Input, Meeting, Next};
 use crate::wire::{Business, Move, Stage, Told};
 
@@ -67,7 +67,7 @@ impl Joint {
             if !had_ended && self.replica.stage.is_settled() {
                 return Ok(Merged::Closing);
             } else if !self.is_led_by(cx) && !theirs.may_cross() {
-                let news = term!("leads", cx.name(self.leader()), self.head());
+                let news = word::leads(cx.name(self.leader()), self.head());
                 self.news.behind = Behind::AllBut(from);
                 self.news.announce(news, Urgency::Owed);
             }

@@ -7,6 +7,8 @@ mod news;
 mod post;
 mod start;
 mod state;
+#[cfg(test)]
+mod tests;
 mod warrants;
 
 pub(crate) use end::Closing;

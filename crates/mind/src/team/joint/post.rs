@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use consa_logic::{Bindings, Key, Stop, Term, sym, term};
+use consa_logic::{Bindings, Stop, Term};
 
 use crate::context::Cx;
-use crate::program::{AgentId, NodeId, Role, Seats, is_refuted, variable};
+use crate::program::{AgentId, NodeId, Role, Seats, is_refuted, variable, word};
 use crate::wire::{Cast, JointId, Replica, Rounds};
 
 /// What a pass over one team's body came upon.
@@ -87,21 +87,21 @@ impl Post {
     /// The role as a piece of work, for reports.
     pub(crate) fn work(&self, cx: &Cx<'_>) -> Term {
         let name = self.env.resolve(&self.role(cx).name).canonical();
-        if self.role(cx).title().is_some() { term!("role", name) } else { name }
+        if self.role(cx).title().is_some() { word::role(name) } else { name }
     }
 
     /// What the role is called when it has to be filled.
     pub(crate) fn title(&self, cx: &Cx<'_>) -> Term {
         let name = self.env.resolve(&self.role(cx).name).canonical();
-        if self.role(cx).actor.is_some() { term!("actor", name) } else { name }
+        if self.role(cx).actor.is_some() { word::actor_of(name) } else { name }
     }
 
     /// Who is to do what, as news.
     pub(crate) fn describe(&self, cx: &Cx<'_>) -> Term {
         match self.role(cx) {
-            Role { seats: Seats::Everyone, .. } => term!("everyone", self.work(cx)),
-            Role { actor: Some(_), .. } => term!("actor", self.work(cx), cx.name(self.holders[0])),
-            _ => term!("assigned", cx.library.roster.list(&self.holders), self.title(cx)),
+            Role { seats: Seats::Everyone, .. } => word::everyone(self.work(cx)),
+            Role { actor: Some(_), .. } => word::actor(self.work(cx), cx.name(self.holders[0])),
+            _ => word::assigned(cx.library.roster.list(&self.holders), self.title(cx)),
         }
     }
 
@@ -135,12 +135,12 @@ impl Post {
     /// The belief that a member has found that it lacks what the role needs. While that lasts, it is
     /// not given job after job that needs the same.
     pub(crate) fn refusal(&self, cx: &Cx<'_>, member: AgentId) -> Option<Term> {
-        let needs = self.needs_of(cx, member)?.map_variables(&mut |_| term!("something"));
-        Some(term!("refused", cx.name(member), term!("achieve", needs), term!("unable")))
+        let needs = self.needs_of(cx, member)?.map_variables(&mut |_| word::something());
+        Some(word::refused(cx.name(member), word::achieve(needs), word::unable()))
     }
 
     pub(crate) fn was_lately_refused_by(&self, cx: &Cx<'_>, member: AgentId) -> bool {
-        let mut refusals = cx.beliefs.of(Key::new(sym!("refused"), 3)).peekable();
+        let mut refusals = cx.beliefs.of(word::refused::key()).peekable();
         refusals.peek().is_some()
             && self.refusal(cx, member).is_some_and(|it| refusals.any(|held| held.fact == it))
     }
@@ -160,14 +160,14 @@ impl Post {
                 Some(Ok(_)) => tally.done.push(holder),
                 Some(Err(cause)) => {
                     tally.failed.push(holder);
-                    tally.trouble = Some(term!("failed", cx.name(holder), self.work(cx), cause));
+                    tally.trouble = Some(word::failed(cx.name(holder), self.work(cx), cause));
                 }
                 None if is_member(holder) && cx.takes_part(team, holder) => {
                     tally.working.push(holder)
                 }
                 None if !tally.failed.is_empty() => {}
-                None if cx.misses(holder) => tally.trouble = Some(term!("absent", cx.name(holder))),
-                None => tally.trouble = Some(term!("declined", cx.name(holder))),
+                None if cx.misses(holder) => tally.trouble = Some(word::absent(cx.name(holder))),
+                None => tally.trouble = Some(word::declined(cx.name(holder))),
             }
         }
         tally

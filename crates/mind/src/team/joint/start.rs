@@ -9,10 +9,10 @@ use super::state::{Consent, Joint, Telling};
 use crate::context::{Cx, part};
 use crate::economy::worth_saying;
 use crate::explain::Note;
-use crate::program::{AgentId, Logic, inform, request};
+use crate::program::{AgentId, Logic, inform, request, word};
 use crate::protocols::debate::argument_for;
 use crate::protocols::hearsay::claims;
-use crate::wire::{Group, Move, Stage};
+use crate::wire::{Move, Stage};
 
 impl Joint {
     /// A plan that is due begins with no handshake if its cue is believed, or if one is not worth its cost.
@@ -23,11 +23,11 @@ impl Joint {
         let is_weighed = !matches!(self.start.consent, Consent::Unconsidered);
         let is_tacit = match &self.teamwork(cx).cue {
             Some(cue) => {
-                cx.note_wait(|_| term!("waits_for_cue", self.head(), env.resolve(&cue.term)));
+                cx.note_wait(|_| word::waits_for_cue(self.head(), env.resolve(&cue.term)));
                 cx.trigger(self.site().at(part::TRIGGER), cue, env)?.is_some()
             }
             None if is_weighed || self.team().members.len() == 1 => false,
-            None => !worth_saying(cx, self.team(), term!("start"), self.head())?,
+            None => !worth_saying(cx, self.team(), word::start(), self.head())?,
         };
         if !is_weighed {
             self.start.consent = Consent::Undecided;
@@ -82,7 +82,7 @@ impl Joint {
     }
 
     fn refusal(&self, cx: &Cx<'_>, member: AgentId, reason: &Term) -> Term {
-        term!("refused", cx.name(member), term!("jointly", self.head()), reason)
+        word::refused(cx.name(member), word::jointly(self.head()), reason)
     }
 
     pub(super) fn note_refusal(&mut self, cx: &Cx<'_>, member: AgentId, reason: &Term) {
@@ -104,7 +104,7 @@ impl Joint {
                     Move::Agree(grounds.clone()),
                     grounds.iter().map(|it| it.fact.clone()).collect(),
                 );
-                let news = term!("pwag", cx.own_name(), term!("jointly", self.head()));
+                let news = word::pwag(cx.own_name(), word::jointly(self.head()));
                 self.draft(cx, step, vec![asker], inform(news)).asides = asides;
                 if is_only_one || self.is_tacit() {
                     self.replica.stage = Stage::Running;
@@ -150,12 +150,12 @@ impl Joint {
     pub(crate) fn propose(&mut self, cx: &mut Cx<'_>) {
         let audience = self.audience(cx);
         self.telling = Some(Telling::to(&audience));
-        self.draft(cx, Move::Propose, audience, request(term!("jointly", self.head())));
+        self.draft(cx, Move::Propose, audience, request(word::jointly(self.head())));
     }
 
     /// The leader begins the plan once all have answered. Gives the cause, if too few are left for it.
     pub(crate) fn gather_answers(&mut self, cx: &mut Cx<'_>) -> Option<Term> {
-        let has_all = self.has_all_replies(cx, term!("jpg", self.head()));
+        let has_all = self.has_all_replies(cx, word::jpg(self.head()));
         let lack = self.lacks_quorum(cx);
         if has_all && lack.is_none() {
             self.begin(cx);
@@ -164,7 +164,7 @@ impl Joint {
     }
 
     fn begin(&mut self, cx: &mut Cx<'_>) {
-        let agreed = std::mem::replace(&mut self.start.agreed, Group::default());
+        let agreed = std::mem::take(&mut self.start.agreed);
         // Whoever missed an invitation knows nothing of the plan, even if it comes back. In the
         // forming of a team it may have had an earlier initiator's, and otherwise will say so.
         if self.team().invited && self.replica.group_message().is_none() {
@@ -178,7 +178,7 @@ impl Joint {
         let plan = self.head().clone();
         if self.telling.take().is_some_and(|telling| telling.hearers > 1) {
             self.news.behind = Behind::All;
-            self.news.announce(term!("jpg", &plan), Urgency::Owed);
+            self.news.announce(word::jpg(&plan), Urgency::Owed);
         }
         let agreed = agreed.iter().map(|&member| cx.library.roster.name(member)).collect();
         cx.note(Note::Began { plan, instance: self.id(), agreed });
@@ -196,8 +196,8 @@ impl Joint {
             return None;
         }
         let lost = team.members.iter().find(|&&member| cx.misses(member));
-        let cause = lost.map(|&member| term!("absent", cx.name(member)));
-        Some(cause.or_else(|| self.rare().refusal.clone()).unwrap_or_else(|| term!("too_few")))
+        let cause = lost.map(|&member| word::absent(cx.name(member)));
+        Some(cause.or_else(|| self.rare().refusal.clone()).unwrap_or_else(word::too_few))
     }
 
     /// The members of a sub-team are whoever holds its role, and that may change.
@@ -215,7 +215,7 @@ impl Joint {
                 Stage::Proposed => self.telling = None,
                 Stage::Tacit | Stage::Running if self.is_led_by(cx) => {
                     self.news.behind = Behind::All;
-                    self.announce_progress(term!("joins", cx.name(newcomer), call.canonical()));
+                    self.announce_progress(word::joins(cx.name(newcomer), call.canonical()));
                 }
                 _ => {}
             }

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
-use consa_logic::{Belief, Bindings, Frame, Term, sym, term};
+use consa_logic::{Belief, Bindings, Frame, Term};
 
 use super::news::{Behind, News, Urgency};
 use super::post::{Engagement, PostKey};
 use crate::context::{Cx, Draft, Site, part};
 use crate::interpreter::{Scope, Work};
-use crate::program::{AgentId, NodeId, Step, Teamwork, ask_whether, inform};
+use crate::program::{AgentId, NodeId, Step, Teamwork, ask_whether, inform, word};
 use crate::protocols::formation::Discussion;
 use crate::wire::{
     Ballot, End, Group, JointId, Lineage, Move, ReasonId, Replica, Rounds, Stage, Team,
@@ -365,7 +365,7 @@ impl Joint {
             self.leave_behind(cx);
         }
         if cuts_short && self.is_led_by(cx) {
-            self.announce_progress(term!("moved_on", self.head()));
+            self.announce_progress(word::moved_on(self.head()));
         }
         cx.walk_again();
     }
@@ -384,19 +384,19 @@ impl Joint {
         let Some(Telling { awaiting, hearers }) = &mut self.telling else { return true };
         awaiting.retain(|&hearer| cx.is_present(&self.replica.team, hearer));
         let patience =
-            patience.saturating_add(if cx.settings.is_broadcast { *hearers as u32 } else { 0 });
+            patience.saturating_add(if cx.settings.link.broadcast { *hearers as u32 } else { 0 });
         let site = site.at(part::REPORT).at(question.fingerprint());
         // No transport says when a broadcast's hearer is out of reach. After two questions the team goes on without it.
-        if cx.settings.is_broadcast
+        if cx.settings.link.broadcast
             && !awaiting.is_empty()
             && cx.has_waited(site.at(part::COUNT), patience.saturating_mul(5))
         {
             self.replica.team.declined.add_all(&std::mem::take(awaiting));
             return true;
         }
-        cx.note_wait_on(awaiting, |_| match question.split(sym!("jpg")) {
-            Some([plan]) => term!("agree_to", plan),
-            None => term!("confirm_that", &question),
+        cx.note_wait_on(awaiting, |_| match question.split(word::jpg::name()) {
+            Some([plan]) => word::agree_to(plan),
+            None => word::confirm_that(&question),
         });
         let has_all = awaiting.is_empty();
         if cx.is_overdue(awaiting, site, patience) {

@@ -5,7 +5,7 @@ use consa_logic::{Stop, Strength, Term, term};
 
 use super::state::Joint;
 use crate::context::Cx;
-use crate::program::{AgentId, Library, NodeId, Outcome, Step, variable};
+use crate::program::{AgentId, Library, NodeId, Outcome, Step, variable, word};
 use crate::wire::{Argument, Rounds};
 
 /// The named roles without which a step cannot succeed.
@@ -25,15 +25,15 @@ fn required_roles(library: &Library, node: NodeId) -> Vec<NodeId> {
 pub(crate) fn forget_roles(cx: &mut Cx<'_>, plan: &Term) {
     let (who, role) = (Term::Var(0), Term::Var(1));
     let facts = [
-        term!("and_combination", plan),
-        term!("or_combination", plan),
-        term!("holder", &who, &role, plan),
-        term!("fulfilled", who, role, plan),
-        term!("all_roles_fulfilled", plan),
-        term!("achieved", plan),
+        word::and_combination(plan),
+        word::or_combination(plan),
+        word::holder(&who, &role, plan),
+        word::fulfilled(who, role, plan),
+        word::all_roles_fulfilled(plan),
+        word::plan_achieved(plan),
     ];
     for fact in facts.into_iter().flat_map(|fact| [term!("~", &fact), fact]) {
-        cx.forget(&term!(",", term!("defeated", &fact), fact));
+        cx.forget(&term!(",", word::defeated(&fact), fact));
     }
 }
 
@@ -58,11 +58,11 @@ impl Joint {
         let facts = match outcome {
             _ if !self.teamwork(cx).has_roles || !plan.is_ground() => return None,
             Outcome::Achieved if is_and => {
-                [term!("achieved", plan), term!("all_roles_fulfilled", plan)]
+                [word::plan_achieved(plan), word::all_roles_fulfilled(plan)]
             }
-            Outcome::Achieved => [term!("achieved", plan), term!("some_role_fulfilled", plan)],
+            Outcome::Achieved => [word::plan_achieved(plan), word::some_role_fulfilled(plan)],
             _ if is_and => return None,
-            _ => [term!("unachievable", plan), term!("all_roles_unachievable", plan)],
+            _ => [word::plan_unachievable(plan), word::all_roles_unachievable(plan)],
         };
         let weakest = self.rare().assumed.iter().map(|(_, datum)| datum.strength).min();
         Some(Argument::chain(cx.me, &facts, weakest.unwrap_or(Strength::High)))
@@ -73,13 +73,13 @@ impl Joint {
     pub(crate) fn know_roles(&mut self, cx: &mut Cx<'_>) -> Result<(), Stop> {
         let (plan, parts) = (self.head(), self.required_parts(cx.library));
         let mut facts = vec![if parts.is_empty() {
-            term!("or_combination", plan)
+            word::or_combination(plan)
         } else {
-            term!("and_combination", plan)
+            word::and_combination(plan)
         }];
         for (holder, node) in parts {
             let (name, role) = (cx.name(holder), cx.library.role(node));
-            facts.push(term!("holder", &name, &role.name, plan));
+            facts.push(word::holder(&name, &role.name, plan));
             if holder == cx.me {
                 let mut env = self.bindings(cx);
                 env.unify(&variable::WHO, &name);
@@ -90,7 +90,7 @@ impl Joint {
                     (None, Some(fulfilled)) => fulfilled.bind(cx.reasoner(), &mut env)?,
                     (part, _) => matches!(part, Some(Ok(_))),
                 };
-                let fulfilled = term!("fulfilled", name, &role.name, plan);
+                let fulfilled = word::fulfilled(name, &role.name, plan);
                 facts.push(if is_done { fulfilled } else { term!("~", fulfilled) });
             }
         }
@@ -102,7 +102,7 @@ impl Joint {
     /// Withdraws the assumptions on which a holder was counted as done, if it has denied that.
     pub(super) fn drop_denied_assumptions(&mut self, cx: &mut Cx<'_>) -> Result<(), Stop> {
         for (holder, datum) in std::mem::take(&mut self.rare_mut().assumed) {
-            let fulfilled = term!("fulfilled", cx.name(holder), Term::Var(0), self.head());
+            let fulfilled = word::fulfilled(cx.name(holder), Term::Var(0), self.head());
             if datum.strength < Strength::High && cx.holds(&term!("~", fulfilled))? {
                 cx.forget(&datum.fact);
             }

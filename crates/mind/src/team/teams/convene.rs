@@ -1,12 +1,12 @@
 //! Opening a joint commitment that is no step of a plan which all already follow.
 
-use consa_logic::{Stop, Term, term};
+use consa_logic::{Stop, Term};
 
 use super::state::Teams;
 use crate::context::{Cx, Site};
 use crate::explain::Ground;
 use crate::interpreter::Convened;
-use crate::program::{AgentId, PlanKind};
+use crate::program::{AgentId, PlanKind, word};
 use crate::protocols::{formation, remedy};
 use crate::wire::{Ballot, Business, Debate, JointId, Replica, Team};
 
@@ -49,7 +49,7 @@ impl Teams<'_> {
             return Convened::FollowedBy(sequel.team.id);
         }
         let end = self.past(id).and_then(|replica| replica.stage.end());
-        Convened::Over(end.map_or_else(|| Err(term!("not_in_hand")), |end| end.for_caller()))
+        Convened::Over(end.map_or_else(|| Err(word::not_in_hand()), |end| end.for_caller()))
     }
 
     /// Proposes a negotiation.

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Stop, Strength, Term, sym, term};
+use consa_logic::{Stop, Strength, Term, sym};
 
 use super::state::Teams;
 use crate::context::Cx;
 use crate::economy::{IMPROVING, OPENING, worth_arguing};
 use crate::explain::Note;
-use crate::program::{Outcome, inform, mix};
+use crate::program::{Outcome, inform, mix, word};
 use crate::protocols::debate::{self, Forum, accept, defeat, evaluate, improvement, note_argument};
 use crate::protocols::remedy::{best_remedy, notice_mended};
 use crate::wire::{Argument, Business, Debate, JointId, Matter, Move, Replica, Stage};
@@ -59,7 +59,7 @@ impl Teams<'_> {
                 && worth_arguing(cx, Some(team), IMPROVING, members, &theirs.claim)?
             {
                 note_argument(cx, id, "improve", &better);
-                let news = inform(term!("improves", &better.claim, better.support()));
+                let news = inform(word::improves(&better.claim, better.support()));
                 joint.draft(
                     cx,
                     Move::Improve(better.data().cloned().collect()),
@@ -80,7 +80,7 @@ impl Teams<'_> {
         self.open_debate(
             cx,
             negotiation,
-            &term!("resolve_joint_conflict", &theirs.claim),
+            &word::resolve_joint_conflict(&theirs.claim),
             &present,
             debate,
         );
@@ -177,18 +177,13 @@ impl Teams<'_> {
             Stage::Ended(end) if !end.settled => {
                 joint.reopen(cx, epoch + 1)?;
                 if agreed.is_none() {
-                    joint.draft(
-                        cx,
-                        Move::Tell,
-                        joint.audience(cx),
-                        inform(term!("withdrawn", claim)),
-                    );
+                    joint.draft(cx, Move::Tell, joint.audience(cx), inform(word::withdrawn(claim)));
                 }
                 Ok(())
             }
             Stage::Proposed if joint.is_led_by(cx) => joint.end(
                 cx,
-                (Outcome::Unachievable, term!("rejected", claim)),
+                (Outcome::Unachievable, word::claim_rejected(claim)),
                 &[],
                 &joint.bindings(cx),
             ),
@@ -206,6 +201,6 @@ fn negotiation_over(replica: &Replica, proposal: &Argument) -> JointId {
 
 /// Whether the team upheld the proposal, if it came to agree.
 fn verdict(negotiation: &Replica) -> Option<bool> {
-    let [_, verdict] = negotiation.stage.end()?.cause.split(sym!("agreed"))?;
-    Some(*verdict == term!("upheld"))
+    let [_, verdict] = negotiation.stage.end()?.cause.split(word::agreed::name())?;
+    Some(*verdict == word::upheld())
 }

@@ -1,11 +1,11 @@
 //! Taking in a team message.
 
-use consa_logic::{Stop, term};
+use consa_logic::Stop;
 
 use super::state::Teams;
 use crate::context::Cx;
 use crate::explain::Effect;
-use crate::program::AgentId;
+use crate::program::{AgentId, word};
 use crate::protocols::hearsay::{take_and_confirm, take_word};
 use crate::team::joint::{Joint, Merged, Owed, Unconfirmed};
 use crate::wire::{Message, Move, Replica, Stage, Team, TeamMessage};
@@ -22,7 +22,7 @@ impl Teams<'_> {
         for &teammate in lost {
             if teammate != cx.me && !cx.misses(teammate) {
                 // Hearsay of a loss is acted on at once, and checked by probing.
-                cx.conclude(term!("unreachable", cx.name(teammate)));
+                cx.conclude(word::unreachable(cx.name(teammate)));
                 self.debts.rumoured.push(teammate);
                 cx.effects.push(Effect::Probe(teammate));
             }
@@ -106,7 +106,7 @@ impl Teams<'_> {
 
     /// A teammate that was unreachable has been heard again.
     pub(crate) fn regain(&mut self, cx: &mut Cx<'_>, teammate: AgentId) {
-        cx.forget(&term!("unreachable", cx.name(teammate)));
+        cx.forget(&word::unreachable(cx.name(teammate)));
         self.debts.regained.push(teammate);
     }
 }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Stop, Term, term};
+use consa_logic::{Stop, Term};
 
 use super::dispute::Ruling;
 use super::state::Teams;
 use crate::context::Cx;
 use crate::explain::Note;
-use crate::program::Outcome;
+use crate::program::{Outcome, word};
 use crate::protocols::{formation, remedy};
 use crate::team::joint::{Closing, Joint, forget_roles};
 use crate::wire::{End, JointId, Progress, Replica, Stage};
@@ -58,7 +58,7 @@ impl Teams<'_> {
     /// Sub-plans end with their parent.
     fn end_descendants(&mut self, cx: &mut Cx<'_>, id: JointId) -> Result<(), Stop> {
         while let Some(child) = self.iter().find(|joint| joint.team().parent == Some(id)) {
-            self.drop_joint(cx, child.id(), term!("over", self[id].head()))?;
+            self.drop_joint(cx, child.id(), word::over(self[id].head()))?;
         }
         Ok(())
     }
@@ -178,7 +178,7 @@ impl Teams<'_> {
             false => joint.team().parent.is_some() && now.since(joint.heard_at) > HEARSAY_LASTS,
         };
         while let Some(joint) = self.iter().find(is_stale) {
-            self.drop_joint(cx, joint.id(), term!("not_needed"))?;
+            self.drop_joint(cx, joint.id(), word::not_needed())?;
         }
         cx.drop_stale_reflections();
         std::mem::take(&mut self.concluded).iter().try_for_each(|it| self.apply_verdict(cx, it))

@@ -5,12 +5,12 @@
 
 use std::mem::take;
 
-use consa_logic::{Stop, Term, sym, term};
+use consa_logic::{Stop, Term, term};
 
 use super::state::Teams;
 use crate::context::{Cx, Draft};
 use crate::economy::worth_saying;
-use crate::program::{AgentId, Utterance, inform};
+use crate::program::{AgentId, Utterance, inform, word};
 use crate::protocols::formation::sequel;
 use crate::protocols::pwag::report;
 use crate::team::joint::{Behind, Joint, Owed, Urgency};
@@ -86,7 +86,7 @@ impl Teams<'_> {
             }
         }
         if let Some(&subject) = about.first() {
-            let news = term!("in_touch", cx.name(teammate));
+            let news = word::in_touch(cx.name(teammate));
             self.draft(cx, subject, Move::Reconcile, vec![teammate], news).about = about;
         }
     }
@@ -108,29 +108,25 @@ impl Teams<'_> {
         let (reply, news) = match (&step, end, self.shareable(subject)) {
             // The speaker is about to hear the announcement that beats its own.
             (Move::End, Some(end), _) if is_outdone(end) => return,
-            (Move::End, ..) => {
-                (Move::Confirm, term!("bel", me, told.map_or(head, |end| end.news())))
-            }
+            (Move::End, ..) => (Move::Confirm, word::bel(me, told.map_or(head, |end| end.news()))),
             (Move::Reconcile, ..) if drafted.any(|it| matches!(it.step, Move::Reconcile)) => return,
-            (Move::Reconcile, ..) => {
-                (Move::Reply, term!("bel", me, term!("in_touch", cx.name(to))))
-            }
+            (Move::Reconcile, ..) => (Move::Reply, word::bel(me, word::in_touch(cx.name(to)))),
             (_, Some(end), _) => (Move::Reply, end.news()),
             (_, None, None) => {
-                let reason = term!("not_in_hand");
-                let news = term!("refused", me, term!("jointly", head), &reason);
+                let reason = word::not_in_hand();
+                let news = word::refused(me, word::jointly(head), &reason);
                 (Move::Refuse { reason, leaves: true }, news)
             }
             _ if drafted.any(|draft| draft.subject == subject) => return,
             (Move::Ask { part: Some((node, rounds, work)) }, _, Some(replica)) => {
                 (Move::Reply, report(cx, work.clone(), replica.progress.part(cx.me, *node, rounds)))
             }
-            _ => (Move::Reply, term!("~", term!("over", head))),
+            _ => (Move::Reply, term!("~", word::over(head))),
         };
         let is_answer = matches!((&step, &reply), (Move::Ask { .. }, Move::Reply));
         let draft = cx.draft(&[subject], reply, vec![to], inform(news));
         (draft.about, draft.preferred, draft.reason) =
-            (about, is_answer.then_some(sym!("inform_if")), reason);
+            (about, is_answer.then_some(word::inform_if::name()), reason);
     }
 
     /// Tells each of the agent's leaders that a teammate is lost.
@@ -141,9 +137,9 @@ impl Teams<'_> {
             Vec::from_iter(concerned.filter(|it| !it.is_led_by(cx) && !cx.misses(it.leader())));
         led.sort_by_key(|joint| joint.leader());
         led.dedup_by_key(|joint| joint.leader());
-        let news = term!("absent", cx.name(teammate));
+        let news = word::absent(cx.name(teammate));
         for joint in led {
-            if worth_saying(cx, joint.team(), term!("lost"), &news)? {
+            if worth_saying(cx, joint.team(), word::lost(), &news)? {
                 joint
                     .draft(cx, Move::Report, vec![joint.leader()], inform(news.clone()))
                     .lost
@@ -162,7 +158,7 @@ impl Teams<'_> {
             Some(carrier) => carrier.about.push(id),
             None if audience.is_empty() => {}
             None => {
-                let news = term!("mb", term!("team"), term!("over", &replica.team.head));
+                let news = word::mb(word::team(), word::over(&replica.team.head));
                 self.draft(cx, id, Move::Tell, audience, news);
             }
         }
@@ -200,7 +196,7 @@ impl Teams<'_> {
             let news = Vec::from_iter(
                 self.record.untold.extract_if(.., |it| cx.leads(team) && team.members.contains(it)),
             );
-            let losses = news.iter().map(|&teammate| term!("absent", cx.name(teammate)));
+            let losses = news.iter().map(|&teammate| word::absent(cx.name(teammate)));
             asides.splice(0..0, losses.filter(|loss| !primitive.args()[1].args().contains(loss)));
             lost.extend(news);
         }
@@ -230,7 +226,7 @@ fn report_parts(cx: &mut Cx<'_>, joint: &mut Joint) -> Result<(), Stop> {
     if let Some(carrier) = carrier(cx, joint.id(), &[leader]) {
         reports.retain(|report| carrier.primitive.args()[1] != *report);
         carrier.asides.extend(reports);
-    } else if worth_saying(cx, joint.team(), term!("report"), &reports[0])? {
+    } else if worth_saying(cx, joint.team(), word::report(), &reports[0])? {
         let first = inform(reports.remove(0));
         joint.draft(cx, Move::Report, vec![leader], first).asides = reports;
     }
@@ -246,22 +242,23 @@ fn tell_news(cx: &mut Cx<'_>, joint: &mut Joint) -> Result<(), Stop> {
     let (mut news, urgency) = (take(&mut joint.news.items), take(&mut joint.news.urgency));
     // That the team has moved on goes without saying beside what it has moved on to.
     if news.len() > 1 {
-        news.retain(|item| item.name() != Some(sym!("moved_on")));
+        news.retain(|item| item.name() != Some(word::moved_on::name()));
     }
     if news.is_empty() && urgency != Urgency::None {
-        news.push(term!("moved_on", joint.head()));
+        news.push(word::moved_on(joint.head()));
     }
     let is_needless = joint.has_ended()
         || audience.is_empty()
         || !joint.is_led_by(cx) && urgency == Urgency::None;
     if is_needless {
     } else if let Some(carrier) = carrier(cx, joint.id(), &audience) {
-        let goes_without_saying = [sym!("jpg"), sym!("next"), sym!("moved_on")].map(Some);
+        let goes_without_saying =
+            [word::jpg::name(), word::next::name(), word::moved_on::name()].map(Some);
         carrier
             .asides
             .extend(news.into_iter().filter(|it| !goes_without_saying.contains(&it.name())));
     } else if urgency == Urgency::Owed
-        || urgency == Urgency::Weigh && worth_saying(cx, joint.team(), term!("progress"), &news[0])?
+        || urgency == Urgency::Weigh && worth_saying(cx, joint.team(), word::progress(), &news[0])?
     {
         let first = inform(news.remove(0));
         joint.draft(cx, Move::Tell, audience, first).asides = news;

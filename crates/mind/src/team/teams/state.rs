@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::ops::{Index, IndexMut};
 
-use consa_logic::{Stop, Term, term};
+use consa_logic::{Stop, Term};
 use rustc_hash::FxHashMap;
 
 use super::record::Record;
 use crate::context::Cx;
 use crate::interpreter::Scope;
-use crate::program::AgentId;
+use crate::program::{AgentId, word};
 use crate::protocols::remedy::Radar;
 use crate::team::joint::{Behind, Joint, Owed, Post, Survey};
 use crate::wire::{JointId, Lineage, Replica};
@@ -164,7 +164,7 @@ impl<'a> Teams<'a> {
     /// Brings the list of absent teammates into line with what is believed of `absent/1`, and says
     /// whether it has changed.
     pub(crate) fn recount_absent(&mut self, cx: &mut Cx<'_>) -> Result<bool, Stop> {
-        let answers = cx.reasoner().all(&Term::Var(0), &term!("absent", Term::Var(0)))?;
+        let answers = cx.reasoner().all(&Term::Var(0), &word::absent(Term::Var(0)))?;
         let mut absent =
             Vec::from_iter(answers.iter().filter_map(|it| cx.library.roster.id(&it.instance)));
         absent.retain(|&teammate| teammate != cx.me);

@@ -1,0 +1,274 @@
+//! Tabletop actions.
+
+use bevy_ecs::prelude::*;
+use consa_load::{Loader, Reader, Text, plan_variables, suggest};
+use consa_logic::{Bindings, Cause, Frame, Key, Stop, Term, sym, term};
+use consa_mind::{Action, AgentId, Logic, Percept, Quantity, variable, word};
+use serde::Deserialize;
+
+use super::Tabletop;
+use crate::world::components::{Agents, Id, Percepts, Skill, Skills};
+use crate::world::domain::Surprises;
+use crate::world::event::Log;
+use crate::world::luck::Luck;
+use crate::world::setup::{Halt, Setup};
+use crate::world::truth::{Truth, closed};
+
+#[derive(Deserialize)]
+#[serde(rename = "Action", deny_unknown_fields)]
+pub(super) struct ActionFile {
+    head: Text,
+    requires: Option<Text>,
+    #[serde(default)]
+    effects: Vec<Text>,
+    #[serde(default)]
+    maybe: Vec<MaybeFile>,
+    chance: Option<Text>,
+    takes: Option<Text>,
+    utility: Option<Text>,
+    seen_by: Option<Text>,
+    noticed: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Maybe", deny_unknown_fields)]
+struct MaybeFile {
+    chance: Text,
+    effects: Vec<Text>,
+}
+
+/// What really happens when an action is done.
+pub(super) struct Law {
+    /// The action as minds know it.
+    pub(super) action: Action,
+    pub(super) written: Text,
+    /// Groups of effects, each with its chance. The first is certain.
+    effects: Vec<(Option<Quantity>, Vec<Logic>)>,
+    chance: Option<Quantity>,
+    takes: Option<Quantity>,
+    /// Who sees it done, apart from its actor.
+    seen_by: Option<Logic>,
+    noticed: Option<Quantity>,
+}
+
+impl Law {
+    pub(super) fn compile(file: &ActionFile, loader: &mut Loader) -> Self {
+        let mut variables = plan_variables();
+        let head = loader.term(&file.head, &mut variables).term;
+        let requires = loader.condition(file.requires.as_ref(), &mut variables);
+        let bound = variables.0.len() as u32;
+        let mut effects = Vec::new();
+        for (chance, texts) in [(None, &file.effects)]
+            .into_iter()
+            .chain(file.maybe.iter().map(|maybe| (Some(&maybe.chance), &maybe.effects)))
+        {
+            let chance = chance.map(|chance| loader.chance(chance, &mut variables));
+            effects.push((
+                chance,
+                texts.iter().map(|text| loader.fact(text, &mut variables)).collect::<Vec<_>>(),
+            ));
+        }
+        for effect in effects.iter().flat_map(|(_, effects)| effects) {
+            let (removed, added): (Vec<_>, Vec<_>) = effect
+                .term
+                .operands(sym!(","))
+                .into_iter()
+                .partition(|literal| literal.name() == Some(sym!("~")));
+            let removed = removed.into_iter().filter_map(Key::of);
+            loader.removals.extend(removed.map(|key| (key.positive(), effect.place.clone())));
+            if let Some(loose) = added.into_iter().map(Term::variables).find(|&count| count > bound)
+            {
+                let (name, known) =
+                    (&variables.0[loose as usize - 1], &variables.0[..bound as usize]);
+                loader.error_at(
+                    effect.place.clone(),
+                    format!("`{name}` gets no value from the action's head or precondition"),
+                    suggest(name, known, "variables"),
+                );
+            }
+        }
+        let chance = file.chance.as_ref().map(|chance| loader.chance(chance, &mut variables));
+        let [takes, utility] = [(&file.takes, Reader::Physics), (&file.utility, Reader::Mind)].map(
+            |(text, reader)| {
+                loader.for_reader(reader, |loader| {
+                    Some(loader.quantity(text.as_ref()?, &mut variables))
+                })
+            },
+        );
+        let seen_by = loader.condition(file.seen_by.as_ref(), &mut variables);
+        let noticed = file.noticed.as_ref().map(|chance| loader.chance(chance, &mut variables));
+        if let (Some(chance), None) = (&file.noticed, &seen_by) {
+            loader.error(chance, "nobody is there to notice", "say who sees it, with `seen_by`");
+        }
+        let hoped = effects
+            .iter()
+            .flat_map(|(_, effects)| effects)
+            .flat_map(|effect| effect.term.operands(sym!(",")))
+            .cloned()
+            .collect();
+        let action =
+            Action { head, variables: variables.0.len() as u32, requires, effects: hoped, utility };
+        Self { action, written: file.head.clone(), effects, chance, takes, seen_by, noticed }
+    }
+
+    /// The skill's result and its effects, once it has taken its time. The precondition is
+    /// judged then, so that of two agents who reach for one thing, one gets it.
+    fn resolve(
+        &self,
+        skill: &Skill,
+        (agent, index): (AgentId, u32),
+        setup: &Setup,
+        truth: &Truth,
+        luck: Luck,
+        now: Frame,
+    ) -> Result<Option<Outcome>, Stop> {
+        let mut env = Bindings::new(self.action.variables);
+        env.unify(&variable::ME, &setup.library.roster.name(agent).into());
+        if !env.unify_foreign(&self.action.head, &skill.action) {
+            return Ok(Some(Err(word::inapplicable(&skill.action))));
+        }
+        let is_possible = self
+            .action
+            .requires
+            .as_ref()
+            .map_or(Ok(true), |requires| truth.bind(setup, requires, &mut env, now))?;
+        let figure = |quantity: &Option<Quantity>| {
+            quantity
+                .as_ref()
+                .map_or(Ok(Some(1.0)), |quantity| quantity.value(truth.reasoner(setup, now), &env))
+                .map(Option::unwrap_or_default)
+        };
+        if !is_possible {
+            let requires = self
+                .action
+                .requires
+                .as_ref()
+                .map(|requires| env.resolve(&requires.term).canonical());
+            return Ok(Some(Err(term!("\\+", requires.unwrap_or_else(|| term!("true"))))));
+        } else if f64::from(now.since(skill.started) + 1) < figure(&self.takes)? {
+            return Ok(None);
+        } else if !luck.happens(figure(&self.chance)?, "tabletop.action", now, [agent.0, index, 0])
+        {
+            return Ok(Some(Err(term!("bad_luck"))));
+        }
+        let mut literals = Vec::new();
+        for (group, (chance, effects)) in (1..).zip(&self.effects) {
+            let happens =
+                luck.happens(figure(chance)?, "tabletop.action", now, [agent.0, index, group]);
+            for effect in effects.iter().filter(|_| happens) {
+                let stated = setup.library.sums.resolve(&effect.term, &env);
+                for literal in
+                    stated.map_err(|cause| effect.locate(cause.into()))?.operands(sym!(","))
+                {
+                    if !literal.is_ground() && literal.name() != Some(sym!("~")) {
+                        return Err(effect.locate(Cause::Unbound("an effect".to_owned()).into()));
+                    }
+                    literals.push(literal.clone());
+                }
+            }
+        }
+        let mut witnesses = Vec::new();
+        if let Some(seen_by) = &self.seen_by {
+            let goal =
+                term!(",", term!("agent", variable::WHO), closed(&env.resolve(&seen_by.term)));
+            let found = truth
+                .reasoner(setup, now)
+                .all(&variable::WHO, &goal)
+                .map_err(|stop| seen_by.locate(stop))?;
+            witnesses.extend(found.iter().filter_map(|who| setup.library.roster.id(&who.instance)));
+            let noticed = figure(&self.noticed)?;
+            witnesses.retain(|&witness| {
+                witness != agent
+                    && luck.happens(noticed, "tabletop.witness", now, [agent.0, index, witness.0])
+            });
+        }
+        Ok(Some(Ok(Deed {
+            action: env.resolve(&self.action.head).canonical(),
+            literals,
+            witnesses,
+        })))
+    }
+}
+
+/// What was done, or why it failed.
+type Outcome = Result<Deed, Term>;
+
+struct Deed {
+    action: Term,
+    literals: Vec<Term>,
+    witnesses: Vec<AgentId>,
+}
+
+/// Makes a literal so. `~alive(Agent)` destroys the agent.
+fn change(literal: &Term, setup: &Setup, truth: &mut Truth, agents: &mut Agents, log: &mut Log) {
+    truth.state(setup, literal);
+    let victim = literal.split(sym!("~")).and_then(|[fact]| fact.split(sym!("alive")));
+    if let Some(victim) = victim.and_then(|[name]| setup.library.roster.id(name)) {
+        agents.lose(victim, term!("destroyed"), log);
+    }
+}
+
+pub(super) fn surprise(
+    setup: Res<Setup>,
+    mut surprises: ResMut<Surprises>,
+    mut truth: ResMut<Truth>,
+    mut agents: ResMut<Agents>,
+    mut log: ResMut<Log>,
+) {
+    for surprise in surprises.0.drain(..) {
+        log.happened(surprise.clone());
+        surprise
+            .operands(sym!(","))
+            .into_iter()
+            .for_each(|literal| change(literal, &setup, &mut truth, &mut agents, &mut log));
+    }
+}
+
+/// Agents act in an order that is drawn for each frame, each on the state that those before it left.
+pub(super) fn act(
+    (table, setup, luck): (Res<Tabletop>, Res<Setup>, Res<Luck>),
+    (mut truth, mut agents, mut log, mut halt): (
+        ResMut<Truth>,
+        ResMut<Agents>,
+        ResMut<Log>,
+        ResMut<Halt>,
+    ),
+    mut bodies: Query<(&mut Skills, &Id)>,
+    mut eyes: Query<&mut Percepts>,
+) {
+    let now = log.now;
+    let busy = bodies.iter().filter(|(skills, _)| !skills.0.is_empty());
+    for (agent, entity) in luck.in_turn(now, agents.among(busy.map(|(_, id)| *id))) {
+        let Ok((mut skills, _)) = bodies.get_mut(entity) else { continue };
+        for (index, skill) in (0..).zip(&mut skills.0) {
+            let law =
+                table.0.laws.iter().find(|law| Key::of(&law.action.head) == Key::of(&skill.action));
+            let Some(law) = law.filter(|_| agents.is_alive(agent)) else { continue };
+            let outcome = law.resolve(skill, (agent, index), &setup, &truth, *luck, now);
+            let Some(Some(outcome)) = halt.unless(outcome, &setup, &skill.action, now) else {
+                continue;
+            };
+            let name = agents.name(agent);
+            skill.finish(
+                outcome.as_ref().map(|deed| deed.action.clone()).map_err(Term::clone),
+                name,
+                &mut log,
+            );
+            let Ok(Deed { action, literals, witnesses }) = outcome else { continue };
+            literals
+                .iter()
+                .for_each(|literal| change(literal, &setup, &mut truth, &mut agents, &mut log));
+            // An agent perceives what its own action does, and so does whoever sees it done.
+            for seer in witnesses.into_iter().chain([agent]) {
+                let Ok(mut percepts) = eyes.get_mut(agents.entity(seer)) else { continue };
+                let deed = (seer != agent).then(|| word::acted(name, &action));
+                percepts.0.extend(deed.iter().chain(&literals).map(|literal| {
+                    match literal.split(sym!("~")) {
+                        Some([pattern]) if !pattern.is_ground() => Percept::Gone(pattern.clone()),
+                        _ => Percept::glimpse(literal.clone(), now),
+                    }
+                }));
+            }
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The radio: loss, delay, reordering, duplication, range, jamming and partitions.
+
+use std::collections::BTreeMap;
+
+use bevy_ecs::prelude::Resource;
+use consa_load::{Noise, RadioSettings};
+use consa_logic::{Bindings, Frame, Point, Space, Term};
+use consa_mind::{AgentId, Envelope, Packet};
+
+use crate::world::components::Position;
+use crate::world::domain::Blueprint;
+use crate::world::luck::Luck;
+
+/// The packets in the air, and whatever stands in their way.
+#[derive(Resource, Default)]
+pub(crate) struct Radio {
+    space: Space,
+    air: BTreeMap<Frame, Vec<Flight>>,
+    jams: Vec<Jam>,
+    /// The agents cut off from the rest, and until when.
+    partitions: Vec<(Vec<AgentId>, Frame)>,
+    ambushes: Vec<Ambush>,
+    /// Spells of noise, and until when.
+    spells: Vec<(Noise, Frame)>,
+    /// How many utterances there have been.
+    pub(crate) spoken: u64,
+    /// How many bytes have been sent with `radio.wire`.
+    pub(crate) bytes: u64,
+    /// Whether any agent speaks on a shared channel.
+    pub(crate) is_shared: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Flight {
+    pub(crate) envelope: Envelope,
+    /// With `radio.wire`, what its receiver gets instead.
+    pub(crate) bytes: Option<Box<[u8]>>,
+}
+
+/// Nothing is sent from the area or heard in it. With no area, that is everywhere.
+pub(crate) struct Jam {
+    pub(crate) area: Option<(Point, f64)>,
+    pub(crate) until: Frame,
+}
+
+/// An order to drop the next packets that carry a matching message.
+pub(crate) struct Ambush {
+    pub(crate) from: Option<Vec<AgentId>>,
+    pub(crate) to: Option<Vec<AgentId>>,
+    pub(crate) act: Option<Term>,
+    pub(crate) content: Option<Term>,
+    pub(crate) times: u32,
+}
+
+impl Radio {
+    pub(crate) fn of(setup: &Blueprint) -> Self {
+        let is_shared = setup.agents.iter().any(|agent| agent.settings.mind.link.broadcast);
+        Self { space: setup.space(), is_shared, ..Self::default() }
+    }
+
+    pub(crate) fn jam(&mut self, jam: Jam) {
+        self.jams.push(jam);
+    }
+
+    pub(crate) fn partition(&mut self, agents: Vec<AgentId>, until: Frame) {
+        self.partitions.push((agents, until));
+    }
+
+    pub(crate) fn ambush(&mut self, ambush: Ambush) {
+        self.ambushes.push(ambush);
+    }
+
+    pub(crate) fn worsen(&mut self, noise: Noise, until: Frame) {
+        self.spells.push((noise, until));
+    }
+
+    pub(crate) fn has_been_jammed(&self) -> bool {
+        !self.jams.is_empty()
+    }
+
+    pub(crate) fn jams(&self, position: Option<Position>, now: Frame) -> bool {
+        let covers = |(centre, radius): (Point, f64)| {
+            position.is_some_and(|position| self.space.distance(position.0, centre) <= radius)
+        };
+        self.jams.iter().any(|jam| now < jam.until && jam.area.is_none_or(covers))
+    }
+
+    /// Whether a jam, a partition or noise is in force.
+    pub(crate) fn is_disrupted(&self, now: Frame) -> bool {
+        self.jams.iter().any(|jam| now < jam.until)
+            || self.partitions.iter().any(|&(_, until)| now < until)
+            || self.spells.iter().any(|&(_, until)| now < until)
+    }
+
+    /// Whether no message is in the air.
+    pub(crate) fn is_quiet(&self) -> bool {
+        self.air
+            .values()
+            .flatten()
+            .all(|flight| matches!(flight.envelope.packet, Packet::Ack(_) | Packet::Probe))
+    }
+
+    /// Puts a packet on the air, and says what became of it. `index` counts this frame's
+    /// packets on the same link, so traffic elsewhere does not change this packet's luck.
+    pub(crate) fn send(
+        &mut self,
+        setup: &Blueprint,
+        envelope: Envelope,
+        index: u32,
+        ends: [Option<Position>; 2],
+        (luck, now): (Luck, Frame),
+    ) -> &'static str {
+        let (key, settings) = (
+            [envelope.from.0, envelope.to.0, index],
+            &setup.agents[envelope.from.index()].settings.radio,
+        );
+        let bytes = settings.wire.then(|| envelope.encode(&setup.library).into_boxed_slice());
+        self.bytes += bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
+        let is_cut = |(side, until): &(Vec<AgentId>, Frame)| {
+            now < *until && side.contains(&envelope.from) != side.contains(&envelope.to)
+        };
+        let (&RadioSettings { loss, duplicate, .. }, delay) = (settings, envelope.delay);
+        let spells = self.spells.iter().filter(|&&(_, until)| now < until);
+        let noise =
+            spells.fold(Noise { loss, duplicate, delay }, |noise, spell| noise.or_worse(spell.0));
+        if ends.iter().any(|&end| self.jams(end, now)) {
+            return "jammed";
+        } else if self.partitions.iter().any(is_cut) {
+            return "partitioned";
+        } else if !settings.reaches(self.space, ends.map(|end| Some(end?.0))) {
+            return "out_of_range";
+        } else if let Some(ambush) =
+            self.ambushes.iter_mut().find(|ambush| ambush.catches(&envelope))
+        {
+            ambush.times -= 1;
+            return "dropped";
+        } else if luck.happens(noise.loss, "radio.loss", now, key) {
+            return "lost";
+        }
+        let flight = Flight { envelope, bytes };
+        let mut fly = |source, flight| {
+            let share = if noise.delay > 1 { luck.uniform(source, now, key) } else { 0.0 };
+            let delay = 1 + (share * f64::from(noise.delay)) as u32;
+            self.air.entry(now + delay).or_default().push(flight);
+        };
+        let is_repeated = luck.happens(noise.duplicate, "radio.duplicate", now, key);
+        if is_repeated {
+            fly("radio.echo", flight.clone());
+        }
+        fly("radio.delay", flight);
+        if is_repeated { "duplicated" } else { "carried" }
+    }
+
+    /// Takes an agent's packets, and those for it, off the air.
+    pub(crate) fn purge(&mut self, agent: AgentId) {
+        self.air.values_mut().for_each(|flights| {
+            flights.retain(|flight| ![flight.envelope.from, flight.envelope.to].contains(&agent))
+        });
+    }
+
+    /// The packets that arrive in this frame, in the order in which they were sent.
+    pub(crate) fn arrivals(&mut self, now: Frame) -> Vec<Flight> {
+        self.air.remove(&now).unwrap_or_default()
+    }
+}
+
+impl Ambush {
+    fn catches(&self, envelope: &Envelope) -> bool {
+        let Some(payload) = envelope.packet.payload() else { return false };
+        let utterance = &payload.1.utterance;
+        self.times > 0
+            && self.from.as_ref().is_none_or(|senders| senders.contains(&envelope.from))
+            && self.to.as_ref().is_none_or(|hearers| hearers.contains(&envelope.to))
+            && self
+                .act
+                .as_ref()
+                .is_none_or(|act| Bindings::can_unify(act, &utterance.name().into()))
+            && self
+                .content
+                .as_ref()
+                .is_none_or(|content| Bindings::can_unify(content, &utterance.content()))
+    }
+}

@@ -1,0 +1,224 @@
+//! One supervised kameo actor for each agent, to which its mind is lent for each turn.
+//!
+//! An actor owns nothing between turns. It is sent a lease whose `Drop` hands the mind back, so
+//! the mind survives whether the turn returns or panics. An agent has at most one lease at a time,
+//! so that comes by a tray of one place: the mailbox's queue would grow by 3 KB, and be read cold.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Poll, Waker};
+use std::time::Duration;
+
+use bevy_ecs::prelude::Resource;
+use kameo::actor::{Actor, ActorRef, Spawn, WeakActorRef};
+use kameo::error::Infallible;
+use kameo::mailbox::{self, MailboxReceiver, Signal};
+use kameo::message::{Context, Message};
+use tokio::runtime::{Builder, Handle, Runtime};
+use tokio::sync::Notify;
+
+use crate::runtime::job::Job;
+use crate::world::setup::Setup;
+
+/// Each is boxed once, and used again and again.
+pub(crate) type Jobs = Vec<Box<Job>>;
+
+/// The actors of one episode.
+#[derive(Resource)]
+pub(crate) struct Actors {
+    trays: Arc<[Mutex<Tray>]>,
+    agents: Arc<[ActorRef<AgentActor>]>,
+    _supervisor: ActorRef<Supervisor>,
+    home: Arc<Home>,
+    runtime: OwnRuntime,
+    threads: usize,
+}
+
+/// Where leases bring their jobs back to.
+#[derive(Default)]
+struct Home {
+    /// The jobs that are back, and how many were lent.
+    back: Mutex<(Jobs, usize)>,
+    all_back: Notify,
+}
+
+/// A runtime that may be used and dropped from within a host's.
+struct OwnRuntime(Option<Runtime>);
+
+struct Lease {
+    job: Option<Box<Job>>,
+    home: Arc<Home>,
+}
+
+#[derive(Default)]
+struct Tray {
+    /// With the reference that it is sent through. A restarted actor holds none to itself.
+    lease: Option<(Lease, ActorRef<AgentActor>)>,
+    /// The actor, while it waits.
+    waker: Option<Waker>,
+}
+
+#[derive(Clone)]
+struct AgentActor {
+    setup: Setup,
+    trays: Arc<[Mutex<Tray>]>,
+    place: usize,
+}
+
+struct Supervisor;
+
+impl Actors {
+    pub(crate) fn spawn(setup: &Setup, threads: usize) -> std::io::Result<Self> {
+        let runtime = match threads {
+            0 | 1 => Builder::new_current_thread().build(),
+            _ => Builder::new_multi_thread().worker_threads(threads).build(),
+        }?;
+        let runtime = OwnRuntime(Some(runtime));
+        let trays: Arc<[_]> = setup.agents.iter().map(|_| Mutex::default()).collect();
+        let (supervisor, agents) = runtime.block_on(async {
+            let supervisor = Supervisor::spawn_with_mailbox(Supervisor, mailbox::unbounded());
+            let mut agents = Vec::with_capacity(setup.agents.len());
+            for place in 0..trays.len() {
+                let actor = AgentActor { setup: setup.clone(), trays: trays.clone(), place };
+                // kameo's own limit counts restarts by the wall clock. Faults are counted in turns instead.
+                let child = AgentActor::supervise(&supervisor, actor)
+                    .restart_limit(u32::MAX, Duration::ZERO);
+                agents.push(child.spawn_with_mailbox(mailbox::unbounded()).await);
+            }
+            (supervisor, agents)
+        });
+        Ok(Self {
+            trays,
+            agents: agents.into(),
+            _supervisor: supervisor,
+            home: Arc::default(),
+            runtime,
+            threads,
+        })
+    }
+
+    /// How many turns to lend out at once. On one thread, few enough to stay in the cache; on more,
+    /// enough to be worth waking them for.
+    pub(crate) fn wave(&self) -> usize {
+        if self.threads > 1 || Handle::try_current().is_ok() { 512 } else { 32 }
+    }
+
+    /// Has each job's actor take its turn, and gives the jobs back in the agents' order.
+    pub(crate) fn run(&mut self, jobs: &mut Jobs) {
+        let home = &self.home;
+        *lock(&home.back) = (Vec::with_capacity(jobs.len()), jobs.len());
+        let share = jobs.len().div_ceil(self.threads.max(1));
+        if share == 0 {
+            return;
+        }
+        self.runtime.block_on(async {
+            // An actor is woken on the thread that tells it, so each thread tells its own share.
+            while self.threads > 1 && !jobs.is_empty() {
+                let (agents, trays, home) = (self.agents.clone(), self.trays.clone(), home.clone());
+                let mut jobs = jobs.split_off(jobs.len().saturating_sub(share));
+                tokio::spawn(async move { lend(&mut jobs, &agents, &trays, &home) });
+            }
+            lend(jobs, &self.agents, &self.trays, home);
+            home.all_back.notified().await;
+        });
+        std::mem::swap(jobs, &mut lock(&home.back).0);
+        jobs.sort_unstable_by_key(|job| job.agent);
+    }
+}
+
+fn lend(jobs: &mut Jobs, agents: &[ActorRef<AgentActor>], trays: &[Mutex<Tray>], home: &Arc<Home>) {
+    for job in jobs.drain(..) {
+        let place = job.agent.index();
+        let mut tray = lock(&trays[place]);
+        tray.lease = Some((Lease { job: Some(job), home: home.clone() }, agents[place].clone()));
+        let waiting = tray.waker.take();
+        drop(tray);
+        waiting.into_iter().for_each(Waker::wake);
+    }
+}
+
+/// No lock is held during a turn, so none is left half changed.
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl OwnRuntime {
+    fn block_on<T: Send>(&self, work: impl Future<Output = T> + Send) -> T {
+        let runtime = self.0.as_ref().expect("it is taken only to be dropped");
+        if Handle::try_current().is_err() {
+            return runtime.block_on(work);
+        }
+        // tokio refuses to drive one runtime on a thread that is inside another.
+        let result = std::thread::scope(|scope| scope.spawn(|| runtime.block_on(work)).join());
+        result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+}
+
+impl Drop for OwnRuntime {
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(Runtime::shutdown_background);
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let (back, lent) = &mut *lock(&self.home.back);
+        back.extend(self.job.take());
+        if back.len() == *lent {
+            self.home.all_back.notify_one();
+        }
+    }
+}
+
+impl Message<Lease> for AgentActor {
+    type Reply = ();
+
+    async fn handle(&mut self, mut lease: Lease, _: &mut Context<Self, ()>) {
+        if let Some(job) = &mut lease.job {
+            job.take_turn(&self.setup);
+        }
+    }
+}
+
+impl Actor for AgentActor {
+    type Args = Self;
+    type Error = Infallible;
+
+    async fn on_start(actor: Self, _: ActorRef<Self>) -> Result<Self, Infallible> {
+        Ok(actor)
+    }
+
+    /// The next lease, or else whatever kameo itself has to say.
+    async fn next(
+        &mut self,
+        _: WeakActorRef<Self>,
+        mailbox: &mut MailboxReceiver<Self>,
+    ) -> Result<Option<Signal<Self>>, Infallible> {
+        let lease = std::future::poll_fn(|context| {
+            let mut tray = lock(&self.trays[self.place]);
+            tray.lease.take().map(Poll::Ready).unwrap_or_else(|| {
+                tray.waker = Some(context.waker().clone());
+                Poll::Pending
+            })
+        });
+        Ok(tokio::select! {
+            biased;
+            (lease, actor_ref) = lease => Some(Signal::Message {
+                message: Box::new(lease),
+                actor_ref,
+                reply: None,
+                sent_within_actor: false,
+                message_name: "Lease",
+            }),
+            signal = mailbox.recv() => signal,
+        })
+    }
+}
+
+impl Actor for Supervisor {
+    type Args = Self;
+    type Error = Infallible;
+
+    async fn on_start(supervisor: Self, _: ActorRef<Self>) -> Result<Self, Infallible> {
+        Ok(supervisor)
+    }
+}

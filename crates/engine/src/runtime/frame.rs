@@ -1,0 +1,83 @@
+//! The order of a frame.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::{LogLevel, ScheduleBuildSettings, SingleThreadedExecutor};
+use consa_load::Report;
+
+use crate::domains::host;
+use crate::net::{broadcast, links};
+use crate::observe::invariants::{Checker, declared};
+use crate::observe::record;
+use crate::runtime::{act, deliberate, script, seat};
+use crate::sensing::{monitors, proximity, sense};
+use crate::world::event::Log;
+use crate::world::phase::{DomainPhase, Ending, Phase};
+use crate::world::setup::Halt;
+
+pub(crate) fn schedule() -> Schedule {
+    use Phase::*;
+    let mut frame = Schedule::default();
+    // A frame's systems are too short to gain from threads. Turns are what runs in parallel.
+    frame.set_executor(SingleThreadedExecutor::new());
+    frame.set_build_settings(ScheduleBuildSettings {
+        ambiguity_detection: LogLevel::Error,
+        ..Default::default()
+    });
+    frame.configure_sets((Sense, Deliver, Monitor, Deliberate, Act, Record).chain());
+    frame.configure_sets(
+        DomainPhase::Sensors.in_set(Sense).after(script::happen).before(sense::feel_jamming),
+    );
+    frame.configure_sets(DomainPhase::Physics.in_set(Act).before(act::finish_skills));
+    frame.add_systems((
+        (
+            host::heed,
+            script::happen,
+            sense::feel_jamming,
+            proximity::sense_proximity,
+            sense::revise_beliefs,
+        )
+            .chain()
+            .in_set(Sense),
+        links::deliver.in_set(Deliver),
+        (monitors::check_role_constraints, monitors::detect_conflicts, monitors::watch_for_repair)
+            .chain()
+            .in_set(Monitor),
+        (seat::mind_seats, deliberate::deliberate).chain().in_set(Deliberate),
+        (act::finish_skills, links::transmit, broadcast::broadcast).chain().in_set(Act),
+        record::record.in_set(Record),
+    ));
+    frame
+}
+
+pub(crate) fn run(schedule: &mut Schedule, world: &mut World) {
+    let mut log = world.resource_mut::<Log>();
+    log.events.clear();
+    log.traces.clear();
+    log.now = log.now + 1;
+    schedule.run(world);
+}
+
+/// After a frame: the checks that depend on whether the episode is over, and any error that stopped it.
+pub(crate) fn judge(
+    world: &mut World,
+    ending: Option<Ending>,
+    is_at_rest: bool,
+) -> Result<(), Report> {
+    let judged = world.resource::<Log>().events.len();
+    if world.resource::<Halt>().0.is_none() {
+        declared::check(world, ending);
+    }
+    if let Some(report) = world.resource_mut::<Halt>().0.take() {
+        return Err(report);
+    }
+    if is_at_rest || world.resource::<Log>().events.len() > judged {
+        world.resource_scope(|world, mut log: Mut<'_, Log>| {
+            if is_at_rest {
+                world.resource_mut::<Checker>().check_end(&mut log);
+            }
+            let mut record = world.resource_mut::<record::Record>();
+            log.events[judged..].iter().for_each(|event| record.take(event));
+        });
+    }
+    Ok(())
+}

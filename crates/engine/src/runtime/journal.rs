@@ -1,0 +1,206 @@
+//! An episode as the lines of a log: its events, and what explains and pictures them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use consa_load::HISTORY;
+use consa_logic::{Change, Key, Sym, Term, sym, term};
+use consa_mind::{Line, Note, PlanId, ReasonId, Spacing, Trace, word};
+use rustc_hash::FxHashMap;
+use serde_json::{Map, Value, json};
+
+use crate::runtime::episode::{Episode, Summary};
+use crate::world::components::{Agents, Commitments, Roles};
+use crate::world::event::{Log, What};
+use crate::world::scene::{Scene, number};
+use crate::world::truth::Truth;
+
+/// The version of the log's format.
+pub const LOG_FORMAT: u32 = 1;
+
+/// What a log has shown so far, so that it need give only changes. docs/log.md describes the lines.
+#[derive(Default)]
+pub struct Journal {
+    scene: Scene,
+    stacks: BTreeMap<(Sym, u64), Vec<Line>>,
+    outlined: BTreeSet<PlanId>,
+}
+
+impl Journal {
+    /// Has an episode that has not begun explain itself, and gives its header and its opening scene.
+    pub fn open(episode: &mut Episode) -> (Self, Vec<Value>) {
+        let world = episode.world_mut();
+        world.query::<&mut Commitments>().iter_mut(world).for_each(|mut mind| mind.0.explain());
+        let mut truth = world.resource_mut::<Truth>();
+        truth.unlogged = Some(truth.facts.iter().cloned().map(Change::Gained).collect());
+        let mut journal = Self::default();
+        let lines = [header(episode)].into_iter().chain(journal.picture(episode)).collect();
+        (journal, lines)
+    }
+
+    /// The lines for the frame that has just run.
+    pub fn frame(&mut self, episode: &mut Episode) -> Vec<Value> {
+        let traces = std::mem::take(&mut episode.world_mut().resource_mut::<Log>().traces);
+        let (now, library) = (episode.world().resource::<Log>().now.0, &episode.setup.library);
+        let (mut lines, mut bases) = (Vec::new(), FxHashMap::<(Sym, Term), ReasonId>::default());
+        for (agent, trace) in traces {
+            let line = |kind: &str, fields: Value| {
+                let mut line = json!({"frame": now, "kind": kind, "agent": agent});
+                line.as_object_mut().into_iter().for_each(|line| {
+                    line.extend(fields.as_object().cloned().into_iter().flatten())
+                });
+                line
+            };
+            match trace {
+                Trace::Basis(term, reason) => drop(bases.entry((agent, term)).or_insert(reason)),
+                Trace::Reason(reason) => {
+                    if let Some(plan) = reason.plan.filter(|&plan| self.outlined.insert(plan)) {
+                        lines.push(json!({"frame": now, "kind": "plan", "plan": plan, "steps": episode.setup.outline(plan)}));
+                    }
+                    lines.push(line("reason", json!(reason)));
+                }
+                Trace::Stacks(stacks) => {
+                    let changes = self.restack(agent, stacks).into_iter();
+                    lines.extend(changes.map(|(stack, held)| {
+                        line("stack", json!({"stack": stack, "lines": held}))
+                    }));
+                }
+            }
+        }
+        for event in episode.events() {
+            let mut line = event.to_json(library);
+            let subject = match &event.what {
+                What::Believed(belief) => Some(belief.fact.clone()),
+                What::Started { action } => Some(action.clone()),
+                What::Said { message, .. } => Some(term!("said", *message as f64)),
+                _ => None,
+            };
+            if let Some(&reason) = event.agent.zip(subject).and_then(|key| bases.get(&key)) {
+                line["reason"] = reason.into();
+            }
+            let is_routine = matches!(
+                event.what,
+                What::Acted { .. }
+                    | What::Mind(
+                        Note::Committed { .. }
+                            | Note::Ended { .. }
+                            | Note::Adopted { .. }
+                            | Note::Dropped { .. }
+                    )
+            );
+            if let Some(text) = (!is_routine).then(|| event.remark(library)).flatten() {
+                line["text"] = text.into();
+            }
+            lines.push(line);
+        }
+        lines.extend(self.picture(episode));
+        lines
+    }
+
+    /// The last line of a log.
+    pub fn close(episode: &Episode, summary: &Summary) -> Value {
+        json!({
+            "frame": summary.frames,
+            "kind": "summary",
+            "ending": episode.ending(),
+            "digest": summary.digest,
+            "measures": summary.measures_as_json(),
+        })
+    }
+
+    /// The stacks that have changed, each by the reason at its bottom. One that has ended has no lines.
+    fn restack(
+        &mut self,
+        agent: Sym,
+        stacks: Vec<(u64, Option<Vec<Line>>)>,
+    ) -> Vec<(ReasonId, Vec<Line>)> {
+        let is_gone = |&(_, key): &(Sym, u64), old: &mut Vec<Line>| {
+            stacks.iter().all(|(held, lines)| {
+                *held != key || lines.as_ref().is_some_and(|new| new[0].1 != old[0].1)
+            })
+        };
+        let gone = self.stacks.extract_if((agent, 0)..=(agent, u64::MAX), is_gone);
+        let mut changes: Vec<_> = gone.map(|(_, lines)| (lines[0].1, Vec::new())).collect();
+        for (key, lines) in stacks.into_iter().filter_map(|(key, lines)| Some((key, lines?))) {
+            if self.stacks.insert((agent, key), lines.clone()).as_ref() != Some(&lines) {
+                changes.push((lines[0].1, lines));
+            }
+        }
+        changes
+    }
+
+    /// What has moved, and which of the world's facts have changed.
+    fn picture(&mut self, episode: &mut Episode) -> Option<Value> {
+        let changes = episode.world_mut().resource_mut::<Truth>().unlogged.replace(Vec::new());
+        let (world, mut facts) = (episode.world(), Map::new());
+        for change in changes.into_iter().flatten() {
+            let (Change::Gained(belief)
+            | Change::Dropped(belief)
+            | Change::Contested { new: belief, .. }) = &change;
+            let is_history = |key: Key| {
+                key.name != sym!("drawn") && HISTORY.contains(&(key.name.as_str(), key.arity))
+            };
+            if !Key::of(&belief.fact).is_some_and(is_history) {
+                facts.insert(
+                    belief.fact.to_string(),
+                    (!matches!(change, Change::Dropped(_))).into(),
+                );
+            }
+        }
+        episode.setup.domain.show(world, &mut self.scene);
+        let agents = world.resource::<Agents>();
+        for (agent, entity) in agents.all() {
+            let held = world
+                .get::<Roles>(entity)
+                .filter(|_| agents.is_alive(agent))
+                .into_iter()
+                .flat_map(|roles| &roles.0.held);
+            let spacings = held
+                .flat_map(|role| &role.constraints)
+                .filter_map(|keep| Some(Spacing::of(&keep.term)?.least));
+            self.scene.put(
+                word::apart::name(),
+                agents.name(agent),
+                spacings.reduce(f64::max).as_slice(),
+            );
+        }
+        let layers = self.scene.take_changes();
+        let now = world.resource::<Log>().now.0;
+        (!layers.is_empty() || !facts.is_empty())
+            .then(|| json!({"frame": now, "kind": "scene", "layers": layers, "facts": facts}))
+    }
+}
+
+impl Summary {
+    /// The measures, by name.
+    pub fn measures_as_json(&self) -> Map<String, Value> {
+        self.measures.iter().map(|&(name, value)| (name.to_string(), number(value))).collect()
+    }
+}
+
+/// The first line of a log: all that is needed to run the episode again.
+fn header(episode: &Episode) -> Value {
+    let setup = &episode.setup;
+    let files = setup.sources.iter().filter(|(name, _)| *name != "--set");
+    let files: Vec<Value> = files.map(|(name, text)| json!({"name": name, "text": text})).collect();
+    let written = |(name, value): (&str, &Term)| (name.to_owned(), Value::from(value.to_string()));
+    let params: Map<_, _> = setup.values().take(setup.params.len()).map(written).collect();
+    let settings: Map<_, _> = setup.values().skip(setup.params.len()).map(written).collect();
+    json!({
+        "format": LOG_FORMAT,
+        "version": env!("CARGO_PKG_VERSION"),
+        "world": {
+            "name": setup.name,
+            "about": setup.about,
+            // The prelude is read first.
+            "file": files[1]["name"],
+            "params": params,
+            "agents": setup.library.roster.names(),
+            "stage": setup.domain.stage(),
+            "files": files,
+        },
+        "case": setup.case,
+        "settings": settings,
+        "seed": episode.seed,
+        "frames": episode.frames,
+    })
+}

@@ -1,0 +1,5 @@
+//! Sensors that every domain has, the revision of beliefs, and the three monitors.
+
+pub(crate) mod monitors;
+pub(crate) mod proximity;
+pub(crate) mod sense;

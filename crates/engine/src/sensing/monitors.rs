@@ -1,0 +1,81 @@
+//! The three monitors. Each system picks out the agents that may have something to find, and has
+//! their own monitors look.
+
+use bevy_ecs::prelude::*;
+use consa_mind::needs_repair;
+
+use crate::sensing::proximity::Proximity;
+use crate::world::components::{Agents, Beliefs, Commitments, Id, Inbox, Neighbours, Roles};
+use crate::world::event::Log;
+use crate::world::setup::{Halt, Setup};
+use crate::world::truth::Tallies;
+
+/// An agent's role constraints, and those that it is in breach of.
+#[derive(Component, Default)]
+pub(crate) struct Constraints(consa_mind::Constraints);
+
+pub(crate) fn check_role_constraints(
+    (agents, setup, proximity): (Res<Agents>, Res<Setup>, Res<Proximity>),
+    (mut log, mut halt, mut tallies): (ResMut<Log>, ResMut<Halt>, ResMut<Tallies>),
+    mut watchers: Query<(&mut Constraints, Ref<Roles>, Option<&Neighbours>, &Id)>,
+    mut minds: Query<(&mut Beliefs, &mut Inbox)>,
+) {
+    let (now, mut unsettled) = (log.now, Vec::new());
+    for (mut own, roles, sensed, &id) in
+        watchers.iter_mut().filter(|(.., id)| agents.is_alive(id.0))
+    {
+        if roles.is_changed() {
+            own.0.take_on(&roles.0);
+        }
+        match own.0.is_unchanged(sensed.map_or(proximity.nearby(id.0), |sensed| &sensed.0)) {
+            true => tallies.frames_in_breach += u64::from(own.0.is_in_breach()),
+            false => unsettled.push(id),
+        }
+    }
+    for (agent, entity) in agents.among(unsettled.into_iter()) {
+        let (Ok((mut own, _, sensed, _)), Ok((mut beliefs, mut inbox))) =
+            (watchers.get_mut(entity), minds.get_mut(entity))
+        else {
+            continue;
+        };
+        let nearby = sensed.map_or(proximity.nearby(agent), |sensed| &sensed.0);
+        let emit = &mut |event| log.take(&setup.library, agent, event);
+        let checked =
+            own.0.check(setup.viewpoint(agent, now), (&mut beliefs.0, &mut inbox.0), nearby, emit);
+        halt.unless(checked, &setup, agents.name(agent), now);
+        tallies.frames_in_breach += u64::from(own.0.is_in_breach());
+    }
+}
+
+pub(crate) fn detect_conflicts(
+    (agents, setup): (Res<Agents>, Res<Setup>),
+    mut log: ResMut<Log>,
+    mut minds: Query<(&mut Beliefs, &mut Inbox, &Id), Changed<Inbox>>,
+) {
+    let contested = minds.iter().filter(|(_, inbox, _)| inbox.0.has_conflicts());
+    for (agent, entity) in agents.among(contested.map(|(.., id)| *id)) {
+        let Ok((mut beliefs, mut inbox, _)) = minds.get_mut(entity) else { continue };
+        let view = setup.viewpoint(agent, log.now);
+        inbox
+            .0
+            .detect_conflicts(view, &mut beliefs.0, &mut |it| log.take(&setup.library, agent, it));
+    }
+}
+
+pub(crate) fn watch_for_repair(
+    (agents, setup, log): (Res<Agents>, Res<Setup>, Res<Log>),
+    mut halt: ResMut<Halt>,
+    mut minds: Query<(Ref<Beliefs>, &Roles, &Commitments, &mut Inbox, &Id)>,
+) {
+    for (beliefs, roles, commitments, mut inbox, &Id(agent)) in &mut minds {
+        // An agent that waits on nobody has no timer for it either.
+        if roles.0.watched.is_empty() || !agents.is_alive(agent) {
+            continue;
+        }
+        let (view, beliefs) = (setup.viewpoint(agent, log.now), (&beliefs.0, beliefs.is_changed()));
+        let needs = needs_repair(view, beliefs, &roles.0, &commitments.0);
+        if halt.unless(needs, &setup, agents.name(agent), log.now) == Some(true) {
+            inbox.0.alarm = true;
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Feeling a jam, and the revision of beliefs by percepts.
+
+use bevy_ecs::prelude::*;
+use consa_logic::{Strength, term};
+use consa_mind::Percept;
+
+use crate::net::radio::Radio;
+use crate::world::components::{Agents, Beliefs, Id, Inbox, Percepts, Position};
+use crate::world::event::Log;
+use crate::world::setup::Setup;
+
+/// Whether an agent's radio is jammed.
+#[derive(Component, Default)]
+pub(crate) struct Jammed(bool);
+
+/// An agent can tell that it is being jammed.
+pub(crate) fn feel_jamming(
+    agents: Res<Agents>,
+    radio: Res<Radio>,
+    log: Res<Log>,
+    mut bodies: Query<(&mut Jammed, &mut Percepts, Option<&Position>)>,
+) {
+    if !radio.has_been_jammed() {
+        return;
+    }
+    for (agent, entity) in agents.living() {
+        let Ok((mut was_jammed, mut percepts, position)) = bodies.get_mut(entity) else {
+            continue;
+        };
+        let is_jammed = radio.jams(position.copied(), log.now);
+        if std::mem::replace(&mut was_jammed.0, is_jammed) != is_jammed {
+            let fact = term!("jammed", agents.name(agent));
+            percepts.0.push(if is_jammed {
+                Percept::in_view(fact, Strength::High, log.now)
+            } else {
+                Percept::Gone(fact)
+            });
+        }
+    }
+}
+
+pub(crate) fn revise_beliefs(
+    agents: Res<Agents>,
+    setup: Res<Setup>,
+    mut log: ResMut<Log>,
+    mut minds: Query<(&mut Beliefs, &mut Percepts, &mut Inbox, &Id)>,
+) {
+    let due = minds.iter().filter(|(beliefs, percepts, ..)| {
+        !percepts.0.is_empty() || beliefs.0.next_lapse() <= log.now || beliefs.0.has_changes()
+    });
+    for (agent, entity) in agents.among(due.map(|(.., id)| *id)) {
+        let Ok((mut beliefs, mut percepts, mut inbox, _)) = minds.get_mut(entity) else { continue };
+        let view = setup.viewpoint(agent, log.now);
+        inbox.0.sense(view, &mut beliefs.0, percepts.0.drain(..), &mut |it| {
+            log.take(&setup.library, agent, it)
+        });
+    }
+}

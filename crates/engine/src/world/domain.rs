@@ -1,0 +1,97 @@
+//! What a domain supplies: bodies, sensors and primitive skills.
+
+use bevy_ecs::prelude::{Resource, Schedule, World};
+use consa_load::{Physics, plan_variables};
+use consa_logic::{Term, Variables, parse_term, sym, term};
+use consa_mind::Action;
+
+use crate::world::components::{Agents, Position};
+use crate::world::scene::Scene;
+
+/// A world, compiled with its case and settings. With a seed it makes an episode.
+pub type Blueprint = consa_load::Blueprint<dyn Domain>;
+/// What a binary brings to every world.
+pub type Catalog = consa_load::Catalog<dyn Domain>;
+/// A domain, as a world file names it.
+pub type DomainKind = consa_load::DomainKind<dyn Domain>;
+
+/// How one world's physics runs.
+pub trait Domain: Physics + Send + Sync {
+    /// Adds its components to the agents, and its systems to the [`DomainPhase`](crate::DomainPhase) sets. The systems
+    /// may serve later episodes too, so they keep their state in the world, never in a `Local`.
+    fn install(&self, world: &mut World, schedule: &mut Schedule);
+
+    /// Whether nothing will change unless an agent acts.
+    fn is_at_rest(&self, world: &World) -> bool;
+
+    /// Whether its own clock has run out, if it has one. That alone then ends an episode.
+    fn is_over(&self, _world: &World) -> Option<bool> {
+        None
+    }
+
+    /// The facts that measures may read and frames did not write. By default, `position(Agent, [X, Y])`
+    /// for each agent that has a [`Position`].
+    fn figures(&self, world: &World) -> Vec<Term> {
+        let agents = world.resource::<Agents>();
+        let place = |(agent, entity)| {
+            let point = Term::list(world.get::<Position>(entity)?.0.map(Term::from));
+            Some(term!("position", agents.name(agent), point))
+        };
+        agents.all().filter_map(place).collect()
+    }
+
+    /// What a viewer needs to draw that never changes, with the `kind` of map that it is.
+    fn stage(&self) -> serde_json::Value {
+        serde_json::json!({"kind": "tabletop"})
+    }
+
+    /// Where things are now. By default, each agent's [`Position`], if it has one.
+    fn show(&self, world: &World, scene: &mut Scene) {
+        let agents = world.resource::<Agents>();
+        for (agent, entity) in agents.all() {
+            if let Some(position) = world.get::<Position>(entity) {
+                scene.put(sym!("pieces"), agents.name(agent), &position.0);
+            }
+        }
+    }
+
+    /// Whether a person can keep up with it, one choice at a time.
+    fn is_playable(&self) -> bool {
+        false
+    }
+
+    /// Whether its bodies are a host program's, so that an agent needs no components of the domain's.
+    fn is_hosted(&self) -> bool {
+        false
+    }
+
+    /// Whether a transcript should show every action.
+    fn narrates_actions(&self) -> bool {
+        true
+    }
+}
+
+/// The changes that events have asked of the domain in this frame.
+#[derive(Resource, Default)]
+pub struct Surprises(pub Vec<Term>);
+
+/// An action that a domain's own code runs, and that minds know only by its head.
+///
+/// # Panics
+/// If `head` is not a term.
+pub fn skill(head: &str) -> Action {
+    let mut variables = plan_variables();
+    let head = parse_term(head, &mut variables).expect("a skill's head is a term").term;
+    bare_action(head, &variables)
+}
+
+/// An action with no precondition, effects or utility.
+pub(crate) fn bare_action(head: Term, variables: &Variables) -> Action {
+    Action {
+        head,
+        variables: variables.0.len() as u32,
+        requires: None,
+        effects: Vec::new(),
+        utility: None,
+    }
+}

@@ -1,0 +1,10 @@
+//! What every system shares: components, the log, luck, the ground truth, and what a domain is.
+
+pub(crate) mod components;
+pub(crate) mod domain;
+pub(crate) mod event;
+pub(crate) mod luck;
+pub(crate) mod phase;
+pub(crate) mod scene;
+pub(crate) mod setup;
+pub(crate) mod truth;

@@ -1,0 +1,200 @@
+//! The ground truth, as facts. Only physics, sensors, events and measures read it.
+
+use std::collections::BTreeMap;
+
+use bevy_ecs::prelude::Resource;
+use consa_logic::{
+    Belief, BeliefBase, Bindings, Change, Checkpoint, Frame, Key, Origin, Reasoner, Stop, Sym,
+    Term, modal, sym, term,
+};
+use consa_mind::{Logic, Note, Outcome, word};
+
+use crate::world::domain::Blueprint;
+use crate::world::event::{Event, What};
+
+/// The domain's state and the episode's history. Here the world is closed: `~p` means that `p`
+/// is not a fact.
+#[derive(Resource)]
+pub struct Truth {
+    pub(crate) facts: BeliefBase,
+    /// The changes that a log has yet to show, if one is kept.
+    pub(crate) unlogged: Option<Vec<Change>>,
+    /// Whether what is stated will be taken back.
+    is_supposing: bool,
+}
+
+impl Default for Truth {
+    fn default() -> Self {
+        Self { facts: BeliefBase::new(sym!("the world")), unlogged: None, is_supposing: false }
+    }
+}
+
+/// Counts that would be too many to keep as a fact for each.
+#[derive(Resource, Default)]
+pub(crate) struct Tallies {
+    /// Summed over agents: the frames in which one was in breach of a role constraint.
+    pub(crate) frames_in_breach: u64,
+    /// For each team plan: how many instances of it a team has ended as achieved.
+    pub(crate) times_achieved: BTreeMap<Term, u64>,
+}
+
+/// The goal with `\+` in place of each `~` that stands where a goal does.
+pub(crate) fn closed(goal: &Term) -> Term {
+    match (goal.name().map(|name| name.as_str()), goal.args()) {
+        (Some("~"), [denied]) => term!("\\+", closed(denied)),
+        (Some("," | ";" | "->" | "\\+" | "not" | "forall"), _)
+        | (Some("once" | "call" | "ignore"), [_]) => goal.map_args(closed),
+        (Some(name @ "^"), [free, inner]) => {
+            Term::new(Sym::new(name), [free.clone(), closed(inner)])
+        }
+        (Some(name @ ("findall" | "aggregate_all" | "bagof" | "setof")), [item, inner, all]) => {
+            Term::new(Sym::new(name), [item.clone(), closed(inner), all.clone()])
+        }
+        _ => goal.clone(),
+    }
+}
+
+impl Truth {
+    /// Makes a literal so.
+    pub fn state(&mut self, setup: &Blueprint, literal: &Term) {
+        match literal.split(sym!("~")) {
+            Some([pattern]) => self.facts.withdraw(&setup.library.program, pattern, |_| true),
+            // A fact that is in view never lapses.
+            None => self.facts.believe(
+                &setup.library.program,
+                Belief {
+                    in_view: true,
+                    ..Belief::new(literal.clone(), Origin::Perceived, Frame(0))
+                },
+            ),
+        }
+        match &mut self.unlogged {
+            _ if self.is_supposing => {}
+            Some(kept) => kept.extend(self.facts.take_changes()),
+            None => self.facts.take_changes().for_each(drop),
+        }
+    }
+
+    /// From here on, what is stated can be taken back by [`Self::retract_to`].
+    pub(crate) fn suppose(&mut self) -> Checkpoint {
+        self.is_supposing = true;
+        self.facts.checkpoint()
+    }
+
+    pub(crate) fn retract_to(&mut self, setup: &Blueprint, before: Checkpoint) {
+        self.facts.roll_back(&setup.library.program, before);
+        self.is_supposing = false;
+    }
+
+    /// Makes a literal so, if any of the world's goals reads its predicate.
+    pub fn state_if_read(&mut self, setup: &Blueprint, literal: &Term) {
+        if Key::of(literal).is_some_and(|key| setup.library.read.contains(&key.positive())) {
+            self.state(setup, literal);
+        }
+    }
+
+    pub(crate) fn reasoner<'a>(&'a self, setup: &'a Blueprint, now: Frame) -> Reasoner<'a> {
+        Reasoner::new(&setup.library.program, &self.facts, now)
+    }
+
+    /// Binds the variables of a goal to its strongest answer, if it has one.
+    ///
+    /// # Errors
+    /// Runaway reasoning or bad arithmetic.
+    pub fn bind(
+        &self,
+        setup: &Blueprint,
+        goal: &Logic,
+        env: &mut Bindings,
+        now: Frame,
+    ) -> Result<bool, Stop> {
+        Logic { term: closed(&goal.term), place: goal.place.clone() }
+            .bind(self.reasoner(setup, now), env)
+    }
+
+    /// The first part of a goal that fails, with what is so in its place.
+    pub(crate) fn shortfall(
+        &self,
+        setup: &Blueprint,
+        goal: &Term,
+        now: Frame,
+    ) -> Option<(Term, Vec<Term>)> {
+        let (reasoner, mut env) = (self.reasoner(setup, now), Bindings::new(goal.variables()));
+        let (goal, parts) = (closed(goal), goal.operands(sym!(",")).len());
+        let conjuncts = goal.operands(sym!(","));
+        let so_far = |count| modal::conjoin(conjuncts[..count].iter().copied().cloned());
+        let failing = (0..parts).find(|&part| reasoner.holds(&so_far(part + 1)) == Ok(false))?;
+        let before = so_far(failing);
+        env.unify_foreign(&before, &reasoner.best(&before, &before).ok()??.instance);
+        let part = env.resolve(conjuncts[failing]);
+        let instances = |pattern: Term| {
+            let answers =
+                reasoner.all(&pattern, &pattern).ok().filter(|found| !found.is_empty())?;
+            Some(answers.into_iter().take(5).map(|answer| answer.instance).collect())
+        };
+        let found = match (part.split(sym!("\\+")), Key::of(&part)) {
+            (Some([unwanted]), _) => instances(unwanted.clone()),
+            // Ever more of its last arguments are left open.
+            (_, Some(key))
+                if !setup.library.program.computes(key) && part.name() == Some(key.name) =>
+            {
+                (0..key.arity).rev().find_map(|kept| {
+                    let args = (0..key.arity).zip(part.args()).map(|(n, arg)| {
+                        if n < kept { arg.clone() } else { Term::Var(part.variables() + n) }
+                    });
+                    instances(Term::new(key.name, args))
+                })
+            }
+            _ => None,
+        };
+        Some((part.canonical(), found.unwrap_or_default()))
+    }
+
+    /// Adds an event to the history.
+    pub(crate) fn chronicle(&mut self, setup: &Blueprint, event: &Event) {
+        let agent = event.agent.map_or_else(|| term!("nobody"), Term::from);
+        // A fact is built only if its predicate is read.
+        macro_rules! state {
+            ($name:expr, $($arg:expr),+) => {
+                if setup.history.contains(&$name) {
+                    self.state_if_read(setup, &Term::new($name, [$(Term::from($arg)),+]));
+                }
+            };
+        }
+        let name_of =
+            |outcome: &Outcome| -> Sym { outcome.term().name().expect("an outcome is an atom") };
+        match &event.what {
+            What::Lost { .. } => {
+                self.state_if_read(setup, &term!("~", term!("alive", &agent)));
+                state!(word::lost::name(), agent);
+            }
+            What::Said { utterance, .. } => {
+                state!(sym!("said"), agent, utterance.name(), utterance.content())
+            }
+            What::Acted { action } => state!(word::acted::name(), agent, action),
+            What::Happened { fact } => state!(sym!("happened"), fact),
+            What::Mind(Note::Committed { plan, .. }) => state!(sym!("committed"), agent, plan),
+            What::Mind(Note::Ended { plan, outcome, .. }) => {
+                state!(word::ended::name(), agent, plan, outcome.term());
+                state!(name_of(outcome), plan);
+            }
+            What::Mind(Note::Dropped { intention, outcome, .. }) => {
+                state!(name_of(outcome), intention)
+            }
+            What::Mind(Note::Took { role, .. }) => state!(sym!("took"), agent, role),
+            What::Mind(Note::Repaired { role, .. }) => state!(sym!("repaired"), role),
+            What::Mind(Note::Succeeded { .. }) => state!(sym!("succeeded"), agent),
+            What::Mind(Note::Recruited { role, recruit, .. }) => {
+                state!(sym!("repaired"), role);
+                state!(sym!("recruited"), *recruit, role);
+            }
+            What::Mind(Note::Formed { job, initiator, team, plan, .. }) => {
+                state!(word::formed::name(), job, initiator, team, plan)
+            }
+            What::Mind(Note::Closed { auction, outcome, bids, .. }) => {
+                state!(sym!("auctioned"), auction, outcome, *bids)
+            }
+            _ => {}
+        }
+    }
+}
