@@ -322,3 +322,11 @@ fn nobody_waits_for_an_auction_that_cannot_be_held() {
         "#).run();
     assert_eq!(run.is_finished().list("gave_up", "agent"), "ann; ann; bo");
 }
+
+#[test]
+fn a_step_fails_if_the_outcome_is_not_like_the_one_that_it_names() {
+    let hold = r#"Do("run_auction(cup, first_price, [expects = 1], [])")"#;
+    let bid = r#"Do("bid_in(cup, host, truthful, [sold(host, _, _)])")"#;
+    let run = stall(hold, "worth(cup, 1, 7).", bid, "");
+    assert_eq!(run.list("gave_up", "agent"), "host; ann");
+}

@@ -49,6 +49,7 @@ impl Turn<'_> {
             Content::Inform { ref facts, .. } if message.best_effort => take_word(cx, from, facts),
             Content::Inform { ticket, ref facts, .. } => take_and_confirm(cx, from, ticket, facts),
             Content::Confirm { ticket, believed } => {
+                // A confirmation binds nothing, so its result is a variable.
                 self.take_reply(ticket, from, believed, Ok(Term::Var(0)))
             }
             Content::Outcome { ticket, ref result, ref refusal } => {

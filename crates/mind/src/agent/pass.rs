@@ -98,7 +98,7 @@ impl<'a> Turn<'a> {
         let is_social = self.w.cx.pass.is_social;
         self.stacks.loners.retain(|&loner| loner != path);
         self.stacks.loners.extend((!is_social && !is_finished).then_some(path));
-        // It has turned to the others while they rested, so they must all be gone through together.
+        // This stack has become social in a pass that skipped the social ones, so another must walk them all.
         self.is_due[Circle::Social as usize] |= is_social && !has_company;
         Ok(is_finished)
     }

@@ -11,7 +11,7 @@ pub(crate) struct WakeCondition {
     pub(crate) period: u32,
 }
 
-/// Stands for a wait after which something new is done.
+/// The `period` of a wait that is not for a retry: when it is over, the agent does something new.
 pub(crate) const DEADLINE: u32 = u32::MAX;
 
 /// What a pass over the stacks knows of the one before, and asks of the one after.

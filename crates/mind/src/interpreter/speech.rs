@@ -152,7 +152,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             },
         };
         let result = host.step(&mut self.cx, &mut self.mail, auction::Input::Tick)?;
-        Ok(Status::of(self.keep(site, State::Hosting(host), result), outcome, env))
+        Ok(Status::matching(self.keep(site, State::Hosting(host), result), outcome, env))
     }
 
     /// The step `bid_in(Auction, Host, Strategy, Outcome)`.
@@ -172,7 +172,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             },
         };
         let result = bidder.step(&mut self.cx, &mut self.mail, auction::Input::Tick)?;
-        Ok(Status::of(self.keep(site, State::Bidding(bidder), result), &call.args()[3], env))
+        Ok(Status::matching(self.keep(site, State::Bidding(bidder), result), &call.args()[3], env))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Bindings, Term};
+use consa_logic::{Bindings, Term, term};
 
 /// Where a step stands after a pass.
 #[derive(Clone, Debug)]
@@ -48,6 +48,21 @@ impl Status {
         env: &mut Bindings,
     ) -> Self {
         result.map_or(Self::Running, |result| Self::replay(&result, variables, env))
+    }
+
+    /// The same, for a step whose caller may have said what the result must be like.
+    pub(crate) fn matching(
+        result: Option<Result<Term, Term>>,
+        pattern: &Term,
+        env: &mut Bindings,
+    ) -> Self {
+        let Some(Ok(found)) = result else { return Self::of(result, pattern, env) };
+        let mark = env.mark();
+        if env.unify_foreign(pattern, &found) {
+            return Self::Done;
+        }
+        env.undo(mark);
+        Self::Failed(term!("\\=", found, env.resolve(pattern).canonical()))
     }
 
     /// The result to record, if the step is over.

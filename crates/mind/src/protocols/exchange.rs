@@ -190,7 +190,7 @@ impl Exchange {
     }
 
     fn await_replies(&mut self, cx: &mut Cx<'_>) -> Option<Result<Term, Term>> {
-        // News for a group has got through if anyone has it.
+        // A request fails if any hearer is missing. A telling fails only if none has replied.
         if let Some(lost) = self.awaiting.extract_if(.., |hearer| cx.misses(*hearer)).last()
             && (!self.is_telling() || self.result.is_none())
         {
@@ -212,7 +212,7 @@ impl Exchange {
             Purpose::Tell { grounds: Some(grounds), .. } => {
                 share(cx, &self.content, &self.satisfied, grounds.clone())
             }
-            // A mutual belief would keep the fact alive after its proof had failed.
+            // With no grounds to tie it to, a mutual belief would outlast the fact. So only the hearers' belief is kept.
             _ => self.credit(cx, &self.satisfied, Strength::Medium),
         }
         self.result.take()

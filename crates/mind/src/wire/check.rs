@@ -70,7 +70,13 @@ impl<'l> World<'l> {
                 Content::Team(message) => self.has_team_message(message),
                 Content::Trade { trade: Trade::Bid(offers, _), .. } => !offers.is_empty(),
                 Content::Trade { trade: Trade::Folded(staked), .. } => self.has_agents(staked),
-                _ => true,
+                Content::Trade { .. }
+                | Content::Inform { .. }
+                | Content::Confirm { .. }
+                | Content::Request { .. }
+                | Content::Agree
+                | Content::Outcome { .. }
+                | Content::Cancel { .. } => true,
             }
     }
 
