@@ -25,13 +25,15 @@ fn a_lost_leader_is_succeeded_and_the_plan_goes_on() {
             13  bo, cy [does: do a]
             14  bo, cy -> ada: Done: do a.
             56  bo, cy [gets no answer from ada]
-            57  bo -> cy: I am taking the lead. ada is lost.
-            57  cy -> bo: ada is lost. cy is done: do a.
+            57  bo -> cy: I am taking the lead. ada does not answer.
+            57  cy -> bo: ada does not answer. cy is done: do a.
             58  bo -> cy: Everyone: do b.
             62  bo, cy [does: do b]
             64  cy -> bo: Done: do b.
-            65  bo -> cy: We have finished: job.
+            65  bo -> cy: For now, we have finished: job.
+            66  cy [provisionally, without ada: we have finished: job]
             66  cy -> bo: Understood.
+            67  bo [provisionally, without ada: we have finished: job]
         "#]])
             .list("succeeded", "agent term"),
         "bo 1"
@@ -67,7 +69,7 @@ fn an_end_whose_announcer_is_lost_is_made_known_by_a_hearer() {
 }
 
 #[test]
-fn both_sides_of_a_partition_go_on_and_the_higher_term_leads_afterwards() {
+fn both_sides_of_a_partition_go_on_and_have_one_leader_afterwards() {
     let run = two_steps(r#"(at: 8, happens: Partition(agents: "[cy, di]", frames: 250))"#).run();
     run.reads(expect![[r#"
         1  ada -> bo, cy, di: Let us job.
@@ -78,43 +80,51 @@ fn both_sides_of_a_partition_go_on_and_the_higher_term_leads_afterwards() {
         14  bo, cy, di -> ada: Done: do a.
         53  ada -> cy, di: Are you done? You were to do a.
         56  cy, di [gets no answer from ada]
-        57  cy -> bo: ada is lost. cy is done: do a.
-        57  di -> bo: ada is lost. di is done: do a.
+        57  cy -> bo: ada does not answer. cy is done: do a.
+        57  di -> bo: ada does not answer. di is done: do a.
         74  bo -> ada: Are we done? We were to job.
         75  ada -> bo: Not yet.
         95  ada [gets no answer from cy]
         95  ada [gets no answer from di]
-        96  ada -> bo: Everyone: do b. cy is lost. di is lost.
+        96  ada -> bo: Everyone: do b. cy does not answer. di does not answer.
         99  cy, di [gets no answer from bo]
-        100  cy -> di: I am taking the lead. ada is lost. bo is lost.
-        100  di -> cy: bo is lost. di is done: do a.
+        100  cy -> di: I am taking the lead. ada does not answer. bo does not answer.
+        100  di -> cy: bo does not answer. di is done: do a.
         101  cy -> di: Everyone: do b.
         260  bo -> cy: I can hear you again, cy. Here is where we stand.
         260  bo -> di: I can hear you again, di. Here is where we stand.
-        261  cy, di -> bo: I can hear you again, bo. Here is where we stand.
+        260  bo -> ada: Done: do a.
+        261  ada -> bo: Everyone: do a. Everyone: do b.
+        261  cy -> bo: I can hear you again, bo. Here is where we stand.
+        261  cy -> bo, di: Everyone: do a. Everyone: do b.
+        261  di -> bo: I can hear you again, bo. Here is where we stand.
+        261  di -> cy: Done: do a.
+        262  ada -> di: I can hear you again, di. Here is where we stand.
+        262  ada -> cy: I can hear you again, cy. Here is where we stand.
+        262  ada -> bo, cy, di: Everyone: do a.
         262  bo -> di: Understood.
         262  bo -> cy: Understood.
-        281  ada -> cy: I can hear you again, cy. Here is where we stand.
-        281  ada -> di: I can hear you again, di. Here is where we stand.
-        282  cy, di -> ada: I can hear you again, ada. Here is where we stand.
-        283  ada -> di: Understood.
-        283  ada -> cy: Understood.
-        283  ada -> bo, cy: cy leads now.
-        342  di -> cy: Are we done? We were to job.
-        343  cy -> di: Not yet.
-        495  ada, bo [does: do b]
-        496  ada, bo -> cy: Done: do b.
-        500  cy, di [does: do b]
-        502  di -> cy: Done: do b.
-        503  cy -> ada, bo, di: We have finished: job.
-        504  ada, bo, di -> cy: Understood.
-        505  cy -> ada, bo, di: We all know that now. Move on.
+        262  cy -> ada: I can hear you again, ada. Here is where we stand.
+        262  cy -> ada, bo, di: Everyone: do a.
+        262  di -> ada: I can hear you again, ada. Here is where we stand.
+        263  ada -> cy: Understood. ada is done: do a.
+        263  ada -> di: Understood.
+        263  ada -> bo, di: cy leads now.
+        263  bo -> cy: I can hear you again, cy. Here is where we stand.
+        263  cy -> ada: Understood.
+        263  cy -> ada, di: ada leads now.
+        263  di -> ada: Understood.
+        264  ada -> bo, cy, di: I am taking the lead.
+        264  bo -> di: I can hear you again, di. Here is where we stand.
+        264  cy, di -> bo: Understood.
+        495  ada, bo, cy, di [does: do b]
+        497  bo, cy, di -> ada: Done: do b.
+        503  ada -> bo, cy, di: We have finished: job.
+        504  bo, cy, di -> ada: Understood.
+        505  ada -> bo, cy, di: We all know that now. Move on.
     "#]]);
     assert_eq!(run.of_kind("acted").count(), 8);
-    assert_eq!(
-        run.of_kind("said").find(|event| event["content"] == "ended(job,achieved,done)").unwrap()["agent"],
-        "cy"
-    );
+    assert_eq!(run.list("cancelled", "agent"), "");
 }
 
 #[test]

@@ -4,6 +4,7 @@
 mod catalog;
 mod scene;
 
+mod absence;
 mod agents;
 mod argument;
 mod argument_properties;

@@ -1,5 +1,7 @@
 //! Random team plans under random faults. Every step can finish, so every live member must.
 
+use std::ops::Range;
+
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
@@ -9,7 +11,7 @@ use crate::scene::Scene;
 /// Seeds past the quick share that have found defects.
 const ONCE_FAILED: [u64; 4] = [2176, 2553, 27250, 33692];
 const PLANS: u32 = 3;
-const QUICK_SHARE: &str = "0..1000";
+const QUICK_SHARE: Range<u64> = 0..1000;
 
 struct Author {
     rng: Pcg64,
@@ -148,10 +150,13 @@ impl Author {
         )
     }
 
-    fn world(seed: u64, takes_turns: bool, is_open: bool) -> String {
+    fn new(seed: u64, takes_turns: bool, is_open: bool) -> Self {
         let mut rng = Pcg64::seed_from_u64(seed);
-        let mut author =
-            Self { agents: rng.random_range(2..=6), roles: 0, takes_turns, is_open, rng };
+        Self { agents: rng.random_range(2..=6), roles: 0, takes_turns, is_open, rng }
+    }
+
+    fn world(seed: u64, takes_turns: bool, is_open: bool) -> String {
+        let mut author = Self::new(seed, takes_turns, is_open);
         let mut plans = String::new();
         for plan in 0..PLANS {
             let stakes = [
@@ -192,14 +197,18 @@ events: [{}]"#,
 }
 
 /// `CONSA_SEEDS=FROM..TO` runs other seeds than the quick share.
+fn seeds() -> Range<u64> {
+    let range = std::env::var("CONSA_SEEDS").ok();
+    let ends = range.as_ref().map(|range| range.split_once("..").unwrap());
+    ends.map_or(QUICK_SHARE, |(from, to)| from.parse().unwrap()..to.parse().unwrap())
+}
+
 fn check(takes_turns: bool, is_open: bool) {
-    let range = std::env::var("CONSA_SEEDS").unwrap_or_else(|_| QUICK_SHARE.to_owned());
-    let (from, to) = range.split_once("..").unwrap();
     let (mut failures, mut reached) = (
         Vec::new(),
         [("repaired", 0), ("succeeded", 0), ("contact", 0), ("panicked", 0), ("reopened", 0)],
     );
-    for seed in (from.parse().unwrap()..to.parse().unwrap()).chain(ONCE_FAILED) {
+    for seed in seeds().chain(ONCE_FAILED) {
         let world = Author::world(seed, takes_turns, is_open);
         let run = Scene::new(&world).seed(seed).run();
         let real_panic = (run.of_kind("panicked").count() > 2 * world.matches("Panic(").count())
@@ -210,12 +219,12 @@ fn check(takes_turns: bool, is_open: bool) {
             failures.push((seed, format!("seed {seed}: {flaw}\n{world}\n{}", opening.join("\n"))));
         }
     }
-    let seeds: Vec<u64> = failures.iter().map(|&(seed, _)| seed).collect();
+    let failed: Vec<u64> = failures.iter().map(|&(seed, _)| seed).collect();
     if let Some((_, shortest)) = failures.iter().min_by_key(|(_, story)| story.len()) {
-        panic!("seeds {seeds:?} failed. The shortest is {shortest}");
+        panic!("seeds {failed:?} failed. The shortest is {shortest}");
     }
     assert!(
-        range != QUICK_SHARE || reached.iter().all(|&(_, count)| count > 20),
+        seeds() != QUICK_SHARE || reached.iter().all(|&(_, count)| count > 20),
         "the faults reached too little: {reached:?}"
     );
 }
@@ -233,4 +242,42 @@ fn so_it_is_when_members_take_steps_and_tests_in_turn() {
 #[test]
 fn so_it_is_with_roles_for_each_answer_and_outsiders_to_recruit() {
     check(false, true);
+}
+
+/// Where neither time nor the choice of holders decides the outcome, faults that heal do not.
+#[test]
+fn a_plan_that_is_achieved_with_no_faults_is_achieved_with_any_that_heal() {
+    let (mut compared, mut missed) = (0, Vec::new());
+    for seed in seeds() {
+        let world = Author::world(seed, false, false);
+        let (plans, _) = world.split_once("events: [").unwrap();
+        let has_sub_team = [r#"does: Do("p"#, r#")"), Do("p"#, r#"Each(Do("p"#];
+        let may_differ = ["Within", "botch", "did(_, _)", "silent"].iter().chain(&has_sub_team);
+        if may_differ.into_iter().any(|it| plans.contains(it)) {
+            continue;
+        }
+        let mut author = Author::new(seed, false, false);
+        let outages = Vec::from_iter(
+            (0..40).map(|_| author.fault()).filter(|it| it.contains("frames:")).take(3),
+        );
+        let achieves = |events: &str| {
+            let world = format!(
+                r#"{plans} events: [{events}], expect: [r"achieved(p0), \+ unachievable(p0)"]"#
+            );
+            let run = Scene::new(&world).seed(seed).run();
+            run.flaw().map(|flaw| format!("seed {seed}: {flaw}\n{world}\n{}", run.transcript))
+        };
+        if achieves("").is_none() {
+            compared += 1;
+            missed.extend(achieves(&outages.join(", ")));
+        }
+    }
+    assert!(compared > 20, "only {compared} were compared");
+    let shortest = missed.iter().min_by_key(|story| story.len());
+    assert!(
+        missed.is_empty(),
+        "{} of {compared} missed. The shortest is {}",
+        missed.len(),
+        shortest.unwrap()
+    );
 }

@@ -95,8 +95,8 @@ fn an_unseen_loss_is_found_by_asking_and_the_best_free_substitute_takes_over() {
         13  ada -> bo: Are you done? You were to act as pilot.
         33  ada -> bo: Are you done? You were to act as pilot.
         55  ada [gets no answer from bo]
-        56  ada [needs a new pilot: bo is lost]
-        56  ada -> di, ed: Let us find a new pilot. bo is lost.
+        56  ada [needs a new pilot: bo does not answer]
+        56  ada -> di, ed: Let us find a new pilot. bo does not answer.
         57  di -> ada: I agree to find a new pilot. di can be pilot.
         57  ed -> ada: I agree to find a new pilot. ed can be pilot.
         58  ada -> di, ed: We have all agreed to find a new pilot. Begin. ed will be substitute.
@@ -111,11 +111,12 @@ fn an_unseen_loss_is_found_by_asking_and_the_best_free_substitute_takes_over() {
         79  ed -> ada: Done: act as pilot.
         102  ada, di [does: do tea]
         104  di -> ada: Done: act as steward.
+        121  cy -> ada: Are we done? We were to job.
+        122  ada -> cy: Not yet.
         153  cy [does: do maps]
-        154  cy -> ada: Done: act as navigator.
-        155  ada -> cy, di, ed: We have finished: job.
-        156  cy, di, ed -> ada: Understood.
-        157  ada -> cy, di, ed: We all know that now. Move on.
+        154  cy -> ada, di, ed: We have finished: job.
+        155  ada, di, ed -> cy: Understood.
+        156  cy -> ada, di, ed: We all know that now. Move on.
     "#]]);
     assert_eq!(
         (run.list("repaired", "agent role"), run.list("cancelled", "agent action")),
@@ -194,19 +195,25 @@ fn a_repair_that_fails_reaches_the_parent_plan() {
         8  bo [lost: destroyed]
         45  ada -> bo: Are you done? You were to act as pilot.
         87  ada [gets no answer from bo]
-        88  ada [needs a new pilot: bo is lost]
-        88  ada -> cy: Let us find a new pilot. bo is lost.
+        88  ada [needs a new pilot: bo does not answer]
+        88  ada -> cy: Let us find a new pilot. bo does not answer.
         89  cy -> ada: I cannot be pilot.
-        90  ada -> cy: We cannot fly: too few are left who can be pilot.
+        90  ada -> cy: For now, we cannot fly: too few are left who can be pilot.
+        91  cy [provisionally, without bo: we cannot fly: too few are left who can be pilot]
         91  cy -> ada: Understood.
+        92  ada [provisionally, without bo: we cannot fly: too few are left who can be pilot]
         92  ada -> cy: Let us walk.
         93  cy -> ada: I agree to walk.
         94  ada, cy [does: do walking]
         95  cy -> ada: Done: do walking.
-        96  ada -> cy: We have finished: walk.
+        96  ada -> cy: For now, we have finished: walk.
+        97  cy [provisionally, without bo: we have finished: walk]
         97  cy -> ada: Understood.
-        98  ada -> cy: We have finished: job.
+        98  ada [provisionally, without bo: we have finished: walk]
+        98  ada -> cy: For now, we have finished: job.
+        99  cy [provisionally, without bo: we have finished: job]
         99  cy -> ada: Understood.
+        100  ada [provisionally, without bo: we have finished: job]
     "#]]);
     assert_eq!(
         (outcome(&run, "fly"), outcome(&run, "job")),

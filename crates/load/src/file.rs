@@ -188,6 +188,8 @@ pub(crate) enum StepFile {
         needs: Option<Text>,
         cost: Option<Text>,
         exclusive: Option<bool>,
+        #[serde(default)]
+        once: bool,
         fulfilled: Option<Text>,
         #[serde(default)]
         after: Vec<Text>,

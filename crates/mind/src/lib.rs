@@ -37,4 +37,6 @@ pub use program::{
     Roster, Seats, Spacing, Stakes, Step, Sums, Teamwork, Template, Utterance, variable, word,
 };
 pub use protocols::remedy::{Blip, Radar};
-pub use wire::{Envelope, Flaw, JointId, MAX_DELAY, Message, Numbered, Packet, ReasonId, Ticket};
+pub use wire::{
+    Envelope, Flaw, JointId, MAX_DELAY, Mark, Message, Numbered, Packet, ReasonId, Ticket,
+};

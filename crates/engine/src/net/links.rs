@@ -80,7 +80,7 @@ pub(crate) fn transmit(
                 Packet::Data { .. } => "data",
                 Packet::Ack(_) => "ack",
                 Packet::Datagram { .. } | Packet::Broadcast { .. } => "datagram",
-                Packet::Probe => "probe",
+                Packet::Probe | Packet::Mark { .. } => "probe",
             };
             let (to, message) = (envelope.to, envelope.packet.payload().map(|payload| payload.0));
             let index = *counts.entry(to).and_modify(|count| *count += 1).or_default();

@@ -134,6 +134,7 @@ impl<'a, W: Write> Transcript<'a, W> {
                 (self.unspoken.insert(*instance), true)
             }
             What::Mind(Note::Assumed { instance, .. }) => (self.ended.insert(*instance), true),
+            What::Mind(Note::Ended { without, .. }) if !without.is_empty() => (true, false),
             What::Mind(
                 Note::Committed { .. }
                 | Note::Ended { .. }
@@ -196,6 +197,11 @@ fn remark_on(note: &Note) -> Option<Term> {
         }
         Note::Committed { plan, .. } | Note::Adopted { intention: plan } => {
             term!("commits_to", plan)
+        }
+        Note::Withdrawn { plan, .. } => term!("withdraws", plan),
+        Note::Ended { plan, outcome, cause, without, .. } if !without.is_empty() => {
+            let without = Term::list(without.iter().copied().map(Term::from));
+            term!("ends_without", word::ended(plan, outcome.term(), cause), without)
         }
         Note::Ended { plan, outcome, cause, .. }
         | Note::Dropped { intention: plan, outcome, cause } => {

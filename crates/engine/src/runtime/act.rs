@@ -31,6 +31,7 @@ pub(crate) fn carry_out(
         Effect::Note(note) => log.write(name, What::Mind(note)),
         Effect::Trace(trace) => log.traces.push((name, *trace)),
         Effect::Send(message) => endpoint.0.outbox.push(message),
+        Effect::Call(teammate) => endpoint.0.calls.push(teammate),
         Effect::Probe(teammate) => endpoint.0.probes.push(teammate),
         Effect::Start(ticket, action) => {
             log.write(name, What::Started { action: action.clone() });

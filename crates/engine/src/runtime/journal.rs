@@ -87,7 +87,10 @@ impl Journal {
                             | Note::Dropped { .. }
                     )
             );
-            if let Some(text) = (!is_routine).then(|| event.remark(library)).flatten() {
+            let is_provisional = matches!(&event.what, What::Mind(Note::Ended { without, .. }) if !without.is_empty());
+            if let Some(text) =
+                (!is_routine || is_provisional).then(|| event.remark(library)).flatten()
+            {
                 line["text"] = text.into();
             }
             lines.push(line);

@@ -118,7 +118,7 @@ impl Lull {
         let is_on = self.is_on && !events.iter().any(|it| matches!(bearing(it), Bearing::Progress));
         let standstill = Standstill::of(world, setup, !is_on);
         if standstill.as_ref().is_some_and(|it| it.are_all_idle && !it.is_stirring) {
-            return Some(Ending::Finished);
+            return (!may_regain_contact(world, setup)).then_some(Ending::Finished);
         }
         let standstill = standstill.filter(|_| !may_change(world, setup, *now));
         if !is_on || standstill.is_none() {
@@ -150,20 +150,25 @@ impl Lull {
 
 /// Whether the world may change though no agent does anything.
 fn may_change(world: &World, setup: &Setup, now: Frame) -> bool {
-    let agents = world.resource::<Agents>();
-    let reaches = |ends: [AgentId; 2]| {
-        let places = ends.map(|end| world.get::<Position>(agents.entity(end)).map(|it| it.0));
-        setup.agents[ends[0].index()].settings.radio.reaches(setup.space(), places)
-    };
-    let may_regain_contact = |(agent, entity)| {
-        let lost_touch =
-            world.get::<Endpoint>(entity).into_iter().flat_map(|it| it.0.unreachable());
-        lost_touch.into_iter().any(|peer| agents.is_alive(peer) && reaches([agent, peer]))
-    };
     !setup.domain.is_at_rest(world)
         || world.resource::<Radio>().is_disrupted(now)
         || world.resource::<Script>().has_more(setup, now)
-        || agents.living().any(may_regain_contact)
+        || may_regain_contact(world, setup)
+}
+
+/// Whether an agent probes a living teammate that it can reach, or could but for a fault.
+fn may_regain_contact(world: &World, setup: &Setup) -> bool {
+    let agents = world.resource::<Agents>();
+    let reaches = |ends: [AgentId; 2]| {
+        let places = ends.map(|end| world.get::<Position>(agents.entity(end)).map(|it| it.0));
+        let radios = ends.map(|end| &setup.agents[end.index()].settings.radio);
+        radios.iter().all(|radio| radio.loss < 1.0 && radio.reaches(setup.space(), places))
+    };
+    agents.living().any(|(agent, entity)| {
+        let lost_touch =
+            world.get::<Endpoint>(entity).into_iter().flat_map(|it| it.0.unreachable());
+        lost_touch.into_iter().any(|peer| agents.is_alive(peer) && reaches([agent, peer]))
+    })
 }
 
 /// What the living agents wait for, in English. Those who wait for the same share a line.

@@ -21,11 +21,18 @@ pub struct Truth {
     pub(crate) unlogged: Option<Vec<Change>>,
     /// Whether what is stated will be taken back.
     is_supposing: bool,
+    /// How many times each end in the history has been come to, and not withdrawn.
+    ends: BTreeMap<Term, i32>,
 }
 
 impl Default for Truth {
     fn default() -> Self {
-        Self { facts: BeliefBase::new(sym!("the world")), unlogged: None, is_supposing: false }
+        Self {
+            facts: BeliefBase::new(sym!("the world")),
+            unlogged: None,
+            is_supposing: false,
+            ends: BTreeMap::new(),
+        }
     }
 }
 
@@ -150,6 +157,29 @@ impl Truth {
         Some((part.canonical(), found.unwrap_or_default()))
     }
 
+    /// An end leaves the history once all who held it have withdrawn it.
+    fn count_ends(
+        &mut self,
+        setup: &Blueprint,
+        event: &Event,
+        (plan, outcome): (&Term, Outcome),
+        change: i32,
+    ) {
+        let (Some(agent), Some(name)) = (event.agent, outcome.term().name()) else { return };
+        let own = setup
+            .history
+            .contains(&word::ended::name())
+            .then(|| Term::new(word::ended::name(), [agent.into(), plan.clone(), outcome.term()]));
+        let shared = setup.history.contains(&name).then(|| Term::new(name, [plan.clone()]));
+        for fact in own.into_iter().chain(shared) {
+            let holders = self.ends.entry(fact.clone()).or_default();
+            *holders += change;
+            if *holders == 0 {
+                self.state_if_read(setup, &term!("~", fact));
+            }
+        }
+    }
+
     /// Adds an event to the history.
     pub(crate) fn chronicle(&mut self, setup: &Blueprint, event: &Event) {
         let agent = event.agent.map_or_else(|| term!("nobody"), Term::from);
@@ -177,6 +207,10 @@ impl Truth {
             What::Mind(Note::Ended { plan, outcome, .. }) => {
                 state!(word::ended::name(), agent, plan, outcome.term());
                 state!(name_of(outcome), plan);
+                self.count_ends(setup, event, (plan, *outcome), 1);
+            }
+            What::Mind(Note::Withdrawn { plan, outcome, .. }) => {
+                self.count_ends(setup, event, (plan, *outcome), -1)
             }
             What::Mind(Note::Dropped { intention, outcome, .. }) => {
                 state!(name_of(outcome), intention)

@@ -5,7 +5,7 @@ use consa_logic::{sym, term};
 use consa_mind::{Note, Outcome};
 
 /// docs/stress.md says what each means.
-pub(super) const NAMES: [&str; 20] = [
+pub(super) const NAMES: [&str; 21] = [
     "packet_lost",
     "packet_duplicated",
     "teammate_unreachable",
@@ -21,6 +21,7 @@ pub(super) const NAMES: [&str; 20] = [
     "conflict",
     "argument",
     "end_rejected",
+    "end_withdrawn",
     "team_formed",
     "auction_closed",
     "stalled",
@@ -56,6 +57,7 @@ impl Paths {
                 Note::Conflict { .. } => "conflict",
                 Note::Argued { .. } => "argument",
                 Note::Reopened { .. } => "end_rejected",
+                Note::Withdrawn { .. } => "end_withdrawn",
                 Note::Formed { .. } => "team_formed",
                 Note::Closed { .. } => "auction_closed",
                 _ => return,

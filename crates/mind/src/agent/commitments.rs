@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use consa_logic::{Frame, Sym, Term, Topics};
 
-use crate::context::{DEADLINE, Kept, Memos, WakeCondition};
+use crate::context::{DEADLINE, Kept, Memos, Presence, WakeCondition};
 use crate::interpreter::State;
 use crate::program::{AgentId, PlanId, mix};
 use crate::protocols::pwag::Pwag;
 use crate::team::Record;
-use crate::wire::{JointId, Replica, Team};
+use crate::wire::{Group, JointId, Replica, Team};
 
 /// What an agent is committed to, and how far it has got.
 #[derive(Clone, Debug, Default)]
@@ -24,7 +24,7 @@ pub struct Commitments {
 pub struct Checkpoint {
     stacks: Stacks,
     teams: Record,
-    absent: Vec<AgentId>,
+    presence: Presence,
     reasons: Option<u64>,
 }
 
@@ -38,6 +38,10 @@ pub(super) struct Stacks {
     pub(super) wakes: [WakeCondition; 2],
     /// The stacks that are in [`Circle::Alone`].
     pub(super) loners: Vec<u64>,
+    /// Those that are over only provisionally, each with the agents on whose absence that rests.
+    pub(super) dormant: Vec<(u64, Group)>,
+    /// After a withdrawal: until when work goes on that may turn out to be wanted still.
+    pub(super) reconciles_until: Option<Frame>,
 }
 
 /// The bottom of an intention-commitment stack (STAPLE, section 2.2).
@@ -120,7 +124,12 @@ impl Commitments {
     pub fn checkpoint(&mut self) -> Checkpoint {
         self.commit();
         let (stacks, teams) = (self.stacks.clone(), self.teams.checkpoint());
-        Checkpoint { stacks, teams, absent: self.kept.absent.clone(), reasons: self.kept.reasons }
+        Checkpoint {
+            stacks,
+            teams,
+            presence: self.kept.presence.clone(),
+            reasons: self.kept.reasons,
+        }
     }
 
     /// Lets go of what would have undone the last turn.
@@ -131,11 +140,11 @@ impl Commitments {
     }
 
     /// Undoes a turn, however far it got.
-    pub fn roll_back(&mut self, Checkpoint { stacks, teams, absent, reasons }: Checkpoint) {
+    pub fn roll_back(&mut self, Checkpoint { stacks, teams, presence, reasons }: Checkpoint) {
         self.memos.roll_back();
         self.kept.watches.roll_back();
         self.teams.roll_back(teams);
-        (self.kept.absent, self.kept.reasons) = (absent, reasons);
+        (self.kept.presence, self.kept.reasons) = (presence, reasons);
         self.stacks = Stacks { is_settled: false, ..stacks };
     }
 
@@ -157,7 +166,7 @@ impl Commitments {
 
     /// Whether the agent has nothing to do.
     pub fn is_idle(&self) -> bool {
-        self.stacks.list.is_empty()
+        self.stacks.list.len() == self.stacks.dormant.len()
     }
 
     /// If all that time alone will have the agent do is to ask or try again: the longest that it
@@ -173,8 +182,8 @@ impl Commitments {
         self.stacks.wake().watch.meets(topics)
     }
 
-    /// Whether the agent takes a teammate to be lost.
+    /// Whether the agent goes on without a teammate.
     pub fn misses(&self, teammate: AgentId) -> bool {
-        self.kept.absent.binary_search(&teammate).is_ok()
+        self.kept.presence.absent.has(teammate)
     }
 }

@@ -20,6 +20,8 @@ pub struct Endpoint {
     pub outbox: Vec<Arc<Message>>,
     /// The teammates that its mind has been told are lost, and wants to hear of any contact with.
     pub probes: Vec<AgentId>,
+    /// Those whom it wants called, to learn that it has heard all that they have said.
+    pub calls: Vec<AgentId>,
     links: Transport<Numbered>,
     /// What it waits to say on a shared channel, where nothing is acknowledged or sent again.
     speech: VecDeque<(Frame, Numbered)>,
@@ -35,6 +37,7 @@ fn take_notice(
     emit: &mut dyn FnMut(Event),
 ) {
     let (event, input) = match notice {
+        Notice::Answered => return inbox.inputs.push(Input::Answered(peer)),
         Notice::Delivered((message, heard)) => {
             (Event::Heard { from: peer, message }, Some(Input::Heard(heard)))
         }
@@ -73,7 +76,7 @@ impl Endpoint {
     /// The next frame in which [`Self::transmit`] has something to do.
     #[inline]
     pub fn next_due(&self) -> Frame {
-        if self.outbox.is_empty() && self.probes.is_empty() {
+        if self.outbox.is_empty() && self.probes.is_empty() && self.calls.is_empty() {
             self.links.next_due()
         } else {
             Frame(0)
@@ -93,29 +96,42 @@ impl Endpoint {
         emit: &mut dyn FnMut(Event),
     ) -> Result<impl Iterator<Item = Envelope> + use<'a>, Stop> {
         let (now, settings) = (view.now, &view.settings.link);
-        self.probes
-            .drain(..)
-            .filter(|_| !settings.broadcast)
-            .for_each(|peer| self.links.probe(peer, now));
+        let mut stop = Ok(());
+        let mut excused = |peer| {
+            let holds = view.reasoner(beliefs).holds(&word::excused(view.name(peer)));
+            holds.map_err(|error| stop = Err(error)).unwrap_or(false)
+        };
+        // On a shared channel, silence that proves nothing is not worth a probe.
+        for peer in self.probes.drain(..).filter(|&it| !(settings.broadcast && excused(it))) {
+            self.links.probe(peer, now);
+        }
         for message in self.outbox.drain(..) {
             *spoken += 1;
             let numbered = || (*spoken, message.clone());
             emit(Event::Said(numbered()));
             match (settings.broadcast, message.best_effort) {
-                (true, _) => self.speech.push_back((now, numbered())),
+                (true, _) => {
+                    self.speech.push_back((now, numbered()));
+                    let patience = settings.expiry + 2 * (settings.delay + message.to.len() as u32);
+                    for &hearer in message.to.iter().filter(|_| message.calls_for_replies()) {
+                        if self.links.ask(hearer, now, patience) && !excused(hearer) {
+                            self.links.check(hearer);
+                        }
+                    }
+                }
                 (_, true) => message
                     .to
                     .iter()
                     .for_each(|&it| self.links.send_best_effort(it, numbered(), now)),
-                (_, false) => message.to.iter().for_each(|&it| self.links.send(it, numbered())),
+                (_, false) => message
+                    .to
+                    .iter()
+                    .for_each(|&it| self.links.send(it, numbered(), message.is_owed())),
             }
         }
-        let (mut packets, mut stop) = (Vec::new(), Ok(()));
+        self.calls.drain(..).for_each(|peer| self.links.call(peer));
+        let mut packets = Vec::new();
         if self.links.next_due() <= now {
-            let excused = |peer| {
-                let holds = view.reasoner(beliefs).holds(&word::excused(view.name(peer)));
-                holds.map_err(|error| stop = Err(error)).unwrap_or(false)
-            };
             packets = self
                 .links
                 .poll(now, settings, excused, &mut |peer, it| take_notice(it, peer, inbox, emit));

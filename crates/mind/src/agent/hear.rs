@@ -5,13 +5,15 @@ use consa_logic::{Stop, Term};
 use super::commitments::{Circle, Stack};
 use super::input::{Input, Wish};
 use super::turn::Turn;
+use crate::context::Site;
 use crate::explain::{Ground, Reason};
-use crate::interpreter::{State, TeamSteps, aims, objection};
+use crate::interpreter::{State, TeamSteps, aims, objection, provisional};
 use crate::program::{AgentId, mix, word};
 use crate::protocols::auction::Letter;
 use crate::protocols::exchange;
 use crate::protocols::hearsay::{take_and_confirm, take_word};
 use crate::protocols::pwag::{self, Pwag};
+use crate::team::contact;
 use crate::wire::{Content, Message, Ticket};
 
 impl Turn<'_> {
@@ -32,7 +34,13 @@ impl Turn<'_> {
                 cx.because(|cx| Reason::new(Ground::Radio, cx.name(teammate)));
                 cx.conclude(word::unreachable(cx.name(teammate)));
             }
-            Input::Contact(teammate) => self.w.teams.regain(cx, teammate),
+            Input::Contact(teammate) => contact::regain(cx, &mut self.w.teams, teammate),
+            Input::Answered(teammate) => {
+                let called = &mut cx.kept.presence.called;
+                if let Some(place) = called.iter().position(|it| it.0 == teammate) {
+                    called.remove(place);
+                }
+            }
             Input::Wish(ref wish) => self.grant(wish)?,
         }
         self.is_due[circle as usize] = true;
@@ -62,6 +70,14 @@ impl Turn<'_> {
                 self.drop_pwags(|it| (it.from, it.ticket) == (from, ticket))
             }
             Content::Agree => {}
+            Content::ForNow { ticket, ref result, ref without } => {
+                without.iter().for_each(|&teammate| _ = cx.hear_of_absence(teammate));
+                let (result, without) = (result.clone(), without.clone());
+                self.pass_on(ticket, exchange::Input::ForNow { from, result, without });
+            }
+            Content::Resumed { ref without } => {
+                contact::withdraw_on(cx, &mut self.w.teams, without)
+            }
             Content::Trade { ref auction, ref trade } => self.w.mail.deliver(Letter {
                 from,
                 auction: auction.clone(),
@@ -73,16 +89,30 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// Hands a reply to the exchange that waits for it, if one still does.
     fn take_reply(
         &mut self,
-        Ticket(path): Ticket,
+        ticket: Ticket,
         from: AgentId,
         satisfied: bool,
         result: Result<Term, Term>,
     ) {
-        if let Some((_, State::Talking(exchange))) = self.w.memos.find_mut(path) {
-            exchange.step(&mut self.w.cx, exchange::Input::Reply { from, satisfied, result });
+        self.pass_on(ticket, exchange::Input::Reply { from, satisfied, result });
+    }
+
+    /// Hands a reply to the exchange that waits for it, if one still does.
+    fn pass_on(&mut self, Ticket(path): Ticket, reply: exchange::Input) {
+        // A final reply overtakes a provisional one.
+        if matches!(reply, exchange::Input::Reply { .. })
+            && self.w.memos.find_mut(path).is_none_or(|it| matches!(it.1, State::Provisional(_)))
+            && let Some(without) = provisional::suspending(self.w.memos, path)
+        {
+            contact::withdraw_on(&mut self.w.cx, &mut self.w.teams, &without);
+            self.rewind();
+        }
+        if let Some(State::Talking(exchange)) =
+            self.w.memos.find_mut(path).map(|it| it.1.resumed_mut())
+        {
+            exchange.step(&mut self.w.cx, reply);
         }
     }
 
@@ -90,7 +120,13 @@ impl Turn<'_> {
     fn consider(&mut self, pwag: Pwag, again: bool) -> Result<(), Stop> {
         let (w, mut held) = (&mut self.w, self.stacks.list.iter().filter_map(Stack::pwag));
         let is_question = pwag.is_question(&w.cx);
-        if !held.any(|held| (held.from, held.ticket) == (pwag.from, pwag.ticket)) {
+        let is_held = held.any(|held| (held.from, held.ticket) == (pwag.from, pwag.ticket));
+        if let Some((path, without)) = self.stacks.dormant.iter().find(|it| it.0 == pwag.path()) {
+            if let Some(result) = provisional::recall(&mut w.cx, w.memos, Site::root(*path)) {
+                pwag.step(&mut w.cx, pwag::Input::ForNow(result, without.clone()));
+            }
+            return Ok(());
+        } else if !is_held {
             let refusal = if again && !is_question {
                 // The outcome was lost on its way. Asking is harmless, but acting twice is not.
                 Some(word::not_in_hand())

@@ -15,10 +15,12 @@ pub enum Input {
     Heard(Arc<Message>),
     /// An action ended, with its arguments filled in or with the reason that it failed.
     Finished(Ticket, Result<Term, Term>),
-    /// The transport gave up on a teammate, and dropped what was queued for it.
+    /// The transport has had no answer from a teammate.
     Unreachable(AgentId),
     /// A teammate that was unreachable has been heard again.
     Contact(AgentId),
+    /// A teammate has answered a call, so all that it said before has been heard.
+    Answered(AgentId),
     /// The player who stands in for the agent wants something.
     Wish(Wish),
 }

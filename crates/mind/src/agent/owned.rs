@@ -162,6 +162,7 @@ impl Agent {
         for effect in effects {
             match effect {
                 Effect::Send(message) => endpoint.outbox.push(message),
+                Effect::Call(teammate) => endpoint.calls.push(teammate),
                 Effect::Probe(teammate) => endpoint.probes.push(teammate),
                 Effect::Start(ticket, action) => outputs.push_back(Output::Start(ticket, action)),
                 Effect::Cancel(ticket) => outputs.push_back(Output::Cancel(ticket)),

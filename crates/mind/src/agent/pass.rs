@@ -4,15 +4,16 @@ use std::mem::take;
 
 use consa_logic::{Bindings, Cause, Stop, Topics};
 
-use super::commitments::{Circle, Stack};
+use super::commitments::{Circle, Stack, Stacks};
 use super::turn::Turn;
 use crate::context::{WakeCondition, part};
 use crate::explain::{Ground, Note, Reason};
-use crate::interpreter::{Scope, Status};
+use crate::interpreter::{Scope, Status, provisional};
 use crate::program::{PlanId, word};
 use crate::protocols::debate::review_defeats;
 use crate::protocols::pwag::{Input, Pwag};
-use crate::team::{TeamWalker, cast_nested_roles, run_root};
+use crate::team::{TeamWalker, cast_nested_roles, contact, run_root};
+use crate::wire::Group;
 
 /// How many intentions, requests and joint commitments an agent may have in hand.
 const MAX_STACKS: usize = 10_000;
@@ -43,10 +44,32 @@ impl<'a> Turn<'a> {
             }
             position += 1;
         }
+        self.keep_provisional();
         self.in_circle(Circle::Social, |w| {
             w.sweep(&resting)?;
             if has_company { w.teams.finish_pass(&mut w.cx, w.memos.pass()) } else { Ok(()) }
-        })
+        })?;
+        self.rewind();
+        Ok(())
+    }
+
+    /// Spares from the sweep what a contact may yet bring the agent back to, and nothing else.
+    fn keep_provisional(&mut self) {
+        let ((parts, shelved), me) = (contact::tidy_shelf(&mut self.w.teams), self.w.cx.me);
+        for site in parts {
+            self.w.memos.recall(site);
+            self.w.memos.recall(site.at(part::RESUMED));
+        }
+        let Stacks { list, dormant, .. } = &mut *self.stacks;
+        let is_listed = |path| list.iter().any(|stack| stack.path(me) == path);
+        dormant.retain(|&(path, _)| is_listed(path));
+        self.w.memos.unpin_unless(|path, _| is_listed(path) || shelved.contains(&path));
+        if self.stacks.reconciles_until.take_if(|until| *until <= self.w.cx.now).is_some() {
+            provisional::drop_stale_work(self.w.memos);
+        }
+        if let Some(until) = self.stacks.reconciles_until {
+            self.in_circle(Circle::Social, |w| w.cx.wake_by(until));
+        }
     }
 
     /// Says which circles the pass is to walk.
@@ -55,7 +78,7 @@ impl<'a> Turn<'a> {
         cx.pass.changed = cx.beliefs.take_topics() | Topics::CLOCK;
         let is_first = !std::mem::replace(&mut self.stacks.is_settled, true);
         let may_miss_others = is_first || cx.pass.changed.meets(cx.library.absence);
-        let misses_others = may_miss_others && self.w.teams.recount_absent(cx)?;
+        let misses_others = may_miss_others && contact::recount_absent(cx, &mut self.w.teams)?;
         walked[Circle::Social as usize] |= misses_others || cx.roles.overdue_at <= cx.now;
         for (is_walked, wake) in walked.iter_mut().zip(&mut self.stacks.wakes) {
             *is_walked |= is_first || wake.is_met(cx.pass.changed, cx.now);
@@ -86,11 +109,20 @@ impl<'a> Turn<'a> {
     /// Whether the stack is finished.
     fn walk_stack(&mut self, stack: &Stack, path: u64, has_company: bool) -> Result<bool, Stop> {
         self.w.tick()?;
+        // The agents on whose absence it was over, and then those on whose it is.
+        let mut without =
+            self.stacks.dormant.extract_if(.., |it| it.0 == path).next().map(|it| it.1);
+        self.w.cx.doubt = Default::default();
         let is_finished = match *stack {
             Stack::Joint(id) => self.in_circle(Circle::Social, |w| run_root(w, id)),
-            Stack::Pwag(ref pwag) => self.in_circle(Circle::Social, |w| run_pwag(w, pwag)),
-            Stack::Own(plan) => self.in_circle(Circle::Alone, |w| run_own(w, plan, path)),
+            Stack::Pwag(ref pwag) => {
+                self.in_circle(Circle::Social, |w| run_pwag(w, pwag, &mut without))
+            }
+            Stack::Own(plan) => {
+                self.in_circle(Circle::Alone, |w| run_own(w, plan, path, &mut without))
+            }
         }?;
+        self.stacks.dormant.extend(without.map(|without| (path, without)));
         if !self.w.teams.uncast.is_empty() {
             self.in_circle(Circle::Social, cast_nested_roles)?;
         }
@@ -104,22 +136,34 @@ impl<'a> Turn<'a> {
     }
 }
 
-/// Whether one of the agent's first intentions is over.
-fn run_own(w: &mut TeamWalker<'_>, id: PlanId, path: u64) -> Result<bool, Stop> {
+/// Whether one of the agent's first intentions is over for good.
+fn run_own(
+    w: &mut TeamWalker<'_>,
+    id: PlanId,
+    path: u64,
+    without: &mut Option<Group>,
+) -> Result<bool, Stop> {
     let (scope, plan) = (Scope::root(path), &w.cx.library.plans[id]);
     w.cx.committed_at(scope.site, true, |_| Reason {
         plan: Some(id),
         ..Reason::new(Ground::Intention, plan.head.clone())
     });
     let status = w.walk(plan.body, &mut w.cx.bindings(plan, None), &scope)?;
-    if let Status::Failed(cause) = &status {
+    let was_dormant = std::mem::replace(without, doubt_of(w)).is_some();
+    if let Status::Failed(cause) = &status
+        && !(was_dormant && without.is_some())
+    {
         w.cx.note(Note::GaveUp { cause: cause.clone() });
     }
-    Ok(!status.is_running())
+    Ok(!status.is_running() && without.is_none())
 }
 
-/// Whether something that was asked for is over, and its requester has been told.
-fn run_pwag(w: &mut TeamWalker<'_>, pwag: &Pwag) -> Result<bool, Stop> {
+/// Whether something that was asked for is over for good, and its requester has been told.
+fn run_pwag(
+    w: &mut TeamWalker<'_>,
+    pwag: &Pwag,
+    without: &mut Option<Group>,
+) -> Result<bool, Stop> {
     let Pwag { from, ticket, ref action, is_means, reason } = *pwag;
     let (scope, mut env) =
         (Scope { is_means, ..Scope::root(pwag.path()) }, Bindings::new(action.variables()));
@@ -130,12 +174,31 @@ fn run_pwag(w: &mut TeamWalker<'_>, pwag: &Pwag) -> Result<bool, Stop> {
     if w.cx.is_read(word::pwag::key()) && from != w.cx.me {
         w.cx.reflect(word::pwag(w.cx.name(from), action));
     }
-    let status = match pwag.is_question(&w.cx) {
-        true => w.speak(scope.site, action, Some(ticket), &mut env, &scope)?,
-        false => w.perform(scope.site, action, &mut env, &scope)?,
-    };
-    Ok(status
-        .result(action, &env)
-        .map(|result| pwag.step(&mut w.cx, Input::Finish(result)))
-        .is_some())
+    let mut result = provisional::recall(&mut w.cx, w.memos, scope.site);
+    if result.is_none() {
+        if let Some(without) = without.take() {
+            pwag.step(&mut w.cx, Input::Resume(without));
+        }
+        let mark = w.memos.mark();
+        let status = match pwag.is_question(&w.cx) {
+            true => w.speak(scope.site, action, Some(ticket), &mut env, &scope)?,
+            false => w.perform(scope.site, action, &mut env, &scope)?,
+        };
+        result = status.result(action, &env);
+        provisional::conclude(&mut w.cx, w.memos, (scope.site, mark), result.as_ref());
+    }
+    let Some(result) = result else { return Ok(false) };
+    let was_dormant = std::mem::replace(without, doubt_of(w)).is_some();
+    match without {
+        None => pwag.step(&mut w.cx, Input::Finish(result)),
+        Some(without) if !was_dormant => {
+            pwag.step(&mut w.cx, Input::ForNow(result, without.clone()))
+        }
+        Some(_) => {}
+    }
+    Ok(without.is_none())
+}
+
+fn doubt_of(w: &mut TeamWalker<'_>) -> Option<Group> {
+    Some(take(&mut w.cx.doubt.own)).filter(|without| !without.is_empty())
 }

@@ -1,7 +1,7 @@
 //! Reliable and best-effort delivery over a radio that guarantees nothing.
 //!
-//! An acknowledged send is delivered once and in order, or its sender learns that the peer is
-//! unreachable. A best-effort send is delivered at most once, in any order, and may expire
+//! An acknowledged send is delivered once and in order. If the peer is unreachable its sender learns
+//! that, and a message that is owed waits for contact while the rest are dropped. A best-effort send is delivered at most once, in any order, and may expire
 //! unsent. This is a pure machine: time and packets come in as arguments.
 
 use std::collections::{BTreeMap, VecDeque};
@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, VecDeque};
 use consa_logic::Frame;
 
 use crate::program::{AgentId, LinkSettings};
-use crate::wire::{MAX_DELAY, Packet};
+use crate::wire::{MAX_DELAY, Mark, Packet};
 
 /// The frames between retries, once the first wait for an acknowledgement is over.
 const RETRY_GAP: u32 = 2;
@@ -25,6 +25,15 @@ pub(super) enum Notice<T> {
     Expired(T),
     Unreachable,
     Contact,
+    /// The peer has answered a call, and all that it said before has been delivered.
+    Answered,
+}
+
+/// What a link carries in order.
+#[derive(Clone, Debug)]
+enum Item<T> {
+    Message { payload: T, is_owed: bool },
+    Mark(Mark),
 }
 
 /// One agent's end of all its links.
@@ -39,7 +48,7 @@ pub(super) struct Transport<T> {
 #[derive(Clone, Debug)]
 struct Link<T> {
     /// Sent or to be sent, and not yet acknowledged. The first has the number `floor`.
-    unacknowledged: VecDeque<T>,
+    unacknowledged: VecDeque<Item<T>>,
     floor: u64,
     /// How many of those have been sent at least once.
     sent: usize,
@@ -47,7 +56,13 @@ struct Link<T> {
     retries: u32,
     /// The number of the next message to deliver, and later ones that came early.
     expected: u64,
-    early: BTreeMap<u64, T>,
+    early: BTreeMap<u64, Item<T>>,
+    /// How many calls it has yet to answer.
+    calls: u32,
+    /// Whether its retries have run out, so that nothing is sent until the peer is heard.
+    is_held: bool,
+    /// On a shared channel: when it first asked something that the peer has said nothing since.
+    asked_at: Frame,
     owes_ack: bool,
     /// Best-effort messages that wait for bandwidth, with when they were queued.
     datagrams: VecDeque<(Frame, T)>,
@@ -78,17 +93,34 @@ impl<T: Clone> Transport<T> {
         &mut self.links[place].1
     }
 
-    pub(super) fn send(&mut self, peer: AgentId, payload: T) {
-        self.link(peer).unacknowledged.push_back(payload);
+    pub(super) fn send(&mut self, peer: AgentId, payload: T, is_owed: bool) {
+        self.link(peer).unacknowledged.push_back(Item::Message { payload, is_owed });
+    }
+
+    pub(super) fn call(&mut self, peer: AgentId) {
+        self.link(peer).unacknowledged.push_back(Item::Mark(Mark::Call));
+    }
+
+    /// Notes a question that is sent only once. Says whether an earlier one has gone unanswered for
+    /// `patience` frames, and nothing is being done about that.
+    pub(super) fn ask(&mut self, peer: AgentId, now: Frame, patience: u32) -> bool {
+        let link = self.link(peer);
+        link.asked_at = link.asked_at.min(now);
+        now.since(link.asked_at) >= patience && link.unacknowledged.is_empty() && !link.is_held
+    }
+
+    /// Finds out whether a peer can be reached.
+    pub(super) fn check(&mut self, peer: AgentId) {
+        self.link(peer).unacknowledged.push_back(Item::Mark(Mark::Blank));
     }
 
     pub(super) fn send_best_effort(&mut self, peer: AgentId, payload: T, now: Frame) {
         self.link(peer).datagrams.push_back((now, payload));
     }
 
-    /// Takes the peer to be unreachable until it is heard.
+    /// Takes the peer to be unreachable until it is heard, and calls it at once.
     pub(super) fn probe(&mut self, peer: AgentId, now: Frame) {
-        self.link(peer).probing.get_or_insert((now, RETRY_GAP));
+        self.link(peer).probing = Some((now, RETRY_GAP));
     }
 
     /// Forgets all dealings with a peer, and takes it to be unreachable until it is heard. Says whether that is news.
@@ -100,11 +132,13 @@ impl<T: Clone> Transport<T> {
         std::mem::replace(self.link(peer), fresh).probing.is_none()
     }
 
-    /// Whether no message waits to be sent or acknowledged. Probes do not count.
+    /// Whether no message waits to be sent or acknowledged. Probes do not count, nor what waits for contact.
     pub(super) fn is_quiet(&self) -> bool {
-        self.links
-            .iter()
-            .all(|(_, link)| link.unacknowledged.is_empty() && link.datagrams.is_empty())
+        self.links.iter().all(|(_, link)| {
+            (link.is_held || link.unacknowledged.is_empty())
+                && link.calls == 0
+                && link.datagrams.is_empty()
+        })
     }
 
     /// The peers that are taken to be unreachable.
@@ -126,17 +160,20 @@ impl<T: Clone> Transport<T> {
         notify: &mut impl FnMut(Notice<T>),
     ) {
         let link = self.link(peer);
-        link.delay = Some(delay);
-        if link.probing.take().is_some() {
+        (link.delay, link.is_held, link.asked_at) = (Some(delay), false, Frame::NEVER);
+        let is_contact = link.probing.take().is_some();
+        if is_contact {
             notify(Notice::Contact);
         }
         match packet {
             Packet::Probe => link.owes_ack = true,
             // An acknowledgement that is late or repeated covers nothing new.
             Packet::Ack(number) => {
-                let covered = (number.saturating_sub(link.floor) as usize).min(link.sent);
+                let covered =
+                    (number.saturating_sub(link.floor) as usize).min(link.unacknowledged.len());
                 link.unacknowledged.drain(..covered);
-                (link.floor, link.sent) = (link.floor + covered as u64, link.sent - covered);
+                (link.floor, link.sent) =
+                    (link.floor + covered as u64, link.sent.saturating_sub(covered));
                 if covered > 0 {
                     link.retries = 0;
                 }
@@ -151,22 +188,15 @@ impl<T: Clone> Transport<T> {
                 }
             }
             Packet::Data { number, floor, payload } => {
-                link.owes_ack = true;
-                if number == link.expected && link.early.is_empty() {
-                    link.expected = floor.max(number + 1);
-                    return notify(Notice::Delivered(payload));
-                } else if number >= link.expected {
-                    link.early.insert(number, payload);
-                }
-                // Gaps below the floor will never be filled, and their sender knows it.
-                link.expected = link.expected.max(floor);
-                while let Some(next) =
-                    link.early.first_entry().filter(|next| *next.key() <= link.expected)
-                {
-                    link.expected = link.expected.max(next.key() + 1);
-                    notify(Notice::Delivered(next.remove()));
-                }
+                link.take_in(number, floor, Item::Message { payload, is_owed: false }, notify)
             }
+            Packet::Mark { number, floor, mark } => {
+                link.take_in(number, floor, Item::Mark(mark), notify)
+            }
+        }
+        // Whatever has ended for one peer may have ended for the others.
+        for (_, link) in self.links.iter_mut().filter(|_| is_contact) {
+            link.probing = link.probing.map(|(_, gap)| (now, gap));
         }
     }
 
@@ -195,7 +225,10 @@ impl<T: Clone> Transport<T> {
             packets.push((peer, Packet::Ack(link.expected)));
         }
         for &mut (peer, ref mut link) in &mut self.links {
-            while link.sent < link.unacknowledged.len() && packets.len() < limit {
+            // An answer goes behind whatever the mind has said since the call came.
+            let answers = (0..std::mem::take(&mut link.calls)).map(|_| Item::Mark(Mark::Answer));
+            link.unacknowledged.extend(answers);
+            while link.has_unsent() && packets.len() < limit {
                 if link.sent == 0 {
                     (link.retry_at, link.retries) = (now + link.round_trip(radio), 0);
                 }
@@ -252,6 +285,9 @@ impl<T: Clone> Link<T> {
             retries: 0,
             expected: 0,
             early: BTreeMap::new(),
+            calls: 0,
+            is_held: false,
+            asked_at: Frame::NEVER,
             owes_ack: false,
             datagrams: VecDeque::new(),
             datagrams_sent: 0,
@@ -266,23 +302,64 @@ impl<T: Clone> Link<T> {
         radio.delay + self.delay.unwrap_or(radio.delay)
     }
 
+    fn has_unsent(&self) -> bool {
+        self.sent < self.unacknowledged.len() && !self.is_held
+    }
+
     fn data(&self, position: usize) -> Packet<T> {
-        Packet::Data {
-            number: self.floor + position as u64,
-            floor: self.floor,
-            payload: self.unacknowledged[position].clone(),
+        let (number, floor) = (self.floor + position as u64, self.floor);
+        match self.unacknowledged[position].clone() {
+            Item::Message { payload, .. } => Packet::Data { number, floor, payload },
+            Item::Mark(mark) => Packet::Mark { number, floor, mark },
         }
     }
 
+    fn take_in(
+        &mut self,
+        number: u64,
+        floor: u64,
+        item: Item<T>,
+        notify: &mut impl FnMut(Notice<T>),
+    ) {
+        self.owes_ack = true;
+        let mut deliver = |item| match item {
+            Item::Message { payload, .. } => notify(Notice::Delivered(payload)),
+            Item::Mark(Mark::Call) => self.calls += 1,
+            Item::Mark(Mark::Answer) => notify(Notice::Answered),
+            Item::Mark(Mark::Blank) => {}
+        };
+        if number == self.expected && self.early.is_empty() {
+            self.expected = floor.max(number + 1);
+            return deliver(item);
+        } else if number >= self.expected {
+            self.early.insert(number, item);
+        }
+        // Gaps below the floor will never be filled, and their sender knows it.
+        self.expected = self.expected.max(floor);
+        while let Some(next) = self.early.first_entry().filter(|next| *next.key() <= self.expected)
+        {
+            self.expected = self.expected.max(next.key() + 1);
+            deliver(next.remove());
+        }
+    }
+
+    /// Drops what is not owed. The rest keep their numbers, since the peer may have had them already.
     fn give_up(&mut self, now: Frame) {
-        self.floor += self.unacknowledged.len() as u64;
-        self.unacknowledged.clear();
-        self.sent = 0;
+        for item in &mut self.unacknowledged {
+            if matches!(item, Item::Message { is_owed: false, .. }) {
+                *item = Item::Mark(Mark::Blank);
+            }
+        }
+        while self.unacknowledged.pop_front_if(|it| matches!(it, Item::Mark(Mark::Blank))).is_some()
+        {
+            self.floor += 1;
+        }
+        (self.sent, self.is_held) = (0, true);
         self.probing.get_or_insert((now + RETRY_GAP, RETRY_GAP));
     }
 
     fn next_due(&self, now: Frame) -> Frame {
-        if self.owes_ack || self.sent < self.unacknowledged.len() || !self.datagrams.is_empty() {
+        if self.owes_ack || self.has_unsent() || !self.datagrams.is_empty() {
             return now;
         }
         let retry = if self.sent > 0 { self.retry_at } else { Frame::NEVER };

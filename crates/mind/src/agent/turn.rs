@@ -7,7 +7,12 @@ use consa_logic::Stop;
 use super::commitments::{Circle, Stack, Stacks};
 use super::input::Input;
 use crate::explain::{Effect, Trace};
+use crate::interpreter::provisional;
 use crate::team::TeamWalker;
+
+/// How many round trips a team is given to compare notes after a withdrawal. The absent often turn
+/// out to have done their parts, and then nothing need be cancelled.
+const RECONCILING: u32 = 8;
 
 pub(super) struct Turn<'a> {
     pub(super) w: TeamWalker<'a>,
@@ -21,6 +26,7 @@ impl Turn<'_> {
         for input in inputs {
             self.take_in(input)?;
             self.stack_opened();
+            self.rewind();
             self.w.cx.trail.at.reason = None;
         }
         let replies = self.w.cx.effects.len();
@@ -45,6 +51,20 @@ impl Turn<'_> {
     /// Gives a stack to each joint commitment that has just been opened.
     pub(super) fn stack_opened(&mut self) {
         self.stacks.list.extend(self.w.teams.opened.drain(..).map(Stack::Joint));
+    }
+
+    /// Has the stacks go back to whatever has just been withdrawn, keeping the work that they have done.
+    pub(super) fn rewind(&mut self) {
+        let (returned, rewound) =
+            (take(&mut self.w.teams.returned), take(&mut self.w.teams.rewound));
+        if !returned.is_empty() || !rewound.is_empty() {
+            provisional::withdraw(self.w.memos, &returned);
+            rewound.into_iter().for_each(|stack| provisional::keep_work(self.w.memos, stack));
+            self.is_due = [true; 2];
+            let frames = RECONCILING * 2 * self.w.cx.settings.link.delay;
+            self.stacks.reconciles_until =
+                self.w.memos.has_pins().then_some(self.w.cx.now + frames);
+        }
     }
 
     fn trace_stacks(&mut self) {

@@ -5,12 +5,13 @@ use consa_logic::{
     modal, sym,
 };
 
+use super::doubt::Doubt;
 use super::memos::Memos;
 use super::roles::Roles;
 use super::wake::{Pass, WakeCondition};
 use crate::explain::{Effect, Trail};
 use crate::program::{AgentId, Library, Logic, MindSettings, Quantity};
-use crate::wire::{JointId, Lineage, Move, ReasonId};
+use crate::wire::{Group, JointId, Lineage, Move, ReasonId};
 
 /// One agent's view of one moment.
 pub(crate) struct Cx<'a> {
@@ -23,6 +24,7 @@ pub(crate) struct Cx<'a> {
     pub(crate) roles: &'a mut Roles,
     pub(crate) former_roles: Roles,
     pub(crate) pass: Pass,
+    pub(crate) doubt: Doubt,
     pub(crate) effects: &'a mut Vec<Effect>,
     pub(crate) drafts: Vec<Draft>,
     pub(crate) trail: Trail,
@@ -32,11 +34,23 @@ pub(crate) struct Cx<'a> {
 /// What the context keeps from one turn to the next.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Kept {
-    /// The teammates that the agent takes to be lost, in order.
-    pub(crate) absent: Vec<AgentId>,
+    pub(crate) presence: Presence,
     /// How many reasons it has given, if it is to give them.
     pub(crate) reasons: Option<u64>,
     pub(crate) watches: Memos<Watch>,
+}
+
+/// Whom the agent is out of touch with.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Presence {
+    /// The teammates whom it goes on without.
+    pub(crate) absent: Group,
+    /// Those of them who only do not answer, and may come back.
+    pub(crate) silent: Group,
+    /// Those whom a teammate has had evidence to call lost.
+    pub(crate) reported_lost: Group,
+    /// Each call that has yet to be answered: to whom, and when.
+    pub(crate) called: Vec<(AgentId, Frame)>,
 }
 
 /// A timer, a trigger or a reason, which lasts for as long as each pass comes to its site.
@@ -81,7 +95,7 @@ impl<'a> Cx<'a> {
             again: true,
             is_social: false,
         };
-        let (former_roles, drafts, trail) = Default::default();
+        let (former_roles, doubt, drafts, trail) = Default::default();
         Self {
             me,
             now,
@@ -91,6 +105,7 @@ impl<'a> Cx<'a> {
             roles,
             former_roles,
             pass,
+            doubt,
             effects,
             drafts,
             trail,

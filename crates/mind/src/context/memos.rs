@@ -12,25 +12,40 @@ pub(crate) struct Memos<S> {
     journal: Vec<(u64, Option<Memo<S>>)>,
     /// The number of the pass in hand. None is used twice, so this needs no undoing.
     pass: u64,
+    /// How many times a step has been reached, and what that count was when the pass began.
+    visits: u64,
+    began: u64,
+    /// Whether any memo may be pinned.
+    has_pins: bool,
 }
+
+/// In place of a visit: the memo is kept until a pass comes to it again.
+const PINNED: u64 = u64::MAX;
 
 #[derive(Clone, Debug)]
 struct Memo<S> {
-    /// The last pass that reached the step.
-    pass: u64,
+    /// The last visit to the step.
+    visit: u64,
     stack: u64,
     state: S,
 }
 
 impl<S> Default for Memos<S> {
     fn default() -> Self {
-        Self { held: FxHashMap::default(), journal: Vec::new(), pass: 0 }
+        Self {
+            held: FxHashMap::default(),
+            journal: Vec::new(),
+            pass: 0,
+            visits: 0,
+            began: 0,
+            has_pins: false,
+        }
     }
 }
 
 impl<S: Clone> Memos<S> {
     pub(crate) fn begin_pass(&mut self) {
-        self.pass += 1;
+        (self.pass, self.began) = (self.pass + 1, self.visits);
     }
 
     pub(crate) fn pass(&self) -> u64 {
@@ -40,7 +55,8 @@ impl<S: Clone> Memos<S> {
     /// The state of a step, which this pass has now reached.
     pub(crate) fn recall(&mut self, site: Site) -> Option<&S> {
         let memo = self.held.get_mut(&site.path)?;
-        memo.pass = self.pass;
+        self.visits += 1;
+        memo.visit = self.visits;
         Some(&memo.state)
     }
 
@@ -50,7 +66,8 @@ impl<S: Clone> Memos<S> {
     }
 
     pub(crate) fn remember(&mut self, site: Site, state: S) {
-        let memo = Memo { pass: self.pass, stack: site.stack, state };
+        self.visits += 1;
+        let memo = Memo { visit: self.visits, stack: site.stack, state };
         self.journal.push((site.path, self.held.insert(site.path, memo)));
     }
 
@@ -70,11 +87,67 @@ impl<S: Clone> Memos<S> {
         self.held.values().map(|memo| (memo.stack, &memo.state))
     }
 
+    /// A point in the pass, for [`Self::take_since`].
+    pub(crate) fn mark(&self) -> u64 {
+        self.visits
+    }
+
+    /// Removes the `wanted` states among those reached since a mark, and gives them in the order of their paths.
+    pub(crate) fn take_since(&mut self, mark: u64, wanted: impl Fn(&S) -> bool) -> Vec<(Site, S)> {
+        self.take(|memo| (mark + 1..PINNED).contains(&memo.visit) && wanted(&memo.state))
+    }
+
+    /// The same, of a stack's states.
+    pub(crate) fn take_from(&mut self, stack: u64, wanted: impl Fn(&S) -> bool) -> Vec<(Site, S)> {
+        self.take(|memo| memo.stack == stack && wanted(&memo.state))
+    }
+
+    /// The same, of all the states.
+    pub(crate) fn take_all(&mut self, wanted: impl Fn(&S) -> bool) -> Vec<(Site, S)> {
+        self.take(|memo| wanted(&memo.state))
+    }
+
+    fn take(&mut self, wanted: impl Fn(&Memo<S>) -> bool) -> Vec<(Site, S)> {
+        let mut taken = Vec::new();
+        for (path, memo) in self.held.extract_if(|_, memo| wanted(memo)) {
+            taken.push((Site { path, stack: memo.stack }, memo.state.clone()));
+            self.journal.push((path, Some(memo)));
+        }
+        taken.sort_by_key(|(site, _)| site.path);
+        taken
+    }
+
+    /// Spares a stack's `wanted` states from the sweep, each until a pass next comes to it.
+    pub(crate) fn pin(&mut self, stack: u64, wanted: impl Fn(&S) -> bool) {
+        let memos = self.held.values_mut().filter(|it| it.stack == stack && wanted(&it.state));
+        memos.for_each(|memo| (memo.visit, self.has_pins) = (PINNED, true));
+    }
+
+    pub(crate) fn unpin(&mut self, site: Site) {
+        if let Some(memo) = self.held.get_mut(&site.path).filter(|it| it.visit == PINNED) {
+            memo.visit = 0;
+        }
+    }
+
+    pub(crate) fn has_pins(&self) -> bool {
+        self.has_pins
+    }
+
+    /// Lets the sweep have what is pinned, unless it `is_live`, by its stack and state.
+    pub(crate) fn unpin_unless(&mut self, is_live: impl Fn(u64, &S) -> bool) {
+        if std::mem::take(&mut self.has_pins) {
+            for memo in self.held.values_mut().filter(|memo| memo.visit == PINNED) {
+                if is_live(memo.stack, &memo.state) { self.has_pins = true } else { memo.visit = 0 }
+            }
+        }
+    }
+
     /// Removes the states that this pass did not reach, but for those on stacks that were `resting`.
     /// Gives those that are `unfinished`, in the order of their paths.
     pub(crate) fn sweep(&mut self, resting: &[u64], unfinished: fn(&S) -> bool) -> Vec<(u64, S)> {
-        let (pass, mut dropped) = (self.pass, Vec::new());
-        let is_stale = |_: &u64, it: &mut Memo<S>| it.pass != pass && !resting.contains(&it.stack);
+        let (began, mut dropped) = (self.began, Vec::new());
+        let is_stale =
+            |_: &u64, it: &mut Memo<S>| it.visit <= began && !resting.contains(&it.stack);
         for (path, memo) in self.held.extract_if(is_stale) {
             if unfinished(&memo.state) {
                 dropped.push((path, memo.state.clone()));

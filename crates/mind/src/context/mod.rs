@@ -4,6 +4,7 @@
 
 mod account;
 mod cx;
+mod doubt;
 #[cfg(test)]
 pub(crate) mod fixture;
 mod memos;
@@ -14,7 +15,7 @@ mod site;
 mod waiting;
 mod wake;
 
-pub(crate) use cx::{Cx, Draft, Kept};
+pub(crate) use cx::{Cx, Draft, Kept, Presence};
 pub(crate) use memos::Memos;
 pub use roles::{HeldRole, Roles};
 pub(crate) use site::{Site, part};

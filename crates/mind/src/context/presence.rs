@@ -1,22 +1,68 @@
 //! Which members of a team the agent still counts on.
 
-use consa_logic::Bindings;
+use consa_logic::{Bindings, Frame, Term};
 
 use super::cx::Cx;
-use crate::program::{AgentId, Plan, Teamwork, variable};
-use crate::wire::Team;
+use crate::explain::Effect;
+use crate::program::{AgentId, Plan, Teamwork, variable, word};
+use crate::wire::{Group, Team};
 
 impl<'a> Cx<'a> {
-    /// Whether the agent takes a teammate to be lost.
+    /// Whether the agent goes on without a teammate, who is lost or does not answer.
     pub(crate) fn misses(&self, teammate: AgentId) -> bool {
-        self.kept.absent.binary_search(&teammate).is_ok()
+        self.kept.presence.absent.has(teammate)
+    }
+
+    /// Whether a teammate only does not answer, and may come back.
+    pub(crate) fn is_silent(&self, teammate: AgentId) -> bool {
+        self.kept.presence.silent.has(teammate)
+    }
+
+    pub(crate) fn has_lost(&self, teammate: AgentId) -> bool {
+        self.misses(teammate) && !self.is_silent(teammate)
+    }
+
+    pub(crate) fn silent_among(&self, agents: &[AgentId]) -> Group {
+        self.kept.presence.silent.iter().copied().filter(|it| agents.contains(it)).collect()
+    }
+
+    /// What is known of a teammate who is missed.
+    pub(crate) fn absence_of(&self, teammate: AgentId) -> Term {
+        let name = self.name(teammate);
+        if self.is_silent(teammate) { word::absent(name) } else { word::lost(name) }
+    }
+
+    /// Has the step being walked rest on the absence of everyone who does not answer.
+    pub(crate) fn doubt_all(&mut self) {
+        self.doubt.own.add_all(&self.kept.presence.silent);
+    }
+
+    /// Takes another's word that a teammate does not answer, and checks it by probing. Says whether that is news.
+    pub(crate) fn hear_of_absence(&mut self, teammate: AgentId) -> bool {
+        let is_news = teammate != self.me && !self.misses(teammate);
+        if is_news {
+            self.conclude(word::unreachable(self.name(teammate)));
+            self.effects.push(Effect::Probe(teammate));
+        }
+        is_news
+    }
+
+    /// Has the radio find out whether a teammate has said anything that has yet to arrive.
+    pub(crate) fn call(&mut self, teammate: AgentId) {
+        self.kept.presence.called.push((teammate, self.now));
+        self.effects.push(Effect::Call(teammate));
+    }
+
+    /// Whether a call that was made by then has yet to be answered.
+    pub(crate) fn is_calling(&self, teammate: AgentId, by: Frame) -> bool {
+        self.kept.presence.called.iter().any(|&(called, at)| called == teammate && at <= by)
     }
 
     pub(crate) fn leads(&self, team: &Team) -> bool {
         team.leader() == self.me
     }
 
-    /// Whether a member is neither lost nor gone from the plan.
+    /// Whether a member is neither missed nor gone from the plan.
     pub(crate) fn is_present(&self, team: &Team, member: AgentId) -> bool {
         member == self.me || !(self.misses(member) || team.left.has(member))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use consa_logic::{Frame, Sym, Term};
 
 use crate::program::{AgentId, Logic, NodeId, Spacing};
-use crate::wire::JointId;
+use crate::wire::{JointId, Rounds};
 
 /// An agent's roles, and the teammates on whose roles it waits.
 #[derive(Clone, Debug)]
@@ -34,6 +34,7 @@ pub struct HeldRole {
     /// The role constraints, with their arguments.
     pub constraints: Vec<Logic>,
     pub(crate) node: NodeId,
+    pub(crate) rounds: Rounds,
 }
 
 impl Roles {

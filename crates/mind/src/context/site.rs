@@ -24,6 +24,7 @@ pub(crate) mod part {
     pub(crate) const TELL: u64 = u64::MAX - 8;
     pub(crate) const TRACE: u64 = u64::MAX - 9;
     pub(crate) const FITNESS: u64 = u64::MAX - 10;
+    pub(crate) const RESUMED: u64 = u64::MAX - 11;
 }
 
 impl Site {

@@ -20,6 +20,8 @@ pub enum Effect {
     Send(Arc<Message>),
     /// Treat a teammate as unreachable, and report any contact with it.
     Probe(AgentId),
+    /// Call a teammate's radio, and report its answer.
+    Call(AgentId),
     /// Record something in the log.
     Note(Note),
     /// Explain something in the log.

@@ -18,8 +18,17 @@ pub enum Note {
     Committed { plan: Term, instance: JointId },
     /// As leader, it found that all had agreed.
     Began { plan: Term, instance: JointId, agreed: Vec<Sym> },
-    /// It gave up a team plan. If `alone`, this says nothing of the rest of the team.
-    Ended { plan: Term, outcome: Outcome, cause: Term, instance: JointId, alone: bool },
+    /// It gave up a team plan. If `alone`, this says nothing of the rest of the team. It is
+    /// provisional if it rests on going `without` agents who do not answer.
+    Ended {
+        plan: Term,
+        outcome: Outcome,
+        cause: Term,
+        instance: JointId,
+        alone: bool,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        without: Vec<Sym>,
+    },
     /// It took on an individual plan or a goal.
     Adopted { intention: Term },
     /// It gave up an individual plan or a goal.
@@ -90,4 +99,6 @@ pub enum Note {
     Succeeded { plan: Term, instance: JointId, term: u32 },
     /// It dropped a packet unread.
     Garbled { flaw: Flaw },
+    /// It took back a provisional end of a team plan.
+    Withdrawn { plan: Term, outcome: Outcome, instance: JointId },
 }

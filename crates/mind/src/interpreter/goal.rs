@@ -148,7 +148,11 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 return Ok(Status::Failed(term!("\\+", way.requires())));
             }
             let inner = Scope { is_means: true, ..scope.inside(site.at(journey.done as u64))? };
-            match self.take_way(way, is_new, &inner)? {
+            // A goal is judged by what comes of its means, and not by their results.
+            let outer = self.cx.doubt.enter();
+            let status = self.take_way(way, is_new, &inner)?;
+            self.cx.doubt.leave(outer, false);
+            match status {
                 Status::Done => (journey.done, journey.is_under_way) = (journey.done + 1, false),
                 unfinished => return Ok(unfinished),
             }
@@ -167,8 +171,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             self.cx.note(Note::Adopted { intention: call.clone() });
         }
         // This memo notes the plan's end if the goal is reached some other way.
-        self.memos
-            .remember(scope.site, State::Calling(Call { ways: [way.clone()].into(), trying: 0 }));
+        self.memos.remember(scope.site, State::Calling(Call::of([way.clone()].into())));
         let result = self.follow(plan, way, &Scope { is_means: false, ..scope.clone() })?;
         if result.is_some() {
             self.memos.remove(scope.site);

@@ -91,8 +91,10 @@ fn settle_alone<'a>(
     let teammates = w.team(scope).map_or_else(Vec::new, |team| w.cx.audience(team));
     let finding = find_out(w, site, goal, &teammates, env, scope)?;
     let decision = finding.decision(goal, &w.cx.library.node(node).variables, env);
-    if let Some(Ok(answers)) = &decision {
-        w.memos.remember(site, State::Chosen(answers.clone()));
+    match &decision {
+        Some(Ok(answers)) => w.memos.remember(site, State::Chosen(answers.clone())),
+        Some(Err(_)) => w.cx.doubt_all(),
+        None => {}
     }
     Ok(decision)
 }
@@ -148,7 +150,10 @@ pub(crate) fn find_out<'a>(
             None => w.cx.holds(&word::refused(&who, &answer, Term::Var(question.variables())))?,
         };
         let ask = form(word::ask_if::name(), word::ask_ref::name(), who);
-        if !is_spent && w.speak(attempt, &ask, None, &mut own, scope)?.is_running() {
+        let outer = w.cx.doubt.enter();
+        let is_open = !is_spent && w.speak(attempt, &ask, None, &mut own, scope)?.is_running();
+        w.cx.doubt.leave(outer, false);
+        if is_open {
             return Ok(Finding::Open);
         }
         w.memos.remember(attempt, State::Noted);

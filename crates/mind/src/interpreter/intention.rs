@@ -1,12 +1,13 @@
 //! Intentions: commitments to do an action or a plan, whatever comes of it.
 
-use consa_logic::{Answer, Bindings, Stop, Term, deep};
+use consa_logic::{Answer, Bindings, Stop, Term, Topics, deep};
 
 use super::goal::impossibility;
+use super::provisional;
 use super::scope::Scope;
 use super::state::{Call, State};
 use super::status::Status;
-use super::walker::{TeamSteps, Walker};
+use super::walker::{TeamSteps, Walker, abandon};
 use super::way::{Means, Way, applicable};
 use crate::context::{Cx, Site, part};
 use crate::explain::{Effect, Ground, Note, Reason};
@@ -36,7 +37,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 }
                 Ok(status)
             }
-            Some(Callee::Builtin(Builtin::Host)) => self.host(site, &call, env),
+            Some(Callee::Builtin(Builtin::Host)) => self.host(site, &call, env, scope),
             Some(Callee::Builtin(Builtin::Bid)) => self.bid_in(site, &call, env),
             Some(
                 Callee::Team(_)
@@ -85,6 +86,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             self.cx.pass.is_social = true;
             if self.memos.recall(own).is_none() {
                 if let Some(State::Acting(Some(_))) = self.memos.peek(site) {
+                    self.memos.unpin(site);
                     self.cx.walk_again();
                     return Status::Running;
                 }
@@ -113,27 +115,53 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         env: &mut Bindings,
         scope: &Scope,
     ) -> Result<Status, Stop> {
-        let (Call { ways, mut trying }, mut is_new) = match self.memos.recall(site) {
+        let (mut state, mut is_new) = match self.memos.recall(site) {
             Some(State::Calling(state)) => (state.clone(), false),
-            _ => (Call { ways: applicable(&self.cx, call, self.team(scope))?, trying: 0 }, true),
-        };
-        let mut status = Status::Failed(word::inapplicable(call.canonical()));
-        while let Some(way @ &Way { callee: Callee::Plan(plan), .. }) = ways.get(trying) {
-            if is_new {
-                self.memos.remember(site, State::Calling(Call { ways: ways.clone(), trying }));
-                self.cx.note(Note::Adopted { intention: way.head().clone() });
+            Some(State::Suspended(state)) if let State::Calling(state) = &**state => {
+                (Call { trying: state.first, ..state.clone() }, true)
             }
-            let result = self.follow(plan, way, &scope.inside(site.at(trying as u64))?)?;
+            _ => (Call::of(applicable(&self.cx, call, self.team(scope))?), true),
+        };
+        let (ways, mut status) =
+            (state.ways.clone(), Status::Failed(word::inapplicable(call.canonical())));
+        for (place, way) in ways.iter().enumerate().skip(state.first) {
+            let (Callee::Plan(plan), inner) = (way.callee, site.at(place as u64)) else { break };
+            let known = provisional::recall(&mut self.cx, self.memos, inner);
+            let result = if known.is_some() {
+                known
+            } else {
+                if place < state.trying {
+                    abandon(&mut self.cx, state.intention());
+                }
+                if std::mem::take(&mut is_new) || place != state.trying {
+                    state.trying = place;
+                    self.memos.remember(site, State::Calling(state.clone()));
+                    self.cx.note(Note::Adopted { intention: way.head().clone() });
+                }
+                let (mark, outer) = (self.memos.mark(), self.cx.doubt.enter());
+                let result = self.follow(plan, way, &scope.inside(inner)?)?;
+                provisional::conclude(&mut self.cx, self.memos, (inner, mark), result.as_ref());
+                self.cx.doubt.leave(outer, result.is_some());
+                result
+            };
             status = Status::of(result, call, env);
             if !matches!(status, Status::Failed(_)) {
                 break;
             }
-            (trying, is_new) = (trying + 1, true);
+            state.first += usize::from(self.cx.doubt.own.is_empty());
         }
         if !status.is_running() {
-            self.memos.remove(site);
+            self.suspend_or_drop(site, State::Calling(state));
         }
         Ok(status)
+    }
+
+    /// A step has its result. What it was at is kept, if that result may be withdrawn.
+    pub(super) fn suspend_or_drop(&mut self, site: Site, state: State) {
+        match self.cx.doubt.own.is_empty() {
+            true => self.memos.remove(site),
+            false => self.memos.remember(site, State::Suspended(Box::new(state))),
+        }
     }
 
     /// Runs one individual plan. Once it is over, gives its head with the values found, or why it failed.
@@ -176,7 +204,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
 }
 
 /// The first of a plan's three escape conditions that is believed, with its variables bound.
-/// A plan is also unachievable once one of its aims is impossible.
+/// One that reads who is absent rests on that. A plan is also unachievable once one of its aims is impossible.
 pub(crate) fn escape(
     cx: &mut Cx<'_>,
     site: Site,
@@ -194,6 +222,14 @@ pub(crate) fn escape(
             cx.trigger(site.at(part::ESCAPE).at(outcome as u64), condition, env)?
         {
             env.unify_foreign(&condition.term, &answer.instance);
+            if cx
+                .library
+                .program
+                .topics(&condition.term)
+                .meets(Topics::of(word::unreachable::key()))
+            {
+                cx.doubt_all();
+            }
             return Ok(Some((outcome, answer)));
         }
     }

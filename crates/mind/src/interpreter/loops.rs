@@ -8,6 +8,11 @@ use super::status::{Status, Want};
 use super::walker::{Outturn, TeamSteps, Walker};
 use crate::context::{Cx, DEADLINE, WakeCondition, part};
 use crate::program::{Logic, NodeId, Step, word};
+use crate::wire::Group;
+
+/// The most rounds that a `ForEach` or `Repeat` goes back, when a provisional result is withdrawn.
+/// Each pass walks them all, and a team's progress holds them all.
+const MAX_ROUNDS_BACK: u32 = 256;
 
 impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     pub(super) fn repeat(
@@ -29,11 +34,17 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 round = Round { number, begins: now, beliefs: None, ..round };
             }
         }
+        // Each pass starts from the first round that is only provisionally done, if one is.
+        let mut held = None::<u32>;
         loop {
+            if held.is_some_and(|first| round.number - first >= MAX_ROUNDS_BACK) {
+                held = self.move_on(id, round, scope);
+            }
             if let Step::Repeat(times, _) = &node.step
                 && f64::from(round.number) >= self.cx.figure(Some(times), env)?.unwrap_or_default()
             {
                 return Ok(Status::Done);
+            } else if held.is_some() {
             } else if round.begins > now {
                 self.memos.remember(site, State::Looping(round));
                 put_off_round(&mut self.cx, &node.step, round.begins, env);
@@ -42,8 +53,11 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 (round.begins, round.beliefs) = (now, Some(self.cx.beliefs.digest()));
                 self.memos.remember(site, State::Looping(round));
             }
-            let (inner, mark, before) =
-                (scope.round(id, round.number), env.mark(), self.cx.trail.at.reason);
+            let (inner, mark, before) = (
+                scope.round(id, round.number, held.is_some()),
+                env.mark(),
+                self.cx.trail.at.reason,
+            );
             if let Step::While(goal, _) | Step::ForEach(goal, _) = &node.step {
                 let (answers, position) = match node.step {
                     Step::While(..) => (self.test(id, goal, Want::Best, env, &inner)?, 0),
@@ -52,6 +66,10 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 let Some(answers) = answers else { return Ok(Status::Running) };
                 let Some(answer) = answers.get(position) else { return Ok(Status::Done) };
                 env.unify_foreign(&node.variables, answer);
+                // A test that is made afresh is a firm reason for another round.
+                if held.is_some() && matches!(node.step, Step::While(..)) {
+                    held = self.move_on(id, round, scope);
+                }
                 self.trace_test(inner.site, scope, true, || env.resolve(&goal.term));
             }
             let status = match node.step {
@@ -70,6 +88,9 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 Status::Done => {}
                 unfinished => return Ok(unfinished),
             }
+            if !self.cx.doubt.own.is_empty() {
+                held.get_or_insert(round.number);
+            }
             // The next round would go just as this one did, unless it is for another answer.
             let was_idle = (round.begins, round.beliefs) == (now, Some(self.cx.beliefs.digest()))
                 && !matches!(node.step, Step::ForEach(..));
@@ -79,10 +100,21 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 beliefs: None,
                 longest: round.longest.max(now.since(round.begins)),
             };
-            if let Work::Team(joint, rounds) = &scope.work {
+            if let (Work::Team(joint, rounds), None) = (&scope.work, held) {
                 self.teams.record(&mut self.cx, *joint, (id, rounds), Outturn::Count(round.number));
             }
         }
+    }
+
+    /// Gives up going back to any round before this one.
+    fn move_on(&mut self, id: NodeId, round: Round, scope: &Scope) -> Option<u32> {
+        self.cx.doubt.own = Group::default();
+        self.memos.remember(scope.site_of(id).at(part::COUNT), State::Looping(round));
+        if let Work::Team(joint, rounds) = &scope.work {
+            self.teams.record(&mut self.cx, *joint, (id, rounds), Outturn::Count(round.number));
+        }
+        self.cx.walk_again();
+        None
     }
 
     /// Walks a round of a loop that has no set end. A wait in it that is no longer than earlier
@@ -115,6 +147,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         let only = scope.supposed().and_then(NodeId::branch).filter(|_| answers.len() > 1);
         let (skipped, count) = only.map_or((0, answers.len()), |branch| (branch as usize - 1, 1));
         let mut status = if only.is_some() { Status::Running } else { Status::Done };
+        let mut success = Group::default();
         for (position, answer) in answers.iter().enumerate().skip(skipped).take(count) {
             let branch = position as u32 + 1;
             let inner = Scope { site: scope.site_of(id).at(branch), branch, ..scope.clone() };
@@ -125,11 +158,12 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             let walked = self.walk(body, &mut own, &inner)?;
             self.cx.trail.at.reason = before;
             match walked {
-                Status::Done => {}
+                Status::Done => success.add_all(&std::mem::take(&mut self.cx.doubt.own)),
                 Status::Running => status = Status::Running,
                 failed => return Ok(failed),
             }
         }
+        self.cx.doubt.own = success;
         Ok(status)
     }
 }

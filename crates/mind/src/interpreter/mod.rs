@@ -9,6 +9,7 @@ mod inquiry;
 mod intention;
 mod loops;
 mod planner;
+pub(crate) mod provisional;
 mod scope;
 mod speech;
 mod state;

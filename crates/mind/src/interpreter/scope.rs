@@ -75,10 +75,11 @@ impl Scope {
         }
     }
 
-    pub(crate) fn round(&self, node: NodeId, round: u32) -> Self {
+    /// One round of a loop. It `is_ahead` if an earlier one is only provisionally done.
+    pub(crate) fn round(&self, node: NodeId, round: u32, is_ahead: bool) -> Self {
         let mut inner = Self { site: self.site_of(node).at(round), ..self.clone() };
         if let Work::Team(_, rounds) = &mut inner.work {
-            rounds.push(round);
+            rounds.push(round, is_ahead);
         }
         inner
     }

@@ -25,7 +25,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         scope: &Scope,
     ) -> Result<Status, Stop> {
         self.cx.pass.is_social = true;
-        match self.memos.recall(site).cloned() {
+        match self.memos.recall(site).map(State::resumed).cloned() {
             Some(State::Talking(exchange)) => return Ok(self.await_act(exchange, call, env)),
             Some(State::Convening(id)) => return Ok(self.await_convened(site, id, call, env)),
             _ => {}
@@ -100,7 +100,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     /// Keeps a protocol for the next pass, unless it has a result.
     fn keep<R>(&mut self, site: Site, protocol: State, result: Option<R>) -> Option<R> {
         match result {
-            Some(_) => self.memos.remove(site),
+            Some(_) => self.suspend_or_drop(site, protocol),
             None => self.memos.remember(site, protocol),
         }
         result
@@ -115,13 +115,18 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         env: &mut Bindings,
     ) -> Status {
         match self.teams.convened(&self.cx, id) {
-            Convened::InHand => {}
+            Convened::InHand => {
+                if matches!(self.memos.peek(site), Some(State::Suspended(_))) {
+                    self.memos.remember(site, State::Convening(id));
+                }
+            }
             Convened::FollowedBy(sequel) => {
                 self.memos.remember(site, State::Convening(sequel));
                 self.cx.walk_again();
             }
-            Convened::Over(result) => {
-                self.memos.remove(site);
+            Convened::Over(result, without) => {
+                self.cx.doubt.own.add_all(&without);
+                self.suspend_or_drop(site, State::Convening(id));
                 return Status::replay(
                     &result,
                     call.args().last().expect("an act has a hearer"),
@@ -138,21 +143,28 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         site: Site,
         call: &Term,
         env: &mut Bindings,
+        scope: &Scope,
     ) -> Result<Status, Stop> {
+        let team = self.team(scope).map(|team| team.members.clone()).unwrap_or_default();
         let [auction, mechanism, terms, outcome] = call.args() else {
             unreachable!("its arity is 4")
         };
         self.cx.pass.is_social = true;
         self.cx.doing(site, call);
-        let mut host = match self.memos.recall(site) {
+        let mut host = match self.memos.recall(site).map(State::resumed) {
             Some(State::Hosting(host)) => host.clone(),
-            _ => match Host::announce(&mut self.cx, site, [auction, mechanism, terms])? {
+            _ => match Host::announce(&mut self.cx, site, [auction, mechanism, terms], team)? {
                 Ok(host) => Box::new(host),
                 Err(cause) => return Ok(Status::Failed(cause)),
             },
         };
         let result = host.step(&mut self.cx, &mut self.mail, auction::Input::Tick)?;
-        Ok(Status::matching(self.keep(site, State::Hosting(host), result), outcome, env))
+        // An auction that is taken up again is held afresh.
+        match result {
+            Some(_) => self.memos.remove(site),
+            None => self.memos.remember(site, State::Hosting(host)),
+        }
+        Ok(Status::matching(result, outcome, env))
     }
 
     /// The step `bid_in(Auction, Host, Strategy, Outcome)`.
@@ -164,7 +176,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     ) -> Result<Status, Stop> {
         self.cx.pass.is_social = true;
         self.cx.doing(site, call);
-        let mut bidder = match self.memos.recall(site) {
+        let mut bidder = match self.memos.recall(site).map(State::resumed) {
             Some(State::Bidding(bidder)) => bidder.clone(),
             _ => match Bidder::enter(&mut self.cx, &mut self.mail, call)? {
                 Ok(bidder) => Box::new(bidder),

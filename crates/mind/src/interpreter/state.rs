@@ -5,15 +5,24 @@ use std::sync::Arc;
 use consa_logic::{Frame, Term, Topics};
 
 use super::way::{Route, Way};
+use crate::context::Site;
 use crate::program::{AgentId, word};
 use crate::protocols::auction::{Bidder, Host};
 use crate::protocols::exchange::Exchange;
-use crate::wire::JointId;
+use crate::wire::{Group, JointId};
 
 #[derive(Clone, Debug)]
 pub(crate) enum State {
     /// The step is over, with its variables' values or the cause of its failure.
     Finished(Result<Term, Term>),
+    /// The same, for as long as some agents do not answer.
+    Provisional(Arc<Provisional>),
+    /// A call or a protocol that has given a provisional result, and can go on if that is withdrawn.
+    Suspended(Box<State>),
+    /// A provisional result has been withdrawn, and the memos at these sites put back.
+    Resumed(Arc<[Site]>),
+    /// When the time is up for a step that may be taken up again.
+    Due(Frame),
     /// The answers to a test.
     Chosen(Arc<[Term]>),
     /// How many times something has been done.
@@ -41,11 +50,21 @@ pub(crate) enum State {
     Noted,
 }
 
+#[derive(Debug)]
+pub(crate) struct Provisional {
+    pub(super) result: Result<Term, Term>,
+    pub(super) without: Group,
+    /// The memos of the steps within it.
+    pub(super) within: Vec<(Site, State)>,
+}
+
 /// A call of an individual plan, with the ways that applied when it began.
 #[derive(Clone, Debug)]
 pub(crate) struct Call {
     pub(super) ways: Arc<[Way]>,
     pub(super) trying: usize,
+    /// The first that has not failed for good.
+    pub(super) first: usize,
 }
 
 /// A goal in hand. It is kept until it is believed achieved or impossible, or until the
@@ -94,11 +113,52 @@ impl State {
                 | Convening(_)
                 | Hosting(_)
                 | Bidding(_)
+                | Self::Provisional(_)
+                | Self::Suspended(_)
+                | Self::Resumed(_)
         )
+    }
+
+    /// Whether a step that is taken up again should find it as it was. A test that failed is tried afresh.
+    pub(super) fn is_worth_keeping(&self) -> bool {
+        match self {
+            Self::Chosen(answers) => !answers.is_empty(),
+            Self::Finished(_)
+            | Self::Provisional(_)
+            | Self::Suspended(_)
+            | Self::Due(_)
+            | Self::Looping(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether it is work in hand that comes to no harm if a few passes leave it out.
+    pub(super) fn goes_on_unwalked(&self) -> bool {
+        use State::{Acting, Calling, Keeping, Preparing, Pursuing, Talking};
+        matches!(
+            self,
+            Acting(_) | Calling(_) | Keeping(_) | Preparing(_) | Pursuing(_) | Talking(_)
+        )
+    }
+
+    /// What it is, whether or not it is suspended.
+    pub(crate) fn resumed(&self) -> &Self {
+        if let Self::Suspended(state) = self { state } else { self }
+    }
+
+    pub(crate) fn resumed_mut(&mut self) -> &mut Self {
+        match self {
+            Self::Suspended(state) => state,
+            _ => self,
+        }
     }
 }
 
 impl Call {
+    pub(super) fn of(ways: Arc<[Way]>) -> Self {
+        Self { ways, trying: 0, first: 0 }
+    }
+
     pub(super) fn intention(&self) -> Term {
         self.ways[self.trying].head().clone()
     }

@@ -10,14 +10,15 @@ use std::sync::Arc;
 use consa_logic::{Bindings, Cause, Stop, Term, deep, term};
 
 use super::inquiry::inquire;
+use super::provisional;
 use super::scope::{Scope, Work};
 use super::state::State;
 use super::status::{Status, Want};
 use super::walker::{Outturn, TeamSteps, Walker};
 use crate::context::{Site, part};
 use crate::explain::{Ground, Reason};
-use crate::program::{Logic, NodeId, Step, word};
-use crate::wire::Stage;
+use crate::program::{Logic, NodeId, Quantity, Step, word};
+use crate::wire::{Group, Replica, Stage};
 
 impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     pub(crate) fn walk(
@@ -27,10 +28,11 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         scope: &Scope,
     ) -> Result<Status, Stop> {
         let (node, id) = (self.cx.library.node(id), id.in_branch(scope.branch));
-        let mark = self.cx.trail.mark();
+        let (mark, outer) = (self.cx.trail.mark(), self.cx.doubt.enter());
         let status = self.tick().and_then(|()| deep(|| self.walk_once(id, env, scope)));
         let is_in_hand = matches!(status, Ok(Status::Running));
         self.cx.trail.back_to(mark, is_in_hand);
+        self.cx.doubt.leave(outer, !is_in_hand);
         if is_in_hand && self.cx.is_tracing() {
             self.cx.trail.hold(id);
         }
@@ -47,28 +49,67 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             node.step,
             Step::Together(..) | Step::ForAll(..) | Step::Within(..) | Step::Maintain(..)
         );
-        if let Work::Team(joint, rounds) = &scope.work {
-            // The results of other steps follow from the rest of the team's progress.
-            if !may_cut_short && !matches!(node.step, Step::Pause(_)) {
-                return self.step(id, env, scope);
-            } else if let Some(result) = self.teams.replica(*joint).progress.verdict(id, rounds) {
-                return Ok(Status::replay(&result, &node.variables, env));
+        let Work::Team(joint, rounds) = &scope.work else {
+            let step = |w: &mut Self, env: &mut Bindings| {
+                let status = w.step(id, env, scope)?;
+                // The next pass leaves out, and so cancels, whatever this step cut short.
+                w.cx.pass.again |= may_cut_short && !status.is_running();
+                Ok(status)
+            };
+            return self.once(scope.site_of(id), &node.variables, env, step);
+        };
+        // The results of other steps follow from the rest of the team's progress.
+        let is_recorded = may_cut_short || matches!(node.step, Step::Pause(_));
+        let known = is_recorded.then(|| self.teams.replica(*joint).progress.verdict(id, rounds));
+        let status = match known.flatten() {
+            Some(result) => Status::replay(&result, &node.variables, env),
+            None => {
+                let status = self.step(id, env, scope)?;
+                if is_recorded
+                    && scope.supposed().is_none()
+                    && let Some(result) = status.result(&node.variables, env)
+                {
+                    self.teams.record(&mut self.cx, *joint, (id, rounds), Outturn::Verdict(result));
+                }
+                status
             }
-            let status = self.step(id, env, scope)?;
-            if let (Some(result), None) = (status.result(&node.variables, env), scope.supposed()) {
-                self.teams.record(&mut self.cx, *joint, (id, rounds), Outturn::Verdict(result));
+        };
+        if !status.is_running() {
+            let Replica { progress, proviso, .. } = self.teams.replica(*joint);
+            if !proviso.absent.is_empty() && progress.is_provisional((id, rounds)) {
+                self.cx.doubt.own.add_all(&proviso.absent);
             }
-            return Ok(status);
         }
-        let site = scope.site_of(id);
-        if let Some(State::Finished(result)) = self.memos.recall(site) {
-            return Ok(Status::replay(result, &node.variables, env));
+        Ok(status)
+    }
+
+    /// Takes a private `step` until it has a result, and from then on gives that.
+    #[inline]
+    pub(crate) fn once(
+        &mut self,
+        site: Site,
+        variables: &Term,
+        env: &mut Bindings,
+        step: impl FnOnce(&mut Self, &mut Bindings) -> Result<Status, Stop>,
+    ) -> Result<Status, Stop> {
+        let mark = self.memos.mark();
+        match self.memos.recall(site) {
+            Some(State::Finished(result)) => return Ok(Status::replay(result, variables, env)),
+            Some(State::Provisional(_)) => {
+                return Ok(Status::of(
+                    provisional::recall(&mut self.cx, self.memos, site),
+                    variables,
+                    env,
+                ));
+            }
+            _ => {}
         }
-        let status = self.step(id, env, scope)?;
-        if let Some(result) = status.result(&node.variables, env) {
+        let status = step(self, env)?;
+        let result = status.result(variables, env);
+        if !provisional::conclude(&mut self.cx, self.memos, (site, mark), result.as_ref())
+            && let Some(result) = result
+        {
             self.memos.remember(site, State::Finished(result));
-            // The next pass leaves out, and so cancels, whatever this step cut short.
-            self.cx.pass.again |= may_cut_short;
         }
         Ok(status)
     }
@@ -95,11 +136,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             }
             Step::ForAll(goal, body) => self.for_all(id, goal, *body, env, scope)?,
             Step::Within(frames, step) => {
-                let status = self.walk(*step, env, scope)?;
-                let is_late = status.is_running()
-                    && self.keeps_time(scope)
-                    && self.cx.has_elapsed(site.at(part::TIMER), frames, env)?;
-                if is_late { Status::Failed(word::out_of_time()) } else { status }
+                self.within(site.at(part::TIMER), frames, *step, env, scope)?
             }
             Step::Pause(frames)
                 if self.keeps_time(scope) && self.cx.has_elapsed(site, frames, env)? =>
@@ -225,6 +262,33 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         Ok(Status::Running)
     }
 
+    fn within(
+        &mut self,
+        timer: Site,
+        frames: &Quantity,
+        step: NodeId,
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
+        // The time has run on while a provisional result stood.
+        if let Some(&State::Due(due)) = self.memos.recall(timer) {
+            if due <= self.cx.now {
+                return Ok(Status::Failed(word::out_of_time()));
+            }
+            self.cx.wake_by(due);
+        }
+        let status = self.walk(step, env, scope)?;
+        if let Some(due) = self.cx.due_at(timer).filter(|_| !self.cx.doubt.own.is_empty())
+            && self.memos.peek(timer).is_none()
+        {
+            self.memos.remember(timer, State::Due(due));
+        }
+        let is_late = status.is_running()
+            && self.keeps_time(scope)
+            && self.cx.has_elapsed(timer, frames, env)?;
+        Ok(if is_late { Status::Failed(word::out_of_time()) } else { status })
+    }
+
     fn branch(
         &mut self,
         id: NodeId,
@@ -307,6 +371,8 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         scope: &Scope,
     ) -> Result<Status, Stop> {
         let (mut done, mut failed, mut found) = (0, 0, Vec::new());
+        // A success rests only on the branches that succeeded, and a failure on those that failed.
+        let [mut success, mut failure] = <[Group; 2]>::default();
         for &step in steps {
             if done >= needed {
                 break;
@@ -317,13 +383,19 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 found.extend(variables.iter().map(|variable| (variable, env.resolve(variable))));
             }
             env.undo(mark);
+            let doubt = if matches!(status, Status::Done) { &mut success } else { &mut failure };
+            doubt.add_all(&std::mem::take(&mut self.cx.doubt.own));
             match status {
                 Status::Running => {}
                 Status::Done => done += 1,
-                Status::Failed(_) if steps.len() - failed <= needed => return Ok(status),
+                Status::Failed(_) if steps.len() - failed <= needed => {
+                    self.cx.doubt.own = failure;
+                    return Ok(status);
+                }
                 Status::Failed(_) => failed += 1,
             }
         }
+        self.cx.doubt.own = success;
         // Where two branches bind one variable, the earlier branch's value stands.
         found.iter().for_each(|(variable, value)| _ = env.unify_foreign(variable, value));
         Ok(if done >= needed { Status::Done } else { Status::Running })

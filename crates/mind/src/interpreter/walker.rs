@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use consa_logic::{Bindings, Cause, Stop, Term};
+use consa_logic::{Bindings, Cause, Stop, Term, deep};
 
 use super::planner::Planner;
+use super::provisional;
 use super::scope::Scope;
 use super::state::State;
 use super::status::{Decision, Status};
@@ -13,7 +14,7 @@ use crate::explain::{Effect, Note};
 use crate::program::{AgentId, Inquiry, NodeId, Outcome, word};
 use crate::protocols::auction::{self, Mail};
 use crate::protocols::exchange;
-use crate::wire::{JointId, ReasonId, Replica, Rounds, Team, Ticket};
+use crate::wire::{Group, JointId, ReasonId, Replica, Rounds, Team, Ticket};
 
 /// How many steps one turn may walk. Only a loop that never waits comes near it.
 const MAX_STEPS: u64 = 200_000;
@@ -53,7 +54,8 @@ pub(crate) enum Convened {
     InHand,
     /// It has led to another, in which the agent has a part.
     FollowedBy(JointId),
-    Over(Result<Term, Term>),
+    /// With the agents on whose absence that rests.
+    Over(Result<Term, Term>, Group),
 }
 
 /// The agent's joint commitments, as the interpreter sees them.
@@ -139,18 +141,33 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     pub(crate) fn sweep(&mut self, resting: &[u64]) -> Result<(), Stop> {
         self.cx.kept.watches.sweep(resting, |_| false);
         for (path, state) in self.memos.sweep(resting, State::is_unfinished) {
-            let (cx, mail) = (&mut self.cx, &mut self.mail);
-            match state {
-                State::Acting(None) => cx.effects.push(Effect::Cancel(Ticket(path))),
-                State::Calling(call) => abandon(cx, call.intention()),
-                State::Pursuing(goal) => abandon(cx, goal.intention()),
-                State::Keeping(goal) => abandon(cx, word::achieve(goal)),
-                State::Talking(mut exchange) => _ = exchange.step(cx, exchange::Input::Abandon),
-                State::Convening(id) => self.teams.withdraw(cx, id),
-                State::Hosting(mut host) => _ = host.step(cx, mail, auction::Input::Abandon)?,
-                State::Bidding(mut bidder) => _ = bidder.step(cx, mail, auction::Input::Abandon)?,
-                _ => {}
+            self.cancel(path, state)?;
+        }
+        Ok(())
+    }
+
+    fn cancel(&mut self, path: u64, state: State) -> Result<(), Stop> {
+        let (cx, mail) = (&mut self.cx, &mut self.mail);
+        match state {
+            State::Acting(None) => cx.effects.push(Effect::Cancel(Ticket(path))),
+            State::Calling(call) => abandon(cx, call.intention()),
+            State::Pursuing(goal) => abandon(cx, goal.intention()),
+            State::Keeping(goal) => abandon(cx, word::achieve(goal)),
+            State::Talking(mut exchange) => _ = exchange.step(cx, exchange::Input::Abandon),
+            State::Convening(id) => self.teams.withdraw(cx, id),
+            State::Hosting(mut host) => _ = host.step(cx, mail, auction::Input::Abandon)?,
+            State::Bidding(mut bidder) => _ = bidder.step(cx, mail, auction::Input::Abandon)?,
+            State::Provisional(held) => {
+                for (site, state) in held.within.iter().cloned() {
+                    deep(|| self.cancel(site.path, state))?;
+                }
             }
+            // The log has the end of a suspended call already.
+            State::Suspended(state) if !matches!(*state, State::Calling(_)) => {
+                self.cancel(path, *state)?
+            }
+            State::Resumed(within) => provisional::release(cx, self.memos, &within),
+            _ => {}
         }
         Ok(())
     }

@@ -209,6 +209,8 @@ pub struct Role {
     pub cost: Option<Quantity>,
     /// Whether its holders take no other role of the plan meanwhile.
     pub exclusive: bool,
+    /// Whether it is never taken from a holder who only does not answer.
+    pub once: bool,
     /// Roles that must be fulfilled before it starts.
     pub after: Vec<NodeId>,
     /// Roles beside which it runs, and without which it fails.
@@ -232,6 +234,14 @@ pub enum Seats {
     Rest,
     /// Every member, whatever else it does. This is not a named role, and is never repaired.
     Everyone,
+}
+
+impl Teamwork {
+    /// Whether it waits for a member who does not answer, to take it in or to withdraw an end. A
+    /// repair or a negotiation is soon over, and another is opened if need be.
+    pub(crate) fn outlasts_absence(&self) -> bool {
+        !self.basic || self.kind == PlanKind::Formation
+    }
 }
 
 impl PlanKind {

@@ -70,6 +70,7 @@ words! {
     busy(who);
     can(who, action);
     can_move(who);
+    grace(auction, frames);
     declines(who, asker, action);
     reports(who, fact);
     watches(who, actor);
@@ -79,6 +80,7 @@ words! {
     // What an agent is told by its sensors, its radio and its monitors.
     acted(who, action);
     unreachable(who);
+    lost(who);
     breach(who, constraint, with);
     conflicting = conflict(fact, other);
     apart(distance);
@@ -103,6 +105,9 @@ words! {
     over(plan);
     ended(plan, outcome, cause);
     in_touch(who);
+    for_now(news);
+    resumes(work);
+    start_over();
 
     // The prelude's plans, and the steps that the mind takes for them.
     repair(role);
@@ -124,7 +129,7 @@ words! {
     start();
     progress();
     report();
-    lost();
+    loss = lost();
     conflict();
 
     // Why something ended, failed or was refused.

@@ -8,7 +8,7 @@ use super::hearsay::{claims, share};
 use crate::context::{Cx, Site, part};
 use crate::explain::Note;
 use crate::program::{AgentId, Utterance, inform, word};
-use crate::wire::{Content, Lineage, Move, Ticket};
+use crate::wire::{Content, Group, Lineage, Move, Ticket};
 
 /// A speech act whose speaker waits for replies.
 #[derive(Clone, Debug)]
@@ -20,6 +20,10 @@ pub(crate) struct Exchange {
     content: Term,
     purpose: Purpose,
     awaiting: Vec<AgentId>,
+    /// Those of them who have yet to be asked, or have been told to stop.
+    unasked: Vec<AgentId>,
+    /// A hearer's provisional result, with the agents on whose absence it rests.
+    for_now: Option<(Result<Term, Term>, Group)>,
     /// The hearers who now believe the fact, or who did the action.
     satisfied: Vec<AgentId>,
     /// A request's first failure, or else the last reply.
@@ -47,6 +51,8 @@ pub(crate) enum Input {
     Open { answers: Option<Ticket> },
     /// A hearer has replied.
     Reply { from: AgentId, satisfied: bool, result: Result<Term, Term> },
+    /// A hearer has a result for as long as some agents do not answer.
+    ForNow { from: AgentId, result: Result<Term, Term>, without: Group },
     /// A pass has come to its step.
     Tick,
     /// Its step has been dropped.
@@ -69,6 +75,8 @@ impl Exchange {
             content: action,
             purpose,
             awaiting: hearers,
+            unasked: Vec::new(),
+            for_now: None,
             satisfied,
             result: None,
         }
@@ -122,13 +130,18 @@ impl Exchange {
         !self.awaiting.is_empty()
     }
 
-    /// Gives the exchange's result, once no reply is owed.
+    /// Gives the exchange's result, once no reply is owed. A provisional one may be followed by another.
     pub(crate) fn step(&mut self, cx: &mut Cx<'_>, input: Input) -> Option<Result<Term, Term>> {
         match input {
             Input::Open { answers } => return self.open(cx, answers),
             Input::Tick => return self.await_replies(cx),
             Input::Reply { from, satisfied, result } => self.take_reply(from, satisfied, result),
-            Input::Abandon => self.call_off(cx),
+            Input::ForNow { from, result, without } => {
+                if self.awaiting.contains(&from) && (result.is_err() || self.awaiting.len() == 1) {
+                    self.for_now = Some((result, without));
+                }
+            }
+            Input::Abandon => self.call_off(cx, self.awaiting.clone()),
         }
         None
     }
@@ -138,11 +151,16 @@ impl Exchange {
     }
 
     /// An answer, and an act that is sent only once, are over as soon as they are said.
-    fn open(&self, cx: &mut Cx<'_>, answers: Option<Ticket>) -> Option<Result<Term, Term>> {
+    fn open(&mut self, cx: &mut Cx<'_>, answers: Option<Ticket>) -> Option<Result<Term, Term>> {
         if self.is_telling() {
             cx.note(Note::Vouched { fact: modal::normalise(&self.content, cx.beliefs.owner()) });
         }
-        self.say(cx, answers, false);
+        // News waits in the radio for a hearer who does not answer. A request waits here, where it may yet be dropped.
+        let is_telling = self.is_telling();
+        let (to, unasked) =
+            self.awaiting.iter().partition(|&&it| !cx.misses(it) || is_telling && cx.is_silent(it));
+        self.unasked = unasked;
+        self.say(cx, to, answers, false);
         let is_unconfirmed = answers.is_some() || cx.library.acts[self.utterance.act].best_effort;
         is_unconfirmed.then(|| {
             self.credit(cx, &self.awaiting, Strength::Low);
@@ -150,11 +168,12 @@ impl Exchange {
         })
     }
 
-    fn say(&self, cx: &mut Cx<'_>, answers: Option<Ticket>, again: bool) {
-        let (to, ticket) = (self.reachable(cx), Ticket(self.site.path));
+    fn say(&self, cx: &mut Cx<'_>, mut to: Vec<AgentId>, answers: Option<Ticket>, again: bool) {
+        let ticket = Ticket(self.site.path);
         let content = match self.purpose {
             Purpose::Tell { ref facts, within: Some(ref lineage), .. } => {
                 let news = inform(self.content.clone());
+                to.retain(|&hearer| !cx.misses(hearer));
                 cx.draft(lineage, Move::Turn(Some(ticket)), to, news).facts.clone_from(facts);
                 return;
             }
@@ -169,14 +188,11 @@ impl Exchange {
         cx.send(to, self.utterance.clone(), content);
     }
 
-    fn reachable(&self, cx: &Cx<'_>) -> Vec<AgentId> {
-        self.awaiting.iter().copied().filter(|&hearer| !cx.misses(hearer)).collect()
-    }
-
     /// A reply that is late, repeated or unasked for does nothing.
     fn take_reply(&mut self, from: AgentId, satisfied: bool, result: Result<Term, Term>) {
         if let Some(position) = self.awaiting.iter().position(|&hearer| hearer == from) {
             self.awaiting.remove(position);
+            self.for_now = None;
             self.satisfied.extend(satisfied.then_some(from));
             if !self.has_failed() {
                 self.result = Some(result);
@@ -191,23 +207,33 @@ impl Exchange {
 
     fn await_replies(&mut self, cx: &mut Cx<'_>) -> Option<Result<Term, Term>> {
         // A request fails if any hearer is missing. A telling fails only if none has replied.
-        if let Some(lost) = self.awaiting.extract_if(.., |hearer| cx.misses(*hearer)).last()
+        if let Some(lost) = self.awaiting.extract_if(.., |hearer| cx.has_lost(*hearer)).last()
             && (!self.is_telling() || self.result.is_none())
         {
-            self.result = Some(Err(word::absent(cx.name(lost))));
+            self.result = Some(Err(cx.absence_of(lost)));
         }
-        if self.has_hearers() && !self.has_failed() {
-            cx.note_wait_on(&self.awaiting, |cx| match self.purpose {
-                Purpose::Tell { .. } => word::confirm_that(&self.content),
-                _ if cx.library.is_question(cx.me, &self.content) => word::reply_to(&self.content),
-                _ => self.content.clone(),
-            });
-            if cx.is_overdue(&self.awaiting, self.site.at(part::TIMER), cx.settings.overdue) {
-                self.say(cx, None, true);
+        let (silent, present): (Vec<_>, Vec<_>) =
+            self.awaiting.iter().partition(|&&it| cx.is_silent(it));
+        let is_told = self.is_telling() && matches!(self.result, Some(Ok(_)));
+        if self.has_failed() || present.is_empty() && (silent.is_empty() || is_told) {
+            self.call_off(cx, self.awaiting.clone());
+        } else if let Some((result, without)) = self.for_now.take() {
+            cx.doubt.own.add_all(&without);
+            return Some(result);
+        } else if let Some(&last) =
+            silent.last().filter(|_| present.is_empty() || !self.is_telling())
+        {
+            self.call_off(cx, present.clone());
+            self.unasked.extend(present);
+            // One who misses the word on a team's step finds that in the team's progress.
+            if !matches!(self.purpose, Purpose::Tell { within: Some(_), .. }) {
+                cx.doubt.own.add_all(&silent);
             }
+            return Some(Err(cx.absence_of(last)));
+        } else {
+            self.wait_for(cx, present);
             return None;
         }
-        self.call_off(cx);
         match &self.purpose {
             Purpose::Tell { grounds: Some(grounds), .. } => {
                 share(cx, &self.content, &self.satisfied, grounds.clone())
@@ -216,6 +242,26 @@ impl Exchange {
             _ => self.credit(cx, &self.satisfied, Strength::Medium),
         }
         self.result.take()
+    }
+
+    fn wait_for(&mut self, cx: &mut Cx<'_>, hearers: Vec<AgentId>) {
+        let unasked = std::mem::take(&mut self.unasked);
+        if !unasked.is_empty() {
+            self.say(
+                cx,
+                hearers.iter().copied().filter(|it| unasked.contains(it)).collect(),
+                None,
+                false,
+            );
+        }
+        cx.note_wait_on(&hearers, |cx| match self.purpose {
+            Purpose::Tell { .. } => word::confirm_that(&self.content),
+            _ if cx.library.is_question(cx.me, &self.content) => word::reply_to(&self.content),
+            _ => self.content.clone(),
+        });
+        if cx.is_overdue(&hearers, self.site.at(part::TIMER), cx.settings.overdue) {
+            self.say(cx, hearers, None, true);
+        }
     }
 
     /// Takes it that these hearers believe what they were told, if it was a fact.
@@ -227,10 +273,10 @@ impl Exchange {
     }
 
     /// Tells whoever is still at work on a request that it is no longer wanted. A question is left to be answered.
-    fn call_off(&self, cx: &mut Cx<'_>) {
+    fn call_off(&self, cx: &mut Cx<'_>, mut at_work: Vec<AgentId>) {
         if !self.is_telling() && !cx.library.is_question(cx.me, &self.content) {
             let utterance = cx.informing(term!("~", word::wants(cx.own_name(), &self.content)));
-            let mut at_work = self.reachable(cx);
+            at_work.retain(|hearer| !cx.has_lost(*hearer) && !self.unasked.contains(hearer));
             at_work.retain(|&hearer| !has_just_seen(cx, hearer, &self.content));
             cx.send(at_work, utterance, Content::Cancel { ticket: Ticket(self.site.path) });
         }

@@ -6,7 +6,7 @@ use consa_logic::{Term, term};
 use crate::context::Cx;
 use crate::explain::Note;
 use crate::program::{AgentId, mix, word};
-use crate::wire::{Content, ReasonId, Ticket};
+use crate::wire::{Content, Group, ReasonId, Ticket};
 
 /// An action that somebody wants done. That is the agent itself, if a player asked for it.
 #[derive(Clone, Debug)]
@@ -27,6 +27,10 @@ pub(crate) enum Input {
     Refuse(Term),
     /// The action is over.
     Finish(Result<Term, Term>),
+    /// It is over for as long as these agents do not answer.
+    ForNow(Result<Term, Term>, Group),
+    /// That no longer stands.
+    Resume(Group),
 }
 
 impl Pwag {
@@ -52,6 +56,18 @@ impl Pwag {
                 let news = word::refused(cx.own_name(), &self.action, &reason);
                 let (result, refusal) = (Err(reason), Some(news.clone()));
                 self.reply(cx, news, Content::Outcome { ticket: self.ticket, result, refusal });
+            }
+            Input::ForNow(Err(cause), _) if is_own => cx.note(Note::GaveUp { cause }),
+            // A requester who does not answer would hear this only once it had ceased to be so.
+            Input::ForNow(_, without) | Input::Resume(without)
+                if is_own || without.has(self.from) => {}
+            Input::ForNow(result, without) => {
+                let work = result.as_ref().unwrap_or(&self.action).clone();
+                let news = word::for_now(report(cx, work, Some(&result)));
+                self.reply(cx, news, Content::ForNow { ticket: self.ticket, result, without });
+            }
+            Input::Resume(without) => {
+                self.reply(cx, word::resumes(&self.action), Content::Resumed { without })
             }
             Input::Finish(Err(cause)) if is_own => cx.note(Note::GaveUp { cause }),
             Input::Finish(Ok(_)) if is_question || is_own => {}

@@ -15,4 +15,4 @@ mod joint;
 mod teams;
 
 pub(crate) use body::{TeamWalker, cast_nested_roles, run_root};
-pub(crate) use teams::{Record, Teams};
+pub(crate) use teams::{Record, Teams, contact};

@@ -22,7 +22,7 @@ pub(super) fn is_sound(
 ) -> bool {
     let world = World(library);
     let numbers = match *packet {
-        Packet::Data { number, floor, .. } => [number, floor],
+        Packet::Data { number, floor, .. } | Packet::Mark { number, floor, .. } => [number, floor],
         Packet::Ack(number)
         | Packet::Datagram { number, .. }
         | Packet::Broadcast { number, .. } => [number, 0],
@@ -70,6 +70,9 @@ impl<'l> World<'l> {
                 Content::Team(message) => self.has_team_message(message),
                 Content::Trade { trade: Trade::Bid(offers, _), .. } => !offers.is_empty(),
                 Content::Trade { trade: Trade::Folded(staked), .. } => self.has_agents(staked),
+                Content::ForNow { without, .. } | Content::Resumed { without } => {
+                    !without.is_empty() && self.has_agents(without)
+                }
                 Content::Trade { .. }
                 | Content::Inform { .. }
                 | Content::Confirm { .. }
@@ -81,7 +84,7 @@ impl<'l> World<'l> {
     }
 
     fn has_team_message(self, TeamMessage { step, replicas, lost, .. }: &TeamMessage) -> bool {
-        self.has_agents(lost)
+        lost.iter().all(|it| self.has_agents(&[it.0]))
             && replicas.iter().all(|told| self.has_replica(&told.replica))
             && match *step {
                 Move::Ask { part: Some((node, ..)) } => {
@@ -96,10 +99,12 @@ impl<'l> World<'l> {
 
     fn has_replica(
         self,
-        Replica { team, epoch, stage, progress, grounds, business }: &Replica,
+        Replica { team, epoch, stage, progress, proviso, grounds, business }: &Replica,
     ) -> bool {
         let Some(kind) = self.kind_of(team) else { return false };
         has_room(*epoch)
+            && has_room(proviso.serial)
+            && self.has_agents(&proviso.absent)
             && stage.end().is_none_or(|end| self.has_end(end))
             && self.has_progress(progress)
             && grounds.as_ref().is_none_or(|argument| self.has_argument(argument))
@@ -129,6 +134,7 @@ impl<'l> World<'l> {
 
     fn has_end(self, end: &End) -> bool {
         self.has_ballot(end.announcer)
+            && self.has_agents(&end.without)
             && end.argument.as_ref().is_none_or(|it| self.has_argument(it))
     }
 

@@ -23,8 +23,27 @@ impl Group {
         }
     }
 
+    pub(crate) fn remove(&mut self, agent: AgentId) {
+        if let (Ok(position), Some(agents)) = (self.binary_search(&agent), &mut self.0) {
+            Arc::make_mut(agents).remove(position);
+        }
+    }
+
+    pub(crate) fn meets(&self, agents: &[AgentId]) -> bool {
+        agents.iter().any(|&agent| self.has(agent))
+    }
+
+    #[inline]
     pub(crate) fn add_all(&mut self, agents: &[AgentId]) {
         agents.iter().for_each(|&agent| self.add(agent));
+    }
+}
+
+impl FromIterator<AgentId> for Group {
+    fn from_iter<I: IntoIterator<Item = AgentId>>(agents: I) -> Self {
+        let mut group = Self::default();
+        agents.into_iter().for_each(|agent| group.add(agent));
+        group
     }
 }
 

@@ -15,6 +15,8 @@ pub(crate) struct GroupMessage {
     pub(crate) serial: Serial,
     /// Which attempt at its job this discussion is.
     pub(crate) attempt: u32,
+    /// How many times the discussion has begun again, because an absent member came back.
+    pub(crate) restarts: u32,
     /// What it says.
     pub(crate) news: Term,
     /// The initiator whom it appoints, if it hands over.
@@ -50,8 +52,17 @@ impl Entry {
 impl GroupMessage {
     /// The blank that a discussion opens with.
     pub(crate) fn first(attempt: u32, lead: Ballot) -> Self {
-        let (appoints, settled, tried, trouble) = Default::default();
-        Self { serial: (0, lead), attempt, news: word::opened(), appoints, settled, tried, trouble }
+        let (restarts, appoints, settled, tried, trouble) = Default::default();
+        Self {
+            serial: (0, lead),
+            attempt,
+            restarts,
+            news: word::opened(),
+            appoints,
+            settled,
+            tried,
+            trouble,
+        }
     }
 
     /// The group message that `lead` issues once the `knowers` have acknowledged this one.

@@ -3,9 +3,10 @@
 use consa_logic::{Belief, Term};
 use serde::{Deserialize, Serialize};
 
+use super::group::Group;
 use super::group_message::Reading;
-use super::progress::Rounds;
 use super::replica::Replica;
+use super::rounds::Rounds;
 use super::team::JointId;
 use super::trade::Trade;
 use crate::program::{AgentId, NodeId, Utterance};
@@ -59,6 +60,11 @@ impl Message {
         if let Content::Team(message) = &self.content { Some(message.subject) } else { None }
     }
 
+    /// Whether it must still be delivered after an outage. What a team message says, reconciliation says too.
+    pub(crate) fn is_owed(&self) -> bool {
+        self.subject().is_none()
+    }
+
     /// Whether each hearer is likely to answer at once.
     pub fn calls_for_replies(&self) -> bool {
         match &self.content {
@@ -108,6 +114,10 @@ pub(crate) enum Content {
     Trade { auction: Term, trade: Trade },
     /// A move about a joint commitment.
     Team(TeamMessage),
+    /// How a request stands, for as long as some agents do not answer the speaker.
+    ForNow { ticket: Ticket, result: Result<Term, Term>, without: Group },
+    /// What was said to rest on these agents' absence no longer stands.
+    Resumed { without: Group },
 }
 
 /// A move about a joint commitment.
@@ -117,8 +127,8 @@ pub(crate) struct TeamMessage {
     pub(crate) step: Move,
     /// The speaker's copies of the subject and of the plans above it, outermost first.
     pub(crate) replicas: Vec<Told>,
-    /// The teammates whose loss it reports.
-    pub(crate) lost: Vec<AgentId>,
+    /// The teammates whom it reports missing, each with whether it is known to be lost.
+    pub(crate) lost: Vec<(AgentId, bool)>,
     /// Facts to believe.
     #[serde(with = "super::hearsay")]
     pub(crate) facts: Vec<Belief>,

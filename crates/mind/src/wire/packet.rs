@@ -40,6 +40,19 @@ pub enum Packet<T> {
     Broadcast { number: u64, payload: T },
     /// A call to a peer that was unreachable.
     Probe,
+    /// What takes a place among the `Data`, and is no message.
+    Mark { number: u64, floor: u64, mark: Mark },
+}
+
+/// A word between two transports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Mark {
+    /// It asks only to be acknowledged.
+    Blank,
+    /// It asks for an `Answer`.
+    Call,
+    /// Since it comes in order, it shows that all which its sender had said has arrived.
+    Answer,
 }
 
 impl<T> Packet<T> {
@@ -49,7 +62,7 @@ impl<T> Packet<T> {
             Self::Data { payload, .. }
             | Self::Datagram { payload, .. }
             | Self::Broadcast { payload, .. } => Some(payload),
-            Self::Ack(_) | Self::Probe => None,
+            Self::Ack(_) | Self::Probe | Self::Mark { .. } => None,
         }
     }
 
@@ -59,7 +72,7 @@ impl<T> Packet<T> {
             Self::Data { payload, .. }
             | Self::Datagram { payload, .. }
             | Self::Broadcast { payload, .. } => Some(payload),
-            Self::Ack(_) | Self::Probe => None,
+            Self::Ack(_) | Self::Probe | Self::Mark { .. } => None,
         }
     }
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::argument::{Argument, Debate, Matter};
 use super::group_message::GroupMessage;
 use super::progress::Progress;
+use super::proviso::Proviso;
 use super::stage::Stage;
 use super::team::Team;
 use crate::program::AgentId;
@@ -19,6 +20,7 @@ pub(crate) struct Replica {
     pub(crate) epoch: u32,
     pub(crate) stage: Stage,
     pub(crate) progress: Progress,
+    pub(crate) proviso: Proviso,
     /// The leader's argument for starting it.
     pub(crate) grounds: Option<Arc<Argument>>,
     pub(crate) business: Business,
@@ -38,8 +40,8 @@ pub(crate) enum Business {
 impl Replica {
     /// A joint commitment in which nothing has happened yet.
     pub(crate) fn new(team: Team) -> Self {
-        let (epoch, progress, grounds, business) = Default::default();
-        Self { team, epoch, stage: Stage::Pending, progress, grounds, business }
+        let (epoch, progress, proviso, grounds, business) = Default::default();
+        Self { team, epoch, stage: Stage::Pending, progress, proviso, grounds, business }
     }
 
     pub(crate) fn debate(&self) -> Option<&Debate> {
@@ -63,6 +65,12 @@ impl Replica {
     /// What `member` passes on.
     pub(crate) fn as_told_by(&self, member: AgentId) -> Self {
         Self { progress: self.progress.as_told_by(member), ..self.clone() }
+    }
+
+    /// Takes back all that is provisional.
+    pub(crate) fn withdraw(&mut self) {
+        (self.stage, self.progress) = (self.stage.firm(), self.progress.firm());
+        self.proviso = Proviso { serial: self.proviso.serial + 1, ..Proviso::default() };
     }
 
     /// Takes in another copy of the same attempt, and says whether the team's position has changed.
@@ -89,6 +97,14 @@ impl Replica {
             other.team.members.iter().for_each(|&member| self.team.admit(member));
         }
         self.team.merge(&other.team);
+        if other.proviso.serial < self.proviso.serial {
+            self.stage.advance(&other.stage.firm());
+            return self.progress.merge(&other.progress.firm());
+        } else if other.proviso.serial > self.proviso.serial {
+            self.withdraw();
+            self.proviso.serial = other.proviso.serial;
+        }
+        self.proviso.absent.add_all(&other.proviso.absent);
         self.stage.advance(&other.stage);
         self.progress.merge(&other.progress)
     }

@@ -7,6 +7,7 @@ use consa_logic::{Frame, Term};
 use serde::{Deserialize, Serialize};
 
 use super::argument::Argument;
+use super::group::Group;
 use super::team::Ballot;
 use crate::program::{Outcome, word};
 
@@ -39,12 +40,29 @@ pub(crate) struct End {
     pub(crate) announcer: Ballot,
     /// Whether the team may move on.
     pub(crate) settled: bool,
+    /// The agents on whose absence it rests. If there are any, it is provisional.
+    pub(crate) without: Group,
+    /// What the plan goes back to, if it is withdrawn.
+    pub(crate) resumes: Phase,
+}
+
+/// A stage before the end.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Phase {
+    Pending,
+    Proposed,
+    Tacit,
+    Running,
 }
 
 impl End {
     /// Of two findings, all members keep the one for which this is greater.
     pub(crate) fn precedence(&self) -> impl Ord + use<> {
-        (self.outcome, self.announcer.term, Reverse(self.frame), self.announcer)
+        (self.is_firm(), self.outcome, self.announcer.term, Reverse(self.frame), self.announcer)
+    }
+
+    pub(crate) fn is_firm(&self) -> bool {
+        self.without.is_empty()
     }
 
     /// The same finding, from which the team may move on.
@@ -58,7 +76,8 @@ impl End {
 
     /// The finding, as it is announced.
     pub(crate) fn news(&self) -> Term {
-        word::ended(&self.result, self.outcome.term(), &self.cause)
+        let news = word::ended(&self.result, self.outcome.term(), &self.cause);
+        if self.is_firm() { news } else { word::for_now(news) }
     }
 
     /// What it means for the step that called the plan. An irrelevant plan is passed over.
@@ -82,6 +101,31 @@ impl Stage {
         }
     }
 
+    pub(crate) fn phase(&self) -> Phase {
+        match self {
+            Self::Pending => Phase::Pending,
+            Self::Proposed => Phase::Proposed,
+            Self::Tacit => Phase::Tacit,
+            Self::Running => Phase::Running,
+            Self::Ended(end) => end.resumes,
+        }
+    }
+
+    /// The same, unless it is a provisional end.
+    pub(super) fn firm(&self) -> Self {
+        match self.phase() {
+            _ if self.provisional_end().is_none() => self.clone(),
+            Phase::Pending => Self::Pending,
+            Phase::Proposed => Self::Proposed,
+            Phase::Tacit => Self::Tacit,
+            Phase::Running => Self::Running,
+        }
+    }
+
+    pub(crate) fn provisional_end(&self) -> Option<&Arc<End>> {
+        self.end().filter(|end| !end.is_firm())
+    }
+
     pub(crate) fn end(&self) -> Option<&Arc<End>> {
         if let Self::Ended(end) = self { Some(end) } else { None }
     }
@@ -98,7 +142,8 @@ impl Stage {
                 // Of two copies of one finding, a settled one is shared and not made again.
                 let rank = |end: &End| (end.precedence(), end.settled);
                 let winner = if rank(theirs) > rank(own) { theirs } else { own };
-                let is_settled = own.settled || theirs.settled;
+                let is_settled =
+                    [own, theirs].iter().any(|it| it.settled && it.is_firm() == winner.is_firm());
                 *self = Self::Ended(if is_settled { winner.settle() } else { winner.clone() });
             }
             _ if other.rank() > self.rank() => *self = other.clone(),

@@ -6,8 +6,9 @@
 //! 3. Each role has the holders that its leader counts on, or the plan has failed.
 //! 4. Every repair, negotiation and forming of a team ends.
 //! 5. No message takes effect twice, and no item is sold twice.
+//! 6. No live member holds a provisional end that rests on the absence of a live teammate.
 //!
-//! 1, 3 and 4 are judged `stress.settle` frames after the last fault. The only excuse for 1 or 3
+//! 1, 3, 4 and 6 are judged `stress.settle` frames after the last fault. The only excuse for 1 or 3
 //! is a logged decision to stay silent.
 
 pub(crate) mod declared;
@@ -19,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use consa_logic::{Frame, Sym, Term, sym, term};
-use consa_mind::{JointId, Note, Outcome, PlanKind, word};
+use consa_mind::{AgentId, JointId, Note, Outcome, PlanKind, word};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -44,6 +45,8 @@ pub(crate) struct Checker {
     forgotten: u64,
     /// The roles that are staffed otherwise than their leader thinks, and since when.
     misstaffed: BTreeMap<(JointId, Sym), Frame>,
+    /// Each provisional end that a member holds: since when, of which plan, and without whom.
+    provisional: BTreeMap<(JointId, Sym), (Frame, Term, Vec<Sym>)>,
 }
 
 struct Instance {
@@ -115,9 +118,10 @@ impl Checker {
             .filter_map(|event| self.observe(event, &holds, &mut achieved))
             .collect();
         if world.setup.history.contains(&sym!("times_achieved")) {
-            achieved
-                .into_iter()
-                .for_each(|plan| *tallies.times_achieved.entry(plan).or_default() += 1);
+            for (plan, change) in achieved {
+                let times = tallies.times_achieved.entry(plan).or_default();
+                *times = times.saturating_add_signed(change);
+            }
         }
         if now.0.is_multiple_of(PERIOD) {
             if world.is_disrupted(now) {
@@ -125,7 +129,8 @@ impl Checker {
             }
             let settle = world.setup.settle;
             violations.extend(self.judge_plans(now, settle));
-            violations.extend(self.judge_roles(&world.misstaffed(), now, settle));
+            violations.extend(self.judge_ends(world, now, settle));
+            violations.extend(self.judge_roles(&world.misstaffed(now), now, settle));
         }
         report(violations, log);
     }
@@ -165,12 +170,12 @@ impl Checker {
         was_awaited
     }
 
-    /// `achieved` gains the plan, if the event is the first to end it so for its team.
+    /// `achieved` gains the plan, if the event is the first to end it so for its team or the last to withdraw that.
     fn observe(
         &mut self,
         event: &Event,
         holds: &impl Fn(Sym, &Term) -> bool,
-        achieved: &mut Vec<Term>,
+        achieved: &mut Vec<(Term, i64)>,
     ) -> Option<Violation> {
         let (agent, now) = (event.agent?, event.frame);
         match &event.what {
@@ -225,12 +230,28 @@ impl Checker {
             What::Mind(Note::Committed { plan, instance }) => {
                 self.instance(*instance, plan, now).members.insert(agent, Standing::Committed);
             }
-            What::Mind(Note::Ended { plan, instance, alone, outcome, .. }) => {
+            What::Mind(Note::Withdrawn { plan, instance, .. }) => {
+                self.provisional.remove(&(*instance, agent));
+                let record = self.instances.get_mut(instance)?;
+                record.lose(agent);
+                record.began = now;
+                if record.ended.is_none() && std::mem::take(&mut record.is_tallied) {
+                    achieved.push((plan.clone(), -1));
+                }
+            }
+            What::Mind(Note::Ended { plan, instance, alone, outcome, without, .. }) => {
+                if !without.is_empty() {
+                    self.provisional
+                        .insert((*instance, agent), (now, plan.clone(), without.clone()));
+                }
                 let record = self.instance(*instance, plan, now);
                 record.members.insert(agent, if *alone { Standing::Out } else { Standing::Ended });
                 record.ended = record.ended.or((!alone).then_some(now));
-                if !alone && !std::mem::replace(&mut record.is_tallied, true) {
-                    achieved.extend((*outcome == Outcome::Achieved).then(|| plan.clone()));
+                if !alone
+                    && *outcome == Outcome::Achieved
+                    && !std::mem::replace(&mut record.is_tallied, true)
+                {
+                    achieved.push((plan.clone(), 1));
                 }
             }
             What::Mind(Note::Weighed { plan, instance, weighing, .. }) if !weighing.speak => {
@@ -267,8 +288,9 @@ impl Checker {
                 }
             }
         }
-        self.instances.retain(|_, record| {
+        self.instances.retain(|&id, record| {
             now.since(record.ended.unwrap_or(record.began)) < settle
+                || record.members.keys().any(|&member| self.provisional.contains_key(&(id, member)))
                 || record.has(Standing::Committed)
         });
         if now.0.is_multiple_of(32 * PERIOD) {
@@ -279,6 +301,25 @@ impl Checker {
         }
         violations.sort();
         violations.into_iter().map(|(_, violation)| violation).collect()
+    }
+
+    fn judge_ends(
+        &mut self,
+        world: &Inspection<'_, '_>,
+        now: Frame,
+        settle: u32,
+    ) -> Vec<Violation> {
+        let is_alive = |&name: &Sym| {
+            world.setup.library.roster.id(&name.into()).is_some_and(|id| world.agents.is_alive(id))
+        };
+        let is_due = |_: &_, (since, ..): &mut (Frame, _, _)| {
+            now.since(self.last_fault.max(*since)) >= settle
+        };
+        let due = self.provisional.extract_if(.., is_due).filter(|((_, agent), _)| is_alive(agent));
+        let violation = |((_, agent), (_, plan, without)): ((_, Sym), (_, Term, Vec<Sym>))| {
+            Some((agent, 6, term!("still_without", plan, without.into_iter().find(is_alive)?)))
+        };
+        due.filter_map(violation).collect()
     }
 
     fn judge_roles(
@@ -333,8 +374,17 @@ impl Inspection<'_, '_> {
             || links.any(|(.., links)| links.0.unreachable().any(|peer| self.agents.is_alive(peer)))
     }
 
+    /// Whether an agent waits on one who is dead, because the world has it excuse that one's silence.
+    fn bears_with_the_dead(&self, agent: AgentId, awaited: &[AgentId], now: Frame) -> bool {
+        let Ok((beliefs, ..)) = self.minds.get(self.agents.entity(agent)) else { return false };
+        awaited.iter().filter(|&&it| !self.agents.is_alive(it)).any(|&dead| {
+            let excuse = word::excused(self.agents.name(dead));
+            self.setup.reasoner(agent, &beliefs.0, now).holds(&excuse) == Ok(true)
+        })
+    }
+
     /// Each role, with its leader, that has too few at work in it or more than were given it.
-    fn misstaffed(&self) -> Vec<(Sym, JointId, Sym)> {
+    fn misstaffed(&self, now: Frame) -> Vec<(Sym, JointId, Sym)> {
         let roles = || {
             self.agents
                 .living()
@@ -354,6 +404,7 @@ impl Inspection<'_, '_> {
             let wrong = expected.into_iter().filter(|(key, (least, most))| {
                 !(*least..=*most).contains(at_work.get(key).unwrap_or(&0))
             });
+            let wrong = wrong.filter(|_| !self.bears_with_the_dead(leader, &roles.watched, now));
             found.extend(wrong.map(|((id, role), _)| (self.agents.name(leader), id, role)));
         }
         found

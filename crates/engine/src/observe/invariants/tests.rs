@@ -162,3 +162,16 @@ fn a_mechanism_that_sells_to_everyone() {
         ["5 host sold_twice(cup,[sold(b1,1,5),sold(b2,1,5)])"]
     );
 }
+
+#[test]
+fn members_who_take_no_notice_of_contact() {
+    let defect = |mut inboxes: Query<&mut Inbox>, log: Res<Log>| {
+        inboxes.iter_mut().filter(|_| log.now.0 > 190).for_each(|mut inbox| inbox.0.inputs.clear());
+    };
+    let fields = r#"settings: { "stress.settle": 100 }, frames: 600,
+        plans: [Team(head: "job", body: Role(name: "digger", needs: "Who = bo", does: Pause(300)))],
+        agents: [(name: "ada", intends: [Pause(500)]), (name: "bo")],
+        teams: [(name: "crew", members: ["ada", "bo"], intends: "job")],
+        events: [(at: 5, happens: Partition(agents: "bo", frames: 200))]"#;
+    trips(fields, defect, "6 ada still_without(job,bo)");
+}

@@ -11,7 +11,13 @@ fn radio(retries: u32, bandwidth: u32) -> LinkSettings {
 
 /// Sends 0..40 from one end, a message every third frame, over a channel that loses, repeats and
 /// reorders. Gives what the other end was delivered, and the frames at which the sender gave up.
-fn exchange(seed: u64, loss: f64, radio: &LinkSettings, best_effort: bool) -> (Vec<u32>, Vec<u32>) {
+fn exchange(
+    seed: u64,
+    loss: f64,
+    radio: &LinkSettings,
+    best_effort: bool,
+    owed: fn(u32) -> bool,
+) -> (Vec<u32>, Vec<u32>) {
     let (mut luck, mut ends) =
         (Pcg64::seed_from_u64(seed), [Transport::default(), Transport::default()]);
     let (mut air, mut delivered, mut gave_up) =
@@ -25,7 +31,7 @@ fn exchange(seed: u64, loss: f64, radio: &LinkSettings, best_effort: bool) -> (V
             });
         }
         match (now.0 % 3 == 0 && now.0 < 120, best_effort) {
-            (true, false) => ends[0].send(PEERS[1], now.0 / 3),
+            (true, false) => ends[0].send(PEERS[1], now.0 / 3, owed(now.0 / 3)),
             (true, true) => ends[0].send_best_effort(PEERS[1], now.0 / 3, now),
             _ => {}
         }
@@ -51,7 +57,7 @@ fn exchange(seed: u64, loss: f64, radio: &LinkSettings, best_effort: bool) -> (V
 fn acknowledged_sends_arrive_once_and_in_order() {
     for seed in 0..100 {
         assert_eq!(
-            exchange(seed, 0.3, &radio(30, seed as u32 % 3), false),
+            exchange(seed, 0.3, &radio(30, seed as u32 % 3), false, |_| false),
             ((0..40).collect(), vec![]),
             "seed {seed}"
         );
@@ -62,7 +68,7 @@ fn acknowledged_sends_arrive_once_and_in_order() {
 fn a_message_is_missed_only_if_its_sender_gave_up_after_sending_it() {
     let mut missed = 0;
     for seed in 0..200 {
-        let (delivered, gave_up) = exchange(seed, 0.6, &radio(1, 0), false);
+        let (delivered, gave_up) = exchange(seed, 0.6, &radio(1, 0), false, |_| false);
         assert!(delivered.is_sorted_by(|a, b| a < b), "seed {seed}: {delivered:?}");
         for message in (0..40).filter(|message| !delivered.contains(message)) {
             missed += 1;
@@ -77,7 +83,7 @@ fn a_message_is_missed_only_if_its_sender_gave_up_after_sending_it() {
 
 #[test]
 fn best_effort_sends_arrive_at_most_once_and_are_never_retried() {
-    let (mut delivered, gave_up) = exchange(1, 0.3, &radio(30, 0), true);
+    let (mut delivered, gave_up) = exchange(1, 0.3, &radio(30, 0), true, |_| false);
     let count = delivered.len();
     delivered.sort();
     delivered.dedup();
@@ -93,10 +99,10 @@ fn a_late_or_repeated_acknowledgement_is_harmless() {
     let poll = |end: &mut Transport<char>, now| {
         end.poll(Frame(now), &radio, |_| false, &mut |_, _| panic!("no notice is due"))
     };
-    end.send(PEERS[1], 'a');
+    end.send(PEERS[1], 'a', true);
     poll(&mut end, 0);
     end.receive(PEERS[1], Packet::Ack(1), Frame(2), 5, &mut |_| {});
-    end.send(PEERS[1], 'b');
+    end.send(PEERS[1], 'b', true);
     poll(&mut end, 2);
     for stale in [1, 0, 1] {
         end.receive(PEERS[1], Packet::Ack(stale), Frame(3), 5, &mut |_| panic!("no notice is due"));
@@ -111,7 +117,7 @@ fn a_late_or_repeated_acknowledgement_is_harmless() {
 fn silence_is_unreachability_unless_it_is_excused_and_probes_back_off() {
     let (mut end, radio) = (Transport::default(), radio(2, 0));
     let (mut gave_up, mut probes) = (Vec::new(), Vec::new());
-    end.send(PEERS[1], ());
+    end.send(PEERS[1], (), true);
     for now in 0..250 {
         let packets = end.poll(Frame(now), &radio, |_| now < 100, &mut |_, _| gave_up.push(now));
         probes.extend(packets.iter().filter(|(_, packet)| *packet == Packet::Probe).map(|_| now));
@@ -130,4 +136,13 @@ fn a_best_effort_send_expires_while_it_waits_for_bandwidth() {
         })
         .sum();
     assert_eq!((sent, expired), (3, vec![Notice::Expired(3), Notice::Expired(4)]));
+}
+
+#[test]
+fn what_is_owed_arrives_once_and_in_order_however_often_the_retries_run_out() {
+    for seed in 0..200 {
+        let (delivered, gave_up) = exchange(seed, 0.4, &radio(1, 0), false, |it| it % 3 == 0);
+        assert!(!gave_up.is_empty() && delivered.is_sorted_by(|a, b| a < b), "seed {seed}");
+        assert!((0..40).step_by(3).all(|it| delivered.contains(&it)), "seed {seed}: {delivered:?}");
+    }
 }

@@ -66,7 +66,8 @@ impl Bidder {
         Ok(Ok(bidder))
     }
 
-    /// Gives the outcome once the bidder knows it, or the reason that it never will.
+    /// Gives the outcome once the bidder knows it, or the reason that it does not. A host who only
+    /// does not answer may yet give it.
     pub(crate) fn step(
         &mut self,
         cx: &mut Cx<'_>,
@@ -74,7 +75,7 @@ impl Bidder {
         input: Input,
     ) -> Result<Option<Result<Term, Term>>, Stop> {
         if let Input::Abandon = input {
-            if self.phase != Phase::Folded && !cx.misses(self.host) {
+            if self.phase != Phase::Folded && !cx.has_lost(self.host) {
                 self.say(cx, mail, word::fold::name(), Trade::Fold);
             }
             self.leave(cx);
@@ -83,7 +84,11 @@ impl Bidder {
         let bidding = cx.trail.at.reason;
         let outcome = self.read_mail(cx, mail)?;
         cx.trail.at.reason = bidding;
-        let loss = || cx.misses(self.host).then(|| Err(word::absent(cx.name(self.host))));
+        if outcome.is_none() && cx.is_silent(self.host) {
+            cx.doubt.own.add(self.host);
+            return Ok(Some(Err(cx.absence_of(self.host))));
+        }
+        let loss = || cx.misses(self.host).then(|| Err(cx.absence_of(self.host)));
         if let Some(outcome) = outcome.or_else(loss) {
             self.leave(cx);
             return Ok(Some(outcome));
@@ -230,6 +235,7 @@ impl Bidder {
             cx.wake_by(from);
         }
         cx.retry_by(self.heard_at + wait, wait);
+        cx.roles.watched.push(self.host);
         cx.note_wait_on(&[self.host], |_| word::close_auction(&self.auction));
     }
 

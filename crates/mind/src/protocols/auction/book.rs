@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use consa_logic::{Stop, Term};
+use consa_logic::{Frame, Stop, Term};
 
 use crate::context::Cx;
 use crate::program::{AgentId, word};
@@ -22,6 +22,8 @@ pub(super) struct Client {
     /// The status that it was last shown, unless it is owed another look.
     pub(super) shown: Option<Term>,
     has_terms: bool,
+    /// Since when it has not answered, if it does not.
+    silent_since: Option<Frame>,
 }
 
 /// The bidders who are to be shown each status, and whether they have the terms already.
@@ -49,7 +51,14 @@ impl Book {
         }
         cx.conclude(word::registered(auction, cx.name(bidder)));
         let bid_shown_from = self.0.get(&bidder).map_or(0, |client| client.bid_shown_from);
-        let client = Client { pulls, is_in: true, bid_shown_from, shown: None, has_terms: false };
+        let client = Client {
+            pulls,
+            is_in: true,
+            bid_shown_from,
+            shown: None,
+            has_terms: false,
+            silent_since: None,
+        };
         self.0.insert(bidder, client);
         Ok(true)
     }
@@ -60,11 +69,23 @@ impl Book {
         self.0.entry(bidder).and_modify(|client| client.is_in = false);
     }
 
-    pub(super) fn strike_off_lost(&mut self, cx: &mut Cx<'_>, auction: &Term) {
-        let lost = self.0.iter().filter(|&(&bidder, client)| client.is_in && cx.misses(bidder));
-        for bidder in Vec::from_iter(lost.map(|(&bidder, _)| bidder)) {
-            self.strike_off(cx, auction, bidder);
+    /// Strikes off those who are lost, or have not answered for `grace` frames.
+    pub(super) fn strike_off_missing(&mut self, cx: &mut Cx<'_>, auction: &Term, grace: u32) {
+        let mut gone = Vec::new();
+        for (&bidder, client) in self.0.iter_mut().filter(|(_, client)| client.is_in) {
+            client.silent_since =
+                cx.is_silent(bidder).then(|| client.silent_since.unwrap_or(cx.now));
+            match client.silent_since {
+                Some(since) if since + grace > cx.now => cx.wake_by(since + grace),
+                _ => gone.extend(cx.misses(bidder).then_some(bidder)),
+            }
         }
+        gone.into_iter().for_each(|bidder| self.strike_off(cx, auction, bidder));
+    }
+
+    /// Those who are still in the auction.
+    pub(super) fn bidders(&self) -> impl Iterator<Item = AgentId> {
+        self.0.iter().filter(|(_, client)| client.is_in).map(|(&bidder, _)| bidder)
     }
 
     /// All who are still in the auction or have a bid standing.

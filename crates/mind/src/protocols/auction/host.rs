@@ -1,6 +1,7 @@
 //! The step `run_auction(Auction, Mechanism, Terms, Outcome)`.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use consa_logic::{Frame, Stop, Sym, Term, term};
 
@@ -10,7 +11,10 @@ use super::mail::{Input, Letter, Mail, utterance};
 use crate::context::{Cx, Site};
 use crate::explain::{Ground, Note};
 use crate::program::{AgentId, word};
-use crate::wire::{Board, JointId, Trade};
+use crate::wire::{Board, Group, JointId, Trade};
+
+/// How many round trips an auction waits for a bidder who does not answer, unless the world says.
+const GRACE: u32 = 500;
 
 /// An auction, as its host keeps it. What the mechanism reads is among the host's beliefs.
 #[derive(Clone, Debug)]
@@ -29,6 +33,11 @@ pub(crate) struct Host {
     /// How many bids have been accepted.
     bids: u32,
     book: Book,
+    /// The team within whose plan it is held, of whom any may mean to bid.
+    team: Arc<[AgentId]>,
+    grace: u32,
+    /// When it called those whom it waits to hear from before `due`, once it has.
+    called_at: Option<Frame>,
 }
 
 impl Host {
@@ -37,6 +46,7 @@ impl Host {
         cx: &mut Cx<'_>,
         site: Site,
         [auction, mechanism, terms]: [&Term; 3],
+        team: Arc<[AgentId]>,
     ) -> Result<Result<Self, Term>, Stop> {
         let mut all = Vec::from_iter(pairs(terms).map(|[name, value]| term!("=", name, value)));
         if !auction.is_ground() || !terms.is_ground() || Term::list(all.clone()) != *terms {
@@ -72,17 +82,29 @@ impl Host {
             return Ok(Err(word::bad_terms(auction, fault)));
         }
         let notice = frames_of(cx, word::terms(auction, word::notice(), Term::Var(0)))?;
-        Ok(Ok(Self {
+        let grace = frames_of(cx, word::grace(auction, Term::Var(0)))?;
+        let mut host = Self {
+            team,
+            grace: grace.unwrap_or(GRACE * 2 * cx.settings.link.delay),
+            called_at: None,
             auction: auction.clone(),
             mechanism: mechanism.clone(),
             instance: JointId(site.at(cx.me.0).at(cx.now.0).path),
             terms,
             round: 0,
             has_changed: false,
-            due: cx.now + notice.unwrap_or_default(),
+            due: Frame::NEVER,
             bids: 0,
             book: Book::default(),
-        }))
+        };
+        host.set_clock(cx, Some(notice.unwrap_or_default()));
+        Ok(Ok(host))
+    }
+
+    /// A time that is too short for a reply is not there to hear from anyone, so nobody is called.
+    fn set_clock(&mut self, cx: &Cx<'_>, frames: Option<u32>) {
+        self.due = frames.map_or(Frame::NEVER, |frames| cx.now + frames);
+        self.called_at = frames.filter(|&it| it < 2 * cx.settings.link.delay).map(|_| Frame(0));
     }
 
     /// Gives the outcome, once the auction has closed.
@@ -98,11 +120,19 @@ impl Host {
         } else if self.read_mail(cx, mail)? || self.keep_time(cx)? {
             let outcome = self.outcome(cx)?;
             self.close(cx, mail, &outcome);
+            // With nothing sold, it can be held again for a teammate who comes back.
+            if outcome == term!("[]") {
+                let silent = cx.silent_among(&self.team);
+                cx.doubt.own.add_all(&silent);
+            }
             return Ok(Some(Ok(outcome)));
         }
         self.show_boards(cx, mail)?;
-        let Self { mechanism, auction, due, .. } = &*self;
-        cx.wake_by(*due);
+        // A status that has just been shown may have set a time for which it is not too soon to call.
+        if self.is_due(cx) {
+            cx.walk_again();
+        }
+        let Self { mechanism, auction, .. } = &*self;
         cx.note_wait(|_| word::waits_for_bids(auction));
         for goal in [word::ends(mechanism, auction), word::ready(mechanism, auction)] {
             cx.watch(cx.library.program.topics(&goal));
@@ -158,7 +188,7 @@ impl Host {
             let staked = folded.iter().copied().filter(|&it| self.book.has_bid(it)).collect();
             mail.send(cx, folded, &auction, said, Trade::Folded(staked));
         }
-        self.book.strike_off_lost(cx, &auction);
+        self.book.strike_off_missing(cx, &auction, self.grace);
         Ok(is_over)
     }
 
@@ -193,24 +223,51 @@ impl Host {
             Term::new(name, [mechanism.clone(), auction.clone(), Term::Var(0), Term::Var(1)])
         };
         if self.round == 0 {
-            if self.due > cx.now && !cx.holds(&word::is_full(&auction))? {
+            if !cx.holds(&word::is_full(&auction))? && !self.is_due(cx) {
                 return Ok(false);
             }
             self.has_changed = true;
             self.set_status(cx, &change(word::opening::name()))?;
         } else if !self.has_changed
-            && (self.due <= cx.now || cx.holds(&word::ready(&mechanism, &auction))?)
+            && (cx.holds(&word::ready(&mechanism, &auction))? || self.is_due(cx))
         {
             self.set_status(cx, &change(word::after_tick::name()))?;
             // A tick that changes nothing is not repeated until the clock comes round again.
-            self.due = self.next_tick(cx)?;
+            self.wind_clock(cx)?;
         }
         self.has_ended(cx)
     }
 
-    fn next_tick(&self, cx: &Cx<'_>) -> Result<Frame, Stop> {
+    /// Whether the time is up. It is there to hear from others, so it is not up while the radio may
+    /// still bring something that they said in time. They are called a round trip before.
+    fn is_due(&mut self, cx: &mut Cx<'_>) -> bool {
+        if self.due == Frame::NEVER {
+            return false;
+        }
+        let call_at = Frame(self.due.0.saturating_sub(2 * cx.settings.link.delay));
+        if call_at > cx.now {
+            cx.wake_by(call_at);
+            return false;
+        }
+        let may_register =
+            self.team.iter().copied().filter(|&it| self.round == 0 && !cx.misses(it));
+        let awaited =
+            Group::from_iter(self.book.bidders().chain(may_register).filter(|&it| it != cx.me));
+        if self.called_at.is_none() {
+            awaited.iter().for_each(|&bidder| cx.call(bidder));
+        }
+        let called_at = *self.called_at.get_or_insert(cx.now);
+        cx.roles.watched.extend(awaited.iter());
+        if self.due > cx.now {
+            cx.wake_by(self.due);
+        }
+        self.due <= cx.now && !awaited.iter().any(|&bidder| cx.is_calling(bidder, called_at))
+    }
+
+    fn wind_clock(&mut self, cx: &Cx<'_>) -> Result<(), Stop> {
         let frames = frames_of(cx, word::clock(&self.mechanism, &self.auction, Term::Var(0)))?;
-        Ok(frames.map_or(Frame::NEVER, |frames| cx.now + frames.max(1)))
+        self.set_clock(cx, frames.map(|frames| frames.max(1)));
+        Ok(())
     }
 
     fn has_ended(&self, cx: &Cx<'_>) -> Result<bool, Stop> {
@@ -233,7 +290,8 @@ impl Host {
     fn show_boards(&mut self, cx: &mut Cx<'_>, mail: &mut Mail) -> Result<(), Stop> {
         let is_new_round = std::mem::take(&mut self.has_changed);
         if is_new_round {
-            (self.round, self.due) = (self.round + 1, self.next_tick(cx)?);
+            self.round += 1;
+            self.wind_clock(cx)?;
         } else if !self.book.owes_a_look() {
             return Ok(());
         }

@@ -30,13 +30,16 @@ fn mail_from(agent: &Fixture) -> Mail {
 /// How the auction comes out for one bidder in ten frames, and how many of its offers it held back.
 fn auction(mut agent: Fixture, price: u32) -> (Option<Result<Term, Term>>, usize) {
     let (mut a, terms) = (Fixture::new(A, RULES), ["cup", "first", "[]"].map(read));
-    let mut host = a.at(1, |cx| Host::announce(cx, SITE, terms.each_ref())).unwrap().unwrap();
+    let mut host =
+        a.at(1, |cx| Host::announce(cx, SITE, terms.each_ref(), [].into())).unwrap().unwrap();
     let call = read(&format!("bid_in(cup, a, pay({price}), Outcome)"));
     let mut bidder =
         agent.at(1, |cx| Bidder::enter(cx, &mut Mail::default(), &call)).unwrap().unwrap();
     let mut vetoes = 0;
     for frame in 2..12 {
         a.at(frame, |cx| host.step(cx, &mut mail_from(&agent), Input::Tick)).unwrap();
+        // There is no radio here, so nothing is on its way.
+        a.kept.presence.called.clear();
         let result =
             agent.at(frame, |cx| bidder.step(cx, &mut mail_from(&a), Input::Tick)).unwrap();
         vetoes += agent.notes().count();

@@ -47,7 +47,7 @@ fn a_fact_is_mutually_believed_with_those_who_confirmed_it_and_not_with_the_lost
         .at(1, |cx| Exchange::telling(SITE, cx.informing(read("wet")), facts, grounds, vec![B, C]));
     a.at(2, |cx| exchange.step(cx, reply(B, Ok("wet"))));
     assert_eq!(a.at(2, |cx| exchange.step(cx, Input::Tick)), None);
-    a.kept.absent = vec![C];
+    a.kept.presence.absent.add(C);
     assert_eq!(a.at(3, |cx| exchange.step(cx, Input::Tick)), Some(Ok(read("wet"))));
     assert_eq!(
         ["bel(b, wet)", "mb([a, b], wet)", "bel(c, wet)"].map(|it| a.believes(it)),

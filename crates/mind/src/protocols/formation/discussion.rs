@@ -8,7 +8,7 @@ use consa_logic::{Stop, Term};
 use crate::context::{Cx, Site, part};
 use crate::explain::Note;
 use crate::program::{AgentId, Outcome, inform, mix, word};
-use crate::wire::{Entry, GroupMessage, Move, Reading, Serial, Team};
+use crate::wire::{Entry, GroupMessage, Move, Proviso, Reading, Serial, Team};
 
 /// What a member keeps to itself about a discussion.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +25,7 @@ pub(crate) struct Discussion {
 pub(crate) struct Meeting<'m> {
     pub(crate) team: &'m mut Team,
     pub(crate) latest: &'m mut Arc<GroupMessage>,
+    pub(crate) proviso: &'m mut Proviso,
     /// What the member has yet to tell the team.
     pub(crate) untold: &'m mut Vec<Term>,
 }
@@ -95,6 +96,14 @@ impl Discussion {
                 meeting.acknowledge(cx, job)?;
             }
             return Ok(Next::Follow);
+        }
+        // Whatever is settled or tried without a member is thought through again once it is back.
+        meeting.proviso.rest_on(&cx.silent_among(&meeting.team.members));
+        if latest.restarts < meeting.proviso.serial {
+            let (serial, restarts) = ((number + 1, lead), meeting.proviso.serial);
+            let blank = GroupMessage::first(latest.attempt, lead);
+            meeting.issue(cx, GroupMessage { serial, restarts, news: word::start_over(), ..blank });
+            return Ok(Next::Nothing);
         }
         let site = site.at(number).at(mix(issuer.term.into(), lead.term.into()));
         let has_replied =

@@ -19,7 +19,16 @@ impl Initiator {
     fn step(&mut self, input: Input<'_>) -> Next {
         let Self(a, discussion, team, latest) = self;
         a.at(1, |cx| {
-            discussion.step(cx, &mut Meeting { team, latest, untold: &mut Vec::new() }, input)
+            discussion.step(
+                cx,
+                &mut Meeting {
+                    team,
+                    latest,
+                    proviso: &mut Default::default(),
+                    untold: &mut Vec::new(),
+                },
+                input,
+            )
         })
         .unwrap()
     }

@@ -13,6 +13,7 @@ fn crowded() -> Fixture {
     let (team, constraints) =
         ([A, B, C].into(), vec![Logic { term: read("apart(100)"), place: Place::default() }]);
     a.roles.held.push(HeldRole {
+        rounds: Default::default(),
         name: Sym::new("gunner"),
         joint: JointId(1),
         team,

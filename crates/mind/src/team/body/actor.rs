@@ -14,8 +14,9 @@ use crate::interpreter::{Finding, Scope, State, Status, aims, find_out, objectio
 use crate::program::{AgentId, Callee, Logic, Step, word};
 use crate::protocols::hearsay::informant;
 use crate::protocols::pwag::report;
+use crate::team::joint::doubt::{role_rests_on, wanting};
 use crate::team::joint::{Joint, LastWord, Post, Urgency};
-use crate::wire::Cast;
+use crate::wire::{Cast, Footing, Group};
 
 /// Takes the step, or waits for the teammate who does.
 pub(super) fn take_turn(
@@ -64,7 +65,8 @@ pub(super) fn take_turn(
     if !witness(w, &post, site)?
         && let Some(result) = judge(&mut w.cx, &mut w.teams[id], &post, site, is_working)
     {
-        w.teams[id].record_verdict(&mut w.cx, post.node, &post.rounds, result.clone());
+        let without = role_rests_on(&w.cx, &w.teams[id].replica, &post, &result);
+        w.teams[id].record_verdict(&mut w.cx, post.at(), result.clone(), &without);
         if result.is_ok() && is_actor {
             Status::replay(&result, &w.cx.library.node(post.node).variables, &mut post.env);
             let deed = report(&w.cx, post.work(&w.cx), Some(&result));
@@ -144,7 +146,8 @@ fn choose_actor(
         &[only] => only,
         _ if !joint.is_led_by(cx) => return Ok(None),
         [] => {
-            joint.record_verdict(cx, post.node, &post.rounds, Err(word::nobody_can(work)));
+            let without = wanting(cx, &joint.replica);
+            joint.record_verdict(cx, post.at(), Err(word::nobody_can(work)), &without);
             return Ok(None);
         }
         _ => {
@@ -170,7 +173,7 @@ fn know_actor(cx: &mut Cx<'_>, post: &Post, actor: AgentId) -> Result<(), Stop> 
 
 fn cast_actor(cx: &mut Cx<'_>, joint: &mut Joint, post: &Post, actor: AgentId) {
     let cast = Cast::new(joint.first_ballot(cx), [actor].into());
-    joint.replica.progress.set_cast(post.node, &post.rounds, cast);
+    joint.replica.progress.set_cast(post.at(), Footing::Firm, cast);
     cx.walk_again();
 }
 
@@ -209,7 +212,7 @@ fn consent(w: &mut TeamWalker<'_>, post: &Post, site: Site) -> Result<bool, Stop
     let Some(reason) = objection(w, leader, &work, &aims(&w.cx, &work), site.stack)? else {
         return Ok(true);
     };
-    w.teams[id].replica.progress.set_part(me, post.node, &post.rounds, Err(reason.clone()));
+    w.teams[id].replica.progress.set_part(me, post.at(), Footing::Firm, Err(reason.clone()));
     w.memos.remember(site.at(part::REPORT), State::Reported(leader));
     let news = word::refused(w.cx.own_name(), work, reason);
     w.teams[id].remark(&mut w.cx, news);
@@ -257,7 +260,12 @@ fn witness(w: &mut TeamWalker<'_>, post: &Post, site: Site) -> Result<bool, Stop
     }
     let mut env = post.env.clone();
     env.unify_foreign(&sighting.term, &instance);
-    joint.record_verdict(cx, post.node, &post.rounds, Ok(env.resolve(&node.variables).canonical()));
+    joint.record_verdict(
+        cx,
+        post.at(),
+        Ok(env.resolve(&node.variables).canonical()),
+        &Group::default(),
+    );
     let deed = Term::new(word::done::name(), instance.args().iter().cloned());
     if !is_watching {
         let hearers = joint.audience(cx);

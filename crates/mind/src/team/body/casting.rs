@@ -11,6 +11,7 @@ use super::rehearse::{TeamWalker, is_critical, note_frontier, rehearse};
 use crate::context::Cx;
 use crate::interpreter::Mode;
 use crate::program::{AgentId, Library, Seats, word};
+use crate::team::joint::doubt::set_cast;
 use crate::team::joint::{Engagement, Post, Urgency};
 use crate::wire::{Cast, JointId, Stage, Team};
 
@@ -78,7 +79,7 @@ fn cast_together(w: &mut TeamWalker<'_>, mut posts: Vec<Post>) -> Result<(), Sto
         };
         post.holders = holders.into();
         let cast = Cast::new(joint.first_ballot(cx), post.holders.clone());
-        joint.replica.progress.set_cast(post.node, &post.rounds, cast);
+        set_cast(cx, &mut joint.replica, post.at(), cast);
         joint.leave_behind(cx);
         if !joint.teamwork(cx).basic {
             joint

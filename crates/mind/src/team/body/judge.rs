@@ -6,16 +6,18 @@ use super::repair::{is_standing_by, vacate};
 use crate::context::{Cx, Site, part};
 use crate::program::{Seats, word};
 use crate::team::joint::{Joint, Post, Tally};
-use crate::wire::Move;
+use crate::wire::{Footing, Move};
 
 /// The leader takes a holder's part as done once it believes the role's `fulfilled` of it.
+/// After a succession any member may, since the one who has the evidence may no longer lead.
 pub(super) fn assume_parts(
     cx: &mut Cx<'_>,
     joint: &mut Joint,
     post: &Post,
     site: Site,
 ) -> Result<(), Stop> {
-    let Some(fulfilled) = post.role(cx).fulfilled.as_ref().filter(|_| joint.is_led_by(cx)) else {
+    let may_assume = joint.is_led_by(cx) || joint.team().lead.term > 0;
+    let Some(fulfilled) = post.role(cx).fulfilled.as_ref().filter(|_| may_assume) else {
         return Ok(());
     };
     for holder in post.tally(cx, &joint.replica).working {
@@ -26,7 +28,7 @@ pub(super) fn assume_parts(
                 &post.bindings_for(cx, holder),
             )?
         {
-            joint.replica.progress.set_part(holder, post.node, &post.rounds, Ok(word::finished()));
+            joint.replica.progress.set_part(holder, post.at(), Footing::Firm, Ok(word::finished()));
             let data =
                 Proof::data(&answer.proofs).into_iter().filter(|it| it.origin != Origin::Given);
             let assumed = &mut joint.rare_mut().assumed;
@@ -88,12 +90,15 @@ fn supervise(
     let (role, Tally { done, mut working, .. }) = (post.role(cx), tally);
     if let Some(title) = role.title() {
         let most = if is_standing_by(joint, post) { working.len() } else { usize::MAX };
-        let needed = role.least.saturating_sub(done.len()).min(most);
+        // It cannot count on a holder who keeps the role though it does not answer.
+        let silent = cx.silent_among(&working).len();
+        let needed = role.least.saturating_sub(done.len() + silent).min(most);
         // One whom the leader takes to be done may still be at it.
         cx.roles.staffed.push((post.joint, title, working.len() + done.len(), needed));
     }
     working.retain(|&holder| holder != cx.me);
     cx.note_wait_on(&working, |cx| post.work(cx));
+    cx.roles.watched.extend(working.extract_if(.., |it| cx.kept.presence.silent.has(*it)));
     if cx.is_overdue(&working, timer, patience) {
         let work = post.work(cx);
         let draft = joint.ask(cx, working, word::done(word::you(), &work));

@@ -10,6 +10,8 @@ use crate::interpreter::{Scope, State, Status, Work};
 use crate::program::{AgentId, Logic, Seats, word};
 use crate::protocols::pwag::report;
 use crate::team::joint::{Joint, Post};
+use crate::team::teams::contact::keep_part;
+use crate::wire::Footing;
 
 /// Does this member's part, if it has one, and says whether it is still at it.
 pub(super) fn play(w: &mut TeamWalker<'_>, post: &Post, scope: &Scope) -> Result<bool, Stop> {
@@ -28,8 +30,18 @@ pub(super) fn play(w: &mut TeamWalker<'_>, post: &Post, scope: &Scope) -> Result
     let result = match post.part(replica, me) {
         Some(result) => result.clone(),
         None => {
-            let Some(result) = work_at(w, post, scope)? else { return Ok(true) };
-            w.teams[id].replica.progress.set_part(me, post.node, &post.rounds, result.clone());
+            let outer = w.cx.doubt.enter();
+            let result = work_at(w, post, scope)?;
+            let without = w.cx.doubt.own.clone();
+            w.cx.doubt.leave(outer, false);
+            let Some(result) = result else { return Ok(true) };
+            let replica = &mut w.teams[id].replica;
+            let footing = replica.proviso.rest_on(&without);
+            replica.progress.set_part(me, post.at(), footing, result.clone());
+            if footing == Footing::Provisional {
+                let work = Scope { site: scope.site_of(post.node).at(part::WORK), ..scope.clone() };
+                keep_part(&mut w.teams, id, work.site_of(role.does));
+            }
             result
         }
     };
@@ -114,7 +126,9 @@ fn crew(cx: &Cx<'_>, joint: &Joint, post: &Post) -> Work {
         true => post.holders.clone(),
         false => post.holders.iter().copied().filter(is_at_it).collect(),
     };
-    let present = post.holders.iter().filter(|&&it| cx.is_present(team, it)).take(least).count();
+    let is_counted_on =
+        |&&it: &&AgentId| cx.is_present(team, it) || post.role(cx).once && cx.is_silent(it);
+    let present = post.holders.iter().filter(is_counted_on).take(least).count();
     Work::Role { crew, short_handed: present < least && joint.repairs(cx) }
 }
 
@@ -127,5 +141,12 @@ fn hold(cx: &mut Cx<'_>, joint: &Joint, post: &Post, env: &Bindings) {
     };
     let (team, constraints) =
         (joint.team().members.clone(), post.role(cx).keep.iter().map(resolved).collect());
-    cx.roles.held.push(HeldRole { name, joint: post.joint, team, constraints, node: post.node });
+    cx.roles.held.push(HeldRole {
+        name,
+        joint: post.joint,
+        team,
+        constraints,
+        node: post.node,
+        rounds: post.rounds.clone(),
+    });
 }

@@ -10,11 +10,12 @@ use super::handshake::{handshake, open};
 use super::occupation::note_engagements;
 use super::rehearse::TeamWalker;
 use super::repair::fill_vacancies;
-use crate::context::Site;
+use crate::context::{Site, part};
 use crate::explain::{Ground, Reason};
-use crate::interpreter::{Scope, State, Status, Work, escape};
+use crate::interpreter::{Scope, State, Status, Work, escape, provisional};
 use crate::program::{AgentId, NodeId, Outcome, word};
 use crate::team::joint::Joint;
+use crate::team::teams::contact::unshelve;
 use crate::wire::{End, JointId, Replica, Stage, Team};
 
 /// How a member came out of a joint commitment.
@@ -51,6 +52,7 @@ pub(super) fn nested_plan(
     let (id, call) = (JointId(site.path), w.cx.library.sums.resolve(call, env)?);
     if let Some(end) = w.teams[parent].replica.progress.ending(node, rounds) {
         if let Some(joint) = w.teams.find_mut(id).filter(|_| scope.is_real()) {
+            joint.replica.proviso.rest_on(&end.without);
             joint.replica.stage.advance(&Stage::Ended(end.clone()));
             w.teams.retire(&mut w.cx, id)?;
         }
@@ -72,7 +74,9 @@ pub(super) fn nested_plan(
     match &exit {
         None => w.teams.survey.has_child = true,
         Some(Exit::Ended(end)) => {
-            w.teams[parent].replica.progress.set_ending(node, rounds, end.clone())
+            let replica = &mut w.teams[parent].replica;
+            let footing = replica.proviso.rest_on(&end.without);
+            replica.progress.set_ending((node, rounds), footing, end.clone())
         }
         Some(Exit::Alone(result)) => w.memos.remember(site, State::Finished(Ok(result.clone()))),
     }
@@ -108,12 +112,14 @@ fn enter(
     inherit: impl FnOnce(&mut Joint),
 ) -> Result<Option<Exit>, Stop> {
     let id = JointId(site.path);
-    if !w.teams.has(id) {
-        if let Some(Replica { team, stage, .. }) = w.teams.past(id) {
-            return Ok(Some(
-                stage.end().cloned().map_or_else(|| Exit::Alone(team.head.clone()), Exit::Ended),
-            ));
-        }
+    if !w.teams.has(id)
+        && let Some(Replica { team, stage, .. }) = w.teams.past(id)
+    {
+        w.cx.doubt.own.add_all(stage.end().map_or(&[], |end| &end.without));
+        return Ok(Some(
+            stage.end().cloned().map_or_else(|| Exit::Alone(team.head.clone()), Exit::Ended),
+        ));
+    } else if !w.teams.has(id) && !unshelve(&w.cx, &mut w.teams, id) {
         let plan = w.cx.library.team_plan(call).expect("other calls are compiled to roles");
         w.teams.add(
             &w.cx,
@@ -138,7 +144,15 @@ fn pursue(w: &mut TeamWalker<'_>, id: JointId, outer: &Scope) -> Result<Option<E
     });
     joint.reasons.motive = joint.reasons.motive.or(cx.trail.at.reason);
     let outer_survey = take(&mut w.teams.survey);
+    let doubt = w.cx.doubt.enter();
     let alone = advance(w, id, &scope)?;
+    w.cx.doubt.leave(doubt, false);
+    let end = w.teams.find(id).and_then(|joint| joint.replica.stage.provisional_end());
+    if end.is_some_and(|end| end.outcome != Outcome::Achieved)
+        && w.cx.is_first(scope.site.at(part::RESUMED))
+    {
+        provisional::set_aside(w.memos, scope.site.stack);
+    }
     let (cx, survey) = (&mut w.cx, std::mem::replace(&mut w.teams.survey, outer_survey));
     let exit = match (alone, w.teams.find(id)) {
         (Some(result), _) => {
@@ -154,6 +168,9 @@ fn pursue(w: &mut TeamWalker<'_>, id: JointId, outer: &Scope) -> Result<Option<E
         }
     };
     cx.trail.back_to(mark, exit.is_none());
+    if let Some(Exit::Ended(end)) = &exit {
+        cx.doubt.own.add_all(&end.without);
+    }
     Ok(exit)
 }
 
@@ -185,9 +202,11 @@ fn advance(w: &mut TeamWalker<'_>, id: JointId, scope: &Scope) -> Result<Option<
         Status::Failed(cause) => (Outcome::Unachievable, cause),
     };
     // What follows from the progress alone is the leader's to announce, not everyone's at once. A
-    // follower does so only if it has just done the last part, or closed the last nested plan.
+    // follower does so only if it has just done or assumed the last part, or closed the last nested plan.
     let joint = &w.teams[id];
-    let was_last = !joint.news.reports.is_empty() || joint.ending.last_word.is_some();
+    let was_last = !joint.news.reports.is_empty()
+        || joint.ending.last_word.is_some()
+        || !joint.rare().assumed.is_empty();
     match joint.decides(&w.cx) || was_last || w.teams.has_closed_within(id) {
         true => w.teams[id].end(&mut w.cx, end, &[], &env)?,
         false => w.teams.survey.waiting = true,

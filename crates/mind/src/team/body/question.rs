@@ -12,6 +12,8 @@ use crate::interpreter::{Decision, Finding, Scope, find_out, is_asking};
 use crate::program::{Inquiry, NodeId, word};
 use crate::protocols::hearsay::informant;
 use crate::team::joint::Joint;
+use crate::team::joint::doubt::wanting;
+use crate::wire::Footing;
 
 pub(super) fn settle(
     w: &mut TeamWalker<'_>,
@@ -36,10 +38,16 @@ pub(super) fn settle(
     else {
         return Ok(None);
     };
-    let (ballot, progress) = (w.teams[id].first_ballot(&w.cx), &mut w.teams[id].replica.progress);
+    let (ballot, replica) = (w.teams[id].first_ballot(&w.cx), &mut w.teams[id].replica);
     match &decision {
-        Ok(answers) => progress.set_decision(node, rounds, ballot, answers.clone()),
-        Err(cause) => progress.set_verdict(node, rounds, Err(cause.clone())),
+        Ok(answers) => {
+            replica.progress.set_decision((node, rounds), Footing::Firm, ballot, answers.clone())
+        }
+        Err(cause) => {
+            let without = wanting(&w.cx, replica);
+            let footing = replica.proviso.rest_on(&without);
+            replica.progress.set_verdict((node, rounds), footing, Err(cause.clone()));
+        }
     }
     match (finding, &decision) {
         (Finding::So(answer) | Finding::NotSo(answer), _) => {

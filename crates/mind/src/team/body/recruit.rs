@@ -9,6 +9,7 @@ use crate::context::part;
 use crate::explain::Note;
 use crate::interpreter::Status;
 use crate::program::word;
+use crate::team::joint::doubt::recast;
 use crate::team::joint::{Post, Urgency};
 use crate::team::teams::Teams;
 use crate::wire::JointId;
@@ -31,8 +32,13 @@ pub(super) fn recruit(w: &mut TeamWalker<'_>, post: &Post) -> Result<Status, Sto
     let failure = Status::Failed(word::no_substitute(&role));
     let (Some(root), Some(cast)) = (root, post.cast(&joint.replica)) else { return Ok(failure) };
     let site = joint.site().at(part::WORK).at(post.node.number()).at(cast.ballot.term);
+    // The search begins afresh when anyone who has missed it comes back.
+    let (site, scope) = (site.at(joint.replica.proviso.serial), joint.scope().alone());
+    w.teams[id].replica.proviso.rest_on(&w.cx.kept.presence.silent);
     let mut env = Bindings::new(call.variables());
-    let status = w.perform(site, &call, &mut env, &joint.scope().alone())?;
+    let outer = w.cx.doubt.enter();
+    let status = w.perform(site, &call, &mut env, &scope)?;
+    w.cx.doubt.leave(outer, false);
     let who = match (status, library.roster.id(&env.resolve(&call.args()[3]))) {
         (Status::Running, _) => return Ok(Status::Running),
         (Status::Done, Some(who)) => who,
@@ -43,7 +49,7 @@ pub(super) fn recruit(w: &mut TeamWalker<'_>, post: &Post) -> Result<Status, Sto
     team.recruits.add(who);
     let (cx, joint, recruit) = (&mut w.cx, &mut w.teams[id], library.roster.name(who));
     joint.leave_behind(cx);
-    joint.replica.progress.recast(post.node, cx.me, |cast| cast.add(who));
+    recast(cx, &mut joint.replica, post.at(), |cast| cast.add(who));
     joint.news.announce(word::joins(recruit, &plan), Urgency::Owed);
     cx.note(Note::Recruited { role, plan, instance: id, recruit });
     cx.walk_again();

@@ -21,7 +21,9 @@ pub(super) fn rehearse(
     let joint = &w.teams[id];
     let (body, scope) =
         (w.cx.library.plans[joint.team().plan].body, Scope { mode, ..joint.scope() });
+    let doubt = w.cx.doubt.enter();
     let status = w.walk(body, &mut joint.bindings(&w.cx), &scope);
+    w.cx.doubt.leave(doubt, false);
     w.cx.resume_account(account);
     Ok((status?, std::mem::replace(&mut w.teams.survey, outer)))
 }

@@ -12,9 +12,10 @@ use crate::context::Cx;
 use crate::explain::Note;
 use crate::interpreter::{Scope, Status};
 use crate::program::{AgentId, NodeId, word};
+use crate::team::joint::doubt::{recast, wanting};
 use crate::team::joint::{Filling, Joint, Post, Tally};
 use crate::team::teams::Teams;
-use crate::wire::JointId;
+use crate::wire::{Cast, JointId};
 
 /// What a plan's members are at.
 #[derive(Default)]
@@ -51,7 +52,7 @@ pub(super) fn vacate(
             cx.conclude(refusal);
         }
     }
-    joint.replica.progress.recast(post.node, cx.me, |cast| {
+    recast(cx, &mut joint.replica, post.at(), |cast| {
         cast.retain(|holder| tally.done.contains(holder) || tally.working.contains(holder));
         cast.barred.add_all(&tally.failed);
         cast.trouble = Some(cause);
@@ -110,7 +111,9 @@ pub(super) fn fill_vacancies(w: &mut TeamWalker<'_>, id: JointId) -> Result<(), 
         return Ok(());
     }
     for post in &vacancies {
-        if !is_standing_by(&w.teams[id], post) {
+        if post.role(&w.cx).once && !is_surely_vacant(&mut w.cx, &w.teams[id], post) {
+            continue;
+        } else if !is_standing_by(&w.teams[id], post) {
             return staff.open_repair(w, post);
         }
         let Substitutes { free, busy } = staff.yet_to_ask(w, post)?;
@@ -121,6 +124,14 @@ pub(super) fn fill_vacancies(w: &mut TeamWalker<'_>, id: JointId) -> Result<(), 
         w.cx.roles.watched.extend(busy);
     }
     Ok(())
+}
+
+/// Whether nobody can have taken a role without the leader's knowing.
+fn is_surely_vacant(cx: &mut Cx<'_>, joint: &Joint, post: &Post) -> bool {
+    let asked = joint.rare().searches.get(&post.key()).map(|it| cx.silent_among(&it.asked));
+    let unheard = asked.unwrap_or_default();
+    cx.note_wait_on(&unheard, |_| word::give_word(joint.head()));
+    unheard.is_empty() && joint.knows_all_casts(cx)
 }
 
 impl Staff {
@@ -139,7 +150,9 @@ impl Staff {
                 let failure =
                     w.teams.past(repair).and_then(|it| it.stage.end()?.for_caller().err());
                 // Losing the chosen substitute is no reason not to choose another.
-                let losses = [word::absent::name(), word::out_of_earshot::name()].map(Some);
+                let losses =
+                    [word::absent::name(), word::lost::name(), word::out_of_earshot::name()]
+                        .map(Some);
                 failure.filter(|cause| !losses.contains(&cause.name())).map(|_| key)
             }
             Filling::Recruiting(key) => Some(key),
@@ -150,7 +163,10 @@ impl Staff {
         match recruit(w, post)? {
             Status::Running => w.teams[id].rare_mut().filling = Filling::Recruiting(post.key()),
             Status::Failed(cause) if !self.stand_by(w, post)? => {
-                w.teams[id].record_verdict(&mut w.cx, post.node, &post.rounds, Err(cause))
+                // An outsider who does not answer might have been recruited.
+                let mut without = wanting(&w.cx, &w.teams[id].replica);
+                without.add_all(&w.cx.kept.presence.silent);
+                w.teams[id].record_verdict(&mut w.cx, post.at(), Err(cause), &without)
             }
             _ => {}
         }
@@ -259,16 +275,22 @@ pub(super) fn take_over(
     let Some(position) = teams.vacancies.iter().position(is_meant) else {
         return Status::Failed(word::no_vacancy(role));
     };
-    let Post { joint: id, node, .. } = teams.vacancies.remove(position);
+    let Post { joint: id, node, rounds, .. } = teams.vacancies.remove(position);
     let (joint, is_exclusive) = (&mut teams[id], |node: NodeId| cx.library.role(node).exclusive);
-    joint.replica.progress.recast(node, cx.me, |cast| cast.add(cx.me));
+    recast(cx, &mut joint.replica, (node, &rounds), |cast| cast.add(cx.me));
     for lesser in cx
         .roles
         .held
         .iter()
         .filter(|it| it.joint == id && is_exclusive(it.node) && is_exclusive(node))
     {
-        joint.replica.progress.recast(lesser.node, cx.me, |cast| cast.retain(|&it| it != cx.me));
+        // Its leaving does not rest on anyone's absence.
+        let (progress, at) = (&mut joint.replica.progress, (lesser.node, &lesser.rounds));
+        if let Some((cast, footing)) = progress.cast_with_footing(at) {
+            let mut cast = Cast { ballot: cast.ballot.next(cx.me), ..cast.clone() };
+            cast.retain(|&holder| holder != cx.me);
+            progress.set_cast(at, footing, cast);
+        }
     }
     joint.leave_behind(cx);
     cx.note(Note::Repaired { role: role.clone(), plan: joint.head().clone(), instance: id });

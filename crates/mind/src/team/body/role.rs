@@ -9,6 +9,7 @@ use super::rehearse::TeamWalker;
 use crate::interpreter::{Scope, Status, TeamSteps};
 use crate::program::{Library, NodeId, Seats, word};
 use crate::team::joint::Post;
+use crate::team::joint::doubt::{role_rests_on, wanting};
 use crate::wire::Progress;
 
 pub(super) fn walk_role(
@@ -25,7 +26,8 @@ pub(super) fn walk_role(
             && replica.progress.verdict(node, rounds).is_none()
             && scope.supposed().is_none()
         {
-            w.teams[id].record_verdict(&mut w.cx, node, rounds, result.clone());
+            let without = wanting(&w.cx, replica);
+            w.teams[id].record_verdict(&mut w.cx, (node, rounds), result.clone(), &without);
         }
         let may_leave =
             role.actor.is_none() || leave_step(w, site, env.resolve(&role.name).canonical(), scope);
@@ -43,7 +45,9 @@ pub(super) fn walk_role(
     let mut step = site.path;
     if role.seats != Seats::Everyone {
         let Some(cast) = post.cast(replica) else {
-            if w.teams.may_decide(&w.cx, scope) {
+            if w.teams.may_decide(&w.cx, scope)
+                && (!role.once || w.teams[id].knows_all_casts(&mut w.cx))
+            {
                 w.teams.survey.uncast.push(post);
             }
             return Ok(Status::Running);
@@ -67,6 +71,9 @@ pub(super) fn walk_role(
     survey.patience = survey.patience.max(role.overdue.unwrap_or_default());
     let (cx, joint) = (&mut w.cx, &mut w.teams[id]);
     if joint.is_self_paced(cx) {
+        if joint.replica.progress.is_part_provisional(cx.me, post.at()) {
+            cx.doubt.own.add_all(&joint.replica.proviso.absent);
+        }
         return Ok(match post.part(&joint.replica, cx.me) {
             Some(own) => Status::replay(own, &word::finished(), env),
             None if is_working => Status::Running,
@@ -76,7 +83,8 @@ pub(super) fn walk_role(
     assume_parts(cx, joint, &post, site)?;
     let result = judge(cx, joint, &post, site, is_working);
     if let Some(result) = &result {
-        joint.record_verdict(cx, node, rounds, result.clone());
+        let without = role_rests_on(cx, &joint.replica, &post, result);
+        joint.record_verdict(cx, post.at(), result.clone(), &without);
     }
     Ok(Status::of(result, variables, env))
 }

@@ -9,11 +9,13 @@ use super::repair::take_over;
 use super::role::walk_role;
 use crate::context::{Cx, Site};
 use crate::interpreter::{Convened, Decision, Outturn, Scope, Status, TeamSteps, Walker};
-use crate::program::{AgentId, Builtin, Callee, Inquiry, NodeId, Step, word};
+use crate::program::{AgentId, Builtin, Callee, Inquiry, NodeId, Outcome, Step, word};
 use crate::protocols::debate;
 use crate::protocols::formation::{Input, Next};
+use crate::team::joint::doubt::wanting;
 use crate::team::teams::Teams;
-use crate::wire::{JointId, ReasonId, Replica, Rounds};
+use crate::team::teams::contact::take_up_to_end;
+use crate::wire::{Group, JointId, ReasonId, Replica, Rounds};
 
 impl<'a> TeamSteps<'a> for Teams<'a> {
     fn replica(&self, id: JointId) -> &Replica {
@@ -44,12 +46,20 @@ impl<'a> TeamSteps<'a> for Teams<'a> {
         let joint = &mut self[id];
         match found {
             Outturn::Decision(answers) => {
-                let ballot = joint.first_ballot(cx);
-                joint.replica.progress.set_decision(node, rounds, ballot, answers);
+                // A test that fails its step might have held for the whole team.
+                let fails = answers.is_empty()
+                    && matches!(cx.library.node(node).step, Step::If(_, _, None));
+                let without = if fails { wanting(cx, &joint.replica) } else { Group::default() };
+                let (ballot, footing) =
+                    (joint.first_ballot(cx), joint.replica.proviso.rest_on(&without));
+                joint.replica.progress.set_decision((node, rounds), footing, ballot, answers);
                 joint.leave_behind(cx);
             }
-            Outturn::Count(count) => joint.replica.progress.set_count(node, rounds, count),
-            Outturn::Verdict(result) => joint.record_verdict(cx, node, rounds, result),
+            Outturn::Count(count) => joint.replica.progress.set_count((node, rounds), count),
+            Outturn::Verdict(result) => {
+                let without = cx.doubt.own.clone();
+                joint.record_verdict(cx, (node, rounds), result, &without);
+            }
         }
     }
 
@@ -110,6 +120,7 @@ impl<'a> TeamSteps<'a> for Teams<'a> {
     }
 
     fn withdraw(&mut self, cx: &mut Cx<'_>, id: JointId) {
+        take_up_to_end(cx, self, id);
         if let Some(joint) = self.find_mut(id) {
             joint.withdraw(cx);
         }
@@ -138,8 +149,10 @@ fn confer(w: &mut TeamWalker<'_>, site: Site, call: &Term, scope: &Scope) -> Res
     let job = &call.args()[0];
     let mut next = w.teams[id].confer(&mut w.cx, Input::Tick(site, job))?;
     if let Next::Stage { site, call, knowers } = &next {
-        let mut env = Bindings::new(1);
-        if let Some(result) = w.perform(*site, call, &mut env, scope)?.result(&Term::Var(0), &env) {
+        let (mut env, outer) = (Bindings::new(1), w.cx.doubt.enter());
+        let status = w.perform(*site, call, &mut env, scope)?;
+        w.cx.doubt.leave(outer, false);
+        if let Some(result) = status.result(&Term::Var(0), &env) {
             next = w.teams[id].confer(&mut w.cx, Input::Staged { job, knowers, result })?;
         }
     }
@@ -147,6 +160,9 @@ fn confer(w: &mut TeamWalker<'_>, site: Site, call: &Term, scope: &Scope) -> Res
         Next::Follow => w.teams.survey.waiting = true,
         Next::End(outcome, cause) => {
             let env = w.teams[id].bindings(&w.cx);
+            if outcome != Outcome::Achieved {
+                w.cx.doubt.own = wanting(&w.cx, &w.teams[id].replica);
+            }
             w.teams[id].end(&mut w.cx, (outcome, cause), &[], &env)?;
         }
         Next::Nothing | Next::Stage { .. } => {}

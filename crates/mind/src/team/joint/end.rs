@@ -12,7 +12,7 @@ use crate::economy::{occasion_bindings, worth_announcing};
 use crate::explain::{Ground, Note, Reason};
 use crate::program::{Outcome, PlanKind, inform, word};
 use crate::protocols::debate::argument_from;
-use crate::wire::{Ballot, End, Move, Stage};
+use crate::wire::{Ballot, End, Group, Move, Phase, Stage};
 
 /// An end from which the team may move on.
 pub(crate) struct Closing {
@@ -49,7 +49,7 @@ impl Joint {
         // While it waits to see whether they know, its own work has stopped.
         let Some(speaks) = speaks else { return Ok(()) };
         // A failed repair is told of as the failure of its role.
-        if !has_audience && teamwork.kind != PlanKind::Repair {
+        if !has_audience && teamwork.kind != PlanKind::Repair && cx.doubt.own.is_empty() {
             cx.note(Note::Unheard { plan: result.clone(), outcome, cause: cause.clone() });
         }
         let argument = match proofs {
@@ -58,8 +58,11 @@ impl Joint {
             _ => Some(argument_from(cx, cause.clone(), proofs)?),
         };
         let (argument, is_by_roles) = (argument.map(Arc::new), proofs.is_empty());
-        let end =
-            End { argument, is_by_roles, settled: !speaks, ..finding(cx, outcome, cause, result) };
+        let without =
+            if teamwork.outlasts_absence() { cx.doubt.own.clone() } else { Group::default() };
+        self.replica.proviso.rest_on(&without);
+        let (resumes, found) = (self.replica.stage.phase(), finding(cx, outcome, cause, result));
+        let end = End { argument, is_by_roles, settled: !speaks, without, resumes, ..found };
         cx.because(|_| Reason::new(Ground::Over, end.news()).proved_by(proofs));
         if !self.has_decided() {
             // A plan that is over when it falls due is taken on and ended at once.
@@ -102,6 +105,9 @@ impl Joint {
 
     /// Its proposer no longer wants it, and owes the others that news.
     pub(crate) fn withdraw(&mut self, cx: &mut Cx<'_>) {
+        if self.replica.stage.provisional_end().is_some() {
+            self.take_back(cx);
+        }
         if !self.has_ended() {
             let unwanted = term!("~", word::wants(cx.own_name(), self.head()));
             self.announce_end(
@@ -144,6 +150,17 @@ impl Joint {
         None
     }
 
+    /// Takes back all that is provisional in it.
+    pub(crate) fn take_back(&mut self, cx: &mut Cx<'_>) {
+        if self.replica.stage.provisional_end().is_some() {
+            (self.telling, self.ending.unconfirmed, self.ending.dissents) = (None, None, false);
+        }
+        self.replica.withdraw();
+        self.rare_mut().searches.clear();
+        self.news.frontier.clear();
+        self.leave_behind(cx);
+    }
+
     /// Takes it up again, since the team has rejected its end. If its roles were thought to have
     /// ended it, its body starts over.
     pub(crate) fn reopen(&mut self, cx: &mut Cx<'_>, epoch: u32) -> Result<(), Stop> {
@@ -172,5 +189,7 @@ fn finding(cx: &Cx<'_>, outcome: Outcome, cause: Term, result: Term) -> End {
         frame,
         announcer,
         settled: false,
+        without: Group::default(),
+        resumes: Phase::Running,
     }
 }

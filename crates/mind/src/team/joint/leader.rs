@@ -7,7 +7,7 @@ use super::post::Survey;
 use super::state::Joint;
 use crate::context::{Cx, Site, part};
 use crate::explain::Note;
-use crate::program::{mix, word};
+use crate::program::{AgentId, mix, word};
 use crate::wire::{Ballot, Stage};
 
 impl Joint {
@@ -35,6 +35,31 @@ impl Joint {
             self.news.announce(word::leads(cx.own_name(), &plan), Urgency::Weigh);
             cx.note(Note::Succeeded { plan, instance: self.id(), term: lead.term });
         }
+    }
+
+    /// Whether the leader can be sure that no teammate holds a role which it knows nothing of. A
+    /// successor asks them all, and waits even for those who do not answer.
+    pub(crate) fn knows_all_casts(&self, cx: &mut Cx<'_>) -> bool {
+        let team = self.team();
+        let followers = self.rare().followers.as_ref().filter(|(lead, _)| *lead == team.lead);
+        let is_unheard = |&it: &AgentId| {
+            it != cx.me
+                && !cx.has_lost(it)
+                && !team.left.has(it)
+                && followers.is_none_or(|(_, all)| !all.has(it))
+        };
+        let mut unheard = Vec::from_iter(team.members.iter().copied().filter(is_unheard));
+        if team.lead.term == 0 || unheard.is_empty() {
+            return true;
+        }
+        cx.note_wait_on(&unheard, |_| word::give_word(self.head()));
+        cx.roles.watched.extend(&unheard);
+        unheard.retain(|&member| !cx.misses(member));
+        let site = self.site().at(part::FITNESS).at(team.lead.term);
+        if cx.is_overdue(&unheard, site, cx.settings.overdue) | cx.is_first(site.at(part::NOTE)) {
+            self.ask(cx, unheard, word::over(self.head()));
+        }
+        false
     }
 
     /// A follower that has long had no word asks its leader. The next in line asks first, so

@@ -7,7 +7,7 @@ use super::state::Joint;
 use crate::context::Cx;
 use crate::program::{AgentId, word};
 use crate::protocols::formation::{Input, Meeting, Next};
-use crate::wire::{Business, Move, Stage, Told};
+use crate::wire::{Business, Group, Move, Stage, Told};
 
 /// What a merge leaves the agent owing, besides the joint commitment's own news.
 #[derive(PartialEq)]
@@ -43,6 +43,11 @@ impl Joint {
         };
         if was_proposed && is_premature {
             self.replica.stage = Stage::Proposed;
+        }
+        if theirs.team.lead.term > 0 && theirs.team.lead == self.team().lead && self.is_led_by(cx) {
+            let (lead, followers) = (theirs.team.lead, &mut self.rare_mut().followers);
+            followers.take_if(|(known, _)| *known != lead);
+            followers.get_or_insert((lead, Group::default())).1.add(from);
         }
         if has_moved || step.is_broadcast() {
             self.reasons.news_from = cx.trail.at.reason;
@@ -139,8 +144,12 @@ impl Joint {
         let Business::Formation(latest) = &mut self.replica.business else {
             return Ok(Next::Nothing);
         };
-        let mut meeting =
-            Meeting { team: &mut self.replica.team, latest, untold: &mut self.news.items };
+        let mut meeting = Meeting {
+            team: &mut self.replica.team,
+            latest,
+            proviso: &mut self.replica.proviso,
+            untold: &mut self.news.items,
+        };
         let next = discussion.step(cx, &mut meeting, input);
         self.rare_mut().discussion = discussion;
         next

@@ -1,5 +1,6 @@
 //! One member's side of one joint commitment.
 
+pub(crate) mod doubt;
 mod end;
 mod leader;
 mod merge;

@@ -7,7 +7,7 @@ use consa_logic::{Bindings, Stop, Term};
 
 use crate::context::Cx;
 use crate::program::{AgentId, NodeId, Role, Seats, is_refuted, variable, word};
-use crate::wire::{Cast, JointId, Replica, Rounds};
+use crate::wire::{At, Cast, JointId, Replica, Rounds};
 
 /// What a pass over one team's body came upon.
 #[derive(Default)]
@@ -58,6 +58,10 @@ pub(crate) struct Tally {
 impl Post {
     pub(crate) fn key(&self) -> PostKey {
         (self.node, self.rounds.clone())
+    }
+
+    pub(crate) fn at(&self) -> At<'_> {
+        (self.node, &self.rounds)
     }
 
     pub(crate) fn role<'a>(&self, cx: &Cx<'a>) -> &'a Role {
@@ -165,8 +169,10 @@ impl Post {
                 None if is_member(holder) && cx.takes_part(team, holder) => {
                     tally.working.push(holder)
                 }
+                // It may be at the work still, which must not be done twice.
+                None if self.role(cx).once && cx.is_silent(holder) => tally.working.push(holder),
                 None if !tally.failed.is_empty() => {}
-                None if cx.misses(holder) => tally.trouble = Some(word::absent(cx.name(holder))),
+                None if cx.misses(holder) => tally.trouble = Some(cx.absence_of(holder)),
                 None => tally.trouble = Some(word::declined(cx.name(holder))),
             }
         }

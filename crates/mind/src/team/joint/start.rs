@@ -89,7 +89,7 @@ impl Joint {
         self.rare_mut().refusal = Some(self.refusal(cx, member, reason));
     }
 
-    pub(super) fn commit(&mut self, cx: &mut Cx<'_>) {
+    pub(crate) fn commit(&mut self, cx: &mut Cx<'_>) {
         if !std::mem::replace(&mut self.start.is_committed, true) {
             cx.note(Note::Committed { plan: self.head().clone(), instance: self.id() });
         }
@@ -165,9 +165,7 @@ impl Joint {
 
     fn begin(&mut self, cx: &mut Cx<'_>) {
         let agreed = std::mem::take(&mut self.start.agreed);
-        // Whoever missed an invitation knows nothing of the plan, even if it comes back. In the
-        // forming of a team it may have had an earlier initiator's, and otherwise will say so.
-        if self.team().invited && self.replica.group_message().is_none() {
+        if self.team().invited && !self.teamwork(cx).outlasts_absence() {
             let team = &mut self.replica.team;
             team.members
                 .iter()
@@ -196,7 +194,9 @@ impl Joint {
             return None;
         }
         let lost = team.members.iter().find(|&&member| cx.misses(member));
-        let cause = lost.map(|&member| word::absent(cx.name(member)));
+        let cause = lost.map(|&member| cx.absence_of(member));
+        let silent = cx.silent_among(&team.members);
+        cx.doubt.own.add_all(&silent);
         Some(cause.or_else(|| self.rare().refusal.clone()).unwrap_or_else(word::too_few))
     }
 

@@ -9,10 +9,10 @@ use super::news::{Behind, News, Urgency};
 use super::post::{Engagement, PostKey};
 use crate::context::{Cx, Draft, Site, part};
 use crate::interpreter::{Scope, Work};
-use crate::program::{AgentId, NodeId, Step, Teamwork, ask_whether, inform, word};
+use crate::program::{AgentId, Step, Teamwork, ask_whether, inform, word};
 use crate::protocols::formation::Discussion;
 use crate::wire::{
-    Ballot, End, Group, JointId, Lineage, Move, ReasonId, Replica, Rounds, Stage, Team,
+    At, Ballot, End, Group, JointId, Lineage, Move, ReasonId, Replica, Rounds, Stage, Team,
 };
 
 #[derive(Clone, Debug)]
@@ -42,6 +42,8 @@ pub(crate) struct Place {
     pub(crate) pass: u64,
     /// Whether it is a step of its parent's body, and so in the parent's progress.
     pub(crate) is_step: bool,
+    /// Whether the member had set it aside, and has taken it up again.
+    pub(crate) was_shelved: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -151,6 +153,8 @@ pub(crate) struct Rare {
     pub(crate) searches: BTreeMap<PostKey, Search>,
     /// As leader: the beliefs on which it took holders' parts as done.
     pub(crate) assumed: Vec<(AgentId, Belief)>,
+    /// As a successor: who has shown that it follows this member, and so has passed on all that it knew.
+    pub(crate) followers: Option<(Ballot, Group)>,
     /// If it is the forming of a team: who has acknowledged what.
     pub(crate) discussion: Discussion,
 }
@@ -347,9 +351,9 @@ impl Joint {
     pub(crate) fn record_verdict(
         &mut self,
         cx: &mut Cx<'_>,
-        node: NodeId,
-        rounds: &Rounds,
+        at @ (node, _): At<'_>,
         result: Result<Term, Term>,
+        without: &Group,
     ) {
         let (cuts_short, is_derived) = match &cx.library.node(node).step {
             Step::Together(needed, steps) => (result.is_err() || *needed < steps.len(), true),
@@ -360,7 +364,8 @@ impl Joint {
             Step::Maintain(..) => (false, true),
             _ => (false, false),
         };
-        self.replica.progress.set_verdict(node, rounds, result);
+        let footing = self.replica.proviso.rest_on(without);
+        self.replica.progress.set_verdict(at, footing, result);
         if !is_derived {
             self.leave_behind(cx);
         }

@@ -82,7 +82,7 @@ fn an_end_is_announced_until_all_have_confirmed_and_a_hearer_takes_over_from_a_l
     a.hear(&b, &Move::End);
     b.hear(&a, &Move::Confirm);
     assert!(b.0.at(2, |cx| b.1.await_closing(cx)).is_none());
-    a.0.kept.absent = vec![B];
+    a.0.kept.presence.absent.add(B);
     assert!(a.0.at(2, |cx| a.1.await_closing(cx)).is_none());
     assert_eq!(a.0.said(), ["[c]: ended(job,achieved,done)"]);
     c.hear(&a, &Move::End);
@@ -102,7 +102,7 @@ fn the_next_in_line_asks_after_a_quiet_leader_first_and_succeeds_a_lost_one() {
     let mut followers = [B, C].map(Member::new);
     assert_eq!(followers.each_mut().map(first_question), [Some(16), Some(31)]);
     for Member(fixture, joint) in &mut followers {
-        fixture.kept.absent = vec![A];
+        fixture.kept.presence.absent.add(A);
         fixture.at(99, |cx| joint.succeed_leader(cx));
         assert_eq!((joint.leader(), joint.team().lead.term), (B, 1));
     }

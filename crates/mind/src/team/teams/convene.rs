@@ -31,7 +31,9 @@ impl Teams<'_> {
         if let Some(joint) = self.iter().find(|joint| *joint.head() == head) {
             return Some(joint.id());
         }
-        let earlier = self.record.past.recent().filter(|replica| replica.team.head == head);
+        let shelved = self.record.shelf.joints.iter().map(|it| &*it.replica);
+        let earlier =
+            self.record.past.recent().chain(shelved).filter(|replica| replica.team.head == head);
         let attempt = earlier.filter_map(|it| Some(it.group_message()?.attempt + 1)).max();
         Some(
             self.take_up(
@@ -49,7 +51,11 @@ impl Teams<'_> {
             return Convened::FollowedBy(sequel.team.id);
         }
         let end = self.past(id).and_then(|replica| replica.stage.end());
-        Convened::Over(end.map_or_else(|| Err(word::not_in_hand()), |end| end.for_caller()))
+        let without = end.map(|end| end.without.clone()).unwrap_or_default();
+        Convened::Over(
+            end.map_or_else(|| Err(word::not_in_hand()), |end| end.for_caller()),
+            without,
+        )
     }
 
     /// Proposes a negotiation.

@@ -1,11 +1,12 @@
 //! Taking in a team message.
 
 use consa_logic::Stop;
+use smallvec::SmallVec;
 
+use super::contact::{reconcile, unshelve};
 use super::state::Teams;
 use crate::context::Cx;
-use crate::explain::Effect;
-use crate::program::{AgentId, word};
+use crate::program::AgentId;
 use crate::protocols::hearsay::{take_and_confirm, take_word};
 use crate::team::joint::{Joint, Merged, Owed, Unconfirmed};
 use crate::wire::{Message, Move, Replica, Stage, Team, TeamMessage};
@@ -19,31 +20,46 @@ impl Teams<'_> {
     ) -> Result<(), Stop> {
         let &TeamMessage { subject, ref step, ref replicas, ref lost, ref facts } = content;
         let (from, is_only_hearer) = (message.from, message.to.len() == 1);
-        for &teammate in lost {
-            if teammate != cx.me && !cx.misses(teammate) {
-                // Hearsay of a loss is acted on at once, and checked by probing.
-                cx.conclude(word::unreachable(cx.name(teammate)));
-                self.debts.rumoured.push(teammate);
-                cx.effects.push(Effect::Probe(teammate));
+        for &(teammate, is_lost) in lost {
+            self.hear_of_absence(cx, &[teammate]);
+            if is_lost && teammate != cx.me {
+                cx.kept.presence.reported_lost.add(teammate);
+                cx.kept.presence.silent.remove(teammate);
             }
         }
         let had_announced =
             self.find(subject).is_some_and(|it| it.telling.is_some() && it.has_ended());
-        for told in replicas {
+        let replicas =
+            SmallVec::<[_; 2]>::from_iter(replicas.iter().map(|it| reconcile(cx, self, from, it)));
+        for told in &replicas {
             let id = told.replica.team.id;
-            if (self.has(id)
-                || self.hear_of(cx, &told.replica, id == subject && matches!(step, Move::Propose)))
-                && self[id].merge(cx, from, step, told)? == Merged::Closing
-            {
-                self.debts.closings.push(id);
-            }
+            let is_proposal = id == subject && matches!(step, Move::Propose);
+            let own = if self.has(id) || self.hear_of(cx, &told.replica, is_proposal) {
+                if self[id].merge(cx, from, step, told)? == Merged::Closing
+                    && !self.debts.closings.contains(&id)
+                {
+                    self.debts.closings.push(id);
+                }
+                &self[id].replica
+            } else if let Some(shelved) = self.record.shelf.find_mut(id) {
+                // Only a withdrawal changes an end that the agent has moved on from.
+                let stage = shelved.stage.end().map(|_| shelved.stage.clone());
+                shelved.merge(&told.replica);
+                shelved.stage = stage.unwrap_or(shelved.stage.clone());
+                &*shelved
+            } else {
+                continue;
+            };
+            // Whoever holds something provisional watches for the return that would withdraw it.
+            let absent = own.proviso.absent.clone();
+            self.hear_of_absence(cx, &absent);
         }
         match *step {
             Move::Improve(ref data) => data.iter().for_each(|datum| cx.believe(datum.clone())),
             Move::Turn(Some(ticket)) => take_and_confirm(cx, from, ticket, facts),
             _ => take_word(cx, from, facts),
         }
-        let told = replicas.iter().find(|told| told.replica.team.id == subject);
+        let told = replicas.iter().find(|told| told.replica.team.id == subject).map(|it| &**it);
         let owes_reply = match step {
             Move::Propose | Move::GroupMessage { .. } => {
                 self.find(subject).is_none_or(Joint::has_ended)
@@ -55,7 +71,7 @@ impl Teams<'_> {
         };
         if owes_reply
             && let Some(Replica { team, stage, .. }) =
-                told.or(replicas.first()).map(|it| &it.replica)
+                told.or(replicas.first().map(|it| &**it)).map(|it| &it.replica)
         {
             let (head, end, step) = (team.head.clone(), stage.end().cloned(), step.clone());
             let about = replicas.iter().map(|told| told.replica.team.id).collect();
@@ -86,15 +102,19 @@ impl Teams<'_> {
             &theirs.team;
         let has_parent = parent.map(|parent| self.find(parent).is_some_and(|it| !it.has_ended()));
         let is_recruit = recruits.has(cx.me) && theirs.stage.end().is_none();
-        // The successor of a lost initiator may have missed the call, and hear of it from a teammate.
-        let is_open_call =
-            theirs.group_message().is_some() && matches!(theirs.stage, Stage::Proposed);
+        // One who missed the call may hear of the plan later, from any teammate.
+        let is_open_call = cx.library.teamwork(plan).outlasts_absence()
+            && members.contains(&cx.me)
+            && !theirs.team.left.has(cx.me)
+            && !matches!(theirs.stage, Stage::Pending | Stage::Ended(_));
         let concerns = match invited {
             true => (is_proposal || is_open_call) && has_parent != Some(false),
             false => has_parent == Some(true),
         };
         if !(concerns || is_recruit) || self.past(id).is_some() {
             return false;
+        } else if unshelve(cx, self, id) {
+            return true;
         }
         let team =
             Team { invited, lead, ..Team::new(id, parent, plan, head.clone(), members.clone()) };
@@ -104,9 +124,12 @@ impl Teams<'_> {
         true
     }
 
-    /// A teammate that was unreachable has been heard again.
-    pub(crate) fn regain(&mut self, cx: &mut Cx<'_>, teammate: AgentId) {
-        cx.forget(&word::unreachable(cx.name(teammate)));
-        self.debts.regained.push(teammate);
+    /// Hearsay of an absence is acted on at once.
+    fn hear_of_absence(&mut self, cx: &mut Cx<'_>, teammates: &[AgentId]) {
+        for &teammate in teammates {
+            if cx.hear_of_absence(teammate) {
+                self.debts.rumoured.push(teammate);
+            }
+        }
     }
 }

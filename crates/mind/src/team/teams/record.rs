@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem::take;
 
+use super::shelf::Shelf;
 use crate::program::AgentId;
 use crate::protocols::remedy::Quarrels;
 use crate::team::joint::Joint;
@@ -21,6 +22,7 @@ pub(crate) struct Record {
     /// How many have ever been added.
     pub(super) added: u64,
     pub(super) past: Past,
+    pub(super) shelf: Shelf,
     /// The absent teammates whose loss it has not yet announced as a leader.
     pub(super) untold: Vec<AgentId>,
     pub(super) quarrels: Quarrels,
@@ -111,7 +113,14 @@ impl Record {
     pub(crate) fn checkpoint(&self) -> Self {
         let (joints, untold, quarrels) =
             (self.joints.clone(), self.untold.clone(), self.quarrels.clone());
-        Self { joints, added: self.added, past: Past::default(), untold, quarrels }
+        Self {
+            joints,
+            added: self.added,
+            past: Past::default(),
+            shelf: self.shelf.clone(),
+            untold,
+            quarrels,
+        }
     }
 
     /// Undoes all since the last commit, at which `before` was copied.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use consa_logic::{Stop, Term};
 
+use super::contact::{may_return_to, shelve};
 use super::dispute::Ruling;
 use super::state::Teams;
 use crate::context::Cx;
@@ -11,7 +12,7 @@ use crate::explain::Note;
 use crate::program::{Outcome, word};
 use crate::protocols::{formation, remedy};
 use crate::team::joint::{Closing, Joint, forget_roles};
-use crate::wire::{End, JointId, Progress, Replica, Stage};
+use crate::wire::{End, JointId, Progress, Proviso, Replica, Stage};
 
 /// How many frames an agent keeps word of a plan that it does not come to. A leader who still
 /// needs its answer asks again.
@@ -65,11 +66,17 @@ impl Teams<'_> {
 
     /// Gives up a joint commitment that the agent has been moved on from.
     fn drop_joint(&mut self, cx: &mut Cx<'_>, id: JointId, cause: Term) -> Result<(), Stop> {
-        match self[id].has_ended() {
-            true => self.retire(cx, id),
-            // The agent may be given the role again, so nothing is remembered.
-            false => self.remove(cx, id, (Outcome::Irrelevant, cause), true).map(drop),
+        if self[id].has_ended() {
+            return self.retire(cx, id);
         }
+        // The agent may be given the role again, so it is not remembered as over.
+        let may_return = may_return_to(cx, self, id);
+        let mut joint = self.remove(cx, id, (Outcome::Irrelevant, cause), true)?;
+        if may_return {
+            joint.start.is_committed = false;
+            shelve(self, joint);
+        }
+        Ok(())
     }
 
     /// Gives up a joint commitment that has ended.
@@ -82,16 +89,28 @@ impl Teams<'_> {
             grounds.data().for_each(|datum| cx.believe(datum.clone()));
         }
         let is_in_role = team.parent.is_some() && !team.invited;
-        if joint.place.is_step {
+        if !end.is_firm() {
+            let mut joint = self.remove(cx, id, (end.outcome, end.cause.clone()), false)?;
+            joint.replica.stage = Stage::Ended(end.settle());
+            if joint.replica.group_message().is_some() {
+                formation::conclude(cx, &joint.replica);
+            }
+            shelve(self, joint);
+            return Ok(());
+        } else if joint.place.is_step {
             self.record.past.last_round = Some(id);
         } else if is_in_role && team.members.iter().any(|&member| cx.misses(member)) {
             self.record.past.newly_missed.push(id);
         }
-        let replica = self.remove(cx, id, (end.outcome, end.cause.clone()), false)?;
+        let Joint { replica, .. } = self.remove(cx, id, (end.outcome, end.cause.clone()), false)?;
         // Even if it was moved on while gathering confirmations, nobody must go on waiting for it.
         // Once all may move on, how the plan got there is of no more use to anyone.
-        let replica =
-            Replica { stage: Stage::Ended(end.settle()), progress: Progress::default(), ..replica };
+        let replica = Replica {
+            stage: Stage::Ended(end.settle()),
+            progress: Progress::default(),
+            proviso: Proviso::default(),
+            ..replica
+        };
         self.concluded.extend(replica.debate().map(|_| replica.clone()));
         if replica.group_message().is_some() {
             formation::conclude(cx, &replica);
@@ -113,7 +132,7 @@ impl Teams<'_> {
         id: JointId,
         end: (Outcome, Term),
     ) -> Result<(), Stop> {
-        let replica = self.remove(cx, id, end, true)?;
+        let Joint { replica, .. } = self.remove(cx, id, end, true)?;
         self.record.past.add(replica.as_told_by(cx.me));
         Ok(())
     }
@@ -139,7 +158,7 @@ impl Teams<'_> {
         id: JointId,
         (outcome, cause): (Outcome, Term),
         alone: bool,
-    ) -> Result<Replica, Stop> {
+    ) -> Result<Joint, Stop> {
         self.end_descendants(cx, id)?;
         let position = self.iter().position(|joint| joint.id() == id).expect("it is on record");
         let mut joint = self.record.joints.remove(position);
@@ -156,17 +175,23 @@ impl Teams<'_> {
             let is_mended = outcome == Outcome::Achieved;
             self.record.quarrels.step(cx, remedy::Input::Ended { other, serial, is_mended })?;
         }
+        if joint.place.was_shelved && !alone {
+            joint.commit(cx);
+        }
         if joint.start.is_committed {
+            let without = joint.replica.stage.end().into_iter().flat_map(|end| end.without.iter());
+            let without = without.map(|&agent| cx.library.roster.name(agent)).collect();
             cx.note(Note::Ended {
                 plan: joint.head().clone(),
                 outcome,
                 cause,
                 instance: id,
                 alone,
+                without,
             });
         }
         cx.walk_again();
-        Ok(joint.replica)
+        Ok(joint)
     }
 
     /// What follows from the walk of all the team plans in one pass.

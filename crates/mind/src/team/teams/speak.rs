@@ -51,7 +51,10 @@ impl Teams<'_> {
     /// The agent's replica, unless it left the plan alone, and so has nothing to say of it.
     fn shareable(&self, id: JointId) -> Option<&Replica> {
         let ended = || self.past(id).filter(|replica| replica.stage.end().is_some());
-        self.find(id).map(|joint| &joint.replica).or_else(ended)
+        self.find(id)
+            .map(|joint| &joint.replica)
+            .or_else(|| self.record.shelf.find(id))
+            .or_else(ended)
     }
 
     /// Whether the agent knows of a plan's end, but has not confirmed it.
@@ -77,8 +80,11 @@ impl Teams<'_> {
     /// Exchanges terms, assignments and ends with a teammate that was out of touch.
     fn reconcile(&self, cx: &mut Cx<'_>, teammate: AgentId) {
         let reached = self.iter().filter(|joint| joint.is_reached()).map(|joint| &joint.replica);
-        let shared =
-            reached.chain(self.record.past.all()).filter(|it| it.team.members.contains(&teammate));
+        let shelved = self.record.shelf.joints.iter().map(|it| &*it.replica);
+        let shared = reached
+            .chain(shelved)
+            .chain(self.record.past.all())
+            .filter(|it| it.team.members.contains(&teammate));
         let mut about = Lineage::new();
         for id in shared.flat_map(|replica| self.lineage(replica.team.id)) {
             if !about.contains(&id) && self.shareable(id).is_some() {
@@ -129,7 +135,7 @@ impl Teams<'_> {
             (about, is_answer.then_some(word::inform_if::name()), reason);
     }
 
-    /// Tells each of the agent's leaders that a teammate is lost.
+    /// Tells each of the agent's leaders that a teammate is missing.
     fn report_loss(&self, cx: &mut Cx<'_>, teammate: AgentId) -> Result<(), Stop> {
         let concerned =
             self.iter().rev().filter(|it| it.is_reached() && it.team().members.contains(&teammate));
@@ -137,9 +143,9 @@ impl Teams<'_> {
             Vec::from_iter(concerned.filter(|it| !it.is_led_by(cx) && !cx.misses(it.leader())));
         led.sort_by_key(|joint| joint.leader());
         led.dedup_by_key(|joint| joint.leader());
-        let news = word::absent(cx.name(teammate));
+        let news = cx.absence_of(teammate);
         for joint in led {
-            if worth_saying(cx, joint.team(), word::lost(), &news)? {
+            if worth_saying(cx, joint.team(), word::loss(), &news)? {
                 joint
                     .draft(cx, Move::Report, vec![joint.leader()], inform(news.clone()))
                     .lost
@@ -196,13 +202,14 @@ impl Teams<'_> {
             let news = Vec::from_iter(
                 self.record.untold.extract_if(.., |it| cx.leads(team) && team.members.contains(it)),
             );
-            let losses = news.iter().map(|&teammate| word::absent(cx.name(teammate)));
+            let losses = news.iter().map(|&teammate| cx.absence_of(teammate));
             asides.splice(0..0, losses.filter(|loss| !primitive.args()[1].args().contains(loss)));
             lost.extend(news);
         }
         if let (&[hearer], Some(act)) = (&to[..], primitive.name()) {
             primitive = Term::new(act, [cx.name(hearer), primitive.args()[1].clone()]);
         }
+        let lost = lost.into_iter().map(|teammate| (teammate, cx.has_lost(teammate))).collect();
         let utterance =
             Utterance { asides, ..cx.library.utterance(cx.beliefs.owner(), &primitive, preferred) };
         cx.send(to, utterance, Content::Team(TeamMessage { subject, step, replicas, lost, facts }));

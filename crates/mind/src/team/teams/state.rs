@@ -3,16 +3,16 @@
 use std::cell::RefCell;
 use std::ops::{Index, IndexMut};
 
-use consa_logic::{Stop, Term};
+use consa_logic::Term;
 use rustc_hash::FxHashMap;
 
 use super::record::Record;
 use crate::context::Cx;
 use crate::interpreter::Scope;
-use crate::program::{AgentId, word};
+use crate::program::AgentId;
 use crate::protocols::remedy::Radar;
 use crate::team::joint::{Behind, Joint, Owed, Post, Survey};
-use crate::wire::{JointId, Lineage, Replica};
+use crate::wire::{Group, JointId, Lineage, Replica};
 
 /// Up to this many joint commitments, a scan beats an index.
 const SCANNED: usize = 16;
@@ -30,6 +30,10 @@ pub(crate) struct Teams<'a> {
     pub(crate) uncast: Vec<Post>,
     /// The joint commitments that have been opened, and have yet to be given their stacks.
     pub(crate) opened: Vec<JointId>,
+    /// The agents who have come back, and the stacks of the plans that have withdrawn something.
+    /// Private steps have yet to learn of both.
+    pub(crate) returned: Group,
+    pub(crate) rewound: Vec<u64>,
     /// The negotiations that have ended in this pass.
     pub(super) concluded: Vec<Replica>,
     pub(super) debts: Debts,
@@ -66,7 +70,20 @@ impl IndexMut<JointId> for Teams<'_> {
 impl<'a> Teams<'a> {
     pub(crate) fn new(record: &'a mut Record, radar: Option<&'a Radar>) -> Self {
         let (positions, survey, vacancies, uncast, opened, concluded, debts) = Default::default();
-        Self { record, radar, positions, survey, vacancies, uncast, opened, concluded, debts }
+        let (returned, rewound) = Default::default();
+        Self {
+            record,
+            radar,
+            positions,
+            survey,
+            vacancies,
+            uncast,
+            opened,
+            returned,
+            rewound,
+            concluded,
+            debts,
+        }
     }
 
     /// Where a joint commitment is on record. There are usually few, but there may be thousands.
@@ -104,12 +121,14 @@ impl<'a> Teams<'a> {
 
     /// The last replica of a joint commitment that the agent has given up.
     pub(crate) fn past(&self, id: JointId) -> Option<&Replica> {
-        self.record.past.find(id)
+        let shelved = self.record.shelf.find(id);
+        shelved.map_or_else(|| self.record.past.find(id), |it| it.stage.end().map(|_| it))
     }
 
-    /// The agent's replica of a joint commitment, in hand or past.
+    /// The agent's replica of a joint commitment, in hand, on the shelf or past.
     pub(super) fn latest(&self, id: JointId) -> Option<&Replica> {
-        self.find(id).map(|joint| &joint.replica).or_else(|| self.past(id))
+        let given_up = || self.record.shelf.find(id).or_else(|| self.record.past.find(id));
+        self.find(id).map(|joint| &joint.replica).or_else(given_up)
     }
 
     /// A joint commitment, in hand or past, and those above it.
@@ -159,23 +178,5 @@ impl<'a> Teams<'a> {
             joint.reasons.motive = cx.trail.at.reason;
             joint.announce_progress(describe(joint));
         }
-    }
-
-    /// Brings the list of absent teammates into line with what is believed of `absent/1`, and says
-    /// whether it has changed.
-    pub(crate) fn recount_absent(&mut self, cx: &mut Cx<'_>) -> Result<bool, Stop> {
-        let answers = cx.reasoner().all(&Term::Var(0), &word::absent(Term::Var(0)))?;
-        let mut absent =
-            Vec::from_iter(answers.iter().filter_map(|it| cx.library.roster.id(&it.instance)));
-        absent.retain(|&teammate| teammate != cx.me);
-        absent.sort_unstable();
-        for &teammate in absent.iter().filter(|&&teammate| !cx.misses(teammate)) {
-            self.record.untold.push(teammate);
-            if cx.roles.watched.contains(&teammate) && !self.debts.rumoured.contains(&teammate) {
-                self.debts.discovered.push(teammate);
-            }
-        }
-        self.record.untold.retain(|teammate| absent.contains(teammate));
-        Ok(std::mem::replace(&mut cx.kept.absent, absent) != cx.kept.absent)
     }
 }

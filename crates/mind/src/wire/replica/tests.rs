@@ -9,7 +9,7 @@ use rand_pcg::Pcg64;
 
 use super::*;
 use crate::program::{NodeId, Outcome};
-use crate::wire::{Ballot, Cast, End, JointId, Rounds};
+use crate::wire::{Ballot, Cast, End, Footing, Group, JointId, Phase, Rounds};
 
 fn agent(random: &mut Pcg64) -> AgentId {
     AgentId(random.random_range(0..3))
@@ -36,21 +36,26 @@ fn end(random: &mut Pcg64, settled: bool) -> Arc<End> {
         frame,
         announcer,
         settled,
+        without: Group::from_iter(random.random_bool(0.3).then_some(announcer.agent)),
+        resumes: Phase::Running,
     })
 }
 
 fn progress(random: &mut Pcg64) -> Progress {
     let mut progress = Progress::default();
     for _ in 0..random.random_range(0..8) {
-        let (rounds, ballot) = (Rounds::from_slice(&[random.random_range(0..2)]), ballot(random));
+        let (mut rounds, ballot) = (Rounds::new(), ballot(random));
+        let round = random.random_range(0..3);
+        rounds.push(round, round == 2);
         let result = if random.random() { Ok(value(ballot)) } else { Err(value(ballot)) };
-        match (random.random_range(0..6), NodeId::at(0)) {
-            (0, node) => progress.set_decision(node, &rounds, ballot, [value(ballot)].into()),
-            (1, node) => progress.set_count(node, &rounds, random.random_range(0..3)),
-            (2, node) => progress.set_cast(node, &rounds, Cast::new(ballot, [ballot.agent].into())),
-            (3, node) => progress.set_verdict(node, &rounds, result),
-            (4, node) => progress.set_part(agent(random), node, &rounds, result),
-            _ => progress.set_ending(NodeId::at(1), &rounds, end(random, true)),
+        let footing = if random.random() { Footing::Firm } else { Footing::Provisional };
+        match (random.random_range(0..6), (NodeId::at(0), &rounds)) {
+            (0, at) => progress.set_decision(at, footing, ballot, [value(ballot)].into()),
+            (1, at) => progress.set_count(at, random.random_range(0..3)),
+            (2, at) => progress.set_cast(at, footing, Cast::new(ballot, [ballot.agent].into())),
+            (3, at) => progress.set_verdict(at, footing, result),
+            (4, at) => progress.set_part(agent(random), at, footing, result),
+            _ => progress.set_ending((NodeId::at(1), &rounds), footing, end(random, true)),
         }
     }
     progress
@@ -94,6 +99,10 @@ fn replica(random: &mut Pcg64, kind: u64) -> Replica {
     Replica {
         stage,
         progress: progress(random),
+        proviso: Proviso {
+            serial: random.random_range(0..2),
+            absent: Group::from_iter([agent(random)]),
+        },
         business: business(random, kind),
         ..Replica::new(team)
     }
