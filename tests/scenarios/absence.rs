@@ -271,3 +271,18 @@ fn the_manuals_excerpt_is_from_a_transcript() {
         assert!(run.transcript.contains(line), "{line}\n{}", run.transcript);
     }
 }
+
+#[test]
+fn an_auction_closes_though_a_bidder_dies_with_its_answer_to_a_call_undelivered() {
+    let stall = |at: u32| {
+        let fields = format!(
+            r#"uses: ["consa:mechanisms/english.ron"], rules: "grace(_, 0).", events: [(at: {at}, happens: Destroy("ann"))], agents: [
+                (name: "host", intends: [Do("run_auction(cup, english, [expects = 1, quiet = 6], _)")]),
+                (name: "ann", believes: "worth(cup, 1, 9).", intends: [Do("bid_in(cup, host, truthful, _)")])]"#
+        );
+        Scene::bare(&fields).set("radio.loss=0.4")
+    };
+    for run in (6..16).flat_map(|at| stall(at).runs().take(20)) {
+        assert_eq!(run.is_clean().of_kind("closed").count(), 1);
+    }
+}

@@ -8,7 +8,7 @@ use consa_logic::{Frame, Stop, Sym, Term, term};
 use super::book::{Book, Client};
 use super::facts::{begin_afresh, can_trade, forget_auction, frames_of, pairs};
 use super::mail::{Input, Letter, Mail, utterance};
-use crate::context::{Cx, Site};
+use crate::context::{Cx, Site, part};
 use crate::explain::{Ground, Note};
 use crate::program::{AgentId, word};
 use crate::wire::{Board, Group, JointId, Trade};
@@ -16,9 +16,13 @@ use crate::wire::{Board, Group, JointId, Trade};
 /// How many round trips an auction waits for a bidder who does not answer, unless the world says.
 const GRACE: u32 = 500;
 
+/// How many round trips it waits for the answer to a call before it calls again.
+const PATIENCE: u32 = 20;
+
 /// An auction, as its host keeps it. What the mechanism reads is among the host's beliefs.
 #[derive(Clone, Debug)]
 pub(crate) struct Host {
+    site: Site,
     auction: Term,
     mechanism: Term,
     instance: JointId,
@@ -84,6 +88,7 @@ impl Host {
         let notice = frames_of(cx, word::terms(auction, word::notice(), Term::Var(0)))?;
         let grace = frames_of(cx, word::grace(auction, Term::Var(0)))?;
         let mut host = Self {
+            site,
             team,
             grace: grace.unwrap_or(GRACE * 2 * cx.settings.link.delay),
             called_at: None,
@@ -261,7 +266,17 @@ impl Host {
         if self.due > cx.now {
             cx.wake_by(self.due);
         }
-        self.due <= cx.now && !awaited.iter().any(|&bidder| cx.is_calling(bidder, called_at))
+        let mut unheard =
+            Vec::from_iter(awaited.iter().copied().filter(|&it| cx.is_calling(it, called_at)));
+        let is_due = self.due <= cx.now && unheard.is_empty();
+        // One who is lost between a call and its answer is found only by another call.
+        unheard.retain(|&bidder| !cx.misses(bidder));
+        let (timer, patience) =
+            (self.site.at(part::TIMER).at(called_at.0), PATIENCE * 2 * cx.settings.link.delay);
+        if cx.is_overdue(&unheard, timer, patience) {
+            unheard.into_iter().for_each(|bidder| cx.call(bidder));
+        }
+        is_due
     }
 
     fn wind_clock(&mut self, cx: &Cx<'_>) -> Result<(), Stop> {
