@@ -130,7 +130,9 @@ fn both_sides_of_a_partition_go_on_and_have_one_leader_afterwards() {
 #[test]
 fn after_a_partition_an_end_beats_a_running_plan() {
     let run = two_steps(r#"(at: 30, happens: Partition(agents: "[cy, di]", frames: 150)), (at: 40, happens: Perceive("di", "off"))"#).run();
-    assert_eq!(run.is_clean().list("ended", "outcome"), ["irrelevant"; 4].join("; "));
+    // The two who found it end it once for now, and once more when the others have heard.
+    assert_eq!(run.is_clean().list("ended", "outcome"), ["irrelevant"; 6].join("; "));
+    assert_eq!(run.list("withdrawn", "agent"), "cy; di");
     assert!(run.summary.frames < 250, "{}", run.transcript);
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use consa_logic::{Changing, Clause, Key, Program, Sym, Term, Topics, Variables};
 use consa_mind::{Briefing, Builtin, Callee, Library, Logic, Quantity, Standing, Sums, word};
 
-use super::file::WorldFile;
+use super::file::{CaseFile, WorldFile};
 use super::gather::{Gathering, built_in};
 use super::loader::Reader;
 use super::people::{People, given};
@@ -90,7 +90,8 @@ fn assemble<D: Physics + ?Sized>(
         .map(|text| (text.value.clone(), loader.goal(text, &mut Variables::default())))
         .collect();
     let seeds = cases::seeds(case.copied(), loader);
-    let invariants = invariants(&files, loader);
+    let invariants = invariants(&files, &lineage, loader);
+    let may_miss = cases::may_miss(&files, &lineage, loader);
     let frames = files
         .iter()
         .rev()
@@ -157,6 +158,7 @@ fn assemble<D: Physics + ?Sized>(
         frames,
         expectations,
         invariants,
+        may_miss,
         changes,
         seeds,
         library: Arc::new(library),
@@ -312,8 +314,10 @@ fn draws(files: &[WorldFile], loader: &mut Loader) -> Vec<(Sym, [f64; 2])> {
     draws
 }
 
-fn invariants(files: &[WorldFile], loader: &mut Loader) -> Vec<(Sym, Logic)> {
-    let all = Entries(files.iter().flat_map(|file| file.invariants.0.clone()).collect());
+fn invariants(files: &[WorldFile], cases: &[&CaseFile], loader: &mut Loader) -> Vec<(Sym, Logic)> {
+    let all =
+        files.iter().map(|file| &file.invariants).chain(cases.iter().map(|case| &case.invariants));
+    let all = Entries(all.flat_map(|entries| entries.0.clone()).collect());
     let compile = |(name, goal): &(Text, Text), loader: &mut Loader| {
         (Sym::new(&name.value), loader.goal(goal, &mut Variables::default()))
     };

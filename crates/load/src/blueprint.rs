@@ -61,6 +61,8 @@ pub struct Blueprint<D: ?Sized> {
     pub turns: u32,
     /// The goals that must hold after every frame, by name.
     pub invariants: Vec<(Sym, Logic)>,
+    /// Whether faults that heal may cost its teams their goals.
+    pub may_miss: bool,
     /// Its events.
     pub script: Vec<Scripted>,
     /// The whole numbers that each episode draws, each with its least and greatest value.

@@ -63,3 +63,16 @@ pub(super) fn seeds(case: Option<&CaseFile>, loader: &mut Loader) -> Range<u64> 
         .map_or(1, |seeds| loader.whole(seeds, 1..=1_000_000));
     u64::from(first)..u64::from(first) + u64::from(count)
 }
+
+/// Whether the world or the case has said why faults that heal may cost its teams their goals.
+pub(super) fn may_miss(files: &[WorldFile], cases: &[&CaseFile], loader: &mut Loader) -> bool {
+    let reasons =
+        files.iter().map(|file| &file.may_miss).chain(cases.iter().map(|it| &it.may_miss));
+    let reasons = Vec::from_iter(reasons.flatten());
+    let is_no_reason = |text: &str| ["", "true", "false"].contains(&text.trim());
+    for reason in reasons.iter().filter(|reason| is_no_reason(&reason.value)) {
+        let help = "write `may_miss: \"A match has a clock.\"`, or leave it out";
+        loader.error(reason, "`may_miss` takes a reason", help);
+    }
+    !reasons.is_empty()
+}

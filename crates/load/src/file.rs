@@ -27,6 +27,7 @@ pub(crate) struct WorldFile {
     pub(crate) events: Vec<crate::events::EventFile>,
     pub(crate) measures: Entries<Text>,
     pub(crate) invariants: Entries<Text>,
+    pub(crate) may_miss: Option<Text>,
     pub(crate) expect: Vec<Text>,
     pub(crate) cases: Entries<CaseFile>,
 }
@@ -54,6 +55,8 @@ pub(crate) struct CaseFile {
     pub(crate) like: Option<Text>,
     pub(crate) set: Entries<Text>,
     pub(crate) events: Vec<crate::events::EventFile>,
+    pub(crate) invariants: Entries<Text>,
+    pub(crate) may_miss: Option<Text>,
     pub(crate) expect: Vec<Text>,
     pub(crate) seed: Option<Text>,
     pub(crate) seeds: Option<Text>,

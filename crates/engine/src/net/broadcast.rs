@@ -1,7 +1,7 @@
-//! Speech on a shared channel: said once, to whoever is in range and not listening to another.
+//! Speech on a shared channel: heard by whoever is in range and not listening to another.
 
 use bevy_ecs::prelude::*;
-use consa_mind::{AgentId, Envelope};
+use consa_mind::{AgentId, Envelope, Packet};
 
 use crate::net::radio::Radio;
 use crate::world::components::{Agents, Endpoint, Position};
@@ -48,6 +48,8 @@ pub(crate) fn broadcast(
             };
             let (hearing, message) =
                 (settings(to).hearing as usize, envelope.packet.payload().map(|it| it.0));
+            let packet =
+                if matches!(envelope.packet, Packet::Data { .. }) { "data" } else { "datagram" };
             let fate = match hearing != 0
                 && reaches(from, to)
                 && voices.iter().filter(competes).count() >= hearing
@@ -59,7 +61,7 @@ pub(crate) fn broadcast(
             };
             log.write(
                 agents.name(from),
-                What::Transmitted { to: agents.name(to), packet: "datagram", fate, message },
+                What::Transmitted { to: agents.name(to), packet, fate, message },
             );
         }
     }

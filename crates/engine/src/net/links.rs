@@ -41,7 +41,9 @@ pub(crate) fn deliver(
             ends.get_mut(agents.entity(to)).ok().filter(|_| agents.is_alive(to))?;
         let emit = &mut |event| log.take(&setup.library, to, event);
         match land(flight, &setup.library) {
-            Ok(envelope) => endpoint.0.receive(envelope, now, &mut inbox.0, emit),
+            Ok(envelope) => {
+                endpoint.0.receive(envelope, setup.viewpoint(to, now), &mut inbox.0, emit)
+            }
             Err(flaw) => emit(Event::Note(Note::Garbled { flaw })),
         }
         // A reliable channel tells a sender of delivery by itself, with no packet.

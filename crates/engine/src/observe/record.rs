@@ -96,7 +96,7 @@ impl Record {
             }
             What::Mind(Note::Conflict { .. }) => Measure::Conflicts,
             // A negotiation is opened once a second member takes it on.
-            What::Mind(Note::Committed { plan, instance }) if is_negotiation(plan) => {
+            What::Mind(Note::Committed { plan, instance, .. }) if is_negotiation(plan) => {
                 let members = self.negotiations.entry(*instance).or_default();
                 *members += 1;
                 if *members == 2 { Measure::Negotiations } else { return }

@@ -41,7 +41,7 @@ impl Stress {
             .map(|(name, value)| format!("{}: {}", quoted(name), quoted(value)))
             .join(", ");
         writeln!(out, "    cases: {{")?;
-        for Finding { name, account, faults, seed, case, .. } in findings {
+        for Finding { name, account, faults, seed, case, missed, .. } in findings {
             writeln!(
                 out,
                 "        {}: (\n            about: {},",
@@ -53,6 +53,14 @@ impl Stress {
             }
             if !set.is_empty() {
                 writeln!(out, "            set: {{ {set} }},")?;
+            }
+            if let Some(goal) = missed {
+                let invariant = quoted(format_args!("forall(episode(_), ({goal}))"));
+                writeln!(
+                    out,
+                    "            invariants: {{ {}: {invariant} }},",
+                    quoted(format_args!("{name}-{seed}"))
+                )?;
             }
             writeln!(out, "            seed: {seed},\n            events: [")?;
             faults.iter().try_for_each(|fault| writeln!(out, "                {fault},"))?;

@@ -2,6 +2,7 @@
 
 mod case;
 mod faults;
+mod goals;
 mod kind;
 mod paths;
 mod shrink;
@@ -70,6 +71,8 @@ pub struct Finding {
     /// The case that the episode started from.
     pub case: Option<String>,
     frames: u32,
+    /// The goal that it misses, if that is what goes wrong.
+    missed: Option<String>,
 }
 
 impl Stress {
@@ -161,6 +164,7 @@ impl Stress {
                 seed,
                 case: world.case.clone(),
                 frames,
+                missed: if let Problem::Missed(goal) = problem { Some(goal) } else { None },
             });
         }
         total

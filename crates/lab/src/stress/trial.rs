@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use consa_engine::{Blueprint, Episode, Event, Invariant, What};
-use consa_load::Fault;
+use consa_load::{Fault, Happening};
 
+use super::goals::Goals;
 use super::paths::Paths;
 use crate::bench::Spare;
 
@@ -24,12 +25,15 @@ pub(super) struct Verdict {
     /// Each way in which it failed, with an account of the first time.
     pub(super) problems: BTreeMap<Problem, String>,
     pub(super) paths: Paths,
+    goals: Goals,
 }
 
 /// A way to fail. Two episodes with the same problem count as the same failure.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Problem {
     Violated(Invariant),
+    /// This goal was not reached, though it is with no faults, and every fault has healed.
+    Missed(String),
     /// A turn panicked, and no fault had asked it to.
     Panic,
     /// The kind of error that stopped the run.
@@ -41,6 +45,7 @@ impl Problem {
         match self {
             Self::Violated(Invariant::Engine(number)) => format!("invariant-{number}"),
             Self::Violated(Invariant::Declared(name)) => name.to_string(),
+            Self::Missed(_) => "liveness".to_owned(),
             Self::Panic => "panic".to_owned(),
             Self::Error(_) => "error".to_owned(),
         }
@@ -49,6 +54,32 @@ impl Problem {
 
 impl Trial<'_> {
     pub(super) fn run(&self, spare: &mut Spare) -> Verdict {
+        let mut verdict = self.watch(spare);
+        let heals = |fault: &Fault| {
+            matches!(
+                fault.happens,
+                Happening::Noise(..)
+                    | Happening::Drop(..)
+                    | Happening::Jam(..)
+                    | Happening::Partition(..)
+            )
+        };
+        if self.world.may_miss || self.faults.is_empty() || !self.faults.iter().all(heals) {
+            return verdict;
+        }
+        let calm = Self { faults: Vec::new(), ..*self }.watch(spare).goals;
+        // A fault puts actions off to other frames, where they meet other luck.
+        if verdict.goals.mishaps <= calm.mishaps {
+            for goal in calm.reached().difference(&verdict.goals.reached()) {
+                verdict.fail(Problem::Missed(goal.clone()), || {
+                    format!("the run violates invariant 7, liveness: it reaches `{goal}` only with no faults")
+                });
+            }
+        }
+        verdict
+    }
+
+    fn watch(&self, spare: &mut Spare) -> Verdict {
         let mut verdict = Verdict::default();
         let watch = |episode: &mut Episode| {
             self.faults.iter().for_each(|fault| episode.inject(fault.clone()));
@@ -71,6 +102,7 @@ impl Trial<'_> {
 impl Verdict {
     fn take(&mut self, event: &Event) {
         self.paths.take(event);
+        self.goals.take(event);
         let (who, frame) = (event.agent.map_or("the run", |agent| agent.as_str()), event.frame);
         match &event.what {
             What::Violated { invariant, about } => self.fail(Problem::Violated(*invariant), || {

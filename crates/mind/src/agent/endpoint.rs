@@ -1,15 +1,15 @@
-//! An agent's end of the radio: its links, or else its voice on a shared channel.
+//! An agent's end of the radio: its links, and its voice on a shared channel.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use consa_logic::{BeliefBase, Frame, Stop};
+use consa_logic::{BeliefBase, Frame, Stop, Term};
 
 use super::event::Event;
 use super::inbox::Inbox;
 use super::input::Input;
 use super::transport::{Notice, Transport};
 use super::viewpoint::Viewpoint;
+use super::voice::{Packets, Voice};
 use crate::program::{AgentId, word};
 use crate::wire::{Envelope, Message, Numbered, Packet};
 
@@ -23,11 +23,7 @@ pub struct Endpoint {
     /// Those whom it wants called, to learn that it has heard all that they have said.
     pub calls: Vec<AgentId>,
     links: Transport<Numbered>,
-    /// What it waits to say on a shared channel, where nothing is acknowledged or sent again.
-    speech: VecDeque<(Frame, Numbered)>,
-    /// Those who are addressed together reply in turn, and the speaker waits for them all, so that
-    /// they do not drown each other out.
-    quiet_until: Frame,
+    voice: Voice,
 }
 
 fn take_notice(
@@ -54,16 +50,15 @@ impl Endpoint {
     pub fn receive(
         &mut self,
         envelope: Envelope,
-        now: Frame,
+        view: Viewpoint<'_>,
         inbox: &mut Inbox,
         emit: &mut dyn FnMut(Event),
     ) {
-        let Envelope { from, to, delay, packet } = envelope;
-        if let Packet::Broadcast { payload: (_, message), .. } = &packet
-            && message.calls_for_replies()
+        let (Envelope { from, to, delay, packet }, now) = (envelope, view.now);
+        if let Some((_, message)) = packet.payload()
+            && (view.settings.link.broadcast || matches!(packet, Packet::Broadcast { .. }))
         {
-            let turn = message.to.iter().position(|&hearer| hearer == to).unwrap_or_default();
-            self.quiet_until = self.quiet_until.max(now + turn as u32);
+            self.voice.await_turn(message, to, now);
         }
         self.links.receive(from, packet, now, delay, &mut |it| take_notice(it, from, inbox, emit));
     }
@@ -97,12 +92,13 @@ impl Endpoint {
     ) -> Result<impl Iterator<Item = Envelope> + use<'a>, Stop> {
         let (now, settings) = (view.now, &view.settings.link);
         let mut stop = Ok(());
-        let mut excused = |peer| {
-            let holds = view.reasoner(beliefs).holds(&word::excused(view.name(peer)));
-            holds.map_err(|error| stop = Err(error)).unwrap_or(false)
+        let mut holds = |goal: Term| {
+            view.reasoner(beliefs).holds(&goal).map_err(|error| stop = Err(error)).unwrap_or(false)
         };
-        // On a shared channel, silence that proves nothing is not worth a probe.
-        for peer in self.probes.drain(..).filter(|&it| !(settings.broadcast && excused(it))) {
+        // On a shared channel, nothing is acknowledged by one who is believed to be out of range.
+        let mut never_answers =
+            |peer| settings.broadcast && holds(word::out_of_range(view.name(peer)));
+        for peer in self.probes.drain(..).filter(|&it| !never_answers(it)) {
             self.links.probe(peer, now);
         }
         for message in self.outbox.drain(..) {
@@ -111,10 +107,19 @@ impl Endpoint {
             emit(Event::Said(numbered()));
             match (settings.broadcast, message.best_effort) {
                 (true, _) => {
-                    self.speech.push_back((now, numbered()));
-                    let patience = settings.expiry + 2 * (settings.delay + message.to.len() as u32);
-                    for &hearer in message.to.iter().filter(|_| message.calls_for_replies()) {
-                        if self.links.ask(hearer, now, patience) && !excused(hearer) {
+                    let (number, once) = (*spoken, self.voice.packets_of(&numbered(), now));
+                    let patience =
+                        settings.expiry + settings.round_trips(1) + 2 * message.to.len() as u32;
+                    for &hearer in &message.to {
+                        if message.is_owed() && !message.best_effort && !never_answers(hearer) {
+                            self.links.send(hearer, numbered(), true);
+                            continue;
+                        }
+                        once.push((hearer, Packet::Broadcast { number, payload: numbered() }));
+                        if message.calls_for_replies()
+                            && self.links.ask(hearer, now, patience)
+                            && !never_answers(hearer)
+                        {
                             self.links.check(hearer);
                         }
                     }
@@ -132,9 +137,18 @@ impl Endpoint {
         self.calls.drain(..).for_each(|peer| self.links.call(peer));
         let mut packets = Vec::new();
         if self.links.next_due() <= now {
-            packets = self
-                .links
-                .poll(now, settings, excused, &mut |peer, it| take_notice(it, peer, inbox, emit));
+            let has_turn = self.voice.has_turn(now) || !settings.broadcast;
+            let excused = |peer| !has_turn || holds(word::excused(view.name(peer)));
+            let notify = &mut |peer, it| take_notice(it, peer, inbox, emit);
+            packets = self.links.poll(now, settings, excused, notify);
+        }
+        // A message competes for its hearers' ears each time that it is said.
+        for (to, packet) in
+            packets.extract_if(.., |it| settings.broadcast && it.1.payload().is_some())
+        {
+            let queued = self.voice.packets_of(packet.payload().expect("it has one"), now);
+            queued.retain(|(hearer, _)| *hearer != to);
+            queued.push((to, packet));
         }
         stop.map(|()| packets.into_iter().map(move |(to, packet)| addressed(view, to, packet)))
     }
@@ -142,7 +156,7 @@ impl Endpoint {
     /// Whether it waits to say something on a shared channel.
     #[inline]
     pub fn has_speech(&self) -> bool {
-        !self.speech.is_empty()
+        !self.voice.is_empty()
     }
 
     /// What it says on a shared channel in this frame: for each message, a packet to each hearer.
@@ -151,21 +165,15 @@ impl Endpoint {
         view: Viewpoint<'_>,
         emit: &mut dyn FnMut(Event),
     ) -> Vec<Vec<Envelope>> {
-        let (now, settings, quiet_until) = (view.now, &view.settings.link, self.quiet_until);
-        let is_stale =
-            |(queued, _): &mut (Frame, _)| now.since(quiet_until.max(*queued)) >= settings.expiry;
-        while let Some((_, (message, stale))) = self.speech.pop_front_if(is_stale) {
-            stale.to.iter().for_each(|&to| emit(Event::Expired { to, message }));
-        }
-        let count = if quiet_until <= now { settings.limit().min(self.speech.len()) } else { 0 };
-        let air = |(_, (number, message)): (Frame, Numbered)| {
-            if message.calls_for_replies() {
-                self.quiet_until = self.quiet_until.max(now + message.to.len() as u32 + 1);
-            }
-            let packet = || Packet::Broadcast { number, payload: (number, message.clone()) };
-            message.to.iter().map(|&to| addressed(view, to, packet())).collect()
+        let (now, settings) = (view.now, &view.settings.link);
+        let is_wanted = |to, packet: &Packet<Numbered>| match *packet {
+            Packet::Data { number, .. } => self.links.goes_out(to, number, now, settings),
+            _ => true,
         };
-        self.speech.drain(..count).map(air).collect()
+        let address = |packets: Packets| {
+            packets.into_iter().map(|(to, it)| addressed(view, to, it)).collect()
+        };
+        self.voice.speak((now, settings), is_wanted, emit).into_iter().map(address).collect()
     }
 
     /// Forgets all dealings with a peer, and takes it to be unreachable until it is heard. Says whether that is news.
@@ -175,7 +183,7 @@ impl Endpoint {
 
     /// Whether no message waits to be sent or acknowledged. Probes do not count.
     pub fn is_quiet(&self) -> bool {
-        self.links.is_quiet() && self.speech.is_empty()
+        self.links.is_quiet() && self.voice.is_empty()
     }
 
     /// The peers that it takes to be unreachable.

@@ -17,6 +17,7 @@ mod player;
 mod transport;
 mod turn;
 mod viewpoint;
+mod voice;
 
 pub use commitments::{Checkpoint, Commitments};
 pub use constraints::Constraints;

@@ -144,7 +144,7 @@ impl Agent {
         let emit = &mut |event| outputs.push_back(Output::Event(event));
 
         inbox.sense(view, beliefs, self.percepts.drain(..), emit);
-        self.arrivals.drain(..).for_each(|it| endpoint.receive(it, view.now, inbox, emit));
+        self.arrivals.drain(..).for_each(|it| endpoint.receive(it, view, inbox, emit));
 
         constraints.check(view, (beliefs, inbox), &self.nearby, emit)?;
         inbox.detect_conflicts(view, beliefs, emit);

@@ -109,6 +109,20 @@ impl<T: Clone> Transport<T> {
         now.since(link.asked_at) >= patience && link.unacknowledged.is_empty() && !link.is_held
     }
 
+    /// Says whether a message that has waited for its turn is still unacknowledged, and times its
+    /// next retry from now.
+    pub(super) fn goes_out(
+        &mut self,
+        peer: AgentId,
+        number: u64,
+        now: Frame,
+        radio: &LinkSettings,
+    ) -> bool {
+        let link = self.link(peer);
+        link.retry_at = link.retry_at.max(now + link.round_trip(radio));
+        number >= link.floor
+    }
+
     /// Finds out whether a peer can be reached.
     pub(super) fn check(&mut self, peer: AgentId) {
         self.link(peer).unacknowledged.push_back(Item::Mark(Mark::Blank));
@@ -215,7 +229,8 @@ impl<T: Clone> Transport<T> {
         mut excused: impl FnMut(AgentId) -> bool,
         notify: &mut impl FnMut(AgentId, Notice<T>),
     ) -> Vec<(AgentId, Packet<T>)> {
-        let limit = radio.limit();
+        // On a shared channel it is speech that is limited, and that waits for its turn elsewhere.
+        let limit = if radio.broadcast { usize::MAX } else { radio.limit() };
         let mut packets = Vec::new();
         // Acknowledgements go first, then new messages, so that retries cannot crowd them out.
         for &mut (peer, ref mut link) in

@@ -61,7 +61,7 @@ impl Turn<'_> {
             provisional::withdraw(self.w.memos, &returned);
             rewound.into_iter().for_each(|stack| provisional::keep_work(self.w.memos, stack));
             self.is_due = [true; 2];
-            let frames = RECONCILING * 2 * self.w.cx.settings.link.delay;
+            let frames = self.w.cx.settings.link.round_trips(RECONCILING);
             self.stacks.reconciles_until =
                 self.w.memos.has_pins().then_some(self.w.cx.now + frames);
         }

@@ -3,9 +3,9 @@
 use consa_logic::{Answer, Bindings, Frame, Stop, Topics};
 
 use super::cx::{Cx, Watch};
-use super::site::Site;
+use super::site::{Site, part};
 use super::wake::{DEADLINE, backed_off};
-use crate::program::{AgentId, Logic, Quantity};
+use crate::program::{AgentId, Logic, Quantity, word};
 
 impl Cx<'_> {
     /// Has the stack walked again in this turn.
@@ -95,6 +95,16 @@ impl Cx<'_> {
     /// Whether the agent has waited `patience` frames since this timer was first reached. 0 is for ever.
     pub(crate) fn has_waited(&mut self, site: Site, patience: u32) -> bool {
         patience != 0 && self.alarm(site, patience)
+    }
+
+    /// Whether the agent has waited `patience` frames for teammates whose absence it cannot find
+    /// out: on a shared channel, those whom it believes to be out of range.
+    pub(crate) fn gives_up_on(&mut self, awaited: &[AgentId], site: Site, patience: u32) -> bool {
+        let is_out_of_range =
+            |&it: &AgentId| self.holds(&word::out_of_range(self.name(it))) == Ok(true);
+        self.settings.link.broadcast
+            && awaited.iter().any(is_out_of_range)
+            && self.has_waited(site.at(part::COUNT), patience)
     }
 
     fn alarm(&mut self, site: Site, frames: u32) -> bool {

@@ -15,7 +15,13 @@ use crate::wire::{Flaw, JointId};
 #[expect(missing_docs, reason = "the fields are the log's, and are described with it")]
 pub enum Note {
     /// It took on a team plan.
-    Committed { plan: Term, instance: JointId },
+    Committed {
+        plan: Term,
+        instance: JointId,
+        /// Whether it is no part of another team plan.
+        #[serde(skip)]
+        is_outermost: bool,
+    },
     /// As leader, it found that all had agreed.
     Began { plan: Term, instance: JointId, agreed: Vec<Sym> },
     /// It gave up a team plan. If `alone`, this says nothing of the rest of the team. It is
@@ -28,6 +34,12 @@ pub enum Note {
         alone: bool,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         without: Vec<Sym>,
+        /// Whether it was still at a step that is everyone's, without which the body cannot succeed.
+        #[serde(skip)]
+        is_undone: bool,
+        /// Whether it is the work of a role, of which each holder may make an attempt of its own.
+        #[serde(skip)]
+        is_in_role: bool,
     },
     /// It took on an individual plan or a goal.
     Adopted { intention: Term },

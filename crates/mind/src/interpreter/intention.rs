@@ -38,7 +38,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 Ok(status)
             }
             Some(Callee::Builtin(Builtin::Host)) => self.host(site, &call, env, scope),
-            Some(Callee::Builtin(Builtin::Bid)) => self.bid_in(site, &call, env),
+            Some(Callee::Builtin(Builtin::Bid)) => self.bid_in(site, &call, env, scope),
             Some(
                 Callee::Team(_)
                 | Callee::Builtin(Builtin::TakeOver | Builtin::Argue | Builtin::Confer),

@@ -173,12 +173,14 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         site: Site,
         call: &Term,
         env: &mut Bindings,
+        scope: &Scope,
     ) -> Result<Status, Stop> {
+        let team = self.team(scope).map(|team| team.members.clone()).unwrap_or_default();
         self.cx.pass.is_social = true;
         self.cx.doing(site, call);
         let mut bidder = match self.memos.recall(site).map(State::resumed) {
             Some(State::Bidding(bidder)) => bidder.clone(),
-            _ => match Bidder::enter(&mut self.cx, &mut self.mail, call)? {
+            _ => match Bidder::enter(&mut self.cx, &mut self.mail, call, &team)? {
                 Ok(bidder) => Box::new(bidder),
                 Err(cause) => return Ok(Status::Failed(cause)),
             },

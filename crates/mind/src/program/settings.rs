@@ -39,11 +39,16 @@ pub struct LinkSettings {
     pub retries: u32,
     /// The frames that a message which is sent only once may wait for its turn.
     pub expiry: u32,
-    /// Whether its messages go unacknowledged, on a channel where replies must take turns.
+    /// Whether it speaks on a shared channel, where replies must take turns.
     pub broadcast: bool,
 }
 
 impl LinkSettings {
+    /// The most frames that so many questions and answers should take.
+    pub(crate) fn round_trips(&self, count: u32) -> u32 {
+        count.saturating_mul(2).saturating_mul(self.delay)
+    }
+
     pub(crate) fn limit(&self) -> usize {
         if self.bandwidth == 0 { usize::MAX } else { self.bandwidth as usize }
     }

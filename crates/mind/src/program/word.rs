@@ -67,6 +67,7 @@ words! {
     // What a world's rules are asked about an agent.
     absent(who);
     excused(who);
+    out_of_range(who);
     busy(who);
     can(who, action);
     can_move(who);

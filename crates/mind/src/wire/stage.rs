@@ -44,6 +44,9 @@ pub(crate) struct End {
     pub(crate) without: Group,
     /// What the plan goes back to, if it is withdrawn.
     pub(crate) resumes: Phase,
+    /// Whether it is provisional only because those agents have had no chance to object. On
+    /// contact it is announced again.
+    pub(crate) is_unheard: bool,
 }
 
 /// A stage before the end.
@@ -58,11 +61,21 @@ pub(crate) enum Phase {
 impl End {
     /// Of two findings, all members keep the one for which this is greater.
     pub(crate) fn precedence(&self) -> impl Ord + use<> {
-        (self.is_firm(), self.outcome, self.announcer.term, Reverse(self.frame), self.announcer)
+        (self.stands(), self.outcome, self.announcer.term, Reverse(self.frame), self.announcer)
     }
 
     pub(crate) fn is_firm(&self) -> bool {
         self.without.is_empty()
+    }
+
+    /// Whether what was found would be so whoever came back.
+    pub(crate) fn stands(&self) -> bool {
+        self.is_firm() || self.is_unheard
+    }
+
+    /// The same finding, as if all had been there to hear it.
+    fn heard(&self, settled: bool) -> Arc<Self> {
+        Arc::new(Self { without: Group::default(), is_unheard: false, settled, ..self.clone() })
     }
 
     /// The same finding, from which the team may move on.
@@ -113,8 +126,9 @@ impl Stage {
 
     /// The same, unless it is a provisional end.
     pub(super) fn firm(&self) -> Self {
-        match self.phase() {
-            _ if self.provisional_end().is_none() => self.clone(),
+        let Some(end) = self.provisional_end() else { return self.clone() };
+        match end.resumes {
+            _ if end.is_unheard => Self::Ended(end.heard(false)),
             Phase::Pending => Self::Pending,
             Phase::Proposed => Self::Proposed,
             Phase::Tacit => Self::Tacit,
@@ -140,11 +154,16 @@ impl Stage {
         match (&*self, other) {
             (Self::Ended(own), Self::Ended(theirs)) => {
                 // Of two copies of one finding, a settled one is shared and not made again.
-                let rank = |end: &End| (end.precedence(), end.settled);
+                let rank = |end: &End| (end.precedence(), end.is_unheard, end.settled);
                 let winner = if rank(theirs) > rank(own) { theirs } else { own };
-                let is_settled =
-                    [own, theirs].iter().any(|it| it.settled && it.is_firm() == winner.is_firm());
-                *self = Self::Ended(if is_settled { winner.settle() } else { winner.clone() });
+                let is_settled = [own, theirs]
+                    .iter()
+                    .any(|it| it.settled && !it.is_unheard && it.stands() == winner.stands());
+                *self = Self::Ended(match is_settled {
+                    true if winner.is_unheard => winner.heard(true),
+                    true => winner.settle(),
+                    false => winner.clone(),
+                });
             }
             _ if other.rank() > self.rank() => *self = other.clone(),
             _ => {}

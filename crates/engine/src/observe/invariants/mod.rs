@@ -6,11 +6,12 @@
 //! 3. Each role has the holders that its leader counts on, or the plan has failed.
 //! 4. Every repair, negotiation and forming of a team ends.
 //! 5. No message takes effect twice, and no item is sold twice.
-//! 6. No live member holds a provisional end that rests on the absence of a live teammate.
+//! 6. The live members of a plan agree on how it ended.
 //!
-//! 1, 3, 4 and 6 are judged `stress.settle` frames after the last fault. The only excuse for 1 or 3
+//! 1, 3, 4 and 6 are judged `stress.settle` frames after the last fault. The only excuse for 1, 3 or 6
 //! is a logged decision to stay silent.
 
+mod agreement;
 pub(crate) mod declared;
 #[cfg(test)]
 mod tests;
@@ -24,6 +25,7 @@ use consa_mind::{AgentId, JointId, Note, Outcome, PlanKind, word};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use self::agreement::Agreement;
 use crate::net::radio::Radio;
 use crate::world::components::{Agents, Beliefs, Endpoint, Roles};
 use crate::world::event::{Event, Invariant, Log, What};
@@ -45,8 +47,7 @@ pub(crate) struct Checker {
     forgotten: u64,
     /// The roles that are staffed otherwise than their leader thinks, and since when.
     misstaffed: BTreeMap<(JointId, Sym), Frame>,
-    /// Each provisional end that a member holds: since when, of which plan, and without whom.
-    provisional: BTreeMap<(JointId, Sym), (Frame, Term, Vec<Sym>)>,
+    agreement: Agreement,
 }
 
 struct Instance {
@@ -129,7 +130,7 @@ impl Checker {
             }
             let settle = world.setup.settle;
             violations.extend(self.judge_plans(now, settle));
-            violations.extend(self.judge_ends(world, now, settle));
+            violations.extend(self.judge_ends(now, Some(settle)));
             violations.extend(self.judge_roles(&world.misstaffed(now), now, settle));
         }
         report(violations, log);
@@ -143,6 +144,7 @@ impl Checker {
     /// Judges an episode in which nothing more can happen.
     pub(crate) fn check_end(&mut self, log: &mut Log) {
         report(self.judge_plans(log.now, 0), log);
+        report(self.judge_ends(log.now, None), log);
     }
 
     fn instance(&mut self, id: JointId, plan: &Term, now: Frame) -> &mut Instance {
@@ -178,6 +180,7 @@ impl Checker {
         achieved: &mut Vec<(Term, i64)>,
     ) -> Option<Violation> {
         let (agent, now) = (event.agent?, event.frame);
+        self.agreement.observe(agent, event);
         match &event.what {
             What::Said { to, message, .. } => {
                 self.awaited.insert(*message, (now, to.iter().rev().copied().collect()));
@@ -227,11 +230,10 @@ impl Checker {
                 return is_oversold(outcome, items.as_ref())
                     .then(|| (agent, 5, term!("sold_twice", auction, outcome)));
             }
-            What::Mind(Note::Committed { plan, instance }) => {
+            What::Mind(Note::Committed { plan, instance, .. }) => {
                 self.instance(*instance, plan, now).members.insert(agent, Standing::Committed);
             }
             What::Mind(Note::Withdrawn { plan, instance, .. }) => {
-                self.provisional.remove(&(*instance, agent));
                 let record = self.instances.get_mut(instance)?;
                 record.lose(agent);
                 record.began = now;
@@ -239,11 +241,7 @@ impl Checker {
                     achieved.push((plan.clone(), -1));
                 }
             }
-            What::Mind(Note::Ended { plan, instance, alone, outcome, without, .. }) => {
-                if !without.is_empty() {
-                    self.provisional
-                        .insert((*instance, agent), (now, plan.clone(), without.clone()));
-                }
+            What::Mind(Note::Ended { plan, instance, alone, outcome, .. }) => {
                 let record = self.instance(*instance, plan, now);
                 record.members.insert(agent, if *alone { Standing::Out } else { Standing::Ended });
                 record.ended = record.ended.or((!alone).then_some(now));
@@ -290,7 +288,7 @@ impl Checker {
         }
         self.instances.retain(|&id, record| {
             now.since(record.ended.unwrap_or(record.began)) < settle
-                || record.members.keys().any(|&member| self.provisional.contains_key(&(id, member)))
+                || self.agreement.is_open(id)
                 || record.has(Standing::Committed)
         });
         if now.0.is_multiple_of(32 * PERIOD) {
@@ -303,23 +301,12 @@ impl Checker {
         violations.into_iter().map(|(_, violation)| violation).collect()
     }
 
-    fn judge_ends(
-        &mut self,
-        world: &Inspection<'_, '_>,
-        now: Frame,
-        settle: u32,
-    ) -> Vec<Violation> {
-        let is_alive = |&name: &Sym| {
-            world.setup.library.roster.id(&name.into()).is_some_and(|id| world.agents.is_alive(id))
-        };
-        let is_due = |_: &_, (since, ..): &mut (Frame, _, _)| {
-            now.since(self.last_fault.max(*since)) >= settle
-        };
-        let due = self.provisional.extract_if(.., is_due).filter(|((_, agent), _)| is_alive(agent));
-        let violation = |((_, agent), (_, plan, without)): ((_, Sym), (_, Term, Vec<Sym>))| {
-            Some((agent, 6, term!("still_without", plan, without.into_iter().find(is_alive)?)))
-        };
-        due.filter_map(violation).collect()
+    /// With no time to `settle`, it is the end of the episode.
+    fn judge_ends(&mut self, now: Frame, settle: Option<u32>) -> Vec<Violation> {
+        let has_settled = |since: Frame| Some(now.since(since.max(self.last_fault))) >= settle;
+        let is_excused = |id| self.instances.get(&id).is_none_or(|record| record.is_excused);
+        let found = self.agreement.judge(settle.map(|_| &has_settled as _), is_excused);
+        found.into_iter().map(|(agent, about)| (agent, 6, about)).collect()
     }
 
     fn judge_roles(

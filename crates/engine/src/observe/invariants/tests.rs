@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_load::Request;
-use consa_logic::sym;
-use consa_mind::{AgentId, Input};
+use consa_logic::{Belief, Origin, sym};
+use consa_mind::{AgentId, Input, word};
 
 use crate::domains::tabletop::TABLETOP;
 use crate::runtime::episode::Episode;
-use crate::world::components::{Commitments, Endpoint, Id, Inbox, Roles};
+use crate::world::components::{Beliefs, Commitments, Endpoint, Id, Inbox, Roles};
 use crate::world::domain::Catalog;
 use crate::world::event::{Log, What};
 use crate::world::phase::Phase;
+use crate::world::setup::Setup;
 
 const CATALOG: Catalog = Catalog {
     prelude: include_str!("../../../../../config/prelude.ron"),
@@ -174,4 +175,55 @@ fn members_who_take_no_notice_of_contact() {
         teams: [(name: "crew", members: ["ada", "bo"], intends: "job")],
         events: [(at: 5, happens: Partition(agents: "bo", frames: 200))]"#;
     trips(fields, defect, "6 ada still_without(job,bo)");
+}
+
+/// Ada is cut off, and each side takes the other for lost, though no sensor or teammate has said so.
+fn writes_off_the_far_side(
+    log: Res<Log>,
+    setup: Res<Setup>,
+    mut minds: Query<(&mut Beliefs, &mut Inbox, &Id)>,
+) {
+    for (mut beliefs, mut inbox, &Id(agent)) in minds.iter_mut().filter(|_| log.now.0 == 10) {
+        let other = if agent == ADA { sym!("bo") } else { sym!("ada") };
+        beliefs.0.believe(
+            &setup.library.program,
+            Belief::new(word::lost(other), Origin::Perceived, log.now),
+        );
+        beliefs.0.take_changes().for_each(drop);
+        inbox.0.alarm = true;
+    }
+}
+
+#[test]
+fn two_sides_that_each_end_the_plan_for_good() {
+    let fields = r#"plans: [Team(head: "job", achieved: "dry", irrelevant: "late", body: Each(Pause(300)))],
+        agents: [(name: "ada"), (name: "bo")], teams: [(name: "crew", members: ["ada", "bo"], intends: "job")],
+        events: [
+            (at: 5, happens: Partition(agents: "bo", frames: 200)),
+            (at: 20, happens: Perceive("ada", "dry")), (at: 20, happens: Perceive("bo", "late")),
+        ]"#;
+    trips(fields, writes_off_the_far_side, "6 bo differs(job,irrelevant,achieved)");
+}
+
+#[test]
+fn a_member_who_is_passed_over_for_good() {
+    let fields = r#"plans: [Team(head: "job", body: Each(If("Me = ada", Pause(20), Pause(300))))],
+        agents: [(name: "ada"), (name: "bo")], teams: [(name: "crew", members: ["ada", "bo"], intends: "job")],
+        events: [(at: 100, happens: Partition(agents: "bo", frames: 1))]"#;
+    let defect = |log: Res<Log>,
+                  setup: Res<Setup>,
+                  mut minds: Query<(&mut Beliefs, &mut Inbox, &Id)>| {
+        let Some((mut beliefs, mut inbox, _)) = minds.iter_mut().find(|it| it.2.0 == ADA) else {
+            return;
+        };
+        let (program, lost) = (&setup.library.program, word::lost(sym!("bo")));
+        match log.now.0 {
+            10 => beliefs.0.believe(program, Belief::new(lost, Origin::Perceived, log.now)),
+            50 => beliefs.0.withdraw(program, &lost, |_| true),
+            _ => return,
+        }
+        beliefs.0.take_changes().for_each(drop);
+        inbox.0.alarm = true;
+    };
+    trips(fields, defect, "6 bo undone(job)");
 }

@@ -3,14 +3,12 @@
 use consa_logic::{Frame, Stop, Sym, Term};
 
 use super::facts::{begin_afresh, can_trade, forget_auction, frames_of, learn, pairs};
-use super::mail::{Input, Letter, Mail, utterance};
+use super::mail::{GRACE, Input, Letter, Mail, PATIENCE, utterance};
 use crate::context::Cx;
 use crate::explain::{Ground, Note};
 use crate::program::{AgentId, word};
 use crate::wire::{Board, Trade};
 
-/// A bidder waits this many round trips, at least, before it asks a quiet host how things stand.
-const PATIENCE: u32 = 20;
 /// One who has folded, and waits only to learn whether a bid of its own won, waits this many times longer.
 const FOLDED_SLACK: u32 = 8;
 
@@ -28,10 +26,14 @@ pub(crate) struct Bidder {
     /// How many frames apart it asks for the status, if it pulls.
     polls: Option<u32>,
     has_bid: bool,
+    /// When it first registered, if the host is in the same team plan and may only be behind.
+    early_since: Option<Frame>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Phase {
+    /// It came before the host, and registers again in this frame.
+    Early(Frame),
     /// It waits for a new board. It bids at most once on each.
     Waiting,
     /// It is to decide on the board from this frame on. An invalid offer is noted only once.
@@ -46,6 +48,7 @@ impl Bidder {
         cx: &mut Cx<'_>,
         mail: &mut Mail,
         call: &Term,
+        team: &[AgentId],
     ) -> Result<Result<Self, Term>, Stop> {
         let [auction, host, strategy, _] = call.args() else { unreachable!("its arity is 4") };
         let Some(host) = cx.library.roster.id(host) else {
@@ -60,10 +63,45 @@ impl Bidder {
         let (auction, polls) =
             (auction.clone(), frames_of(cx, word::polls(auction, Term::Var(0)))?);
         let (strategy, board, phase) = (strategy.clone(), None, Phase::Waiting);
-        let bidder =
-            Self { auction, host, strategy, board, phase, heard_at: cx.now, polls, has_bid: false };
-        bidder.say(cx, mail, word::register::name(), Trade::Register { pulls: polls.is_some() });
+        let (heard_at, early_since) = (cx.now, team.contains(&host).then_some(cx.now));
+        let mut bidder = Self {
+            auction,
+            host,
+            strategy,
+            board,
+            phase,
+            heard_at,
+            polls,
+            has_bid: false,
+            early_since,
+        };
+        bidder.register(cx, mail);
         Ok(Ok(bidder))
+    }
+
+    fn register(&mut self, cx: &mut Cx<'_>, mail: &mut Mail) {
+        self.phase = Phase::Waiting;
+        self.say(cx, mail, word::register::name(), Trade::Register { pulls: self.polls.is_some() });
+    }
+
+    /// A refusal that comes while its plan has gone back to an earlier step is only believed.
+    fn recall_refusal(&mut self, cx: &mut Cx<'_>) -> Result<(), Stop> {
+        if let Some(frame) = self.next_try(cx).filter(|_| self.phase == Phase::Waiting) {
+            let deed = Trade::Register { pulls: false }.describe(&self.auction);
+            let refusal = word::refused(cx.name(self.host), deed, word::no_auction());
+            if cx.holds(&refusal)? {
+                cx.forget(&refusal);
+                self.phase = Phase::Early(frame);
+            }
+        }
+        Ok(())
+    }
+
+    /// When to register again with a host who has no such auction, if it may yet come to that step.
+    fn next_try(&self, cx: &Cx<'_>) -> Option<Frame> {
+        let (waited, link) = (cx.now.since(self.early_since?), &cx.settings.link);
+        (self.board.is_none() && waited < link.round_trips(GRACE))
+            .then(|| cx.now + (waited / 2).min(link.round_trips(PATIENCE)))
     }
 
     /// Gives the outcome once the bidder knows it, or the reason that it does not. A host who only
@@ -75,7 +113,7 @@ impl Bidder {
         input: Input,
     ) -> Result<Option<Result<Term, Term>>, Stop> {
         if let Input::Abandon = input {
-            if self.phase != Phase::Folded && !cx.has_lost(self.host) {
+            if !matches!(self.phase, Phase::Folded | Phase::Early(_)) && !cx.has_lost(self.host) {
                 self.say(cx, mail, word::fold::name(), Trade::Fold);
             }
             self.leave(cx);
@@ -93,8 +131,11 @@ impl Bidder {
             self.leave(cx);
             return Ok(Some(outcome));
         }
-        if matches!(self.phase, Phase::Deciding { from, .. } if from <= cx.now) {
-            self.decide(cx, mail)?;
+        self.recall_refusal(cx)?;
+        match self.phase {
+            Phase::Early(from) if from <= cx.now => self.register(cx, mail),
+            Phase::Deciding { from, .. } if from <= cx.now => self.decide(cx, mail)?,
+            _ => {}
         }
         self.mind_host(cx, mail);
         Ok(None)
@@ -134,7 +175,13 @@ impl Bidder {
                         self.phase = Phase::Folded;
                         continue;
                     }
-                    None => return Ok(Some(Err(reason))),
+                    None => match self.next_try(cx).filter(|_| reason == word::no_auction()) {
+                        Some(frame) => {
+                            self.phase = Phase::Early(frame);
+                            continue;
+                        }
+                        None => return Ok(Some(Err(reason))),
+                    },
                 },
                 _ => continue,
             };
@@ -219,7 +266,7 @@ impl Bidder {
 
     /// Asks for the status when it is time to pull it, or when the host has long been quiet.
     fn mind_host(&mut self, cx: &mut Cx<'_>, mail: &mut Mail) {
-        let patience = cx.settings.overdue.max(PATIENCE * 2 * cx.settings.link.delay);
+        let patience = cx.settings.overdue.max(cx.settings.link.round_trips(PATIENCE));
         let wait = match (self.phase, self.polls) {
             (Phase::Folded, _) => patience * FOLDED_SLACK,
             (_, Some(frames)) => frames.max(1),
@@ -229,7 +276,7 @@ impl Bidder {
             self.say(cx, mail, word::ask::name(), Trade::Ask);
             self.heard_at = cx.now;
         }
-        if let Phase::Deciding { from, .. } = self.phase
+        if let Phase::Deciding { from, .. } | Phase::Early(from) = self.phase
             && from > cx.now
         {
             cx.wake_by(from);

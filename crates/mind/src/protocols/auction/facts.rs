@@ -29,7 +29,7 @@ pub(super) fn learn(cx: &mut Cx<'_>, host: AgentId, fact: Term) {
 /// Forgets how an earlier auction of this name came out, and states what the rules need of the radio.
 pub(super) fn begin_afresh(cx: &mut Cx<'_>, auction: &Term) {
     cx.forget(&word::result(auction, Term::Var(1)));
-    cx.conclude(word::round_trip(2 * cx.settings.link.delay));
+    cx.conclude(word::round_trip(cx.settings.link.round_trips(1)));
 }
 
 /// Withdraws all that the protocol states of an auction while it lasts.

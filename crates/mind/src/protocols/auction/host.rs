@@ -7,17 +7,11 @@ use consa_logic::{Frame, Stop, Sym, Term, term};
 
 use super::book::{Book, Client};
 use super::facts::{begin_afresh, can_trade, forget_auction, frames_of, pairs};
-use super::mail::{Input, Letter, Mail, utterance};
+use super::mail::{GRACE, Input, Letter, Mail, PATIENCE, utterance};
 use crate::context::{Cx, Site, part};
 use crate::explain::{Ground, Note};
 use crate::program::{AgentId, word};
 use crate::wire::{Board, Group, JointId, Trade};
-
-/// How many round trips an auction waits for a bidder who does not answer, unless the world says.
-const GRACE: u32 = 500;
-
-/// How many round trips it waits for the answer to a call before it calls again.
-const PATIENCE: u32 = 20;
 
 /// An auction, as its host keeps it. What the mechanism reads is among the host's beliefs.
 #[derive(Clone, Debug)]
@@ -90,7 +84,7 @@ impl Host {
         let mut host = Self {
             site,
             team,
-            grace: grace.unwrap_or(GRACE * 2 * cx.settings.link.delay),
+            grace: grace.unwrap_or(cx.settings.link.round_trips(GRACE)),
             called_at: None,
             auction: auction.clone(),
             mechanism: mechanism.clone(),
@@ -109,7 +103,8 @@ impl Host {
     /// A time that is too short for a reply is not there to hear from anyone, so nobody is called.
     fn set_clock(&mut self, cx: &Cx<'_>, frames: Option<u32>) {
         self.due = frames.map_or(Frame::NEVER, |frames| cx.now + frames);
-        self.called_at = frames.filter(|&it| it < 2 * cx.settings.link.delay).map(|_| Frame(0));
+        self.called_at =
+            frames.filter(|&it| it < cx.settings.link.round_trips(1)).map(|_| Frame(0));
     }
 
     /// Gives the outcome, once the auction has closed.
@@ -249,7 +244,7 @@ impl Host {
         if self.due == Frame::NEVER {
             return false;
         }
-        let call_at = Frame(self.due.0.saturating_sub(2 * cx.settings.link.delay));
+        let call_at = Frame(self.due.0.saturating_sub(cx.settings.link.round_trips(1)));
         if call_at > cx.now {
             cx.wake_by(call_at);
             return false;
@@ -272,7 +267,7 @@ impl Host {
         // One who is lost between a call and its answer is found only by another call.
         unheard.retain(|&bidder| !cx.misses(bidder));
         let (timer, patience) =
-            (self.site.at(part::TIMER).at(called_at.0), PATIENCE * 2 * cx.settings.link.delay);
+            (self.site.at(part::TIMER).at(called_at.0), cx.settings.link.round_trips(PATIENCE));
         if cx.is_overdue(&unheard, timer, patience) {
             unheard.into_iter().for_each(|bidder| cx.call(bidder));
         }

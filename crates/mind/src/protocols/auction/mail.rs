@@ -7,6 +7,12 @@ use crate::context::Cx;
 use crate::program::{AgentId, Callee, Utterance, word};
 use crate::wire::{Content, ReasonId, Trade};
 
+/// How many round trips either side of an auction waits for the other before it asks again.
+pub(super) const PATIENCE: u32 = 20;
+
+/// How many it waits for one who does not come, unless the world says.
+pub(super) const GRACE: u32 = 500;
+
 /// A move that waits for the step which takes part in its auction.
 #[derive(Clone, Debug)]
 pub(crate) struct Letter {

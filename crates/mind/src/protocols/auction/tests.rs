@@ -34,7 +34,7 @@ fn auction(mut agent: Fixture, price: u32) -> (Option<Result<Term, Term>>, usize
         a.at(1, |cx| Host::announce(cx, SITE, terms.each_ref(), [].into())).unwrap().unwrap();
     let call = read(&format!("bid_in(cup, a, pay({price}), Outcome)"));
     let mut bidder =
-        agent.at(1, |cx| Bidder::enter(cx, &mut Mail::default(), &call)).unwrap().unwrap();
+        agent.at(1, |cx| Bidder::enter(cx, &mut Mail::default(), &call, &[])).unwrap().unwrap();
     let mut vetoes = 0;
     for frame in 2..12 {
         a.at(frame, |cx| host.step(cx, &mut mail_from(&agent), Input::Tick)).unwrap();
@@ -64,7 +64,7 @@ fn the_mechanism_alone_decides_who_is_admitted_what_is_valid_and_who_wins() {
 #[test]
 fn a_move_for_no_auction_is_refused() {
     let (mut a, mut c) = (Fixture::new(A, RULES), Fixture::new(C, RULES));
-    c.at(1, |cx| Bidder::enter(cx, &mut Mail::default(), &read("bid_in(cup, a, pay(7), _)")))
+    c.at(1, |cx| Bidder::enter(cx, &mut Mail::default(), &read("bid_in(cup, a, pay(7), _)"), &[]))
         .unwrap()
         .unwrap();
     a.at(2, |cx| mail_from(&c).answer_strays(cx)).unwrap();

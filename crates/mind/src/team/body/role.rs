@@ -70,6 +70,9 @@ pub(super) fn walk_role(
     survey.waiting |= !is_working;
     survey.patience = survey.patience.max(role.overdue.unwrap_or_default());
     let (cx, joint) = (&mut w.cx, &mut w.teams[id]);
+    if role.seats == Seats::Everyone && (is_working || joint.ending.at_work == Some(node)) {
+        joint.ending.at_work = is_working.then_some(node);
+    }
     if joint.is_self_paced(cx) {
         if joint.replica.progress.is_part_provisional(cx.me, post.at()) {
             cx.doubt.own.add_all(&joint.replica.proviso.absent);

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use consa_logic::{Bindings, Proof, Stop, Term, term};
 
-use super::leader::is_out_of_earshot;
+use super::leader::EARSHOT;
 use super::state::{Joint, LastWord, Telling};
 use super::warrants::forget_roles;
 use crate::context::{Cx, part};
 use crate::economy::{occasion_bindings, worth_announcing};
 use crate::explain::{Ground, Note, Reason};
-use crate::program::{Outcome, PlanKind, inform, word};
+use crate::program::{AgentId, Outcome, PlanKind, inform, word};
 use crate::protocols::debate::argument_from;
 use crate::wire::{Ballot, End, Group, Move, Phase, Stage};
 
@@ -48,10 +48,6 @@ impl Joint {
         };
         // While it waits to see whether they know, its own work has stopped.
         let Some(speaks) = speaks else { return Ok(()) };
-        // A failed repair is told of as the failure of its role.
-        if !has_audience && teamwork.kind != PlanKind::Repair && cx.doubt.own.is_empty() {
-            cx.note(Note::Unheard { plan: result.clone(), outcome, cause: cause.clone() });
-        }
         let argument = match proofs {
             _ if teamwork.basic => None,
             [] => self.argument_from_roles(cx, outcome),
@@ -62,7 +58,14 @@ impl Joint {
             if teamwork.outlasts_absence() { cx.doubt.own.clone() } else { Group::default() };
         self.replica.proviso.rest_on(&without);
         let (resumes, found) = (self.replica.stage.phase(), finding(cx, outcome, cause, result));
-        let end = End { argument, is_by_roles, settled: !speaks, without, resumes, ..found };
+        let mut end = End { argument, is_by_roles, settled: !speaks, without, resumes, ..found };
+        if speaks || !has_audience {
+            end = self.leave_open(cx, &end).unwrap_or(end);
+        }
+        // A failed repair is told of as the failure of its role.
+        if !has_audience && teamwork.kind != PlanKind::Repair && end.is_firm() {
+            cx.note(Note::Unheard { plan: end.result.clone(), outcome, cause: end.cause.clone() });
+        }
         cx.because(|_| Reason::new(Ground::Over, end.news()).proved_by(proofs));
         if !self.has_decided() {
             // A plan that is over when it falls due is taken on and ended at once.
@@ -70,6 +73,28 @@ impl Joint {
         }
         self.announce_end(cx, end, last_word);
         Ok(())
+    }
+
+    /// The same end, left open to the members who do not answer, if that changes it. They might
+    /// have evidence against it, or have come to a better end themselves.
+    fn leave_open(&mut self, cx: &Cx<'_>, end: &End) -> Option<End> {
+        let (team, plan) = (self.team(), &cx.library.plans[self.team().plan]);
+        let is_new = |it: &AgentId| !team.left.has(*it) && !end.without.has(*it);
+        let mut without =
+            Group::from_iter(cx.silent_among(&team.members).iter().copied().filter(is_new));
+        let may_differ = match end.is_by_roles {
+            true => {
+                end.outcome != Outcome::Achieved
+                    && (plan.achieved.is_some() || plan.irrelevant.is_some())
+            }
+            false => end.argument.is_some(),
+        };
+        if without.is_empty() || !may_differ || !end.stands() || self.teamwork(cx).basic {
+            return None;
+        }
+        without.add_all(&end.without);
+        self.replica.proviso.rest_on(&without);
+        Some(End { without, is_unheard: true, ..end.clone() })
     }
 
     /// Whether all are believed to see this end for themselves.
@@ -123,14 +148,30 @@ impl Joint {
         let end = self.replica.stage.end().expect("the plan has ended").clone();
         let (announcer, question, site) =
             (end.announcer.agent, word::over(self.head()), self.site());
+        let (next, has_told) = (end.announcer.next(cx.me), self.telling.is_some());
         if !self.has_all_replies(cx, question.clone()) {
             return None;
-        } else if announcer == cx.me || end.settled || is_out_of_earshot(cx, site.at(announcer.0)) {
-            let (end, is_news) =
-                (end.settle(), self.telling.as_ref().is_some_and(|it| it.hearers > 1));
+        } else if !end.settled
+            && (announcer == cx.me && !has_told || !cx.is_present(self.team(), announcer))
+        {
+            // Either contact has reopened it, or nobody knows whom a lost announcer had told.
+            let end = End { announcer: next, ..(*end).clone() };
+            let end = self.leave_open(cx, &end).unwrap_or(end);
+            self.announce_end(cx, end, None);
+        } else if announcer == cx.me
+            || end.settled
+            || cx.gives_up_on(
+                &[announcer],
+                site.at(announcer.0),
+                cx.settings.overdue.saturating_mul(EARSHOT),
+            )
+        {
+            let open = if end.settled { None } else { self.leave_open(cx, &end) };
+            let end = open.map_or(end, |open| Arc::new(End { announcer: next, ..open })).settle();
+            let is_news = self.telling.as_ref().is_some_and(|it| it.hearers > 1);
             self.replica.stage = Stage::Ended(end.clone());
             return Some(Closing { end, is_news });
-        } else if cx.is_present(self.team(), announcer) {
+        } else {
             cx.note_wait_on(&[announcer], |_| word::confirm_that(&question));
             if cx.is_overdue(
                 &[announcer],
@@ -139,13 +180,6 @@ impl Joint {
             ) {
                 self.ask(cx, vec![announcer], question);
             }
-        } else {
-            // Nobody knows whom the lost announcer had told, so its commitment falls to the hearer.
-            self.announce_end(
-                cx,
-                End { announcer: end.announcer.next(cx.me), ..(*end).clone() },
-                None,
-            );
         }
         None
     }
@@ -191,5 +225,6 @@ fn finding(cx: &Cx<'_>, outcome: Outcome, cause: Term, result: Term) -> End {
         settled: false,
         without: Group::default(),
         resumes: Phase::Running,
+        is_unheard: false,
     }
 }

@@ -5,10 +5,13 @@ use consa_logic::Term;
 use super::news::{Behind, Urgency};
 use super::post::Survey;
 use super::state::Joint;
-use crate::context::{Cx, Site, part};
+use crate::context::{Cx, part};
 use crate::explain::Note;
 use crate::program::{AgentId, mix, word};
 use crate::wire::{Ballot, Stage};
+
+/// How many times `overdue` a member waits for word from one who cannot be probed.
+pub(super) const EARSHOT: u32 = 15;
 
 impl Joint {
     /// A nested plan has its parent's leader, and needs no succession of its own.
@@ -99,20 +102,20 @@ impl Joint {
             self.ask(cx, vec![leader], word::over(self.head()));
         }
         // The prelude's plans are short, so one that seems to go on has ended unheard.
-        (self.teamwork(cx).basic && is_out_of_earshot(cx, site))
-            .then(|| word::absent(cx.name(leader)))
+        (self.teamwork(cx).basic
+            && cx.gives_up_on(&[leader], site, cx.settings.overdue.saturating_mul(EARSHOT)))
+        .then(|| word::absent(cx.name(leader)))
     }
 
     /// For the same reason, a leader gives up one of the prelude's plans that waits on and on for word.
     pub(crate) fn is_unheard(&self, cx: &mut Cx<'_>) -> bool {
         self.teamwork(cx).basic
             && self.is_led_by(cx)
-            && is_out_of_earshot(cx, self.site().at(part::WORK))
+            && cx.settings.link.broadcast
+            && cx.gives_up_on(
+                &self.audience(cx),
+                self.site().at(part::WORK),
+                cx.settings.overdue.saturating_mul(EARSHOT),
+            )
     }
-}
-
-/// Whether a wait on a shared channel has lasted so long that no word is going to come.
-pub(super) fn is_out_of_earshot(cx: &mut Cx<'_>, site: Site) -> bool {
-    cx.settings.link.broadcast
-        && cx.has_waited(site.at(part::COUNT), cx.settings.overdue.saturating_mul(15))
 }

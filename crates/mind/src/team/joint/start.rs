@@ -91,7 +91,8 @@ impl Joint {
 
     pub(crate) fn commit(&mut self, cx: &mut Cx<'_>) {
         if !std::mem::replace(&mut self.start.is_committed, true) {
-            cx.note(Note::Committed { plan: self.head().clone(), instance: self.id() });
+            let (plan, is_outermost) = (self.head().clone(), self.team().parent.is_none());
+            cx.note(Note::Committed { plan, instance: self.id(), is_outermost });
         }
     }
 

@@ -9,7 +9,7 @@ use super::news::{Behind, News, Urgency};
 use super::post::{Engagement, PostKey};
 use crate::context::{Cx, Draft, Site, part};
 use crate::interpreter::{Scope, Work};
-use crate::program::{AgentId, Step, Teamwork, ask_whether, inform, word};
+use crate::program::{AgentId, NodeId, Step, Teamwork, ask_whether, inform, word};
 use crate::protocols::formation::Discussion;
 use crate::wire::{
     At, Ballot, End, Group, JointId, Lineage, Move, ReasonId, Replica, Rounds, Stage, Team,
@@ -83,6 +83,8 @@ pub(crate) struct Ending {
     /// How the step with which it has just finished the body is to become known.
     pub(crate) last_word: Option<LastWord>,
     pub(crate) unconfirmed: Option<Box<Unconfirmed>>,
+    /// The step that is everyone's which it was last found still at.
+    pub(crate) at_work: Option<NodeId>,
     /// Whether it keeps its own belief against the grounds for the end.
     pub(crate) dissents: bool,
     /// Whether it holds beliefs about the plan's role structure.
@@ -391,11 +393,8 @@ impl Joint {
         let patience =
             patience.saturating_add(if cx.settings.link.broadcast { *hearers as u32 } else { 0 });
         let site = site.at(part::REPORT).at(question.fingerprint());
-        // No transport says when a broadcast's hearer is out of reach. After two questions the team goes on without it.
-        if cx.settings.link.broadcast
-            && !awaiting.is_empty()
-            && cx.has_waited(site.at(part::COUNT), patience.saturating_mul(5))
-        {
+        // After two more questions the team goes on without them.
+        if cx.gives_up_on(awaiting, site, patience.saturating_mul(5)) {
             self.replica.team.declined.add_all(&std::mem::take(awaiting));
             return true;
         }

@@ -8,12 +8,12 @@ use crate::context::Cx;
 use crate::program::{AgentId, Library, NodeId, Outcome, Step, variable, word};
 use crate::wire::{Argument, Rounds};
 
-/// The named roles without which a step cannot succeed.
+/// The roles without which a step cannot succeed.
 fn required_roles(library: &Library, node: NodeId) -> Vec<NodeId> {
     let of_all =
         |steps: &[NodeId]| steps.iter().flat_map(|&it| required_roles(library, it)).collect();
     match &library.node(node).step {
-        Step::Role(role) if role.title().is_some() => vec![node],
+        Step::Role(_) => vec![node],
         Step::Seq(steps) => of_all(steps),
         Step::Together(needed, steps) if *needed == steps.len() => of_all(steps),
         Step::Within(_, step) | Step::If(_, step, None) => required_roles(library, *step),
@@ -42,13 +42,22 @@ impl Joint {
     /// plan is an AND combination of them.
     fn required_parts(&self, library: &Library) -> Vec<(AgentId, NodeId)> {
         let mut parts = Vec::new();
-        for node in required_roles(library, library.plans[self.team().plan].body) {
+        let roles = required_roles(library, library.plans[self.team().plan].body);
+        for node in roles.into_iter().filter(|&node| library.role(node).title().is_some()) {
             let cast = self.replica.progress.cast(node, &Rounds::new());
             let cast = cast.filter(|cast| cast.holders.len() <= library.role(node).least);
             parts
                 .extend(cast.iter().flat_map(|it| it.holders.iter()).map(|&holder| (holder, node)));
         }
         parts
+    }
+
+    /// Whether its body has ended while the member was still at a step that it cannot do without.
+    pub(crate) fn is_undone(&self, cx: &Cx<'_>) -> bool {
+        let body = cx.library.plans[self.team().plan].body;
+        self.ending.at_work.is_some_and(|node| required_roles(cx.library, body).contains(&node))
+            && self.replica.stage.end().is_some_and(|end| end.is_by_roles)
+            && cx.takes_part(self.team(), cx.me)
     }
 
     /// The argument that the plan's roles have brought it to its end. It is only as strong as an

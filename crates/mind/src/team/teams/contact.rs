@@ -123,7 +123,7 @@ pub(super) fn may_return_to(cx: &Cx<'_>, teams: &Teams<'_>, id: JointId) -> bool
 
 /// Readies the agent for a teammate's replica, by withdrawing what that shows to be void on either
 /// side. Gives the replica as it is to be merged.
-pub(super) fn reconcile<'t>(
+pub(super) fn prepare_for<'t>(
     cx: &mut Cx<'_>,
     teams: &mut Teams<'_>,
     from: AgentId,
@@ -139,7 +139,11 @@ pub(super) fn reconcile<'t>(
         return told;
     };
     let is_beaten =
-        own.stage.provisional_end().is_some() && theirs.stage.end().is_some_and(|it| it.is_firm());
+        own.stage.provisional_end().zip(theirs.stage.end()).is_some_and(|(own, theirs)| {
+            let is_better = theirs.stands() && theirs.precedence() > own.precedence();
+            theirs.is_firm() && (theirs.settled || is_better)
+                || is_better && own.outcome != theirs.outcome
+        });
     if is_beaten || theirs.proviso.serial > own.proviso.serial || own.proviso.absent.has(from) {
         cx.effects.extend(cx.silent_among(&own.proviso.absent).iter().map(|&it| Effect::Probe(it)));
         // Those who shared the provisional end may never hear of the firm one from anyone else.
@@ -159,6 +163,9 @@ pub(crate) fn keep_part(teams: &mut Teams<'_>, id: JointId, site: Site) {
 /// Clears from the shelf what belonged to plans that have ended for good. Gives the sites of the
 /// parts that are still kept, and the stacks that are.
 pub(crate) fn tidy_shelf(teams: &mut Teams<'_>) -> (Vec<Site>, Vec<u64>) {
+    if teams.record.shelf.joints.is_empty() && teams.record.shelf.parts.is_empty() {
+        return Default::default();
+    }
     let is_kept = |teams: &Teams<'_>, id| teams.has(id) || teams.record.shelf.find(id).is_some();
     let is_orphan = |teams: &Teams<'_>, it: &Shelved| {
         !it.is_root() && it.replica.team.parent.is_some_and(|parent| !is_kept(teams, parent))

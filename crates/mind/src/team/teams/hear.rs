@@ -3,7 +3,7 @@
 use consa_logic::Stop;
 use smallvec::SmallVec;
 
-use super::contact::{reconcile, unshelve};
+use super::contact::{prepare_for, unshelve};
 use super::state::Teams;
 use crate::context::Cx;
 use crate::program::AgentId;
@@ -29,8 +29,9 @@ impl Teams<'_> {
         }
         let had_announced =
             self.find(subject).is_some_and(|it| it.telling.is_some() && it.has_ended());
-        let replicas =
-            SmallVec::<[_; 2]>::from_iter(replicas.iter().map(|it| reconcile(cx, self, from, it)));
+        let replicas = SmallVec::<[_; 2]>::from_iter(
+            replicas.iter().map(|it| prepare_for(cx, self, from, it)),
+        );
         for told in &replicas {
             let id = told.replica.team.id;
             let is_proposal = id == subject && matches!(step, Move::Propose);

@@ -160,6 +160,9 @@ impl Teams<'_> {
         alone: bool,
     ) -> Result<Joint, Stop> {
         self.end_descendants(cx, id)?;
+        let is_in_role = self[id].lineage[1..]
+            .iter()
+            .any(|&it| self.find(it).is_none_or(|it| !it.place.is_step));
         let position = self.iter().position(|joint| joint.id() == id).expect("it is on record");
         let mut joint = self.record.joints.remove(position);
         for offer in &joint.rare().offers {
@@ -188,6 +191,8 @@ impl Teams<'_> {
                 instance: id,
                 alone,
                 without,
+                is_undone: joint.is_undone(cx),
+                is_in_role,
             });
         }
         cx.walk_again();

@@ -122,7 +122,7 @@ impl<'a> Teams<'a> {
     /// The last replica of a joint commitment that the agent has given up.
     pub(crate) fn past(&self, id: JointId) -> Option<&Replica> {
         let shelved = self.record.shelf.find(id);
-        shelved.map_or_else(|| self.record.past.find(id), |it| it.stage.end().map(|_| it))
+        shelved.map_or_else(|| self.record.past.find(id), |it| it.stage.is_settled().then_some(it))
     }
 
     /// The agent's replica of a joint commitment, in hand, on the shelf or past.

@@ -27,6 +27,7 @@ fn end(random: &mut Pcg64, settled: bool) -> Arc<End> {
     let (announcer, frame) = (ballot(random), Frame(random.random_range(0..2)));
     let outcome = [Outcome::Achieved, Outcome::Unachievable][random.random_range(0..2)];
     let (cause, result) = (value(announcer), term!("job"));
+    let without = Group::from_iter(random.random_bool(0.3).then_some(announcer.agent));
     Arc::new(End {
         outcome,
         cause,
@@ -36,8 +37,9 @@ fn end(random: &mut Pcg64, settled: bool) -> Arc<End> {
         frame,
         announcer,
         settled,
-        without: Group::from_iter(random.random_bool(0.3).then_some(announcer.agent)),
         resumes: Phase::Running,
+        is_unheard: !without.is_empty() && random.random(),
+        without,
     })
 }
 

@@ -1,0 +1,123 @@
+//! Invariant 6: once faults have healed, the live members of a plan hold the same outcome for it.
+//! None of them holds an end that rests on a live teammate's absence, and the plan has not
+//! succeeded while one's share of it is undone.
+
+use std::collections::BTreeSet;
+
+use consa_logic::{Frame, Sym, Term, term};
+use consa_mind::{JointId, Note, Outcome, PlanKind, word};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::world::event::{Event, What};
+
+#[derive(Default)]
+pub(super) struct Agreement {
+    plans: FxHashMap<JointId, Ends>,
+    lost: BTreeSet<Sym>,
+    /// The agents whom a sensor or a teammate has called lost, rightly or not.
+    given_up: BTreeSet<Sym>,
+}
+
+struct Ends {
+    plan: Term,
+    /// When a member last came to one, or withdrew it.
+    since: Frame,
+    held: SmallVec<[End; 2]>,
+    is_in_role: bool,
+}
+
+struct End {
+    member: Sym,
+    outcome: Outcome,
+    without: Vec<Sym>,
+    is_premature: bool,
+}
+
+impl Agreement {
+    pub(super) fn observe(&mut self, agent: Sym, Event { what, frame, .. }: &Event) {
+        match what {
+            What::Mind(Note::Ended {
+                plan,
+                instance,
+                outcome,
+                without,
+                alone: false,
+                is_undone,
+                is_in_role,
+            }) if PlanKind::of(plan) == PlanKind::Ordinary => {
+                let blank = || Ends {
+                    plan: plan.clone(),
+                    since: *frame,
+                    held: SmallVec::new(),
+                    is_in_role: false,
+                };
+                let ends = self.plans.entry(*instance).or_insert_with(blank);
+                let is_premature = *is_undone && *outcome == Outcome::Achieved;
+                ends.since = *frame;
+                ends.is_in_role |= is_in_role;
+                ends.held.push(End {
+                    member: agent,
+                    outcome: *outcome,
+                    without: without.clone(),
+                    is_premature,
+                });
+            }
+            What::Mind(Note::Withdrawn { instance, .. }) => {
+                self.plans
+                    .entry(*instance)
+                    .and_modify(|it| it.held.retain(|it| it.member != agent));
+            }
+            What::Believed(belief) => {
+                self.given_up
+                    .extend(belief.fact.split(word::lost::name()).and_then(|[who]| who.name()));
+            }
+            What::Lost { .. } => _ = self.lost.insert(agent),
+            _ => {}
+        }
+    }
+
+    /// Whether a plan has ends that have yet to be judged.
+    pub(super) fn is_open(&self, id: JointId) -> bool {
+        self.plans.contains_key(&id)
+    }
+
+    /// Judges, and then forgets, each plan that has had time to settle. With no `has_settled`, that
+    /// is each whose ends rest on nobody who is alive.
+    pub(super) fn judge(
+        &mut self,
+        has_settled: Option<&dyn Fn(Frame) -> bool>,
+        is_excused: impl Fn(JointId) -> bool,
+    ) -> Vec<(Sym, Term)> {
+        let is_due = |_: &JointId, ends: &mut Ends| match has_settled {
+            Some(has_settled) => has_settled(ends.since),
+            None => ends.held.iter().all(|end| end.without.iter().all(|it| self.lost.contains(it))),
+        };
+        let mut violations = Vec::new();
+        for (id, Ends { plan, held, is_in_role, .. }) in self.plans.extract_if(is_due) {
+            let is_excused = is_in_role || is_excused(id);
+            let live = held.iter().filter(|end| !self.lost.contains(&end.member));
+            let counted_on =
+                live.clone().filter(|end| !is_excused && !self.given_up.contains(&end.member));
+            let best = counted_on.clone().map(|end| end.outcome).max();
+            for end in live {
+                let missed = end.without.iter().find(|it| !self.lost.contains(it));
+                violations
+                    .extend(missed.map(|&it| (id, end.member, term!("still_without", &plan, it))));
+            }
+            for End { member, outcome, is_premature, .. } in counted_on {
+                if let Some(best) = best.filter(|best| best != outcome) {
+                    violations.push((
+                        id,
+                        *member,
+                        term!("differs", &plan, outcome.term(), best.term()),
+                    ));
+                } else if *is_premature {
+                    violations.push((id, *member, term!("undone", &plan)));
+                }
+            }
+        }
+        violations.sort();
+        violations.into_iter().map(|(_, member, about)| (member, about)).collect()
+    }
+}
