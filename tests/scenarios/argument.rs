@@ -330,12 +330,23 @@ fn with_a_shot_imminent_defenders_act_on_their_own_beliefs_and_given_time_they_a
 }
 
 #[test]
-fn a_busy_teammate_declines_and_the_proposal_passes() {
-    let world = r#"uses: ["consa:discharge.ron"], rules: "busy(doctor).", // domain: the ward's
-        "#;
-    let run = Scene::new(world).run();
-    assert_eq!((run.is_clean().measure("resolved"), run.measure("sent_home_early")), (0.0, 1.0));
-    assert_eq!(spoken(&run, &["refuse"]), "doctor refuse");
+fn the_rest_go_on_without_a_busy_teammate_and_tell_it_the_verdict() {
+    for (busy, goes_home) in [("doctor", 0.0), ("technician", 0.0), ("nurse", 1.0)] {
+        let world = format!(
+            "uses: [\"consa:discharge.ron\"], rules: \"busy({busy}).\", // domain: the ward's\n"
+        );
+        let run = Scene::new(&world).set(&format!("recalibrated={}", busy == "technician")).run();
+        assert_eq!(
+            (run.is_clean().measure("resolved"), run.measure("sent_home_early")),
+            (1.0 - goes_home, goes_home),
+            "{}",
+            run.transcript
+        );
+        assert_eq!(
+            spoken(&run, &["refuse"]),
+            if busy == "nurse" { String::new() } else { format!("{busy} refuse") }
+        );
+    }
 }
 
 #[test]

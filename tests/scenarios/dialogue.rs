@@ -24,12 +24,12 @@ fn a_goal_of_mutual_belief_leads_to_an_inform_and_is_not_pursued_twice() {
 }
 
 #[test]
-fn a_hearer_with_stronger_evidence_keeps_its_belief_and_no_mutual_belief_arises() {
+fn a_hearer_with_stronger_evidence_persuades_the_speaker_and_no_mutual_belief_arises() {
     let ada = r#"believes: "safe.", intends: [Do("inform(bo, safe)")]"#;
     let run = pair(
         ada,
         r#"believes: "high :: ~safe.""#,
-        r#"expect: ["believes(bo, ~safe)", "~believes(_, mb(_, _, _))"]"#,
+        r#"expect: ["believes(ada, ~safe), believes(bo, ~safe)", "~believes(_, mb(_, _, _))"]"#,
     )
     .run();
     assert_eq!(

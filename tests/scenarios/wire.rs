@@ -101,7 +101,7 @@ fn a_bad_packet_is_dropped_with_its_flaw() {
     let with =
         |place: usize, byte: u8| [&proposal[..place], &[byte], &proposal[place + 1..]].concat();
     assert_eq!(flaw_of(&mut bo, proposal), None);
-    assert_eq!(flaw_of(&mut bo, &with(0, 2)), Some(Flaw::OtherVersion));
+    assert_eq!(flaw_of(&mut bo, &with(0, 1)), Some(Flaw::OtherVersion));
     assert_eq!(flaw_of(&mut bo, &with(5, 3)), Some(Flaw::Unsound), "there is no fourth agent");
     assert_eq!(flaw_of(&mut bo, &[&proposal[..], &[0]].concat()), Some(Flaw::Malformed));
     assert_eq!(flaw_of(&mut bo, &vec![1; 2 << 20]), Some(Flaw::TooLong));

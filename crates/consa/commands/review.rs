@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use consa_view::{Log, Replayed};
+use consa_view::{Log, Notation, Replayed};
 
 use super::output::{Output, is_same_file};
 use super::{Failure, remark};
@@ -15,19 +15,29 @@ use crate::catalog::CATALOG;
 Examples:
   consa run lights --log lights.jsonl
   consa why lights.jsonl --agent harry 'switch_on(bluelight)'
-  consa why lights.jsonl --agent bob --frame 5 'on(redlight)'")]
+  consa why lights.jsonl --agent bob --frame 5 'on(redlight)'
+  consa why discharge.jsonl --format argdown")]
 pub(crate) struct Why {
     /// A file that `run --log` wrote
     log: PathBuf,
     /// A belief, a plan, a role, an action or a speech act. Variables match anything
-    #[arg(allow_hyphen_values = true)]
-    term: String,
+    #[arg(allow_hyphen_values = true, required_unless_present = "format")]
+    term: Option<String>,
     /// Whose it is
-    #[arg(long)]
-    agent: String,
+    #[arg(long, required_unless_present = "format")]
+    agent: Option<String>,
     /// Ask as of the end of this frame [default: the last time that it was so]
     #[arg(long, value_name = "N")]
     frame: Option<u32>,
+    /// Write the last dispute, or the last over TERM, for another tool
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Argdown,
+    Aif,
 }
 
 /// Make the page that `run --report` makes, from a log
@@ -64,7 +74,19 @@ impl Why {
     pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let log = open(&self.log)?;
         let world = log.world(&CATALOG).map_err(Failure::bad_input)?;
-        let answer = consa_view::why(&log, &world.library, &self.agent, self.frame, &self.term);
+        let (library, term) = (&world.library, self.term.as_deref());
+        let export = |notation| consa_view::export(&log, library, self.frame, term, notation);
+        let answer = match self.format {
+            Some(Format::Argdown) => export(Notation::Argdown),
+            Some(Format::Aif) => export(Notation::Aif),
+            None => consa_view::why(
+                &log,
+                library,
+                &self.agent.unwrap_or_default(),
+                self.frame,
+                term.unwrap_or_default(),
+            ),
+        };
         Ok(out.write_all(answer.map_err(Failure::bad_input)?.as_bytes())?)
     }
 }

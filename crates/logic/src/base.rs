@@ -9,7 +9,7 @@ use crate::{Belief, Bindings, Frame, Key, Program, Sym, Term, Topics, modal, sym
 ///
 /// A source's newer reading replaces its older one. Contrary readings from different sources
 /// are all kept, and queries see the one that prevails: the strongest, then one still in view,
-/// then the newest, then the agent's own.
+/// then the newest. What that leaves tied is for the reasoner to decide.
 #[derive(Clone, Debug)]
 pub struct BeliefBase {
     owner: Sym,
@@ -21,6 +21,9 @@ pub struct BeliefBase {
     supported: usize,
     /// The sum of its facts' fingerprints.
     digest: u64,
+    /// The predicates that it has ever held the contrary of, or had tied readings of.
+    denied: Topics,
+    has_had_ties: bool,
 }
 
 /// A change to a belief base.
@@ -68,7 +71,48 @@ impl BeliefBase {
             next_lapse: Frame::NEVER,
             supported: 0,
             digest: 0,
+            denied: Topics::NONE,
+            has_had_ties: false,
         }
+    }
+
+    /// What several agents have put together. It is nobody's, so `me/1` gives only what it is told.
+    pub fn pooled() -> Self {
+        Self { has_had_ties: true, denied: Topics::BELIEFS, ..Self::new(sym!("")) }
+    }
+
+    pub(crate) fn is_pooled(&self) -> bool {
+        self.owner == sym!("")
+    }
+
+    /// The predicates whose claims may have rivals.
+    #[inline]
+    pub(crate) fn suspect(&self, program: &Program) -> Topics {
+        program.denied
+            | if self.has_had_ties {
+                self.denied
+            } else {
+                self.denied.shared_with(program.affirmed)
+            }
+    }
+
+    pub(crate) fn has_tie(&self, key: Key) -> bool {
+        self.has_had_ties
+            && self.facts.relation(key).is_some_and(|it| it.rows().iter().any(|row| row.is_tied))
+    }
+
+    /// Every reading, seen or outweighed, of the predicates that may be among some topics.
+    pub fn readings(&self, topics: Topics) -> impl Iterator<Item = &Belief> {
+        self.facts.rows_on(topics).map(|row| &row.belief)
+    }
+
+    /// Every reading of the matter that a fact speaks of.
+    pub(crate) fn readings_of(
+        &self,
+        program: &Program,
+        fact: &Term,
+    ) -> impl Iterator<Item = &Belief> + use<'_> {
+        self.rivals(program, fact).into_iter().map(|at| self.belief(at))
     }
 
     /// The agent whose beliefs these are.
@@ -296,10 +340,22 @@ impl BeliefBase {
             let own = self.belief(at);
             let rivals =
                 if own.fact == *fact { matter.clone() } else { self.rivals(program, &own.fact) };
-            let standing =
-                |at: At| (!self.is_defeated(&self.belief(at).fact), self.belief(at).weight(), at);
-            let outweighed = rivals.iter().any(|&rival| standing(rival) > standing(at));
+            let weight =
+                |at: At| (!self.is_defeated(&self.belief(at).fact), self.belief(at).weight());
+            let standing = |at: At| (weight(at), self.belief(at).source().is_none(), at);
+            // Of equal readings that say the same, or that are modal, the agent's own is seen.
+            let is_arguable = own.fact.is_ground() && !modal::is_modal(&own.fact);
+            let ties = |&rival: &At| {
+                is_arguable && weight(rival) == weight(at) && self.belief(rival).fact != own.fact
+            };
+            let outweighed =
+                rivals.iter().any(|rival| standing(*rival) > standing(at) && !ties(rival));
+            let is_tied = !outweighed && rivals.iter().any(ties);
+            if is_tied {
+                (self.has_had_ties, self.denied) = (true, self.denied | Topics::of(at.0));
+            }
             let row = self.facts.relation_mut(at.0).row_mut(at.1);
+            row.is_tied = is_tied;
             if std::mem::replace(&mut row.outweighed, outweighed) != outweighed {
                 self.changed |= Topics::of(at.0);
             }
@@ -322,6 +378,9 @@ impl BeliefBase {
 
     fn put(&mut self, (key, position): At, belief: Belief) {
         self.changed |= Topics::of(key);
+        if key.negative {
+            self.denied |= Topics::of(key);
+        }
         self.supported += usize::from(belief.support.is_some());
         self.digest = self.digest.wrapping_add(belief.fact.fingerprint());
         self.facts.relation_mut(key).insert(position, belief);
@@ -381,6 +440,13 @@ impl BeliefBase {
             changed: self.changed,
             next_lapse: self.next_lapse,
         }
+    }
+
+    /// Has the readings that were taken in since `checkpoint` count as no conflict.
+    pub fn hush(&mut self, checkpoint: Checkpoint) {
+        self.journal
+            .extract_if(checkpoint.journal.., |it| matches!(it, Edit::Contested(_)))
+            .for_each(drop);
     }
 
     /// Undoes every change since `checkpoint`.

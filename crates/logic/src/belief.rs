@@ -91,8 +91,8 @@ impl Belief {
         }
     }
 
-    pub(crate) fn weight(&self) -> (Strength, bool, Frame, bool) {
-        (self.strength, self.in_view, self.frame, self.source().is_none())
+    pub(crate) fn weight(&self) -> (Strength, bool, Frame) {
+        (self.strength, self.in_view, self.frame)
     }
 }
 

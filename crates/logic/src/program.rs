@@ -22,10 +22,11 @@ pub struct Program {
     changing: FxHashMap<Key, Changing>,
     /// The predicates of Prolog's library that it has its own meaning for.
     owned: FxHashSet<Key>,
-    /// For each predicate with rules, all that its answers depend on.
+    /// For each predicate with rules, all that its answers and their contraries depend on.
     topics: FxHashMap<Key, Topics>,
-    /// For each predicate, the heads of the rules that use it.
-    consequences: FxHashMap<Key, Vec<Term>>,
+    /// The predicates that it concludes, and those whose contraries it does.
+    pub(crate) affirmed: Topics,
+    pub(crate) denied: Topics,
 }
 
 /// A stretch of one of the caller's source texts.
@@ -153,6 +154,8 @@ impl Program {
             for head in heads {
                 let key = Key::of(&head).expect("a clause concludes a predicate");
                 program.own([key]);
+                *if key.negative { &mut program.denied } else { &mut program.affirmed } |=
+                    Topics::of(key);
                 if let Some(body) = body {
                     let facts_before = program.facts.relation(key).map_or(0, |it| it.rows().len());
                     let (names, place) = (clause.names.clone(), clause.place.clone());
@@ -177,13 +180,6 @@ impl Program {
             return Err(errors);
         }
         program.close_topics(&rules);
-        for rule in &rules {
-            for_each_call(&rule.body, &mut |literal, negative| {
-                if let Some(key) = Key::of(literal).filter(|_| !negative) {
-                    program.consequences.entry(key).or_default().push(rule.head.clone());
-                }
-            });
-        }
         Ok(program)
     }
 
@@ -193,8 +189,10 @@ impl Program {
             // Forwards and backwards, so that a long chain of rules in either order takes one pass.
             for rule in rules.iter().chain(rules.iter().rev()) {
                 let read = self.topics(&rule.body);
-                let known =
-                    self.topics.entry(Key::of(&rule.head).expect("a rule has a key")).or_default();
+                let known = self
+                    .topics
+                    .entry(Key::of(&rule.head).expect("a rule has a key").positive())
+                    .or_default();
                 growing |= *known != *known | read;
                 *known |= read;
             }
@@ -208,16 +206,13 @@ impl Program {
         for_each_call(goal, &mut |literal, _| {
             topics |= match Key::of(literal) {
                 Some(key) if key == Key::new(sym!("now"), 1) => Topics::CLOCK,
-                Some(key) => Topics::of(key) | self.topics.get(&key).copied().unwrap_or_default(),
+                Some(key) => {
+                    Topics::of(key) | self.topics.get(&key.positive()).copied().unwrap_or_default()
+                }
                 None => Topics::BELIEFS,
             }
         });
         topics
-    }
-
-    /// The heads of the rules that draw on a predicate directly.
-    pub fn consequences(&self, key: Key) -> &[Term] {
-        self.consequences.get(&key).map_or(&[], Vec::as_slice)
     }
 
     /// The rules that conclude a predicate.
@@ -259,6 +254,17 @@ impl Program {
     /// How the predicate changes over time, if it is declared to.
     pub fn changing(&self, key: Key) -> Option<&Changing> {
         self.changing.get(&key.positive())
+    }
+
+    /// If a fact is a value of something that changes: the pattern of all its values.
+    pub fn any_value(&self, fact: &Term) -> Option<Term> {
+        let key = Key::of(fact).filter(|key| Some(key.name) == fact.name())?;
+        let subject = &self.changing(key).filter(|it| it.subject.contains(&false))?.subject;
+        let args = (fact.variables()..u32::MAX).zip(fact.args()).zip(subject);
+        Some(Term::new(
+            key.name,
+            args.map(|((n, arg), &is_subject)| if is_subject { arg.clone() } else { Term::Var(n) }),
+        ))
     }
 
     /// The agent named by a given fact `me(Name)`, or else `self`.

@@ -2,7 +2,7 @@
 
 use crate::distinct::Distinct;
 use crate::search::{Search, Want};
-use crate::{BeliefBase, Frame, Key, Place, Program, Proofs, Strength, Term, term};
+use crate::{BeliefBase, Bound, Frame, Key, Place, Program, Proofs, Strength, Term, term};
 
 /// One agent's view at one frame, ready to be queried.
 #[derive(Clone, Copy)]
@@ -17,8 +17,8 @@ pub struct Reasoner<'a> {
     pub budget: u64,
     /// Whether answers come with their proofs.
     pub explain: bool,
-    /// Whether defeated claims and outweighed readings are hidden, as they usually are.
-    pub heed_defeats: bool,
+    /// Which arguments give answers: usually those that stand.
+    pub bound: Bound,
 }
 
 /// One distinct answer, at its best strength.
@@ -126,7 +126,7 @@ impl<'a> Reasoner<'a> {
 
     /// A reasoner with the default budget, which gives no proofs.
     pub fn new(program: &'a Program, beliefs: &'a BeliefBase, now: Frame) -> Self {
-        Self { program, beliefs, now, budget: Self::BUDGET, explain: false, heed_defeats: true }
+        Self { program, beliefs, now, budget: Self::BUDGET, explain: false, bound: Bound::Standing }
     }
 
     /// The same reasoner, giving proofs.

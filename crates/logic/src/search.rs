@@ -8,11 +8,12 @@ use crate::arithmetic::evaluate_in;
 use crate::builtin::{self, Word};
 use crate::compound::Compound;
 use crate::library::{self, Call, Shelf};
+use crate::standing::Contest;
 use crate::store::{Relation, Row};
 use crate::table::{Tables, cannot_give};
 use crate::{
-    Answer, Basis, Bindings, Cause, Key, Proof, Reasoner, Rule, Stop, Strength, Term, deep,
-    is_cramped, modal, term,
+    Answer, Basis, Bindings, Bound, Cause, Key, Proof, Reasoner, Rule, Stop, Strength, Term,
+    Topics, deep, is_cramped, modal, term,
 };
 
 /// The state of one query.
@@ -29,6 +30,9 @@ pub(crate) struct Search<'a> {
     pub(crate) disjunctions: [Option<&'a Relation>; 2],
     /// The solutions gathered so far by each enclosing `\+`, aggregate or query.
     gathered: SmallVec<[Vec<Answer>; 3]>,
+    /// The predicates whose claims may have rivals, and what is known of those that it has come upon.
+    pub(crate) suspect: Topics,
+    pub(crate) contest: Option<Box<Contest<'a>>>,
 }
 
 /// One attempt at a rule's body, or at the query.
@@ -110,10 +114,35 @@ impl<'a> Search<'a> {
         goal: &Term,
         want: Want,
     ) -> Result<(Vec<Answer>, bool), Stop> {
-        let has_defeats = view.heed_defeats && view.beliefs.facts.relation(Key::defeat()).is_some();
+        let mut search = Self::new(view);
+        let answers = search.answers((template, goal, want));
+        match search.contest {
+            None => Ok((answers?, search.is_distinct)),
+            Some(_) => Ok((search.settle((template, goal, want), answers)?.0, false)),
+        }
+    }
+
+    /// The answers, and the claims on the way that only a tie-break could decide between.
+    pub(crate) fn run_with_ties(
+        view: Reasoner<'a>,
+        question: (&Term, &Term, Want),
+    ) -> Result<(Vec<Answer>, Vec<Term>), Stop> {
+        let mut search = Self::new(view);
+        let answers = search.answers(question);
+        if search.contest.is_some() {
+            search.settle(question, answers)
+        } else {
+            Ok((answers?, Vec::new()))
+        }
+    }
+
+    #[inline(always)]
+    fn new(view: Reasoner<'a>) -> Self {
+        let is_critical = view.bound != Bound::Any;
+        let has_defeats = is_critical && view.beliefs.facts.relation(Key::defeat()).is_some();
         let disjunctions = [&view.program.facts, &view.beliefs.facts]
             .map(|facts| facts.relation(Key::disjunction()));
-        let mut search = Self {
+        Self {
             view,
             tables: Tables::default(),
             steps: 0,
@@ -122,13 +151,21 @@ impl<'a> Search<'a> {
             is_distinct: false,
             disjunctions,
             gathered: SmallVec::new(),
-        };
+            suspect: if is_critical { view.beliefs.suspect(view.program) } else { Topics::NONE },
+            contest: None,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn answers(
+        &mut self,
+        (template, goal, want): (&Term, &Term, Want),
+    ) -> Result<Vec<Answer>, Stop> {
         let mut branch =
             Branch::new(Bindings::new(template.variables().max(goal.variables())), None);
-        match search.gather(template, goal, want, &mut branch) {
-            Ok(answers) => Ok((answers, search.is_distinct)),
-            Err(Exit::Stopped(stop)) => Err(*stop),
-            Err(Exit::Enough) => unreachable!("a gathering catches its own exit"),
+        match self.gather_until_stopped(template, goal, want, &mut branch) {
+            (answers, None) => Ok(answers),
+            (_, Some(stop)) => Err(*stop),
         }
     }
 
@@ -158,7 +195,8 @@ impl<'a> Search<'a> {
         want: Want,
         branch: &mut Branch<'a>,
     ) -> Result<Vec<Answer>, Exit> {
-        match self.gather_until_stopped(template, goal, want, branch) {
+        match self.under(false, |search| search.gather_until_stopped(template, goal, want, branch))
+        {
             (_, Some(stop)) => Err(Exit::Stopped(stop)),
             (answers, None) => Ok(answers),
         }
@@ -288,8 +326,11 @@ impl<'a> Search<'a> {
             Word::Then => self.conditional(&args[0], &args[1], &term!("false"), rest, branch),
             Word::Once => self.conditional(&args[0], &term!("true"), &term!("false"), rest, branch),
             Word::Unprovable => {
-                let absent = self.gather(&term!("true"), &args[0], Want::First, branch)?.is_empty();
-                self.computed(goal, rest, branch, |_| absent)
+                let (found, stop) = self.under(true, |search| {
+                    search.gather_until_stopped(&term!("true"), &args[0], Want::First, branch)
+                });
+                stop.map_or(Ok(()), |stop| Err(Exit::Stopped(stop)))?;
+                self.computed(goal, rest, branch, |_| found.is_empty())
             }
             Word::Forall => {
                 self.call(&term!("\\+", term!(",", &args[0], term!("\\+", &args[1]))), rest, branch)
@@ -344,7 +385,11 @@ impl<'a> Search<'a> {
         match shelf {
             Shelf::Situation => {
                 let (me, now) = (self.view.beliefs.owner(), self.view.now.0);
-                let value = if call.name() == "me" { me.into() } else { now.into() };
+                let value = match call.name() {
+                    "me" if self.view.beliefs.is_pooled() => return Ok(()),
+                    "me" => me.into(),
+                    _ => now.into(),
+                };
                 self.computed(goal, rest, branch, |bindings| bindings.unify(&args[0], &value))
             }
             Shelf::Groups => self.groups(goal, call.name() == "setof", rest, branch),
@@ -390,7 +435,7 @@ impl<'a> Search<'a> {
     }
 
     pub(crate) fn sees(&self, row: &Row) -> bool {
-        !row.outweighed || !self.view.heed_defeats
+        !row.outweighed || self.view.bound == Bound::Any
     }
 
     pub(crate) fn is_defeated(&self, literal: &Term) -> bool {
@@ -414,7 +459,11 @@ impl<'a> Search<'a> {
         let derived = self.has_disjunctions() || rules.any(|rule| !cannot_give(&rule.head, goal));
         let relation = match (!derived).then(|| self.relations(key)) {
             Some([None, None]) => return Ok(()),
-            Some([Some(only), None] | [None, Some(only)]) if only.is_regular() => only,
+            Some([Some(only), None] | [None, Some(only)])
+                if only.is_regular() && !self.is_contested(key) =>
+            {
+                only
+            }
             _ => return self.call_tabled(goal, rest, branch),
         };
         let known = modal::atom(goal).0.args().iter().map(|arg| Some(branch.bindings.walk(arg)));

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Belief, Key, Term, modal};
+use crate::{Belief, Key, Term, Topics, modal};
 
 /// Below this many rows a scan beats an index.
 const INDEXED_FROM: usize = 12;
@@ -21,6 +21,8 @@ pub(crate) struct Row {
     pub(crate) belief: Belief,
     /// Whether a better reading of the same matter hides this one from queries.
     pub(crate) outweighed: bool,
+    /// Whether another reading of the same matter is as good.
+    pub(crate) is_tied: bool,
     /// What the indexes know it by. Serials rise along the rows, and stay as they are when one is removed.
     serial: u32,
 }
@@ -77,6 +79,14 @@ impl Store {
         keys
     }
 
+    /// The rows of the predicates that may be among some topics.
+    pub(crate) fn rows_on(&self, topics: Topics) -> impl Iterator<Item = &Row> {
+        let mut keys =
+            Vec::from_iter(self.relations.keys().copied().filter(|&key| topics.has(key)));
+        keys.sort();
+        keys.into_iter().flat_map(|key| &self.relations[&key].rows)
+    }
+
     pub(crate) fn rows(&self) -> impl Iterator<Item = &Row> {
         self.keys().into_iter().flat_map(|key| &self.relations[&key].rows)
     }
@@ -111,7 +121,7 @@ impl Relation {
         let serial = self.rows.last().map_or(0, |last| last.serial + 1);
         // Most predicates never have more than one fact.
         self.rows.reserve_exact(usize::from(self.rows.is_empty()));
-        self.rows.insert(position, Row { belief, outweighed: false, serial });
+        self.rows.insert(position, Row { belief, outweighed: false, is_tied: false, serial });
         if position + 1 < self.rows.len() || serial == u32::MAX {
             self.rows.iter_mut().zip(0..).for_each(|(row, serial)| row.serial = serial);
             self.indexes.take();

@@ -41,6 +41,8 @@ struct Table<'a> {
     waiting: Vec<Waiting<'a>>,
     complete: bool,
     is_ready: bool,
+    /// Whether its answers must be weighed against their rivals.
+    is_contested: bool,
 }
 
 #[derive(Clone)]
@@ -225,10 +227,20 @@ impl<'a> Search<'a> {
 
     /// Makes the table for a new call, and completes it unless it waits on an older one.
     fn fill(&mut self, goal: Term) -> Result<usize, Exit> {
+        let is_contested =
+            Key::of(&goal).is_some_and(|key| self.is_contested(key)) && !modal::is_modal(&goal);
         let tables = &mut self.tables;
         let (table, open, ready) = (tables.all.len(), tables.open.len(), tables.ready.len());
         let (answers, best, waiting, complete, is_ready) = Default::default();
-        tables.all.push(Table { goal: goal.clone(), answers, best, waiting, complete, is_ready });
+        tables.all.push(Table {
+            goal: goal.clone(),
+            answers,
+            best,
+            waiting,
+            complete,
+            is_ready,
+            is_contested,
+        });
         tables.open.push(table);
         let outer = std::mem::replace(&mut tables.oldest_awaited, table);
         self.expand(table, &goal)?;
@@ -266,11 +278,17 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
+    #[inline]
+    fn rules_out(&mut self, table: usize, answer: &Term, strength: Strength) -> Result<bool, Exit> {
+        Ok(self.is_defeated(answer)
+            || self.tables.all[table].is_contested && self.is_beaten(answer, strength)?)
+    }
+
     pub(crate) fn conclude(&mut self, table: usize, head: &Term, branch: &Branch<'a>) -> Flow {
         let (instance, strength, explain) =
             (branch.resolve(head)?, branch.strength, self.view.explain);
         let instance = if instance.is_ground() { instance } else { instance.canonical() };
-        if self.is_defeated(&instance) {
+        if self.rules_out(table, &instance, strength)? {
             return Ok(());
         }
         let ways = branch.rule.map_or(0, |_| branch.ways);
@@ -307,7 +325,10 @@ impl<'a> Search<'a> {
             rows.into_iter().flatten()
         });
         for (_, row) in believed {
-            if self.sees(row) {
+            // What is outweighed may stand again, if what outweighs it falls.
+            if self.sees(row)
+                || self.tables.all[table].is_contested && !modal::is_modal(&row.belief.fact)
+            {
                 self.use_fact(table, goal, &row.belief)?;
             }
         }
@@ -368,7 +389,7 @@ impl<'a> Search<'a> {
         let (strength, explain) = (belief.strength, self.view.explain);
         self.matching(Branch::new(bindings, None), &held, goal, |search, branch| {
             let instance = branch.resolve(goal)?.canonical();
-            if search.is_defeated(&instance) {
+            if search.rules_out(table, &instance, strength)? {
                 return Ok(());
             }
             // A belief that the rules also give is the same amount, heard of or seen.

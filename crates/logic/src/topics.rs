@@ -20,10 +20,26 @@ impl Topics {
 
     /// One predicate, negated or not.
     pub fn of(key: Key) -> Self {
-        let bit = 1 + (key.name.fingerprint().wrapping_add(key.arity.into()) % 255) as usize;
+        let bit = Self::bit(key);
         let mut topics = Self::NONE;
         topics.0[bit / 64] = 1 << (bit % 64);
         topics
+    }
+
+    #[inline]
+    fn bit(key: Key) -> usize {
+        1 + (key.name.fingerprint().wrapping_add(key.arity.into()) % 255) as usize
+    }
+
+    /// Whether it may have a predicate.
+    #[inline]
+    pub fn has(&self, key: Key) -> bool {
+        let bit = Self::bit(key);
+        self.0[bit / 64] & 1 << (bit % 64) != 0
+    }
+
+    pub(crate) fn shared_with(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
     }
 
     /// Whether the two may have a predicate in common.

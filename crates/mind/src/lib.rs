@@ -29,7 +29,9 @@ pub use agent::{
     Output, Percept, Reply, Standing, Viewpoint, Wish, needs_repair,
 };
 pub use context::{HeldRole, Roles};
-pub use explain::{Appraisal, Effect, Ground, Line, Note, ProofStep, Reason, Trace, Weighing};
+pub use explain::{
+    Appraisal, Contender, Effect, Fate, Ground, Line, Note, ProofStep, Reason, Trace, Weighing,
+};
 pub use interpreter::Stance;
 pub use program::{
     Act, Action, AgentId, ArgumentPolicy, Builtin, Callee, Inquiry, Library, LinkSettings, Logic,

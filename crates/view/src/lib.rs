@@ -6,6 +6,7 @@
 
 mod absent;
 mod debates;
+mod export;
 mod log;
 mod missing;
 mod page;
@@ -13,11 +14,13 @@ mod replay;
 mod story;
 mod terms;
 mod tracks;
+mod verdict;
 mod why;
 mod words;
 
 use std::fmt::Display;
 
+pub use export::{Notation, export};
 pub use log::Log;
 pub use page::write_page;
 pub use replay::{Replayed, replay};

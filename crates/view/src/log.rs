@@ -101,6 +101,7 @@ pub(crate) enum What {
     Weighed(Weighed),
     Appraised(Appraised),
     Argued(Argued),
+    Judged(Judged),
     Conflict,
     Breached {
         with: String,
@@ -184,6 +185,24 @@ pub(crate) struct Argued {
     pub(crate) claim: String,
     pub(crate) against: Option<String>,
     pub(crate) tree: Vec<(u32, String, String)>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Judged {
+    pub(crate) claim: String,
+    pub(crate) upheld: bool,
+    pub(crate) arguments: Vec<Contender>,
+    pub(crate) defeats: Vec<(usize, usize, String)>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Contender {
+    pub(crate) by: Option<String>,
+    pub(crate) claim: String,
+    pub(crate) strength: String,
+    pub(crate) status: String,
+    pub(crate) tree: Vec<(u32, String, String)>,
+    pub(crate) sources: Vec<(String, Vec<String>)>,
 }
 
 #[derive(Deserialize)]

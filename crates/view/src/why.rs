@@ -23,7 +23,7 @@ pub(crate) struct Question<'s, 'a> {
 }
 
 /// Why an agent believes, said or did `term`, or else why not. With no frame, it is the last time
-/// that it did.
+/// that it did. If the team argued over `term`, how that came out follows.
 ///
 /// # Errors
 /// If the log has no such agent or frame, or `term` is no term.
@@ -39,6 +39,19 @@ pub fn why(
         let help = suggest(agent, agents.iter().map(String::as_str), "agents");
         Error::new(format_args!("this log has no agent `{agent}`"), help)
     })?;
+    let (last, asked) = (checked_frame(log, frame)?, parse_question(term)?);
+    let story = &mut Story::of(log, library);
+    let mut question = Question { story, agent, frame: last };
+    let answer = match question.deed(&asked).or_else(|| question.belief(&asked, frame.is_none())) {
+        Some(link) => link,
+        None => question.utterance(&asked).unwrap_or_else(|| question.why_not(&asked)),
+    };
+    let verdict = log.dispute(&asked, last).map(|(entry, judged)| story.verdict(entry, judged));
+    Ok([answer].into_iter().chain(verdict).map(|it| story.print(it)).collect::<Vec<_>>().join("\n"))
+}
+
+/// The frame that is asked about: by default, the log's last.
+pub(crate) fn checked_frame(log: &Log, frame: Option<u32>) -> Result<u32, Error> {
     let last = log.last_frame();
     if let Some(frame) = frame.filter(|&frame| frame > last) {
         return Err(Error::new(
@@ -46,6 +59,10 @@ pub fn why(
             format_args!("its last is {last}"),
         ));
     }
+    Ok(frame.unwrap_or(last))
+}
+
+pub(crate) fn parse_question(term: &str) -> Result<Term, Error> {
     let parsed = parse_term(term, &mut Variables::default())
         .map_err(|error| Error::new(format_args!("in `{term}`: {}", error.message), error.help))?;
     let asked = parsed.term;
@@ -53,13 +70,7 @@ pub fn why(
         let help = "name a belief, an utterance or an action. A word with a capital is a variable, unless it is in single quotes";
         return Err(Error::new(format_args!("`{term}` names nothing"), help));
     }
-    let story = &mut Story::of(log, library);
-    let mut question = Question { story, agent, frame: frame.unwrap_or(last) };
-    let answer = match question.deed(&asked).or_else(|| question.belief(&asked, frame.is_none())) {
-        Some(link) => link,
-        None => question.utterance(&asked).unwrap_or_else(|| question.why_not(&asked)),
-    };
-    Ok(story.print(answer))
+    Ok(asked)
 }
 
 impl<'a> Question<'_, 'a> {

@@ -30,7 +30,7 @@ fn stratum(predicate: usize) -> usize {
 fn text(Atom(predicate, args): Atom) -> String {
     let [a, b] =
         args.map(|arg| if arg < CONSTANTS { format!("c{arg}") } else { format!("V{arg}") });
-    // Odd predicates are believed-false literals, which must behave as predicates of their own.
+    // Odd predicates are the contraries of the even ones.
     format!("{}p{}({a},{b})", ["", "~"][predicate % 2], predicate / 2)
 }
 
@@ -61,34 +61,47 @@ fn random_clause(rng: &mut Pcg64, is_rule: bool) -> Horn {
     }
 }
 
-fn least_model(clauses: &[Horn]) -> BTreeMap<Atom, Strength> {
-    let mut model = BTreeMap::new();
-    for level in 0..=stratum(PREDICATES - 1) {
-        loop {
-            let before = model.clone();
-            for clause in clauses.iter().filter(|clause| stratum(clause.head.0) == level) {
-                for choice in 0..CONSTANTS.pow(VARIABLES as u32) {
-                    let value = |arg: usize| {
-                        arg.checked_sub(CONSTANTS)
-                            .map_or(arg, |v| choice / CONSTANTS.pow(v as u32) % CONSTANTS)
-                    };
-                    let ground = |atom: &Atom| Atom(atom.0, atom.1.map(value));
-                    let data =
-                        clause.positive.iter().map(|atom| before.get(&ground(atom)).copied());
-                    if let Some(strength) = data.chain([Some(clause.strength)]).min().flatten()
-                        && !clause.negative.iter().any(|atom| before.contains_key(&ground(atom)))
-                    {
-                        let best = model.entry(ground(&clause.head)).or_insert(strength);
-                        *best = strength.max(*best);
-                    }
+type Model = BTreeMap<Atom, Strength>;
+
+/// What can be derived by arguments that nothing in `against` defeats.
+fn undefeated(clauses: &[Horn], against: &Model) -> Model {
+    let mut model = Model::new();
+    loop {
+        let before = model.clone();
+        for clause in clauses {
+            let is_fact = clause.positive.is_empty();
+            for choice in 0..if is_fact { 1 } else { CONSTANTS.pow(VARIABLES as u32) } {
+                let value = |arg: usize| {
+                    arg.checked_sub(CONSTANTS)
+                        .map_or(arg, |v| choice / CONSTANTS.pow(v as u32) % CONSTANTS)
+                };
+                let ground = |atom: &Atom| Atom(atom.0, atom.1.map(value));
+                let data = clause.positive.iter().map(|atom| before.get(&ground(atom)).copied());
+                let head = ground(&clause.head);
+                if let Some(strength) = data.chain([Some(clause.strength)]).min().flatten()
+                    && !clause.negative.iter().any(|atom| against.contains_key(&ground(atom)))
+                    && against.get(&Atom(head.0 ^ 1, head.1)) < Some(&strength)
+                {
+                    let best = model.entry(head).or_insert(strength);
+                    *best = strength.max(*best);
                 }
             }
-            if model == before {
-                break;
-            }
+        }
+        if model == before {
+            return model;
         }
     }
-    model
+}
+
+/// What stands is what is undefeated by all that it leaves undefeated, starting from nothing.
+fn least_model(clauses: &[Horn]) -> Model {
+    let mut model = Model::new();
+    loop {
+        let next = undefeated(clauses, &undefeated(clauses, &model));
+        if std::mem::replace(&mut model, next) == model {
+            return model;
+        }
+    }
 }
 
 /// Each step of a proof must be an instance of its rule, and as strong as its weakest part.
@@ -135,7 +148,10 @@ fn the_reasoner_agrees_with_brute_force() {
             );
         }
         let (program, model) = (crate::program(&source), least_model(&horn));
-        derived += model.len() - least_model(&horn[..facts]).len();
+        derived += model
+            .keys()
+            .filter(|&&atom| horn[..facts].iter().all(|fact| fact.head != atom))
+            .count();
         let beliefs = BeliefBase::new(Sym::new("self"));
         for predicate in 0..PREDICATES {
             for args in [[4, 5], [4, 4], [0, 4], [4, 1], [2, 3]] {
@@ -156,5 +172,5 @@ fn the_reasoner_agrees_with_brute_force() {
             }
         }
     }
-    assert!(derived > 3_000, "the rules derived only {derived} facts");
+    assert!(derived > 1_000, "the rules derived only {derived} facts");
 }

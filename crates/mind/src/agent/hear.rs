@@ -55,6 +55,9 @@ impl Turn<'_> {
                 self.take_reply(asked, from, true, Ok(answer.clone()));
             }
             Content::Inform { ref facts, .. } if message.best_effort => take_word(cx, from, facts),
+            Content::Inform { ticket, ref facts, case: Some(ref case), .. } => {
+                self.w.teams.hear_report(cx, message, (ticket, facts), case)?
+            }
             Content::Inform { ticket, ref facts, .. } => take_and_confirm(cx, from, ticket, facts),
             Content::Confirm { ticket, believed } => {
                 // A confirmation binds nothing, so its result is a variable.

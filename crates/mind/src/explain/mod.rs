@@ -8,6 +8,6 @@ mod trail;
 
 pub use choices::{Appraisal, Weighing};
 pub use effect::Effect;
-pub use note::Note;
+pub use note::{Contender, Fate, Note};
 pub use reason::{Ground, Line, ProofStep, Reason, Trace};
 pub(crate) use trail::Trail;

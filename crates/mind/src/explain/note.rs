@@ -113,4 +113,42 @@ pub enum Note {
     Garbled { flaw: Flaw },
     /// It took back a provisional end of a team plan.
     Withdrawn { plan: Term, outcome: Outcome, instance: JointId },
+    /// As chair, it found the verdict of a dispute. Each defeat has the places of the attacker and
+    /// its victim, and the claim at which it strikes.
+    Judged {
+        instance: JointId,
+        claim: Term,
+        upheld: bool,
+        arguments: Vec<Contender>,
+        defeats: Vec<(usize, usize, Term)>,
+    },
+}
+
+/// An argument in a dispute that has been judged.
+#[derive(Clone, Debug, PartialEq, Hash, Serialize)]
+pub struct Contender {
+    /// Who made it, unless it comes of several members' data.
+    pub by: Option<Sym>,
+    /// What it concludes.
+    pub claim: Term,
+    /// How strongly.
+    pub strength: Strength,
+    /// How it fared.
+    pub status: Fate,
+    /// Each claim, with its depth and strength, before those that support it.
+    pub tree: Vec<(u32, Term, Strength)>,
+    /// Each datum, with the agents who found it.
+    pub sources: Vec<(Term, Vec<Sym>)>,
+}
+
+/// How an argument fared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fate {
+    /// It stands.
+    Accepted,
+    /// One that stands defeats it.
+    Rejected,
+    /// Neither.
+    Undecided,
 }

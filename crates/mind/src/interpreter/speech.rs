@@ -11,6 +11,7 @@ use crate::context::{Cx, Site};
 use crate::explain::{Ground, Reason};
 use crate::program::{Callee, Utterance, matches, particularity, word};
 use crate::protocols::auction::{self, Bidder, Host};
+use crate::protocols::debate::make_case;
 use crate::protocols::exchange::{Exchange, Input};
 use crate::wire::{Content, JointId, Ticket, Trade};
 
@@ -61,7 +62,13 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             cx.because(|_| {
                 Reason::new(Ground::Found, answer.instance.clone()).proved_by(&answer.proofs)
             });
-            Exchange::vouching(cx, site, utterance, &answer, to)
+            let is_confirmed = answers.is_none() && !cx.library.acts[utterance.act].best_effort;
+            let (exchange, claim) =
+                (Exchange::vouching(cx, site, utterance, &answer, to), answer.instance.canonical());
+            match is_confirmed && exchange.has_hearers() {
+                true => exchange.arguing(make_case(cx, &claim, claim.clone(), &answer.proofs)?),
+                false => exchange,
+            }
         } else {
             Exchange::asking(site, utterance, content, scope.is_means, to)
         };

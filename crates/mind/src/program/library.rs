@@ -120,6 +120,17 @@ impl Library {
         self.plans[plan].team.as_ref().expect("a joint commitment is to a team plan")
     }
 
+    /// Whether a predicate's facts change with time: it is declared so, or is among the effects of an action or a plan.
+    pub(crate) fn may_change(&self, key: Key) -> bool {
+        let effects = self
+            .actions
+            .iter()
+            .map(|it| &it.effects)
+            .chain(self.plans.iter().map(|it| &it.effects));
+        self.program.changing(key).is_some()
+            || effects.flatten().filter_map(Key::of).any(|it| it.positive() == key.positive())
+    }
+
     /// Whether a request is a question: one to say something back, which needs no other reply.
     pub(crate) fn is_question(&self, asker: AgentId, action: &Term) -> bool {
         matches!(self.callees(action), [Callee::Act(_), ..])

@@ -50,6 +50,7 @@ words! {
     jpg(plan);
     always(fact);
     now(frame);
+    me(who);
 
     // Speech acts, and whom they name.
     inform(to, fact);
@@ -172,9 +173,14 @@ words! {
     accepts(claim);
     accepted(claim);
     gives_way(claim);
-    withdrawn(claim);
     defeated(claim);
-    agreed(claim, verdict);
+    defends(claim, support);
+    wonders(held, missing);
+    sums_up(claim);
+    finds(who, fact);
+    many_find(count, fact);
+    evenly_balanced();
+    agreed(claim, verdict, reasons);
     upheld();
     rejected();
     claim_rejected = rejected(claim);

@@ -8,7 +8,7 @@ use super::hearsay::{claims, share};
 use crate::context::{Cx, Site, part};
 use crate::explain::Note;
 use crate::program::{AgentId, Utterance, inform, word};
-use crate::wire::{Content, Group, Lineage, Move, Ticket};
+use crate::wire::{Argument, Content, Group, Lineage, Move, Ticket};
 
 /// A speech act whose speaker waits for replies.
 #[derive(Clone, Debug)]
@@ -39,6 +39,8 @@ enum Purpose {
         grounds: Option<Arc<[Term]>>,
         /// The joint commitment whose step it tells of, if any.
         within: Option<Lineage>,
+        /// The argument for them, if it is open to dispute.
+        case: Option<Arc<Argument>>,
     },
     Ask {
         /// Whether the action is wanted only for its effect.
@@ -91,7 +93,7 @@ impl Exchange {
         hearers: Vec<AgentId>,
     ) -> Self {
         let content = modal::conjoin(facts.iter().map(|belief| belief.fact.clone()));
-        let purpose = Purpose::Tell { facts, grounds, within: None };
+        let purpose = Purpose::Tell { facts, grounds, within: None, case: None };
         Self { purpose, ..Self::asking(site, utterance, content, false, hearers) }
     }
 
@@ -114,6 +116,14 @@ impl Exchange {
     pub(crate) fn within(mut self, lineage: &Lineage) -> Self {
         if let Purpose::Tell { within, .. } = &mut self.purpose {
             *within = Some(lineage.clone());
+        }
+        self
+    }
+
+    /// The same telling, with the argument for it.
+    pub(crate) fn arguing(mut self, argument: Argument) -> Self {
+        if let Purpose::Tell { case, .. } = &mut self.purpose {
+            *case = Some(Arc::new(argument));
         }
         self
     }
@@ -177,9 +187,9 @@ impl Exchange {
                 cx.draft(lineage, Move::Turn(Some(ticket)), to, news).facts.clone_from(facts);
                 return;
             }
-            Purpose::Tell { ref facts, .. } => {
+            Purpose::Tell { ref facts, ref case, .. } => {
                 let answers = answers.map(|asked| (asked, self.utterance.call.clone()));
-                Content::Inform { ticket, facts: facts.clone(), answers }
+                Content::Inform { ticket, facts: facts.clone(), answers, case: case.clone() }
             }
             Purpose::Ask { is_means } => {
                 Content::Request { ticket, action: self.content.clone(), again, is_means }
@@ -235,6 +245,8 @@ impl Exchange {
             return None;
         }
         match &self.purpose {
+            // The speaker may have been argued out of it meanwhile.
+            Purpose::Tell { case: Some(_), .. } if cx.holds(&self.content) == Ok(false) => {}
             Purpose::Tell { grounds: Some(grounds), .. } => {
                 share(cx, &self.content, &self.satisfied, grounds.clone())
             }

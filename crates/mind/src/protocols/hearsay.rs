@@ -55,6 +55,11 @@ pub(crate) fn take_word(cx: &mut Cx<'_>, speaker: AgentId, facts: &[Belief]) {
 /// Takes a speaker's word, and tells it whether that has prevailed over what the agent believed.
 pub(crate) fn take_and_confirm(cx: &mut Cx<'_>, from: AgentId, ticket: Ticket, facts: &[Belief]) {
     take_word(cx, from, facts);
+    confirm(cx, from, ticket, facts);
+}
+
+/// Tells a speaker whether the agent now believes what it said.
+pub(crate) fn confirm(cx: &mut Cx<'_>, from: AgentId, ticket: Ticket, facts: &[Belief]) {
     let believed = facts.iter().all(|told| cx.holds(&told.fact).unwrap_or(false));
     let told = || facts.iter().map(|belief| belief.fact.clone());
     let content = modal::conjoin(told());

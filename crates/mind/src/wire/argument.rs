@@ -1,9 +1,9 @@
-//! An argument, as it is sent, and a negotiation's record of them.
+//! An argument, as it is sent, and the record of those made over a constraint.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use consa_logic::{Belief, Strength, Term};
+use consa_logic::{Belief, Frame, Strength, Term};
 use serde::{Deserialize, Serialize};
 
 use super::group::Group;
@@ -24,6 +24,33 @@ pub(crate) struct Argument {
     pub(crate) against: Option<Term>,
     /// Whether it is on the side of the proposal that started the debate.
     pub(crate) is_for: bool,
+    /// What it puts on the table: its data, and whatever else its speaker holds that could change the verdict.
+    pub(crate) evidence: Vec<Datum>,
+    /// If it is the case for a proposal: the goal that must stand, and the frame in which it did.
+    pub(crate) question: Option<(Term, Frame)>,
+}
+
+/// One agent's reading, as a team weighs it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Datum {
+    #[serde(serialize_with = "super::hearsay::serialize_one")]
+    #[serde(deserialize_with = "super::hearsay::deserialize_one")]
+    pub(crate) belief: Belief,
+    pub(crate) kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Kind {
+    /// A fact that does not change, so it does not matter when it was learned.
+    Timeless,
+    /// An observation of one that does.
+    Dated,
+    /// It is so only from where its source stands, so nobody else comes to believe it.
+    Personal,
+    /// It follows from the plan, and is nobody's evidence.
+    Common,
+    /// Its source no longer holds it.
+    Disowned,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,15 +59,21 @@ pub(crate) struct Claim {
     pub(crate) fact: Term,
     pub(crate) strength: Strength,
     pub(crate) depth: u32,
-    /// The speaker's belief, if this is a datum.
-    #[serde(serialize_with = "super::hearsay::serialize")]
-    #[serde(deserialize_with = "super::hearsay::deserialize_one")]
-    pub(crate) datum: Option<Belief>,
+    pub(crate) is_datum: bool,
 }
 
 impl Argument {
     pub(crate) fn new(by: AgentId, claim: Term, strength: Strength, claims: Vec<Claim>) -> Self {
-        Self { by, claim, strength, claims, against: None, is_for: true }
+        Self {
+            by,
+            claim,
+            strength,
+            claims,
+            against: None,
+            is_for: true,
+            evidence: Vec::new(),
+            question: None,
+        }
     }
 
     /// An argument that is a chain of bare claims, each resting on the next.
@@ -49,19 +82,9 @@ impl Argument {
             fact: fact.clone(),
             strength,
             depth,
-            datum: None,
+            is_datum: false,
         });
         Self::new(by, facts[0].clone(), strength, claims.collect())
-    }
-
-    /// The same argument, carried one step further.
-    pub(crate) fn therefore(mut self, fact: Term) -> Self {
-        self.claims.iter_mut().for_each(|claim| claim.depth += 1);
-        self.claims.insert(
-            0,
-            Claim { fact: fact.clone(), strength: self.strength, depth: 0, datum: None },
-        );
-        Self { claim: fact, ..self }
     }
 
     /// The same for two arguments that say the same, whoever makes them.
@@ -71,8 +94,24 @@ impl Argument {
         })
     }
 
+    /// The evidence that a hearer may come to believe.
     pub(crate) fn data(&self) -> impl Iterator<Item = &Belief> {
-        self.claims.iter().filter_map(|claim| claim.datum.as_ref())
+        self.evidence
+            .iter()
+            .filter(|it| matches!(it.kind, Kind::Timeless | Kind::Dated))
+            .map(|it| &it.belief)
+    }
+
+    /// Whether two put the same facts on the table, whoever saw them and when.
+    pub(crate) fn has_grounds_of(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other]
+            .map(|it| it.evidence.iter().map(|it| (&it.belief.fact, it.belief.strength)));
+        self.claim == other.claim && own.eq(theirs)
+    }
+
+    /// The tree, as the log has it.
+    pub(crate) fn tree(&self) -> Vec<(u32, Term, Strength)> {
+        self.claims.iter().map(|it| (it.depth, it.fact.clone(), it.strength)).collect()
     }
 
     /// The claims that rest on nothing further.
@@ -98,29 +137,22 @@ impl Argument {
     }
 }
 
-/// A negotiation's record, which its members keep in step.
+/// The record of a negotiation over a role constraint, which its members keep in step.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Debate {
     /// The joint commitment in which the conflict arose.
     pub(crate) about: JointId,
-    pub(crate) matter: Matter,
+    /// How many negotiations the pair has had before.
+    pub(crate) serial: u32,
     /// The arguments so far. The last has the floor.
     pub(crate) floor: Vec<Arc<Argument>>,
     /// Who has accepted that one.
     pub(crate) accepted: Group,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) enum Matter {
-    /// A proposal to start or end the plan, in this attempt at it.
-    Proposal { epoch: u32 },
-    /// A role constraint. The pair has had this many negotiations before.
-    Constraint { serial: u32 },
-}
-
 impl Debate {
-    pub(crate) fn new(about: JointId, matter: Matter, floor: Vec<Arc<Argument>>) -> Self {
-        Self { about, matter, floor, accepted: Group::default() }
+    pub(crate) fn new(about: JointId, serial: u32) -> Self {
+        Self { about, serial, floor: Vec::new(), accepted: Group::default() }
     }
 
     /// Of two who take the floor at once, the stronger has it, and then the earlier agent. The
@@ -137,14 +169,6 @@ impl Debate {
             std::cmp::Ordering::Equal => self.accepted.add_all(&other.accepted),
             std::cmp::Ordering::Less => {}
         }
-    }
-
-    /// The latest argument for the proposal itself.
-    pub(crate) fn case(&self) -> &Argument {
-        self.floor
-            .iter()
-            .rfind(|argument| argument.claim == self.floor[0].claim)
-            .expect("the first argument is one")
     }
 
     pub(crate) fn is_new(&self, argument: &Argument) -> bool {

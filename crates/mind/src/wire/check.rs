@@ -5,7 +5,8 @@
 
 use consa_logic::Term;
 
-use super::argument::{Argument, Debate, Matter};
+use super::argument::{Argument, Debate};
+use super::dispute::Dispute;
 use super::group_message::GroupMessage;
 use super::message::{Content, Message, Move, TeamMessage};
 use super::packet::{Envelope, MAX_DELAY, Numbered, Packet};
@@ -73,8 +74,10 @@ impl<'l> World<'l> {
                 Content::ForNow { without, .. } | Content::Resumed { without } => {
                     !without.is_empty() && self.has_agents(without)
                 }
+                Content::Inform { case, .. } => {
+                    case.as_ref().is_none_or(|it| self.has_argument(it))
+                }
                 Content::Trade { .. }
-                | Content::Inform { .. }
                 | Content::Confirm { .. }
                 | Content::Request { .. }
                 | Content::Agree
@@ -90,6 +93,7 @@ impl<'l> World<'l> {
                 Move::Ask { part: Some((node, ..)) } => {
                     matches!(self.step(node), Some(Step::Role(_)))
                 }
+                Move::Verdict(ref dispute) => self.has_dispute(dispute),
                 Move::Acknowledge(((_, issuer), lead), _) => {
                     self.has_ballot(issuer) && self.has_ballot(lead)
                 }
@@ -113,6 +117,9 @@ impl<'l> World<'l> {
                 _ if team.parent.is_some() => false,
                 Business::Debate(debate) => {
                     kind == PlanKind::Negotiation && self.has_debate(debate)
+                }
+                Business::Dispute(dispute) => {
+                    kind == PlanKind::Negotiation && self.has_dispute(dispute)
                 }
                 Business::Formation(latest) => {
                     kind == PlanKind::Formation && self.has_group_message(latest)
@@ -142,13 +149,17 @@ impl<'l> World<'l> {
         self.has_agents(&[argument.by]) && argument.claims.iter().all(|claim| has_room(claim.depth))
     }
 
-    fn has_debate(self, Debate { matter, floor, accepted, .. }: &Debate) -> bool {
-        self.has_agents(accepted)
+    fn has_debate(self, Debate { serial, floor, accepted, .. }: &Debate) -> bool {
+        has_room(*serial)
+            && self.has_agents(accepted)
             && floor.iter().all(|argument| self.has_argument(argument))
-            && match *matter {
-                Matter::Proposal { epoch } => has_room(epoch) && !floor.is_empty(),
-                Matter::Constraint { serial } => has_room(serial),
-            }
+    }
+
+    fn has_dispute(self, Dispute { about, moves, answers, .. }: &Dispute) -> bool {
+        about.is_none_or(|(_, epoch)| has_room(epoch))
+            && !moves.is_empty()
+            && moves.iter().all(|argument| self.has_argument(argument))
+            && answers.is_sorted_by(|a, b| a.0 < b.0)
     }
 
     fn has_group_message(self, message: &GroupMessage) -> bool {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 #[derive(Serialize, Deserialize)]
 struct Hearsay(Term, Strength, Term, Term, u32);
 
-/// Writes a list of beliefs, or an optional one.
+/// Writes a list of beliefs.
 pub(super) fn serialize<'b, S: Serializer>(
     beliefs: impl IntoIterator<Item = &'b Belief>,
     serializer: S,
@@ -40,6 +40,13 @@ pub(super) fn deserialize<'de, D: Deserializer<'de>>(
 
 pub(super) fn deserialize_one<'de, D: Deserializer<'de>>(
     deserializer: D,
-) -> Result<Option<Belief>, D::Error> {
-    Ok(deserialize(deserializer)?.pop())
+) -> Result<Belief, D::Error> {
+    deserialize(deserializer)?.pop().ok_or_else(|| de::Error::custom("a datum is a belief"))
+}
+
+pub(super) fn serialize_one<S: Serializer>(
+    belief: &Belief,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serialize([belief], serializer)
 }

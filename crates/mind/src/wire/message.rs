@@ -1,8 +1,12 @@
 //! What agents say to each other.
 
+use std::sync::Arc;
+
 use consa_logic::{Belief, Term};
 use serde::{Deserialize, Serialize};
 
+use super::argument::Argument;
+use super::dispute::Dispute;
 use super::group::Group;
 use super::group_message::Reading;
 use super::replica::Replica;
@@ -72,7 +76,9 @@ impl Message {
             Content::Request { .. } => true,
             Content::Team(TeamMessage { step, replicas, .. }) => {
                 let is_debate = replicas.last().is_some_and(|Told { replica, .. }| {
-                    replica.debate().is_some() && replica.stage.end().is_none()
+                    (replica.debate().is_some()
+                        || replica.dispute().is_some() && replica.team.leader() == self.from)
+                        && replica.stage.end().is_none()
                 });
                 is_debate
                     || matches!(
@@ -98,6 +104,8 @@ pub(crate) enum Content {
         #[serde(with = "super::hearsay")]
         facts: Vec<Belief>,
         answers: Option<(Ticket, Term)>,
+        /// The argument for them, which the hearer may dispute.
+        case: Option<Arc<Argument>>,
     },
     /// The hearer has had an `Inform`, and does or does not now believe it.
     Confirm { ticket: Ticket, believed: bool },
@@ -176,6 +184,8 @@ pub(crate) enum Move {
     /// Contact has been regained.
     Reconcile,
     Reply,
+    /// The team has rejected its start or end, in a negotiation that the hearer had no part in.
+    Verdict(Box<Dispute>),
 }
 
 impl Move {

@@ -3,6 +3,7 @@
 mod argument;
 mod bytes;
 mod check;
+mod dispute;
 mod entries;
 mod group;
 mod group_message;
@@ -17,8 +18,9 @@ mod stage;
 mod team;
 mod trade;
 
-pub(crate) use argument::{Argument, Claim, Debate, Matter};
+pub(crate) use argument::{Argument, Claim, Datum, Debate, Kind};
 pub use bytes::Flaw;
+pub(crate) use dispute::Dispute;
 pub(crate) use group::Group;
 pub(crate) use group_message::{Entry, GroupMessage, Reading, Serial};
 pub(crate) use message::{Content, Move, TeamMessage, Told};

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::argument::{Argument, Debate, Matter};
+use super::argument::{Argument, Debate};
+use super::dispute::Dispute;
 use super::group_message::GroupMessage;
 use super::progress::Progress;
 use super::proviso::Proviso;
@@ -31,8 +32,10 @@ pub(crate) struct Replica {
 pub(crate) enum Business {
     #[default]
     Nothing,
-    /// It is a negotiation, with these arguments so far.
+    /// It is a negotiation over a constraint, with these arguments so far.
     Debate(Box<Debate>),
+    /// It is a negotiation over a claim.
+    Dispute(Box<Dispute>),
     /// It is the forming of a team, and this is the latest group message.
     Formation(Arc<GroupMessage>),
 }
@@ -50,7 +53,11 @@ impl Replica {
 
     /// If it is a negotiation over a constraint: how many the pair has had before.
     pub(crate) fn quarrel(&self) -> Option<u32> {
-        if let Matter::Constraint { serial } = self.debate()?.matter { Some(serial) } else { None }
+        Some(self.debate()?.serial)
+    }
+
+    pub(crate) fn dispute(&self) -> Option<&Dispute> {
+        if let Business::Dispute(dispute) = &self.business { Some(dispute) } else { None }
     }
 
     pub(crate) fn group_message(&self) -> Option<&GroupMessage> {
@@ -64,7 +71,11 @@ impl Replica {
 
     /// What `member` passes on.
     pub(crate) fn as_told_by(&self, member: AgentId) -> Self {
-        Self { progress: self.progress.as_told_by(member), ..self.clone() }
+        let mut told = Self { progress: self.progress.as_told_by(member), ..self.clone() };
+        if let Business::Dispute(dispute) = &mut told.business {
+            **dispute = dispute.as_told_by(member);
+        }
+        told
     }
 
     /// Takes back all that is provisional.
@@ -85,6 +96,7 @@ impl Replica {
         match (&mut self.business, &other.business) {
             (Business::Nothing, theirs) => self.business = theirs.clone(),
             (Business::Debate(own), Business::Debate(theirs)) => own.merge(theirs),
+            (Business::Dispute(own), Business::Dispute(theirs)) => own.merge(theirs),
             (Business::Formation(own), Business::Formation(theirs))
                 if own.serial < theirs.serial =>
             {

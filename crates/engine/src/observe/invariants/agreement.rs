@@ -45,6 +45,7 @@ impl Agreement {
                 alone: false,
                 is_undone,
                 is_in_role,
+                ..
             }) if PlanKind::of(plan) == PlanKind::Ordinary => {
                 let blank = || Ends {
                     plan: plan.clone(),

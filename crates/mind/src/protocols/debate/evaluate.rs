@@ -1,149 +1,43 @@
-//! Evaluating a teammate's argument (CONSA, figure 2), and giving way to one.
+//! What a teammate's argument, and a team's verdict, do to the agent's own beliefs.
 
-use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use consa_logic::{Belief, Key, Proof, Reasoner, Stop, Strength, Term, Topics, modal, sym};
+use consa_logic::{Belief, Bound, Origin, Proof, Reasoner, Stop, Strength, Term, Topics, modal};
 
+use super::moves::Reply;
+use super::table::{Table, denial, is_absence, tabled};
 use super::toulmin::argument_for;
 use crate::context::Cx;
+use crate::explain::Note;
 use crate::program::word;
-use crate::wire::{Argument, Claim};
+use crate::wire::{Argument, Datum, Dispute, Kind};
 
-/// How an argument stands with one agent's beliefs.
-#[derive(Default)]
-pub(crate) struct Evaluation {
-    /// Each of its claims that the agent holds the contrary of, with that contrary.
-    pub(crate) conflicts: Vec<(Term, Term)>,
-    /// The agent's arguments that are strictly stronger than a claim of it, strongest first.
-    pub(crate) objections: Vec<Argument>,
-}
-
-/// What must be proved to deny a claim.
-fn denial(claim: &Term) -> Term {
-    claim.split(sym!("\\+")).map_or_else(|| modal::contrary(claim), |[absent]| absent.clone())
-}
-
-/// Compares each claim of a teammate's argument with what the agent believes.
-pub(crate) fn evaluate(cx: &mut Cx<'_>, theirs: &Argument) -> Result<Evaluation, Stop> {
-    let mut evaluation = Evaluation::default();
-    for claim in &theirs.claims {
-        oppose(cx, claim, &mut evaluation, |objection| objection)?;
-    }
-    if evaluation.conflicts.is_empty() {
-        for leaf in theirs
-            .leaves()
-            .filter(|leaf| leaf.fact.is_ground() && leaf.fact.name() != Some(sym!("\\+")))
-        {
-            oppose_implications(cx, leaf, theirs, &mut evaluation)?;
-        }
-    }
-    evaluation.objections.sort_by_key(|objection| Reverse(objection.strength));
-    for objection in &mut evaluation.objections {
-        objection.is_for = !theirs.is_for;
-    }
-    Ok(evaluation)
-}
-
-/// Compares one claim with the agent's own. A tie lets it pass.
-fn oppose(
-    cx: &Cx<'_>,
-    claim: &Claim,
-    evaluation: &mut Evaluation,
-    extend: impl Fn(Argument) -> Argument,
-) -> Result<(), Stop> {
-    let contrary = argument_for(cx, &denial(&claim.fact))?;
-    let Some(own) =
-        contrary.clone().map_or_else(|| other_reading(cx, claim), |own| Ok(Some(own)))?
-    else {
-        return Ok(());
-    };
-    // Any evidence beats the want of it, and a source beats its own report when that comes back.
-    let prevails = own.strength > claim.strength.min(cx.settings.hearsay)
-        || claim.fact.name() == Some(sym!("\\+"))
-        || claim.datum.as_ref().is_some_and(|datum| datum.source() == Some(cx.beliefs.owner()));
-    if prevails || contrary.is_some() && !is_later_news(cx, claim, &own) {
-        evaluation.conflicts.push((claim.fact.clone(), own.claim.clone()));
-    }
-    if prevails {
-        evaluation.objections.push(extend(Argument { against: Some(claim.fact.clone()), ..own }));
-    }
-    Ok(())
-}
-
-/// The agent's argument for another value of a changing fact.
-fn other_reading(cx: &Cx<'_>, claim: &Claim) -> Result<Option<Argument>, Stop> {
-    let key = Key::of(&claim.fact)
-        .filter(|key| Some(key.name) == claim.fact.name() && claim.datum.is_some());
-    let Some((key, changing)) = key.and_then(|key| Some((key, cx.library.program.changing(key)?)))
-    else {
-        return Ok(None);
-    };
-    let args = (0..key.arity).zip(claim.fact.args()).zip(&changing.subject);
-    let any_value = Term::new(
-        key.name,
-        args.map(|((n, arg), &is_subject)| if is_subject { arg.clone() } else { Term::Var(n) }),
-    );
-    Ok(argument_for(cx, &any_value)?.filter(|own| own.claim != claim.fact))
-}
-
-/// Whether a datum only brings a changing fact up to date.
-fn is_later_news(cx: &Cx<'_>, claim: &Claim, own: &Argument) -> bool {
-    let changes =
-        Key::of(&claim.fact).is_some_and(|key| cx.library.program.changing(key).is_some());
-    changes
-        && claim.datum.as_ref().is_some_and(|datum| own.data().all(|held| held.frame < datum.frame))
-}
-
-/// One round of implications: what the rules would conclude directly from a leaf.
-fn oppose_implications(
+/// Logs the conflict between a case and what the agent holds, if there is one: the point at which
+/// its objection strikes, or else a conclusion against which it has only weaker evidence.
+pub(crate) fn note_conflict(
     cx: &mut Cx<'_>,
-    leaf: &Claim,
-    theirs: &Argument,
-    evaluation: &mut Evaluation,
+    dispute: &Dispute,
+    replies: &[Reply],
 ) -> Result<(), Stop> {
-    let heads = Key::of(&leaf.fact).map_or(&[][..], |key| cx.library.program.consequences(key));
-    if heads.is_empty() {
+    if let Some(Argument { claims, claim, against: Some(against), .. }) =
+        replies.iter().map(|it| &*it.argument).find(|it| it.against.is_some())
+    {
+        let table = Table::of(cx, dispute);
+        let is_denied = |fact: &&Term| {
+            !is_absence(fact) && table.upholds(cx, &modal::contrary(fact)) == Ok(true)
+        };
+        let deepest = claims.iter().map(|it| &it.fact).rfind(is_denied);
+        let (claim, against) = deepest
+            .map_or((against.clone(), claim.clone()), |it| (modal::contrary(it), it.clone()));
+        cx.note(Note::Conflict { claim, against });
         return Ok(());
     }
-    let conclusions = |reasoner: Reasoner<'_>| -> Result<Vec<_>, Stop> {
-        // A rule that needs its caller to bind its head implies nothing in particular.
-        let answers = heads.iter().flat_map(|head| reasoner.all(head, head).unwrap_or_default());
-        Ok(answers.filter(|answer| answer.instance.is_ground()).collect())
-    };
-    let before = conclusions(cx.reasoner())?;
-    let after = cx.supposing(&leaf.fact, leaf.strength, conclusions)?;
-    let (denied, refuted) = (denial(&leaf.fact), denial(&theirs.claim));
-    let mut refutes = None;
-    for implied in after
-        .into_iter()
-        .filter(|implied| before.iter().all(|known| known.instance != implied.instance))
-    {
-        let claim =
-            Claim { fact: implied.instance, strength: implied.strength, depth: 0, datum: None };
-        if !cx.holds(&denial(&claim.fact))? {
-            continue;
+    for claim in dispute.case().claims.iter().filter(|it| !it.is_datum && it.fact.is_ground()) {
+        if cx.holds(&denial(&claim.fact))? {
+            cx.note(Note::Conflict { claim: claim.fact.clone(), against: denial(&claim.fact) });
+            break;
         }
-        // To deny what a leaf implies is to deny the leaf, and perhaps by a warrant the conclusion.
-        let refutes = match refutes {
-            Some(known) => known,
-            None => *refutes.insert(
-                denied != refuted
-                    && cx
-                        .supposing(&denied, Strength::High, |reasoner| reasoner.holds(&refuted))?,
-            ),
-        };
-        oppose(cx, &claim, evaluation, |own| {
-            let undercut =
-                Argument { against: Some(leaf.fact.clone()), ..own.therefore(denied.clone()) };
-            if refutes {
-                Argument {
-                    against: Some(theirs.claim.clone()),
-                    ..undercut.therefore(refuted.clone())
-                }
-            } else {
-                undercut
-            }
-        })?;
     }
     Ok(())
 }
@@ -152,11 +46,7 @@ fn oppose_implications(
 /// strong and with a datum that the world's `better/2` prefers.
 pub(crate) fn improvement(cx: &Cx<'_>, theirs: &Argument) -> Result<Option<Argument>, Stop> {
     let has_preferences = cx.library.program.defines(word::better::key());
-    for claim in theirs
-        .claims
-        .iter()
-        .filter(|claim| claim.datum.is_none() && claim.fact.name() != Some(sym!("\\+")))
-    {
+    for claim in theirs.claims.iter().filter(|claim| !claim.is_datum && !is_absence(&claim.fact)) {
         if claim.strength == Strength::High && !has_preferences {
             continue;
         }
@@ -181,35 +71,78 @@ pub(crate) fn improvement(cx: &Cx<'_>, theirs: &Argument) -> Result<Option<Argum
     Ok(None)
 }
 
-/// Gives way to an argument: believes its data, and defeats whatever contradicts it.
-pub(crate) fn accept(cx: &mut Cx<'_>, theirs: &Argument) -> Result<(), Stop> {
-    for claim in &theirs.claims {
-        cx.forget(&word::defeated(&claim.fact));
-        defeat(cx, &denial(&claim.fact))?;
+/// Takes the data of some arguments as hearsay. Which of them prevail is for the agent's reasoner to say.
+pub(crate) fn absorb(cx: &mut Cx<'_>, arguments: &[Arc<Argument>]) {
+    for argument in arguments.iter().filter(|it| it.by != cx.me).collect::<Vec<_>>() {
+        argument.data().for_each(|datum| cx.believe(datum.clone()));
     }
-    if let Some(against) =
-        theirs.against.as_ref().filter(|against| against.name() != Some(sym!("\\+")))
+    for Datum { belief, .. } in
+        arguments.iter().flat_map(|it| &it.evidence).filter(|it| it.kind == Kind::Disowned)
     {
-        defeat(cx, against)?;
+        cx.beliefs.withdraw(&cx.library.program, &belief.fact, |it| it.source() == belief.source());
     }
-    if theirs.by != cx.me {
-        theirs.data().for_each(|datum| cx.believe(datum.clone()));
+}
+
+/// The same for all that is on a table, whose conflicts are being settled already.
+pub(crate) fn absorb_table(cx: &mut Cx<'_>, dispute: &Dispute) {
+    let before = cx.beliefs.checkpoint();
+    absorb(cx, &dispute.moves);
+    cx.beliefs.hush(before);
+}
+
+/// Brings the agent's view of a claim into line with its team's verdict. The data alone do that,
+/// unless one was personal or not worth saying, or the agent takes a timeless fact to have changed.
+pub(crate) fn abide_by(cx: &mut Cx<'_>, dispute: &Dispute, is_upheld: bool) -> Result<(), Stop> {
+    let (table, case) = (Table::of(cx, dispute), dispute.case());
+    let facts = BTreeSet::from_iter(tabled(dispute).map(|it| &it.belief.fact));
+    let has_rival =
+        |fact: &&&Term| table.reasoner(cx).rivals(fact).iter().any(|it| facts.contains(it));
+    let mut contested = BTreeSet::from_iter(facts.iter().filter(has_rival).map(|&it| it.clone()));
+    let claims = case
+        .claims
+        .iter()
+        .filter(|it| it.depth == 0 && it.fact.is_ground() && !is_absence(&it.fact));
+    contested.extend(claims.clone().flat_map(|it| [it.fact.clone(), denial(&it.fact)]));
+    for claim in &contested {
+        if table.upholds(cx, claim)? {
+            cx.forget(&word::defeated(claim));
+        }
+    }
+    // To set one side aside may leave the other standing, so each is looked at twice.
+    for claim in contested.iter().chain(&contested) {
+        if cx.holds(claim)? && !table.upholds(cx, claim)? {
+            defeat(cx, claim)?;
+        }
+    }
+    let possible = Reasoner { bound: Bound::Possible, ..table.reasoner(cx) };
+    let overlooked = |it: &&Arc<Argument>| {
+        it.against.as_ref().is_some_and(is_absence) && possible.holds(&it.claim) == Ok(true)
+    };
+    for objection in Vec::from_iter(dispute.moves.iter().filter(overlooked)) {
+        if cx.holds(objection.against.as_ref().expect("it attacks"))? {
+            take_on_trust(cx, objection)?;
+        }
+    }
+    // One who trusts hearsay less than the chair does may read the same table otherwise.
+    if !is_upheld && cx.holds(&case.claim)? {
+        claims.into_iter().try_for_each(|it| defeat(cx, &it.fact))?;
     }
     Ok(())
 }
 
-/// One who gives way in a debate also sets aside its other readings of the changing facts cited.
-pub(crate) fn yield_readings(cx: &mut Cx<'_>, theirs: &Argument) -> Result<(), Stop> {
-    for claim in &theirs.claims {
-        if let Some(own) = other_reading(cx, claim)? {
-            defeat(cx, &own.claim)?;
-        }
+/// Believes a claim that follows only from where its speaker stands.
+pub(super) fn take_on_trust(cx: &mut Cx<'_>, theirs: &Argument) -> Result<(), Stop> {
+    if theirs.claim.is_ground() && !cx.holds(&theirs.claim)? {
+        let by = cx.library.roster.name(theirs.by);
+        let claim = Belief::new(theirs.claim.clone(), Origin::Told { by, source: by }, cx.now);
+        let support = Some(theirs.data().map(|datum| datum.fact.clone()).collect());
+        cx.believe(Belief { support, ..claim.at(theirs.strength) });
     }
     Ok(())
 }
 
 /// Sets aside every proof of a goal that the agent now has, until new evidence arrives.
-pub(crate) fn defeat(cx: &mut Cx<'_>, goal: &Term) -> Result<(), Stop> {
+pub(super) fn defeat(cx: &mut Cx<'_>, goal: &Term) -> Result<(), Stop> {
     for answer in cx.reasoner().all(goal, goal)? {
         cx.conclude(word::defeated(answer.instance));
     }
@@ -222,7 +155,7 @@ pub(crate) fn review_defeats(cx: &mut Cx<'_>, changed: Topics) -> Result<(), Sto
         let topics = cx.library.program.topics(&claim);
         cx.watch(topics);
         if topics.meets(changed) {
-            let best = Reasoner { heed_defeats: false, ..cx.reasoner().explaining() }
+            let best = Reasoner { bound: Bound::Any, ..cx.reasoner().explaining() }
                 .best(&claim, &claim)?;
             if best.is_none_or(|answer| {
                 Proof::data(&answer.proofs).iter().any(|datum| datum.frame > since)

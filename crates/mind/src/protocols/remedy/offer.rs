@@ -35,7 +35,7 @@ pub(crate) fn best_remedy(
     let remedy = word::remedy(Term::list(moves.iter().map(describe)));
     let mut proposal = Argument::chain(cx.me, &[remedy], Strength::Low);
     // The proposer only assumes that the other can move.
-    let assumed = |fact| Claim { fact, strength: Strength::Low, depth: 1, datum: None };
+    let assumed = |fact| Claim { fact, strength: Strength::Low, depth: 1, is_datum: false };
     proposal.claims.extend(moves.iter().map(|&(mover, _)| assumed(can_move(mover))));
     Ok(Some(proposal))
 }

@@ -8,7 +8,7 @@ use super::radar::{Blip, Radar};
 use crate::context::{Cx, HeldRole, backed_off};
 use crate::economy::{OPENING, worth_arguing};
 use crate::program::{AgentId, Spacing, mix, word};
-use crate::wire::{Debate, JointId, Matter, Team};
+use crate::wire::{Debate, JointId, Team};
 
 /// How soon an agent looks again at a teammate who is too near but still moving.
 const GLANCE: u32 = 3;
@@ -135,7 +135,7 @@ impl Quarrels {
         // Both name it alike, so two openings that cross are one, which the earlier agent leads.
         let occasion = mix(mix(first.0.into(), second.0.into()), quarrel.serial.into());
         let id = JointId(mix(occasion, head.fingerprint()));
-        let debate = Debate::new(joint, Matter::Constraint { serial: quarrel.serial }, Vec::new());
+        let debate = Debate::new(joint, quarrel.serial);
         let breach = word::breach(cx.own_name(), constraint, cx.name(other));
         Ok(Some(Opening { id, head, pair, debate, breach }))
     }

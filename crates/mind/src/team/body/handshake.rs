@@ -68,7 +68,10 @@ fn decide(w: &mut TeamWalker<'_>, id: JointId, excuse: Option<Term>) -> Result<(
 
 /// The leader's side of the start. `Done` means that the plan has begun.
 pub(super) fn handshake(w: &mut TeamWalker<'_>, id: JointId) -> Result<Status, Stop> {
-    if w.teams[id].is_to_propose(&w.cx) && !w.teams.is_in_dispute(id) {
+    if w.teams[id].is_to_propose(&w.cx)
+        && !w.teams.is_in_dispute(id)
+        && !w.teams.awaits_other_openers(&mut w.cx, id)
+    {
         let failure = if w.teams[id].telling.is_none() { make_proposal(w, id)? } else { None };
         if let Some(cause) = failure.or_else(|| w.teams[id].gather_answers(&mut w.cx)) {
             return Ok(Status::Failed(cause));
@@ -86,6 +89,7 @@ fn make_proposal(w: &mut TeamWalker<'_>, id: JointId) -> Result<Option<Term>, St
     if let Some(claim) = w.teams.rejected_grounds(&mut w.cx, id)? {
         return Ok(Some(word::claim_rejected(claim)));
     }
+    w.teams.sit(&mut w.cx, id, None)?;
     w.teams[id].replica.stage = Stage::Proposed;
     answer(w, id)?;
     w.teams[id].state_grounds(&w.cx)?;

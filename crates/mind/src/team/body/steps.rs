@@ -10,12 +10,11 @@ use super::role::walk_role;
 use crate::context::{Cx, Site};
 use crate::interpreter::{Convened, Decision, Outturn, Scope, Status, TeamSteps, Walker};
 use crate::program::{AgentId, Builtin, Callee, Inquiry, NodeId, Outcome, Step, word};
-use crate::protocols::debate;
 use crate::protocols::formation::{Input, Next};
 use crate::team::joint::doubt::wanting;
 use crate::team::teams::Teams;
 use crate::team::teams::contact::take_up_to_end;
-use crate::wire::{Group, JointId, ReasonId, Replica, Rounds};
+use crate::wire::{Business, Group, JointId, ReasonId, Replica, Rounds};
 
 impl<'a> TeamSteps<'a> for Teams<'a> {
     fn replica(&self, id: JointId) -> &Replica {
@@ -135,10 +134,15 @@ fn argue(
     env: &mut Bindings,
     scope: &Scope,
 ) -> Result<Status, Stop> {
-    let Some(id) = scope.joint.filter(|&id| w.teams[id].replica.debate().is_some()) else {
-        return Ok(Status::Failed(word::cannot(word::arguing())));
-    };
-    Ok(Status::of(w.teams.debate(&mut w.cx, id, debate::Input::Tick(site))?, agreed, env))
+    match scope.joint.map(|id| (id, &w.teams[id].replica.business)) {
+        Some((id, Business::Debate(_))) => {
+            Ok(Status::of(w.teams.debate(&mut w.cx, id, site)?, agreed, env))
+        }
+        Some((id, Business::Dispute(_))) => {
+            w.teams.sit(&mut w.cx, id, Some(site)).map(|()| Status::Running)
+        }
+        _ => Ok(Status::Failed(word::cannot(word::arguing()))),
+    }
 }
 
 /// The step `confer(Job)`, which lasts until the discussion ends the plan.

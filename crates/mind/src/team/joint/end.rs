@@ -11,7 +11,7 @@ use crate::context::{Cx, part};
 use crate::economy::{occasion_bindings, worth_announcing};
 use crate::explain::{Ground, Note, Reason};
 use crate::program::{AgentId, Outcome, PlanKind, inform, word};
-use crate::protocols::debate::argument_from;
+use crate::protocols::debate::make_case;
 use crate::wire::{Ballot, End, Group, Move, Phase, Stage};
 
 /// An end from which the team may move on.
@@ -51,7 +51,7 @@ impl Joint {
         let argument = match proofs {
             _ if teamwork.basic => None,
             [] => self.argument_from_roles(cx, outcome),
-            _ => Some(argument_from(cx, cause.clone(), proofs)?),
+            _ => Some(make_case(cx, &cause, cause.clone(), proofs)?),
         };
         let (argument, is_by_roles) = (argument.map(Arc::new), proofs.is_empty());
         let without =

@@ -33,6 +33,10 @@ impl Joint {
             self.reopen(cx, theirs.epoch)?;
         }
         let (was_leader, had_ended) = (self.is_led_by(cx) && self.is_reached(), self.has_ended());
+        // One who has yet to open a dispute leaves that to whoever has.
+        if self.replica.dispute().is_some() && matches!(self.replica.stage, Stage::Pending) {
+            self.replica.team.lead = theirs.team.lead;
+        }
         let was_proposed = matches!(self.replica.stage, Stage::Proposed);
         let (has_moved, is_for_all) = (self.replica.merge(theirs), matches!(step, Move::Turn(_)));
         // A follower who began early cannot cut a handshake short.
@@ -120,7 +124,7 @@ impl Joint {
             &Move::Acknowledge(reading, bid) => {
                 self.confer(cx, Input::Acknowledged(from, reading, bid)).map(|_| false)?
             }
-            Move::End if is_only_hearer => {
+            Move::End if is_only_hearer && told.is_none_or(|it| !it.withholds) => {
                 if let (Some(end), None) = (self.replica.stage.end(), &self.ending.unconfirmed) {
                     self.replica.stage = Stage::Ended(end.settle());
                 }

@@ -10,7 +10,7 @@ use crate::context::{Cx, part};
 use crate::economy::worth_saying;
 use crate::explain::Note;
 use crate::program::{AgentId, Logic, inform, request, word};
-use crate::protocols::debate::argument_for;
+use crate::protocols::debate::{case_for, restate};
 use crate::protocols::hearsay::claims;
 use crate::wire::{Move, Stage};
 
@@ -142,8 +142,13 @@ impl Joint {
     /// The leader's argument for starting is its proof of the plan's precondition.
     pub(crate) fn state_grounds(&mut self, cx: &Cx<'_>) -> Result<(), Stop> {
         if let Some(grounds) = &self.teamwork(cx).grounds {
-            let argument = argument_for(cx, &self.bindings(cx).resolve(&grounds.term));
-            self.replica.grounds = argument.map_err(|stop| grounds.locate(stop))?.map(Arc::new);
+            let case = case_for(cx, &self.bindings(cx).resolve(&grounds.term))
+                .map_err(|stop| grounds.locate(stop))?;
+            // A case that fell while members were absent is put again, now that they are back.
+            let earlier =
+                self.replica.grounds.as_ref().filter(|it| it.by == cx.me && case.is_none());
+            self.replica.grounds =
+                earlier.map(|it| restate(cx, it)).transpose()?.or(case).map(Arc::new);
         }
         Ok(())
     }

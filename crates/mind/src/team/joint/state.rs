@@ -12,7 +12,7 @@ use crate::interpreter::{Scope, Work};
 use crate::program::{AgentId, NodeId, Step, Teamwork, ask_whether, inform, word};
 use crate::protocols::formation::Discussion;
 use crate::wire::{
-    At, Ballot, End, Group, JointId, Lineage, Move, ReasonId, Replica, Rounds, Stage, Team,
+    At, Ballot, End, Group, JointId, Lineage, Move, ReasonId, Replica, Rounds, Stage, Team, Ticket,
 };
 
 #[derive(Clone, Debug)]
@@ -159,7 +159,12 @@ pub(crate) struct Rare {
     pub(crate) followers: Option<(Ballot, Group)>,
     /// If it is the forming of a team: who has acknowledged what.
     pub(crate) discussion: Discussion,
+    /// If it is a dispute over a report that the member has yet to confirm.
+    pub(crate) report: Option<Report>,
 }
+
+/// An `inform`: from whom, its ticket, and its facts.
+pub(crate) type Report = (AgentId, Ticket, Arc<[Belief]>);
 
 /// What a leader is doing about a vacancy. It fills one at a time, so that nobody is chosen for two.
 #[derive(Clone, Debug, Default)]

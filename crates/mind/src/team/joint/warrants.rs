@@ -6,7 +6,8 @@ use consa_logic::{Stop, Strength, Term, term};
 use super::state::Joint;
 use crate::context::Cx;
 use crate::program::{AgentId, Library, NodeId, Outcome, Step, variable, word};
-use crate::wire::{Argument, Rounds};
+use crate::protocols::debate::own_word;
+use crate::wire::{Argument, Kind, Rounds};
 
 /// The roles without which a step cannot succeed.
 fn required_roles(library: &Library, node: NodeId) -> Vec<NodeId> {
@@ -25,9 +26,6 @@ fn required_roles(library: &Library, node: NodeId) -> Vec<NodeId> {
 pub(crate) fn forget_roles(cx: &mut Cx<'_>, plan: &Term) {
     let (who, role) = (Term::Var(0), Term::Var(1));
     let facts = [
-        word::and_combination(plan),
-        word::or_combination(plan),
-        word::holder(&who, &role, plan),
         word::fulfilled(who, role, plan),
         word::all_roles_fulfilled(plan),
         word::plan_achieved(plan),
@@ -63,7 +61,8 @@ impl Joint {
     /// The argument that the plan's roles have brought it to its end. It is only as strong as an
     /// assumption if any holder's success was assumed.
     pub(super) fn argument_from_roles(&self, cx: &Cx<'_>, outcome: Outcome) -> Option<Argument> {
-        let (plan, is_and) = (self.head(), !self.required_parts(cx.library).is_empty());
+        let (plan, parts) = (self.head(), self.required_parts(cx.library));
+        let is_and = !parts.is_empty();
         let facts = match outcome {
             _ if !self.teamwork(cx).has_roles || !plan.is_ground() => return None,
             Outcome::Achieved if is_and => {
@@ -74,36 +73,39 @@ impl Joint {
             _ => [word::plan_unachievable(plan), word::all_roles_unachievable(plan)],
         };
         let weakest = self.rare().assumed.iter().map(|(_, datum)| datum.strength).min();
-        Some(Argument::chain(cx.me, &facts, weakest.unwrap_or(Strength::High)))
+        let mut case = Argument::chain(cx.me, &facts, weakest.unwrap_or(Strength::High));
+        if case.strength < Strength::High {
+            let [claim, grounds] = facts;
+            let combination =
+                if is_and { word::and_combination(plan) } else { word::or_combination(plan) };
+            let holders = parts
+                .iter()
+                .map(|&(it, node)| word::holder(cx.name(it), &cx.library.role(node).name, plan));
+            case.evidence.extend(
+                holders
+                    .chain([combination])
+                    .map(|it| own_word(cx, it, Strength::High, Kind::Common)),
+            );
+            case.evidence.push(own_word(cx, grounds, case.strength, Kind::Personal));
+            case.question = Some((claim, cx.now));
+        }
+        Some(case)
     }
 
-    /// Believes the plan's role structure, and how the agent's own parts stand, for as long as
-    /// its end is open to argument.
-    pub(crate) fn know_roles(&mut self, cx: &mut Cx<'_>) -> Result<(), Stop> {
-        let (plan, parts) = (self.head(), self.required_parts(cx.library));
-        let mut facts = vec![if parts.is_empty() {
-            word::or_combination(plan)
-        } else {
-            word::and_combination(plan)
-        }];
-        for (holder, node) in parts {
-            let (name, role) = (cx.name(holder), cx.library.role(node));
-            facts.push(word::holder(&name, &role.name, plan));
-            if holder == cx.me {
-                let mut env = self.bindings(cx);
-                env.unify(&variable::WHO, &name);
-                let is_done = match (
-                    self.replica.progress.part(holder, node, &Rounds::new()),
-                    &role.fulfilled,
-                ) {
+    /// Believes how the agent's own parts stand, for as long as the plan's end is open to argument.
+    pub(crate) fn know_own_parts(&mut self, cx: &mut Cx<'_>) -> Result<(), Stop> {
+        let me = cx.me;
+        for (_, node) in self.required_parts(cx.library).into_iter().filter(|it| it.0 == me) {
+            let (role, mut env) = (cx.library.role(node), self.bindings(cx));
+            env.unify(&variable::WHO, &cx.own_name());
+            let is_done =
+                match (self.replica.progress.part(me, node, &Rounds::new()), &role.fulfilled) {
                     (None, Some(fulfilled)) => fulfilled.bind(cx.reasoner(), &mut env)?,
                     (part, _) => matches!(part, Some(Ok(_))),
                 };
-                let fulfilled = word::fulfilled(name, &role.name, plan);
-                facts.push(if is_done { fulfilled } else { term!("~", fulfilled) });
-            }
+            let fulfilled = word::fulfilled(cx.own_name(), &role.name, self.head());
+            cx.know(if is_done { fulfilled } else { term!("~", fulfilled) });
         }
-        facts.into_iter().for_each(|fact| cx.know(fact));
         self.ending.knows_roles = true;
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Opening a joint commitment that is no step of a plan which all already follow.
+//! Joint commitments that are no step of a plan which all already follow: proposals and negotiations.
 
 use consa_logic::{Stop, Term};
 
@@ -7,8 +7,10 @@ use crate::context::{Cx, Site};
 use crate::explain::Ground;
 use crate::interpreter::Convened;
 use crate::program::{AgentId, PlanKind, word};
+use crate::protocols::debate::Forum;
+use crate::protocols::remedy::{best_remedy, notice_mended};
 use crate::protocols::{formation, remedy};
-use crate::wire::{Ballot, Business, Debate, JointId, Replica, Team};
+use crate::wire::{Ballot, Business, JointId, Replica, Team};
 
 impl Teams<'_> {
     /// Opens a joint commitment with `others`, if `head` names a team plan.
@@ -59,21 +61,18 @@ impl Teams<'_> {
     }
 
     /// Proposes a negotiation.
-    pub(super) fn open_debate(
+    pub(super) fn open_negotiation(
         &mut self,
         cx: &mut Cx<'_>,
         id: JointId,
         head: &Term,
         members: &[AgentId],
-        debate: Debate,
+        business: Business,
     ) {
         let plan = cx.library.team_plan(head).expect("the prelude defines both negotiations");
         let team = Team::new(id, None, plan, head.canonical(), members.into());
         let team = Team { invited: true, lead: Ballot::first(cx.me), ..team };
-        self.take_up(
-            cx,
-            Replica { business: Business::Debate(Box::new(debate)), ..Replica::new(team) },
-        );
+        self.take_up(cx, Replica { business, ..Replica::new(team) });
         cx.walk_again();
     }
 
@@ -90,9 +89,50 @@ impl Teams<'_> {
         if let Some(opening) = opening? {
             let mark = cx.trail.mark();
             cx.because(|cx| cx.proving(Ground::Found, &opening.breach, &opening.breach));
-            self.open_debate(cx, opening.id, &opening.head, &opening.pair, opening.debate);
+            self.open_negotiation(
+                cx,
+                opening.id,
+                &opening.head,
+                &opening.pair,
+                Business::Debate(Box::new(opening.debate)),
+            );
             cx.trail.back_to(mark, true);
         }
         Ok(())
+    }
+
+    /// Steps a negotiation's debate, and gives its result if it has one.
+    pub(crate) fn debate(
+        &mut self,
+        cx: &mut Cx<'_>,
+        id: JointId,
+        site: Site,
+    ) -> Result<Option<Result<Term, Term>>, Stop> {
+        let Business::Debate(mut debate) = std::mem::take(&mut self[id].replica.business) else {
+            unreachable!("it has a debate")
+        };
+        let (team, about) = (self[id].team(), self.find(debate.about).map(|joint| joint.team()));
+        let remedy = |cx: &Cx<'_>| match self.radar {
+            Some(radar) => best_remedy(cx, radar, team, about.map_or(&[], |it| &it.members)),
+            None => Ok(None),
+        };
+        let result = debate.step(cx, &Forum { team, about, remedy: &remedy }, site);
+        self[id].replica.business = Business::Debate(debate);
+        result
+    }
+
+    /// A negotiation over a constraint is needless once its breach has mended.
+    pub(crate) fn watch_quarrel(&self, cx: &mut Cx<'_>, id: JointId) {
+        if let (Some(debate), Some(radar)) = (self[id].replica.debate(), self.radar) {
+            notice_mended(cx, radar, self[id].team(), debate);
+        }
+    }
+
+    /// Whether one must be declined, because the agent is in another.
+    pub(crate) fn is_double_booked(&self, id: JointId) -> bool {
+        self[id].replica.quarrel().is_some()
+            && self
+                .iter()
+                .any(|it| it.id() != id && it.replica.quarrel().is_some() && it.start.is_committed)
     }
 }

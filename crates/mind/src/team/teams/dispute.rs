@@ -1,17 +1,28 @@
-//! Conflicts about starting or ending a team plan (CONSA, figure 3: opening and closing).
+//! Disputes over the start or end of a team plan, or over a report (CONSA, figure 3: opening and closing).
 
 use std::sync::Arc;
 
-use consa_logic::{Stop, Strength, Term, sym};
+use consa_logic::{Belief, Frame, Stop, Strength, Term};
 
 use super::state::Teams;
-use crate::context::Cx;
+use crate::context::{Cx, Site, part};
 use crate::economy::{IMPROVING, OPENING, worth_arguing};
-use crate::explain::Note;
-use crate::program::{Outcome, inform, mix, word};
-use crate::protocols::debate::{self, Forum, accept, defeat, evaluate, improvement, note_argument};
-use crate::protocols::remedy::{best_remedy, notice_mended};
-use crate::wire::{Argument, Business, Debate, JointId, Matter, Move, Replica, Stage};
+use crate::program::{AgentId, Outcome, inform, mix, word};
+use crate::protocols::debate::{
+    Sitting, Table, abide_by, absorb, absorb_table, contribute, improvement, note_argument,
+    note_conflict,
+};
+use crate::protocols::hearsay::{confirm, take_word};
+use crate::team::joint::doubt::wanting;
+use crate::wire::{
+    Argument, Business, Dispute, JointId, Message, Move, Replica, Stage, Team, Ticket,
+};
+
+/// For how many round trips new observations may still be brought into a dispute.
+const OBSERVING: u32 = 8;
+
+/// Up to this many members may all open a negotiation at once.
+const OPENERS: usize = 8;
 
 /// What a member makes of a proposal to start or end a plan.
 pub(crate) enum Ruling {
@@ -23,184 +34,278 @@ pub(crate) enum Ruling {
 }
 
 impl Teams<'_> {
-    /// Evaluates the argument for a proposal, and opens a negotiation if that is called for.
+    /// Weighs the case for a proposal, and opens a negotiation if that is called for.
     pub(crate) fn scrutinise(
         &mut self,
         cx: &mut Cx<'_>,
         id: JointId,
-        theirs: &Arc<Argument>,
+        case: &Arc<Argument>,
     ) -> Result<Ruling, Stop> {
-        let negotiation = negotiation_over(&self[id].replica, theirs);
-        if self.has(negotiation) {
+        let negotiation = negotiation_over(&self[id].replica, case);
+        let earlier = self.past(negotiation).map(verdict);
+        if self.has(negotiation) || earlier == Some(Some(false)) {
             return Ok(Ruling::Hold);
         }
-        let earlier = self.past(negotiation).map(verdict);
-        if let Some(Some(is_upheld)) = earlier {
-            return Ok(if is_upheld { Ruling::Pass } else { Ruling::Hold });
-        }
-        let joint = &mut self[id];
-        let members = joint.audience(cx).len() + 1;
-        let is_about_roles =
-            theirs.claim.args().first() == Some(joint.head()) && theirs.data().next().is_none();
-        if is_about_roles && theirs.strength == Strength::High {
-            // Every holder has vouched for itself, and nothing is stronger than that.
+        let (joint, end) = (&self[id], self[id].replica.stage.end());
+        let is_by_roles = end.is_some_and(|end| end.is_by_roles);
+        // If every holder has vouched for itself, nothing is stronger than that.
+        if earlier == Some(Some(true)) || is_by_roles && case.strength == Strength::High {
             return Ok(Ruling::Pass);
-        } else if is_about_roles {
-            joint.know_roles(cx)?;
         }
-        let (team, evaluation) = (joint.team(), evaluate(cx, theirs)?);
-        if let (Some((claim, against)), None) = (evaluation.conflicts.first(), earlier) {
-            cx.note(Note::Conflict { claim: claim.clone(), against: against.clone() });
+        // An end that is announced again is judged as things stood when it was found.
+        let as_of = end
+            .filter(|end| end.announcer.term > 0 || joint.replica.proviso.serial > 0)
+            .map(|end| end.frame);
+        let dispute = Dispute::new(
+            Some((id, joint.replica.epoch)),
+            case.clone(),
+            as_of.unwrap_or_else(|| last_look(cx)),
+        );
+        if is_by_roles {
+            self[id].know_own_parts(cx)?;
         }
-        let Some(objection) = evaluation.objections.into_iter().next() else {
-            let better = improvement(cx, theirs)?;
-            accept(cx, theirs)?;
+        let (team, may_open) = (self[id].team().clone(), earlier.is_none());
+        let present =
+            Vec::from_iter(team.members.iter().copied().filter(|&it| cx.is_present(&team, it)));
+        let ruling =
+            self.weigh(cx, dispute, may_open.then_some((negotiation, &present)), Some(&team))?;
+        if matches!(ruling, Ruling::Pass) {
+            let better = improvement(cx, case)?;
+            absorb(cx, std::slice::from_ref(case));
             if let Some(better) = better
-                && worth_arguing(cx, Some(team), IMPROVING, members, &theirs.claim)?
+                && worth_arguing(cx, Some(&team), IMPROVING, present.len(), &case.claim)?
             {
                 note_argument(cx, id, "improve", &better);
-                let news = inform(word::improves(&better.claim, better.support()));
+                let (joint, news) = (&self[id], word::improves(&better.claim, better.support()));
                 joint.draft(
                     cx,
                     Move::Improve(better.data().cloned().collect()),
                     joint.audience(cx),
-                    news,
+                    inform(news),
                 );
             }
-            return Ok(Ruling::Pass);
-        };
-        // After a negotiation that came to nothing, it keeps its own belief.
-        if earlier.is_some() || !worth_arguing(cx, Some(team), OPENING, members, &theirs.claim)? {
-            return Ok(Ruling::Dissent(objection.claim));
         }
-        let present =
-            Vec::from_iter(team.members.iter().copied().filter(|&it| cx.is_present(team, it)));
-        let debate =
-            Debate::new(id, Matter::Proposal { epoch: joint.replica.epoch }, vec![theirs.clone()]);
-        self.open_debate(
-            cx,
-            negotiation,
-            &word::resolve_joint_conflict(&theirs.claim),
-            &present,
-            debate,
-        );
-        self.debate(cx, negotiation, debate::Input::Object(objection))?;
-        Ok(Ruling::Hold)
+        Ok(ruling)
     }
 
-    /// Steps a negotiation's debate, and gives its result if it has one.
-    pub(crate) fn debate(
+    /// Opens a negotiation among some members, if the agent holds anything that could change the
+    /// verdict and finds that worth saying.
+    fn weigh(
+        &mut self,
+        cx: &mut Cx<'_>,
+        dispute: Dispute,
+        negotiation: Option<(JointId, &[AgentId])>,
+        about: Option<&Team>,
+    ) -> Result<Ruling, Stop> {
+        let (mut fuller, claim) = (dispute.clone(), &dispute.case().claim);
+        let replies = contribute(cx, &mut fuller)?;
+        let is_restated = dispute.question().1 + cx.settings.link.round_trips(OBSERVING) < cx.now;
+        let is_upheld = replies.is_empty() && !is_restated
+            || Table::of(cx, &fuller).upholds(cx, dispute.question().0)?;
+        if negotiation.is_some() && (about.is_some() || !replies.is_empty()) {
+            note_conflict(cx, &dispute, &replies)?;
+        }
+        if let Some((id, members)) = negotiation.filter(|_| !replies.is_empty() || !is_upheld)
+            && !cx.holds(&word::busy(cx.own_name()))?
+            && worth_arguing(cx, about, OPENING, members.len(), claim)?
+        {
+            let head = word::resolve_joint_conflict(claim);
+            self.open_negotiation(cx, id, &head, members, Business::Dispute(Box::new(dispute)));
+            return Ok(Ruling::Hold);
+        }
+        let objection = replies.iter().find(|it| it.argument.against.is_some());
+        Ok(match is_upheld {
+            true => Ruling::Pass,
+            false => Ruling::Dissent(
+                objection
+                    .map_or_else(|| word::claim_rejected(claim), |it| it.argument.claim.clone()),
+            ),
+        })
+    }
+
+    /// Takes a report on its speaker's word and confirms it, unless it is to be argued over first.
+    pub(crate) fn hear_report(
+        &mut self,
+        cx: &mut Cx<'_>,
+        message: &Message,
+        (ticket, facts): (Ticket, &[Belief]),
+        case: &Arc<Argument>,
+    ) -> Result<(), Stop> {
+        let dispute = Dispute::new(None, case.clone(), last_look(cx));
+        let (from, id) = (
+            message.from,
+            JointId(mix(mix(ticket.0, message.from.0.into()), dispute.question().1.0.into())),
+        );
+        let earlier = self.past(id).map(verdict);
+        if earlier.is_none() && !self.has(id) {
+            let mut members = [&message.to[..], &[from]].concat();
+            members.sort_unstable();
+            self.weigh(cx, dispute, Some((id, &members)), None)?;
+        }
+        match self.find_mut(id) {
+            Some(negotiation) => negotiation.rare_mut().report = Some((from, ticket, facts.into())),
+            None => answer_report(cx, (from, ticket, facts), earlier.flatten().unwrap_or(true)),
+        }
+        Ok(())
+    }
+
+    /// In a large team, those who would open one negotiation draw lots for how many round trips to
+    /// wait. So a few open it, however many object, and the rest find that they need not.
+    pub(crate) fn awaits_other_openers(&self, cx: &mut Cx<'_>, id: JointId) -> bool {
+        let Replica { team, stage: Stage::Pending, business: Business::Dispute(_), .. } =
+            &self[id].replica
+        else {
+            return false;
+        };
+        let luck = (mix(id.0, cx.me.0.into()).wrapping_mul(0x9e37_79b9_7f4a_7c15)).leading_zeros();
+        let turns =
+            team.members.len().div_ceil(OPENERS).next_power_of_two().ilog2().saturating_sub(luck);
+        turns > 0
+            && !cx.has_waited(self[id].site().at(part::TEST), cx.settings.link.round_trips(turns))
+    }
+
+    /// Steps the dispute, if the joint commitment has one: for its opening, or else for its step at `site`.
+    pub(crate) fn sit(
         &mut self,
         cx: &mut Cx<'_>,
         id: JointId,
-        input: debate::Input,
-    ) -> Result<Option<Result<Term, Term>>, Stop> {
-        let Business::Debate(mut debate) = std::mem::take(&mut self[id].replica.business) else {
-            unreachable!("a negotiation has a debate")
-        };
-        let (team, about) = (self[id].team(), self.find(debate.about).map(|joint| joint.team()));
-        let remedy = |cx: &Cx<'_>| match self.radar {
-            Some(radar) => best_remedy(cx, radar, team, about.map_or(&[], |it| &it.members)),
-            None => Ok(None),
-        };
-        let result = debate.step(cx, &Forum { team, about, remedy: &remedy }, input);
-        self[id].replica.business = Business::Debate(debate);
-        result
-    }
-
-    /// A negotiation over a constraint is needless once its breach has mended.
-    pub(crate) fn watch_quarrel(&self, cx: &mut Cx<'_>, id: JointId) {
-        if let (Some(debate), Some(radar)) = (self[id].replica.debate(), self.radar) {
-            notice_mended(cx, radar, self[id].team(), debate);
+        site: Option<Site>,
+    ) -> Result<(), Stop> {
+        let Business::Dispute(dispute) = &self[id].replica.business else { return Ok(()) };
+        let (mut dispute, about) =
+            (dispute.clone(), dispute.about.and_then(|(plan, _)| self.find(plan)));
+        let sitting = Sitting { team: self[id].team(), about: about.map(|joint| joint.team()) };
+        match site {
+            Some(site) => sitting.sit(cx, &mut dispute, site)?,
+            None => sitting.open(cx, &mut dispute)?,
         }
-    }
-
-    /// Whether a negotiation over a constraint must be declined, because the agent is in another.
-    pub(crate) fn is_double_booked(&self, id: JointId) -> bool {
-        self[id].replica.quarrel().is_some()
-            && self
-                .iter()
-                .any(|it| it.id() != id && it.replica.quarrel().is_some() && it.start.is_committed)
+        self[id].replica.business = Business::Dispute(dispute);
+        Ok(())
     }
 
     /// Whether the agent is in a negotiation about starting or ending this plan.
     pub(crate) fn is_in_dispute(&self, id: JointId) -> bool {
-        let mut debates = self.iter().filter_map(|joint| joint.replica.debate());
-        debates.any(|debate| debate.about == id && matches!(debate.matter, Matter::Proposal { .. }))
+        self.iter().filter_map(|joint| joint.replica.dispute()?.about).any(|(plan, _)| plan == id)
     }
 
-    /// The claim on which a lost leader proposed the plan, if the team has rejected it or its
-    /// successor objects to it.
+    /// The claim on which the plan was proposed before, if the team has rejected it, or the agent
+    /// does and has taken it over or has nobody to put it to.
     pub(crate) fn rejected_grounds(
         &self,
         cx: &mut Cx<'_>,
         id: JointId,
     ) -> Result<Option<Term>, Stop> {
         let replica = &self[id].replica;
-        let Some(grounds) = replica.grounds.as_ref().filter(|it| it.by != cx.me) else {
-            return Ok(None);
-        };
-        let is_upheld = match self.past(negotiation_over(replica, grounds)).and_then(verdict) {
+        let Some(case) = &replica.grounds else { return Ok(None) };
+        let is_upheld = match self.past(negotiation_over(replica, case)).and_then(verdict) {
             Some(is_upheld) => is_upheld,
-            None => evaluate(cx, grounds)?.objections.is_empty(),
+            None if case.by == cx.me && !self[id].audience(cx).is_empty() => true,
+            None => {
+                let mut dispute = Dispute::new(None, case.clone(), cx.now);
+                contribute(cx, &mut dispute)?;
+                Table::of(cx, &dispute).upholds(cx, dispute.question().0)?
+            }
         };
-        Ok((!is_upheld).then(|| grounds.claim.clone()))
+        if !is_upheld {
+            cx.doubt.own = wanting(cx, replica);
+        }
+        Ok((!is_upheld).then(|| case.claim.clone()))
     }
 
-    /// Carries the end of a negotiation over to the plan that it was about.
-    pub(super) fn apply_verdict(
+    /// Carries the end of a negotiation over to what it was about.
+    pub(super) fn conclude_dispute(
         &mut self,
         cx: &mut Cx<'_>,
         negotiation: &Replica,
     ) -> Result<(), Stop> {
-        let Some(debate @ &Debate { matter: Matter::Proposal { epoch }, about, .. }) =
-            negotiation.debate()
-        else {
+        let (Some(dispute), Some(is_upheld)) = (negotiation.dispute(), verdict(negotiation)) else {
             return Ok(());
         };
-        let (claim, agreed) = (&debate.floor[0].claim, verdict(negotiation));
-        // If the debate was cut short, a proposer who had given way withdraws all the same.
-        let has_given_way = debate.floor[0].by == cx.me
-            && debate.floor.last().is_some_and(|last| {
-                !last.is_for && (last.by == cx.me || debate.accepted.has(cx.me))
+        let is_chair = negotiation.stage.end().is_some_and(|end| end.announcer.agent == cx.me);
+        if let Some(joint) =
+            dispute.about.and_then(|(plan, _)| self.find(plan)).filter(|_| is_chair && !is_upheld)
+        {
+            let mut left_out = joint.audience(cx);
+            left_out.retain(|&it| {
+                negotiation.team.left.has(it) || !negotiation.team.members.contains(&it)
             });
-        let Some(is_upheld) = agreed.or(has_given_way.then_some(false)) else { return Ok(()) };
-        if is_upheld {
-            return accept(cx, debate.case());
-        } else if claim.split::<2>(sym!(",")).is_none() && claim.name() != Some(sym!("\\+")) {
-            defeat(cx, claim)?;
+            let (step, news) = (
+                Move::Verdict(Box::new(dispute.clone())),
+                word::claim_rejected(&dispute.case().claim),
+            );
+            joint.draft(cx, step, left_out, inform(news));
         }
-        let Some(joint) = self.find_mut(about).filter(|it| it.replica.epoch == epoch) else {
-            return Ok(());
-        };
+        self.apply_verdict(cx, dispute, is_upheld)
+    }
+
+    pub(super) fn apply_verdict(
+        &mut self,
+        cx: &mut Cx<'_>,
+        dispute: &Dispute,
+        is_upheld: bool,
+    ) -> Result<(), Stop> {
+        let case = dispute.case();
+        let plan = dispute
+            .about
+            .and_then(|(plan, epoch)| self.find_mut(plan).filter(|it| it.replica.epoch == epoch));
+        if plan.is_some() || dispute.about.is_none() {
+            absorb_table(cx, dispute);
+        }
+        if dispute.about.is_none() && !is_upheld {
+            cx.forget(&word::bel(cx.name(case.by), &case.claim));
+        }
+        abide_by(cx, dispute, is_upheld)?;
+        let Some(joint) = plan else { return Ok(()) };
         match &joint.replica.stage {
-            Stage::Ended(end) if !end.settled => {
-                joint.reopen(cx, epoch + 1)?;
-                if agreed.is_none() {
-                    joint.draft(cx, Move::Tell, joint.audience(cx), inform(word::withdrawn(claim)));
-                }
-                Ok(())
+            Stage::Ended(end) if !end.settled && !is_upheld => {
+                joint.reopen(cx, joint.replica.epoch + 1)
             }
-            Stage::Proposed if joint.is_led_by(cx) => joint.end(
-                cx,
-                (Outcome::Unachievable, word::claim_rejected(claim)),
-                &[],
-                &joint.bindings(cx),
-            ),
+            Stage::Proposed if joint.is_led_by(cx) && !is_upheld => {
+                // A member who does not answer might have upheld it.
+                cx.doubt.own = wanting(cx, &joint.replica);
+                let end = (Outcome::Unachievable, word::claim_rejected(&case.claim));
+                joint.end(cx, end, &[], &joint.bindings(cx))
+            }
+            // Its precondition stands with other values than those proposed.
+            Stage::Proposed
+                if joint.is_led_by(cx) && !Table::of(cx, dispute).upholds(cx, &case.claim)? =>
+            {
+                joint.reopen(cx, joint.replica.epoch + 1)
+            }
             _ => Ok(()),
         }
     }
 }
 
-/// All who object to one proposal open the same negotiation, so openings that cross merge.
-fn negotiation_over(replica: &Replica, proposal: &Argument) -> JointId {
-    let occasion =
-        mix(mix(replica.team.id.0, replica.epoch.into()), replica.stage.end().is_some().into());
-    JointId(mix(occasion, proposal.claim.fingerprint()))
+pub(super) fn answer_report(
+    cx: &mut Cx<'_>,
+    (from, ticket, facts): (AgentId, Ticket, &[Belief]),
+    is_upheld: bool,
+) {
+    if is_upheld {
+        take_word(cx, from, facts);
+    }
+    confirm(cx, from, ticket, facts);
 }
 
-/// Whether the team upheld the proposal, if it came to agree.
-fn verdict(negotiation: &Replica) -> Option<bool> {
-    let [_, verdict] = negotiation.stage.end()?.cause.split(word::agreed::name())?;
+fn last_look(cx: &Cx<'_>) -> Frame {
+    cx.now + cx.settings.link.round_trips(OBSERVING)
+}
+
+/// All who object to one proposal open the same negotiation, so openings that cross merge. One
+/// that is made again after an outage has a negotiation of its own.
+fn negotiation_over(replica: &Replica, case: &Argument) -> JointId {
+    let (serial, end) = (replica.proviso.serial, replica.stage.end());
+    let occasion = [replica.epoch, serial, end.map_or(0, |end| end.announcer.term + 1)];
+    JointId(
+        occasion
+            .into_iter()
+            .fold(mix(replica.team.id.0, case.claim.fingerprint()), |id, it| mix(id, it.into())),
+    )
+}
+
+/// Whether the team upheld the claim, if it came to agree.
+pub(super) fn verdict(negotiation: &Replica) -> Option<bool> {
+    let [_, verdict, _] = negotiation.stage.end()?.cause.split(word::agreed::name())?;
     Some(*verdict == word::upheld())
 }

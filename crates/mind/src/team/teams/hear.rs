@@ -27,11 +27,22 @@ impl Teams<'_> {
                 cx.kept.presence.silent.remove(teammate);
             }
         }
-        let had_announced =
+        let mut had_announced =
             self.find(subject).is_some_and(|it| it.telling.is_some() && it.has_ended());
-        let replicas = SmallVec::<[_; 2]>::from_iter(
+        let mut replicas = SmallVec::<[_; 2]>::from_iter(
             replicas.iter().map(|it| prepare_for(cx, self, from, it)),
         );
+        // Announcements that cross confirm each other, unless their grounds differ and must be weighed.
+        let grounds = |replica: &Replica| replica.stage.end()?.argument.clone();
+        if had_announced
+            && matches!(step, Move::End)
+            && let Some(told) = replicas.iter_mut().find(|told| told.replica.team.id == subject)
+            && let Some((own, theirs)) =
+                self.find(subject).and_then(|it| grounds(&it.replica)).zip(grounds(&told.replica))
+            && !own.has_grounds_of(&theirs)
+        {
+            (had_announced, told.to_mut().withholds) = (false, true);
+        }
         for told in &replicas {
             let id = told.replica.team.id;
             let is_proposal = id == subject && matches!(step, Move::Propose);
@@ -57,6 +68,7 @@ impl Teams<'_> {
         }
         match *step {
             Move::Improve(ref data) => data.iter().for_each(|datum| cx.believe(datum.clone())),
+            Move::Verdict(ref dispute) => self.apply_verdict(cx, dispute, false)?,
             Move::Turn(Some(ticket)) => take_and_confirm(cx, from, ticket, facts),
             _ => take_word(cx, from, facts),
         }
@@ -65,7 +77,6 @@ impl Teams<'_> {
             Move::Propose | Move::GroupMessage { .. } => {
                 self.find(subject).is_none_or(Joint::has_ended)
             }
-            // Announcements that cross confirm each other.
             Move::End => !had_announced,
             Move::Ask { .. } | Move::Reconcile => true,
             _ => false,
@@ -79,12 +90,10 @@ impl Teams<'_> {
             let reply = Owed { to: from, subject, step, head, end, about, reason: message.reason };
             let is_open_to_argument = |joint: &&mut Joint| {
                 matches!(reply.step, Move::End)
-                    && joint.ending.unconfirmed.is_none()
-                    && joint
-                        .replica
-                        .stage
-                        .end()
-                        .is_some_and(|end| !end.settled && end.argument.is_some())
+                    && joint.ending.unconfirmed.as_ref().is_none_or(|it| it.reply.to != from)
+                    && joint.replica.stage.end().is_some_and(|end| {
+                        !end.settled && end.argument.is_some() && end.announcer.agent == from
+                    })
             };
             if let Some(joint) = self.find_mut(subject).filter(is_open_to_argument) {
                 // An announcement is a proposal. The hearer confirms it once it has weighed it.

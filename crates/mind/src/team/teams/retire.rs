@@ -5,7 +5,7 @@ use std::sync::Arc;
 use consa_logic::{Stop, Term};
 
 use super::contact::{may_return_to, shelve};
-use super::dispute::Ruling;
+use super::dispute::{Ruling, answer_report, verdict};
 use super::state::Teams;
 use crate::context::Cx;
 use crate::explain::Note;
@@ -49,7 +49,7 @@ impl Teams<'_> {
             return Ok(false);
         };
         joint.ending.dissents = matches!(ruling, Ruling::Dissent(_));
-        if unconfirmed.is_only_hearer {
+        if unconfirmed.is_only_hearer && end.announcer.agent != cx.me {
             joint.replica.stage = Stage::Ended(end.settle());
         }
         self.debts.replies.push(unconfirmed.reply);
@@ -102,6 +102,7 @@ impl Teams<'_> {
         } else if is_in_role && team.members.iter().any(|&member| cx.misses(member)) {
             self.record.past.newly_missed.push(id);
         }
+        let report = self[id].rare().report.clone();
         let Joint { replica, .. } = self.remove(cx, id, (end.outcome, end.cause.clone()), false)?;
         // Even if it was moved on while gathering confirmations, nobody must go on waiting for it.
         // Once all may move on, how the plan got there is of no more use to anyone.
@@ -111,7 +112,7 @@ impl Teams<'_> {
             proviso: Proviso::default(),
             ..replica
         };
-        self.concluded.extend(replica.debate().map(|_| replica.clone()));
+        self.concluded.extend(replica.dispute().map(|_| (replica.clone(), report)));
         if replica.group_message().is_some() {
             formation::conclude(cx, &replica);
             // Each member takes the plan up, so that it does not depend on the initiator's living to propose it.
@@ -211,6 +212,13 @@ impl Teams<'_> {
             self.drop_joint(cx, joint.id(), word::not_needed())?;
         }
         cx.drop_stale_reflections();
-        std::mem::take(&mut self.concluded).iter().try_for_each(|it| self.apply_verdict(cx, it))
+        for (negotiation, report) in std::mem::take(&mut self.concluded) {
+            cx.doubt = Default::default();
+            self.conclude_dispute(cx, &negotiation)?;
+            if let Some((from, ticket, facts)) = report {
+                answer_report(cx, (from, ticket, &facts), verdict(&negotiation).unwrap_or(true));
+            }
+        }
+        Ok(())
     }
 }

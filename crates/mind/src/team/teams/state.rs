@@ -11,7 +11,7 @@ use crate::context::Cx;
 use crate::interpreter::Scope;
 use crate::program::AgentId;
 use crate::protocols::remedy::Radar;
-use crate::team::joint::{Behind, Joint, Owed, Post, Survey};
+use crate::team::joint::{Behind, Joint, Owed, Post, Report, Survey};
 use crate::wire::{Group, JointId, Lineage, Replica};
 
 /// Up to this many joint commitments, a scan beats an index.
@@ -34,8 +34,8 @@ pub(crate) struct Teams<'a> {
     /// Private steps have yet to learn of both.
     pub(crate) returned: Group,
     pub(crate) rewound: Vec<u64>,
-    /// The negotiations that have ended in this pass.
-    pub(super) concluded: Vec<Replica>,
+    /// The disputes that have ended in this pass, each with the report that waited on it.
+    pub(super) concluded: Vec<(Replica, Option<Report>)>,
     pub(super) debts: Debts,
 }
 

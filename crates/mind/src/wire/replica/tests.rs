@@ -69,10 +69,17 @@ fn business(random: &mut Pcg64, kind: u64) -> Business {
         0 => Business::Nothing,
         1 => {
             let argument = Arc::new(Argument::chain(last.agent, &[value(last)], Strength::Low));
-            let mut debate =
-                Debate::new(JointId(1), Matter::Constraint { serial: 0 }, vec![argument; length]);
+            let mut debate = Debate { floor: vec![argument; length], ..Debate::new(JointId(1), 0) };
             debate.accepted.add(agent(random));
             Business::Debate(Box::new(debate))
+        }
+        2 => {
+            let argument =
+                |it: Ballot| Arc::new(Argument::chain(it.agent, &[value(it)], Strength::Low));
+            let mut dispute = Dispute::new(None, argument(last), Frame(length as u32));
+            (0..length).for_each(|_| dispute.add(argument(ballot(random))));
+            dispute.note_answer(agent(random), dispute.edition());
+            Business::Dispute(Box::new(dispute))
         }
         _ => Business::Formation(Arc::new(GroupMessage {
             serial: (length as u32, last),
@@ -128,7 +135,7 @@ fn shown(replica: &Replica) -> String {
 fn merging_is_commutative_associative_and_idempotent() {
     for seed in 0..1_500 {
         let mut random = Pcg64::seed_from_u64(seed);
-        let [a, b, c] = [(); 3].map(|()| replica(&mut random, seed % 3));
+        let [a, b, c] = [(); 3].map(|()| replica(&mut random, seed % 4));
         let both = merged(&a, &b);
         assert_eq!(shown(&both), shown(&merged(&b, &a)), "seed {seed}");
         assert_eq!(shown(&merged(&both, &c)), shown(&merged(&a, &merged(&b, &c))), "seed {seed}");
