@@ -60,6 +60,26 @@ fn a_failure_is_shrunk_to_a_case_that_run_replays() {
     assert_eq!(folder.consa(&[&args[..], &["--threads", "1"]].concat()).stdout, output.stdout);
 }
 
+/// The defect is a shout, which is never sent again.
+#[test]
+fn a_goal_that_a_healed_fault_costs_is_found_unless_the_world_says_why_it_may_be() {
+    let world = |excuse: &str| {
+        format!(
+            r#"World(format: 1, {excuse} agents: [(name: "ada", believes: "go."), (name: "bo")],
+            teams: [(name: "pair", members: ["ada", "bo"], intends: "race")],
+            plans: [Team(head: "race", body: Each(If("Me = ada", Do("shout(bo, go)"), Within(900, Wait("go")))))])"#
+        )
+    };
+    let folder = Folder::new().with("w.ron", world(""));
+    let output = folder.consa(&["stress", "w.ron", "--runs", "60", "--faults", "loss,partition"]);
+    let account = "invariant 7, liveness: it reaches `achieved(race)` only with no faults";
+    assert!(output.status == 1 && output.stdout.contains(account), "{}", output.stdout);
+    assert_eq!(folder.consa(&["run", "w-failures.ron", "--case", "liveness"]).status, 1);
+
+    let folder = Folder::new().with("w.ron", world(r#"may_miss: "A shout may go unheard.","#));
+    assert_eq!(folder.json(&["stress", "w.ron", "--runs", "60"])["violations"], 0);
+}
+
 #[test]
 fn faults_that_a_plan_survives_are_counted_with_the_paths_that_they_reach() {
     let folder = Folder::new().with("vault.ron", VAULT);

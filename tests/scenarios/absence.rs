@@ -286,3 +286,18 @@ fn an_auction_closes_though_a_bidder_dies_with_its_answer_to_a_call_undelivered(
         assert_eq!(run.is_clean().of_kind("closed").count(), 1);
     }
 }
+
+#[test]
+fn a_role_for_all_has_a_share_for_one_who_was_away_when_it_was_given_out() {
+    let fields = r#"plans: [Team(head: "job", body: Seq([By("Leader", Pause(90)), Role(name: "hand", holders: all, does: Do("work(j, 5)"))]))],
+        events: [(at: 1, happens: Partition(agents: "c", frames: 300))], expect: ["did(a, j), did(b, j), did(c, j)"]"#;
+    Scene::team(&["a", "b", "c"], fields).run().is_clean();
+}
+
+#[test]
+fn a_plan_with_work_to_be_done_once_begins_by_handshake_whatever_the_policy() {
+    let fields = r#"rules: "price(Who, 1) :- me(Who). price(Who, 2) :- agent(Who), \\+ me(Who).",
+        plans: [Team(head: "job", body: Role(name: "payer", once: true, cost: "P where price(Who, P)", does: Do("work(pay, 5)")))]"#;
+    let run = Scene::team(&["a", "b", "c"], fields).set("teamwork.policy=silent").run();
+    assert_eq!(run.is_clean().list("acted", "agent"), "a");
+}

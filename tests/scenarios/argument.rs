@@ -129,9 +129,9 @@ fn proceed_is_argued_from_the_pilots_own_role_and_the_order_is_given_again() {
         6  m2, m3, m4 -> commander: Understood.
         7  commander, m2, m3, m4 -> m1: I agree to settle whether we have managed to give out the firing positions.
         8  m1 -> the team: We have all agreed to settle whether we have managed to give out the firing positions. Begin.
-        9  commander -> the team: I give way: we have not managed to give out the firing positions.
+        9  commander -> m1: I give way: we have not managed to give out the firing positions.
         9  m2, m3, m4 -> m1: I accept that we have not managed to give out the firing positions.
-        10  m1 -> the team: We are agreed to drop the claim that we have managed to give out the firing positions.
+        10  m1 -> the team: We are agreed to drop the claim that we have managed to give out the firing positions: m1 found that m1 has not fulfilled the role of receiver.
         11  commander, m2, m3, m4 -> m1: Understood.
         12  m1 [takes up again: give out the firing positions]
         12  m1 -> the team: We all know that now. Move on.
@@ -237,21 +237,21 @@ fn an_undercut_is_answered_and_that_answer_rebutted() {
             11  technician -> doctor: Understood.
             12  doctor, technician -> nurse: I agree to settle whether the patient is fit to leave.
             13  nurse -> doctor, technician: We have all agreed to settle whether the patient is fit to leave. Begin.
-            14  doctor -> nurse, technician: I give way: the thermometer is not reliable.
-            14  technician -> doctor, nurse: I object that you overlook something: the thermometer has been recalibrated (medium strength).
-            15  doctor -> nurse, technician: I object: this thermometer has not been recalibrated, because the work order was for another ward's thermometer (high strength).
-            15  nurse -> doctor, technician: I give way: the thermometer has been recalibrated.
-            16  nurse -> doctor: I accept that this thermometer has not been recalibrated.
-            16  technician -> doctor, nurse: I give way: this thermometer has not been recalibrated.
-            17  doctor -> nurse, technician: We are agreed to drop the claim that the patient is fit to leave.
-            18  nurse, technician -> doctor: Understood.
-            19  doctor [takes up again: keep the patient under observation]
-            19  doctor -> nurse, technician: We all know that now. Move on.
-            20  nurse, technician [takes up again: keep the patient under observation]
-            79  nurse [does: watch the patient]
-            80  nurse -> doctor, technician: We have finished: keep the patient under observation.
-            81  doctor, technician -> nurse: Understood.
-            82  nurse -> doctor, technician: We all know that now. Move on.
+            14  doctor -> nurse: I give way: the thermometer is not reliable.
+            14  technician -> nurse: I object that you overlook something: the thermometer has been recalibrated (medium strength).
+            15  nurse -> doctor: With all that has been said, the patient is fit to leave. Is there more?
+            16  doctor -> nurse: I object: this thermometer has not been recalibrated, because the work order was for another ward's thermometer (high strength).
+            17  nurse -> technician: With all that has been said, this thermometer has not been recalibrated. Is there more?
+            18  technician -> nurse: I give way: this thermometer has not been recalibrated.
+            19  nurse -> doctor, technician: We are agreed to drop the claim that the patient is fit to leave: doctor found that the work order was for another ward's thermometer and nurse found that the thermometer failed its check.
+            20  doctor, technician -> nurse: Understood.
+            21  nurse [takes up again: keep the patient under observation]
+            21  nurse -> doctor, technician: We all know that now. Move on.
+            22  doctor, technician [takes up again: keep the patient under observation]
+            80  nurse [does: watch the patient]
+            81  nurse -> doctor, technician: We have finished: keep the patient under observation.
+            82  doctor, technician -> nurse: Understood.
+            83  nurse -> doctor, technician: We all know that now. Move on.
         "#]]).list("argued", "agent reply"),
         "nurse undercut; technician undercut; doctor rebut"
     );
@@ -313,17 +313,16 @@ fn with_a_shot_imminent_defenders_act_on_their_own_beliefs_and_given_time_they_a
     );
     assert_eq!(
         (calm.reads(expect![[r#"
-                1  left -> right: Let us defend.
-                2  right [hears that threat, but holds that it is not so that threat]
-                2  right -> left: I object: it is not so that threat, because ball range 42 (medium strength).
-                2  right -> left: Let us settle whether threat.
-                3  left -> right: I agree to settle whether threat.
-                3  left -> right: I give way: it is not so that threat.
-                4  left [hears that ball range 42, but holds that ball range 30]
-                4  right -> left: We are agreed to drop the claim that threat.
-                5  left -> right: We cannot defend: we dropped the claim that threat.
-                5  left -> right: Understood.
-                6  right -> left: Understood.
+            1  left -> right: Let us defend.
+            2  right [hears that threat, but holds that it is not so that threat]
+            2  right -> left: I object: it is not so that threat, because ball range 42 (medium strength).
+            2  right -> left: Let us settle whether threat.
+            3  left -> right: I agree to settle whether threat.
+            3  left -> right: I give way: it is not so that threat.
+            4  right -> left: We are agreed to drop the claim that threat: right found that ball range 42.
+            5  left -> right: We cannot defend: we dropped the claim that threat.
+            5  left -> right: Understood.
+            6  right -> left: Understood.
         "#]]).measure("resolved"), calm.list("acted", "agent")),
         (1.0, String::new())
     );

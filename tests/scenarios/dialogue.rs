@@ -34,9 +34,15 @@ fn a_hearer_with_stronger_evidence_persuades_the_speaker_and_no_mutual_belief_ar
     .run();
     assert_eq!(
         run.reads(expect![[r#"
-                1  ada -> bo: Safe.
-                2  bo -> ada: I have reason to think otherwise.
-                3  bo [hears that safe, but holds that it is not so that safe]
+            1  ada -> bo: Safe.
+            2  bo [hears that safe, but holds that it is not so that safe]
+            2  bo -> ada: I object: it is not so that safe (high strength).
+            2  bo -> ada: Let us settle whether safe.
+            3  ada -> bo: I agree to settle whether safe.
+            3  ada -> bo: I give way: it is not so that safe.
+            4  bo -> ada: We are agreed to drop the claim that safe: bo found that it is not so that safe.
+            5  ada -> bo: Understood.
+            6  bo -> ada: I have reason to think otherwise.
         "#]])
             .measure("conflicts"),
         1.0

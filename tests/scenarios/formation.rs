@@ -271,3 +271,20 @@ fn other_means_are_tried_for_several_tasks_at_once() {
 fn a_slow_discussion_is_no_violation_while_it_gets_on() {
     Scene::shipped("formation").set("radio.delay=60").run().is_finished();
 }
+
+#[test]
+fn a_job_that_is_done_at_most_once_is_done_once_whenever_the_radio_splits() {
+    let payments = |rule: &str, (at, cut): (u32, &str)| {
+        let fields = format!(
+            r#"uses: ["consa:protocols/formation.ron"], rules: "divides(settle, [[work(pay, 60)]]). effort(_, work(_, _), 1). {rule}",
+            agents: [(name: "a", intends: [Do("assemble(settle)")]), (name: "b"), (name: "c")],
+            events: [(at: {at}, happens: Partition(agents: "{cut}", frames: 400))]"#
+        );
+        Scene::new(&fields).run().is_clean().of_kind("acted").count()
+    };
+    let splits = (2..40).flat_map(|at| ["a", "b", "c"].map(|cut| (at, cut)));
+    assert!(splits.clone().any(|split| payments("", split) > 1));
+    for split in splits {
+        assert_eq!(payments("at_most_once(settle).", split), 1, "{split:?}");
+    }
+}

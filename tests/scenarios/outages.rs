@@ -37,7 +37,7 @@ struct State {
     air: Vec<(usize, usize, Arc<[u8]>)>,
     under_way: Vec<(Frame, usize, Ticket, Term)>,
     done: Vec<(usize, String)>,
-    /// Each agent's end of `job`, and whether that is firm.
+    /// Each agent's end of `job`, and whether that is firm. One who missed the whole plan has none.
     ends: [Option<(Outcome, bool)>; 3],
     notes: BTreeSet<&'static str>,
 }
@@ -191,7 +191,8 @@ impl Model for Outages {
                 let next = state.next_frame();
                 next <= LAST_FRAME
                     || next == Frame::NEVER
-                        && state.ends.iter().all(|it| matches!(it, Some((Outcome::Achieved, _))))
+                        && state.firm_ends().count() > 0
+                        && state.ends.iter().flatten().all(|it| it.0 == Outcome::Achieved)
                         && state.agents.iter().all(|it| it.commitments().is_idle())
             }),
             Property::always("at rest, the work is done", |model: &Self, state: &State| {
@@ -210,9 +211,9 @@ fn check(plans: &str, reaches: &'static [&str], is_done: fn(&[(usize, String)]) 
     let delays = std::env::var("CONSA_DELAYS").map_or(0, |it| it.parse().unwrap());
     let model = Outages { world: scene.world(), delays, is_done, reaches };
     let checker = model.checker().spawn_dfs().join();
-    for (name, path) in checker.discoveries().into_iter().filter(|it| !it.0.contains("rare")) {
+    if let Some((name, path)) = checker.discoveries().into_iter().find(|it| !it.0.contains("rare")) {
         let State { choices, done, ends, .. } = path.last_state();
-        assert!(checker.discovery(name).is_none(), "not so: {name}. {choices:?} {done:?} {ends:?}");
+        panic!("not so: {name}. {choices:?} {done:?} {ends:?}");
     }
     checker.assert_properties();
     println!("{} states", checker.unique_state_count());
@@ -232,7 +233,7 @@ fn a_plan_starts_for_all_and_is_not_achieved_while_a_part_is_undone() {
 #[test]
 fn an_end_that_one_member_finds_reaches_all_and_they_go_on() {
     let plans = r#"Team(head: "job", body: Seq([Do("search"), Do("leave")])),
-        Team(head: "search", achieved: "found", body: If("Me = c", Seq([Do("work"), Believe("found")]), Wait("found")))"#;
+        Team(head: "search", achieved: "found", body: Each(If("Me = c", Seq([Do("work"), Believe("found")]), Wait("found"))))"#;
     check(plans, &["withdrawn"], |done| count(done, "work") == 1 && count(done, "leave") == 3);
 }
 

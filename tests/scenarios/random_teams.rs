@@ -251,9 +251,7 @@ fn a_plan_that_is_achieved_with_no_faults_is_achieved_with_any_that_heal() {
     for seed in seeds() {
         let world = Author::world(seed, false, false);
         let (plans, _) = world.split_once("events: [").unwrap();
-        let has_sub_team = [r#"does: Do("p"#, r#")"), Do("p"#, r#"Each(Do("p"#];
-        let may_differ = ["Within", "botch", "did(_, _)", "silent"].iter().chain(&has_sub_team);
-        if may_differ.into_iter().any(|it| plans.contains(it)) {
+        if ["Within", "botch", "did(_, _)", "silent"].into_iter().any(|it| plans.contains(it)) {
             continue;
         }
         let mut author = Author::new(seed, false, false);

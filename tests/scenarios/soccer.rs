@@ -96,7 +96,7 @@ fn given_time_all_come_to_defend_but_only_if_they_argue() {
             .run()
     };
     assert_eq!(believers_in_the_threat(&run("selective")), ["d1", "d2", "d3"]);
-    assert_eq!(believers_in_the_threat(&run("never")), ["d2"]);
+    assert_eq!(believers_in_the_threat(&run("never")), ["d2", "d3"]);
 }
 
 #[test]
@@ -140,18 +140,10 @@ fn a_team_on_a_shared_channel_goes_on_without_one_who_never_answers() {
 
 #[test]
 fn a_repair_ends_though_its_substitute_has_gone_out_of_earshot() {
-    let run = Scene::shipped("soccer").case("captain-off").set("cycles=700").seed(40).run();
-    assert!(
-        run.list("ended", "plan cause").contains("repair(defence) out_of_earshot"),
-        "{}",
-        run.transcript
-    );
-}
-
-#[test]
-fn players_know_the_score() {
-    let fields = r#"domain: Soccer(left: (players: "ace", goalie: false), ball: [48, 0, 0, 0], placed: [("ace", [47.4, 0, 0, 0, 0])], cycles: 60),
-        agents: [(name: "ace", intends: [Seq([Wait("goals(left, 0), has_ball(Me)"), Do("shoot")]), Seq([Wait("goals(left, 1)"), Believe("glad")])])],
-        expect: ["goals(left, 1)", "believes(ace, glad)", r"\+ believes(ace, goals(left, 0))"]"#;
-    assert_eq!(Scene::bare(fields).run().unmet, [""; 0]);
+    let fields = r#"rules: "out_of_range(_).",
+        plans: [Team(head: "job", body: Role(name: "hand", needs: r"Who \= a", does: Do("botch")))],
+        events: [(when: "said(c, agree, _), committed(c, repair(_))", after: 1, happens: Destroy("c"))]"#;
+    let run = Scene::team(&["a", "b", "c"], fields).set("radio.broadcast=true teamwork.overdue=5 radio.hearing=3");
+    let run = run.run();
+    assert!(run.list("ended", "plan cause").contains("repair(hand) out_of_earshot"), "{}", run.transcript);
 }

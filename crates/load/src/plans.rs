@@ -94,6 +94,13 @@ fn plan(
                     "give both, or neither and no `delay`",
                 );
             }
+            if let Some(role) = steps.once.filter(|_| cue.is_some()) {
+                steps.loader.error(
+                    role,
+                    "a plan with a `cue` cannot keep `once`, since each member gives out roles by itself",
+                    "move the role into a nested team plan that has no `cue`",
+                );
+            }
             let team = Teamwork {
                 kind: PlanKind::of(&head),
                 grounds,
@@ -119,6 +126,7 @@ fn plan(
                 basic: *basic,
                 has_roles,
                 has_turns: steps.has_turns,
+                has_once: steps.once.is_some(),
             };
             (body, None, Some(team))
         }

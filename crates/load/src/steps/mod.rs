@@ -18,6 +18,8 @@ pub(crate) struct Steps<'a, 'f> {
     pub(crate) mentions_team: bool,
     /// Whether a team's body has a step or test that one member takes for all.
     pub(crate) has_turns: bool,
+    /// The name of a role that is done at most once.
+    pub(crate) once: Option<&'f Text>,
     /// The place of the latest text, which serves for a step that has none of its own.
     place: Place,
     /// The plan's own variables, as they have been met.
@@ -45,6 +47,7 @@ impl<'a, 'f> Steps<'a, 'f> {
             variables,
             mentions_team: false,
             has_turns: false,
+            once: None,
             place,
             met: Vec::new(),
             calls: Vec::new(),

@@ -124,6 +124,7 @@ impl<'f> Steps<'_, 'f> {
         // The role's own node is the next to be added.
         let node = NodeId::at(self.library.nodes.len());
         self.roles.push((node, name, [after, relies_on]));
+        self.once = self.once.or(once.then_some(name));
         self.in_lanes.extend(self.is_in_lane.then_some(node));
         let (name, exclusive) = (title, exclusive.unwrap_or(true));
         Step::Role(Box::new(Role {

@@ -92,6 +92,8 @@ pub struct Teamwork {
     pub has_roles: bool,
     /// Whether its body has steps or tests that one member takes for the team.
     pub has_turns: bool,
+    /// Whether it has a role that is done at most once, which only one member may give out.
+    pub has_once: bool,
 }
 
 /// The team plans that the engine opens or counts for itself.

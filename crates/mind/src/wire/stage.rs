@@ -153,8 +153,11 @@ impl Stage {
     pub(crate) fn advance(&mut self, other: &Self) {
         match (&*self, other) {
             (Self::Ended(own), Self::Ended(theirs)) => {
-                // Of two copies of one finding, a settled one is shared and not made again.
-                let rank = |end: &End| (end.precedence(), end.is_unheard, end.settled);
+                // Somebody has moved on for good from a firm end that is settled. Of two copies of
+                // any other finding, a settled one is shared and not made again.
+                let rank = |end: &End| {
+                    (end.is_firm() && end.settled, end.precedence(), end.is_unheard, end.settled)
+                };
                 let winner = if rank(theirs) > rank(own) { theirs } else { own };
                 let is_settled = [own, theirs]
                     .iter()

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use consa_logic::{Belief, Bound, Origin, Proof, Reasoner, Stop, Strength, Term, Topics, modal};
+use consa_logic::{Answer, Belief, Bound, Origin, Proof, Reasoner, Stop, Strength, Term, Topics, modal};
 
 use super::moves::Reply;
 use super::table::{Table, denial, is_absence, tabled};
@@ -92,7 +92,7 @@ pub(crate) fn absorb_table(cx: &mut Cx<'_>, dispute: &Dispute) {
 
 /// Brings the agent's view of a claim into line with its team's verdict. The data alone do that,
 /// unless one was personal or not worth saying, or the agent takes a timeless fact to have changed.
-pub(crate) fn abide_by(cx: &mut Cx<'_>, dispute: &Dispute, is_upheld: bool) -> Result<(), Stop> {
+pub(crate) fn abide_by(cx: &mut Cx<'_>, dispute: &Dispute) -> Result<(), Stop> {
     let (table, case) = (Table::of(cx, dispute), dispute.case());
     let facts = BTreeSet::from_iter(tabled(dispute).map(|it| &it.belief.fact));
     let has_rival =
@@ -102,7 +102,7 @@ pub(crate) fn abide_by(cx: &mut Cx<'_>, dispute: &Dispute, is_upheld: bool) -> R
         .claims
         .iter()
         .filter(|it| it.depth == 0 && it.fact.is_ground() && !is_absence(&it.fact));
-    contested.extend(claims.clone().flat_map(|it| [it.fact.clone(), denial(&it.fact)]));
+    contested.extend(claims.flat_map(|it| [it.fact.clone(), denial(&it.fact)]));
     for claim in &contested {
         if table.upholds(cx, claim)? {
             cx.forget(&word::defeated(claim));
@@ -122,10 +122,6 @@ pub(crate) fn abide_by(cx: &mut Cx<'_>, dispute: &Dispute, is_upheld: bool) -> R
         if cx.holds(objection.against.as_ref().expect("it attacks"))? {
             take_on_trust(cx, objection)?;
         }
-    }
-    // One who trusts hearsay less than the chair does may read the same table otherwise.
-    if !is_upheld && cx.holds(&case.claim)? {
-        claims.into_iter().try_for_each(|it| defeat(cx, &it.fact))?;
     }
     Ok(())
 }
@@ -149,18 +145,18 @@ pub(super) fn defeat(cx: &mut Cx<'_>, goal: &Term) -> Result<(), Stop> {
     Ok(())
 }
 
-/// Lifts each defeat whose claim has newer evidence, or none at all any more.
+/// Lifts each defeat whose claim has newer evidence, or would no longer stand without it.
 pub(crate) fn review_defeats(cx: &mut Cx<'_>, changed: Topics) -> Result<(), Stop> {
     for (claim, since) in cx.beliefs.defeats() {
         let topics = cx.library.program.topics(&claim);
         cx.watch(topics);
         if topics.meets(changed) {
-            let best = Reasoner { bound: Bound::Any, ..cx.reasoner().explaining() }
-                .best(&claim, &claim)?;
-            if best.is_none_or(|answer| {
-                Proof::data(&answer.proofs).iter().any(|datum| datum.frame > since)
-            }) {
-                cx.forget(&word::defeated(claim));
+            let marked = cx.beliefs.checkpoint();
+            cx.forget(&word::defeated(&claim));
+            let possible = Reasoner { bound: Bound::Possible, ..cx.reasoner().explaining() };
+            let is_old = |answer: Answer| Proof::data(&answer.proofs).iter().all(|it| it.frame <= since);
+            if possible.best(&claim, &claim)?.is_some_and(is_old) {
+                cx.beliefs.roll_back(&cx.library.program, marked);
             }
         }
     }

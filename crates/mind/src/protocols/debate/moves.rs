@@ -131,7 +131,7 @@ fn next_move(cx: &Cx<'_>, dispute: &Dispute) -> Result<Option<(Argument, Form)>,
     held.extend(authoritative(cx, &inquiry)?.into_iter().filter(|it| is_new(dispute, it)));
     let mut wanted = Vec::new();
     for datum in &held {
-        wanted.extend(inquiry.use_for(&as_weighed(cx, datum))?.map(|it| (datum, it)));
+        wanted.extend(inquiry.use_for(&as_weighed(datum))?.map(|it| (datum, it)));
     }
     if wanted.is_empty() {
         return Ok(None);

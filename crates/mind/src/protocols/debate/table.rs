@@ -27,7 +27,7 @@ impl Table {
         });
         let mut beliefs = BeliefBase::pooled();
         data.into_iter()
-            .for_each(|datum| beliefs.believe(&cx.library.program, as_weighed(cx, datum)));
+            .for_each(|datum| beliefs.believe(&cx.library.program, as_weighed(datum)));
         Self { beliefs, now: dispute.question().1 }
     }
 
@@ -55,13 +55,12 @@ pub(super) fn covers(Datum { belief: known, kind }: &Datum, Datum { belief, .. }
             || known.source() == belief.source() && known.strength >= belief.strength && is_as_late)
 }
 
-pub(super) fn as_weighed(cx: &Cx<'_>, Datum { belief, kind }: &Datum) -> Belief {
-    let is_own = belief.source() == Some(cx.beliefs.owner());
-    let most = if is_own || *kind == Kind::Common { Strength::High } else { cx.settings.hearsay };
+/// A datum weighs what it does for the member who tabled it, so that all read one table alike.
+pub(super) fn as_weighed(Datum { belief, kind }: &Datum) -> Belief {
     Belief {
         frame: if *kind == Kind::Dated { belief.frame } else { Frame(0) },
         origin: if *kind == Kind::Common { Origin::Given } else { belief.origin },
-        ..belief.clone().at(belief.strength.min(most))
+        ..belief.clone()
     }
 }
 

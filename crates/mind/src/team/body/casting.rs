@@ -118,6 +118,7 @@ fn choose_holders(
     for (index, post) in posts.iter().enumerate() {
         let mut priced = candidates(&w.cx, w.teams[post.joint].team(), post)?;
         occupation.rank(&mut priced);
+        priced.sort_by_key(|it| role(index).seats == Seats::Rest && w.cx.is_silent(it.1));
         let is_free = |&it: &AgentId| role(index).exclusive && !occupation.is_busy(post.joint, it);
         free.push(Vec::from_iter(priced.iter().map(|it| it.1).filter(is_free)));
         able.push(priced);
@@ -228,10 +229,17 @@ fn overlapping(library: &Library, posts: &[Post], first: usize) -> Vec<usize> {
 /// if they are lost, so that finding others is a repair, unless it can do without them.
 fn candidates(cx: &Cx<'_>, team: &Team, post: &Post) -> Result<Vec<(f64, AgentId)>, Stop> {
     let (role, mut priced) = (post.role(cx), Vec::new());
+    // A role for all has a share for one who may come back.
+    let is_expected = |member| {
+        role.seats == Seats::Rest
+            && cx.is_silent(member)
+            && !team.left.has(member)
+            && !team.declined.has(member)
+    };
     for &member in team.members.iter() {
         let is_eligible = match &role.by {
             Some(by) => by.bind(cx.reasoner(), &mut post.bindings_for(cx, member))?,
-            None => cx.takes_part(team, member),
+            None => cx.takes_part(team, member) || is_expected(member),
         };
         if is_eligible && !post.was_lately_refused_by(cx, member) {
             priced.extend(post.price(cx, member)?.map(|cost| (cost, member)));
@@ -239,7 +247,7 @@ fn candidates(cx: &Cx<'_>, team: &Team, post: &Post) -> Result<Vec<(f64, AgentId
     }
     let is_present = |&(_, member): &(f64, AgentId)| cx.is_present(team, member);
     if priced.iter().filter(|named| is_present(named)).count() >= role.least {
-        priced.retain(is_present);
+        priced.retain(|it| is_present(it) || is_expected(it.1));
     }
     Ok(priced)
 }

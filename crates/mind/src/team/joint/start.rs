@@ -27,6 +27,7 @@ impl Joint {
                 cx.trigger(self.site().at(part::TRIGGER), cue, env)?.is_some()
             }
             None if is_weighed || self.team().members.len() == 1 => false,
+            None if self.teamwork(cx).has_once => false,
             None => !worth_saying(cx, self.team(), word::start(), self.head())?,
         };
         if !is_weighed {

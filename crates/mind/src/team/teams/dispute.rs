@@ -212,6 +212,19 @@ impl Teams<'_> {
         Ok((!is_upheld).then(|| case.claim.clone()))
     }
 
+    /// A member heeds a verdict as soon as it hears it. Word that the plan has been taken up again
+    /// may come before word that the negotiation is closed.
+    pub(super) fn heed_verdict(&self, cx: &mut Cx<'_>, id: JointId) -> Result<(), Stop> {
+        let negotiation = &self[id].replica;
+        match negotiation.dispute().filter(|_| verdict(negotiation).is_some()) {
+            Some(dispute) if cx.is_first(self[id].site().at(part::TELL)) => {
+                absorb_table(cx, dispute);
+                abide_by(cx, dispute)
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Carries the end of a negotiation over to what it was about.
     pub(super) fn conclude_dispute(
         &mut self,
@@ -251,10 +264,10 @@ impl Teams<'_> {
         if plan.is_some() || dispute.about.is_none() {
             absorb_table(cx, dispute);
         }
-        if dispute.about.is_none() && !is_upheld {
+        if dispute.about.is_none() && !is_upheld && case.by != cx.me {
             cx.forget(&word::bel(cx.name(case.by), &case.claim));
         }
-        abide_by(cx, dispute, is_upheld)?;
+        abide_by(cx, dispute)?;
         let Some(joint) = plan else { return Ok(()) };
         match &joint.replica.stage {
             Stage::Ended(end) if !end.settled && !is_upheld => {

@@ -22,6 +22,7 @@ impl Teams<'_> {
     /// Work on an ended plan has stopped. Gives the end once the team may move on.
     pub(crate) fn close(&mut self, cx: &mut Cx<'_>, id: JointId) -> Result<Option<Arc<End>>, Stop> {
         self.end_descendants(cx, id)?;
+        self.heed_verdict(cx, id)?;
         if !self.confirm_end(cx, id)?
             || self.is_in_dispute(id) && !self[id].replica.stage.is_settled()
         {
