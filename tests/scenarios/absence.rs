@@ -301,3 +301,27 @@ fn a_plan_with_work_to_be_done_once_begins_by_handshake_whatever_the_policy() {
     let run = Scene::team(&["a", "b", "c"], fields).set("teamwork.policy=silent").run();
     assert_eq!(run.is_clean().list("acted", "agent"), "a");
 }
+
+#[test]
+fn outages_that_once_cost_a_shipped_world_its_goal_do_not() {
+    let cut = |at, who, frames| {
+        format!(r#"(at: {at}, happens: Partition(agents: "{who}", frames: {frames})),"#)
+    };
+    let noise = "(at: 75, happens: Noise(frames: 46, loss: 0.8))".to_owned();
+    for (world, case, seed, events, goal) in [
+        ("lights", "party", 42, cut(2, "harry", 46), "achieved(have_party)"),
+        (
+            "warehouse",
+            "winner-lost",
+            103,
+            cut(30, "boss", 15) + &cut(79, "boss", 61),
+            "achieved(work)",
+        ),
+        ("rescue", "initiator-lost", 17, noise, "safe(survivor)"),
+    ] {
+        let fields = format!(
+            r#"uses: ["consa:{world}.ron"], cases: {{ "it": (like: "{case}", events: [{events}], expect: ["{goal}"]) }}"#
+        );
+        Scene::bare(&fields).case("it").seed(seed).run().is_clean();
+    }
+}

@@ -211,7 +211,8 @@ fn check(plans: &str, reaches: &'static [&str], is_done: fn(&[(usize, String)]) 
     let delays = std::env::var("CONSA_DELAYS").map_or(0, |it| it.parse().unwrap());
     let model = Outages { world: scene.world(), delays, is_done, reaches };
     let checker = model.checker().spawn_dfs().join();
-    if let Some((name, path)) = checker.discoveries().into_iter().find(|it| !it.0.contains("rare")) {
+    if let Some((name, path)) = checker.discoveries().into_iter().find(|it| !it.0.contains("rare"))
+    {
         let State { choices, done, ends, .. } = path.last_state();
         panic!("not so: {name}. {choices:?} {done:?} {ends:?}");
     }

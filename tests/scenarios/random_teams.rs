@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
@@ -247,8 +248,8 @@ fn so_it_is_with_roles_for_each_answer_and_outsiders_to_recruit() {
 /// Where neither time nor the choice of holders decides the outcome, faults that heal do not.
 #[test]
 fn a_plan_that_is_achieved_with_no_faults_is_achieved_with_any_that_heal() {
-    let (mut compared, mut missed) = (0, Vec::new());
-    for seed in seeds() {
+    let (mut compared, mut fragile, mut missed) = (0, 0, Vec::new());
+    for seed in seeds().chain([2513]) {
         let world = Author::world(seed, false, false);
         let (plans, _) = world.split_once("events: [").unwrap();
         if ["Within", "botch", "did(_, _)", "silent"].into_iter().any(|it| plans.contains(it)) {
@@ -258,24 +259,33 @@ fn a_plan_that_is_achieved_with_no_faults_is_achieved_with_any_that_heal() {
         let outages = Vec::from_iter(
             (0..40).map(|_| author.fault()).filter(|it| it.contains("frames:")).take(3),
         );
-        let achieves = |events: &str| {
+        let flaw_of = |plans: &str, events: &str| {
             let world = format!(
                 r#"{plans} events: [{events}], expect: [r"achieved(p0), \+ unachievable(p0)"]"#
             );
             let run = Scene::new(&world).seed(seed).run();
             run.flaw().map(|flaw| format!("seed {seed}: {flaw}\n{world}\n{}", run.transcript))
         };
-        if achieves("").is_none() {
+        let names = (1..=author.agents).map(|it| format!(r#""a{it}""#));
+        let mut reordered = names
+            .permutations(author.agents as usize)
+            .map(|order| plans.replace(r#"["a"]"#, &format!("[{}]", order.join(", "))));
+        if flaw_of(plans, "").is_none() {
             compared += 1;
-            missed.extend(achieves(&outages.join(", ")));
+            match flaw_of(plans, &outages.join(", ")) {
+                // A role's `needs` admit somebody who cannot do its work.
+                Some(_) if reordered.any(|plans| flaw_of(&plans, "").is_some()) => fragile += 1,
+                story => missed.extend(story),
+            }
         }
     }
-    assert!(compared > 20, "only {compared} were compared");
+    println!("Of {compared}, {fragile} missed that also do with no faults in another order");
+    assert!(compared > 20);
     let shortest = missed.iter().min_by_key(|story| story.len());
     assert!(
         missed.is_empty(),
-        "{} of {compared} missed. The shortest is {}",
-        missed.len(),
+        "{:?} missed. The shortest is {}",
+        missed.iter().map(|story| story.split(':').next().unwrap()).collect_vec(),
         shortest.unwrap()
     );
 }

@@ -143,7 +143,12 @@ fn a_repair_ends_though_its_substitute_has_gone_out_of_earshot() {
     let fields = r#"rules: "out_of_range(_).",
         plans: [Team(head: "job", body: Role(name: "hand", needs: r"Who \= a", does: Do("botch")))],
         events: [(when: "said(c, agree, _), committed(c, repair(_))", after: 1, happens: Destroy("c"))]"#;
-    let run = Scene::team(&["a", "b", "c"], fields).set("radio.broadcast=true teamwork.overdue=5 radio.hearing=3");
+    let run = Scene::team(&["a", "b", "c"], fields)
+        .set("radio.broadcast=true teamwork.overdue=5 radio.hearing=3");
     let run = run.run();
-    assert!(run.list("ended", "plan cause").contains("repair(hand) out_of_earshot"), "{}", run.transcript);
+    assert!(
+        run.list("ended", "plan cause").contains("repair(hand) out_of_earshot"),
+        "{}",
+        run.transcript
+    );
 }

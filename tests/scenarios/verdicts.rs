@@ -357,3 +357,46 @@ fn the_oracle_finds_no_claim_standing_beside_its_contrary() {
         std::fs::write(path, lines).unwrap();
     }
 }
+
+const FLIGHT: &str = r#"rules: "fly :- clear. ~fly :- icing. ~icing :- warm.",
+    plans: [Team(head: "job", requires: "fly", body: Do("work(flight, 1)"))],"#;
+
+fn flight(beliefs: &[&str], more: &str) -> Run {
+    let agent = |(n, facts)| format!(r#"(name: "m{n}", believes: "{facts}")"#);
+    let names = (0..beliefs.len()).map(|n| format!(r#""m{n}""#)).join(", ");
+    let agents = beliefs.iter().enumerate().map(agent).join(", ");
+    let team = format!(r#"teams: [(name: "crew", members: [{names}], intends: "job")]"#);
+    let run = Scene::new(&format!(
+        "{} agents: [{agents}], {team}",
+        FLIGHT.replace("warm.", &format!("warm. {more}"))
+    ))
+    .run();
+    run.is_clean();
+    run
+}
+
+#[test]
+fn what_cannot_change_the_verdict_costs_no_message() {
+    let messages = |beliefs: &[&str]| flight(beliefs, "").measure("messages");
+    let unopposed = messages(&["high :: clear.", "", ""]);
+    for idle in ["low :: icing.", "warm.", "clear.", "medium :: ~clear.", "hungry."] {
+        assert_eq!(messages(&["high :: clear.", idle, ""]), unopposed, "{idle}");
+    }
+    assert!(messages(&["high :: clear.", "high :: icing.", ""]) > unopposed);
+}
+
+#[test]
+fn packets_grow_in_step_with_a_team_that_shares_an_objection() {
+    let each = |members: usize| {
+        let run = flight(&[vec!["clear."], vec!["high :: icing."; members - 1]].concat(), "");
+        assert_eq!(run.of_kind("acted").count(), 0);
+        run.measure("transmissions") / members as f64
+    };
+    assert!(each(160) < 1.5 * each(20), "{} against {}", each(160), each(20));
+}
+
+#[test]
+fn at_equal_strength_the_worlds_preference_counts_before_numbers() {
+    let flies = |more| flight(&["clear.", "icing.", "icing."], more).of_kind("acted").count();
+    assert_eq!([flies(""), flies("better(clear, icing).")], [0, 3]);
+}

@@ -165,6 +165,9 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 Err(cause) => return Ok(Status::Failed(cause)),
             },
         };
+        if matches!(self.memos.peek(site), Some(State::Suspended(_))) {
+            host.resume(&self.cx);
+        }
         let result = host.step(&mut self.cx, &mut self.mail, auction::Input::Tick)?;
         // An auction that is taken up again is held afresh.
         match result {
@@ -192,6 +195,9 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 Err(cause) => return Ok(Status::Failed(cause)),
             },
         };
+        if matches!(self.memos.peek(site), Some(State::Suspended(_))) {
+            bidder.resume(&self.cx);
+        }
         let result = bidder.step(&mut self.cx, &mut self.mail, auction::Input::Tick)?;
         Ok(Status::matching(self.keep(site, State::Bidding(bidder), result), &call.args()[3], env))
     }

@@ -207,6 +207,7 @@ words! {
     nothing_new();
     candidacy(job, bid);
     minuted(job, fact);
+    recalled(job, fact);
     opened();
     initiator(who);
     reconsider(fact, cause);

@@ -84,6 +84,14 @@ impl Bidder {
         self.say(cx, mail, word::register::name(), Trade::Register { pulls: self.polls.is_some() });
     }
 
+    /// A host whose own step was suspended has refused whoever registered meanwhile.
+    pub(crate) fn resume(&mut self, cx: &Cx<'_>) {
+        if self.board.is_none() && self.early_since.is_some() {
+            (self.early_since, self.heard_at, self.phase) =
+                (Some(cx.now), cx.now, Phase::Early(cx.now));
+        }
+    }
+
     /// A refusal that comes while its plan has gone back to an earlier step is only believed.
     fn recall_refusal(&mut self, cx: &mut Cx<'_>) -> Result<(), Stop> {
         if let Some(frame) = self.next_try(cx).filter(|_| self.phase == Phase::Waiting) {

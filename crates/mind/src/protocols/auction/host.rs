@@ -28,6 +28,8 @@ pub(crate) struct Host {
     has_changed: bool,
     /// When the auction opens, and after that when its clock ticks.
     due: Frame,
+    /// How long that was when it was set.
+    span: Option<u32>,
     /// How many bids have been accepted.
     bids: u32,
     book: Book,
@@ -93,6 +95,7 @@ impl Host {
             round: 0,
             has_changed: false,
             due: Frame::NEVER,
+            span: None,
             bids: 0,
             book: Book::default(),
         };
@@ -102,9 +105,15 @@ impl Host {
 
     /// A time that is too short for a reply is not there to hear from anyone, so nobody is called.
     fn set_clock(&mut self, cx: &Cx<'_>, frames: Option<u32>) {
+        self.span = frames;
         self.due = frames.map_or(Frame::NEVER, |frames| cx.now + frames);
         self.called_at =
             frames.filter(|&it| it < cx.settings.link.round_trips(1)).map(|_| Frame(0));
+    }
+
+    /// Nobody could be heard while it was suspended, so its clock starts again.
+    pub(crate) fn resume(&mut self, cx: &Cx<'_>) {
+        self.set_clock(cx, self.span);
     }
 
     /// Gives the outcome, once the auction has closed.

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use consa_logic::{Answer, Belief, Bound, Origin, Proof, Reasoner, Stop, Strength, Term, Topics, modal};
+use consa_logic::{
+    Answer, Belief, Bound, Origin, Proof, Reasoner, Stop, Strength, Term, Topics, modal,
+};
 
 use super::moves::Reply;
 use super::table::{Table, denial, is_absence, tabled};
@@ -154,7 +156,8 @@ pub(crate) fn review_defeats(cx: &mut Cx<'_>, changed: Topics) -> Result<(), Sto
             let marked = cx.beliefs.checkpoint();
             cx.forget(&word::defeated(&claim));
             let possible = Reasoner { bound: Bound::Possible, ..cx.reasoner().explaining() };
-            let is_old = |answer: Answer| Proof::data(&answer.proofs).iter().all(|it| it.frame <= since);
+            let is_old =
+                |answer: Answer| Proof::data(&answer.proofs).iter().all(|it| it.frame <= since);
             if possible.best(&claim, &claim)?.is_some_and(is_old) {
                 cx.beliefs.roll_back(&cx.library.program, marked);
             }

@@ -26,8 +26,7 @@ impl Table {
             (belief.frame, belief.strength, &belief.fact, belief.source())
         });
         let mut beliefs = BeliefBase::pooled();
-        data.into_iter()
-            .for_each(|datum| beliefs.believe(&cx.library.program, as_weighed(datum)));
+        data.into_iter().for_each(|datum| beliefs.believe(&cx.library.program, as_weighed(datum)));
         Self { beliefs, now: dispute.question().1 }
     }
 

@@ -26,6 +26,10 @@ fn answer(w: &mut TeamWalker<'_>, id: JointId) -> Result<(), Stop> {
     let joint = &w.teams[id];
     let (is_new, is_invited) = (!joint.has_decided(), joint.is_invited());
     if is_new {
+        // With too few in touch it need not answer yet, and a refusal could not be taken back.
+        if is_invited && joint.lacks_quorum(&mut w.cx).is_some() && !w.cx.doubt.own.is_empty() {
+            return Ok(());
+        }
         let ruling = match joint.replica.grounds.clone().filter(|_| is_invited) {
             Some(grounds) => w.teams.scrutinise(&mut w.cx, id, &grounds)?,
             None => Ruling::Pass,

@@ -1,13 +1,13 @@
 //! A member's own part in a role.
 
-use consa_logic::{Bindings, Stop, Term, term};
+use consa_logic::{Bindings, Stop, Term, deep, term};
 
 use super::fitness::{is_unjudged, unfitness};
 use super::rehearse::TeamWalker;
 use crate::context::{Cx, HeldRole, part};
 use crate::explain::{Ground, Note, Reason};
 use crate::interpreter::{Scope, State, Status, Work};
-use crate::program::{AgentId, Logic, Seats, word};
+use crate::program::{AgentId, Callee, Library, Logic, NodeId, Seats, Step, word};
 use crate::protocols::pwag::report;
 use crate::team::joint::{Joint, Post};
 use crate::team::teams::contact::keep_part;
@@ -117,11 +117,18 @@ fn reason_for_part(cx: &Cx<'_>, joint: &Joint, post: &Post, env: &Bindings) -> R
     Reason { from, ..cx.proving(ground, &about, &fit) }
 }
 
-/// The holders who are still at a role.
+/// The holders who are still at a role. One who has succeeded counts too, if it must have been
+/// through each of the role's team plans, since it can say how they ended.
 fn crew(cx: &Cx<'_>, joint: &Joint, post: &Post) -> Work {
     let (team, least) = (joint.team(), post.role(cx).least);
     let finished = joint.replica.progress.finished(post.node, &post.rounds);
-    let is_at_it = |it: &AgentId| finished.binary_search(it).is_err() && !team.declined.has(*it);
+    let role = post.role(cx);
+    let has_witnesses =
+        !finished.is_empty() && role.fulfilled.is_none() && is_straight(cx.library, role.does);
+    let is_witness = |it| has_witnesses && matches!(post.part(&joint.replica, it), Some(Ok(_)));
+    let is_at_it = |&it: &AgentId| {
+        (finished.binary_search(&it).is_err() || is_witness(it)) && !team.declined.has(it)
+    };
     let crew = match finished.is_empty() && team.declined.is_empty() {
         true => post.holders.clone(),
         false => post.holders.iter().copied().filter(is_at_it).collect(),
@@ -130,6 +137,15 @@ fn crew(cx: &Cx<'_>, joint: &Joint, post: &Post) -> Work {
         |&&it: &&AgentId| cx.is_present(team, it) || post.role(cx).once && cx.is_silent(it);
     let present = post.holders.iter().filter(is_counted_on).take(least).count();
     Work::Role { crew, short_handed: present < least && joint.repairs(cx) }
+}
+
+/// Whether all who succeed in a step come to the same team plans.
+fn is_straight(library: &Library, node: NodeId) -> bool {
+    match &library.node(node).step {
+        Step::Seq(steps) => steps.iter().all(|&it| deep(|| is_straight(library, it))),
+        Step::Do(call) => !matches!(library.callees(&call.term), [] | [Callee::Plan(_), ..]),
+        step => step.parts().is_empty(),
+    }
 }
 
 /// Lists a named role among those that the agent holds.
