@@ -29,9 +29,12 @@ def standing(dispute):
         (rule["premises"] + [f"no {it}" for it in rule["absent"]], rule["head"], rule["strength"])
         for rule in dispute["rules"]
     ]
-    rules += [(["axiom"], it["fact"], it["strength"]) for it in dispute["data"]]
+    rules += [([], it["fact"], it["strength"]) for it in dispute["data"]]
     absences = {it for rule in dispute["rules"] for it in rule["absent"]}
-    rules += [(["axiom"], f"no {it}", HIGH) for it in absences]
+    rules += [([], f"no {it}", HIGH) for it in absences]
+    # PyArg tells rules apart by their text, so each has an axiom of its own.
+    axioms = [f"axiom{n}" for n in range(len(rules))]
+    rules = [([axioms[n], *body], head, strength) for n, (body, head, strength) in enumerate(rules)]
     names = {name for body, head, _ in rules for name in [*body, head]} | absences
     language = {name: Literal(name) for name in names}
     contraries = {name: set() for name in names}
@@ -44,11 +47,11 @@ def standing(dispute):
     ]
     order = PreferencePreorder([(a, b) for a, low in ranked for b, high in ranked if low <= high])
     system = ArgumentationSystem(language, contraries, [], [it for it, _ in ranked], order)
-    theory = ArgumentationTheory(system, [language["axiom"]], [])
+    theory = ArgumentationTheory(system, [language[it] for it in axioms], [])
     ordering = WeakestLinkElitistOrdering(order, theory.ordinary_premise_preferences)
     extension = get_grounded_extension(theory.create_abstract_argumentation_framework("", ordering))
     claims = {str(argument.conclusion) for argument in extension}
-    return {it for it in claims if it != "axiom" and not it.startswith("no ")}
+    return {it for it in claims if it not in axioms and not it.startswith("no ")}
 
 
 def is_circular(dispute):

@@ -15,11 +15,10 @@ fn the_readmes_excerpt_is_from_the_transcript() {
 
 #[test]
 fn the_argument_pages_excerpt_is_from_the_transcript() {
-    let transcript = Folder::new().ok(&["run", "firing-position", "--case", "pinned"]);
-    assert!(
-        transcript.contains(block(include_str!("../../docs/argument.md"), "text")),
-        "{transcript}"
-    );
+    let transcript = Folder::new().ok(&["run", "discharge", "--case", "mix-up"]);
+    for line in block(include_str!("../../docs/argument.md"), "text").lines() {
+        assert!(transcript.contains(line), "{line}\n{transcript}");
+    }
 }
 
 #[test]

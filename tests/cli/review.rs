@@ -278,3 +278,27 @@ fn a_teammate_that_does_not_answer_is_explained_when_asked_of_as_lost() {
         "{answer}"
     );
 }
+
+#[test]
+fn a_rejected_claim_is_explained_by_what_defeated_it_and_exported_with_each_defeat() {
+    let folder = logged(&["discharge", "--case", "mix-up"]);
+    let why = folder.why("doctor", "fit_to_leave", &[]);
+    let tree = why.lines().skip_while(|line| !line.contains("the team rejects")).skip(1);
+    let fates = Vec::from_iter(tree.map(|line| line.rsplit(": ").next().unwrap()));
+    assert_eq!(fates, ["rejected", "accepted", "rejected", "accepted"], "{why}");
+
+    let argdown = folder.ok(&["why", "log", "--format", "argdown"]);
+    assert!(argdown.starts_with("[S1]: The patient is fit to leave #rejected"), "{argdown}");
+    assert_eq!(argdown.matches("  -> <A").count(), 3, "{argdown}");
+
+    let aif: serde_json::Value =
+        serde_json::from_str(&folder.ok(&["why", "log", "fit_to_leave", "--format", "aif"])).unwrap();
+    let nodes = aif["nodes"].as_array().unwrap();
+    let kind = |id| &nodes.iter().find(|node| node["nodeID"] == id).unwrap()["type"];
+    assert_eq!(nodes.iter().filter(|node| node["type"] == "CA").count(), 3);
+    // In AIF, claims are joined only through a scheme.
+    for edge in aif["edges"].as_array().unwrap() {
+        assert_ne!(kind(edge["fromID"].clone()) == "I", kind(edge["toID"].clone()) == "I");
+    }
+    assert_eq!(logged(&["lights"]).consa(&["why", "log", "--format", "aif"]).status, 2);
+}
