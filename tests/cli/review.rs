@@ -292,7 +292,8 @@ fn a_rejected_claim_is_explained_by_what_defeated_it_and_exported_with_each_defe
     assert_eq!(argdown.matches("  -> <A").count(), 3, "{argdown}");
 
     let aif: serde_json::Value =
-        serde_json::from_str(&folder.ok(&["why", "log", "fit_to_leave", "--format", "aif"])).unwrap();
+        serde_json::from_str(&folder.ok(&["why", "log", "fit_to_leave", "--format", "aif"]))
+            .unwrap();
     let nodes = aif["nodes"].as_array().unwrap();
     let kind = |id| &nodes.iter().find(|node| node["nodeID"] == id).unwrap()["type"];
     assert_eq!(nodes.iter().filter(|node| node["type"] == "CA").count(), 3);

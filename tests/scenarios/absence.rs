@@ -310,18 +310,29 @@ fn outages_that_once_cost_a_shipped_world_its_goal_do_not() {
     let noise = "(at: 75, happens: Noise(frames: 46, loss: 0.8))".to_owned();
     for (world, case, seed, events, goal) in [
         ("lights", "party", 42, cut(2, "harry", 46), "achieved(have_party)"),
-        (
-            "warehouse",
-            "winner-lost",
-            103,
-            cut(30, "boss", 15) + &cut(79, "boss", 61),
-            "achieved(work)",
-        ),
         ("rescue", "initiator-lost", 17, noise, "safe(survivor)"),
     ] {
         let fields = format!(
             r#"uses: ["consa:{world}.ron"], cases: {{ "it": (like: "{case}", events: [{events}], expect: ["{goal}"]) }}"#
         );
         Scene::bare(&fields).case("it").seed(seed).run().is_clean();
+    }
+}
+
+#[test]
+fn an_auction_that_an_outage_suspends_gives_its_bidders_their_time_again() {
+    for (at, frames) in itertools::iproduct!(8..16, [55, 61, 90]) {
+        let fields = format!(
+            r#"uses: ["consa:mechanisms/reverse.ron"], rules: "worth(haul, load, 5).", expect: ["achieved(job)"],
+            events: [(at: {at}, happens: Partition(agents: "a", frames: {frames})), (at: 12, happens: Perceive("crew", "ready"))],
+            plans: [Team(head: "wait", achieved: "ready", body: Wait("false")), Team(head: "job", body: Seq([Do("wait"), All([
+                Role(name: "host", needs: "Who = a", does: Do("run_auction(haul, reverse, [tasks = [load], notice = 10], [_])")),
+                Role(name: "bidder", holders: all, needs: r"Who \= a", does: Do("bid_in(haul, a, truthful, _)")),
+            ])]))]"#
+        );
+        for run in Scene::team(&["a", "b", "c", "d"], &fields).set("radio.loss=0.2").runs().take(3)
+        {
+            run.is_clean();
+        }
     }
 }

@@ -13,6 +13,8 @@ use crate::scene::{Run, Scene};
 
 const STRENGTHS: [&str; 3] = ["low", "medium", "high"];
 const QUICK_SHARE: Range<u64> = 0..400;
+/// Seeds past the quick share that have found defects.
+const ONCE_FAILED: [u64; 4] = [560, 2905, 3421, 3803];
 const LOSSY: &str = "radio.loss=0.3 radio.duplicate=0.3 radio.delay=4";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -246,7 +248,7 @@ fn seeds() -> Range<u64> {
 /// Each seed has a proposer, an order of members and an occasion of its own, which `variant` changes.
 fn check(settings: &str, variant: u64) -> Vec<(Dispute, Run)> {
     let (mut wrong, mut runs) = (Vec::new(), Vec::new());
-    for seed in seeds() {
+    for seed in seeds().chain(ONCE_FAILED) {
         let (dispute, rng) = (Dispute::new(seed), &mut Pcg64::seed_from_u64(seed ^ variant << 32));
         let occasion = *[Occasion::Start, Occasion::End, Occasion::Ends, Occasion::Inform]
             .choose(rng)

@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use consa_logic::{Changing, Clause, Key, Program, Sym, Term, Topics, Variables};
-use consa_mind::{Briefing, Builtin, Callee, Library, Logic, Quantity, Standing, Sums, word};
+use consa_mind::{
+    Briefing, Builtin, Callee, Holds, Library, Logic, Quantity, Standing, Sums, word,
+};
 
 use super::file::{CaseFile, WorldFile};
 use super::gather::{Gathering, built_in};
@@ -107,6 +109,7 @@ fn assemble<D: Physics + ?Sized>(
     loader.own_library_names(&mut library.program);
     library.absence = library.program.topics(&word::absent(Term::Var(0)));
     library.read = loader.reads.iter().map(|read| read.key).collect();
+    library.holds = Holds::of(&library.program, &library.actions, &library.nodes);
     library.speaks_of_always = loader.has_met_always;
     library.sums = std::mem::take(&mut loader.sums);
     library.mutable = loader.mutable_predicates();

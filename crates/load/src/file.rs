@@ -161,6 +161,7 @@ pub(crate) enum StepFile {
     Do(Text),
     Achieve(Text),
     Maintain(Text, Box<Self>),
+    Finally(Box<Self>, Box<Self>),
     Test(Text),
     Wait(Text),
     If(Text, Box<Self>, #[serde(default)] Option<Box<Self>>),

@@ -12,7 +12,7 @@ use super::{Loader, suggest};
 use crate::history::HISTORY;
 
 /// The predicates that the engine states in agents' beliefs.
-const BELIEVED: [(&str, u32); 32] = [
+const BELIEVED: [(&str, u32); 33] = [
     ("actor", 2),
     ("refused", 3),
     ("done", 2),
@@ -33,6 +33,7 @@ const BELIEVED: [(&str, u32); 32] = [
     ("pgoal", 1),
     ("pwag", 2),
     ("can_fill", 3),
+    ("standpoint", 3),
     ("out_of_range", 1),
     ("auction", 2),
     ("terms", 3),

@@ -50,6 +50,7 @@ impl<D: ?Sized> Blueprint<D> {
             Step::Believe(fact) => ("Believe", fact),
             Step::Forget(fact) => ("Forget", fact),
             Step::Fail(reason) => ("Fail", reason),
+            Step::Finally(..) => return "Finally".to_owned(),
             Step::Seq(_) => return "Seq".to_owned(),
             Step::Choice(_) => return "Choice".to_owned(),
             Step::Together(needed, steps) if *needed == steps.len() => return "All".to_owned(),

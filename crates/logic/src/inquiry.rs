@@ -129,6 +129,9 @@ impl<'a> Inquiry<'a> {
     /// Whether a rival that stands would defeat a datum at once.
     fn outweighs(&mut self, datum: &Belief) -> Result<bool, Stop> {
         let (view, mut is_outweighed) = (self.view, false);
+        if self.undermines_rivals(&datum.fact) {
+            return Ok(false);
+        }
         let readings = Vec::from_iter(view.beliefs.readings_of(view.program, &datum.fact));
         let is_later = |it: &&&Belief| {
             it.fact != datum.fact && (it.strength, it.frame) > (datum.strength, datum.frame)
@@ -140,6 +143,23 @@ impl<'a> Inquiry<'a> {
         Ok(is_outweighed
             || datum.fact.is_ground()
                 && self.best(&contrary, Bound::Standing)? > Some(datum.strength))
+    }
+
+    /// Whether a literal's rivals may stand only for want of it, so that it counts against them however weak it is.
+    fn undermines_rivals(&self, literal: &Term) -> bool {
+        let (program, Some(key)) = (self.view.program, Key::of(literal)) else { return false };
+        let (mut pending, mut met, mut found) = (vec![key], FxHashSet::default(), false);
+        while let Some(next) = pending.pop().filter(|_| !found) {
+            for side in [next, next.opposite()].into_iter().filter(|&it| met.insert(it)) {
+                for rule in program.rules(side) {
+                    for_each_call(&rule.body, &mut |call, is_absence| {
+                        found |= is_absence && program.topics(call).has(key);
+                        pending.extend(Key::of(call));
+                    });
+                }
+            }
+        }
+        found
     }
 
     /// A goal's answers that stand, and those that are possible. One that cannot be solved with
@@ -281,7 +301,7 @@ impl<'a> Inquiry<'a> {
                 );
             }
             need.enough = blockers.iter().map(|it| it.strength).fold(need.enough, Strength::max);
-            if literal.is_ground() {
+            if literal.is_ground() && !self.undermines_rivals(literal) {
                 need.floor = self
                     .best(&modal::contrary(literal), Bound::Standing)?
                     .map_or(need.floor, |it| it.max(need.floor));

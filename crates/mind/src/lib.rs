@@ -34,9 +34,10 @@ pub use explain::{
 };
 pub use interpreter::Stance;
 pub use program::{
-    Act, Action, AgentId, ArgumentPolicy, Builtin, Callee, Inquiry, Library, LinkSettings, Logic,
-    MindSettings, Node, NodeId, Outcome, Phrase, Plan, PlanId, PlanKind, Policy, Quantity, Role,
-    Roster, Seats, Spacing, Stakes, Step, Sums, Teamwork, Template, Utterance, variable, word,
+    Act, Action, AgentId, ArgumentPolicy, Builtin, Callee, Holds, Inquiry, Library, LinkSettings,
+    Logic, MindSettings, Node, NodeId, Outcome, Phrase, Plan, PlanId, PlanKind, Policy, Quantity,
+    Role, Roster, Seats, Spacing, Stakes, Step, Sums, Teamwork, Template, Utterance, variable,
+    word,
 };
 pub use protocols::remedy::{Blip, Radar};
 pub use wire::{

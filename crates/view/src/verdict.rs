@@ -12,7 +12,9 @@ impl Log {
     pub(crate) fn dispute(&self, asked: &Term, frame: u32) -> Option<(&Entry, &Judged)> {
         let entries = || self.entries.iter().rev().filter(|entry| entry.frame <= frame);
         let as_cause = entries().find_map(|entry| match &entry.what {
-            What::Ended { plan, cause, .. } if asked.name().is_some() && fits(asked, &read(plan)) => {
+            What::Ended { plan, cause, .. }
+                if asked.name().is_some() && fits(asked, &read(plan)) =>
+            {
                 Some(read(cause))
             }
             _ => None,

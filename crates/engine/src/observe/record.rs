@@ -94,7 +94,7 @@ impl Record {
                 }
                 Measure::Conflicts
             }
-            What::Mind(Note::Conflict { .. }) => Measure::Conflicts,
+            What::Mind(Note::Conflict { .. } | Note::Deadlocked { .. }) => Measure::Conflicts,
             // A negotiation is opened once a second member takes it on.
             What::Mind(Note::Committed { plan, instance, .. }) if is_negotiation(plan) => {
                 let members = self.negotiations.entry(*instance).or_default();

@@ -61,6 +61,8 @@ impl<'a, W: Write> Transcript<'a, W> {
             self.flush(stale)?;
             let agent = event.agent.filter(|_| !rest.starts_with('*'));
             let is_loss = matches!(event.what, What::Lost { .. });
+            // Who acted first may be the whole point.
+            let is_deed = matches!(event.what, What::Acted { .. });
             let hearers =
                 if let What::Said { to, .. } = &event.what { to.clone() } else { Vec::new() };
             // A line is joined only if nothing since was said or done by this agent, or said to it.
@@ -71,7 +73,10 @@ impl<'a, W: Write> Transcript<'a, W> {
             });
             match (latest, agent) {
                 (Some(line), Some(agent))
-                    if line.rest == rest && !is_loss && !line.who.contains(&agent) =>
+                    if line.rest == rest
+                        && !is_loss
+                        && !line.who.contains(&agent)
+                        && (line.frame == event.frame || !is_deed) =>
                 {
                     line.who.push(agent)
                 }
@@ -180,6 +185,9 @@ fn remark_on(note: &Note) -> Option<Term> {
         Note::Garbled { flaw } => term!("drops_packet", Term::atom(flaw.into())),
         Note::Reopened { plan, .. } => term!("reopens", plan),
         Note::Conflict { claim, against } => term!("finds_conflict", claim, against),
+        Note::Blocked { need, by } if !by.is_empty() => term!("is_blocked", need, names(by)),
+        Note::Deadlocked { ring } => term!("finds_ring", names(ring)),
+        Note::GaveWay { how, to } if to.is_empty() => word::making_way(how),
         Note::GaveUp { cause } => term!("gives_up", cause),
         Note::Unheard { plan, outcome, cause } => {
             term!("is_alone", word::ended(plan, outcome.term(), cause))
@@ -210,4 +218,8 @@ fn remark_on(note: &Note) -> Option<Term> {
         Note::Assumed { plan, about, .. } => term!("seen_to_end", plan, about),
         _ => return None,
     })
+}
+
+fn names(agents: &[Sym]) -> Term {
+    Term::list(agents.iter().map(|&it| it.into()))
 }

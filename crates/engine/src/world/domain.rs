@@ -93,5 +93,6 @@ pub(crate) fn bare_action(head: Term, variables: &Variables) -> Action {
         requires: None,
         effects: Vec::new(),
         utility: None,
+        takes: None,
     }
 }

@@ -54,7 +54,7 @@ impl Paths {
                 Note::Weighed { occasion, weighing, .. } if !weighing.speak && is_end(occasion) => {
                     "end_untold"
                 }
-                Note::Conflict { .. } => "conflict",
+                Note::Conflict { .. } | Note::Deadlocked { .. } => "conflict",
                 Note::Argued { .. } => "argument",
                 Note::Reopened { .. } => "end_rejected",
                 Note::Withdrawn { .. } => "end_withdrawn",

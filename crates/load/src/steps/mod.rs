@@ -176,9 +176,10 @@ impl<'a, 'f> Steps<'a, 'f> {
             Step::Seq(steps) | Step::Choice(steps) | Step::Together(_, steps) => {
                 self.first_actor(*steps.first()?)
             }
-            Step::Maintain(_, step) | Step::Within(_, step) | Step::Repeat(_, step) => {
-                self.first_actor(*step)
-            }
+            Step::Maintain(_, step)
+            | Step::Finally(step, _)
+            | Step::Within(_, step)
+            | Step::Repeat(_, step) => self.first_actor(*step),
             _ => None,
         }
     }
@@ -206,6 +207,7 @@ impl<'a, 'f> Steps<'a, 'f> {
             StepFile::Do(call) => Step::Do(self.call(call)),
             StepFile::Achieve(goal) => Step::Achieve(self.goal(goal)),
             StepFile::Maintain(goal, step) => Step::Maintain(self.goal(goal), inner(self, step)),
+            StepFile::Finally(step, tidy) => Step::Finally(inner(self, step), self.private(tidy)),
             StepFile::Test(goal) => Step::If(self.goal(goal), nothing(self), None),
             StepFile::Wait(goal) => Step::Wait(self.goal(goal)),
             StepFile::If(goal, then, otherwise) => {

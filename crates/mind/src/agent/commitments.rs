@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use consa_logic::{Frame, Sym, Term, Topics};
 
-use crate::context::{DEADLINE, Kept, Memos, Presence, WakeCondition};
+use crate::context::{Courtesy, DEADLINE, Kept, Memos, Presence, WakeCondition};
 use crate::interpreter::State;
 use crate::program::{AgentId, PlanId, mix};
 use crate::protocols::pwag::Pwag;
@@ -25,6 +25,7 @@ pub struct Checkpoint {
     stacks: Stacks,
     teams: Record,
     presence: Presence,
+    courtesy: Option<Box<Courtesy>>,
     reasons: Option<u64>,
 }
 
@@ -128,6 +129,7 @@ impl Commitments {
             stacks,
             teams,
             presence: self.kept.presence.clone(),
+            courtesy: self.kept.courtesy.clone(),
             reasons: self.kept.reasons,
         }
     }
@@ -140,11 +142,14 @@ impl Commitments {
     }
 
     /// Undoes a turn, however far it got.
-    pub fn roll_back(&mut self, Checkpoint { stacks, teams, presence, reasons }: Checkpoint) {
+    pub fn roll_back(
+        &mut self,
+        Checkpoint { stacks, teams, presence, courtesy, reasons }: Checkpoint,
+    ) {
         self.memos.roll_back();
         self.kept.watches.roll_back();
         self.teams.roll_back(teams);
-        (self.kept.presence, self.kept.reasons) = (presence, reasons);
+        (self.kept.presence, self.kept.courtesy, self.kept.reasons) = (presence, courtesy, reasons);
         self.stacks = Stacks { is_settled: false, ..stacks };
     }
 
@@ -166,7 +171,7 @@ impl Commitments {
 
     /// Whether the agent has nothing to do.
     pub fn is_idle(&self) -> bool {
-        self.stacks.list.len() == self.stacks.dormant.len()
+        self.stacks.list.len() == self.stacks.dormant.len() && self.kept.errands().next().is_none()
     }
 
     /// If all that time alone will have the agent do is to ask or try again: the longest that it

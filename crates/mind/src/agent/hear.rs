@@ -73,6 +73,9 @@ impl Turn<'_> {
                 self.drop_pwags(|it| (it.from, it.ticket) == (from, ticket))
             }
             Content::Agree => {}
+            Content::Plea(ref plea) => {
+                cx.kept.courtesy_mut().unread.push((from, plea.clone(), reason))
+            }
             Content::ForNow { ticket, ref result, ref without } => {
                 without.iter().for_each(|&teammate| _ = cx.hear_of_absence(teammate));
                 let (result, without) = (result.clone(), without.clone());

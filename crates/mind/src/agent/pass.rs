@@ -8,11 +8,11 @@ use super::commitments::{Circle, Stack, Stacks};
 use super::turn::Turn;
 use crate::context::{WakeCondition, part};
 use crate::explain::{Ground, Note, Reason};
-use crate::interpreter::{Scope, Status, provisional};
+use crate::interpreter::{Scope, Status, give_way, provisional, tidy_up};
 use crate::program::{PlanId, word};
 use crate::protocols::debate::review_defeats;
 use crate::protocols::pwag::{Input, Pwag};
-use crate::team::{TeamWalker, cast_nested_roles, contact, run_root};
+use crate::team::{TeamWalker, cast_nested_roles, contact, mind_conflicts, run_root};
 use crate::wire::Group;
 
 /// How many intentions, requests and joint commitments an agent may have in hand.
@@ -24,6 +24,7 @@ impl<'a> Turn<'a> {
     pub(super) fn pass(&mut self) -> Result<(), Stop> {
         let walked = self.begin_pass()?;
         let has_company = walked[Circle::Social as usize];
+        let was_giving_way = self.w.cx.kept.is_giving_way();
         if has_company {
             self.w.cx.former_roles = take(self.w.cx.roles);
             let changed = self.w.cx.pass.changed;
@@ -44,12 +45,34 @@ impl<'a> Turn<'a> {
             }
             position += 1;
         }
+        let has_errands = self.w.cx.kept.courtesy.is_some();
+        if !has_company {
+            resting.extend(self.w.cx.kept.errands());
+        } else if has_errands || self.w.cx.library.holds.is_any() {
+            self.run_errands()?;
+        }
         self.keep_provisional();
         self.in_circle(Circle::Social, |w| {
             w.sweep(&resting)?;
             if has_company { w.teams.finish_pass(&mut w.cx, w.memos.pass()) } else { Ok(()) }
         })?;
         self.rewind();
+        // To give way pauses every stack.
+        if was_giving_way != self.w.cx.kept.is_giving_way() {
+            self.is_due = [true; 2];
+        }
+        Ok(())
+    }
+
+    /// The work that the agent does of its own accord: it tidies up, gives way, and asks others to.
+    fn run_errands(&mut self) -> Result<(), Stop> {
+        let is_patient = self.stacks.reconciles_until.is_some();
+        self.in_circle(Circle::Social, |w| tidy_up(w, is_patient))?;
+        self.in_circle(Circle::Social, give_way)?;
+        if self.w.cx.library.holds.is_any() {
+            let is_unsettled = self.is_due[Circle::Social as usize];
+            self.in_circle(Circle::Social, |w| mind_conflicts(w, is_unsettled))?;
+        }
         Ok(())
     }
 
@@ -95,6 +118,7 @@ impl<'a> Turn<'a> {
     /// counts as that.
     fn in_circle<T>(&mut self, circle: Circle, work: impl FnOnce(&mut TeamWalker<'a>) -> T) -> T {
         let pass = &mut self.w.cx.pass;
+        pass.is_paused = self.w.cx.kept.is_giving_way();
         (pass.wake, pass.again, pass.is_social) =
             (WakeCondition::NEVER, false, circle == Circle::Social);
         let result = work(&mut self.w);
@@ -144,6 +168,7 @@ fn run_own(
     without: &mut Option<Group>,
 ) -> Result<bool, Stop> {
     let (scope, plan) = (Scope::root(path), &w.cx.library.plans[id]);
+    w.cx.pass.is_social |= w.cx.kept.errands().any(|it| it == path);
     w.cx.committed_at(scope.site, true, |_| Reason {
         plan: Some(id),
         ..Reason::new(Ground::Intention, plan.head.clone())

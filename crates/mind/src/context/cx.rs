@@ -1,10 +1,13 @@
 //! The context of one turn, and the agent's beliefs within it.
 
+use std::sync::LazyLock;
+
 use consa_logic::{
     Belief, BeliefBase, Bindings, Frame, Key, Origin, Reasoner, Stop, Strength, Sym, Term, Topics,
     modal, sym,
 };
 
+use super::courtesy::Courtesy;
 use super::doubt::Doubt;
 use super::memos::Memos;
 use super::roles::Roles;
@@ -38,6 +41,8 @@ pub(crate) struct Kept {
     /// How many reasons it has given, if it is to give them.
     pub(crate) reasons: Option<u64>,
     pub(crate) watches: Memos<Watch>,
+    /// Most agents never need this.
+    pub(crate) courtesy: Option<Box<Courtesy>>,
 }
 
 /// Whom the agent is out of touch with.
@@ -82,6 +87,31 @@ pub(crate) struct Draft {
     pub(crate) reason: Option<ReasonId>,
 }
 
+impl Kept {
+    #[inline]
+    pub(crate) fn courtesy(&self) -> &Courtesy {
+        static NONE: LazyLock<Courtesy> = LazyLock::new(Courtesy::default);
+        self.courtesy.as_deref().unwrap_or_else(|| &NONE)
+    }
+
+    pub(crate) fn courtesy_mut(&mut self) -> &mut Courtesy {
+        self.courtesy.get_or_insert_default()
+    }
+
+    /// The stacks of the work that it does of its own accord: tidying up, and giving way.
+    pub(crate) fn errands(&self) -> impl Iterator<Item = u64> {
+        self.courtesy.iter().flat_map(|it| {
+            let guards = it.guards.iter().map(|it| it.site.stack);
+            guards.chain(it.concessions.iter().map(|it| it.site.stack))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn is_giving_way(&self) -> bool {
+        self.courtesy.as_ref().is_some_and(|it| !it.concessions.is_empty())
+    }
+}
+
 impl<'a> Cx<'a> {
     pub(crate) fn new(
         (me, now): (AgentId, Frame),
@@ -94,6 +124,8 @@ impl<'a> Cx<'a> {
             wake: WakeCondition::NEVER,
             again: true,
             is_social: false,
+            is_paused: false,
+            is_tidying: false,
         };
         let (former_roles, doubt, drafts, trail) = Default::default();
         Self {

@@ -3,6 +3,7 @@
 //! It is the clock, the agent's beliefs, an outbox and the log. Nothing here knows of any protocol.
 
 mod account;
+mod courtesy;
 mod cx;
 mod doubt;
 #[cfg(test)]
@@ -14,9 +15,12 @@ mod roles;
 mod site;
 mod waiting;
 mod wake;
+mod wants;
 
+pub(crate) use courtesy::{Concession, Courtesy, Guard};
 pub(crate) use cx::{Cx, Draft, Kept, Presence};
 pub(crate) use memos::Memos;
 pub use roles::{HeldRole, Roles};
 pub(crate) use site::{Site, part};
 pub(crate) use wake::{DEADLINE, WakeCondition, backed_off};
+pub(crate) use wants::{Keep, Need};

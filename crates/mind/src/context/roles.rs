@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use consa_logic::{Frame, Sym, Term};
 
+use super::wants::Wants;
 use crate::program::{AgentId, Logic, NodeId, Spacing};
 use crate::wire::{JointId, Rounds};
 
@@ -20,6 +21,7 @@ pub struct Roles {
     pub overdue_at: Frame,
     /// The beliefs that mirror its commitments.
     pub(crate) reflected: Vec<Term>,
+    pub(crate) wants: Wants,
 }
 
 /// A role that an agent is performing.
@@ -58,6 +60,7 @@ impl Default for Roles {
             watched: Vec::new(),
             overdue_at: Frame::NEVER,
             reflected: Vec::new(),
+            wants: Wants::default(),
         }
     }
 }

@@ -25,6 +25,8 @@ pub(crate) mod part {
     pub(crate) const TRACE: u64 = u64::MAX - 9;
     pub(crate) const FITNESS: u64 = u64::MAX - 10;
     pub(crate) const RESUMED: u64 = u64::MAX - 11;
+    pub(crate) const GATE: u64 = u64::MAX - 12;
+    pub(crate) const NEED: u64 = u64::MAX - 13;
 }
 
 impl Site {

@@ -81,6 +81,12 @@ impl Cx<'_> {
         if let Some(&Watch::Due(due, _)) = self.kept.watches.peek(site) { Some(due) } else { None }
     }
 
+    /// How many frames ago a site was first reached.
+    pub(crate) fn age_of(&mut self, site: Site) -> u32 {
+        self.alarm(site, 0);
+        self.due_at(site).map_or(0, |first| self.now.since(first))
+    }
+
     /// Whether `frames` have passed since this timer was first reached.
     pub(crate) fn has_elapsed(
         &mut self,

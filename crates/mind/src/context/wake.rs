@@ -24,6 +24,10 @@ pub(crate) struct Pass {
     pub(crate) again: bool,
     /// Whether it has had to do with a teammate, or with another stack.
     pub(crate) is_social: bool,
+    /// Whether the step being walked is paused.
+    pub(crate) is_paused: bool,
+    /// Whether it tidies up after one that was cancelled.
+    pub(crate) is_tidying: bool,
 }
 
 impl WakeCondition {

@@ -122,6 +122,12 @@ pub enum Note {
         arguments: Vec<Contender>,
         defeats: Vec<(usize, usize, Term)>,
     },
+    /// It began to wait for something that teammates keep from it. It may not know which of them.
+    Blocked { need: Term, by: Vec<Sym> },
+    /// It found that each of these waits for the next.
+    Deadlocked { ring: Vec<Sym> },
+    /// It paused its work to make way.
+    GaveWay { how: Term, to: Vec<Sym> },
 }
 
 /// An argument in a dispute that has been judged.

@@ -3,6 +3,7 @@
 use consa_logic::{Answer, Bindings, Origin, Proof, Stop, Term, Topics, modal, term};
 
 use super::consistency::clash;
+use super::needs::{await_holders, note_want};
 use super::scope::{Scope, Work};
 use super::state::{Call, Goal, Journey, State};
 use super::status::Status;
@@ -45,9 +46,19 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             };
             let mark = self.cx.trail.mark();
             self.cx.committed_at(site, false, |_| Reason::new(Ground::Goal, state.goal.clone()));
-            let pursued = self.pursue(site, state, &scope.alone());
+            let (intention, pursued) =
+                (state.intention(), self.pursue(site, state, &scope.alone()));
             self.cx.trail.back_to(mark, true);
-            return pursued.map(|()| Status::Running).map_err(|stop| goal.locate(stop));
+            let Status::Failed(cause) = pursued.map_err(|stop| goal.locate(stop))? else {
+                return Ok(Status::Running);
+            };
+            self.memos.remove(site);
+            self.cx.note(Note::Dropped {
+                intention,
+                outcome: Outcome::Unachievable,
+                cause: cause.clone(),
+            });
+            return Ok(Status::Failed(cause));
         };
         if let Some(state) = held {
             self.memos.remove(site);
@@ -83,14 +94,21 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     }
 
     /// Takes the best untried route to a goal, and the next if that one ends without reaching it.
-    fn pursue(&mut self, site: Site, mut state: Goal, scope: &Scope) -> Result<(), Stop> {
+    /// It fails only if a teammate is in its way for good.
+    fn pursue(&mut self, site: Site, mut state: Goal, scope: &Scope) -> Result<Status, Stop> {
+        let (is_paused, mut status) = (self.cx.pass.is_paused, Status::Running);
+        note_want(&mut self.cx, || state.goal.clone());
+        // After a pause things may stand otherwise, so only a plan that is under way is kept.
+        if is_paused && state.journey.take_if(|it| !it.is_in_plan()).is_some() {
+            state.attempts += 1;
+        }
         if self.cx.is_read(word::pgoal::key()) {
             self.cx.reflect(word::pgoal(&state.goal));
         }
         if state.rest_until.take_if(|until| *until <= self.cx.now).is_some() {
             state.tried.clear();
         }
-        if state.journey.is_none() {
+        if state.journey.is_none() && !is_paused {
             let mut routes = self.planner(scope).routes_to(&state.goal)?.into_iter();
             let is_untried = |route: &Route| !state.tried.contains(&route[route.len() - 1]);
             state.journey = routes.find(is_untried).map(Journey::from);
@@ -103,11 +121,13 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 (state.journey, state.attempts) = (None, state.attempts + 1);
                 self.cx.walk_again();
             }
-        } else {
+        } else if !is_paused {
             self.await_route(&mut state, scope)?;
+            let want = (site, state.goal.clone());
+            status = await_holders(self, want, (&state.goal, true), scope)?.unwrap_or(status);
         }
         self.memos.remember(site, State::Pursuing(Box::new(state)));
-        Ok(())
+        Ok(status)
     }
 
     /// A route may open, and one that was tried may work another time.
@@ -138,6 +158,9 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         scope: &Scope,
     ) -> Result<Status, Stop> {
         while let Some(way) = journey.route.get(journey.done) {
+            if self.cx.pass.is_paused && !journey.is_under_way {
+                return Ok(Status::Running);
+            }
             let is_new = !std::mem::replace(&mut journey.is_under_way, true);
             // What a teammate was asked to do may have had an effect that the agent cannot see.
             let was_own = |before: &Way| !matches!(before.callee, Callee::Act(_));
@@ -164,7 +187,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         let (call, mut env) = (way.head(), Bindings::new(way.instance.variables()));
         let plan = match way.callee {
             Callee::Plan(plan) => plan,
-            Callee::Action(_) => return Ok(self.act(scope.site, call, &mut env, scope)),
+            Callee::Action(_) => return self.act(scope.site, call, &mut env, scope),
             _ => return self.perform(scope.site, call, &mut env, scope),
         };
         if is_new {
@@ -179,7 +202,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         Ok(Status::of(result, call, &mut env))
     }
 
-    /// Does a step, and restores a goal meanwhile. Alone, an agent restores it whenever it does
+    /// Does a step, and pauses it to restore a goal. Alone, an agent restores it whenever it does
     /// not believe it. In a team's body that falls to those who believe it false.
     pub(super) fn maintain(
         &mut self,
@@ -203,7 +226,13 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         }
         let status = match self.restore(site, goal, env, scope)? {
             failed @ Status::Failed(_) => self.fail_upkeep(&wanted, failed, scope),
-            _ => self.walk(step, env, scope)?,
+            restoring => {
+                let was_paused = self.cx.pass.is_paused;
+                self.cx.pass.is_paused |= restoring.is_running();
+                let status = self.walk(step, env, scope)?;
+                self.cx.pass.is_paused = was_paused;
+                status
+            }
         };
         if !status.is_running() {
             self.memos.remove(site);

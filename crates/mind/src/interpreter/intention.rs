@@ -2,7 +2,9 @@
 
 use consa_logic::{Answer, Bindings, Stop, Term, Topics, deep};
 
+use super::concession::get_through;
 use super::goal::impossibility;
+use super::needs::{await_forgone, foresee, note_busy, note_deeds, note_want, would_jump_in};
 use super::provisional;
 use super::scope::Scope;
 use super::state::{Call, State};
@@ -25,10 +27,10 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     ) -> Result<Status, Stop> {
         let call = self.cx.library.sums.resolve(call, env)?;
         match self.cx.library.callees(&call).first() {
-            Some(Callee::Action(_)) if !self.is_prepared(site, &call, scope)? => {
-                Ok(Status::Running)
-            }
-            Some(Callee::Action(_)) => Ok(self.act(site, &call, env, scope)),
+            Some(Callee::Action(_)) => match self.prepare(site, &call, scope)? {
+                Some(status) => Ok(status),
+                None => self.act(site, &call, env, scope),
+            },
             Some(Callee::Plan(_)) => self.follow_plans(site, &call, env, scope),
             Some(Callee::Act(_)) => {
                 let status = self.speak(site, &call, None, env, scope)?;
@@ -39,6 +41,9 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             }
             Some(Callee::Builtin(Builtin::Host)) => self.host(site, &call, env, scope),
             Some(Callee::Builtin(Builtin::Bid)) => self.bid_in(site, &call, env, scope),
+            Some(Callee::Builtin(Builtin::GetThrough)) => {
+                get_through(&mut self.cx, &call.args()[0])
+            }
             Some(
                 Callee::Team(_)
                 | Callee::Builtin(Builtin::TakeOver | Builtin::Argue | Builtin::Confer),
@@ -47,11 +52,11 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         }
     }
 
-    /// Whether the agent has done what it can about an action's precondition. If it sees no way to
-    /// meet that, it tries the action all the same.
-    fn is_prepared(&mut self, site: Site, call: &Term, scope: &Scope) -> Result<bool, Stop> {
-        if self.memos.peek(site).is_some() {
-            return Ok(true);
+    /// How an action's step stands, until the agent has done what it can about the precondition. If it
+    /// sees no way to meet that, it tries the action all the same.
+    fn prepare(&mut self, site: Site, call: &Term, scope: &Scope) -> Result<Option<Status>, Stop> {
+        if self.memos.peek(site).is_some() || self.cx.pass.is_paused {
+            return Ok(None);
         }
         let (site, library) = (site.at(part::TEST), self.cx.library);
         let mut journey = match self.memos.recall(site) {
@@ -59,17 +64,19 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             _ => {
                 let means =
                     Means::of(library, library.callees(call)[0]).expect("an action is a means");
-                let Some(requires) = means.requires else { return Ok(true) };
+                let Some(requires) = means.requires else { return Ok(None) };
                 let mut env = means.bindings(&self.cx, None);
                 env.unify_foreign(means.head, call);
-                let route = self.planner(scope).route_to_meet(&env.resolve(&requires.term))?;
-                let Some(route) = route else { return Ok(true) };
+                let requires = env.resolve(&requires.term);
+                let Some(route) = self.planner(scope).route_to_meet(&requires)? else {
+                    return await_forgone(self, (site, call), &requires, scope);
+                };
                 route.into()
             }
         };
         let status = self.travel(site, &mut journey, scope)?;
         self.memos.remember(site, State::Preparing(journey));
-        Ok(!status.is_running())
+        Ok(status.is_running().then_some(status))
     }
 
     pub(super) fn act(
@@ -78,7 +85,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         call: &Term,
         env: &mut Bindings,
         scope: &Scope,
-    ) -> Status {
+    ) -> Result<Status, Stop> {
         let mut site = own;
         if scope.is_means {
             // One doing of an action serves every goal that calls for it meanwhile.
@@ -88,13 +95,35 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 if let Some(State::Acting(Some(_))) = self.memos.peek(site) {
                     self.memos.unpin(site);
                     self.cx.walk_again();
-                    return Status::Running;
+                    return Ok(Status::Running);
                 }
                 self.memos.remember(own, State::Noted);
             }
         }
+        if !matches!(self.memos.peek(site), Some(State::Acting(Some(_)))) {
+            note_want(&mut self.cx, || call.canonical());
+            let is_held = self.cx.pass.is_paused
+                || self.cx.kept.courtesy.is_some() && would_jump_in(self, call, scope)?;
+            let held_back = match is_held {
+                true => Some(Status::Running),
+                false if self.cx.library.holds.guarded.is_empty() => None,
+                false => foresee(self, own, call, scope)?,
+            };
+            if let Some(status) = held_back {
+                // One that serves a goal may serve others, and is left to the sweep.
+                if !scope.is_means && self.memos.peek(site).is_some() {
+                    self.memos.remove(site);
+                    self.cx.effects.push(Effect::Cancel(Ticket(site.path)));
+                }
+                return Ok(status);
+            }
+            note_busy(&mut self.cx, own, true);
+        }
         match self.memos.recall(site) {
-            Some(State::Acting(Some(result))) => return Status::replay(result, call, env),
+            Some(State::Acting(Some(result))) => {
+                result.iter().try_for_each(|done| note_deeds(&mut self.cx, done))?;
+                return Ok(Status::replay(result, call, env));
+            }
             Some(State::Acting(None)) => {}
             _ => {
                 self.cx.trace_basis(|_| vec![call.canonical()]);
@@ -104,7 +133,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         }
         self.cx.note_wait(|_| word::still_at(call));
         self.cx.doing(own, call);
-        Status::Running
+        Ok(Status::Running)
     }
 
     /// Tries the plans that apply, by utility, until one does not fail.

@@ -3,11 +3,16 @@
 //! The interpreter runs the protocols that belong to a step. It knows of teams only through
 //! [`TeamSteps`].
 
+mod concession;
 mod consistency;
+mod culprits;
+mod finally;
 mod goal;
 mod inquiry;
 mod intention;
 mod loops;
+mod needs;
+mod pause;
 mod planner;
 pub(crate) mod provisional;
 mod scope;
@@ -18,10 +23,14 @@ mod walk;
 mod walker;
 mod way;
 
+pub(crate) use concession::give_way;
 pub(crate) use consistency::objection;
+pub(crate) use culprits::{is_anyones_doing, is_own, owner_of};
+pub(crate) use finally::tidy_up;
 pub(crate) use inquiry::{Finding, find_out, is_asking, is_clarifying};
 pub(crate) use intention::escape;
-pub(crate) use planner::ways_it_holds;
+pub(crate) use needs::teammates;
+pub(crate) use planner::{WayOut, thing_in, ways_it_holds};
 pub(crate) use scope::{Mode, Scope, Work};
 pub(crate) use state::State;
 pub(crate) use status::{Decision, Status};

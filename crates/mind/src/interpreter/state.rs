@@ -6,7 +6,7 @@ use consa_logic::{Frame, Term, Topics};
 
 use super::way::{Route, Way};
 use crate::context::Site;
-use crate::program::{AgentId, word};
+use crate::program::{AgentId, Callee, word};
 use crate::protocols::auction::{Bidder, Host};
 use crate::protocols::exchange::Exchange;
 use crate::wire::{Group, JointId};
@@ -176,6 +176,13 @@ impl Goal {
     /// Whether the agent has found nothing new to try.
     pub(super) fn is_at_a_loss(&self) -> bool {
         self.journey.is_none() && (self.tried.is_empty() || self.rest_until.is_some())
+    }
+}
+
+impl Journey {
+    pub(super) fn is_in_plan(&self) -> bool {
+        self.is_under_way
+            && self.route.get(self.done).is_some_and(|it| !matches!(it.callee, Callee::Action(_)))
     }
 }
 

@@ -9,7 +9,10 @@ use std::sync::Arc;
 
 use consa_logic::{Bindings, Cause, Stop, Term, deep, term};
 
+use super::finally::finally;
 use super::inquiry::inquire;
+use super::needs::{await_holders, note_busy, note_want};
+use super::pause::{is_gated, may_begin};
 use super::provisional;
 use super::scope::{Scope, Work};
 use super::state::State;
@@ -116,6 +119,12 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
 
     fn step(&mut self, id: NodeId, env: &mut Bindings, scope: &Scope) -> Result<Status, Stop> {
         let (library, site) = (self.cx.library, scope.site_of(id));
+        if is_gated(&self.cx)
+            && self.is_yet_to_begin(id, scope)
+            && !may_begin(&mut self.cx, self.memos, site)
+        {
+            return Ok(Status::Running);
+        }
         Ok(match &library.node(id).step {
             Step::Do(call) if !matches!(scope.work, Work::Team(..)) => {
                 self.perform(site, &call.term, env, scope)?
@@ -123,6 +132,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             Step::Do(_) | Step::Role(_) => T::walk(self, id, env, scope)?,
             Step::Achieve(goal) => self.achieve(site, goal, env, scope)?,
             Step::Maintain(goal, step) => self.maintain(site, goal, *step, env, scope)?,
+            Step::Finally(step, tidy) => finally(self, site, [*step, *tidy], env, scope)?,
             Step::Wait(goal) => self.wait(id, goal, env, scope)?,
             Step::If(goal, then, otherwise) => {
                 self.branch(id, goal, (*then, *otherwise), env, scope)?
@@ -146,6 +156,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             Step::Pause(_) => {
                 if let Some(due) = self.cx.due_at(site) {
                     self.cx.note_wait(|_| word::pauses_until(due.0));
+                    note_busy(&mut self.cx, site, false);
                 }
                 Status::Running
             }
@@ -163,6 +174,21 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             }
             Step::Fail(reason) => Status::Failed(env.resolve(&reason.term).canonical()),
         })
+    }
+
+    /// Whether it is a private step that does something itself, and is not under way.
+    fn is_yet_to_begin(&self, id: NodeId, scope: &Scope) -> bool {
+        let site = scope.site_of(id);
+        let has_memo = |site| self.memos.peek(site).is_some();
+        match &self.cx.library.node(id).step {
+            _ if matches!(scope.work, Work::Team(..)) => false,
+            Step::Do(call) if self.cx.library.team_plan(&call.term).is_some() => false,
+            Step::Do(_) | Step::Achieve(_) => !has_memo(site) && !has_memo(site.at(part::TEST)),
+            Step::Pause(_) => self.cx.due_at(site).is_none(),
+            Step::Within(..) => self.cx.due_at(site.at(part::TIMER)).is_none(),
+            Step::Believe(_) | Step::Forget(_) | Step::Fail(_) => true,
+            _ => false,
+        }
     }
 
     /// The answers to a step's test, as values of its variables. They are found once and then
@@ -183,6 +209,8 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             }
         } else if let Some(State::Chosen(answers)) = self.memos.recall(site) {
             return Ok(Some(answers.clone()));
+        } else if !may_begin(&mut self.cx, self.memos, site) {
+            return Ok(None);
         }
         if want == Want::Eventually && self.cx.trigger(site.at(part::TRIGGER), goal, env)?.is_none()
         {
@@ -259,7 +287,13 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         if counts {
             self.cx.note_wait(|_| word::waits_until(env.resolve(&goal.term)));
         }
-        Ok(Status::Running)
+        if !self.cx.library.holds.is_any() || matches!(scope.work, Work::Team(..)) {
+            return Ok(Status::Running);
+        }
+        let goal = env.resolve(&goal.term).canonical();
+        note_want(&mut self.cx, || word::waits_until(&goal));
+        let awaited = await_holders(self, (site, word::waits_until(&goal)), (&goal, false), scope)?;
+        Ok(awaited.unwrap_or(Status::Running))
     }
 
     fn within(

@@ -132,7 +132,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         scope.joint.map(|id| &self.teams.replica(id).team)
     }
 
-    pub(super) fn planner(&mut self, scope: &Scope) -> Planner<'_, 'a> {
+    pub(crate) fn planner(&mut self, scope: &Scope) -> Planner<'_, 'a> {
         let team = scope.joint.map(|id| &self.teams.replica(id).team);
         Planner { cx: &mut self.cx, memos: self.memos, team }
     }

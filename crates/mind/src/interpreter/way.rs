@@ -5,7 +5,9 @@ use std::sync::Arc;
 use consa_logic::{Bindings, Key, Stop, Term, sym, term};
 
 use crate::context::Cx;
-use crate::program::{Act, Action, Callee, Library, Logic, Plan, Quantity, variable, word};
+use crate::program::{
+    Act, Action, Callee, Library, Logic, Plan, Quantity, if_askable, variable, word,
+};
 use crate::wire::Team;
 
 /// One way to carry out a call or to reach a goal.
@@ -38,6 +40,28 @@ impl Way {
         &self.instance.args()[1]
     }
 
+    /// The variables of its callee, as it binds them.
+    fn bindings<'l>(&self, cx: &Cx<'l>) -> Option<(Means<'l>, Bindings)> {
+        let means = Means::of(cx.library, self.callee)?;
+        let mut env = means.bindings(cx, None);
+        env.unify_foreign(&means.template(), &self.instance);
+        Some((means, env))
+    }
+
+    pub(super) fn effects(&self, cx: &Cx<'_>) -> Vec<Term> {
+        let Some((means, env)) = self.bindings(cx) else { return Vec::new() };
+        let effects = means.effects.iter().filter_map(|it| cx.library.sums.resolve(it, &env).ok());
+        effects.map(|it| it.canonical()).collect()
+    }
+
+    /// How long an action takes, as far as the agent can tell.
+    pub(super) fn frames(&self, cx: &Cx<'_>) -> f64 {
+        let (Callee::Action(action), Some((_, env))) = (self.callee, self.bindings(cx)) else {
+            return 1.0;
+        };
+        cx.figure(cx.library.actions[action].takes.as_ref(), &env).ok().flatten().unwrap_or(1.0)
+    }
+
     /// Its rank among others.
     pub(super) fn utility(&self, cx: &Cx<'_>, team: Option<&Team>) -> Result<f64, Stop> {
         let means = Means::of(cx.library, self.callee).filter(|means| means.utility.is_some());
@@ -56,7 +80,7 @@ impl<'l> Means<'l> {
                 (head, variables, requires, effects, utility.as_ref())
             }
             Callee::Action(action) => {
-                let Action { head, variables, requires, effects, utility } =
+                let Action { head, variables, requires, effects, utility, .. } =
                     &library.actions[action];
                 (head, variables, requires, effects, utility.as_ref())
             }
@@ -124,6 +148,12 @@ pub(super) fn applicable(
     }
     ways.sort_by(|a, b| b.0.total_cmp(&a.0));
     Ok(ways.into_iter().map(|(_, way)| way).collect())
+}
+
+/// What an action would bring about if it were done now.
+pub(super) fn effects_of(cx: &Cx<'_>, call: &Term) -> Result<Vec<Term>, Stop> {
+    let ways = if_askable(applicable(cx, call, None), Default::default())?;
+    Ok(ways.first().map_or_else(|| aims(cx, call), |way| way.effects(cx)))
 }
 
 /// The ground effects that doing `call` is meant to have.

@@ -6,7 +6,6 @@ use consa_logic::{Lexicon, Sym, Term, sym};
 
 use super::key::mix;
 use super::library::{Codebook, Library};
-use super::plan::Step;
 use super::word;
 
 impl Library {
@@ -39,23 +38,7 @@ impl Library {
         let effects = self.actions.iter().flat_map(|action| &action.effects);
         let escapes =
             self.plans.iter().flat_map(|it| [&it.achieved, &it.unachievable, &it.irrelevant]);
-        let steps = self.nodes.iter().filter_map(|node| match &node.step {
-            Step::Do(it)
-            | Step::Achieve(it)
-            | Step::Wait(it)
-            | Step::Believe(it)
-            | Step::Forget(it)
-            | Step::Fail(it) => Some(&it.term),
-            Step::Maintain(it, _)
-            | Step::If(it, ..)
-            | Step::While(it, _)
-            | Step::ForEach(it, _)
-            | Step::ForAll(it, _) => Some(&it.term),
-            Step::Repeat(it, _) | Step::Within(it, _) | Step::Pause(it) => Some(&it.value),
-            Step::Inquire(inquiry) => Some(&inquiry.goal.term),
-            Step::Role(role) => Some(&role.name),
-            Step::Seq(_) | Step::Choice(_) | Step::Together(..) => None,
-        });
+        let steps = self.nodes.iter().filter_map(|node| node.step.term());
         let escapes = escapes.flatten().map(|goal| &goal.term);
         heads.chain(acts).chain(effects).chain(escapes).chain(steps).cloned().collect()
     }

@@ -6,6 +6,7 @@ use consa_logic::{Key, Lexicon, Program, Term, Topics};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::act::{Act, ActIndex, Phrase};
+use super::holds::Holds;
 use super::plan::{Action, Node, NodeId, Plan, PlanId, Role, Step, Teamwork};
 use super::roster::{AgentId, Roster};
 use super::sums::Sums;
@@ -48,6 +49,8 @@ pub struct Library {
     pub absence: Topics,
     /// Whether anything is said to be `always` so, without which no goal is impossible.
     pub speaks_of_always: bool,
+    /// How one agent's work can stand in another's way.
+    pub holds: Holds,
 }
 
 /// A world's names, numbered, and a hash of the world that every packet starts with.
@@ -85,6 +88,8 @@ pub enum Builtin {
     Host,
     /// `bid_in(Auction, Host, Strategy, Outcome)`.
     Bid,
+    /// `get_through(Want)`: what one who gives way asks of the other, so as to hear when it may go on.
+    GetThrough,
 }
 
 impl Builtin {
@@ -96,6 +101,7 @@ impl Builtin {
             (word::confer::key(), Self::Confer),
             (word::run_auction::key(), Self::Host),
             (word::bid_in::key(), Self::Bid),
+            (word::get_through::key(), Self::GetThrough),
         ]
         .into_iter()
     }

@@ -3,6 +3,7 @@
 mod act;
 mod codebook;
 mod english;
+mod holds;
 mod key;
 mod library;
 mod logic;
@@ -17,6 +18,8 @@ mod wording;
 
 pub use act::{Act, Phrase, Template, Utterance};
 pub(crate) use act::{ask_whether, inform, matches, particularity, request};
+pub use holds::Holds;
+pub(crate) use holds::{matter_of, note_matters};
 pub(crate) use key::mix;
 pub use library::{Builtin, Callee, Library};
 pub use logic::{Logic, Quantity};

@@ -123,6 +123,8 @@ pub struct Action {
     pub effects: Vec<Term>,
     /// Its rank among other ways.
     pub utility: Option<Quantity>,
+    /// How many frames it takes.
+    pub takes: Option<Quantity>,
 }
 
 /// A step, and the variables through which it passes results on.
@@ -143,8 +145,10 @@ pub enum Step {
     Do(Logic),
     /// A persistent goal.
     Achieve(Logic),
-    /// Restore the goal whenever it fails, for as long as the step runs.
+    /// Do the step, and pause it to restore the goal whenever that fails.
     Maintain(Logic, NodeId),
+    /// Do the first step, and then the second however the first ends.
+    Finally(NodeId, NodeId),
     /// Wait until the goal is believed.
     Wait(Logic),
     /// Take the first branch if the goal is believed, or else the second. With no second, fail.
@@ -252,6 +256,7 @@ impl PlanKind {
         let kinds = [
             (word::resolve_joint_conflict::key(), Self::Negotiation),
             (word::resolve_role_conflict::key(), Self::Negotiation),
+            (word::resolve_work_conflict::key(), Self::Negotiation),
             (word::repair::key(), Self::Repair),
             (word::form_team::key(), Self::Formation),
         ];
@@ -286,6 +291,27 @@ impl NodeId {
 }
 
 impl Step {
+    /// The goal, call or figure that is written in it.
+    pub(crate) fn term(&self) -> Option<&Term> {
+        match self {
+            Self::Do(it)
+            | Self::Achieve(it)
+            | Self::Wait(it)
+            | Self::Believe(it)
+            | Self::Forget(it)
+            | Self::Fail(it) => Some(&it.term),
+            Self::Maintain(it, _)
+            | Self::If(it, ..)
+            | Self::While(it, _)
+            | Self::ForEach(it, _)
+            | Self::ForAll(it, _) => Some(&it.term),
+            Self::Repeat(it, _) | Self::Within(it, _) | Self::Pause(it) => Some(&it.value),
+            Self::Inquire(inquiry) => Some(&inquiry.goal.term),
+            Self::Role(role) => Some(&role.name),
+            Self::Seq(_) | Self::Choice(_) | Self::Together(..) | Self::Finally(..) => None,
+        }
+    }
+
     /// The steps directly within this one.
     pub fn parts(&self) -> Vec<NodeId> {
         match self {
@@ -296,6 +322,7 @@ impl Step {
             | Self::Repeat(_, step)
             | Self::Within(_, step) => vec![*step],
             Self::If(_, then, otherwise) => [*then].into_iter().chain(*otherwise).collect(),
+            Self::Finally(step, tidy) => vec![*step, *tidy],
             Self::Inquire(inquiry) => [inquiry.then].into_iter().chain(inquiry.otherwise).collect(),
             Self::Seq(steps) | Self::Choice(steps) | Self::Together(_, steps) => steps.clone(),
             Self::Role(role) => vec![role.does],

@@ -16,6 +16,11 @@ pub struct Spacing {
 }
 
 impl Spacing {
+    /// Whether a constraint is a spatial one, whatever its figures turn out to be.
+    pub(crate) fn is_named_by(constraint: &Term) -> bool {
+        [word::apart::name(), word::clear_of::name()].map(Some).contains(&constraint.name())
+    }
+
     /// The spacing that a constraint asks for, if it is a spatial one.
     pub fn of(constraint: &Term) -> Option<Self> {
         let number = |term: &Term| evaluate(term).ok()?.as_f64();

@@ -189,6 +189,43 @@ words! {
     settled(first, second);
     no_remedy();
 
+    // Conflicts between members' work.
+    resolve_work_conflict = resolve_role_conflict(needs);
+    in_team(who, team);
+    remedy_for = remedy(who, goal, work, cost);
+    has_need(who, want, what, goal);
+    unbroken(keeper, constraint, facts);
+    to_keep();
+    to_have(thing);
+    to_do(action);
+    to_see(fact);
+    through(taker);
+    clear_of_it(constraint, facts);
+    pleads(needs);
+    has_it();
+    has_not_got_it();
+    goes_next(who, what);
+    cannot_make_way();
+    standpoint(who, stake, offer);
+    could_yield(how, cost, effects, since);
+    could_trade();
+    bystander();
+    stepping_aside();
+    giving_up(thing);
+    settlement(givers, takers);
+    roles_traded(parties);
+    no_way_for(loser);
+    in_the_way(holders, what);
+    clashes_with(parties, constraint);
+    offer_way(to, want, why);
+    get_through(want);
+    concedes(own, theirs, how);
+    concedes_to = concedes(theirs, how);
+    concedes_some = concedes(how);
+    making_way(how);
+    going_back();
+    tidying_up();
+
     // What the prelude's warrants about teamwork apply to.
     plan_achieved = achieved(plan);
     plan_unachievable = unachievable(plan);
@@ -289,6 +326,7 @@ words! {
     say_whether(fact);
     goes_round(goal);
     keeps_trying(goal);
+    is_paused();
     pauses_until(frame);
     still_at(action);
     waits_for_bids(auction);

@@ -14,5 +14,5 @@ mod body;
 mod joint;
 mod teams;
 
-pub(crate) use body::{TeamWalker, cast_nested_roles, run_root};
+pub(crate) use body::{TeamWalker, cast_nested_roles, mind_conflicts, run_root};
 pub(crate) use teams::{Record, Teams, contact};

@@ -81,6 +81,7 @@ impl<'l> World<'l> {
                 | Content::Confirm { .. }
                 | Content::Request { .. }
                 | Content::Agree
+                | Content::Plea(_)
                 | Content::Outcome { .. }
                 | Content::Cancel { .. } => true,
             }

@@ -9,6 +9,7 @@ use super::argument::Argument;
 use super::dispute::Dispute;
 use super::group::Group;
 use super::group_message::Reading;
+use super::plea::Plea;
 use super::replica::Replica;
 use super::rounds::Rounds;
 use super::team::JointId;
@@ -64,9 +65,10 @@ impl Message {
         if let Content::Team(message) = &self.content { Some(message.subject) } else { None }
     }
 
-    /// Whether it must still be delivered after an outage. What a team message says, reconciliation says too.
+    /// Whether it must still be delivered after an outage. What a team message says, reconciliation says too,
+    /// and a plea is made again for as long as it holds.
     pub(crate) fn is_owed(&self) -> bool {
-        self.subject().is_none()
+        !matches!(self.content, Content::Team(_) | Content::Plea(_))
     }
 
     /// Whether each hearer is likely to answer at once.
@@ -126,6 +128,8 @@ pub(crate) enum Content {
     ForNow { ticket: Ticket, result: Result<Term, Term>, without: Group },
     /// What was said to rest on these agents' absence no longer stands.
     Resumed { without: Group },
+    /// Word of who is in whose way.
+    Plea(Plea),
 }
 
 /// A move about a joint commitment.

@@ -45,7 +45,6 @@ pub(super) struct Law {
     /// Groups of effects, each with its chance. The first is certain.
     effects: Vec<(Option<Quantity>, Vec<Logic>)>,
     chance: Option<Quantity>,
-    takes: Option<Quantity>,
     /// Who sees it done, apart from its actor.
     seen_by: Option<Logic>,
     noticed: Option<Quantity>,
@@ -106,9 +105,15 @@ impl Law {
             .flat_map(|effect| effect.term.operands(sym!(",")))
             .cloned()
             .collect();
-        let action =
-            Action { head, variables: variables.0.len() as u32, requires, effects: hoped, utility };
-        Self { action, written: file.head.clone(), effects, chance, takes, seen_by, noticed }
+        let action = Action {
+            head,
+            variables: variables.0.len() as u32,
+            requires,
+            effects: hoped,
+            utility,
+            takes,
+        };
+        Self { action, written: file.head.clone(), effects, chance, seen_by, noticed }
     }
 
     /// The skill's result and its effects, once it has taken its time. The precondition is
@@ -145,7 +150,7 @@ impl Law {
                 .as_ref()
                 .map(|requires| env.resolve(&requires.term).canonical());
             return Ok(Some(Err(term!("\\+", requires.unwrap_or_else(|| term!("true"))))));
-        } else if f64::from(now.since(skill.started) + 1) < figure(&self.takes)? {
+        } else if f64::from(now.since(skill.started) + 1) < figure(&self.action.takes)? {
             return Ok(None);
         } else if !luck.happens(figure(&self.chance)?, "tabletop.action", now, [agent.0, index, 0])
         {

@@ -17,6 +17,8 @@ use crate::wire::Team;
 /// either, the search goes [forwards](super::forward) instead.
 const MAX_LENGTH: usize = 16;
 const MAX_EFFORT: u32 = 20_000;
+/// After this many subgoals, a glance forwards may show that there is no route.
+const BRIEF: u32 = 50;
 
 /// Finds routes for one goal. It leaves the agent's beliefs as it found them.
 pub(crate) struct Planner<'p, 'a> {
@@ -190,8 +192,11 @@ impl Planner<'_, '_> {
             if !std::mem::take(&mut search.was_cut) {
                 return Ok(None);
             }
+            let was_brief = search.effort < BRIEF;
             if self.regress(agenda.to_vec(), env, room, &mut search)? {
                 return Ok(Some(search.route.into()));
+            } else if was_brief && search.effort >= BRIEF && self.is_hemmed_in(agenda, env)? {
+                return Ok(None);
             }
         }
         if search.was_cut { self.search_forwards(agenda, env) } else { Ok(None) }
@@ -316,8 +321,18 @@ impl Planner<'_, '_> {
         Ok((!is_barred).then_some((way, effects)))
     }
 
+    /// Does some work, and then forgets whatever it supposed.
+    pub(crate) fn imagining<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.cx.beliefs.checkpoint();
+        let account = self.cx.suspend_account();
+        let result = work(self);
+        self.cx.resume_account(account);
+        self.cx.beliefs.roll_back(&self.cx.library.program, before);
+        result
+    }
+
     /// Believes some effects, until the beliefs are rolled back.
-    pub(super) fn suppose(&mut self, effects: &[Term]) {
+    pub(crate) fn suppose(&mut self, effects: &[Term]) {
         for effect in effects {
             match effect.split(sym!("~")) {
                 Some([gone]) if !gone.is_ground() => {

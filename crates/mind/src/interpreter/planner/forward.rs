@@ -4,17 +4,17 @@
 
 use std::sync::Arc;
 
-use consa_logic::{
-    Bindings, Cause, Checkpoint, Key, Rule, Stop, Term, deep, for_each_call, modal, sym,
-};
+use consa_logic::{Bindings, Cause, Checkpoint, Key, Rule, Stop, Term, deep, modal, sym};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::backward::{Operator, Planner, Search, Task, ways_it_holds};
 use crate::interpreter::way::{Route, Way, as_aim};
-use crate::program::{if_askable, word};
+use crate::program::{Callee, if_askable, note_matters, word};
 
 /// How many of the reasoner's steps one state counts as.
 const STEPS_A_STATE: u64 = 500;
+/// How many states a glance takes in.
+const FEW: usize = 64;
 
 /// A state, by the step that first led to it.
 struct Reached {
@@ -25,6 +25,13 @@ struct Reached {
     effects: Vec<Term>,
 }
 
+fn goals_on(agenda: &[Task], env: &Bindings) -> Vec<Term> {
+    let goal = |task: &Task| {
+        if let Task::Reach(goal, _) = task { Some(env.resolve(goal).canonical()) } else { None }
+    };
+    agenda.iter().filter_map(goal).collect()
+}
+
 impl Planner<'_, '_> {
     /// The shortest route after which the agenda needs no further operators.
     pub(super) fn search_forwards(
@@ -32,36 +39,41 @@ impl Planner<'_, '_> {
         agenda: &[Task],
         env: &Bindings,
     ) -> Result<Option<Route>, Stop> {
-        let goals = agenda.iter().filter_map(|task| match task {
-            Task::Reach(goal, _) => Some(env.resolve(goal).canonical()),
-            _ => None,
-        });
-        let goals = Vec::from_iter(goals);
+        let goals = goals_on(agenda, env);
         for goal in &goals {
             if self.is_hopeless(goal, &mut FxHashMap::default())? {
                 return Ok(None);
             }
         }
         let (operators, matters) = self.bearing_on(goals)?;
-        let start = self.cx.beliefs.checkpoint();
-        let route = self.explore(agenda, env, &operators, &matters);
-        self.cx.beliefs.roll_back(&self.cx.library.program, start);
-        route
+        self.imagining(|it| it.explore((agenda, env), &operators, &matters, usize::MAX))
+            .map(|it| it.0)
     }
 
-    /// Leaves the beliefs in the last state that it came to.
-    fn explore(
+    /// Whether the agent's actions lead to only a few states, none of which will do.
+    pub(super) fn is_hemmed_in(&mut self, agenda: &[Task], env: &Bindings) -> Result<bool, Stop> {
+        let (operators, matters) = self.bearing_on(goals_on(agenda, env))?;
+        if operators.iter().any(|it| !matches!(it.callee, Callee::Action(_))) {
+            return Ok(false);
+        }
+        let (route, states) =
+            self.imagining(|it| it.explore((agenda, env), &operators, &matters, FEW))?;
+        Ok(route.is_none() && states <= FEW)
+    }
+
+    /// Looks at up to `most` states, and also gives how many it found. It leaves the beliefs in the last that it came to.
+    pub(super) fn explore(
         &mut self,
-        agenda: &[Task],
-        env: &Bindings,
+        (agenda, env): (&[Task], &Bindings),
         operators: &[Operator],
         matters: &FxHashSet<Key>,
-    ) -> Result<Option<Route>, Stop> {
+        most: usize,
+    ) -> Result<(Option<Route>, usize), Stop> {
         let mut seen = FxHashSet::from_iter([self.state_of(matters)]);
         // The steps that are supposed done, each with what undoes it.
         let (mut reached, mut path) = (Vec::<Reached>::new(), Vec::<(usize, Checkpoint)>::new());
         for state in [None].into_iter().chain((0..).map(Some)) {
-            if state.is_some_and(|state| state >= reached.len()) {
+            if state.is_some_and(|state| state >= reached.len().min(most)) {
                 break;
             }
             let is_supposed = |at: usize| path.get(reached[at].depth).is_some_and(|it| it.0 == at);
@@ -78,14 +90,14 @@ impl Planner<'_, '_> {
             let mut last = Search { route: Vec::new(), effort: 0, was_cut: false };
             if self.regress(agenda.to_vec(), env, 0, &mut last)? {
                 let route = path.iter().map(|&(step, _)| reached[step].way.clone());
-                return Ok(Some(route.chain(last.route).collect()));
+                return Ok((Some(route.chain(last.route).collect()), reached.len()));
             }
             for (way, effects) in self.moves(operators, matters, &mut seen)? {
                 reached.push(Reached { before: state, depth: path.len(), way, effects });
             }
             self.check_states(reached.len())?;
         }
-        Ok(None)
+        Ok((None, reached.len()))
     }
 
     /// Whether a glance at each literal alone shows that the agent cannot bring a goal about.
@@ -130,9 +142,9 @@ impl Planner<'_, '_> {
     }
 
     /// Whether a goal reads any predicate that is not fixed by the rules.
-    fn may_change(&self, goal: &Term) -> bool {
+    pub(super) fn may_change(&self, goal: &Term) -> bool {
         let mut matters = FxHashSet::default();
-        self.note_matters(goal, &mut matters);
+        note_matters(&self.cx.library.program, goal, &mut matters);
         let effects = self.cx.library.plans.iter().flat_map(|plan| &plan.effects);
         let planned = FxHashSet::from_iter(effects.filter_map(Key::of).map(Key::positive));
         matters
@@ -177,7 +189,7 @@ impl Planner<'_, '_> {
                 continue;
             }
             self.check_states(met.len())?;
-            self.note_matters(&goal, &mut matters);
+            note_matters(&self.cx.library.program, &goal, &mut matters);
             let env = Bindings::new(goal.variables());
             for (Operator { callee, head, requires, effects }, env) in
                 self.operators(&goal, &env)?
@@ -192,18 +204,6 @@ impl Planner<'_, '_> {
             goals.extend(self.bodies_for(&goal));
         }
         Ok((operators, matters))
-    }
-
-    /// Adds each predicate that a goal reads, through any rules.
-    fn note_matters(&self, goal: &Term, matters: &mut FxHashSet<Key>) {
-        let mut pending = vec![goal.clone()];
-        while let Some(goal) = pending.pop() {
-            for_each_call(&goal, &mut |literal, _| {
-                let key = Key::of(literal).filter(|&key| matters.insert(key));
-                let rules = key.map_or(&[][..], |key| self.cx.library.program.rules(key));
-                pending.extend(rules.iter().map(|rule| rule.body.clone()));
-            });
-        }
     }
 
     /// Stands for all that the agent believes of some predicates.

@@ -4,6 +4,7 @@ use consa_logic::{Bindings, Stop, Term};
 
 use super::casting::cast_roles;
 use super::rehearse::{TeamWalker, note_frontier, rehearse};
+use super::settlement::{is_over_work, rival_of, standpoint};
 use crate::interpreter::{Mode, Status, aims, is_clarifying, objection};
 use crate::program::{Outcome, word};
 use crate::team::teams::Ruling;
@@ -34,13 +35,22 @@ fn answer(w: &mut TeamWalker<'_>, id: JointId) -> Result<(), Stop> {
             Some(grounds) => w.teams.scrutinise(&mut w.cx, id, &grounds)?,
             None => Ruling::Pass,
         };
+        let is_over_work = is_over_work(&w.teams[id]);
         let excuse = match ruling {
             Ruling::Hold => return Ok(()),
+            Ruling::Pass if is_over_work => match rival_of(w, id) {
+                Some(false) => return Ok(()),
+                rival => rival.map(|_| word::busy(w.cx.own_name())),
+            },
             Ruling::Pass if is_invited && is_asking_first(w, id)? => return Ok(()),
             Ruling::Pass => w.teams.is_double_booked(id).then(|| word::busy(w.cx.own_name())),
             Ruling::Dissent(belief) => Some(belief),
         };
+        let standpoint =
+            (is_over_work && excuse.is_none()).then(|| standpoint(w, id)).transpose()?;
+        standpoint.iter().for_each(|it| w.cx.know(it.clone()));
         decide(w, id, excuse)?;
+        standpoint.iter().for_each(|it| w.cx.forget(it));
     }
     if w.teams[id].reply(&mut w.cx, is_new) {
         w.teams.retire_alone(&mut w.cx, id, (Outcome::Irrelevant, word::unwilling()))?;

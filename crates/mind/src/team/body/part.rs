@@ -50,7 +50,11 @@ pub(super) fn play(w: &mut TeamWalker<'_>, post: &Post, scope: &Scope) -> Result
         w.memos.remember(site, State::Reported(joint.leader()));
         let goes_without_saying =
             result.is_ok() && (role.fulfilled.is_some() || role.actor.is_some());
-        if !joint.is_led_by(&w.cx) && !goes_without_saying && !joint.is_self_paced(&w.cx) {
+        if !w.cx.library.holds.keeps_of(post.node).is_empty() {
+            // Any teammate may be holding a step back for the sake of its constraints.
+            let news = report(&w.cx, post.work(&w.cx), Some(&result));
+            joint.remark(&mut w.cx, news);
+        } else if !joint.is_led_by(&w.cx) && !goes_without_saying && !joint.is_self_paced(&w.cx) {
             joint.news.reports.push(report(&w.cx, post.work(&w.cx), Some(&result)));
         }
     }
@@ -91,6 +95,16 @@ fn work_at(
         && let Some(cause) = unfitness(w, post, site)?
     {
         status = Status::Failed(cause);
+        w.cx.walk_again();
+    }
+    if let Some((_, cause)) =
+        w.cx.kept
+            .courtesy()
+            .doomed
+            .iter()
+            .find(|it| it.0 == (post.joint, post.node) && status.is_running())
+    {
+        status = Status::Failed(cause.clone());
         w.cx.walk_again();
     }
     match status.is_running() {

@@ -10,6 +10,7 @@ use super::handshake::{handshake, open};
 use super::occupation::note_engagements;
 use super::rehearse::TeamWalker;
 use super::repair::fill_vacancies;
+use super::settlement::abide;
 use crate::context::{Site, part};
 use crate::explain::{Ground, Reason};
 use crate::interpreter::{Scope, State, Status, Work, escape, provisional};
@@ -145,7 +146,14 @@ fn pursue(w: &mut TeamWalker<'_>, id: JointId, outer: &Scope) -> Result<Option<E
     joint.reasons.motive = joint.reasons.motive.or(cx.trail.at.reason);
     let outer_survey = take(&mut w.teams.survey);
     let doubt = w.cx.doubt.enter();
+    // The protocols' own plans go on while the member's work is paused.
+    let was_paused = w.cx.pass.is_paused;
+    w.cx.pass.is_paused = was_paused && !w.teams[id].teamwork(&w.cx).basic;
     let alone = advance(w, id, &scope)?;
+    w.cx.pass.is_paused = was_paused;
+    if w.cx.library.holds.is_any() && w.teams.has(id) {
+        abide(w, id)?;
+    }
     w.cx.doubt.leave(doubt, false);
     let end = w.teams.find(id).and_then(|joint| joint.replica.stage.provisional_end());
     if end.is_some_and(|end| end.outcome != Outcome::Achieved)

@@ -6,6 +6,7 @@ use super::actor::{leave_step, take_turn};
 use super::judge::{assume_parts, judge};
 use super::part::play;
 use super::rehearse::TeamWalker;
+use crate::context::{Keep, Site};
 use crate::interpreter::{Scope, Status, TeamSteps};
 use crate::program::{Library, NodeId, Seats, word};
 use crate::team::joint::Post;
@@ -66,6 +67,9 @@ pub(super) fn walk_role(
     if !scope.is_real() {
         return Ok(Status::Running);
     }
+    if w.cx.library.holds.is_any() {
+        note_keeps(w, &post, site);
+    }
     let (is_working, survey) = (play(w, &post, scope)?, &mut w.teams.survey);
     survey.waiting |= !is_working;
     survey.patience = survey.patience.max(role.overdue.unwrap_or_default());
@@ -90,6 +94,20 @@ pub(super) fn walk_role(
         joint.record_verdict(cx, post.at(), result.clone(), &without);
     }
     Ok(Status::of(result, variables, env))
+}
+
+/// Lists the constraints of each holder who is still at a role.
+fn note_keeps(w: &mut TeamWalker<'_>, post: &Post, site: Site) {
+    let (cx, replica) = (&mut w.cx, &w.teams[post.joint].replica);
+    for (number, goal) in (0_u64..).zip(cx.library.holds.keeps_of(post.node)) {
+        for &keeper in post.holders.iter().filter(|&&it| post.part(replica, it).is_none()) {
+            let goal = post.bindings_for(cx, keeper).resolve(goal).canonical();
+            let keep = Keep { site: site.at(number), keeper, goal, role: (post.joint, post.node) };
+            if !cx.has_lost(keeper) {
+                cx.roles.wants.keeps.push(keep);
+            }
+        }
+    }
 }
 
 /// A role's result, if it is on record or follows from the failure of a role that it needs.

@@ -7,6 +7,7 @@ use super::question::settle;
 use super::rehearse::TeamWalker;
 use super::repair::take_over;
 use super::role::walk_role;
+use super::settlement::{self, is_over_work};
 use crate::context::{Cx, Site};
 use crate::interpreter::{Convened, Decision, Outturn, Scope, Status, TeamSteps, Walker};
 use crate::program::{AgentId, Builtin, Callee, Inquiry, NodeId, Outcome, Step, word};
@@ -140,6 +141,13 @@ fn argue(
         }
         Some((id, Business::Dispute(_))) => {
             w.teams.sit(&mut w.cx, id, Some(site)).map(|()| Status::Running)
+        }
+        Some((id, _)) if is_over_work(&w.teams[id]) => {
+            match w.teams[id].is_led_by(&w.cx) {
+                true => settlement::settle(w, id)?,
+                false => w.teams.survey.waiting = true,
+            }
+            Ok(Status::Running)
         }
         _ => Ok(Status::Failed(word::cannot(word::arguing()))),
     }

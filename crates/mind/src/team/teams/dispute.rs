@@ -140,7 +140,19 @@ impl Teams<'_> {
         if earlier.is_none() && !self.has(id) {
             let mut members = [&message.to[..], &[from]].concat();
             members.sort_unstable();
-            self.weigh(cx, dispute, Some((id, &members)), None)?;
+            let ruling = self.weigh(cx, dispute, Some((id, &members)), None)?;
+            // The bare claim may not outweigh what the agent holds, where its grounds do.
+            let is_opposed =
+                cx.beliefs.readings(cx.library.program.topics(&case.claim)).next().is_some();
+            if matches!(ruling, Ruling::Pass) && is_opposed {
+                let before = cx.beliefs.checkpoint();
+                take_word(cx, from, facts);
+                let is_enough = cx.holds(&case.claim)?;
+                cx.beliefs.roll_back(&cx.library.program, before);
+                if !is_enough {
+                    absorb(cx, std::slice::from_ref(case));
+                }
+            }
         }
         match self.find_mut(id) {
             Some(negotiation) => negotiation.rare_mut().report = Some((from, ticket, facts.into())),
