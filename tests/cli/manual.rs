@@ -22,6 +22,18 @@ fn the_argument_pages_excerpt_is_from_the_transcript() {
 }
 
 #[test]
+fn the_page_on_giving_way_quotes_the_warehouse_and_its_world_works() {
+    let page = include_str!("../../docs/conflicts.md");
+    let folder = Folder::new().with("yard.ron", block(page, "ron"));
+    let transcript = folder.ok(&["run", "warehouse"]);
+    block(page, "text")
+        .lines()
+        .for_each(|line| assert!(transcript.contains(line), "{line}\n{transcript}"));
+    folder.ok(&["test", "yard.ron"]);
+    assert!(folder.ok(&["run", "yard.ron"]).contains("We are waiting for each other."));
+}
+
+#[test]
 fn the_dialogue_pages_transcript_is_the_worlds() {
     let transcript = Folder::new().ok(&["run", "lights"]);
     assert!(

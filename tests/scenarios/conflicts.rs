@@ -357,3 +357,22 @@ fn a_constraint_that_counts_has_just_enough_give_way() {
         .filter(|it| it["action"] == "ride" && it["frame"].as_u64() < Some(100));
     assert_eq!(first_rides.count(), 2, "{}", run.transcript);
 }
+
+#[test]
+fn a_worlds_remedy_for_spacing_competes_with_moving_apart() {
+    let proposals = |rules: &str| {
+        let fields = format!(
+            r#"uses: ["consa:firing-position.ron"], rules: "{rules}", plans: [Plan(head: "duck", body: Pause(5))]"#
+        );
+        let argued = Scene::bare(&fields).run().list("argued", "claim");
+        argued
+            .split("; ")
+            .take(3)
+            .map(|it| it.split(['(', '[']).nth(2).unwrap_or("objection").to_owned())
+            .collect_vec()
+    };
+    assert_eq!(proposals("remedy(m2, apart(_), duck, 2000).")[0], "move");
+    assert_eq!(proposals("remedy(m2, apart(_), duck, 20).")[0], "would_do");
+    let unable = "remedy(m2, apart(_), duck, 20). ~can(m2, duck) :- me(m2).";
+    assert_eq!([&proposals(unable)[0], &proposals(unable)[2]], ["would_do", "move"]);
+}

@@ -186,6 +186,7 @@ words! {
     claim_rejected = rejected(claim);
     remedy(moves);
     move_to = move(who, point, length);
+    would_do(who, work);
     settled(first, second);
     no_remedy();
 

@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 
 use super::backward::{Operator, Planner, Task};
 use crate::interpreter::culprits::{MAX_FACTS, facts_behind, is_anyones_doing, is_own, owner_of};
-use crate::interpreter::way::{Means, Route, Way, aims, believes_unable};
-use crate::program::{AgentId, Callee, if_askable, matter_of, note_matters, word};
+use crate::interpreter::way::{Means, Route, Way, aims};
+use crate::program::{AgentId, Callee, if_askable, matter_of, note_matters};
+use crate::protocols::remedy::stated_remedies;
 
 /// How many states are searched. A remedy that is farther off is not one to offer.
 const MAX_STATES: usize = 400;
@@ -179,27 +180,17 @@ impl Planner<'_, '_> {
 
     /// The cheapest that the world's rules for `remedy/4` give the agent.
     fn stated_remedy(&mut self, goal: &Term) -> Result<Option<WayOut>, Stop> {
-        let mut env = Bindings::new(2);
-        let query =
-            word::remedy_for(self.cx.own_name(), env.import(goal), Term::Var(0), Term::Var(1));
-        let (template, mut offers) = (Term::list([Term::Var(0), Term::Var(1)]), Vec::new());
-        for answer in self.cx.reasoner().all(&template, &query)? {
-            if let Some([work, cost]) = answer.instance.as_list().as_deref()
-                && let Some(cost) = cost.as_f64()
-                && work.is_ground()
-                && !believes_unable(self.cx, work)?
-            {
-                let effects = aims(self.cx, work);
-                let undone = self.undone_by(&effects)?;
-                // The rule says that it is enough, whatever its effects show.
-                offers.push(WayOut {
-                    steps: vec![(*work).clone()],
-                    is_hemmed_in: false,
-                    effects: Vec::new(),
-                    undone,
-                    cost,
-                });
-            }
+        let mut offers = Vec::new();
+        for (work, cost) in stated_remedies(self.cx, self.cx.me, goal)? {
+            let undone = self.undone_by(&aims(self.cx, &work))?;
+            // The rule says that it is enough, whatever its effects show.
+            offers.push(WayOut {
+                steps: vec![work],
+                is_hemmed_in: false,
+                effects: Vec::new(),
+                undone,
+                cost,
+            });
         }
         Ok(cheapest(offers))
     }

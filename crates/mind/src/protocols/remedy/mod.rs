@@ -7,6 +7,6 @@ mod radar;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use offer::{best_remedy, notice_mended};
+pub(crate) use offer::{best_remedy, notice_mended, stated_remedies};
 pub(crate) use quarrels::{Input, Quarrels};
 pub use radar::{Blip, Radar};
