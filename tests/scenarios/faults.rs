@@ -28,7 +28,8 @@ fn a_lost_leader_is_succeeded_and_the_plan_goes_on() {
             57  bo -> cy: I am taking the lead. ada does not answer.
             57  cy -> bo: ada does not answer. cy is done: do a.
             58  bo -> cy: Everyone: do b.
-            62  bo, cy [does: do b]
+            62  bo [does: do b]
+            63  cy [does: do b]
             64  cy -> bo: Done: do b.
             65  bo -> cy: For now, we have finished: job.
             66  cy [provisionally, without ada: we have finished: job]
@@ -76,7 +77,8 @@ fn both_sides_of_a_partition_go_on_and_have_one_leader_afterwards() {
         2  bo, cy, di -> ada: I agree to job.
         3  ada -> bo, cy, di: We have all agreed to job. Begin.
         8  * cy and di: cut off from the rest for 250 frames.
-        12  ada, bo, cy, di [does: do a]
+        12  ada [does: do a]
+        13  bo, cy, di [does: do a]
         14  bo, cy, di -> ada: Done: do a.
         53  ada -> cy, di: Are you done? You were to do a.
         56  cy, di [gets no answer from ada]
@@ -117,8 +119,12 @@ fn both_sides_of_a_partition_go_on_and_have_one_leader_afterwards() {
         264  ada -> bo, cy, di: I am taking the lead.
         264  bo -> di: I can hear you again, di. Here is where we stand.
         264  cy, di -> bo: Understood.
-        495  ada, bo, cy, di [does: do b]
-        497  bo, cy, di -> ada: Done: do b.
+        495  ada [does: do b]
+        496  bo [does: do b]
+        497  bo -> ada: Done: do b.
+        500  cy [does: do b]
+        501  di [does: do b]
+        501  cy, di -> ada: Done: do b.
         503  ada -> bo, cy, di: We have finished: job.
         504  bo, cy, di -> ada: Understood.
         505  ada -> bo, cy, di: We all know that now. Move on.

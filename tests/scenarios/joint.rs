@@ -16,7 +16,8 @@ fn nobody_starts_until_it_knows_that_all_have_agreed() {
             1  ada -> bo, cy: Let us job.
             2  bo, cy -> ada: I agree to job.
             7  ada -> bo, cy: We have all agreed to job. Begin.
-            9  ada, bo, cy [does: do lifting]
+            9  ada [does: do lifting]
+            10  bo, cy [does: do lifting]
             11  bo, cy -> ada: Done: do lifting.
             12  ada -> bo, cy: We have finished: job.
             13  bo, cy -> ada: Understood.

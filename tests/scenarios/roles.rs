@@ -109,7 +109,8 @@ fn an_unseen_loss_is_found_by_asking_and_the_best_free_substitute_takes_over() {
         71  ed -> ada: Not yet.
         78  ed [does: do flying]
         79  ed -> ada: Done: act as pilot.
-        102  ada, di [does: do tea]
+        102  ada [does: do tea]
+        103  di [does: do tea]
         104  di -> ada: Done: act as steward.
         121  cy -> ada: Are we done? We were to job.
         122  ada -> cy: Not yet.
@@ -204,7 +205,8 @@ fn a_repair_that_fails_reaches_the_parent_plan() {
         92  ada [provisionally, without bo: we cannot fly: too few are left who can be pilot]
         92  ada -> cy: Let us walk.
         93  cy -> ada: I agree to walk.
-        94  ada, cy [does: do walking]
+        94  cy [does: do walking]
+        95  ada [does: do walking]
         95  cy -> ada: Done: do walking.
         96  ada -> cy: For now, we have finished: walk.
         97  cy [provisionally, without bo: we have finished: walk]
