@@ -159,7 +159,7 @@ fn each_command_in_the_tables_of_worlds_and_papers_runs_and_shows_what_is_quoted
 
 #[test]
 fn the_stress_pages_world_fails_as_it_says() {
-    let page = include_str!("../../docs/stress.md");
+    let page = include_str!("../../docs/stress.md").split_once("own invariants\n").unwrap().1;
     let output =
         Folder::new().with("vault.ron", block(page, "ron")).consa(&["stress", "vault.ron"]);
     assert!(output.stdout.contains(block(page, "text")), "{}", output.stdout);

@@ -336,3 +336,28 @@ fn an_auction_that_an_outage_suspends_gives_its_bidders_their_time_again() {
         }
     }
 }
+
+#[test]
+fn a_role_is_once_if_one_within_it_is() {
+    let office = r#"Role(name: "office", needs: r"Who \= ada", does: Do("pay"))"#;
+    let pay =
+        r#"Team(head: "pay", body: Role(name: "payer", once: true, does: Do("work(pay, 60)")))"#;
+    for at in 1..8 {
+        let run = job(office, pay, &cut("bo", at, 200));
+        assert_eq!(deeds(run.is_clean()).len(), 1, "{}", run.transcript);
+    }
+}
+
+#[test]
+fn a_bidder_waits_for_a_host_whose_plan_has_ended_only_provisionally() {
+    let plans = r#"uses: ["consa:mechanisms/english.ron"], rules: "worth(lot, 1, 5).", expect: ["achieved(job)"],
+        plans: [Team(head: "job", body: All([
+            Role(name: "host", needs: "Who = ada", does: Do("run_auction(lot, english, [expects = 2], [sold(_, _, _)])")),
+            Role(name: "bidder", holders: 2, needs: r"Who \= ada", does: Do("bid_in(lot, ada, truthful, _)")),
+        ]))]"#;
+    for frames in 40..48 {
+        Scene::team(&THREE, &format!("{plans}, events: [{}]", cut("cy", 4, frames)))
+            .run()
+            .is_clean();
+    }
+}

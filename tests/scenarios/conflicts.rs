@@ -376,3 +376,28 @@ fn a_worlds_remedy_for_spacing_competes_with_moving_apart() {
     let unable = "remedy(m2, apart(_), duck, 20). ~can(m2, duck) :- me(m2).";
     assert_eq!([&proposals(unable)[0], &proposals(unable)[2]], ["would_do", "move"]);
 }
+
+#[test]
+fn a_holding_that_is_maintained_is_given_up_if_nothing_else_will_do() {
+    let role = |x, y| {
+        format!(
+            r#"does: Seq([Maintain("has(Me, {x})", Seq([Achieve("has(Me, {y})"), Do("use({x}, {y})")])), Do("release({x})"), Do("release({y})")])"#
+        )
+    };
+    let fields = format!(r#"{}, rules: "slow(none).""#, locks(&["a", "b"], LOCKS[1]));
+    assert_eq!(uses(&crew(&[role("a", "b"), role("b", "a")], &fields).run()), 2);
+}
+
+#[test]
+fn the_cheapest_remedy_is_offered_though_it_has_more_steps() {
+    let fields = r#"domain: Tabletop(senses: [(fact: "noisy(_)"), (fact: "muffled(_)")], actions: [
+        (head: "start", effects: ["noisy(Me)"]), (head: "drill", takes: 40),
+        (head: "stop", takes: 90, effects: ["~noisy(Me)"]), (head: "fetch", effects: ["has_muffler(Me)"]),
+        (head: "fit", requires: "has_muffler(Me)", effects: ["muffled(Me)"])])"#;
+    let roles = [
+        r#"keep: [r"\+ (recording, noisy(A), \+ muffled(A))"], does: Seq([Pause(8), Believe("recording"), Pause(60)])"#.to_owned(),
+        r#"does: Seq([Do("start"), Do("drill")])"#.to_owned(),
+    ];
+    let run = crew(&roles, fields).run();
+    assert_eq!(run.list("gave_way", "agent how"), "r1 [fetch,fit]", "{}", run.transcript);
+}

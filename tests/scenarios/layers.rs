@@ -110,7 +110,8 @@ fn no_type_of_the_mind_has_methods_in_more_than_six_files() {
 #[test]
 fn the_vocabulary_is_spelled_in_one_place() {
     // These are the reasoner's own.
-    let is_logic = |name: &str| ["", "true", "findall", "pi"].contains(&name);
+    let is_logic =
+        |name: &str| ["", "true", "findall", "forall", "aggregate_all", "pi"].contains(&name);
     for name in ["mind", "load", "engine"] {
         for (path, text) in files(name) {
             let text = String::from_iter(text.split_whitespace());

@@ -267,8 +267,8 @@ fn mistakes_in_calling_an_auction_fail_with_their_reason() {
         1  host [gives up: cup cannot be held with reserve]
         1  host [gives up: there is no strategy called cunning]
         1  host -> ann: Count me in for cup.
-        2  ann -> host: I cannot register you for cup: I hold no such auction.
-        3  host [gives up: I hold no such auction]
+        2  ann -> host: I cannot register you for cup: there is no such auction.
+        3  host [gives up: there is no such auction]
     "#]]);
 }
 

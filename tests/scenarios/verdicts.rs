@@ -402,3 +402,64 @@ fn at_equal_strength_the_worlds_preference_counts_before_numbers() {
     let flies = |more| flight(&["clear.", "icing.", "icing."], more).of_kind("acted").count();
     assert_eq!([flies(""), flies("better(clear, icing).")], [0, 3]);
 }
+
+#[test]
+fn an_aggregate_is_worked_out_over_what_all_have_tabled() {
+    let verdict = |beliefs: &[&str], body: &str| {
+        let run = flight(beliefs, &format!("~fly :- {body}."));
+        (run.of_kind("acted").count(), run.transcript.contains("the load of b is 6"))
+    };
+    let heavy = "aggregate_all(sum(W), load(_, W), S), S > 10";
+    assert_eq!(verdict(&["low :: clear.", "load(a, 6).", "load(b, 6)."], heavy), (0, true));
+    assert_eq!(verdict(&["low :: clear.", "load(a, 6).", ""], heavy).0, 3);
+    let many = "findall(C, load(C, _), [_, _ | _])";
+    assert_eq!(verdict(&["low :: clear.", "load(a, 1). load(b, 6).", ""], many), (0, true));
+}
+
+#[test]
+fn a_disjunction_that_one_holds_is_put_together_with_a_denial_that_another_does() {
+    let flies = |beliefs: &[&str]| flight(beliefs, "").of_kind("acted").count();
+    assert_eq!(flies(&["low :: clear.", "(icing ; fog).", "~fog."]), 0);
+    assert_eq!(flies(&["low :: clear.", "(icing ; fog). ~fog.", ""]), 0);
+    assert_eq!(flies(&["low :: clear.", "(icing ; fog).", ""]), 3);
+}
+
+/// Three members, of whom the second objects, and the third may hold what answers that.
+fn under_faults(body: &str, answer: &str, events: &str) -> Scene {
+    Scene::new(&format!(
+        r#"rules: "fly :- clear. ~fly :- icing. ~icing :- warm.", plans: [Team(head: "job", {body})],
+        agents: [(name: "ann", believes: "low :: clear."), (name: "bo", believes: "icing."), (name: "cy", believes: "{answer}")],
+        teams: [(name: "crew", members: ["ann", "bo", "cy"], intends: "job")], events: [{events}]"#
+    ))
+}
+
+const TAKE_OFF: &str = r#"requires: "fly", body: Do("work(flight, 1)")"#;
+
+#[test]
+fn a_member_who_missed_the_proposal_still_weighs_it() {
+    let scene =
+        under_faults(TAKE_OFF, "", r#"(at: 1, happens: Drop(from: "ann", to: "bo", times: 2))"#);
+    let run = scene.set("radio.broadcast=true").run();
+    assert_eq!(run.is_clean().of_kind("acted").count(), 0, "{}", run.transcript);
+}
+
+#[test]
+fn an_objector_who_was_cut_off_does_not_fail_a_plan_that_the_team_would_uphold() {
+    for (at, frames) in itertools::iproduct!(1..5, [41, 42, 43, 44, 70]) {
+        let cut = format!(r#"(at: {at}, happens: Partition(agents: "bo", frames: {frames}))"#);
+        let run = under_faults(TAKE_OFF, "high :: warm.", &cut).run();
+        assert_eq!(run.is_clean().of_kind("acted").count(), 3, "{}", run.transcript);
+    }
+}
+
+#[test]
+fn a_verdict_on_a_report_is_weighed_again_when_a_member_comes_back() {
+    let bodies = ["Pause(300)", "Pause(1)"]
+        .map(|rest| format!(r#"body: By("ann", Seq([Do("inform(crew, fly)"), {rest}]))"#));
+    for (body, who, at) in itertools::iproduct!(&bodies, ["bo", "cy"], 3..9) {
+        let cut = format!(r#"(at: {at}, happens: Partition(agents: "{who}", frames: 70))"#);
+        let run =
+            under_faults(body, "", &format!(r#"{cut}], expect: [r"\+ believes(_, fly)""#)).run();
+        run.is_clean();
+    }
+}

@@ -71,9 +71,9 @@ impl<'f> People<'f> {
         }
         for &(name, ref members) in people.squads.iter().flatten() {
             people.given.extend(
-                members
-                    .iter()
-                    .map(|&member| given(term!("in_team", people.roster.name(member), name))),
+                members.iter().map(|&member| {
+                    given(consa_mind::word::in_team(people.roster.name(member), name))
+                }),
             );
             people.roster.add_team(name, members.to_vec());
         }

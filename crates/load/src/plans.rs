@@ -1,7 +1,9 @@
 //! Compiling plans.
 
 use consa_logic::{Key, Term, Variables, term};
-use consa_mind::{Callee, Library, Plan, PlanId, PlanKind, Policy, Stakes, Teamwork};
+use consa_mind::{
+    Callee, Library, Node, NodeId, Plan, PlanId, PlanKind, Policy, Stakes, Step, Teamwork,
+};
 
 use super::file::{PlanFile, StepFile, WorldFile};
 use super::steps::Steps;
@@ -61,6 +63,40 @@ pub(crate) fn compile(files: &[WorldFile], library: &mut Library, loader: &mut L
     for (file, head, variables) in heads {
         let plan = self::plan(file, head, variables, library, loader);
         library.plans.push(plan);
+    }
+    spread_once(library);
+}
+
+/// To give a role out again is to repeat the roles within it, so it is `once` if any of those is.
+fn spread_once(library: &mut Library) {
+    let is_once = |node: &Node| matches!(&node.step, Step::Role(role) if role.once);
+    let mut leads_to_one = Vec::from_iter(library.nodes.iter().map(is_once));
+    let mut has_spread = leads_to_one.contains(&true);
+    while std::mem::take(&mut has_spread) {
+        for (place, Node { step, .. }) in library.nodes.iter().enumerate() {
+            let callees = if let Step::Do(call) = step { library.callees(&call.term) } else { &[] };
+            let bodies = callees.iter().filter_map(|callee| match *callee {
+                Callee::Plan(plan) | Callee::Team(plan) => Some(library.plans[plan].body),
+                _ => None,
+            });
+            if !leads_to_one[place] && bodies.chain(step.parts()).any(|it| leads_to_one[it.index()])
+            {
+                (leads_to_one[place], has_spread) = (true, true);
+            }
+        }
+    }
+    for plan in &mut library.plans {
+        let Some(team) = &mut plan.team else { continue };
+        let mut pending = vec![plan.body];
+        while let Some(node) = pending.pop().map(NodeId::index) {
+            pending.extend(library.nodes[node].step.parts());
+            if let Step::Role(role) = &mut library.nodes[node].step
+                && role.title().is_some()
+                && leads_to_one[node]
+            {
+                (role.once, team.has_once) = (true, true);
+            }
+        }
     }
 }
 

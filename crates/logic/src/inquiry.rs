@@ -94,6 +94,14 @@ impl<'a> Inquiry<'a> {
     /// Runaway reasoning or bad arithmetic.
     pub fn use_for(&mut self, datum: &Belief) -> Result<Option<Use>, Stop> {
         let (fact, strength) = (lasting(&datum.fact), datum.strength);
+        if Key::of(fact) == Some(Key::disjunction()) {
+            for (literal, denials) in consequences(fact) {
+                if let Some(it) = self.use_for(&Belief { fact: literal, ..datum.clone() })? {
+                    return Ok(Some(Use { missing: Some(denials), ..it }));
+                }
+            }
+            return Ok(None);
+        }
         for (pattern, need) in
             Key::of(fact).and_then(|key| self.wanted.get(&key)).cloned().unwrap_or_default()
         {
@@ -194,6 +202,7 @@ impl<'a> Inquiry<'a> {
         for_each_call(goal, &mut |literal, _| {
             is_open |= Key::of(literal).is_some_and(|key| {
                 (self.may_be_held)(key)
+                    || self.view.speaks_of(Key::disjunction())
                     || [key, key.opposite()].iter().any(|&it| !program.rules(it).is_empty())
             });
         });
@@ -330,16 +339,24 @@ impl<'a> Inquiry<'a> {
         [modal::contrary(literal)].into_iter().chain(self.view.program.any_value(literal)).collect()
     }
 
-    /// The body and strength of each rule for a literal, with the literal's guards as that rule binds them.
+    /// The body and strength of each rule for a literal, with the literal's guards as that rule binds
+    /// them. A disjunction is a rule for each of its parts.
     fn bodies(&self, literal: &Term, guards: &Term) -> Vec<(Term, Term, Strength)> {
         let rules = Key::of(literal).map_or(&[][..], |key| self.view.program.rules(key));
-        let apply = |rule: &std::sync::Arc<crate::Rule>| {
-            let mut env = Bindings::new(rule.head.variables().max(rule.body.variables()));
+        let apply = |head: &Term, body: &Term, strength| {
+            let mut env = Bindings::new(head.variables().max(body.variables()));
             let own = env.import(&term!("-", literal, guards));
-            env.unify(lasting(&rule.head), &own.args()[0])
-                .then(|| (env.resolve(&rule.body), env.resolve(&own.args()[1]), rule.strength))
+            env.unify(lasting(head), &own.args()[0])
+                .then(|| (env.resolve(body), env.resolve(&own.args()[1]), strength))
         };
-        rules.iter().filter_map(apply).collect()
+        let mut bodies =
+            Vec::from_iter(rules.iter().filter_map(|it| apply(&it.head, &it.body, it.strength)));
+        let given = self.view.program.facts.relation(Key::disjunction());
+        let given = given.iter().flat_map(|it| it.rows()).map(|row| &row.belief);
+        for Belief { fact, strength, .. } in given.chain(self.view.beliefs.of(Key::disjunction())) {
+            bodies.extend(consequences(fact).filter_map(|it| apply(&it.0, &it.1, *strength)));
+        }
+        bodies
     }
 
     /// Wants what would take support from the answers that a goal has.
@@ -375,4 +392,14 @@ impl<'a> Inquiry<'a> {
 /// What a literal says is so now, if it says that it always is.
 fn lasting(literal: &Term) -> &Term {
     literal.split(sym!("always")).map_or(literal, |[inner]| inner)
+}
+
+/// Each literal of a disjunction, with the denials of the other parts, from which it follows.
+fn consequences(disjunction: &Term) -> impl Iterator<Item = (Term, Term)> {
+    let parts = disjunction.operands(sym!(";"));
+    (0..parts.len()).flat_map(move |chosen| {
+        let others = parts.iter().enumerate().filter(|it| it.0 != chosen);
+        let denials = modal::conjoin(others.map(|it| modal::negate(it.1)));
+        parts[chosen].operands(sym!(",")).into_iter().map(move |it| (it.clone(), denials.clone()))
+    })
 }

@@ -48,7 +48,8 @@ impl Key {
         Self::new(sym!("defeated"), 1)
     }
 
-    pub(crate) fn disjunction() -> Self {
+    /// That of `;`.
+    pub fn disjunction() -> Self {
         Self::new(sym!(";"), 2)
     }
 }

@@ -43,6 +43,9 @@ pub(crate) struct Contest<'a> {
     preferences: FxHashMap<(Term, Term), Ordering>,
     /// The claims between which neither strength nor time decided.
     ties: Vec<Term>,
+    /// Whether a goal has committed to its answers, as an aggregate does. What follows from that
+    /// is no bound until the rivals of those answers are known.
+    has_committed: bool,
 }
 
 impl Contest<'_> {
@@ -98,11 +101,10 @@ impl<'a> Search<'a> {
     /// to its answers needs those that stand.
     #[inline]
     pub(crate) fn under<T>(&mut self, is_opposite: bool, work: impl FnOnce(&mut Self) -> T) -> T {
-        let swaps = self
-            .contest
-            .as_ref()
-            .and_then(|it| it.bound)
-            .is_some_and(|it| is_opposite || it == Bound::Possible);
+        let swaps = self.contest.as_mut().is_some_and(|contest| {
+            contest.has_committed |= !is_opposite && contest.bound.is_some();
+            contest.bound.is_some_and(|it| is_opposite || it == Bound::Possible)
+        });
         if swaps {
             self.swap_bounds();
         }
@@ -169,10 +171,10 @@ impl<'a> Search<'a> {
             while let Some((rival, _)) = self.contest().rivals.get(found.len()).cloned() {
                 found.push(self.bounds_now(&rival)?);
             }
-            let rivals = &mut self.contest().rivals;
+            let Contest { rivals, has_committed, .. } = self.contest();
             // An aggregate over its own rivals may never come to rest.
             let is_over = match round {
-                0 => found.iter().all(|[_, possible]| possible.is_none()),
+                0 => !*has_committed && found.iter().all(|[_, possible]| possible.is_none()),
                 _ => {
                     round > 6 * rivals.len()
                         || rivals.iter().map(|it| it.1).eq(found.iter().copied())

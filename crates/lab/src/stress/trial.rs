@@ -10,6 +10,9 @@ use super::goals::Goals;
 use super::paths::Paths;
 use crate::bench::Spare;
 
+/// How many times longer a run is given before it is said to have missed a goal.
+const OVERTIME: u32 = 8;
+
 #[derive(Clone)]
 pub(super) struct Trial<'w> {
     pub(super) world: &'w Arc<Blueprint>,
@@ -70,7 +73,13 @@ impl Trial<'_> {
         let calm = Self { faults: Vec::new(), ..*self }.watch(spare).goals;
         // A fault puts actions off to other frames, where they meet other luck.
         if verdict.goals.mishaps <= calm.mishaps {
-            for goal in calm.reached().difference(&verdict.goals.reached()) {
+            let (wanted, mut reached) = (calm.reached(), verdict.goals.reached());
+            // Work that was only put off may have run into the episode's last frame.
+            if verdict.frames >= self.frames && !wanted.is_subset(&reached) {
+                let frames = self.frames.saturating_mul(OVERTIME);
+                reached = Self { frames, ..self.clone() }.watch(spare).goals.reached();
+            }
+            for goal in wanted.difference(&reached) {
                 verdict.fail(Problem::Missed(goal.clone()), || {
                     format!("the run violates invariant 7, liveness: it reaches `{goal}` only with no faults")
                 });

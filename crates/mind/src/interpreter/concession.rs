@@ -130,8 +130,12 @@ fn way_back<'a>(
     let Some([must, may]) = aside.undone else { return Ok(None) };
     let (mut steps, site) = (Vec::new(), Site::root(aside.site.at(part::RESUMED).path));
     if !may.is_empty() {
-        let way = w.planner(&Scope::root(site.stack)).way_to(&modal::conjoin(may), &[])?;
-        steps.extend(way.into_iter().flat_map(|it| it.steps));
+        let place = modal::conjoin(may);
+        match w.planner(&Scope::root(site.stack)).way_to(&place, &[])? {
+            // No work of its own would bring it back if the way closed.
+            Some(_) if aside.was_idle => steps.push(word::achieve(place)),
+            way => steps.extend(way.into_iter().flat_map(|it| it.steps)),
+        }
     }
     steps.extend((!must.is_empty()).then(|| word::achieve(modal::conjoin(must))));
     let (about, takers) = (word::going_back(), Vec::new());

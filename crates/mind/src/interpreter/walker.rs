@@ -134,7 +134,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
 
     pub(crate) fn planner(&mut self, scope: &Scope) -> Planner<'_, 'a> {
         let team = scope.joint.map(|id| &self.teams.replica(id).team);
-        Planner { cx: &mut self.cx, memos: self.memos, team }
+        Planner { cx: &mut self.cx, memos: Some(self.memos), team }
     }
 
     /// Cancels the steps that this pass did not come to, but for those on stacks that were `resting`.

@@ -4,6 +4,7 @@ use consa_logic::{Bindings, Sym, Term, deep, sym};
 
 use super::act::{Template, Utterance, matches, particularity};
 use super::library::Library;
+use super::word;
 
 /// How many items of news a sentence spells out. A large team's losses would fill a replica.
 const MAX_ASIDES: usize = 16;
@@ -17,9 +18,13 @@ impl Library {
         let (shown, rest) = utterance.asides.split_at(utterance.asides.len().min(MAX_ASIDES));
         let asides = shown.iter().map(|aside| format!("{}.", self.english(aside)));
         let asides = asides.chain((!rest.is_empty()).then(|| format!("And {} more.", rest.len())));
-        let said = self
-            .phrase(&utterance.call, Some(speaker))
-            .unwrap_or_else(|| self.fill(&act.says, &env));
+        let said = self.phrase(&utterance.call, Some(speaker)).unwrap_or_else(|| {
+            if act.says.0.last().is_some_and(|(words, _)| words.ends_with('?')) {
+                let call = env.resolve(&act.head);
+                env.unify(&call, &call.map_variables(&mut |_| word::what()));
+            }
+            self.fill(&act.says, &env)
+        });
         let sentences =
             said.split_inclusive(". ").map(|sentence| sentence.trim_end().to_owned()).chain(asides);
         sentences.map(|sentence| self.capitalise(sentence)).collect::<Vec<_>>().join(" ")
@@ -76,7 +81,7 @@ impl Library {
         }
         let Some(name) = term.name() else {
             return match *term {
-                Term::Var(_) => "what".to_owned(),
+                Term::Var(_) => word::something().to_string(),
                 Term::Float(x) if x.abs() < 1e13 => {
                     Term::from((x * 100.0).round() / 100.0).to_string()
                 }

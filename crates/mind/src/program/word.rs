@@ -224,6 +224,8 @@ words! {
     concedes_to = concedes(theirs, how);
     concedes_some = concedes(how);
     making_way(how);
+    to_make_way(how);
+    way_is_made(what);
     going_back();
     tidying_up();
 
@@ -309,6 +311,7 @@ words! {
     crossed();
     invalid();
     no_auction();
+    what();
     no_mechanism(name);
     no_strategy(name);
     no_term(mechanism, name);

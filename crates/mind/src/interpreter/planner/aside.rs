@@ -4,6 +4,7 @@ use consa_logic::{Bindings, Key, Stop, Term, modal, term};
 use rustc_hash::FxHashSet;
 
 use super::backward::{Operator, Planner, Task};
+use super::forward::Seek;
 use crate::interpreter::culprits::{MAX_FACTS, facts_behind, is_anyones_doing, is_own, owner_of};
 use crate::interpreter::way::{Means, Route, Way, aims};
 use crate::program::{AgentId, Callee, if_askable, matter_of, note_matters};
@@ -57,6 +58,13 @@ impl Planner<'_, '_> {
             })
         };
         offers.extend(if kept.is_empty() { None } else { without(self, &|_| is_shared)? });
+        if offers.is_empty() && !kept.is_empty() {
+            // Its work is paused while it gives way, so it may let go even of what it maintains.
+            let upkeep = self.memos.take();
+            let way = without(self, &|_| is_shared);
+            self.memos = upkeep;
+            offers.extend(way?.map(|it| WayOut { cost: 2.0 * it.cost, ..it }));
+        }
         if offers.is_empty() && !kept.is_empty() {
             let after_others = without(self, &|it| !parties.contains(it))?;
             // It cannot tell how long they will take.
@@ -117,7 +125,7 @@ impl Planner<'_, '_> {
         })
     }
 
-    /// The shortest way to a goal by the agent's own actions, none of which denies what is `protected`.
+    /// The cheapest way to a goal by the agent's own actions, none of which denies what is `protected`.
     pub(crate) fn way_to(
         &mut self,
         goal: &Term,
@@ -169,12 +177,14 @@ impl Planner<'_, '_> {
             }
         }
         let (agenda, env) = ([Task::Check(goal.clone(), None)], Bindings::new(goal.variables()));
-        self.imagining(|it| it.explore((&agenda, &env), &operators, &matters, MAX_STATES))
-            .map(|it| it.0)
+        self.imagining(|it| {
+            it.explore((&agenda, &env), &operators, &matters, Seek::Cheapest(MAX_STATES))
+        })
+        .map(|it| it.0)
     }
 
     /// The frames that some actions take, less their utility.
-    fn cost_of(&self, route: &[Way]) -> Result<f64, Stop> {
+    pub(super) fn cost_of(&self, route: &[Way]) -> Result<f64, Stop> {
         route.iter().map(|way| Ok(way.frames(self.cx) - way.utility(self.cx, self.team)?)).sum()
     }
 

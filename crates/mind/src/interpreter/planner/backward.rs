@@ -24,7 +24,7 @@ const BRIEF: u32 = 50;
 pub(crate) struct Planner<'p, 'a> {
     pub(crate) cx: &'p mut Cx<'a>,
     /// The steps in hand, among which are the goals that no route may undo.
-    pub(crate) memos: &'p Memos<State>,
+    pub(crate) memos: Option<&'p Memos<State>>,
     /// The innermost team, whose leader and members a plan may name.
     pub(crate) team: Option<&'p Team>,
 }
@@ -195,8 +195,11 @@ impl Planner<'_, '_> {
             let was_brief = search.effort < BRIEF;
             if self.regress(agenda.to_vec(), env, room, &mut search)? {
                 return Ok(Some(search.route.into()));
-            } else if was_brief && search.effort >= BRIEF && self.is_hemmed_in(agenda, env)? {
-                return Ok(None);
+            } else if was_brief
+                && search.effort >= BRIEF
+                && let Some(found) = self.glance(agenda, env)?
+            {
+                return Ok(found);
             }
         }
         if search.was_cut { self.search_forwards(agenda, env) } else { Ok(None) }
@@ -363,7 +366,7 @@ impl Planner<'_, '_> {
             let contrary = modal::contrary(&as_aim(kept));
             effects.iter().any(|effect| Bindings::can_unify(effect, &contrary))
         };
-        self.memos.iter().any(|(_, state)| match state {
+        self.memos.iter().flat_map(|it| it.iter()).any(|(_, state)| match state {
             State::Keeping(goal) => goal.operands(sym!(",")).into_iter().any(denies),
             _ => false,
         })

@@ -2,6 +2,8 @@
 //! through each state that the agent could bring about, so it finds a route of any length or shows
 //! that there is none.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use consa_logic::{Bindings, Cause, Checkpoint, Key, Rule, Stop, Term, deep, modal, sym};
@@ -14,7 +16,7 @@ use crate::program::{Callee, if_askable, note_matters, word};
 /// How many of the reasoner's steps one state counts as.
 const STEPS_A_STATE: u64 = 500;
 /// How many states a glance takes in.
-const FEW: usize = 64;
+const FEW: usize = 400;
 
 /// A state, by the step that first led to it.
 struct Reached {
@@ -23,6 +25,13 @@ struct Reached {
     depth: usize,
     way: Way,
     effects: Vec<Term>,
+}
+
+/// Which route a search gives, and how many states it looks at.
+#[derive(Clone, Copy)]
+pub(super) enum Seek {
+    Shortest(usize),
+    Cheapest(usize),
 }
 
 fn goals_on(agenda: &[Task], env: &Bindings) -> Vec<Term> {
@@ -46,36 +55,42 @@ impl Planner<'_, '_> {
             }
         }
         let (operators, matters) = self.bearing_on(goals)?;
-        self.imagining(|it| it.explore((agenda, env), &operators, &matters, usize::MAX))
-            .map(|it| it.0)
+        self.imagining(|it| {
+            it.explore((agenda, env), &operators, &matters, Seek::Shortest(usize::MAX))
+        })
+        .map(|it| it.0)
     }
 
-    /// Whether the agent's actions lead to only a few states, none of which will do.
-    pub(super) fn is_hemmed_in(&mut self, agenda: &[Task], env: &Bindings) -> Result<bool, Stop> {
+    /// The shortest route, or that there is none, if a few states of the agent's own actions settle that.
+    pub(super) fn glance(
+        &mut self,
+        agenda: &[Task],
+        env: &Bindings,
+    ) -> Result<Option<Option<Route>>, Stop> {
         let (operators, matters) = self.bearing_on(goals_on(agenda, env))?;
         if operators.iter().any(|it| !matches!(it.callee, Callee::Action(_))) {
-            return Ok(false);
+            return Ok(None);
         }
-        let (route, states) =
-            self.imagining(|it| it.explore((agenda, env), &operators, &matters, FEW))?;
-        Ok(route.is_none() && states <= FEW)
+        let (route, states) = self
+            .imagining(|it| it.explore((agenda, env), &operators, &matters, Seek::Shortest(FEW)))?;
+        Ok((route.is_some() || states <= FEW).then_some(route))
     }
 
-    /// Looks at up to `most` states, and also gives how many it found. It leaves the beliefs in the last that it came to.
+    /// Also gives how many states it found. It leaves the beliefs in the last that it came to.
     pub(super) fn explore(
         &mut self,
         (agenda, env): (&[Task], &Bindings),
         operators: &[Operator],
         matters: &FxHashSet<Key>,
-        most: usize,
+        seek: Seek,
     ) -> Result<(Option<Route>, usize), Stop> {
-        let mut seen = FxHashSet::from_iter([self.state_of(matters)]);
+        let mut seen = FxHashMap::from_iter([(self.state_of(matters), 0)]);
         // The steps that are supposed done, each with what undoes it.
         let (mut reached, mut path) = (Vec::<Reached>::new(), Vec::<(usize, Checkpoint)>::new());
-        for state in [None].into_iter().chain((0..).map(Some)) {
-            if state.is_some_and(|state| state >= reached.len().min(most)) {
-                break;
-            }
+        let (Seek::Shortest(most) | Seek::Cheapest(most)) = seek;
+        let mut frontier = BinaryHeap::from([Reverse((0_u64, None::<usize>))]);
+        for _ in 0..=most {
+            let Some(Reverse((so_far, state))) = frontier.pop() else { break };
             let is_supposed = |at: usize| path.get(reached[at].depth).is_some_and(|it| it.0 == at);
             let back = std::iter::successors(state, |&at| reached[at].before);
             let ahead = Vec::from_iter(back.take_while(|&at| !is_supposed(at)));
@@ -92,8 +107,18 @@ impl Planner<'_, '_> {
                 let route = path.iter().map(|&(step, _)| reached[step].way.clone());
                 return Ok((Some(route.chain(last.route).collect()), reached.len()));
             }
-            for (way, effects) in self.moves(operators, matters, &mut seen)? {
-                reached.push(Reached { before: state, depth: path.len(), way, effects });
+            for (way, effects, after) in self.moves(operators, matters)? {
+                let cost = so_far.saturating_add(match seek {
+                    Seek::Shortest(_) => 1,
+                    Seek::Cheapest(_) => {
+                        (self.cost_of(std::slice::from_ref(&way))? * 1e3).max(1.0) as u64
+                    }
+                });
+                if seen.get(&after).is_none_or(|&known| cost < known) {
+                    seen.insert(after, cost);
+                    frontier.push(Reverse((cost, Some(reached.len()))));
+                    reached.push(Reached { before: state, depth: path.len(), way, effects });
+                }
             }
             self.check_states(reached.len())?;
         }
@@ -212,13 +237,12 @@ impl Planner<'_, '_> {
         facts.fold(0, |sum, belief| sum.wrapping_add(belief.fact.fingerprint()))
     }
 
-    /// Each step that can be taken now and leads to a state not yet `seen`, with its effects.
+    /// Each step that can be taken now, with its effects and the state that it leads to.
     fn moves(
         &mut self,
         operators: &[Operator],
         matters: &FxHashSet<Key>,
-        seen: &mut FxHashSet<u64>,
-    ) -> Result<Vec<(Way, Vec<Term>)>, Stop> {
+    ) -> Result<Vec<(Way, Vec<Term>, u64)>, Stop> {
         let mut moves = Vec::new();
         for operator @ Operator { head, requires, effects, .. } in operators {
             let variables = [head, requires, effects].map(Term::variables).into_iter().max();
@@ -231,7 +255,7 @@ impl Planner<'_, '_> {
                 }
                 let checkpoint = self.cx.beliefs.checkpoint();
                 self.suppose(&effects);
-                moves.extend(seen.insert(self.state_of(matters)).then_some((way, effects)));
+                moves.push((way, effects, self.state_of(matters)));
                 self.cx.beliefs.roll_back(&self.cx.library.program, checkpoint);
             }
         }

@@ -183,6 +183,17 @@ impl Bidder {
                         self.phase = Phase::Folded;
                         continue;
                     }
+                    // The host's plan has ended provisionally, and may yet be taken up again.
+                    None if reason == word::no_auction()
+                        && self.board.is_some()
+                        && self.early_since.is_some() =>
+                    {
+                        if self.phase != Phase::Folded {
+                            self.board = None;
+                            self.resume(cx);
+                        }
+                        continue;
+                    }
                     None => match self.next_try(cx).filter(|_| reason == word::no_auction()) {
                         Some(frame) => {
                             self.phase = Phase::Early(frame);

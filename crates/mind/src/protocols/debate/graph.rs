@@ -50,6 +50,15 @@ impl Graph {
                 }
             }
         }
+        // More data may undo an aggregate, though no argument attacks it.
+        let possible = Reasoner { bound: Bound::Possible, ..reasoner };
+        for (place, (argument, _, fate)) in graph.arguments.iter_mut().enumerate() {
+            if graph.defeats.iter().all(|it| it.1 != place)
+                && possible.holds(&argument.claim) == Ok(false)
+            {
+                *fate = Fate::Rejected;
+            }
+        }
         graph.label(dispute);
         Ok(graph)
     }
@@ -108,7 +117,11 @@ impl Graph {
                 .any(|it| it.2 == Fate::Undecided && it.0.claim == dispute.case().claim)
         {
             return word::evenly_balanced();
-        } else if winners.is_empty() {
+        }
+        let is_outnumbered = winners.is_empty() && !self.is_upheld;
+        let against = dispute.moves.iter().filter(|it| is_outnumbered && !it.is_for);
+        let against = against.flat_map(|it| &it.evidence).map(|it| (&it.belief.fact, None));
+        if winners.is_empty() {
             winners.extend(accepted());
         }
         let findings = winners.into_iter().flat_map(|(_, (argument, by, _))| {
@@ -126,15 +139,24 @@ impl Graph {
             many if many.len() > MAX_REASONS => word::many_find(many.len() as u32, fact),
             few => word::finds(Term::list(few.iter().map(|&it| it.into())), fact),
         };
-        Term::list(findings.unique_by(|it| it.0).take(MAX_REASONS).map(finding).collect_vec())
+        Term::list(
+            findings
+                .chain(against)
+                .unique_by(|it| it.0)
+                .take(MAX_REASONS)
+                .map(finding)
+                .collect_vec(),
+        )
     }
 
     pub(super) fn into_note(self, instance: JointId, dispute: &Dispute) -> Note {
-        let contender = |(argument, by, status): (Argument, _, _)| {
+        let contender = |(argument, by, status): (Argument, Option<Sym>, _)| {
             let data = argument.claims.iter().filter(|it| it.is_datum);
-            let sources = data.map(|it| (it.fact.clone(), sources(dispute, &it.fact))).collect();
+            let sources =
+                data.map(|it| (it.fact.clone(), sources(dispute, &it.fact))).collect_vec();
+            let sole = sources.iter().flat_map(|it| it.1.iter().copied()).all_equal_value().ok();
             Contender {
-                by,
+                by: by.or(sole),
                 status,
                 tree: argument.tree(),
                 sources,

@@ -125,7 +125,10 @@ fn next_move(cx: &Cx<'_>, dispute: &Dispute) -> Result<Option<(Argument, Form)>,
     let table = Table::of(cx, dispute);
     let own = Vec::from_iter(held.iter().filter_map(|it| Key::of(&it.belief.fact)));
     let may_be_held = |key: Key| {
-        key == word::me::key() || cx.library.mutable.contains(&key.positive()) || own.contains(&key)
+        key == word::me::key()
+            || cx.library.mutable.contains(&key.positive())
+            || own.contains(&key)
+            || own.contains(&Key::disjunction())
     };
     let mut inquiry = Inquiry::new(table.reasoner(cx), dispute.question().0, &may_be_held)?;
     held.extend(authoritative(cx, &inquiry)?.into_iter().filter(|it| is_new(dispute, it)));

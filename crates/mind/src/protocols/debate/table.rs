@@ -1,7 +1,7 @@
 //! The data on the table in a dispute, as beliefs that are nobody's.
 
 use consa_logic::{
-    Belief, BeliefBase, Frame, Key, Origin, Reasoner, Stop, Strength, Term, modal, sym,
+    Belief, BeliefBase, Frame, Key, Origin, Reasoner, Stop, Strength, Term, Topics, modal, sym,
 };
 
 use crate::context::Cx;
@@ -101,8 +101,11 @@ pub(super) fn is_personal(cx: &Cx<'_>, fact: &Term) -> bool {
 pub(super) fn untold(cx: &Cx<'_>, dispute: &Dispute) -> Result<Vec<Datum>, Stop> {
     let ((goal, since), case) = (dispute.question(), dispute.case());
     let (topics, proposer) = (cx.library.program.topics(goal), cx.library.roster.name(case.by));
+    // A disjunction may make any predicate bear on any other.
+    let is_disjunctive = cx.beliefs.of(Key::disjunction()).next().is_some()
+        || tabled(dispute).any(|it| Key::of(&it.belief.fact) == Some(Key::disjunction()));
     let mut data = Vec::new();
-    for belief in cx.beliefs.readings(topics) {
+    for belief in cx.beliefs.readings(if is_disjunctive { Topics::BELIEFS } else { topics }) {
         // The proposer's word for its own claim is no evidence beside its case.
         let is_echo = belief.source() == Some(proposer)
             && case.claims.iter().any(|it| it.depth == 0 && it.fact == belief.fact);

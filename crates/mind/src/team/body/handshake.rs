@@ -27,6 +27,11 @@ fn answer(w: &mut TeamWalker<'_>, id: JointId) -> Result<(), Stop> {
     let joint = &w.teams[id];
     let (is_new, is_invited) = (!joint.has_decided(), joint.is_invited());
     if is_new {
+        // It has only heard of the proposal, and weighs it when it is put.
+        if matches!(joint.replica.stage, Stage::Proposed) && !is_invited && !joint.is_led_by(&w.cx)
+        {
+            return Ok(());
+        }
         // With too few in touch it need not answer yet, and a refusal could not be taken back.
         if is_invited && joint.lacks_quorum(&mut w.cx).is_some() && !w.cx.doubt.own.is_empty() {
             return Ok(());
@@ -85,6 +90,7 @@ pub(super) fn handshake(w: &mut TeamWalker<'_>, id: JointId) -> Result<Status, S
     if w.teams[id].is_to_propose(&w.cx)
         && !w.teams.is_in_dispute(id)
         && !w.teams.awaits_other_openers(&mut w.cx, id)
+        && !disputes_inherited_grounds(w, id)?
     {
         let failure = if w.teams[id].telling.is_none() { make_proposal(w, id)? } else { None };
         if let Some(cause) = failure.or_else(|| w.teams[id].gather_answers(&mut w.cx)) {
@@ -96,6 +102,16 @@ pub(super) fn handshake(w: &mut TeamWalker<'_>, id: JointId) -> Result<Status, S
         Stage::Pending | Stage::Proposed => Status::Running,
         _ => joint.lacks_quorum(&mut w.cx).map_or(Status::Done, Status::Failed),
     })
+}
+
+/// A successor who doubts the grounds on which the plan was proposed puts that to the team.
+fn disputes_inherited_grounds(w: &mut TeamWalker<'_>, id: JointId) -> Result<bool, Stop> {
+    let joint = &w.teams[id];
+    let is_due = joint.telling.is_none() && !joint.audience(&w.cx).is_empty();
+    if let Some(grounds) = joint.replica.grounds.clone().filter(|it| is_due && it.by != w.cx.me) {
+        w.teams.scrutinise(&mut w.cx, id, &grounds)?;
+    }
+    Ok(w.teams.is_in_dispute(id))
 }
 
 /// Gives the cause, if the plan has failed before it could be proposed.

@@ -65,7 +65,13 @@ pub(crate) fn mind_conflicts(w: &mut TeamWalker<'_>, is_unsettled: bool) -> Resu
         w.cx.trail.at.reason = None;
         plead(w, need)?;
     }
-    make_way_if_resting(w, needs.is_empty())?;
+    // One who waits only for teammates who do not answer is going nowhere. It makes way just once,
+    // since the other may be as stuck.
+    let has_given_way = w.cx.kept.courtesy().streak.0 > 0;
+    let is_stuck = |it: &Need| {
+        !has_given_way && !it.holders.is_empty() && it.holders.iter().all(|&it| w.cx.misses(it))
+    };
+    make_way_if_resting(w, needs.iter().all(is_stuck))?;
     let own =
         Vec::from_iter(w.cx.roles.wants.keeps.iter().filter(|it| it.keeper == w.cx.me).cloned());
     for keep in &own {
@@ -145,7 +151,7 @@ fn plead(w: &mut TeamWalker<'_>, need: &Need) -> Result<(), Stop> {
     let held = w.planner(&Scope::root(0)).holdings(me)?;
     let (cx, site) = (&mut w.cx, need.site.at(part::NEED).at(part::NOTE));
     cx.while_at(site.at(need.goal.fingerprint()), |_| {
-        Reason::new(Ground::Waiting, word::making_way(&need.what))
+        Reason::new(Ground::Waiting, word::way_is_made(&need.what))
     });
     if cx.is_first(site.at(need.what.fingerprint())) && !is_for_taker {
         let by =
@@ -394,7 +400,9 @@ fn mind_breach(w: &mut TeamWalker<'_>, Keep { goal, role, site, .. }: &Keep) -> 
         take(&mut cx.kept.courtesy_mut().failures) >= MAX_FAILURES,
     );
     match need.way_out(w, &[], others.is_empty())? {
-        Some(way) if mends(w, &way.effects, goal)? => concede(&mut w.cx, way, None, &[])?,
+        Some(way) if !was_refused || mends(w, &way.effects, goal)? => {
+            concede(&mut w.cx, way, None, &[])?
+        }
         _ if was_refused => {
             let cause = word::clashes_with(w.cx.library.roster.list(&others), goal);
             w.cx.kept.courtesy_mut().doomed.push((*role, cause));

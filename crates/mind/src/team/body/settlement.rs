@@ -176,6 +176,13 @@ fn choose(
     let offers = parties.iter().filter_map(read).collect_vec();
     let names = |w: &TeamWalker<'_>, agents: Vec<AgentId>| w.cx.library.roster.list(&agents);
     if let Some(givers) = cheapest_that_do(w, &offers, breach.map(|it| it.1))? {
+        if needs[0].is_breach() {
+            // It lasts until they have taken their steps, which is half of what they reckoned.
+            let chosen = offers.iter().filter(|it| givers.contains(&it.who));
+            let frames = chosen.map(|it| it.cost / 2.0).fold(0.0, f64::max) as u32;
+            let most = w.cx.settings.link.round_trips(IMMOVABLE);
+            w.cx.kept.courtesy_mut().not_before = w.cx.now + frames.min(most);
+        }
         let takers = parties.iter().rev().filter(|it| it.stake >= 0.0 && !givers.contains(&it.who));
         let takers = match needs.iter().position(|it| !it.is_breach() && it.who == givers[0]) {
             Some(place) => vec![needs[(place + needs.len() - 1) % needs.len()].who],
@@ -289,7 +296,7 @@ pub(super) fn abide(w: &mut TeamWalker<'_>, id: JointId) -> Result<(), Stop> {
     courtesy.failures = if has_failed { courtesy.failures + u32::from(is_leader) } else { 0 };
     // Unequal waits keep two leaders from calling on each other in step for ever.
     let wait = backed_off(2 * round_trip, courtesy.failures.into(), 4);
-    courtesy.not_before =
-        now + wait + (mix(me.0.into(), now.0.into()).rotate_left(23) % u64::from(wait)) as u32;
+    let luck = (mix(me.0.into(), now.0.into()).rotate_left(23) % u64::from(wait)) as u32;
+    courtesy.not_before = courtesy.not_before.max(now + wait + luck);
     Ok(())
 }

@@ -145,7 +145,7 @@ pub(super) fn concede(
     courtesy.forgone.extend(forgone);
     courtesy.concessions.push(Concession {
         site: Site::root(mix(luck, courtesy.concessions.len() as u64)),
-        about: word::making_way(how),
+        about: word::to_make_way(how),
         steps: way.steps,
         takers,
         rest,

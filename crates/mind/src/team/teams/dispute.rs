@@ -15,7 +15,7 @@ use crate::protocols::debate::{
 use crate::protocols::hearsay::{confirm, take_word};
 use crate::team::joint::doubt::wanting;
 use crate::wire::{
-    Argument, Business, Dispute, JointId, Message, Move, Replica, Stage, Team, Ticket,
+    Argument, Business, Dispute, Group, JointId, Message, Move, Replica, Stage, Team, Ticket,
 };
 
 /// For how many round trips new observations may still be brought into a dispute.
@@ -23,6 +23,9 @@ const OBSERVING: u32 = 8;
 
 /// Up to this many members may all open a negotiation at once.
 const OPENERS: usize = 8;
+
+/// How many verdicts on reports a chair keeps open for members who do not answer.
+const POSTPONED: usize = 64;
 
 /// What a member makes of a proposal to start or end a plan.
 pub(crate) enum Ruling {
@@ -260,7 +263,28 @@ impl Teams<'_> {
             );
             joint.draft(cx, step, left_out, inform(news));
         }
+        let Team { members, left, declined, .. } = &negotiation.team;
+        let had_no_say = |&it: &AgentId| (left.has(it) || cx.is_silent(it)) && !declined.has(it);
+        let unheard = Group::from_iter(members.iter().copied().filter(had_no_say));
+        if is_chair && dispute.about.is_none() && !unheard.is_empty() {
+            let postponed = &mut self.record.postponed;
+            postponed.drain(..postponed.len().saturating_sub(POSTPONED - 1));
+            postponed.push((Arc::new(negotiation.clone()), unheard));
+        }
         self.apply_verdict(cx, dispute, is_upheld)
+    }
+
+    /// Weighs a report again once a member is back who had no say in its verdict.
+    pub(super) fn reweigh_reports(&mut self, cx: &mut Cx<'_>) -> Result<(), Stop> {
+        let is_due = |it: &mut (_, Group)| it.1.iter().any(|&member| !cx.misses(member));
+        for (earlier, _) in Vec::from_iter(self.record.postponed.extract_if(.., is_due)) {
+            let id = JointId(mix(earlier.team.id.0, 1));
+            if let Some(dispute) = earlier.dispute().filter(|_| self.latest(id).is_none()) {
+                let dispute = Dispute::new(None, dispute.case().clone().into(), last_look(cx));
+                self.weigh(cx, dispute, Some((id, &earlier.team.members)), None)?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn apply_verdict(

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::mem::take;
+use std::sync::Arc;
 
 use super::shelf::Shelf;
 use crate::program::AgentId;
 use crate::protocols::remedy::Quarrels;
 use crate::team::joint::Joint;
-use crate::wire::{JointId, Replica};
+use crate::wire::{Group, JointId, Replica};
 
 /// How many ended joint commitments an agent keeps, besides those that a member has missed.
 const REMEMBERED: usize = 64;
@@ -26,6 +27,8 @@ pub(crate) struct Record {
     /// The absent teammates whose loss it has not yet announced as a leader.
     pub(super) untold: Vec<AgentId>,
     pub(super) quarrels: Quarrels,
+    /// The disputes over reports that it has closed without some members, each with who those are.
+    pub(super) postponed: Vec<(Arc<Replica>, Group)>,
 }
 
 /// Its last word on the joint commitments that it has given up, for teammates who are behind.
@@ -120,6 +123,7 @@ impl Record {
             shelf: self.shelf.clone(),
             untold,
             quarrels,
+            postponed: self.postponed.clone(),
         }
     }
 

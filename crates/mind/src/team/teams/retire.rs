@@ -220,6 +220,6 @@ impl Teams<'_> {
                 answer_report(cx, (from, ticket, &facts), verdict(&negotiation).unwrap_or(true));
             }
         }
-        Ok(())
+        self.reweigh_reports(cx)
     }
 }
