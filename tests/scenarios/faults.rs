@@ -304,3 +304,27 @@ fn a_member_catches_up_on_any_number_of_rounds_of_a_loop_in_its_role() {
         events: [(at: 10, happens: Partition(agents: "cy", frames: 700))], expect: ["did(_, 200)", "ended(cy, job, achieved)"]"#;
     Scene::team(&["ada", "bo", "cy"], fields).run().is_clean();
 }
+
+#[test]
+fn outages_that_once_cost_a_shipped_world_its_goal_do_not() {
+    let rescued = "formed(rescue(survivor), _, _, Plan), achieved(Plan)";
+    let destroyed =
+        r#"(when: "said(crane, inform, division(_))", after: 1, happens: Destroy("crane"))"#;
+    for (seed, aftershock, events) in [
+        (187, true, "(at: 51, happens: Noise(frames: 207, loss: 0.9))".to_owned()),
+        (
+            437,
+            false,
+            format!(r#"{destroyed}, (at: 22, happens: Partition(agents: "digger", frames: 49))"#),
+        ),
+    ] {
+        let fields = format!(
+            r#"uses: ["consa:rescue.ron"], frames: 3000, events: [{events}], invariants: {{ "goal": "forall(episode(_), ({rescued}))" }}"#
+        );
+        Scene::bare(&fields)
+            .set(&format!("aftershock={aftershock}"))
+            .seed(seed)
+            .run()
+            .is_finished();
+    }
+}

@@ -89,6 +89,7 @@ impl<'a> Turn<'a> {
         self.w.memos.unpin_unless(|path, _| is_listed(path) || shelved.contains(&path));
         if self.stacks.reconciles_until.take_if(|until| *until <= self.w.cx.now).is_some() {
             provisional::drop_stale_work(self.w.memos);
+            self.is_due[Circle::Social as usize] |= self.w.cx.kept.errands().next().is_some();
         }
         if let Some(until) = self.stacks.reconciles_until {
             self.in_circle(Circle::Social, |w| w.cx.wake_by(until));

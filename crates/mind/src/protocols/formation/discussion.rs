@@ -87,7 +87,6 @@ impl Discussion {
         let latest = meeting.latest.clone();
         let reading @ ((number, issuer), lead) = (latest.serial, meeting.team.lead);
         latest.settled.iter().for_each(|entry| cx.reflect(word::minuted(job, &entry.fact)));
-        // If the discussion starts over, whoever put these forward may be gone.
         for entry in latest.settled.iter().filter(|_| self.spoken_of != Some(reading)) {
             cx.conclude(word::recalled(job, &entry.fact));
         }

@@ -394,23 +394,25 @@ impl Joint {
     pub(super) fn has_all_replies(&mut self, cx: &mut Cx<'_>, question: Term) -> bool {
         let (site, patience) = (self.site(), self.patience(cx).max(cx.settings.overdue));
         let Some(Telling { awaiting, hearers }) = &mut self.telling else { return true };
-        awaiting.retain(|&hearer| cx.is_present(&self.replica.team, hearer));
+        // One who does not answer is not waited for, unless it comes back while others are.
+        awaiting.retain(|&it| cx.is_present(&self.replica.team, it) || cx.is_silent(it));
+        let due = Vec::from_iter(awaiting.iter().copied().filter(|&it| !cx.misses(it)));
         let patience =
             patience.saturating_add(if cx.settings.link.broadcast { *hearers as u32 } else { 0 });
         let site = site.at(part::REPORT).at(question.fingerprint());
         // After two more questions the team goes on without them.
-        if cx.gives_up_on(awaiting, site, patience.saturating_mul(5)) {
-            self.replica.team.declined.add_all(&std::mem::take(awaiting));
+        if cx.gives_up_on(&due, site, patience.saturating_mul(5)) {
+            awaiting.clear();
+            self.replica.team.declined.add_all(&due);
             return true;
         }
-        cx.note_wait_on(awaiting, |_| match question.split(word::jpg::name()) {
+        cx.note_wait_on(&due, |_| match question.split(word::jpg::name()) {
             Some([plan]) => word::agree_to(plan),
             None => word::confirm_that(&question),
         });
-        let has_all = awaiting.is_empty();
-        if cx.is_overdue(awaiting, site, patience) {
-            let awaiting = awaiting.clone();
-            self.ask(cx, awaiting, question);
+        let has_all = due.is_empty();
+        if cx.is_overdue(&due, site, patience) {
+            self.ask(cx, due, question);
         }
         has_all
     }

@@ -89,13 +89,15 @@ impl Teams<'_> {
             let about = replicas.iter().map(|told| told.replica.team.id).collect();
             let reply = Owed { to: from, subject, step, head, end, about, reason: message.reason };
             let is_open_to_argument = |joint: &&mut Joint| {
-                matches!(reply.step, Move::End)
+                matches!(reply.step, Move::End | Move::Ask { part: None })
+                    && reply.end.is_some()
                     && joint.ending.unconfirmed.as_ref().is_none_or(|it| it.reply.to != from)
                     && joint.replica.stage.end().is_some_and(|end| {
                         !end.settled && end.argument.is_some() && end.announcer.agent == from
                     })
             };
             if let Some(joint) = self.find_mut(subject).filter(is_open_to_argument) {
+                let is_only_hearer = is_only_hearer && matches!(reply.step, Move::End);
                 // An announcement is a proposal. The hearer confirms it once it has weighed it.
                 joint.ending.unconfirmed = Some(Box::new(Unconfirmed { reply, is_only_hearer }));
                 return Ok(());

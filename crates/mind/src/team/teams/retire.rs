@@ -7,7 +7,7 @@ use consa_logic::{Stop, Term};
 use super::contact::{may_return_to, shelve};
 use super::dispute::{Ruling, answer_report, verdict};
 use super::state::Teams;
-use crate::context::Cx;
+use crate::context::{Cx, part};
 use crate::explain::Note;
 use crate::program::{Outcome, word};
 use crate::protocols::{formation, remedy};
@@ -37,6 +37,15 @@ impl Teams<'_> {
     fn confirm_end(&mut self, cx: &mut Cx<'_>, id: JointId) -> Result<bool, Stop> {
         let end = self[id].replica.stage.end().expect("the plan has ended").clone();
         let ruling = match &end.argument {
+            // One who takes an announcement over may never have been asked to confirm it.
+            Some(argument) if self[id].ending.unconfirmed.is_none() => {
+                let site = self[id].site().at(part::FITNESS).at(end.announcer.term).at(part::NOTE);
+                let has_taken_over = end.announcer.agent == cx.me && argument.by != cx.me;
+                if has_taken_over && !end.settled && cx.is_first(site) {
+                    self.scrutinise(cx, id, argument)?;
+                }
+                return Ok(true);
+            }
             _ if self[id].ending.unconfirmed.is_none() => return Ok(true),
             Some(argument) if !end.settled && argument.by != cx.me => {
                 self.scrutinise(cx, id, argument)?
