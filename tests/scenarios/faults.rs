@@ -310,21 +310,19 @@ fn outages_that_once_cost_a_shipped_world_its_goal_do_not() {
     let rescued = "formed(rescue(survivor), _, _, Plan), achieved(Plan)";
     let destroyed =
         r#"(when: "said(crane, inform, division(_))", after: 1, happens: Destroy("crane"))"#;
-    for (seed, aftershock, events) in [
-        (187, true, "(at: 51, happens: Noise(frames: 207, loss: 0.9))".to_owned()),
+    let noise = r#"(at: 21, happens: Partition(agents: "digger", frames: 10)), (at: 53, happens: Noise(frames: 212, loss: 0.8))"#;
+    for (seed, settings, events) in [
+        (758, "spare_fuel=false", noise.to_owned()),
+        (187, "aftershock=true", "(at: 51, happens: Noise(frames: 207, loss: 0.9))".to_owned()),
         (
             437,
-            false,
+            "aftershock=false",
             format!(r#"{destroyed}, (at: 22, happens: Partition(agents: "digger", frames: 49))"#),
         ),
     ] {
         let fields = format!(
             r#"uses: ["consa:rescue.ron"], frames: 3000, events: [{events}], invariants: {{ "goal": "forall(episode(_), ({rescued}))" }}"#
         );
-        Scene::bare(&fields)
-            .set(&format!("aftershock={aftershock}"))
-            .seed(seed)
-            .run()
-            .is_finished();
+        Scene::bare(&fields).set(settings).seed(seed).run().is_finished();
     }
 }

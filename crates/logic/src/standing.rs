@@ -8,6 +8,7 @@
 //! Each bound is searched for against the other, until neither moves (Van Gelder 1993).
 
 use std::cmp::Ordering;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -29,6 +30,8 @@ pub enum Bound {
 /// The strength of a claim's best argument that stands, and of its best that is possible.
 type Bounds = [Option<Strength>; 2];
 
+type Opposition = Rc<[(usize, Option<Ordering>)]>;
+
 const UNKNOWN: Bounds = [None, Some(Strength::High)];
 
 /// What a query has found of the rivals of the claims that it came upon.
@@ -40,6 +43,8 @@ pub(crate) struct Contest<'a> {
     other: Tables<'a>,
     rivals: Vec<(Term, Bounds)>,
     places: FxHashMap<Term, usize>,
+    /// For each claim and strength: its rivals' places, and how it stands to each by time.
+    opposition: FxHashMap<(Term, Strength), Opposition>,
     preferences: FxHashMap<(Term, Term), Ordering>,
     /// The claims between which neither strength nor time decided.
     ties: Vec<Term>,
@@ -49,12 +54,22 @@ pub(crate) struct Contest<'a> {
 }
 
 impl Contest<'_> {
-    fn bounds_of(&mut self, rival: &Term) -> Bounds {
-        let place = *self.places.entry(rival.clone()).or_insert(self.rivals.len());
-        if place == self.rivals.len() {
-            self.rivals.push((rival.clone(), UNKNOWN));
-        }
-        self.rivals[place].1
+    fn opposition_to(
+        &mut self,
+        view: Reasoner<'_>,
+        claim: &Term,
+        strength: Strength,
+    ) -> Opposition {
+        let Self { opposition, places, rivals, .. } = self;
+        let enter = |rival: Term| {
+            let place = *places.entry(rival.clone()).or_insert(rivals.len());
+            let order = view.by_time(claim, &rival, strength);
+            rivals.extend((place == rivals.len()).then_some((rival, UNKNOWN)));
+            (place, order)
+        };
+        let may_hold = |rival: &Term| Key::of(rival).is_none_or(|key| view.speaks_of(key));
+        let list = || view.rivals(claim).into_iter().filter(may_hold).map(enter).collect();
+        opposition.entry((claim.clone(), strength)).or_insert_with(list).clone()
     }
 }
 
@@ -82,13 +97,13 @@ impl<'a> Search<'a> {
         }
         let (view, contest) = (self.view, self.contest.get_or_insert_default());
         let mut is_beaten = false;
-        for rival in view.rivals(claim) {
-            let [standing, possible] = contest.bounds_of(&rival);
+        for &(place, order) in &*contest.opposition_to(view, claim, strength) {
+            let [standing, possible] = contest.rivals[place].1;
             let Some(bound) = contest.bound else { continue };
             let against = if bound == Bound::Standing { possible } else { standing };
             is_beaten |= match against.cmp(&Some(strength)) {
                 Ordering::Equal => {
-                    let order = view.by_time(claim, &rival, strength);
+                    let rival = contest.rivals[place].0.clone();
                     order.map_or_else(|| contest.break_tie(view, claim, rival), Ok)?.is_le()
                 }
                 order => order.is_gt(),

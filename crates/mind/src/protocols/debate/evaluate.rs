@@ -105,15 +105,22 @@ pub(crate) fn abide_by(cx: &mut Cx<'_>, dispute: &Dispute) -> Result<(), Stop> {
         .iter()
         .filter(|it| it.depth == 0 && it.fact.is_ground() && !is_absence(&it.fact));
     contested.extend(claims.flat_map(|it| [it.fact.clone(), denial(&it.fact)]));
-    for claim in &contested {
-        if table.upholds(cx, claim)? {
+    for (claim, _) in cx.beliefs.defeats() {
+        if contested.contains(&claim) && table.upholds(cx, &claim)? {
             cx.forget(&word::defeated(claim));
         }
     }
     // To set one side aside may leave the other standing, so each is looked at twice.
-    for claim in contested.iter().chain(&contested) {
-        if cx.holds(claim)? && !table.upholds(cx, claim)? {
-            defeat(cx, claim)?;
+    for _ in 0..2 {
+        let mut is_in_line = true;
+        for claim in &contested {
+            if cx.holds(claim)? && !table.upholds(cx, claim)? {
+                is_in_line = false;
+                defeat(cx, claim)?;
+            }
+        }
+        if is_in_line {
+            break;
         }
     }
     let possible = Reasoner { bound: Bound::Possible, ..table.reasoner(cx) };

@@ -9,7 +9,7 @@ use crate::context::Cx;
 use crate::program::AgentId;
 use crate::protocols::hearsay::{take_and_confirm, take_word};
 use crate::team::joint::{Joint, Merged, Owed, Unconfirmed};
-use crate::wire::{Message, Move, Replica, Stage, Team, TeamMessage};
+use crate::wire::{Message, Move, Replica, Stage, Team, TeamMessage, Told};
 
 impl Teams<'_> {
     pub(crate) fn hear(
@@ -19,7 +19,7 @@ impl Teams<'_> {
         content: &TeamMessage,
     ) -> Result<(), Stop> {
         let &TeamMessage { subject, ref step, ref replicas, ref lost, ref facts } = content;
-        let (from, is_only_hearer) = (message.from, message.to.len() == 1);
+        let from = message.from;
         for &(teammate, is_lost) in lost {
             self.hear_of_absence(cx, &[teammate]);
             if is_lost && teammate != cx.me {
@@ -73,6 +73,14 @@ impl Teams<'_> {
             _ => take_word(cx, from, facts),
         }
         let told = replicas.iter().find(|told| told.replica.team.id == subject).map(|it| &**it);
+        // The announcer may have left out a member whom this one knows to be back.
+        let was_provisional = |it: &Told| {
+            it.replica.team.id == subject && it.replica.stage.provisional_end().is_some()
+        };
+        let is_firm = |it: &Joint| it.replica.stage.end().is_some_and(|end| end.is_firm());
+        let is_only_hearer = message.to.len() == 1
+            && !(content.replicas.iter().any(was_provisional)
+                && self.find(subject).is_some_and(is_firm));
         let owes_reply = match step {
             Move::Propose | Move::GroupMessage { .. } => {
                 self.find(subject).is_none_or(Joint::has_ended)
