@@ -249,7 +249,7 @@ fn so_it_is_with_roles_for_each_answer_and_outsiders_to_recruit() {
 #[test]
 fn a_plan_that_is_achieved_with_no_faults_is_achieved_with_any_that_heal() {
     let (mut compared, mut fragile, mut missed) = (0, 0, Vec::new());
-    for seed in seeds().chain([2513]) {
+    for seed in seeds().chain([2513, 12692, 33826]) {
         let world = Author::world(seed, false, false);
         let (plans, _) = world.split_once("events: [").unwrap();
         if ["Within", "botch", "did(_, _)", "silent"].into_iter().any(|it| plans.contains(it)) {

@@ -203,7 +203,8 @@ fn advance(w: &mut TeamWalker<'_>, id: JointId, scope: &Scope) -> Result<Option<
     };
     let end = match status {
         Status::Running => return Ok(None),
-        Status::Done if w.teams[id].is_self_paced(&w.cx) => {
+        // What is only provisional must be kept, and so is ended like any other plan.
+        Status::Done if w.teams[id].is_self_paced(&w.cx) && w.cx.doubt.own.is_empty() => {
             return Ok(Some(env.resolve(&plan.head).canonical()));
         }
         Status::Done => (Outcome::Achieved, word::finished()),
