@@ -361,3 +361,38 @@ fn a_bidder_waits_for_a_host_whose_plan_has_ended_only_provisionally() {
             .is_clean();
     }
 }
+
+#[test]
+fn one_who_takes_a_proposal_over_first_finds_out_whether_it_is_willing() {
+    for frames in 43..50 {
+        let fields = format!(
+            r#"uses: ["consa:lights.ron"], cases: {{ "cut": (like: "party", events: [{}], expect: ["achieved(have_party)"]) }}"#,
+            cut("bob", 2, frames)
+        );
+        Scene::bare(&fields).case("cut").run().is_clean();
+    }
+}
+
+#[test]
+fn a_pair_who_give_up_asking_on_a_shared_channel_agree_once_in_touch() {
+    let fields = format!(
+        r#"settings: {{ "radio.broadcast": true }}, rules: "out_of_range(_).", events: [{}],
+        plans: [Team(head: "job", body: Within(30, Role(name: "r", needs: "Who = bo", does: Do("work(j, 15)"))))],
+        expect: [r"ended(ada, job, achieved), ended(bo, job, achieved), \+ unachievable(job)"]"#,
+        cut("bo", 10, 400)
+    );
+    Scene::team(&["ada", "bo"], &fields).run().is_clean();
+}
+
+#[test]
+fn a_sub_team_that_was_made_up_in_an_outage_is_chosen_again_on_contact() {
+    let pair =
+        r#"Role(name: "pair", holders: 2, least: 1, needs: r"Who \= ada", does: Do("lift"))"#;
+    let lift =
+        r#"Team(head: "lift", body: Role(name: "lifter", holders: 2, does: Do("work(lift, 9)")))"#;
+    let body = format!("Seq([Pause(5), Each(Pause(1)), {pair}])");
+    for frames in [100, 150, 200] {
+        let run = job(&body, lift, &cut("cy", 6, frames));
+        assert_eq!(deeds(run.is_clean()).len(), 2, "{}", run.transcript);
+    }
+}

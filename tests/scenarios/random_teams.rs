@@ -11,6 +11,10 @@ use crate::scene::Scene;
 
 /// Seeds past the quick share that have found defects.
 const ONCE_FAILED: [u64; 4] = [2176, 2553, 27250, 33692];
+const ONCE_MISSED: [u64; 16] = [
+    2513, 7566, 9059, 10447, 12692, 17199, 20130, 20997, 22768, 23856, 25903, 26712, 29302, 33826,
+    34390, 35974,
+];
 const PLANS: u32 = 3;
 const QUICK_SHARE: Range<u64> = 0..1000;
 
@@ -249,7 +253,7 @@ fn so_it_is_with_roles_for_each_answer_and_outsiders_to_recruit() {
 #[test]
 fn a_plan_that_is_achieved_with_no_faults_is_achieved_with_any_that_heal() {
     let (mut compared, mut fragile, mut missed) = (0, 0, Vec::new());
-    for seed in seeds().chain([2513, 12692, 33826]) {
+    for seed in seeds().chain(ONCE_MISSED).unique() {
         let world = Author::world(seed, false, false);
         let (plans, _) = world.split_once("events: [").unwrap();
         if ["Within", "botch", "did(_, _)", "silent"].into_iter().any(|it| plans.contains(it)) {

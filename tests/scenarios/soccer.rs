@@ -41,7 +41,12 @@ fn nobody_hears_more_than_one_teammate_in_a_cycle_or_acknowledges_anything() {
     hearings.sort_unstable();
     hearings.dedup();
     assert!(count > 300 && hearings.len() == count);
-    assert!(run.of_kind("transmitted").all(|packet| packet["packet"] == "datagram"));
+    let sent_off = run.list("lost", "agent");
+    assert!(
+        run.of_kind("transmitted")
+            .all(|it| it["packet"] == "datagram"
+                || sent_off.split("; ").any(|name| it["to"] == name))
+    );
     assert!(run.list("transmitted", "fate").contains("drowned"));
 }
 

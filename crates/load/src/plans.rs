@@ -64,13 +64,12 @@ pub(crate) fn compile(files: &[WorldFile], library: &mut Library, loader: &mut L
         let plan = self::plan(file, head, variables, library, loader);
         library.plans.push(plan);
     }
-    spread_once(library);
+    look_into_roles(library);
 }
 
-/// To give a role out again is to repeat the roles within it, so it is `once` if any of those is.
-fn spread_once(library: &mut Library) {
-    let is_once = |node: &Node| matches!(&node.step, Step::Role(role) if role.once);
-    let mut leads_to_one = Vec::from_iter(library.nodes.iter().map(is_once));
+/// For each step: whether it, or any within it or in a plan that it calls, `is_sought`.
+fn leading_to(library: &Library, is_sought: impl Fn(&Step) -> bool) -> Vec<bool> {
+    let mut leads_to_one = Vec::from_iter(library.nodes.iter().map(|node| is_sought(&node.step)));
     let mut has_spread = leads_to_one.contains(&true);
     while std::mem::take(&mut has_spread) {
         for (place, Node { step, .. }) in library.nodes.iter().enumerate() {
@@ -85,6 +84,17 @@ fn spread_once(library: &mut Library) {
             }
         }
     }
+    leads_to_one
+}
+
+/// Notes what the work of each named role includes. To give a role out again is to repeat the
+/// roles within it, so it is `once` if any of those is.
+fn look_into_roles(library: &mut Library) {
+    let has_once = leading_to(library, |step| matches!(step, Step::Role(role) if role.once));
+    let has_crew = leading_to(
+        library,
+        |step| matches!(step, Step::Do(call) if library.team_plan(&call.term).is_some()),
+    );
     for plan in &mut library.plans {
         let Some(team) = &mut plan.team else { continue };
         let mut pending = vec![plan.body];
@@ -92,9 +102,10 @@ fn spread_once(library: &mut Library) {
             pending.extend(library.nodes[node].step.parts());
             if let Step::Role(role) = &mut library.nodes[node].step
                 && role.title().is_some()
-                && leads_to_one[node]
             {
-                (role.once, team.has_once) = (true, true);
+                role.once = has_once[node];
+                team.has_once |= has_once[node];
+                team.has_crews |= has_crew[node];
             }
         }
     }
@@ -163,6 +174,7 @@ fn plan(
                 has_roles,
                 has_turns: steps.has_turns,
                 has_once: steps.once.is_some(),
+                has_crews: false,
             };
             (body, None, Some(team))
         }

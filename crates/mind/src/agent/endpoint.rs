@@ -98,9 +98,7 @@ impl Endpoint {
         // On a shared channel, nothing is acknowledged by one who is believed to be out of range.
         let mut never_answers =
             |peer| settings.broadcast && holds(word::out_of_range(view.name(peer)));
-        for peer in self.probes.drain(..).filter(|&it| !never_answers(it)) {
-            self.links.probe(peer, now);
-        }
+        self.probes.drain(..).for_each(|peer| self.links.probe(peer, now));
         for message in self.outbox.drain(..) {
             *spoken += 1;
             let numbered = || (*spoken, message.clone());

@@ -5,6 +5,7 @@
 
 use std::mem::take;
 
+use crate::program::AgentId;
 use crate::wire::Group;
 
 #[derive(Clone, Debug, Default)]
@@ -19,10 +20,17 @@ impl Doubt {
     /// Goes into a step. What this gives is for [`Self::leave`].
     #[inline]
     pub(crate) fn enter(&mut self) -> Option<Box<Self>> {
-        if self.own.is_empty() {
+        self.enter_after(&[])
+    }
+
+    /// The same, for a step that comes after something which rests on these agents' absence.
+    #[inline]
+    pub(crate) fn enter_after(&mut self, absent: &[AgentId]) -> Option<Box<Self>> {
+        if self.own.is_empty() && absent.is_empty() {
             return None;
         }
         let outer = Box::new(self.clone());
+        self.earlier.add_all(absent);
         self.earlier.add_all(&take(&mut self.own));
         Some(outer)
     }

@@ -22,5 +22,5 @@ pub(crate) use cx::{Cx, Draft, Kept, Presence};
 pub(crate) use memos::Memos;
 pub use roles::{HeldRole, Roles};
 pub(crate) use site::{Site, part};
-pub(crate) use wake::{DEADLINE, WakeCondition, backed_off};
+pub(crate) use wake::{DEADLINE, WakeCondition, backed_off, jitter};
 pub(crate) use wants::{Keep, Need};

@@ -57,3 +57,8 @@ impl Default for WakeCondition {
 pub(crate) fn backed_off(frames: u32, times: u64, most: u64) -> u32 {
     frames.saturating_mul(1 << times.min(most))
 }
+
+/// A wait of fewer than so many `frames`, drawn from some `luck`.
+pub(crate) fn jitter(luck: u64, frames: u32) -> u32 {
+    (luck.rotate_left(23) % u64::from(frames)) as u32
+}

@@ -94,6 +94,8 @@ pub struct Teamwork {
     pub has_turns: bool,
     /// Whether it has a role that is done at most once, which only one member may give out.
     pub has_once: bool,
+    /// Whether the holders of one of its roles work as a sub-team.
+    pub has_crews: bool,
 }
 
 /// The team plans that the engine opens or counts for itself.

@@ -210,6 +210,11 @@ impl Progress {
         Some(result)
     }
 
+    /// Whether a member has failed in any role.
+    pub(crate) fn has_failed(&self, member: AgentId) -> bool {
+        self.parts().any(|(holder, _, it)| holder == member && matches!(it, Value::Result(Err(_))))
+    }
+
     pub(crate) fn is_part_provisional(&self, holder: AgentId, (node, rounds): At<'_>) -> bool {
         self.parts.get((holder, node), rounds).is_some_and(|it| it.footing == Footing::Provisional)
     }

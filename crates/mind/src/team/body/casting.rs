@@ -69,6 +69,9 @@ pub(crate) fn cast_nested_roles(w: &mut TeamWalker<'_>) -> Result<(), Stop> {
 /// many can. A role whose capable members are only busy waits.
 fn cast_together(w: &mut TeamWalker<'_>, mut posts: Vec<Post>) -> Result<(), Stop> {
     let chosen = choose_holders(w, &posts)?;
+    let is_short = posts.iter().zip(&chosen).any(|(post, holders)| {
+        holders.as_ref().is_some_and(|holders| holders.len() < post.role(&w.cx).least)
+    });
     for (post, holders) in posts.iter_mut().zip(chosen) {
         let (cx, joint) = (&mut w.cx, &mut w.teams[post.joint]);
         let Some(holders) = holders else {
@@ -79,7 +82,7 @@ fn cast_together(w: &mut TeamWalker<'_>, mut posts: Vec<Post>) -> Result<(), Sto
         };
         post.holders = holders.into();
         let cast = Cast::new(joint.first_ballot(cx), post.holders.clone());
-        set_cast(cx, &mut joint.replica, post.at(), cast);
+        set_cast(cx, &mut joint.replica, post.at(), cast, is_short);
         joint.leave_behind(cx);
         if !joint.teamwork(cx).basic {
             joint

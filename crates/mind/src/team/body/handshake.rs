@@ -32,8 +32,9 @@ fn answer(w: &mut TeamWalker<'_>, id: JointId) -> Result<(), Stop> {
         {
             return Ok(());
         }
+        let is_put = is_invited || joint.has_inherited_proposal(&w.cx);
         // With too few in touch it need not answer yet, and a refusal could not be taken back.
-        if is_invited && joint.lacks_quorum(&mut w.cx).is_some() && !w.cx.doubt.own.is_empty() {
+        if is_put && joint.lacks_quorum(&mut w.cx).is_some() && !w.cx.doubt.own.is_empty() {
             return Ok(());
         }
         let ruling = match joint.replica.grounds.clone().filter(|_| is_invited) {
@@ -47,7 +48,7 @@ fn answer(w: &mut TeamWalker<'_>, id: JointId) -> Result<(), Stop> {
                 Some(false) => return Ok(()),
                 rival => rival.map(|_| word::busy(w.cx.own_name())),
             },
-            Ruling::Pass if is_invited && is_asking_first(w, id)? => return Ok(()),
+            Ruling::Pass if is_put && is_asking_first(w, id)? => return Ok(()),
             Ruling::Pass => w.teams.is_double_booked(id).then(|| word::busy(w.cx.own_name())),
             Ruling::Dissent(belief) => Some(belief),
         };
@@ -87,7 +88,11 @@ fn decide(w: &mut TeamWalker<'_>, id: JointId, excuse: Option<Term>) -> Result<(
 
 /// The leader's side of the start. `Done` means that the plan has begun.
 pub(super) fn handshake(w: &mut TeamWalker<'_>, id: JointId) -> Result<Status, Stop> {
-    if w.teams[id].is_to_propose(&w.cx)
+    let joint = &w.teams[id];
+    if joint.is_to_propose(&w.cx)
+        && (joint.has_decided()
+            || !joint.has_inherited_proposal(&w.cx)
+            || joint.lacks_quorum(&mut w.cx).is_some())
         && !w.teams.is_in_dispute(id)
         && !w.teams.awaits_other_openers(&mut w.cx, id)
         && !disputes_inherited_grounds(w, id)?

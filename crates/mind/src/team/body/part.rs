@@ -9,6 +9,7 @@ use crate::explain::{Ground, Note, Reason};
 use crate::interpreter::{Scope, State, Status, Work};
 use crate::program::{AgentId, Callee, Library, Logic, NodeId, Seats, Step, word};
 use crate::protocols::pwag::report;
+use crate::team::joint::doubt::cast_rests_on;
 use crate::team::joint::{Joint, Post};
 use crate::team::teams::contact::keep_part;
 use crate::wire::Footing;
@@ -30,7 +31,9 @@ pub(super) fn play(w: &mut TeamWalker<'_>, post: &Post, scope: &Scope) -> Result
     let result = match post.part(replica, me) {
         Some(result) => result.clone(),
         None => {
-            let outer = w.cx.doubt.enter();
+            // The work might not have failed with other holders.
+            let makeshift = cast_rests_on(replica, post);
+            let outer = w.cx.doubt.enter_after(&makeshift);
             let result = work_at(w, post, scope)?;
             let without = w.cx.doubt.own.clone();
             w.cx.doubt.leave(outer, false);

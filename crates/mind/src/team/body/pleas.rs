@@ -11,7 +11,7 @@ use consa_logic::{Frame, Stop, Term, modal, term};
 use super::rehearse::TeamWalker;
 use super::settlement::{MAX_FAILURES, despair_of, is_negotiating, mends, refuses_to_negotiate};
 use super::yielding::{Stated, concede, has_work};
-use crate::context::{Cx, Keep, Need, Site, backed_off, part};
+use crate::context::{Cx, Keep, Need, Site, backed_off, jitter, part};
 use crate::economy::{OPENING, worth_arguing};
 use crate::explain::{Ground, Note, Reason};
 use crate::interpreter::{Scope, is_anyones_doing, is_own, owner_of, teammates};
@@ -203,8 +203,7 @@ fn plead(w: &mut TeamWalker<'_>, need: &Need) -> Result<(), Stop> {
 fn retreat(w: &mut TeamWalker<'_>, need: &Need, site: Site, held: Vec<Term>) -> Result<(), Stop> {
     let (times, cx) = (w.cx.kept.courtesy().streak.0, &mut w.cx);
     let patience = backed_off(cx.settings.link.round_trips(PATIENCE) / 2, times.into(), 3);
-    let patience = patience
-        + (mix(site.path, cx.now.0.into()).rotate_left(23) % u64::from(2 * patience)) as u32;
+    let patience = patience + jitter(mix(site.path, cx.now.0.into()), 2 * patience);
     if held.is_empty() || !cx.has_waited(site.at(part::COUNT), patience) {
         return Ok(());
     }

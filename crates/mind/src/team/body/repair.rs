@@ -149,11 +149,20 @@ impl Staff {
                 wake_the_queued(&mut w.cx, &w.teams);
                 let failure =
                     w.teams.past(repair).and_then(|it| it.stage.end()?.for_caller().err());
-                // Losing the chosen substitute is no reason not to choose another.
-                let losses =
-                    [word::absent::name(), word::lost::name(), word::out_of_earshot::name()]
-                        .map(Some);
-                failure.filter(|cause| !losses.contains(&cause.name())).map(|_| key)
+                // That the chosen substitute is gone, or has yet to hear of the vacancy, is no
+                // reason not to choose again.
+                let losses = [
+                    word::absent::name(),
+                    word::lost::name(),
+                    word::out_of_earshot::name(),
+                    word::no_vacancy::name(),
+                ]
+                .map(Some);
+                let is_passing = |cause: &Term| {
+                    let own = cause.split(word::failed::name()).map_or(cause, |[_, _, own]| own);
+                    losses.contains(&own.name())
+                };
+                failure.filter(|cause| !is_passing(cause)).map(|_| key)
             }
             Filling::Recruiting(key) => Some(key),
         };
@@ -284,12 +293,13 @@ pub(super) fn take_over(
         .iter()
         .filter(|it| it.joint == id && is_exclusive(it.node) && is_exclusive(node))
     {
-        // Its leaving does not rest on anyone's absence.
+        // It leaves on the footing on which it has come.
         let (progress, at) = (&mut joint.replica.progress, (lesser.node, &lesser.rounds));
         if let Some((cast, footing)) = progress.cast_with_footing(at) {
             let mut cast = Cast { ballot: cast.ballot.next(cx.me), ..cast.clone() };
             cast.retain(|&holder| holder != cx.me);
-            progress.set_cast(at, footing, cast);
+            let taken = progress.cast_with_footing((node, &rounds)).map_or(footing, |it| it.1);
+            progress.set_cast(at, footing.max(taken), cast);
         }
     }
     joint.leave_behind(cx);

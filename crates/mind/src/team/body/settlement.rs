@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::rehearse::{TeamWalker, is_critical};
 use super::trade::{could_trade, trade_roles};
 use super::yielding::{Stated, concede, describe, has_work};
-use crate::context::{Cx, backed_off, part};
+use crate::context::{Cx, backed_off, jitter, part};
 use crate::interpreter::Scope;
 use crate::program::{AgentId, Outcome, mix, word};
 use crate::team::joint::Joint;
@@ -296,7 +296,7 @@ pub(super) fn abide(w: &mut TeamWalker<'_>, id: JointId) -> Result<(), Stop> {
     courtesy.failures = if has_failed { courtesy.failures + u32::from(is_leader) } else { 0 };
     // Unequal waits keep two leaders from calling on each other in step for ever.
     let wait = backed_off(2 * round_trip, courtesy.failures.into(), 4);
-    let luck = (mix(me.0.into(), now.0.into()).rotate_left(23) % u64::from(wait)) as u32;
+    let luck = jitter(mix(me.0.into(), now.0.into()), wait);
     courtesy.not_before = courtesy.not_before.max(now + wait + luck);
     Ok(())
 }

@@ -3,7 +3,7 @@
 use consa_logic::{Stop, Term};
 
 use super::rehearse::TeamWalker;
-use crate::context::{Concession, Cx, Site, backed_off};
+use crate::context::{Concession, Cx, Site, backed_off, jitter};
 use crate::explain::Note;
 use crate::interpreter::{Scope, WayOut, is_own, teammates, thing_in};
 use crate::program::{AgentId, mix, word};
@@ -140,7 +140,7 @@ pub(super) fn concede(
     let (times, since, _) = &mut courtesy.streak;
     // Unequal rests keep two who both give way from coming back in step.
     let rest = backed_off(rest, (*times).into(), 4);
-    let rest = rest + (luck.rotate_left(23) % u64::from(rest)) as u32;
+    let rest = rest + jitter(luck, rest);
     (*since, *times) = (if *times == 0 { now } else { *since }, *times + 1);
     courtesy.forgone.extend(forgone);
     courtesy.concessions.push(Concession {

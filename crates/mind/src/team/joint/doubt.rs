@@ -5,7 +5,7 @@ use consa_logic::Term;
 use super::post::Post;
 use crate::context::Cx;
 use crate::program::{AgentId, Seats};
-use crate::wire::{At, Cast, Group, Replica};
+use crate::wire::{At, Cast, Footing, Group, Replica};
 
 /// Those for want of whom a step may have failed.
 pub(crate) fn wanting(cx: &Cx<'_>, replica: &Replica) -> Group {
@@ -46,12 +46,23 @@ pub(crate) fn role_rests_on(
     absent
 }
 
-/// Puts a role's holders on record. If they are too few while some do not answer, that is provisional.
-pub(crate) fn set_cast(cx: &Cx<'_>, replica: &mut Replica, at: At<'_>, cast: Cast) {
-    let is_short = cast.holders.len() < cx.library.role(at.0).least;
-    let absent = if is_short { wanting(cx, replica) } else { Group::default() };
+/// Puts a role's holders on record. While some members do not answer, that is provisional if it or
+/// a role given out with it `is_short`, or if what a sub-team can do depends on who is in it.
+pub(crate) fn set_cast(cx: &Cx<'_>, replica: &mut Replica, at: At<'_>, cast: Cast, is_short: bool) {
+    let teamwork = cx.teamwork(&replica.team);
+    let is_makeshift = cast.holders.len() < cx.library.role(at.0).least
+        || (is_short || teamwork.has_crews) && !teamwork.has_once;
+    let absent = if is_makeshift { wanting(cx, replica) } else { Group::default() };
     let footing = replica.proviso.rest_on(&absent);
     replica.progress.set_cast(at, footing, cast);
+}
+
+/// Those for want of whom a role has the holders that it has.
+pub(crate) fn cast_rests_on(replica: &Replica, post: &Post) -> Group {
+    match replica.progress.cast_with_footing(post.at()) {
+        Some((_, Footing::Provisional)) => replica.proviso.absent.clone(),
+        _ => Group::default(),
+    }
 }
 
 /// Changes who holds a role, as the agent's next assignment.
@@ -64,6 +75,6 @@ pub(crate) fn recast(
     if let Some(mut cast) = replica.progress.cast(at.0, at.1).cloned() {
         cast.ballot = cast.ballot.next(cx.me);
         change(&mut cast);
-        set_cast(cx, replica, at, cast);
+        set_cast(cx, replica, at, cast, false);
     }
 }

@@ -78,17 +78,12 @@ impl Joint {
     /// The same end, left open to the members who do not answer, if that changes it. They might
     /// have evidence against it, or have come to a better end themselves.
     fn leave_open(&mut self, cx: &Cx<'_>, end: &End) -> Option<End> {
-        let (team, plan) = (self.team(), &cx.library.plans[self.team().plan]);
+        let team = self.team();
         let is_new = |it: &AgentId| !team.left.has(*it) && !end.without.has(*it);
         let mut without =
             Group::from_iter(cx.silent_among(&team.members).iter().copied().filter(is_new));
-        let may_differ = match end.is_by_roles {
-            true => {
-                end.outcome != Outcome::Achieved
-                    && (plan.achieved.is_some() || plan.irrelevant.is_some())
-            }
-            false => end.argument.is_some(),
-        };
+        let may_differ =
+            end.outcome != Outcome::Achieved || !end.is_by_roles && end.argument.is_some();
         if without.is_empty() || !may_differ || !end.stands() || self.teamwork(cx).basic {
             return None;
         }
@@ -135,11 +130,9 @@ impl Joint {
         }
         if !self.has_ended() {
             let unwanted = term!("~", word::wants(cx.own_name(), self.head()));
-            self.announce_end(
-                cx,
-                finding(cx, Outcome::Irrelevant, unwanted, self.head().clone()),
-                None,
-            );
+            let end = finding(cx, Outcome::Irrelevant, unwanted, self.head().clone());
+            let end = self.leave_open(cx, &end).unwrap_or(end);
+            self.announce_end(cx, end, None);
         }
     }
 

@@ -48,6 +48,13 @@ impl Joint {
         self.start.invitation.is_some() && matches!(self.replica.stage, Stage::Proposed)
     }
 
+    /// Whether it has succeeded the member who proposed the plan.
+    pub(crate) fn has_inherited_proposal(&self, cx: &Cx<'_>) -> bool {
+        matches!(self.replica.stage, Stage::Proposed)
+            && self.is_led_by(cx)
+            && self.team().lead.term > 0
+    }
+
     /// Decides to take part, unless it has an `objection` or does not believe that it is `willing`.
     pub(crate) fn decide(
         &mut self,

@@ -9,7 +9,7 @@ use super::news::{Behind, News, Urgency};
 use super::post::{Engagement, PostKey};
 use crate::context::{Cx, Draft, Site, part};
 use crate::interpreter::{Scope, Work};
-use crate::program::{AgentId, NodeId, Step, Teamwork, ask_whether, inform, word};
+use crate::program::{AgentId, NodeId, Outcome, Step, Teamwork, ask_whether, inform, word};
 use crate::protocols::formation::Discussion;
 use crate::wire::{
     At, Ballot, End, Group, JointId, Lineage, Move, ReasonId, Replica, Rounds, Stage, Team, Ticket,
@@ -393,6 +393,7 @@ impl Joint {
     /// Those who are overdue are asked the `question`.
     pub(super) fn has_all_replies(&mut self, cx: &mut Cx<'_>, question: Term) -> bool {
         let (site, patience) = (self.site(), self.patience(cx).max(cx.settings.overdue));
+        let is_basic = self.teamwork(cx).basic;
         let Some(Telling { awaiting, hearers }) = &mut self.telling else { return true };
         // One who does not answer is not waited for, unless it comes back while others are.
         awaiting.retain(|&it| cx.is_present(&self.replica.team, it) || cx.is_silent(it));
@@ -402,6 +403,13 @@ impl Joint {
         let site = site.at(part::REPORT).at(question.fingerprint());
         // After two more questions the team goes on without them.
         if cx.gives_up_on(&due, site, patience.saturating_mul(5)) {
+            // They may have come to a better end, which only contact will show.
+            let is_beatable = |end: &Arc<End>| end.outcome != Outcome::Achieved;
+            if self.replica.stage.end().is_some_and(is_beatable) && !is_basic {
+                due.iter().for_each(|&hearer| _ = cx.hear_of_absence(hearer));
+                cx.walk_again();
+                return false;
+            }
             awaiting.clear();
             self.replica.team.declined.add_all(&due);
             return true;

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::contact::{prepare_for, unshelve};
 use super::state::Teams;
 use crate::context::Cx;
-use crate::program::AgentId;
+use crate::program::{AgentId, Outcome};
 use crate::protocols::hearsay::{take_and_confirm, take_word};
 use crate::team::joint::{Joint, Merged, Owed, Unconfirmed};
 use crate::wire::{Message, Move, Replica, Stage, Team, TeamMessage, Told};
@@ -19,7 +19,7 @@ impl Teams<'_> {
         content: &TeamMessage,
     ) -> Result<(), Stop> {
         let &TeamMessage { subject, ref step, ref replicas, ref lost, ref facts } = content;
-        let from = message.from;
+        let (me, from) = (cx.me, message.from);
         for &(teammate, is_lost) in lost {
             self.hear_of_absence(cx, &[teammate]);
             if is_lost && teammate != cx.me {
@@ -30,7 +30,8 @@ impl Teams<'_> {
         let mut had_announced =
             self.find(subject).is_some_and(|it| it.telling.is_some() && it.has_ended());
         let mut replicas = SmallVec::<[_; 2]>::from_iter(
-            replicas.iter().map(|it| prepare_for(cx, self, from, it)),
+            (replicas.iter().filter(|it| !is_failure_of_former_crew(me, from, it, replicas)))
+                .map(|it| prepare_for(cx, self, from, it)),
         );
         // Announcements that cross confirm each other, unless their grounds differ and must be weighed.
         let grounds = |replica: &Replica| replica.stage.end()?.argument.clone();
@@ -152,4 +153,14 @@ impl Teams<'_> {
             }
         }
     }
+}
+
+/// Whether a sub-team failed before the hearer joined it, and the speaker with it. The hearer then
+/// makes its own attempt, with whoever takes the speaker's place.
+fn is_failure_of_former_crew(me: AgentId, from: AgentId, told: &Told, all: &[Told]) -> bool {
+    let Replica { team, stage, .. } = &told.replica;
+    let mut parents = all.iter().filter(|it| Some(it.replica.team.id) == team.parent);
+    stage.end().is_some_and(|end| end.outcome == Outcome::Unachievable)
+        && !team.members.contains(&me)
+        && parents.any(|it| it.replica.progress.has_failed(from))
 }
