@@ -11,6 +11,6 @@ pub(crate) const CATALOG: Catalog = Catalog {
         consa_engine::HOST,
         consa_battlefield::BATTLEFIELD,
         consa_soccer::SOCCER,
-        consa_plane::PLANE,
+        consa_engine::PLANE,
     ],
 };

@@ -79,7 +79,8 @@ mod tests {
             radius: 400.0,
             height: 70.0,
         });
-        let (terrain, target) = (Terrain { hills: hills.into() }, Position([0.0, 0.0]));
+        let (terrain, target) =
+            (Terrain { hills: hills.into(), ..Terrain::default() }, Position([0.0, 0.0]));
         let chosen = choose(&terrain, Position([-8_000.0, 0.0]), target, 30, 1_000.0);
         assert_eq!(chosen.len(), 30);
         for (index, &spot) in chosen.iter().enumerate() {

@@ -1,6 +1,8 @@
 //! A world file's `Battlefield` section. docs/battlefield.md describes each field.
 
-use consa_engine::Position;
+use std::sync::Arc;
+
+use consa_engine::{ActionFile, Laws, LawsFile, Position, QuantityFile, SenseFile};
 use consa_load::{Loader, Text, plan_variables};
 use consa_logic::Sym;
 use consa_mind::Roster;
@@ -23,6 +25,11 @@ pub(crate) struct BattlefieldFile {
     hills: Vec<HillFile>,
     helicopters: Vec<KitFile>,
     vehicles: Vec<VehicleFile>,
+    hills_block_radio: bool,
+    state: Option<Text>,
+    actions: Vec<ActionFile>,
+    senses: Vec<SenseFile>,
+    quantities: Vec<QuantityFile>,
 }
 
 #[derive(Deserialize)]
@@ -65,7 +72,11 @@ impl BattlefieldFile {
             radius: loader.number(&hill.radius, 1.0..=FAR),
             height: loader.number(&hill.height, 0.0..=FAR),
         };
-        let terrain = Terrain { hills: self.hills.iter().map(hill).collect() };
+        let hills = self.hills.iter().map(hill).collect();
+        let terrain = Arc::new(Terrain { hills, blocks_radio: self.hills_block_radio });
+        let Self { state, actions, senses, quantities, .. } = self;
+        let laws = LawsFile { state: state.as_ref(), actions, senses, quantities };
+        let laws = Laws::compile(&laws, loader);
         let kits = self.helicopters.iter().map(|kit| kit.compile(loader)).collect();
         let mut vehicles: Vec<Vehicle> = Vec::new();
         for file in &self.vehicles {
@@ -82,7 +93,7 @@ impl BattlefieldFile {
                 vehicles.push(vehicle);
             }
         }
-        Map { terrain, kits, vehicles }
+        Map { terrain, laws, kits, vehicles }
     }
 }
 

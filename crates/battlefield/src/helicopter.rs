@@ -1,7 +1,7 @@
 //! A helicopter's body, and the ways that it can fly.
 
 use bevy_ecs::prelude::*;
-use consa_engine::{Agents, Halt, Position, Setup, Truth};
+use consa_engine::{Agents, Halt, Height, Position, Setup, Truth};
 use consa_logic::{Bindings, Cause, Frame, Stop, Term};
 use consa_mind::{Logic, variable};
 
@@ -73,6 +73,11 @@ impl Helicopter {
     }
 }
 
+/// Tells the radio and the world's goals how high each helicopter is.
+pub(crate) fn hover(mut helicopters: Query<(&Helicopter, &mut Height)>) {
+    helicopters.iter_mut().for_each(|(helicopter, mut height)| height.0 = helicopter.height);
+}
+
 /// Gives each agent a helicopter, masked at its starting point.
 pub(crate) fn spawn(kits: &[Kit], world: &mut World) {
     let setup = world.resource::<Setup>().clone();
@@ -103,6 +108,11 @@ pub(crate) fn spawn(kits: &[Kit], world: &mut World) {
             Ok(())
         });
         world.resource_mut::<Halt>().unless(fitted, &setup, name, Frame(0));
-        world.entity_mut(entity).insert((helicopter, position, Cockpit::default()));
+        world.entity_mut(entity).insert((
+            Height(helicopter.height),
+            helicopter,
+            position,
+            Cockpit::default(),
+        ));
     }
 }

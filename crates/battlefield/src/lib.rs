@@ -18,10 +18,10 @@ mod vehicle;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use consa_engine::{Domain, DomainKind, DomainPhase, Position, Scene};
+use consa_engine::{Domain, DomainKind, DomainPhase, Laws, Position, Scene, Surveyor, Truth};
 use consa_load::{Loader, Physics, Stated, Text, suggest};
-use consa_logic::{Sym, Term, sym, term};
-use consa_mind::{Action, Roster};
+use consa_logic::{Key, Oracle, Space, Sym, Term, term};
+use consa_mind::{Action, Roster, word};
 
 use crate::helicopter::Kit;
 use crate::terrain::Terrain;
@@ -54,7 +54,8 @@ const PERCEPTS: [(&str, u32); 8] = [
 struct Battlefield(Arc<Map>);
 
 struct Map {
-    terrain: Terrain,
+    terrain: Arc<Terrain>,
+    laws: Laws,
     kits: Vec<Kit>,
     vehicles: Vec<Vehicle>,
 }
@@ -62,13 +63,29 @@ struct Map {
 fn load(section: Option<&Text>, roster: &Roster, loader: &mut Loader) -> Option<Box<dyn Domain>> {
     loader.define(Stated::Perceived, &PERCEPTS);
     loader.define(Stated::True, &[("destroyed", 1)]);
+    loader.gauge(word::position::key());
     let file: file::BattlefieldFile = loader.section(section?)?;
     Some(Box::new(Battlefield(Arc::new(file.compile(roster, loader)))))
 }
 
+impl Map {
+    fn surveyor(&self) -> Surveyor {
+        Surveyor { terrain: self.terrain.clone(), space: Space::Flat }
+    }
+}
+
 impl Physics for Battlefield {
     fn actions(&self) -> Vec<(Action, Option<Text>)> {
-        ACTIONS.map(|head| (consa_engine::skill(head), None)).into()
+        let skills = ACTIONS.map(|head| (consa_engine::skill(head), None));
+        skills.into_iter().chain(self.0.laws.actions()).collect()
+    }
+
+    fn surveyor(&self) -> Option<(Arc<dyn Oracle>, Vec<Key>)> {
+        Some(self.0.surveyor().offer())
+    }
+
+    fn screens_radio(&self) -> bool {
+        self.0.terrain.blocks_radio
     }
 
     /// Pilots know the map, and what the enemy has, but not where.
@@ -85,8 +102,11 @@ impl Physics for Battlefield {
     }
 
     fn check_surprise(&self, change: &Term) -> Result<(), String> {
-        let Some([name]) = change.split(sym!("appear")).or(change.split(sym!("destroyed"))) else {
-            return Err("write `appear(Vehicle)` or `destroyed(Vehicle)`".to_owned());
+        let Some(name) = vehicle::changed_by(change) else {
+            return match self.0.laws.is_empty() {
+                true => Err("write `appear(Vehicle)` or `destroyed(Vehicle)`".to_owned()),
+                false => Laws::check_surprise(change),
+            };
         };
         let names = || self.0.vehicles.iter().map(|vehicle| vehicle.name);
         let is_known = !name.is_ground() || names().any(|known| name.as_atom() == Some(known));
@@ -100,6 +120,7 @@ impl Physics for Battlefield {
 
 impl Domain for Battlefield {
     fn install(&self, world: &mut World, schedule: &mut Schedule) {
+        self.0.laws.install(world, schedule, Some((self.0.surveyor(), sensors::TRACK_STEP)));
         helicopter::spawn(&self.0.kits, world);
         let vehicles =
             self.0.vehicles.iter().map(|vehicle| world.spawn(vehicle.clone()).id()).collect();
@@ -107,13 +128,18 @@ impl Domain for Battlefield {
         world.insert_resource(self.clone());
         world.insert_resource(sensors::Mourned::default());
         world.insert_resource(spacing::LastGauged::default());
-        schedule.add_systems(
-            (vehicle::surprise, sensors::look, spacing::gauge).chain().in_set(DomainPhase::Sensors),
-        );
+        let mut truth = world.resource_mut::<Truth>();
+        self.0.vehicles.iter().for_each(|vehicle| vehicle.report(&mut truth));
+        self.0.laws.begin(world);
+        let sensors = (vehicle::surprise, Laws::sensors(), sensors::look, spacing::gauge);
+        schedule.add_systems(sensors.chain().in_set(DomainPhase::Sensors));
         // The enemy shoots first, so a helicopter that it hits does nothing more in that frame.
-        schedule.add_systems(
-            (vehicle::drive_and_shoot, skills::run).chain().in_set(DomainPhase::Physics),
-        );
+        let physics = (vehicle::drive_and_shoot, skills::run, helicopter::hover, Laws::physics());
+        schedule.add_systems(physics.chain().in_set(DomainPhase::Physics));
+    }
+
+    fn terrain(&self) -> Option<&dyn consa_engine::Terrain> {
+        Some(&*self.0.terrain)
     }
 
     fn is_at_rest(&self, world: &World) -> bool {
@@ -123,14 +149,18 @@ impl Domain for Battlefield {
             .iter()
             .filter_map(|&entity| world.get::<Vehicle>(entity))
             .all(|vehicle| !vehicle.is_active())
+            && self.0.laws.is_at_rest(world)
     }
 
     fn stage(&self) -> serde_json::Value {
-        picture::stage(&self.0)
+        let mut stage = picture::stage(&self.0);
+        self.0.laws.stage(&mut stage);
+        stage
     }
 
     fn show(&self, world: &World, scene: &mut Scene) {
         picture::show(world, scene);
+        self.0.laws.show(world, scene);
     }
 
     fn narrates_actions(&self) -> bool {
@@ -144,14 +174,12 @@ fn shot(shooter: Sym, target: Sym, hits: bool) -> Term {
 
 /// A position as the term `[X, Y]`.
 fn point(position: Position) -> Term {
-    Term::list(position.0.map(Term::from))
+    consa_engine::term_of(position.0)
 }
 
 /// The position that a term `[X, Y]` stands for.
 fn position(point: &Term) -> Option<Position> {
-    let [x, y] = point.as_list()?[..] else { return None };
-    Some(Position([x.as_f64()?, y.as_f64()?]))
-        .filter(|position| position.0.iter().all(|coordinate| coordinate.abs() <= 1e9))
+    consa_engine::point_of(point).map(Position)
 }
 
 /// Moves up to `step` towards `goal`, and says whether that reached it.

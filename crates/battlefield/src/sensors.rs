@@ -12,7 +12,7 @@ use crate::{Battlefield, point};
 /// A pilot's own position is reported this often in flight, and whenever it stops.
 const POSITION_STEP: f64 = 500.0;
 /// A vehicle in view is reported again once it has moved this far.
-const TRACK_STEP: f64 = 250.0;
+pub(crate) const TRACK_STEP: f64 = 250.0;
 /// The standard deviation of a reported position, for each metre of distance.
 const NOISE: f64 = 0.015;
 /// The chance, in each frame, of noticing a vehicle: close by, and at the limit of sight.

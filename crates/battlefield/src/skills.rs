@@ -64,7 +64,7 @@ pub(crate) fn run(
                 },
                 _ if is_motion(skill) && steering != Some(index) => Some(Err(term!("superseded"))),
                 _ if is_motion(skill) => fly(&action, &mut helicopter, &mut here),
-                [name] => {
+                [name] if action.name() == Some(sym!("fire_at")) => {
                     let is_named = |&entity: &Entity| {
                         vehicles.get(entity).is_ok_and(|vehicle| *name == vehicle.name.into())
                     };
@@ -95,10 +95,12 @@ pub(crate) fn run(
                         }
                     }
                 }
-                _ => Some(
+                [_, _, _, _] if action.name() == Some(sym!("find_cover")) => Some(
                     find_cover(&action, &map.0.terrain, *here)
                         .ok_or_else(|| term!("inapplicable", &action)),
                 ),
+                // It is one of the world's own.
+                _ => None,
             };
             let Some(result) = progress else { continue };
             if *here != before {

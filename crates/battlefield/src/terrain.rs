@@ -1,13 +1,17 @@
 //! Hills, and what they hide.
 
-use consa_engine::Position;
+use consa_engine::{Medium, Position, Spot, Target};
+use consa_logic::Point;
 
 /// Level ground with hills on it.
+#[derive(Debug, Default)]
 pub(crate) struct Terrain {
     pub(crate) hills: Vec<Hill>,
+    pub(crate) blocks_radio: bool,
 }
 
 /// A paraboloid, so that whether it cuts a line has a closed form.
+#[derive(Debug)]
 pub(crate) struct Hill {
     pub(crate) centre: Position,
     pub(crate) radius: f64,
@@ -48,6 +52,19 @@ impl Terrain {
     }
 }
 
+impl consa_engine::Terrain for Terrain {
+    fn is_clear(&self, medium: Medium, from: Spot, to: Spot) -> bool {
+        let [from, to] = [from, to].map(|spot| (Position(spot.point), spot.height));
+        let may_block = medium == Medium::Sight || medium == Medium::Radio && self.blocks_radio;
+        !may_block || self.is_clear(from, to)
+    }
+
+    fn length_of_way(&self, from: Point, to: Target) -> Option<f64> {
+        let Target::Point(to) = to else { return None };
+        Some(Position(from).distance(Position(to)))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use approx::assert_relative_eq;
@@ -59,7 +76,8 @@ mod tests {
     #[test]
     fn the_ground_follows_the_highest_hill() {
         let hill = |x, height| Hill { centre: Position([x, 0.0]), radius: 100.0, height };
-        let terrain = Terrain { hills: vec![hill(0.0, 80.0), hill(60.0, 40.0)] };
+        let terrain =
+            Terrain { hills: vec![hill(0.0, 80.0), hill(60.0, 40.0)], ..Terrain::default() };
         for (x, height) in [(0.0, 80.0), (50.0, 60.0), (110.0, 30.0), (500.0, 0.0)] {
             assert_relative_eq!(terrain.ground(Position([x, 0.0])), height);
         }
@@ -78,7 +96,7 @@ mod tests {
                 height: draw(n + 3, 200.0),
             });
             let (terrain, a, b) = (
-                Terrain { hills: hills.into() },
+                Terrain { hills: hills.into(), ..Terrain::default() },
                 (place(20), 1.0 + draw(22, 100.0)),
                 (place(23), 1.0 + draw(25, 100.0)),
             );

@@ -1,8 +1,8 @@
 //! Enemy vehicles, which patrol, look and shoot.
 
 use bevy_ecs::prelude::*;
-use consa_engine::{Agents, Log, Luck, Percept, Percepts, Position, Setup, Surprises, Truth};
-use consa_logic::{Frame, Sym, sym, term};
+use consa_engine::{Agents, Log, Luck, Percept, Percepts, Position, Setup, Spot, Surprises, Truth};
+use consa_logic::{Frame, Sym, Term, sym, term};
 use consa_mind::AgentId;
 
 use crate::helicopter::Helicopter;
@@ -82,10 +82,22 @@ impl Vehicle {
         (self.position, VEHICLE_HEIGHT)
     }
 
+    /// Tells the world's goals where it is, unless it is hidden.
+    pub(crate) fn report(&self, truth: &mut Truth) {
+        let spot = Spot { point: self.position.0, height: VEHICLE_HEIGHT };
+        let spot = (self.state != State::Hidden).then_some(spot);
+        truth.bodies.iter_mut().for_each(|bodies| bodies.put(self.name, spot));
+    }
+
     pub(crate) fn wreck(&mut self, setup: &Setup, truth: &mut Truth) {
         self.state = State::Wrecked;
         truth.state(setup, &term!("destroyed", self.name));
     }
+}
+
+/// The vehicle that a change is about, if it is one of the battlefield's own.
+pub(crate) fn changed_by(change: &Term) -> Option<&Term> {
+    change.split(sym!("appear")).or(change.split(sym!("destroyed"))).map(|[name]| name)
 }
 
 pub(crate) fn surprise(
@@ -95,7 +107,7 @@ pub(crate) fn surprise(
     mut log: ResMut<Log>,
     mut vehicles: Query<&mut Vehicle>,
 ) {
-    for change in surprises.0.drain(..) {
+    for change in surprises.0.extract_if(.., |change| changed_by(change).is_some()) {
         let Some(mut vehicle) =
             vehicles.iter_mut().find(|vehicle| change.args()[0] == vehicle.name.into())
         else {
@@ -114,7 +126,7 @@ pub(crate) fn surprise(
 /// hit the less it is exposed, and the harder to notice the further off it is.
 pub(crate) fn drive_and_shoot(
     (map, order, luck): (Res<Battlefield>, Res<Vehicles>, Res<Luck>),
-    (mut agents, mut log): (ResMut<Agents>, ResMut<Log>),
+    (mut agents, mut log, mut truth): (ResMut<Agents>, ResMut<Log>, ResMut<Truth>),
     mut vehicles: Query<&mut Vehicle>,
     mut helicopters: Query<(&Helicopter, &Position, &mut Percepts)>,
 ) {
@@ -131,6 +143,7 @@ pub(crate) fn drive_and_shoot(
         if approach(&mut vehicle.position, vehicle.route[vehicle.heading_for], vehicle.speed) {
             vehicle.heading_for = (vehicle.heading_for + 1) % vehicle.route.len();
         }
+        vehicle.report(&mut truth);
         let (arms, viewpoint) = (vehicle.arms, vehicle.viewpoint());
         // A helicopter's distance and exposure, if it is in sight.
         let sighting = |agent: AgentId| {

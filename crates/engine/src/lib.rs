@@ -22,13 +22,14 @@ pub mod play;
 
 pub use consa_mind::Percept;
 pub use domains::host::{HOST, Hosted};
-pub use domains::tabletop::TABLETOP;
+pub use domains::laws::{ActionFile, Laws, LawsFile, QuantityFile, SenseFile};
+pub use domains::tabletop::{PLANE, TABLETOP};
 pub use observe::transcript::Transcript;
 pub use runtime::episode::{Episode, Summary};
 pub use runtime::guest::Guest;
 pub use runtime::journal::{Journal, LOG_FORMAT};
 pub use world::components::{
-    Agents, Beliefs, Commitments, Id, Neighbours, Percepts, Position, Roles, Skill, Skills,
+    Agents, Beliefs, Commitments, Height, Id, Neighbours, Percepts, Position, Roles, Skill, Skills,
 };
 pub use world::domain::{Blueprint, Catalog, Domain, DomainKind, Surprises, skill};
 pub use world::event::{Event, Invariant, Log, What};
@@ -36,4 +37,6 @@ pub use world::luck::Luck;
 pub use world::phase::{DomainPhase, Ending, Phase};
 pub use world::scene::{Scene, number};
 pub use world::setup::{Halt, Setup};
+pub use world::surveyor::Surveyor;
+pub use world::terrain::{Medium, Spot, Target, Terrain, point_of, term_of};
 pub use world::truth::Truth;

@@ -67,12 +67,20 @@ fn assemble<D: Physics + ?Sized>(
     loader.measured.extend(domain.space().map(|_| Key::new(Sym::new("position"), 2)));
     loader.reader = Reader::Mind;
     declare_actions(&*domain, section.as_ref(), &mut library, loader);
-    files.iter().for_each(|file| speech::compile(file, &mut library, loader));
-    plans::compile(&files, &mut library, loader);
+    let further = domain.part().and_then(|text| built_in(loader, "map.ron", text));
+    let all = Vec::from_iter(files[..2].iter().chain(&further).chain(&files[2..]));
+    all.iter().for_each(|file| speech::compile(file, &mut library, loader));
+    plans::compile(&all, &mut library, loader);
     let groups = people.teams.iter().filter(|(team, _)| team.count.is_some());
     let groups = groups.map(|(team, members)| (Sym::new(&team.name.value), members.clone()));
     let teams: Vec<_> = groups.chain(people.squads.iter().flatten().cloned()).collect();
-    let chosen = settings::resolve(&pairs, &teams, library.roster.names().len(), loader);
+    let chosen = settings::resolve(
+        &pairs,
+        &teams,
+        library.roster.names().len(),
+        domain.screens_radio(),
+        loader,
+    );
     let agents = recruits(&mut people, chosen.agents, &mut library, loader);
 
     loader.reader = Reader::Physics;
@@ -105,6 +113,7 @@ fn assemble<D: Physics + ?Sized>(
     people.given.extend(domain.given().into_iter().map(given));
     library.program = program(&files, people.given, loader)?;
     library.program.space = domain.space().unwrap_or_default();
+    survey(&*domain, &mut library.program, loader);
     let shadowed = loader.shadowed();
     loader.own_library_names(&mut library.program);
     library.absence = library.program.topics(&word::absent(Term::Var(0)));
@@ -143,6 +152,8 @@ fn assemble<D: Physics + ?Sized>(
     };
     let blueprint = Blueprint {
         lapses: std::mem::take(&mut loader.lapses),
+        marks: std::mem::take(&mut loader.marks),
+        places_minded: loader.places_minded(&library.program),
         history: loader.history(&library.program),
         vocabulary: loader.vocabulary().into_iter().chain(library.read.iter().copied()).collect(),
         name: Path::new(&request.world)
@@ -214,6 +225,17 @@ fn domain_kind<D: ?Sized>(
         );
     }
     kind
+}
+
+/// Leaves to the domain each question about places that the world has no meaning of its own for.
+fn survey(domain: &(impl Physics + ?Sized), program: &mut Program, loader: &mut Loader) {
+    let Some((surveyor, mut keys)) = domain.surveyor() else { return };
+    let position = word::position::key();
+    keys.retain(|key| !loader.defined.contains(key) && !loader.state.contains(key));
+    keys.push(position);
+    loader.state.extend(&keys);
+    loader.perceived.extend(&keys);
+    program.leave_to(surveyor, keys, position);
 }
 
 fn declare_actions(
@@ -351,7 +373,7 @@ fn program(files: &[WorldFile], given: Vec<Clause>, loader: &mut Loader) -> Opti
     let mut clauses = given;
     let rules = files.iter().filter_map(|file| file.rules.as_ref());
     clauses.extend(rules.flat_map(|text| loader.clauses(text)));
-    let mut changing = Vec::new();
+    let mut changing = std::mem::take(&mut loader.changing);
     for file in files.iter().flat_map(|file| &file.changing) {
         let mut variables = Variables::default();
         let fact = loader.goal(&file.fact, &mut variables).term;

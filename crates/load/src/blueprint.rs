@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use consa_logic::{Key, Space, Sym, Term, sym};
 use consa_mind::{Agent, AgentId, Briefing, Library, Logic, MindSettings, Quantity};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Report, suggest};
 use crate::events::Scripted;
 use crate::history::counted;
+use crate::marks::Marks;
 use crate::request::Request;
 use crate::settings::Settings;
 use crate::source::Sources;
@@ -56,6 +57,10 @@ pub struct Blueprint<D: ?Sized> {
     /// Each kind of fact whose lapsing may change what agents do, and after how many frames.
     pub lapses: Vec<(Key, u32)>,
     /// Every predicate that the world defines or reads.
+    /// For each predicate whose value the domain changes by degrees: where that matters.
+    pub marks: FxHashMap<Key, Marks>,
+    /// The predicates of places that agents' own goals read.
+    pub places_minded: Vec<Key>,
     pub(crate) vocabulary: FxHashSet<Key>,
     /// The most turns in a frame, or 0 for any number.
     pub turns: u32,

@@ -1,6 +1,8 @@
 //! What loading needs of a domain. How a domain runs is the engine's concern, so here its type is a parameter.
 
-use consa_logic::{Space, Term};
+use std::sync::Arc;
+
+use consa_logic::{Key, Oracle, Space, Term};
 use consa_mind::{Action, Roster};
 
 use crate::loader::Loader;
@@ -29,6 +31,21 @@ pub trait Physics {
     /// What every agent knows for certain, such as a map.
     fn given(&self) -> Vec<Term> {
         Vec::new()
+    }
+
+    /// What answers an agent's questions about places, with the predicates that it answers.
+    fn surveyor(&self) -> Option<(Arc<dyn Oracle>, Vec<Key>)> {
+        None
+    }
+
+    /// Whether anything in it can stand in the way of the radio.
+    fn screens_radio(&self) -> bool {
+        false
+    }
+
+    /// A further part that this world uses.
+    fn part(&self) -> Option<&'static str> {
+        None
     }
 
     /// Checks a change that an event is to make.

@@ -16,6 +16,10 @@ pub(crate) struct EventFile {
     at: Option<Text>,
     when: Option<Text>,
     after: Option<Text>,
+    every: Option<Text>,
+    #[serde(default)]
+    each: bool,
+    chance: Option<Text>,
     happens: HappeningFile,
 }
 
@@ -50,8 +54,7 @@ enum HappeningFile {
     },
 }
 
-/// An event, which happens once: `after` frames from the first frame, from `at` on, in which
-/// `when` holds.
+/// An event, which happens `after` frames from the first frame, from `at` on, in which `when` holds.
 pub struct Scripted {
     /// The first frame in which it may be set off.
     pub at: Frame,
@@ -59,6 +62,12 @@ pub struct Scripted {
     pub when: Option<Logic>,
     /// How many frames later it happens.
     pub after: u32,
+    /// How many frames after it was last set off it may be again, if it recurs.
+    pub every: Option<u32>,
+    /// Whether each answer of `when` sets it off, whenever that comes to hold.
+    pub each: bool,
+    /// The chance that it happens, once it is set off.
+    pub chance: f64,
     /// How many variables it has.
     pub variables: u32,
     /// What happens.
@@ -177,10 +186,20 @@ pub(crate) fn compile(
             Happening::Noise(loader.whole(frames, 0..=u32::MAX), Noise { loss, duplicate, delay })
         }
     };
+    if file.each && when.is_none() {
+        let text = [&file.at, &file.after, &file.every].into_iter().flatten().next();
+        let place = text.map(|text| loader.place(text)).unwrap_or_default();
+        loader.error_at(place, "an event for `each` answer needs a goal", "give it a `when`");
+    }
+    let every = file.every.as_ref().map(|text| loader.whole(text, 1..=1_000_000_000));
+    let chance = file.chance.as_ref().map_or(1.0, |text| loader.number(text, 0.0..=1.0));
     (at > 0).then_some(Scripted {
         at: Frame(at),
         when,
         after,
+        every,
+        each: file.each,
+        chance,
         variables: variables.0.len() as u32,
         happens,
     })

@@ -128,6 +128,7 @@ pub(crate) enum PlanFile {
         willing: Option<Text>,
         cue: Option<Text>,
         observed: Option<Text>,
+        rejoin: Option<Text>,
         policy: Option<Text>,
         #[serde(default)]
         stakes: StakesFile,

@@ -12,7 +12,7 @@ use super::{Loader, suggest};
 use crate::history::HISTORY;
 
 /// The predicates that the engine states in agents' beliefs.
-const BELIEVED: [(&str, u32); 33] = [
+const BELIEVED: [(&str, u32); 34] = [
     ("actor", 2),
     ("refused", 3),
     ("done", 2),
@@ -25,6 +25,7 @@ const BELIEVED: [(&str, u32); 33] = [
     ("apart", 1),
     ("apart", 3),
     ("clear_of", 1),
+    ("within", 2),
     ("fulfilled", 3),
     ("busy", 1),
     ("holds", 2),
@@ -111,6 +112,14 @@ impl Loader {
                 && !self.trusted.contains(&read.place.source)
                 && readers(read).iter().any(|reader| !reader.reads_truth())
         })
+    }
+
+    /// The predicates of places that a goal of an agent's own may read.
+    pub(super) fn places_minded(&self, program: &Program) -> Vec<Key> {
+        let readers = self.readers();
+        let reads = self.reads.iter().filter(|read| program.has_left(read.key));
+        let minded = reads.filter(|read| readers(read).iter().any(|it| !it.reads_truth()));
+        minded.map(|read| read.key).collect()
     }
 
     /// Who may come to read a literal. One in a rule is read by all who call that rule.

@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use consa_logic::{
-    Clause, Key, Parsed, Place, Sym, Term, Variables, for_each_call, is_built_in, is_reserved,
-    modal, parse_clauses, parse_term, sym, term,
+    Changing, Clause, Key, Parsed, Place, Sym, Term, Variables, for_each_call, is_built_in,
+    is_reserved, modal, parse_clauses, parse_term, sym, term,
 };
 use consa_mind::{Logic, Sums, variable, word};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::marks::Marks;
 use super::slips::{Lone, Setting};
 use super::text::Entries;
 use super::{Diagnostic, Report, Sources, Text, suggest};
@@ -30,6 +31,9 @@ pub struct Loader {
     pub(crate) lone: Vec<Lone>,
     pub(crate) sums: Sums,
     pub(crate) lapses: Vec<(Key, u32)>,
+    /// The facts that the domain declares to change. The world's own `changing` comes after them.
+    pub changing: Vec<(Key, Changing)>,
+    pub(crate) marks: FxHashMap<Key, Marks>,
     /// Who reads the goals that are being compiled.
     pub(crate) reader: Reader,
     /// The predicates that something in the world or its domain may come to state.
@@ -275,6 +279,19 @@ impl Loader {
         known.extend(predicates.iter().map(|&(name, arity)| Key::new(Sym::new(name), arity)));
     }
 
+    /// Declares that the last argument of a predicate is a value that changes. Its [`Marks`] are
+    /// gathered from the goals that are compiled after this.
+    pub fn gauge(&mut self, key: Key) {
+        let subject = (1..=key.arity).map(|place| place < key.arity).collect();
+        self.changing.push((key, Changing { subject, lapses: None }));
+        self.marks.entry(key).or_default();
+    }
+
+    /// Whether a predicate has been declared so.
+    pub fn is_gauged(&self, key: Key) -> bool {
+        self.marks.contains_key(&key)
+    }
+
     /// Every predicate that the files or the domain may come to state.
     pub(crate) fn stated(&self) -> FxHashSet<Key> {
         let sets = [&self.defined, &self.state, &self.perceived, &self.measured];
@@ -320,6 +337,9 @@ impl Loader {
                 };
                 if is_built_in(key) {
                     return self.library_calls.push(read);
+                }
+                if let Some((marks, value)) = self.marks.get_mut(&key).zip(literal.args().last()) {
+                    marks.note(value, if within.is_some() { &parsed.term } else { goal });
                 }
                 self.note_pattern(text, literal);
                 self.reads.push(read);

@@ -45,7 +45,7 @@ pub(crate) fn declare(
 }
 
 /// Compiles every plan.
-pub(crate) fn compile(files: &[WorldFile], library: &mut Library, loader: &mut Loader) {
+pub(crate) fn compile(files: &[&WorldFile], library: &mut Library, loader: &mut Loader) {
     let mut heads = Vec::new();
     for (id, plan) in files.iter().flat_map(|file| &file.plans).enumerate() {
         let mut variables = plan_variables();
@@ -128,7 +128,16 @@ fn plan(
     let (body, utility, team) = match file {
         PlanFile::Plan { utility, .. } => (steps.private(body), steps.quantity(utility), None),
         PlanFile::Team {
-            willing, cue, observed, policy, stakes, overdue, quorum, basic, ..
+            willing,
+            cue,
+            observed,
+            rejoin,
+            policy,
+            stakes,
+            overdue,
+            quorum,
+            basic,
+            ..
         } => {
             let grounds = requires.take();
             let (body, has_roles) = steps.team_body(grounds.clone(), body);
@@ -154,6 +163,7 @@ fn plan(
                 willing: steps.condition(willing),
                 cue: steps.condition(cue),
                 observed: steps.condition(observed),
+                rejoin: steps.condition(rejoin),
                 policy: policy
                     .as_ref()
                     .and_then(|text| steps.loader.word(text, &Policy::ALL, "policies")),

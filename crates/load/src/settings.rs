@@ -27,6 +27,8 @@ pub struct RadioSettings {
     pub duplicate: f64,
     /// How far it goes, or 0 for any distance.
     pub range: f64,
+    /// The most hops that it takes, from one teammate to the next.
+    pub hops: u32,
     /// How many broadcasts the agent takes in from its teammates in a frame, or 0 for any number.
     pub hearing: u32,
     /// Whether it travels as bytes.
@@ -50,7 +52,7 @@ const SETTLE: &str = "stress.settle";
 
 type Reader = fn(&mut Settings, &Text, &mut Loader);
 
-const READERS: [(&str, Reader); 20] = [
+const READERS: [(&str, Reader); 21] = [
     ("proximity.reach", |s, text, loader| s.proximity = loader.number(text, 1.0..=1e9)),
     ("radio.broadcast", |s, text, loader| {
         s.mind.link.broadcast = loader.word(text, &SWITCH, "choices") == Some(true);
@@ -64,6 +66,7 @@ const READERS: [(&str, Reader); 20] = [
         s.mind.link.delay = loader.whole(text, 1..=MAX_DELAY);
     }),
     ("radio.range", |s, text, loader| s.radio.range = loader.number(text, 0.0..=1e9)),
+    ("radio.hops", |s, text, loader| s.radio.hops = loader.whole(text, 1..=1_000)),
     ("radio.bandwidth", |s, text, loader| {
         s.mind.link.bandwidth = loader.whole(text, 0..=1_000_000)
     }),
@@ -112,6 +115,7 @@ pub(crate) fn resolve(
     pairs: &[(Text, Text)],
     teams: &[(Sym, Arc<[AgentId]>)],
     agents: usize,
+    is_screened: bool,
     loader: &mut Loader,
 ) -> Chosen {
     let mind = MindSettings {
@@ -191,6 +195,8 @@ pub(crate) fn resolve(
         let message = "`radio.hearing` limits only a shared channel".to_owned();
         loader.warn(loader.place(value), message, "set `radio.broadcast` too");
     }
+    let is_local = is_screened || in_use().any(|it| it.radio.range > 0.0);
+    variants.iter_mut().for_each(|it| it.mind.link.is_local = is_local);
     let variants: Vec<Arc<Settings>> = variants.into_iter().map(Arc::new).collect();
     Chosen {
         agents: variant_of.into_iter().map(|variant| variants[variant].clone()).collect(),

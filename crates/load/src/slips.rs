@@ -27,7 +27,7 @@ pub(super) enum Setting {
 }
 
 fn is_spatial(key: Key) -> bool {
-    matches!((key.name.as_str(), key.arity), ("apart", 1 | 3) | ("clear_of", 1))
+    matches!((key.name.as_str(), key.arity), ("apart", 1 | 3) | ("clear_of", 1) | ("within", 2))
 }
 
 impl Loader {
@@ -155,7 +155,8 @@ impl Loader {
     /// Refuses something that goes by distance, if the domain has no places.
     pub(crate) fn need_places(&mut self, place: Place, what: &str) {
         if !self.has_places {
-            let help = "use a domain that has them, such as `Plane(size: 1000)`, or leave this out";
+            let help =
+                "use a domain that has them, such as a `Tabletop` with a `map`, or leave this out";
             self.refuse(place, format!("{what} needs places, and this domain has none"), help);
         }
     }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::builtin::Word;
 use crate::store::Store;
 use crate::{
-    Belief, Changing, Frame, Key, Origin, Space, Strength, Term, Topics, for_each_call,
+    Belief, Changing, Frame, Key, Oracle, Origin, Space, Strength, Term, Topics, for_each_call,
     is_built_in, modal, strata, sym, term,
 };
 
@@ -27,6 +27,9 @@ pub struct Program {
     /// The predicates that it concludes, and those whose contraries it does.
     pub(crate) affirmed: Topics,
     pub(crate) denied: Topics,
+    pub(crate) oracle: Option<Arc<dyn Oracle>>,
+    /// The predicates that the oracle answers, beside any facts of them.
+    pub(crate) oracular: Vec<Key>,
 }
 
 /// A stretch of one of the caller's source texts.
@@ -181,6 +184,18 @@ impl Program {
         }
         program.close_topics(&rules);
         Ok(program)
+    }
+
+    /// Has an oracle answer some predicates, whose answers change only with the facts of `input`.
+    pub fn leave_to(&mut self, oracle: Arc<dyn Oracle>, keys: Vec<Key>, input: Key) {
+        keys.iter().for_each(|&key| *self.topics.entry(key).or_default() |= Topics::of(input));
+        (self.oracle, self.oracular) = (Some(oracle), keys);
+        self.close_topics(&Vec::from_iter(self.rules.values().flatten().cloned()));
+    }
+
+    /// Whether an oracle answers the predicate.
+    pub fn has_left(&self, key: Key) -> bool {
+        self.oracular.contains(&key)
     }
 
     fn close_topics(&mut self, rules: &[Arc<Rule>]) {

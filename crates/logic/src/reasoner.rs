@@ -2,7 +2,7 @@
 
 use crate::distinct::Distinct;
 use crate::search::{Search, Want};
-use crate::{BeliefBase, Bound, Frame, Key, Place, Program, Proofs, Strength, Term, term};
+use crate::{BeliefBase, Bound, Frame, Key, Oracle, Place, Program, Proofs, Strength, Term, term};
 
 /// One agent's view at one frame, ready to be queried.
 #[derive(Clone, Copy)]
@@ -19,6 +19,8 @@ pub struct Reasoner<'a> {
     pub explain: bool,
     /// Which arguments give answers: usually those that stand.
     pub bound: Bound,
+    /// What answers the predicates that the program has left to an oracle: usually the program's own.
+    pub oracle: Option<&'a dyn Oracle>,
 }
 
 /// One distinct answer, at its best strength.
@@ -126,7 +128,8 @@ impl<'a> Reasoner<'a> {
 
     /// A reasoner with the default budget, which gives no proofs.
     pub fn new(program: &'a Program, beliefs: &'a BeliefBase, now: Frame) -> Self {
-        Self { program, beliefs, now, budget: Self::BUDGET, explain: false, bound: Bound::Standing }
+        let (budget, oracle) = (Self::BUDGET, program.oracle.as_deref());
+        Self { program, beliefs, now, budget, explain: false, bound: Bound::Standing, oracle }
     }
 
     /// The same reasoner, giving proofs.

@@ -455,6 +455,12 @@ impl<'a> Search<'a> {
         rest: &Goals<'_>,
         branch: &mut Branch<'a>,
     ) -> Flow {
+        if let Some(oracle) = self.view.oracle.filter(|_| self.view.program.has_left(key)) {
+            let answers = oracle.answers(&branch.resolve(goal)?, self.view.beliefs);
+            for answer in answers.map_err(|cause| branch.stop(cause))? {
+                self.computed(goal, rest, branch, |bindings| bindings.unify(goal, &answer))?;
+            }
+        }
         let mut rules = self.view.program.rules(key).iter();
         let derived = self.has_disjunctions() || rules.any(|rule| !cannot_give(&rule.head, goal));
         let relation = match (!derived).then(|| self.relations(key)) {

@@ -3,8 +3,9 @@
 use bevy_ecs::prelude::*;
 use consa_mind::{AgentId, Envelope, Packet};
 
-use crate::net::radio::Radio;
-use crate::world::components::{Agents, Endpoint, Position};
+use crate::net::mesh::{Aerials, Mesh};
+use crate::net::radio::{Course, Radio};
+use crate::world::components::{Agents, Endpoint};
 use crate::world::event::{Log, What};
 use crate::world::luck::Luck;
 use crate::world::setup::Setup;
@@ -13,7 +14,7 @@ pub(crate) fn broadcast(
     (agents, setup, luck): (Res<Agents>, Res<Setup>, Res<Luck>),
     (mut radio, mut log): (ResMut<Radio>, ResMut<Log>),
     mut ends: Query<&mut Endpoint>,
-    positions: Query<&Position>,
+    aerials: Aerials<'_, '_>,
 ) {
     if !radio.is_shared {
         return;
@@ -31,9 +32,9 @@ pub(crate) fn broadcast(
         aired.extend(said);
     }
     let settings = |agent: AgentId| &setup.agents[agent.index()].settings.radio;
-    let place = |agent: AgentId| positions.get(agents.entity(agent)).ok().copied();
-    let reaches =
-        |from, to| settings(from).reaches(setup.space(), [from, to].map(|it| Some(place(it)?.0)));
+    let spot_of = |entity| aerials.get(entity).ok().map(|(at, height)| at.spot(height));
+    let mesh = Mesh { setup: &setup, agents: &agents, spot_of };
+    let reaches = |from, to| mesh.obstacle(from, to).is_none();
     for (&voice @ (from, index), packets) in voices.iter().zip(aired) {
         for envelope @ Envelope { to, .. } in packets {
             // Of the teammates whom a hearer could hear, whomever they address, it hears some at random.
@@ -56,7 +57,9 @@ pub(crate) fn broadcast(
             {
                 true => "drowned",
                 false => {
-                    radio.send(&setup, envelope, index, [place(from), place(to)], (*luck, now))
+                    let ends = [from, to].map(|it| Some(mesh.spot(it)?.point));
+                    let relays = mesh.obstacle(from, to).map_or(Ok(&[][..]), Err);
+                    radio.send(&setup, envelope, index, Course { ends, relays }, (*luck, now)).0
                 }
             };
             log.write(

@@ -6,8 +6,9 @@ use bevy_ecs::prelude::*;
 use consa_mind::{AgentId, Envelope, Event, Flaw, Library, Note, Packet};
 use rustc_hash::FxHashMap;
 
-use crate::net::radio::{Flight, Radio};
-use crate::world::components::{Agents, Beliefs, Endpoint, Id, Inbox, Position};
+use crate::net::mesh::{Aerials, Mesh};
+use crate::net::radio::{Course, Flight, Radio};
+use crate::world::components::{Agents, Beliefs, Endpoint, Id, Inbox};
 use crate::world::event::{Log, What};
 use crate::world::luck::Luck;
 use crate::world::setup::{Halt, Setup};
@@ -62,10 +63,16 @@ pub(crate) fn transmit(
     (agents, setup, luck): (Res<Agents>, Res<Setup>, Res<Luck>),
     (mut radio, mut log, mut halt): (ResMut<Radio>, ResMut<Log>, ResMut<Halt>),
     mut ends: Query<(&mut Endpoint, &mut Inbox, &Beliefs, &Id)>,
-    positions: Query<&Position>,
+    aerials: Aerials<'_, '_>,
 ) {
     let now = log.now;
-    let (mut counts, is_spatial) = (FxHashMap::<AgentId, u32>::default(), !positions.is_empty());
+    let (mut counts, is_spatial) = (FxHashMap::<AgentId, u32>::default(), !aerials.is_empty());
+    let spot_of = |entity| {
+        let (position, height) = is_spatial.then(|| aerials.get(entity).ok())??;
+        Some(position.spot(height))
+    };
+    let mesh = Mesh { setup: &setup, agents: &agents, spot_of };
+    let point = |agent| Some(mesh.spot(agent)?.point);
     let due = ends.iter().filter(|(endpoint, ..)| endpoint.0.next_due() <= now);
     for (agent, entity) in agents.among(due.map(|(.., id)| *id)) {
         let Ok((mut endpoint, mut inbox, beliefs, _)) = ends.get_mut(entity) else { continue };
@@ -77,6 +84,7 @@ pub(crate) fn transmit(
             emit,
         );
         counts.clear();
+        let mut routes = None;
         for envelope in halt.unless(sent, &setup, me, now).into_iter().flatten() {
             let packet = match envelope.packet {
                 Packet::Data { .. } => "data",
@@ -86,10 +94,20 @@ pub(crate) fn transmit(
             };
             let (to, message) = (envelope.to, envelope.packet.payload().map(|payload| payload.0));
             let index = *counts.entry(to).and_modify(|count| *count += 1).or_default();
-            let places = [entity, agents.entity(to)]
-                .map(|end| is_spatial.then(|| positions.get(end).ok().copied())?);
-            let fate = radio.send(&setup, envelope, index, places, (*luck, now));
-            log.write(me, What::Transmitted { to: agents.name(to), packet, fate, message });
+            let may_forward = |it| !radio.jams(point(it), now) && !radio.parts(agent, it, now);
+            let relays = mesh.obstacle(agent, to).map_or(Ok(Vec::new()), |obstacle| {
+                routes.get_or_insert_with(|| mesh.routes(agent, may_forward)).to(to).ok_or(obstacle)
+            });
+            let course = Course {
+                ends: [agent, to].map(point),
+                relays: relays.as_deref().map_err(|it| *it),
+            };
+            let (fate, forwarders) = radio.send(&setup, envelope, index, course, (*luck, now));
+            let to = agents.name(to);
+            log.write(me, What::Transmitted { to, packet, fate, message });
+            for &relay in relays.iter().flatten().take(forwarders) {
+                log.write(agents.name(relay), What::Forwarded { from: me, to });
+            }
         }
     }
 }

@@ -2,4 +2,5 @@
 
 pub(crate) mod broadcast;
 pub(crate) mod links;
+pub(crate) mod mesh;
 pub(crate) mod radio;

@@ -7,7 +7,6 @@ use consa_load::{Noise, RadioSettings};
 use consa_logic::{Bindings, Frame, Point, Space, Term};
 use consa_mind::{AgentId, Envelope, Packet};
 
-use crate::world::components::Position;
 use crate::world::domain::Blueprint;
 use crate::world::luck::Luck;
 
@@ -35,6 +34,14 @@ pub(crate) struct Flight {
     pub(crate) envelope: Envelope,
     /// With `radio.wire`, what its receiver gets instead.
     pub(crate) bytes: Option<Box<[u8]>>,
+}
+
+/// The way that a packet has to take.
+pub(crate) struct Course<'a> {
+    /// Where its sender and its hearer are.
+    pub(crate) ends: [Option<Point>; 2],
+    /// Who is to forward it, or else what keeps it from getting there.
+    pub(crate) relays: Result<&'a [AgentId], &'static str>,
 }
 
 /// Nothing is sent from the area or heard in it. With no area, that is everywhere.
@@ -78,11 +85,17 @@ impl Radio {
         !self.jams.is_empty()
     }
 
-    pub(crate) fn jams(&self, position: Option<Position>, now: Frame) -> bool {
+    pub(crate) fn jams(&self, position: Option<Point>, now: Frame) -> bool {
         let covers = |(centre, radius): (Point, f64)| {
-            position.is_some_and(|position| self.space.distance(position.0, centre) <= radius)
+            position.is_some_and(|position| self.space.distance(position, centre) <= radius)
         };
         self.jams.iter().any(|jam| now < jam.until && jam.area.is_none_or(covers))
+    }
+
+    /// Whether a partition stands between two agents.
+    pub(crate) fn parts(&self, a: AgentId, b: AgentId, now: Frame) -> bool {
+        let mut standing = self.partitions.iter().filter(|(_, until)| now < *until);
+        standing.any(|(side, _)| side.contains(&a) != side.contains(&b))
     }
 
     /// Whether a jam, a partition or noise is in force.
@@ -100,42 +113,47 @@ impl Radio {
             .all(|flight| matches!(flight.envelope.packet, Packet::Ack(_) | Packet::Probe))
     }
 
-    /// Puts a packet on the air, and says what became of it. `index` counts this frame's
-    /// packets on the same link, so traffic elsewhere does not change this packet's luck.
+    /// Puts a packet on the air, and says what became of it and how many forwarded it. `index` counts
+    /// this frame's packets on the same link, so traffic elsewhere does not change this packet's luck.
     pub(crate) fn send(
         &mut self,
         setup: &Blueprint,
         envelope: Envelope,
         index: u32,
-        ends: [Option<Position>; 2],
+        Course { ends, relays }: Course<'_>,
         (luck, now): (Luck, Frame),
-    ) -> &'static str {
+    ) -> (&'static str, usize) {
         let (key, settings) = (
             [envelope.from.0, envelope.to.0, index],
             &setup.agents[envelope.from.index()].settings.radio,
         );
         let bytes = settings.wire.then(|| envelope.encode(&setup.library).into_boxed_slice());
         self.bytes += bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
-        let is_cut = |(side, until): &(Vec<AgentId>, Frame)| {
-            now < *until && side.contains(&envelope.from) != side.contains(&envelope.to)
-        };
         let (&RadioSettings { loss, duplicate, .. }, delay) = (settings, envelope.delay);
         let spells = self.spells.iter().filter(|&&(_, until)| now < until);
         let noise =
             spells.fold(Noise { loss, duplicate, delay }, |noise, spell| noise.or_worse(spell.0));
-        if ends.iter().any(|&end| self.jams(end, now)) {
-            return "jammed";
-        } else if self.partitions.iter().any(is_cut) {
-            return "partitioned";
-        } else if !settings.reaches(self.space, ends.map(|end| Some(end?.0))) {
-            return "out_of_range";
-        } else if let Some(ambush) =
-            self.ambushes.iter_mut().find(|ambush| ambush.catches(&envelope))
-        {
+        let relays = match relays {
+            _ if ends.iter().any(|&end| self.jams(end, now)) => return ("jammed", 0),
+            _ if self.parts(envelope.from, envelope.to, now) => return ("partitioned", 0),
+            Err(obstacle) => return (obstacle, 0),
+            Ok(relays) => relays,
+        };
+        if let Some(ambush) = self.ambushes.iter_mut().find(|ambush| ambush.catches(&envelope)) {
             ambush.times -= 1;
-            return "dropped";
-        } else if luck.happens(noise.loss, "radio.loss", now, key) {
-            return "lost";
+            return ("dropped", 0);
+        }
+        // Each hop may lose it.
+        let is_lost = |hop: &usize| match hop.checked_sub(1) {
+            None => luck.happens(noise.loss, "radio.loss", now, key),
+            Some(before) => {
+                let own = setup.agents[relays[before].index()].settings.radio.loss;
+                let key = [key[0], key[1], index ^ (*hop as u32) << 20];
+                luck.happens(noise.loss.max(own), "radio.relay", now, key)
+            }
+        };
+        if let Some(hop) = (0..=relays.len()).find(is_lost) {
+            return ("lost", hop);
         }
         let flight = Flight { envelope, bytes };
         let mut fly = |source, flight| {
@@ -148,7 +166,7 @@ impl Radio {
             fly("radio.echo", flight.clone());
         }
         fly("radio.delay", flight);
-        if is_repeated { "duplicated" } else { "carried" }
+        (if is_repeated { "duplicated" } else { "carried" }, relays.len())
     }
 
     /// Takes an agent's packets, and those for it, off the air.

@@ -198,6 +198,7 @@ fn remark_on(note: &Note) -> Option<Term> {
                 [word::achieved(), word::unachievable(), word::irrelevant()].contains(occasion);
             match () {
                 () if *occasion == word::start() => term!("begins_unspoken", plan),
+                () if *occasion == word::rejoin() => term!("stays_away", about),
                 () if weighing.waits => term!("waits_to_see", about),
                 () if is_end => term!("keeps_silent", word::ended(plan, occasion, about)),
                 () => term!("keeps_silent", about),
@@ -206,6 +207,7 @@ fn remark_on(note: &Note) -> Option<Term> {
         Note::Committed { plan, .. } | Note::Adopted { intention: plan } => {
             term!("commits_to", plan)
         }
+        Note::WentBack { point, about } => term!("goes_back", point, about),
         Note::Withdrawn { plan, .. } => term!("withdraws", plan),
         Note::Ended { plan, outcome, cause, without, .. } if !without.is_empty() => {
             let without = Term::list(without.iter().copied().map(Term::from));

@@ -7,7 +7,6 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::resource::IsResource;
 use consa_load::{Fault, Report};
 use consa_logic::{Bindings, Sym, Term, term};
-use consa_mind::Quantity;
 
 use crate::observe::invariants::Checker;
 use crate::observe::record::Record;
@@ -21,7 +20,7 @@ use crate::world::domain::Blueprint;
 use crate::world::event::{Event, Log};
 use crate::world::phase::{Ending, Phase};
 use crate::world::setup::Setup;
-use crate::world::truth::{Truth, closed};
+use crate::world::truth::Truth;
 
 /// A world in motion.
 pub struct Episode {
@@ -190,15 +189,9 @@ impl Episode {
             .zip(record.counts)
             .map(|(name, count)| (Sym::new(name), count as f64))
             .collect();
-        let own = setup.measures.iter().map(|(name, Quantity { value, given })| {
-            let quantity = Quantity {
-                value: value.clone(),
-                given: consa_mind::Logic { term: closed(&given.term), place: given.place.clone() },
-            };
-            let value = quantity.value(
-                truth.reasoner(setup, now),
-                &Bindings::new(value.variables().max(given.term.variables())),
-            );
+        let own = setup.measures.iter().map(|(name, quantity)| {
+            let variables = quantity.value.variables().max(quantity.given.term.variables());
+            let value = truth.figure(setup, quantity, &Bindings::new(variables), now);
             let value = value
                 .map_err(|stop| {
                     Report::stopped(&setup.sources, &stop, &format!(" (the measure `{name}`)"))

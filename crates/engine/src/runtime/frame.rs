@@ -27,6 +27,7 @@ pub(crate) fn schedule() -> Schedule {
     frame.configure_sets(
         DomainPhase::Sensors.in_set(Sense).after(script::happen).before(sense::feel_jamming),
     );
+    frame.configure_sets(DomainPhase::Dials.in_set(Deliberate).before(seat::mind_seats));
     frame.configure_sets(DomainPhase::Physics.in_set(Act).before(act::finish_skills));
     frame.add_systems((
         (

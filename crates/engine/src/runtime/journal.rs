@@ -142,7 +142,9 @@ impl Journal {
             let is_history = |key: Key| {
                 key.name != sym!("drawn") && HISTORY.contains(&(key.name.as_str(), key.arity))
             };
-            if !Key::of(&belief.fact).is_some_and(is_history) {
+            // A quantity is shown as a level.
+            let is_drawn = |key: Key| episode.setup.marks.contains_key(&key);
+            if !Key::of(&belief.fact).is_some_and(|key| is_history(key) || is_drawn(key)) {
                 facts.insert(
                     belief.fact.to_string(),
                     (!matches!(change, Change::Dropped(_))).into(),
@@ -159,7 +161,7 @@ impl Journal {
                 .flat_map(|roles| &roles.0.held);
             let spacings = held
                 .flat_map(|role| &role.constraints)
-                .filter_map(|keep| Some(Spacing::of(&keep.term)?.least));
+                .filter_map(|keep| Some(Spacing::of(&keep.term).filter(|it| !it.is_tether)?.limit));
             self.scene.put(
                 word::apart::name(),
                 agents.name(agent),

@@ -8,6 +8,7 @@ use consa_mind::{AgentId, Mind, Note, word};
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use crate::net::mesh::Mesh;
 use crate::net::radio::Radio;
 use crate::runtime::script::Script;
 use crate::sensing::proximity::Proximity;
@@ -53,9 +54,11 @@ fn bearing(Event { agent, what, .. }: &Event) -> Bearing {
         What::Transmitted { packet: "datagram", fate: "lost" | "dropped" | "drowned", .. } => {
             Bearing::Setback
         }
-        What::Transmitted { .. } | What::Heard { .. } | What::Believed(_) | What::Forgot { .. } => {
-            Bearing::None
-        }
+        What::Transmitted { .. }
+        | What::Forwarded { .. }
+        | What::Heard { .. }
+        | What::Believed(_)
+        | What::Forgot { .. } => Bearing::None,
         What::Mind(
             Note::Adopted { .. }
             | Note::Dropped { .. }
@@ -159,15 +162,18 @@ fn may_change(world: &World, setup: &Setup, now: Frame) -> bool {
 /// Whether an agent probes a living teammate that it can reach, or could but for a fault.
 fn may_regain_contact(world: &World, setup: &Setup) -> bool {
     let agents = world.resource::<Agents>();
-    let reaches = |ends: [AgentId; 2]| {
-        let places = ends.map(|end| world.get::<Position>(agents.entity(end)).map(|it| it.0));
-        let radios = ends.map(|end| &setup.agents[end.index()].settings.radio);
-        radios.iter().all(|radio| radio.loss < 1.0 && radio.reaches(setup.space(), places))
+    let spot_of = |entity| Some(world.get::<Position>(entity)?.spot(world.get(entity)));
+    let mesh = Mesh { setup, agents, spot_of };
+    let reaches = |from: AgentId, to| {
+        setup.agents[from.index()].settings.radio.loss < 1.0
+            && (mesh.obstacle(from, to).is_none() || mesh.routes(from, |_| true).to(to).is_some())
     };
     agents.living().any(|(agent, entity)| {
         let lost_touch =
             world.get::<Endpoint>(entity).into_iter().flat_map(|it| it.0.unreachable());
-        lost_touch.into_iter().any(|peer| agents.is_alive(peer) && reaches([agent, peer]))
+        lost_touch
+            .into_iter()
+            .any(|peer| agents.is_alive(peer) && reaches(agent, peer) && reaches(peer, agent))
     })
 }
 

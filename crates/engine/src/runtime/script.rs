@@ -1,15 +1,18 @@
 //! Events: the surprises that a world or a case injects.
 
+use std::collections::{BTreeMap, VecDeque};
+
 use bevy_ecs::prelude::*;
 use consa_load::{Fault, Happening, Noise, Scripted};
-use consa_logic::{Bindings, Frame, Stop, Term, term};
-use consa_mind::Percept;
+use consa_logic::{Bindings, Frame, Stop, Term, Topics, term};
+use consa_mind::{Logic, Percept};
 
 use crate::net::radio::{Ambush, Jam, Radio};
 use crate::runtime::job::Mishaps;
 use crate::world::components::{Agents, Percepts};
 use crate::world::domain::Surprises;
 use crate::world::event::Log;
+use crate::world::luck::Luck;
 use crate::world::setup::{Halt, Setup};
 use crate::world::truth::Truth;
 
@@ -20,67 +23,100 @@ pub(crate) struct Script {
     injected: Vec<Scripted>,
 }
 
-#[derive(Clone)]
-enum Progress {
-    Waiting,
-    Due(Frame, Bindings),
-    Past,
+#[derive(Clone, Default)]
+struct Progress {
+    /// When it was last set off: by each answer that still holds, or else by any.
+    set_off: BTreeMap<Term, Frame>,
+    /// When it is to happen, with what values, in order.
+    due: VecDeque<(Frame, Bindings)>,
+}
+
+impl Progress {
+    fn is_spent(&self, event: &Scripted) -> bool {
+        !event.each && event.every.is_none() && !self.set_off.is_empty()
+    }
+
+    /// Sets the event off, as often as is called for in this frame.
+    fn watch(
+        &mut self,
+        (number, event): (u32, &Scripted),
+        (setup, truth): (&Setup, &Truth),
+        (luck, now): (Luck, Frame),
+    ) -> Result<(), Stop> {
+        let mut env = Bindings::new(event.variables);
+        let answers = match &event.when {
+            Some(when) if event.each => truth.bind_all(setup, when, &env, now)?,
+            Some(when) if !truth.bind(setup, when, &mut env, now)? => Vec::new(),
+            _ => vec![(term!("true"), env)],
+        };
+        let before = std::mem::take(&mut self.set_off);
+        for (answer, env) in answers {
+            let is_recent = |last: &Frame| event.every.is_none_or(|every| now.since(*last) < every);
+            let last = before.get(&answer).copied().filter(is_recent);
+            let key = [number, answer.fingerprint() as u32, (answer.fingerprint() >> 32) as u32];
+            if last.is_none() && luck.happens(event.chance, "event", now, key) {
+                self.due.push_back((now + event.after, env));
+            }
+            self.set_off.insert(answer, last.unwrap_or(now));
+        }
+        Ok(())
+    }
 }
 
 impl Script {
     pub(crate) fn new(events: usize) -> Self {
-        Self { progress: vec![Progress::Waiting; events], injected: Vec::new() }
+        Self { progress: vec![Progress::default(); events], injected: Vec::new() }
     }
 
     pub(crate) fn inject(&mut self, Fault { at, happens }: Fault) {
-        self.progress.push(Progress::Waiting);
-        self.injected.push(Scripted { at: Frame(at), when: None, after: 0, variables: 0, happens });
+        let (when, after, every, each, variables) = Default::default();
+        self.progress.push(Progress::default());
+        let at = Frame(at);
+        self.injected.push(Scripted {
+            at,
+            when,
+            after,
+            every,
+            each,
+            chance: 1.0,
+            variables,
+            happens,
+        });
     }
 
     /// Whether an event may yet happen through the passing of time alone.
     pub(crate) fn has_more(&self, setup: &Setup, now: Frame) -> bool {
-        self.progress.iter().zip(setup.script.iter().chain(&self.injected)).any(
-            |(progress, event)| match progress {
-                Progress::Waiting => {
-                    event.at > now
-                        || event.when.as_ref().is_some_and(|when| {
-                            setup
-                                .library
-                                .program
-                                .topics(&when.term)
-                                .meets(consa_logic::Topics::CLOCK)
-                        })
-                }
-                Progress::Due(..) => true,
-                Progress::Past => false,
-            },
-        )
+        let reads_clock =
+            |when: &Logic| setup.library.program.topics(&when.term).meets(Topics::CLOCK);
+        let mut events = self.progress.iter().zip(setup.script.iter().chain(&self.injected));
+        events.any(|(progress, event)| {
+            !progress.due.is_empty()
+                || event.every.is_some() && !progress.set_off.is_empty()
+                || !progress.is_spent(event)
+                    && (event.at > now || event.when.as_ref().is_some_and(reads_clock))
+        })
     }
 }
 
 pub(crate) fn happen(
-    (setup, truth): (Res<Setup>, Res<Truth>),
+    (setup, truth, luck): (Res<Setup>, Res<Truth>, Res<Luck>),
     (mut script, mut agents, mut radio): (ResMut<Script>, ResMut<Agents>, ResMut<Radio>),
     (mut surprises, mut log, mut halt): (ResMut<Surprises>, ResMut<Log>, ResMut<Halt>),
     mut minds: Query<(&mut Percepts, &mut Mishaps)>,
 ) {
     let (now, Script { progress, injected }) = (log.now, &mut *script);
-    for (progress, event) in progress.iter_mut().zip(setup.script.iter().chain(&*injected)) {
-        if matches!(progress, Progress::Waiting) && event.at <= now {
-            let mut env = Bindings::new(event.variables);
-            let holds = event
-                .when
-                .as_ref()
-                .map_or(Ok(true), |when| truth.bind(&setup, when, &mut env, now));
-            if halt.unless(holds, &setup, "an event", now) == Some(true) {
-                *progress = Progress::Due(now + event.after, env);
-            }
+    let mut happening = Vec::new();
+    for ((number, event), progress) in
+        (0..).zip(setup.script.iter().chain(&*injected)).zip(progress)
+    {
+        if event.at <= now && !progress.is_spent(event) {
+            let watched = progress.watch((number, event), (&setup, &truth), (*luck, now));
+            halt.unless(watched, &setup, "an event", now);
         }
-        let env = match progress {
-            Progress::Due(due, env) if *due <= now => std::mem::take(env),
-            _ => continue,
-        };
-        *progress = Progress::Past;
+        let due = std::iter::from_fn(|| progress.due.pop_front_if(|(due, _)| *due <= now));
+        happening.extend(due.map(|(_, env)| (event, env)));
+    }
+    for (event, env) in happening {
         let group = |who: &Term| setup.library.roster.group(&env.resolve(who)).unwrap_or_default();
         let mut stated = |fact: &Term| {
             let stated = setup.library.sums.resolve(fact, &env).map_err(Stop::from);

@@ -19,13 +19,15 @@ pub(crate) fn check_role_constraints(
     (mut log, mut halt, mut tallies): (ResMut<Log>, ResMut<Halt>, ResMut<Tallies>),
     mut watchers: Query<(&mut Constraints, Ref<Roles>, Option<&Neighbours>, &Id)>,
     mut minds: Query<(&mut Beliefs, &mut Inbox)>,
+    commitments: Query<&Commitments>,
 ) {
     let (now, mut unsettled) = (log.now, Vec::new());
     for (mut own, roles, sensed, &id) in
         watchers.iter_mut().filter(|(.., id)| agents.is_alive(id.0))
     {
         if roles.is_changed() {
-            own.0.take_on(&roles.0);
+            let Ok(commitments) = commitments.get(agents.entity(id.0)) else { continue };
+            own.0.take_on(setup.viewpoint(id.0, now), &roles.0, &commitments.0);
         }
         match own.0.is_unchanged(sensed.map_or(proximity.nearby(id.0), |sensed| &sensed.0)) {
             true => tallies.frames_in_breach += u64::from(own.0.is_in_breach()),

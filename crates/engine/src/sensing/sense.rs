@@ -27,7 +27,7 @@ pub(crate) fn feel_jamming(
         let Ok((mut was_jammed, mut percepts, position)) = bodies.get_mut(entity) else {
             continue;
         };
-        let is_jammed = radio.jams(position.copied(), log.now);
+        let is_jammed = radio.jams(position.map(|it| it.0), log.now);
         if std::mem::replace(&mut was_jammed.0, is_jammed) != is_jammed {
             let fact = term!("jammed", agents.name(agent));
             percepts.0.push(if is_jammed {

@@ -5,6 +5,7 @@ use consa_logic::{BeliefBase, Frame, Space, Sym, Term};
 use consa_mind::{AgentId, Percept, Ticket};
 
 use crate::world::event::{Log, What};
+use crate::world::terrain::Spot;
 
 /// Every agent's entity, in the order of their ids. Systems whose agents interact go by this
 /// order, never by a query's.
@@ -46,6 +47,10 @@ pub(crate) struct Endpoint(pub(crate) consa_mind::Endpoint);
 /// Where an agent is, in metres. Radio range, jamming and `apart` need it.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Position(pub [f64; 2]);
+
+/// How far above the ground an agent is, if that can change.
+#[derive(Component, Clone, Copy)]
+pub struct Height(pub f64);
 
 /// Who an agent's own sensors put near it, and how near. A domain that gives this takes the place
 /// of the proximity sensor, and agents that have it do not negotiate their spacing.
@@ -131,6 +136,11 @@ impl Skill {
 }
 
 impl Position {
+    /// It with a height, if there is one.
+    pub fn spot(self, height: Option<&Height>) -> Spot {
+        height.map_or(Spot::at(self.0), |height| Spot { point: self.0, height: height.0 })
+    }
+
     /// The distance to another position, where the edges do not wrap.
     pub fn distance(self, other: Self) -> f64 {
         Space::Flat.distance(self.0, other.0)

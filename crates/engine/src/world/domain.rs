@@ -7,6 +7,7 @@ use consa_mind::Action;
 
 use crate::world::components::{Agents, Position};
 use crate::world::scene::Scene;
+use crate::world::terrain::Terrain;
 
 /// A world, compiled with its case and settings. With a seed it makes an episode.
 pub type Blueprint = consa_load::Blueprint<dyn Domain>;
@@ -24,14 +25,22 @@ pub trait Domain: Physics + Send + Sync {
     /// Whether nothing will change unless an agent acts.
     fn is_at_rest(&self, world: &World) -> bool;
 
+    /// Its map, if it has one.
+    fn terrain(&self) -> Option<&dyn Terrain> {
+        None
+    }
+
     /// Whether its own clock has run out, if it has one. That alone then ends an episode.
     fn is_over(&self, _world: &World) -> Option<bool> {
         None
     }
 
     /// The facts that measures may read and frames did not write. By default, `position(Agent, [X, Y])`
-    /// for each agent that has a [`Position`].
+    /// for each agent that has a [`Position`], unless that is known in every frame.
     fn figures(&self, world: &World) -> Vec<Term> {
+        if self.surveyor().is_some() {
+            return Vec::new();
+        }
         let agents = world.resource::<Agents>();
         let place = |(agent, entity)| {
             let point = Term::list(world.get::<Position>(entity)?.0.map(Term::from));

@@ -55,6 +55,10 @@ pub enum What {
         #[serde(skip_serializing_if = "Option::is_none")]
         message: Option<u64>,
     },
+    Forwarded {
+        from: Sym,
+        to: Sym,
+    },
     Expired {
         to: Sym,
         message: u64,

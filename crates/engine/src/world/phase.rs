@@ -30,6 +30,8 @@ impl Phase {
 pub enum DomainPhase {
     /// In [`Phase::Sense`]: take this frame's surprises, then write percepts.
     Sensors,
+    /// In [`Phase::Deliberate`]: give the readings that wake nobody to those who are about to take a turn.
+    Dials,
     /// In [`Phase::Act`]: move the world on, and run the skills of those who survive that.
     Physics,
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::Resource;
 use consa_logic::{
-    Belief, BeliefBase, Bindings, Change, Checkpoint, Frame, Key, Origin, Reasoner, Stop, Sym,
-    Term, modal, sym, term,
+    Belief, BeliefBase, Bindings, Change, Checkpoint, Frame, Key, Oracle, Origin, Reasoner, Stop,
+    Sym, Term, Topics, modal, sym, term,
 };
-use consa_mind::{Logic, Note, Outcome, word};
+use consa_mind::{Logic, Note, Outcome, Quantity, word};
 
+use crate::world::bodies::Bodies;
 use crate::world::domain::Blueprint;
 use crate::world::event::{Event, What};
 
@@ -19,6 +20,8 @@ pub struct Truth {
     pub(crate) facts: BeliefBase,
     /// The changes that a log has yet to show, if one is kept.
     pub(crate) unlogged: Option<Vec<Change>>,
+    /// Where things are, if goals can ask that.
+    pub bodies: Option<Bodies>,
     /// Whether what is stated will be taken back.
     is_supposing: bool,
     /// How many times each end in the history has been come to, and not withdrawn.
@@ -30,6 +33,7 @@ impl Default for Truth {
         Self {
             facts: BeliefBase::new(sym!("the world")),
             unlogged: None,
+            bodies: None,
             is_supposing: false,
             ends: BTreeMap::new(),
         }
@@ -101,7 +105,48 @@ impl Truth {
     }
 
     pub(crate) fn reasoner<'a>(&'a self, setup: &'a Blueprint, now: Frame) -> Reasoner<'a> {
-        Reasoner::new(&setup.library.program, &self.facts, now)
+        let oracle = self.bodies.as_ref().map(|bodies| bodies as &dyn Oracle);
+        Reasoner { oracle, ..Reasoner::new(&setup.library.program, &self.facts, now) }
+    }
+
+    /// All that has changed since the last call.
+    pub(crate) fn take_topics(&mut self) -> Topics {
+        let have_moved =
+            self.bodies.as_mut().is_some_and(|it| std::mem::take(&mut it.have_changed));
+        let moved = if have_moved { Topics::of(word::position::key()) } else { Topics::NONE };
+        self.facts.take_topics() | moved
+    }
+
+    /// The variables of a goal, as each of its answers binds them, with that answer.
+    pub(crate) fn bind_all(
+        &self,
+        setup: &Blueprint,
+        goal: &Logic,
+        env: &Bindings,
+        now: Frame,
+    ) -> Result<Vec<(Term, Bindings)>, Stop> {
+        let asked = closed(&env.resolve(&goal.term));
+        let answers =
+            self.reasoner(setup, now).all(&asked, &asked).map_err(|it| goal.locate(it))?;
+        let bound = answers.into_iter().map(|answer| {
+            let mut env = env.clone();
+            env.unify_foreign(&asked, &answer.instance);
+            (answer.instance.canonical(), env)
+        });
+        Ok(bound.collect())
+    }
+
+    /// The value of a quantity, unless its goal has no answer.
+    pub(crate) fn figure(
+        &self,
+        setup: &Blueprint,
+        quantity: &Quantity,
+        env: &Bindings,
+        now: Frame,
+    ) -> Result<Option<f64>, Stop> {
+        let given =
+            Logic { term: closed(&quantity.given.term), place: quantity.given.place.clone() };
+        Quantity { value: quantity.value.clone(), given }.value(self.reasoner(setup, now), env)
     }
 
     /// Binds the variables of a goal to its strongest answer, if it has one.

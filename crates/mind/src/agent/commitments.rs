@@ -191,4 +191,8 @@ impl Commitments {
     pub fn misses(&self, teammate: AgentId) -> bool {
         self.kept.presence.absent.has(teammate)
     }
+
+    pub(super) fn has_lost(&self, teammate: AgentId) -> bool {
+        self.misses(teammate) && !self.kept.presence.silent.has(teammate)
+    }
 }

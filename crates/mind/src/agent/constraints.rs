@@ -8,6 +8,7 @@ use consa_logic::{BeliefBase, Bindings, Stop, Strength, Sym, Term};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::commitments::Commitments;
 use super::event::Event;
 use super::inbox::{Inbox, Percept};
 use super::viewpoint::Viewpoint;
@@ -25,8 +26,7 @@ pub struct Constraints {
 struct Kept {
     role: Sym,
     goal: Logic,
-    /// The least distance, if it is a spatial one.
-    least: Option<f64>,
+    spacing: Option<Spacing>,
     /// Whom it concerns, unless that is everyone.
     team: Option<Arc<[AgentId]>>,
 }
@@ -35,8 +35,16 @@ struct Kept {
 type Breach = (Sym, Term, AgentId);
 
 impl Kept {
-    /// Whom the agent is too near to, in order.
-    fn too_near(&self, least: f64, nearby: &[(AgentId, f64)]) -> SmallVec<[AgentId; 4]> {
+    /// Whom the agent is too near to or too far from, in order.
+    fn breached(&self, spacing: Spacing, nearby: &[(AgentId, f64)]) -> SmallVec<[AgentId; 4]> {
+        if spacing.is_tether {
+            let is_near = |&it: &AgentId| {
+                nearby.iter().any(|&(other, distance)| other == it && spacing.allows(distance))
+            };
+            let whom = self.team.iter().flat_map(|team| team.iter().copied());
+            return whom.filter(|it| !is_near(it)).collect();
+        }
+        let least = spacing.limit;
         let is_breach = |&&(other, distance): &&(AgentId, f64)| {
             distance < least
                 && !relative_eq!(distance, least)
@@ -60,19 +68,22 @@ fn besides<'b>(some: &'b [Breach], others: &'b [Breach]) -> impl Iterator<Item =
 }
 
 impl Constraints {
-    /// Keeps the constraints of the roles that the agent now holds.
-    pub fn take_on(&mut self, roles: &Roles) {
+    /// Keeps the constraints of the roles that the agent now holds. It is tied to nobody who is lost.
+    pub fn take_on(&mut self, view: Viewpoint<'_>, roles: &Roles, commitments: &Commitments) {
         self.kept.clear();
         for role in &roles.held {
             self.kept.extend(role.constraints.iter().map(|goal| {
                 let spacing = Spacing::of(&goal.term);
-                let team = spacing.is_none_or(|it| it.is_among_team).then(|| role.team.clone());
-                Kept {
-                    role: role.name,
-                    goal: goal.clone(),
-                    least: spacing.map(|it| it.least),
-                    team,
-                }
+                let team = match spacing {
+                    Some(Spacing { is_tether: true, .. }) => {
+                        let whom = view.library.roster.group(&goal.term.args()[1]).into_iter();
+                        let is_there = |&it: &AgentId| it != view.me && !commitments.has_lost(it);
+                        Some(whom.flatten().filter(is_there).collect())
+                    }
+                    Some(Spacing { is_among_team: false, .. }) => None,
+                    _ => Some(role.team.clone()),
+                };
+                Kept { role: role.name, goal: goal.clone(), spacing, team }
             }));
         }
     }
@@ -92,8 +103,9 @@ impl Constraints {
                     (*role, *with) == (kept.role, other) && *goal == kept.goal.term
                 })
             };
-            kept.least.is_some_and(|least| {
-                nearby.is_empty() || kept.too_near(least, nearby).iter().all(is_next)
+            kept.spacing.is_some_and(|spacing| {
+                nearby.is_empty() && !spacing.is_tether
+                    || kept.breached(spacing, nearby).iter().all(is_next)
             })
         }) && known.next().is_none()
     }
@@ -110,9 +122,9 @@ impl Constraints {
         emit: &mut impl FnMut(Event),
     ) -> Result<(), Stop> {
         let mut found = SmallVec::<[Breach; 2]>::new();
-        for kept @ Kept { role, goal, least, .. } in &self.kept {
-            let others = match *least {
-                Some(least) => kept.too_near(least, nearby),
+        for kept @ Kept { role, goal, spacing, .. } in &self.kept {
+            let others = match *spacing {
+                Some(spacing) => kept.breached(spacing, nearby),
                 None if goal
                     .bind(view.reasoner(beliefs), &mut Bindings::new(goal.term.variables()))? =>
                 {

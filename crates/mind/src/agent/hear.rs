@@ -7,7 +7,7 @@ use super::input::{Input, Wish};
 use super::turn::Turn;
 use crate::context::Site;
 use crate::explain::{Ground, Reason};
-use crate::interpreter::{State, TeamSteps, aims, objection, provisional};
+use crate::interpreter::{State, TeamSteps, aims, note_link, objection, provisional};
 use crate::program::{AgentId, mix, word};
 use crate::protocols::auction::Letter;
 use crate::protocols::exchange;
@@ -23,6 +23,7 @@ impl Turn<'_> {
             Input::Heard(ref message) => {
                 cx.trail.at.reason = message.reason;
                 cx.trail.heard.extend(message.reason);
+                note_link(cx, message.from);
                 self.hear(message)?;
             }
             Input::Finished(Ticket(path), ref result) => {
@@ -34,7 +35,10 @@ impl Turn<'_> {
                 cx.because(|cx| Reason::new(Ground::Radio, cx.name(teammate)));
                 cx.conclude(word::unreachable(cx.name(teammate)));
             }
-            Input::Contact(teammate) => contact::regain(cx, &mut self.w.teams, teammate),
+            Input::Contact(teammate) => {
+                note_link(cx, teammate);
+                contact::regain(cx, &mut self.w.teams, teammate);
+            }
             Input::Answered(teammate) => {
                 let called = &mut cx.kept.presence.called;
                 if let Some(place) = called.iter().position(|it| it.0 == teammate) {

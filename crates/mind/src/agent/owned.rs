@@ -155,7 +155,7 @@ impl Agent {
             let mind = Mind { view, beliefs, commitments, roles, radar: self.radar.as_ref() };
             mind.turn(&std::mem::take(&mut inbox.inputs), &mut effects)?;
             commitments.commit();
-            constraints.take_on(roles);
+            constraints.take_on(view, roles, commitments);
             inbox.alarm = false;
             inbox.take_changes(beliefs, emit);
         }

@@ -8,7 +8,7 @@ use super::commitments::{Circle, Stack, Stacks};
 use super::turn::Turn;
 use crate::context::{WakeCondition, part};
 use crate::explain::{Ground, Note, Reason};
-use crate::interpreter::{Scope, Status, give_way, provisional, tidy_up};
+use crate::interpreter::{Scope, Status, give_way, note_link, provisional, tidy_up};
 use crate::program::{PlanId, word};
 use crate::protocols::debate::review_defeats;
 use crate::protocols::pwag::{Input, Pwag};
@@ -101,6 +101,9 @@ impl<'a> Turn<'a> {
         let (cx, mut walked) = (&mut self.w.cx, take(&mut self.is_due));
         cx.pass.changed = cx.beliefs.take_topics() | Topics::CLOCK;
         let is_first = !std::mem::replace(&mut self.stacks.is_settled, true);
+        if is_first {
+            note_link(cx, cx.me);
+        }
         let may_miss_others = is_first || cx.pass.changed.meets(cx.library.absence);
         let misses_others = may_miss_others && contact::recount_absent(cx, &mut self.w.teams)?;
         walked[Circle::Social as usize] |= misses_others || cx.roles.overdue_at <= cx.now;

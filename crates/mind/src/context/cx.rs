@@ -56,6 +56,9 @@ pub(crate) struct Presence {
     pub(crate) reported_lost: Group,
     /// Each call that has yet to be answered: to whom, and when.
     pub(crate) called: Vec<(AgentId, Frame)>,
+    /// Where it was when it last heard each teammate, the latest last; or under its own name, where it
+    /// began. There is none for one whom it has gone back for in vain.
+    pub(crate) links: Vec<(AgentId, Option<Term>)>,
 }
 
 /// A timer, a trigger or a reason, which lasts for as long as each pass comes to its site.

@@ -48,7 +48,7 @@ impl Roles {
 
     /// The farthest that any of them reaches.
     pub fn reach(&self) -> Option<f64> {
-        self.spacings().map(|spacing| spacing.least).reduce(f64::max)
+        self.spacings().map(|spacing| spacing.limit).reduce(f64::max)
     }
 }
 

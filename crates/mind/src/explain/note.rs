@@ -122,6 +122,8 @@ pub enum Note {
         arguments: Vec<Contender>,
         defeats: Vec<(usize, usize, Term)>,
     },
+    /// It set out for a place where it had a link, so as to tell its news.
+    WentBack { point: Term, about: Term },
     /// It began to wait for something that teammates keep from it. It may not know which of them.
     Blocked { need: Term, by: Vec<Sym> },
     /// It found that each of these waits for the next.

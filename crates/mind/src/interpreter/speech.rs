@@ -2,6 +2,7 @@
 
 use consa_logic::{Bindings, Stop, Term, sym, term};
 
+use super::rejoin::go_back_with;
 use super::scope::Scope;
 use super::state::State;
 use super::status::Status;
@@ -27,7 +28,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     ) -> Result<Status, Stop> {
         self.cx.pass.is_social = true;
         match self.memos.recall(site).map(State::resumed).cloned() {
-            Some(State::Talking(exchange)) => return Ok(self.await_act(exchange, call, env)),
+            Some(State::Talking(exchange)) => return self.await_act(exchange, call, env, scope),
             Some(State::Convening(id)) => return Ok(self.await_convened(site, id, call, env)),
             _ => {}
         }
@@ -75,16 +76,27 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         if !exchange.has_hearers() {
             return Ok(Status::Done);
         }
-        Ok(match exchange.step(cx, Input::Open { answers }) {
-            Some(result) => Status::replay(&result, call, env),
-            None => self.await_act(Box::new(exchange), call, env),
-        })
+        match exchange.step(cx, Input::Open { answers }) {
+            Some(result) => Ok(Status::replay(&result, call, env)),
+            None => self.await_act(Box::new(exchange), call, env, scope),
+        }
     }
 
     /// Waits for the replies to a step's act, and then binds the step's variables.
-    fn await_act(&mut self, exchange: Box<Exchange>, call: &Term, env: &mut Bindings) -> Status {
+    fn await_act(
+        &mut self,
+        exchange: Box<Exchange>,
+        call: &Term,
+        env: &mut Bindings,
+        scope: &Scope,
+    ) -> Result<Status, Stop> {
         let utterance = exchange.utterance().clone();
-        let Some(result) = self.await_replies(exchange) else { return Status::Running };
+        let news = exchange.news().filter(|_| self.cx.settings.link.is_local);
+        let Some(result) = self.await_replies(exchange) else { return Ok(Status::Running) };
+        if let (Some(news), Some(id), Err(_)) = (news, scope.joint, &result) {
+            let hearers = self.cx.doubt.own.clone();
+            go_back_with(&mut self.cx, &self.teams.replica(id).team, &news, &hearers)?;
+        }
         let act = &self.cx.library.acts[utterance.act];
         let mut own = act.bindings(self.cx.beliefs.owner());
         own.unify_foreign(&act.head, &utterance.call);
@@ -92,7 +104,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             own.unify_foreign(&act.means.args()[1], &content);
             own.resolve(&act.head).canonical()
         });
-        Status::replay(&result, call, env)
+        Ok(Status::replay(&result, call, env))
     }
 
     /// The exchange's result, once no reply is owed.

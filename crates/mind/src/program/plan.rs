@@ -82,6 +82,8 @@ pub struct Teamwork {
     pub policy: Option<Policy>,
     /// What talk costs and gains.
     pub stakes: Stakes,
+    /// When a member who is cut off with news may go back to tell it: always, by default.
+    pub rejoin: Option<Logic>,
     /// How many frames a member waits before it asks. 0 is for ever.
     pub overdue: Option<u32>,
     /// The fewest members with which it can go on.

@@ -41,6 +41,8 @@ pub struct LinkSettings {
     pub expiry: u32,
     /// Whether it speaks on a shared channel, where replies must take turns.
     pub broadcast: bool,
+    /// Whether it depends on where it is whom it can reach.
+    pub is_local: bool,
 }
 
 impl LinkSettings {

@@ -87,6 +87,8 @@ words! {
     conflicting = conflict(fact, other);
     apart(distance);
     clear_of(distance);
+    within(distance, whom);
+    position(body, point);
 
     // How work stands.
     achieve(goal);
@@ -227,6 +229,8 @@ words! {
     to_make_way(how);
     way_is_made(what);
     going_back();
+    rejoin();
+    regain_contact(point, teammates);
     tidying_up();
 
     // What the prelude's warrants about teamwork apply to.

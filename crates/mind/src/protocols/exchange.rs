@@ -136,6 +136,11 @@ impl Exchange {
         &self.utterance
     }
 
+    /// What it tells, unless it is a request.
+    pub(crate) fn news(&self) -> Option<Term> {
+        self.is_telling().then(|| self.content.clone())
+    }
+
     pub(crate) fn has_hearers(&self) -> bool {
         !self.awaiting.is_empty()
     }

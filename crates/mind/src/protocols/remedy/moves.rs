@@ -23,7 +23,7 @@ fn direction(from: Point, to: Point) -> Option<Point> {
 
 /// The moves that mend a breach between two agents, given in order, of whom only some can move.
 ///
-/// Each moves half the shortfall, directly apart; or else one moves all of it. If every such
+/// Each moves half the shortfall, directly apart or together; or else one moves all of it. If every such
 /// remedy would crowd one of the `others`, the later agent alone goes outward from the crowd to
 /// the first clear spot. The earlier one stays, which is what makes a crowd settle.
 pub(super) fn remedy(
@@ -55,7 +55,7 @@ pub(super) fn remedy(
     direct
         .into_iter()
         .flatten()
-        .find(|moves| moves.iter().all(|&(_, spot)| is_clear(spot, spacing.least)))
+        .find(|moves| moves.iter().all(|&(_, spot)| is_clear(spot, spacing.limit)))
         .or_else(|| {
             let ((mover, from), stays) = [(b_moves, (b, at_b), at_a), (a_moves, (a, at_a), at_b)]
                 .into_iter()
@@ -83,7 +83,8 @@ pub(super) fn remedy(
 mod tests {
     use super::*;
 
-    const SPACING: Spacing = Spacing { least: 100.0, aim: 100.0, is_among_team: true };
+    const SPACING: Spacing =
+        Spacing { limit: 100.0, is_tether: false, aim: 100.0, is_among_team: true };
 
     fn moves(free: [bool; 2], others: &[Point]) -> Option<Vec<(u32, Point)>> {
         let pair = [(AgentId(0), [0.0, 0.0], free[0]), (AgentId(1), [40.0, 0.0], free[1])];

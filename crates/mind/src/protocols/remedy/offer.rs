@@ -79,8 +79,8 @@ fn by_moving(
     let (Some(at_a), Some(at_b)) = (place(a), place(b)) else { return Ok(None) };
     let can_move = |agent| word::can_move(cx.name(agent));
     let is_free = |agent| cx.holds(&term!("~", can_move(agent))).map(|is_pinned| !is_pinned);
-    let others =
-        Vec::from_iter(team.iter().copied().filter(|&it| it != a && it != b).filter_map(place));
+    let is_in_the_way = |&it: &AgentId| it != a && it != b && !spacing.is_tether;
+    let others = Vec::from_iter(team.iter().copied().filter(is_in_the_way).filter_map(place));
     let parties = [(a, at_a, is_free(a)?), (b, at_b, is_free(b)?)];
     let Some(moves) = remedy(parties, &others, spacing, space) else { return Ok(None) };
     let describe = |&(mover, spot): &(AgentId, Point)| {
@@ -91,7 +91,7 @@ fn by_moving(
     Ok(Some(moves.iter().map(describe).collect()))
 }
 
-/// Believes `settled(A, B)` if the two are seen to be far enough apart before any remedy is agreed.
+/// Believes `settled(A, B)` if the two are seen to keep their distance before any remedy is agreed.
 pub(crate) fn notice_mended(cx: &mut Cx<'_>, radar: &Radar, pair: &Team, debate: &Debate) {
     let ([a, b, constraint], &[first, second]) = (pair.head.args(), &pair.members[..]) else {
         return;
@@ -99,7 +99,7 @@ pub(crate) fn notice_mended(cx: &mut Cx<'_>, radar: &Radar, pair: &Team, debate:
     let (space, blips) = (cx.library.program.space, radar.show(first).zip(radar.show(second)));
     let gap = blips.map(|(first, second)| space.distance(first.position, second.position));
     let is_agreed = !debate.accepted.is_empty() && debate.floor.last().is_some_and(|it| it.is_for);
-    if !is_agreed && gap.zip(Spacing::of(constraint)).is_some_and(|(gap, it)| gap >= it.least) {
+    if !is_agreed && gap.zip(Spacing::of(constraint)).is_some_and(|(gap, it)| it.allows(gap)) {
         cx.reflect(word::settled(a, b));
     }
 }

@@ -147,8 +147,8 @@ impl Quarrels {
         quarrel.failures = if is_mended { 0 } else { quarrel.failures + 1 };
         // Unequal waits keep a ring of agents from asking each other in step for ever.
         let wait = backed_off(4, quarrel.failures.into(), 6);
-        let jitter = mix(cx.me.0.into(), cx.now.0.into()) % u64::from(wait);
-        quarrel.retry_at = cx.now + wait + jitter as u32;
+        let extra = mix(cx.me.0.into(), cx.now.0.into()) % u64::from(wait);
+        quarrel.retry_at = cx.now + wait + extra as u32;
     }
 }
 

@@ -9,6 +9,7 @@ use super::dispute::{Ruling, answer_report, verdict};
 use super::state::Teams;
 use crate::context::{Cx, part};
 use crate::explain::Note;
+use crate::interpreter::go_back_with;
 use crate::program::{Outcome, word};
 use crate::protocols::{formation, remedy};
 use crate::team::joint::{Closing, Joint, forget_roles};
@@ -100,6 +101,10 @@ impl Teams<'_> {
         }
         let is_in_role = team.parent.is_some() && !team.invited;
         if !end.is_firm() {
+            if end.stands() || end.outcome == Outcome::Achieved {
+                let news = word::ended(&end.result, end.outcome.term(), &end.cause);
+                go_back_with(cx, team, &news, &team.members)?;
+            }
             let mut joint = self.remove(cx, id, (end.outcome, end.cause.clone()), false)?;
             joint.replica.stage = Stage::Ended(end.settle());
             if joint.replica.group_message().is_some() {

@@ -1,6 +1,7 @@
-//! Who perceives what on a tabletop, and how reliably.
+//! Who perceives what, and how reliably.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_load::{Loader, Text, plan_variables};
@@ -8,18 +9,20 @@ use consa_logic::{Belief, Bindings, Frame, Origin, Stop, Strength, Term, Topics,
 use consa_mind::{AgentId, Logic, Percept, Quantity, variable};
 use serde::Deserialize;
 
-use super::Tabletop;
+use super::quantities::Changed;
 use crate::world::components::{Agents, Percepts};
 use crate::world::event::Log;
 use crate::world::luck::Luck;
 use crate::world::setup::{Halt, Setup};
 use crate::world::truth::{Truth, closed};
 
+/// An entry of `senses`.
 #[derive(Deserialize)]
 #[serde(rename = "Sense", deny_unknown_fields)]
-pub(super) struct SenseFile {
+pub struct SenseFile {
     fact: Text,
     when: Option<Text>,
+    means: Option<Text>,
     chance: Option<Text>,
     wrong: Option<Text>,
     strength: Option<Text>,
@@ -27,13 +30,17 @@ pub(super) struct SenseFile {
 
 /// While `when` holds, the agent `Me` has `fact` in view.
 pub(super) struct Sensor {
-    fact: Logic,
+    pub(super) fact: Logic,
     when: Option<Logic>,
+    /// What makes the fact so, if it is no fact of the state.
+    means: Option<Logic>,
     /// The chance, in each frame, of noticing something new.
     chance: Option<Quantity>,
     /// The chance that a reading is the opposite of the truth.
     wrong: Option<Quantity>,
-    strength: Strength,
+    pub(super) strength: Strength,
+    /// Whether what it shows changes by degrees.
+    pub(super) is_gauge: bool,
     variables: u32,
 }
 
@@ -63,13 +70,13 @@ enum Standing {
     Vanished,
 }
 
-/// All that the senses depend on.
+/// The senses of plain facts, and all that they depend on.
 #[derive(Resource)]
-pub(super) struct InView(Topics);
+pub(super) struct Senses(Arc<[Sensor]>, Topics);
 
-impl InView {
-    pub(super) fn of(sensors: &[Sensor], setup: &Setup) -> Self {
-        Self(sensors.iter().fold(Topics::NONE, |topics, sensor| topics | sensor.topics(setup)))
+impl Senses {
+    pub(super) fn of(sensors: &Arc<[Sensor]>, setup: &Setup) -> Self {
+        Self(sensors.clone(), Sensor::topics_of(sensors, setup))
     }
 }
 
@@ -85,10 +92,12 @@ impl Sight {
 impl Sensor {
     pub(super) fn compile(file: &SenseFile, loader: &mut Loader) -> Self {
         let mut variables = plan_variables();
-        let (fact, when) = (
-            loader.goal(&file.fact, &mut variables),
-            loader.condition(file.when.as_ref(), &mut variables),
-        );
+        let fact = match file.means {
+            Some(_) => loader.fact(&file.fact, &mut variables),
+            None => loader.goal(&file.fact, &mut variables),
+        };
+        let [when, means] =
+            [&file.when, &file.means].map(|text| loader.condition(text.as_ref(), &mut variables));
         let key = consa_logic::Key::of(&fact.term);
         loader.sensed.extend(key);
         if key.is_none_or(|key| key.negative || consa_logic::is_reserved(key)) {
@@ -102,14 +111,48 @@ impl Sensor {
             .map(|text| text.as_ref().map(|text| loader.chance(text, &mut variables)));
         let strength =
             file.strength.as_ref().map_or(Strength::Medium, |text| loader.strength(text));
-        Self { fact, when, chance, wrong, strength, variables: variables.0.len() as u32 }
+        let is_gauge = key.is_some_and(|key| loader.is_gauged(key));
+        if let Some(text) = file.wrong.as_ref().or(file.means.as_ref()).filter(|_| is_gauge) {
+            let help = "`wrong` and `means` are for a fact that is either so or not";
+            loader.error(text, "a level or a place is read as it is", help);
+        }
+        let variables = variables.0.len() as u32;
+        Self { fact, when, means, chance, wrong, strength, is_gauge, variables }
     }
 
-    fn topics(&self, setup: &Setup) -> Topics {
-        [&self.fact]
-            .into_iter()
-            .chain(&self.when)
-            .fold(Topics::NONE, |topics, goal| topics | setup.library.program.topics(&goal.term))
+    /// All that some senses depend on.
+    pub(super) fn topics_of(sensors: &[Self], setup: &Setup) -> Topics {
+        let goals =
+            sensors.iter().flat_map(|it| [&it.fact].into_iter().chain(&it.when).chain(&it.means));
+        goals.fold(Topics::NONE, |topics, goal| topics | setup.library.program.topics(&goal.term))
+    }
+
+    /// The sense's variables, for each way in which an agent has something in view.
+    pub(super) fn viewpoints(
+        &self,
+        agent: AgentId,
+        setup: &Setup,
+        truth: &Truth,
+        now: Frame,
+    ) -> Result<Vec<Bindings>, Stop> {
+        let mut env = Bindings::new(self.variables);
+        env.unify(&variable::ME, &setup.library.roster.name(agent).into());
+        let Some(when) = &self.when else { return Ok(vec![env]) };
+        Ok(truth.bind_all(setup, when, &env, now)?.into_iter().map(|(_, env)| env).collect())
+    }
+
+    /// Whether an agent notices something new in this frame.
+    pub(super) fn notices(
+        &self,
+        agent: AgentId,
+        fact: &Term,
+        env: &Bindings,
+        (setup, truth): (&Setup, &Truth),
+        (luck, now): (Luck, Frame),
+    ) -> Result<bool, Stop> {
+        let Some(chance) = &self.chance else { return Ok(true) };
+        let chance = truth.figure(setup, chance, env, now)?.unwrap_or_default();
+        Ok(luck.happens(chance, "tabletop.notice", now, key_of(agent, fact)))
     }
 
     /// Adds what the agent can see by this sense. A fact is seen to be false if the sense names
@@ -123,17 +166,13 @@ impl Sensor {
         truth: &Truth,
         now: Frame,
     ) -> Result<(), Stop> {
-        let (reasoner, mut env) = (truth.reasoner(setup, now), Bindings::new(self.variables));
-        env.unify(&variable::ME, &setup.library.roster.name(agent).into());
-        let when = self
-            .when
-            .as_ref()
-            .map_or_else(|| term!("true"), |when| closed(&env.resolve(&when.term)));
-        for answer in reasoner.all(&when, &when).map_err(|stop| self.fact.locate(stop))? {
-            let mut env = env.clone();
-            env.unify_foreign(&when, &answer.instance);
+        let reasoner = truth.reasoner(setup, now);
+        for env in self.viewpoints(agent, setup, truth, now)? {
             let pattern = env.resolve(&self.fact.term);
-            let facts = reasoner.all(&pattern, &pattern).map_err(|stop| self.fact.locate(stop))?;
+            let test = self.means.as_ref().map(|means| closed(&env.resolve(&means.term)));
+            let facts = reasoner
+                .all(&pattern, test.as_ref().unwrap_or(&pattern))
+                .map_err(|stop| self.fact.locate(stop))?;
             let present = facts.into_iter().map(|answer| (answer.instance, Standing::So));
             let named = pattern.is_ground().then(|| (pattern.clone(), Standing::NotSo));
             let earlier = sight.readings.keys().filter(|fact| Bindings::can_unify(&pattern, fact));
@@ -151,19 +190,22 @@ impl Sensor {
     }
 }
 
+/// What an agent's luck with a fact is drawn by.
+fn key_of(agent: AgentId, fact: &Term) -> [u32; 3] {
+    [agent.0, fact.fingerprint() as u32, (fact.fingerprint() >> 32) as u32]
+}
+
 pub(super) fn sense(
-    (table, setup, luck): (Res<Tabletop>, Res<Setup>, Res<Luck>),
-    (agents, log): (Res<Agents>, Res<Log>),
-    (mut truth, mut halt): (ResMut<Truth>, ResMut<Halt>),
+    (senses, setup, luck): (Res<Senses>, Res<Setup>, Res<Luck>),
+    (agents, log, changed): (Res<Agents>, Res<Log>, Res<Changed>),
+    (truth, mut halt): (Res<Truth>, ResMut<Halt>),
     mut eyes: Query<(&mut Sight, &mut Percepts)>,
-    topics: Res<InView>,
 ) {
-    let (sensors, now) = (&table.0.sensors, log.now);
+    let (&Senses(ref sensors, topics), now) = (&*senses, log.now);
     if sensors.is_empty() {
         return;
     }
-    let topics = topics.0;
-    let has_changed = truth.facts.take_topics().meets(topics);
+    let has_changed = changed.0.meets(topics);
     for (agent, entity) in agents.living() {
         let Ok((mut sight, mut percepts)) = eyes.get_mut(entity) else { continue };
         if sight.has_looked && !has_changed && !sight.is_restless {
@@ -202,21 +244,16 @@ pub(super) fn sense(
                 }
                 continue;
             }
-            let key = [agent.0, fact.fingerprint() as u32, (fact.fingerprint() >> 32) as u32];
-            let mut happens = |chance: &Option<Quantity>, source| {
-                let chance = halt.unless(
-                    chance.as_ref()?.value(truth.reasoner(&setup, now), &env),
-                    &setup,
-                    "a sense",
-                    now,
-                );
-                Some(luck.happens(chance.flatten().unwrap_or_default(), source, now, key))
-            };
-            if happens(&sensor.chance, "tabletop.notice") == Some(false) {
+            let notices = sensor.notices(agent, &fact, &env, (&setup, &truth), (*luck, now));
+            if halt.unless(notices, &setup, "a sense", now) != Some(true) {
                 sight.is_restless = true;
                 continue;
             }
-            let seems_so = is_so != (happens(&sensor.wrong, "tabletop.mistake") == Some(true));
+            let wrong = sensor.wrong.as_ref().map(|it| truth.figure(&setup, it, &env, now));
+            let wrong = halt.unless(wrong.transpose(), &setup, "a sense", now).flatten().flatten();
+            let key = key_of(agent, &fact);
+            let seems_so =
+                is_so != luck.happens(wrong.unwrap_or_default(), "tabletop.mistake", now, key);
             let literal = if seems_so { fact.clone() } else { term!("~", &fact) };
             let belief = Belief {
                 in_view: true,

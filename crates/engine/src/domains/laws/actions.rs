@@ -1,4 +1,6 @@
-//! Tabletop actions.
+//! The actions that a world file defines.
+
+use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_load::{Loader, Reader, Text, plan_variables, suggest};
@@ -6,17 +8,16 @@ use consa_logic::{Bindings, Cause, Frame, Key, Stop, Term, sym, term};
 use consa_mind::{Action, AgentId, Logic, Percept, Quantity, variable, word};
 use serde::Deserialize;
 
-use super::Tabletop;
-use crate::world::components::{Agents, Id, Percepts, Skill, Skills};
-use crate::world::domain::Surprises;
-use crate::world::event::Log;
+use super::change::Changer;
+use crate::world::components::{Id, Percepts, Skill, Skills};
 use crate::world::luck::Luck;
-use crate::world::setup::{Halt, Setup};
+use crate::world::setup::Setup;
 use crate::world::truth::{Truth, closed};
 
+/// An entry of `actions`.
 #[derive(Deserialize)]
 #[serde(rename = "Action", deny_unknown_fields)]
-pub(super) struct ActionFile {
+pub struct ActionFile {
     head: Text,
     requires: Option<Text>,
     #[serde(default)]
@@ -36,6 +37,9 @@ struct MaybeFile {
     chance: Text,
     effects: Vec<Text>,
 }
+
+#[derive(Resource)]
+pub(super) struct Actions(pub(super) Arc<[Law]>);
 
 /// What really happens when an action is done.
 pub(super) struct Law {
@@ -140,7 +144,7 @@ impl Law {
         let figure = |quantity: &Option<Quantity>| {
             quantity
                 .as_ref()
-                .map_or(Ok(Some(1.0)), |quantity| quantity.value(truth.reasoner(setup, now), &env))
+                .map_or(Ok(Some(1.0)), |quantity| truth.figure(setup, quantity, &env, now))
                 .map(Option::unwrap_or_default)
         };
         if !is_possible {
@@ -204,68 +208,40 @@ struct Deed {
     witnesses: Vec<AgentId>,
 }
 
-/// Makes a literal so. `~alive(Agent)` destroys the agent.
-fn change(literal: &Term, setup: &Setup, truth: &mut Truth, agents: &mut Agents, log: &mut Log) {
-    truth.state(setup, literal);
-    let victim = literal.split(sym!("~")).and_then(|[fact]| fact.split(sym!("alive")));
-    if let Some(victim) = victim.and_then(|[name]| setup.library.roster.id(name)) {
-        agents.lose(victim, term!("destroyed"), log);
-    }
-}
-
-pub(super) fn surprise(
-    setup: Res<Setup>,
-    mut surprises: ResMut<Surprises>,
-    mut truth: ResMut<Truth>,
-    mut agents: ResMut<Agents>,
-    mut log: ResMut<Log>,
-) {
-    for surprise in surprises.0.drain(..) {
-        log.happened(surprise.clone());
-        surprise
-            .operands(sym!(","))
-            .into_iter()
-            .for_each(|literal| change(literal, &setup, &mut truth, &mut agents, &mut log));
-    }
-}
-
 /// Agents act in an order that is drawn for each frame, each on the state that those before it left.
 pub(super) fn act(
-    (table, setup, luck): (Res<Tabletop>, Res<Setup>, Res<Luck>),
-    (mut truth, mut agents, mut log, mut halt): (
-        ResMut<Truth>,
-        ResMut<Agents>,
-        ResMut<Log>,
-        ResMut<Halt>,
-    ),
+    actions: Res<Actions>,
+    mut changer: Changer<'_>,
     mut bodies: Query<(&mut Skills, &Id)>,
     mut eyes: Query<&mut Percepts>,
 ) {
-    let now = log.now;
-    let busy = bodies.iter().filter(|(skills, _)| !skills.0.is_empty());
-    for (agent, entity) in luck.in_turn(now, agents.among(busy.map(|(_, id)| *id))) {
+    if actions.0.is_empty() {
+        return;
+    }
+    let (now, luck, setup) = (changer.log.now, *changer.luck, changer.setup.clone());
+    let law_of = |skill: &Skill| {
+        actions.0.iter().find(|law| Key::of(&law.action.head) == Key::of(&skill.action))
+    };
+    let busy = bodies.iter().filter(|(skills, _)| skills.0.iter().any(|it| law_of(it).is_some()));
+    for (agent, entity) in luck.in_turn(now, changer.agents.among(busy.map(|(_, id)| *id))) {
         let Ok((mut skills, _)) = bodies.get_mut(entity) else { continue };
         for (index, skill) in (0..).zip(&mut skills.0) {
-            let law =
-                table.0.laws.iter().find(|law| Key::of(&law.action.head) == Key::of(&skill.action));
-            let Some(law) = law.filter(|_| agents.is_alive(agent)) else { continue };
-            let outcome = law.resolve(skill, (agent, index), &setup, &truth, *luck, now);
-            let Some(Some(outcome)) = halt.unless(outcome, &setup, &skill.action, now) else {
+            let Some(law) = law_of(skill).filter(|_| changer.agents.is_alive(agent)) else {
                 continue;
             };
-            let name = agents.name(agent);
-            skill.finish(
-                outcome.as_ref().map(|deed| deed.action.clone()).map_err(Term::clone),
-                name,
-                &mut log,
-            );
+            let outcome = law.resolve(skill, (agent, index), &setup, &changer.truth, luck, now);
+            let Some(Some(outcome)) = changer.halt.unless(outcome, &setup, &skill.action, now)
+            else {
+                continue;
+            };
+            let (name, result) =
+                (changer.agents.name(agent), outcome.as_ref().map(|it| &it.action));
+            skill.finish(result.cloned().map_err(Term::clone), name, &mut changer.log);
             let Ok(Deed { action, literals, witnesses }) = outcome else { continue };
-            literals
-                .iter()
-                .for_each(|literal| change(literal, &setup, &mut truth, &mut agents, &mut log));
+            let literals = Vec::from_iter(literals.iter().map(|literal| changer.make_so(literal)));
             // An agent perceives what its own action does, and so does whoever sees it done.
             for seer in witnesses.into_iter().chain([agent]) {
-                let Ok(mut percepts) = eyes.get_mut(agents.entity(seer)) else { continue };
+                let Ok(mut percepts) = eyes.get_mut(changer.agents.entity(seer)) else { continue };
                 let deed = (seer != agent).then(|| word::acted(name, &action));
                 percepts.0.extend(deed.iter().chain(&literals).map(|literal| {
                     match literal.split(sym!("~")) {
