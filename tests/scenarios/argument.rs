@@ -409,3 +409,29 @@ fn a_negotiation_ends_when_whoever_has_the_floor_is_lost() {
     .run()
     .is_finished();
 }
+
+#[test]
+fn any_holder_of_a_role_for_all_can_deny_that_it_is_done_however_many_there_are() {
+    for count in [3, 40] {
+        let fields = format!(
+            r#"agents: [(name: "boss", believes: "order."), (name: "m", count: {count})],
+            teams: [(name: "t", members: ["boss", "m"], intends: "brief")],
+            plans: [Team(head: "brief", body: All([
+                Role(name: "teller", needs: "Who = boss", does: ForEach(r"numbered(P, m, _), \+ bel(P, order)", Do("shout(P, order)"))),
+                Role(name: "hearer", holders: all, fulfilled: "bel(Who, order)", does: Wait("order")),
+            ]))],
+            events: [(happens: Drop(to: "m2", act: "shout"))],
+            expect: ["believes(m2, order), measure(negotiations, 1), achieved(brief)"]"#
+        );
+        Scene::bare(&fields).run().is_clean();
+    }
+}
+
+#[test]
+fn what_an_aggregate_does_not_count_is_no_reason_to_argue() {
+    let fields = r#"agents: [(name: "ada", believes: "done(a). done(b)."), (name: "bo", believes: "done(c).")],
+        teams: [(name: "t", members: ["ada", "bo"], intends: "job")], rules: "task(a). task(b).",
+        plans: [Team(head: "job", achieved: "late, aggregate_all(count, (task(T), done(T)), 2)", body: Pause(50))],
+        events: [(at: 20, happens: Perceive("ada", "late"))], expect: ["achieved(job), now(T), T < 30, measure(negotiations, 0)"]"#;
+    Scene::bare(fields).run().is_clean();
+}

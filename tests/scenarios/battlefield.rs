@@ -101,7 +101,7 @@ fn renaming_everything_changes_nothing_but_the_names() {
         ("m2", "p2"),
         ("m3", "p3"),
         ("scout", "seer"),
-        ("located", "found"),
+        ("located", "pinpointed"),
         ("strike", "raid"),
     ];
     renamings.iter().for_each(|(old, new)| text = text.replace(old, new));

@@ -273,8 +273,14 @@ impl<'a> Inquiry<'a> {
         let mut literals = Vec::new();
         for_each_call(goal, &mut |literal, _| literals.push(literal.clone()));
         literals.retain(|it| self.is_literal(it));
+        // What an aggregate's fixed conditions rule out cannot change it.
+        let guards = match (Word::of(goal), goal.args()) {
+            (Some(Word::Findall | Word::Aggregate), [_, inner, _]) => inner.operands(sym!(",")),
+            _ => Vec::new(),
+        };
+        let guards = Vec::from_iter(guards.into_iter().filter(|it| !self.is_open(it)));
         literals.iter().try_for_each(|literal| {
-            self.raise_goal(literal, &[], Need { enough: Strength::High, is_in_tie, ..ANY })?;
+            self.raise_goal(literal, &guards, Need { enough: Strength::High, is_in_tie, ..ANY })?;
             self.lower_goal(literal)
         })
     }

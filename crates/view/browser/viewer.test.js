@@ -36,7 +36,7 @@ function view(t, args, fragment) {
 const textOf = (page, selector) => page.locator(selector).innerText();
 const pixels = (page) => page.locator("#map").evaluate((map) => map.toDataURL());
 
-for (const args of [["battlefield", "--set", "radio.loss=0.2"], ["soccer", "--frames", "800"], ["rescue"], ["auction"], ["firing-line"], ["drill"], ["crowd", "--set", "agents=25"]]) {
+for (const args of [["battlefield", "--set", "radio.loss=0.2"], ["soccer", "--frames", "800"], ["rescue"], ["search", "--frames", "300"], ["airlift"], ["auction"], ["firing-line"], ["drill"], ["crowd", "--set", "agents=25"]]) {
   test(`${args[0]} shows every tab, for everyone and for one agent`, async (t) => {
     const page = await view(t, args);
     const pictures = [await pixels(page)];

@@ -1,7 +1,8 @@
 // The battlefield: terrain, routes, sight, weapons' ranges and spacing.
 import { beliefsAt, countUpTo, data, lossOf, predicateOf, rowsAt, run, tracksIn } from "./data.js";
 import { hueOf } from "./dom.js";
-import { drawSpacing } from "./pen.js";
+import { drawScale, drawSpacing } from "./pen.js";
+import { drawLevels } from "./plane.js";
 import { state } from "./state.js";
 
 /** @import { Pen, Picture } from "./pen.js" */
@@ -58,6 +59,7 @@ export function battlefield() {
         const place = pieces.get(agent);
         if (place) pen.dot(place, 6, { fill: hueOf(agent), stroke: "ground", width: 1.5, alpha: agent === believer ? 1 : alpha });
       }
+      drawLevels(pen, time, pieces);
       const chosen = pieces.get(state.agent);
       if (chosen) pen.label(state.agent, chosen);
       if (believer) drawBelieved(pen, believer, pieces);
@@ -101,12 +103,4 @@ function drawBelieved(pen, believer, pieces) {
       pen.label(thing, place);
     }
   }
-}
-
-/** @param {Pen} pen */
-function drawScale(pen) {
-  const metres = 10 ** Math.floor(Math.log10(160 / pen.scale));
-  const [x, y, length] = [pen.size[0] - 20, pen.size[1] - 16, metres * pen.scale];
-  pen.paint({ stroke: "faint", width: 2 }, (context) => [x - length, x].forEach((end) => context.lineTo(end, y)));
-  pen.write(metres < 1000 ? `${metres} m` : `${metres / 1000} km`, [x - length / 2, y - 10], "faint", "11px");
 }

@@ -13,7 +13,8 @@
  * @typedef {Case & { thread: string, reply: string, target: { term: string, text: string } | null, answers: number | null, opening: Case | null }} Argument
  * @typedef {{ frame: number, agent: string, text: string, policy: string, speaks: boolean, gain: number | null, cost: number | null, waitCost: number | null }} Choice
  * @typedef {{ frame: number, agent: string, kind: string, text: string, link: number | null, with: string | null }} Happening
- * @typedef {{ kind: string, size?: number, hills?: number[][], vehicles?: { name: string, range: number, route: number[][] }[], sides?: { name: string | null, players: string[] }[] }} Stage
+ * @typedef {{ name: string, shape: { at?: number[], radius?: number, corners?: number[][] }, blocks: string[] }} Area
+ * @typedef {{ kind: string, size?: number, height?: number, wraps?: boolean, areas?: Area[], quantities?: { name: string, least: number, most: number | null }[], hills?: number[][], vehicles?: { name: string, range: number, route: number[][] }[], sides?: { name: string | null, players: string[] }[] }} Stage
  * @typedef {{ ending: string, digest: string, measures: Record<string, number> }} Summary
  * @typedef {{ name: string, about: string, case: string | null, seed: string, version: string, agents: string[], stage: Stage, params: Record<string, string>, settings: Record<string, string>, last: number, summary: Summary | null }} Run
  * @typedef {{ frames: number[], rows: number[][] }} Track

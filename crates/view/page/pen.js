@@ -138,3 +138,11 @@ export function drawSpacing(pen, spaced, isQuiet) {
     if (near.length || !isQuiet) pen.ring(place, least / 2, near.length ? { stroke: "danger", width: 2 } : { stroke: "faint", dash: [2, 3] });
   }
 }
+
+/** @param {Pen} pen */
+export function drawScale(pen) {
+  const metres = 10 ** Math.floor(Math.log10(160 / pen.scale));
+  const [x, y, length] = [pen.size[0] - 20, pen.size[1] - 16, metres * pen.scale];
+  pen.paint({ stroke: "faint", width: 2 }, (context) => [x - length, x].forEach((end) => context.lineTo(end, y)));
+  pen.write(metres < 1000 ? `${metres} m` : `${metres / 1000} km`, [x - length / 2, y - 10], "faint", "11px");
+}

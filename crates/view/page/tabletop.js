@@ -1,8 +1,9 @@
 // A world with no space: the agents round a table, and its facts as they change.
-import { beliefsAt, data, isLost, predicateOf, run, stacksAt } from "./data.js";
-import { byId, el, hueOf } from "./dom.js";
+import { data, isLost, run, stacksAt } from "./data.js";
+import { hueOf } from "./dom.js";
+import { showFacts } from "./facts.js";
 import { clip } from "./pen.js";
-import { state, watch, whyButton } from "./state.js";
+import { state } from "./state.js";
 
 /** @import { Picture } from "./pen.js" */
 
@@ -13,8 +14,7 @@ export function tabletop() {
     const angle = (2 * Math.PI * at) / count - (count === 2 ? Math.PI : Math.PI / 2);
     return [agent, count === 1 ? [0, 0] : [Math.cos(angle), Math.sin(angle)]];
   }));
-  byId("facts", HTMLElement).hidden = false;
-  watch(["frame", "agent", "believed"], listFacts);
+  showFacts();
   return {
     bounds: [-1.7, -1.45, 1.7, 1.75],
     isUp: false,
@@ -45,30 +45,4 @@ function busyWith(agent) {
   const lines = stacksAt(agent, state.frame).flat();
   const line = lines.findLast(({ ground }) => ground === "doing") ?? lines.findLast(({ ground }) => ground !== "intention" && ground !== "part");
   return line ? data.links[line.link].text.replace(/^.*(is at work:|in the plan:|plan is to|its plan to|committed to) /, "") : "";
-}
-
-const worldly = new Set(data.facts.map(({ term }) => predicateOf(term)));
-
-function listFacts() {
-  const { frame, agent, believed } = state;
-  const beliefs = new Map(agent && believed ? beliefsAt(agent, frame).map((belief) => [data.links[belief.link].term, belief]) : []);
-  const come = data.facts.filter(({ from }) => from <= frame);
-  const facts = come.filter(({ until }) => frame < (until ?? Infinity)).sort((a, b) => b.from - a.from);
-  const rows = facts.map(({ term, text, from }) => {
-    const [held, denied] = [beliefs.get(term), beliefs.get(`~${term}`)];
-    const [verdict, says] = held ? ["right", "✓ believes it"] : denied ? ["wrong", "✕ believes the opposite"] : ["unaware", "? does not know"];
-    const note = agent && believed ? el("span", verdict, says) : from > 0 && el("small", {}, `since ${from}`);
-    return el("li", { className: from > 0 && frame - from < 3 ? "fresh" : "", title: term }, el("span", {}, text), note, whyButton((held ?? denied)?.link ?? null));
-  });
-  const truths = new Set(facts.map(({ term }) => term));
-  const mistakes = [...beliefs].filter(([term]) => worldly.has(predicateOf(term)) && !truths.has(term));
-  const ended = come.filter(({ until = Infinity }) => until <= frame && frame - until < 3);
-  byId("facts", HTMLElement).replaceChildren(
-    el("h2", {}, agent && believed ? `The facts, and what ${agent} believes` : "The facts"),
-    el("ul", "facts",
-      ...mistakes.map(([term, { text, link }]) => el("li", { title: term }, el("s", {}, text), el("span", "wrong", "✕ believes it, wrongly"), whyButton(link))),
-      ...ended.map(({ text, until }) => el("li", "fresh", el("s", {}, text), el("small", {}, `until ${until}`))),
-      ...rows),
-    facts.length ? "" : el("p", "empty", "None is true at this frame."),
-  );
 }

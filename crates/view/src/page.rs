@@ -17,14 +17,15 @@ use crate::story::{Link, Story};
 use crate::terms::read;
 
 /// The page's modules, each after those that it imports.
-const MODULES: [&str; 15] = [
+const MODULES: [&str; 16] = [
     include_str!("../page/data.js"),
     include_str!("../page/dom.js"),
     include_str!("../page/state.js"),
     include_str!("../page/pen.js"),
+    include_str!("../page/facts.js"),
+    include_str!("../page/plane.js"),
     include_str!("../page/battlefield.js"),
     include_str!("../page/soccer.js"),
-    include_str!("../page/plane.js"),
     include_str!("../page/tabletop.js"),
     include_str!("../page/map.js"),
     include_str!("../page/timeline.js"),

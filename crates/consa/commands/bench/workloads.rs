@@ -37,7 +37,7 @@ const fn world(
     Workload { name, unit, work: Work::World { set, units } }
 }
 
-pub(super) const WORKLOADS: [Workload; 7] = [
+pub(super) const WORKLOADS: [Workload; 8] = [
     world("commitments", "commitments", Units::Measure("commitments"), Vec::new),
     world("auction", "bids", Units::Measure("bids"), || {
         let values: Vec<u32> = (1..=100).map(|bidder| 10 * bidder).collect();
@@ -58,6 +58,7 @@ pub(super) const WORKLOADS: [Workload; 7] = [
         work: Work::Query { clauses: relations, goal: "r(X, Y), s(Y, Z)", times: 200 },
     },
     world("crowd", "agent-steps", Units::AgentSteps, Vec::new),
+    world("couriers", "agent-steps", Units::AgentSteps, Vec::new),
     world("soccer", "matches", Units::Episodes, Vec::new),
     world("firing-line", "frames", Units::Frames, || vec!["pilots=1000".to_owned()]),
 ];

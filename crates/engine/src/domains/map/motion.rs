@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_logic::{Bindings, Frame, Space, Term, Topics, sym, term};
-use consa_mind::{Quantity, Ticket};
+use consa_mind::{Quantity, Ticket, word};
 use glam::DVec2;
 
 use super::chart::{Chart, Legs};
@@ -92,7 +92,7 @@ impl Walker {
         (chart, here): (&Chart, DVec2),
         target: impl Fn(&Term) -> Option<Target>,
     ) -> Result<(), Term> {
-        let cannot = || term!("cannot", action);
+        let cannot = || word::cannot(action);
         (self.legs, self.quarry) = (Legs::new(), None);
         match action.args() {
             [speed] if action.name() == Some(sym!("walk")) => {
@@ -162,7 +162,7 @@ pub(super) fn steer(
         let me = agents.name(agent);
         for skill in &mut skills.0 {
             let Some([degrees]) = skill.action.split(sym!("turn")) else { continue };
-            let degrees = number(degrees).ok_or_else(|| term!("cannot", &skill.action));
+            let degrees = number(degrees).ok_or_else(|| word::cannot(&skill.action));
             walker.heading += degrees.as_ref().map_or(0.0, |it| it.to_radians());
             skill.finish(degrees.map(|_| skill.action.clone()), me, &mut log);
         }

@@ -5,9 +5,13 @@ use consa_logic::{Stop, Strength, Term, term};
 
 use super::state::Joint;
 use crate::context::Cx;
-use crate::program::{AgentId, Library, NodeId, Outcome, Step, variable, word};
+use crate::program::{AgentId, Library, NodeId, Outcome, Seats, Step, variable, word};
 use crate::protocols::debate::own_word;
-use crate::wire::{Argument, Kind, Rounds};
+use crate::wire::{Argument, Cast, Kind, Rounds};
+
+/// The most holders whom an argument lists. Of more, each who objects says that it is one, since
+/// the cost of weighing the list grows with its cube.
+const LISTED: usize = 8;
 
 /// The roles without which a step cannot succeed.
 fn required_roles(library: &Library, node: NodeId) -> Vec<NodeId> {
@@ -26,7 +30,8 @@ fn required_roles(library: &Library, node: NodeId) -> Vec<NodeId> {
 pub(crate) fn forget_roles(cx: &mut Cx<'_>, plan: &Term) {
     let (who, role) = (Term::Var(0), Term::Var(1));
     let facts = [
-        word::fulfilled(who, role, plan),
+        word::fulfilled(&who, &role, plan),
+        word::holder(who, role, plan),
         word::all_roles_fulfilled(plan),
         word::plan_achieved(plan),
     ];
@@ -42,10 +47,17 @@ impl Joint {
         let mut parts = Vec::new();
         let roles = required_roles(library, library.plans[self.team().plan].body);
         for node in roles.into_iter().filter(|&node| library.role(node).title().is_some()) {
-            let cast = self.replica.progress.cast(node, &Rounds::new());
-            let cast = cast.filter(|cast| cast.holders.len() <= library.role(node).least);
-            parts
-                .extend(cast.iter().flat_map(|it| it.holders.iter()).map(|&holder| (holder, node)));
+            let (role, progress, rounds) =
+                (library.role(node), &self.replica.progress, Rounds::new());
+            let Some(Cast { holders, .. }) = progress.cast(node, &rounds) else { continue };
+            // A role for all waits for each holder who has not failed, so to take one as done matters.
+            let waits_for_all = role.seats == Seats::Rest && role.fulfilled.is_some();
+            let is_required = |&&holder: &&AgentId| {
+                holders.len() <= role.least
+                    || waits_for_all
+                        && !matches!(progress.part(holder, node, &rounds), Some(Err(_)))
+            };
+            parts.extend(holders.iter().filter(is_required).map(|&holder| (holder, node)));
         }
         parts
     }
@@ -80,6 +92,7 @@ impl Joint {
                 if is_and { word::and_combination(plan) } else { word::or_combination(plan) };
             let holders = parts
                 .iter()
+                .filter(|_| parts.len() <= LISTED)
                 .map(|&(it, node)| word::holder(cx.name(it), &cx.library.role(node).name, plan));
             case.evidence.extend(
                 holders
@@ -94,8 +107,8 @@ impl Joint {
 
     /// Believes how the agent's own parts stand, for as long as the plan's end is open to argument.
     pub(crate) fn know_own_parts(&mut self, cx: &mut Cx<'_>) -> Result<(), Stop> {
-        let me = cx.me;
-        for (_, node) in self.required_parts(cx.library).into_iter().filter(|it| it.0 == me) {
+        let (me, parts) = (cx.me, self.required_parts(cx.library));
+        for &(_, node) in parts.iter().filter(|it| it.0 == me) {
             let (role, mut env) = (cx.library.role(node), self.bindings(cx));
             env.unify(&variable::WHO, &cx.own_name());
             let is_done =
@@ -103,6 +116,9 @@ impl Joint {
                     (None, Some(fulfilled)) => fulfilled.bind(cx.reasoner(), &mut env)?,
                     (part, _) => matches!(part, Some(Ok(_))),
                 };
+            if !is_done && parts.len() > LISTED {
+                cx.know(word::holder(cx.own_name(), &role.name, self.head()));
+            }
             let fulfilled = word::fulfilled(cx.own_name(), &role.name, self.head());
             cx.know(if is_done { fulfilled } else { term!("~", fulfilled) });
         }
