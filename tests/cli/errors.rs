@@ -359,3 +359,41 @@ fn a_goal_that_its_reader_cannot_answer_draws_a_warning() {
         assert!(output.status == 0 && output.stderr.contains(cause), "{fields}\n{}", output.stderr);
     }
 }
+
+#[test]
+fn a_mistake_in_a_map_or_a_quantity_is_named() {
+    for (fields, message) in [
+        ("map: ()", "a map has either a `size` or a `grid`"),
+        (r#"map: (grid: "..\n.")"#, "row 2 of the grid has 1 cells, and the first has 2"),
+        (r#"map: (grid: "..\n.x")"#, "no area has the `x` in row 2"),
+        (
+            r#"map: (grid: "..", areas: [(name: "w", shape: Cells("w"))])"#,
+            "no cell of this map is `w`",
+        ),
+        (
+            r#"map: (size: 9, areas: [(name: "w", shape: Circle([1, 1], 2), blocks: [sihgt])])"#,
+            "did you mean `sight`?",
+        ),
+        (r#"map: (size: 9, bodies: [(at: [10, 1])])"#, "`[10,1]` is off the map or in an obstacle"),
+        (r#"map: (size: 9, bodies: [(at: "dock")])"#, "there is no area `dock`"),
+        (r#"map: (size: 9, things: [(name: "a")])"#, "the name `a` is taken"),
+        (r#"map: (size: [9, 8], wraps: true)"#, "a map that wraps is a square"),
+        (
+            r#"quantities: [(fact: "charge(a, 5)")]"#,
+            "a quantity is a fact whose last argument is its level",
+        ),
+        (
+            r#"quantities: [(fact: "fuel(L)")], senses: [(fact: "fuel(_)", wrong: 0.1)]"#,
+            "a level or a place is read as it is",
+        ),
+    ] {
+        let world =
+            format!(r#"World(format: 1, domain: Tabletop({fields}), agents: [(name: "a")])"#);
+        let output = Folder::new().with("w.ron", &world).consa(&["check", "w.ron"]);
+        assert!(
+            output.status == 2 && output.stderr.contains(message),
+            "{fields}\n{}",
+            output.stderr
+        );
+    }
+}

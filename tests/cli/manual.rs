@@ -177,3 +177,16 @@ fn every_command_is_listed_and_completed() {
         assert!(page.contains(&format!("`{command}")) && script.contains(command), "{command}");
     }
 }
+
+#[test]
+fn the_maps_pages_world_works_and_the_search_tutorial_quotes_its_own() {
+    let folder = Folder::new().with("w.ron", block(include_str!("../../docs/maps.md"), "ron"));
+    folder.ok(&["test", "w.ron"]);
+    let (world, transcript) =
+        (include_str!("../../worlds/search.ron"), folder.ok(&["run", "search", "--frames", "80"]));
+    assert!(world.lines().count() < 150);
+    for (language, text) in blocks(include_str!("../../docs/search.md")).filter(|it| it.0 != "sh") {
+        let source = if language == "ron" { world } else { &transcript };
+        text.lines().for_each(|line| assert!(source.contains(line.trim()), "{line}"));
+    }
+}

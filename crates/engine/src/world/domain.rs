@@ -2,12 +2,12 @@
 
 use bevy_ecs::prelude::{Resource, Schedule, World};
 use consa_load::{Physics, plan_variables};
-use consa_logic::{Term, Variables, parse_term, sym, term};
-use consa_mind::Action;
+use consa_logic::{Term, Variables, parse_term, sym};
+use consa_mind::{Action, word};
 
 use crate::world::components::{Agents, Position};
 use crate::world::scene::Scene;
-use crate::world::terrain::Terrain;
+use crate::world::terrain::{Terrain, term_of};
 
 /// A world, compiled with its case and settings. With a seed it makes an episode.
 pub type Blueprint = consa_load::Blueprint<dyn Domain>;
@@ -43,8 +43,7 @@ pub trait Domain: Physics + Send + Sync {
         }
         let agents = world.resource::<Agents>();
         let place = |(agent, entity)| {
-            let point = Term::list(world.get::<Position>(entity)?.0.map(Term::from));
-            Some(term!("position", agents.name(agent), point))
+            Some(word::position(agents.name(agent), term_of(world.get::<Position>(entity)?.0)))
         };
         agents.all().filter_map(place).collect()
     }
