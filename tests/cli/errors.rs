@@ -397,3 +397,37 @@ fn a_mistake_in_a_map_or_a_quantity_is_named() {
         );
     }
 }
+
+#[test]
+fn a_slip_in_a_world_with_a_map_draws_a_warning_or_an_error() {
+    let level = r#"fact: "fuel(Who, L)", most: 9"#;
+    for (laws, step, message) in [
+        (String::new(), r#"Wait("inside(Me, bya)")"#, "did you mean `bay`?"),
+        (String::new(), r#"Wait("inside(bay, Me)")"#, "write `inside(Body, Area)`"),
+        (String::new(), r#"Do("go_to(bya)")"#, "there is no place `bya`"),
+        (String::new(), r#"Wait("moving(Me)")"#, "nothing lets an agent know it"),
+        (format!("quantities: [({level})]"), "Pause(1)", "nothing has the quantity `fuel/2`"),
+        (
+            format!(r#"quantities: [({level}, when: "agent(Who)", rate: "moving(Woh)")]"#),
+            "Pause(1)",
+            "`Woh` is used only once",
+        ),
+        (
+            format!(r#"quantities: [({level}, when: "agent(Who)", starts: 10)]"#),
+            "Pause(1)",
+            "not a number from 0 to 9",
+        ),
+        (
+            r#"state: "position(a, [1, 1]).""#.to_owned(),
+            "Pause(1)",
+            "there is no room for `a` at `[1,1]`",
+        ),
+    ] {
+        let map = r#"size: 9, areas: [(name: "bay", shape: Circle([1, 1], 2), blocks: [motion])]"#;
+        let world = format!(
+            r#"World(format: 1, domain: Tabletop(map: ({map}), {laws}), agents: [(name: "a", intends: [{step}])])"#
+        );
+        let output = Folder::new().with("w.ron", &world).consa(&["run", "w.ron"]);
+        assert!(output.stderr.contains(message), "{world}\n{}", output.stderr);
+    }
+}

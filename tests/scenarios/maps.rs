@@ -71,7 +71,7 @@ fn an_agent_goes_where_an_action_needs_it_to_be() {
     let laws = r#"state: "position(box, [80, 70]).",
         actions: [
             (head: "lift(Thing)", requires: "near(Me, Thing, 1)", effects: ["~position(Thing, _)", "has(Me, Thing)"]),
-            (head: "drop(Thing)", requires: "has(Me, Thing), inside(Me, dock), position(Me, P)", effects: ["position(Thing, P)"]),
+            (head: "drop(Thing)", requires: "has(Me, Thing), inside(Me, dock)", effects: ["position(Thing, Me)"]),
         ]"#;
     let fields = r#"agents: [(name: "a", believes: "position(box, [80, 70]).", intends: [Seq([Do("lift(box)"), Do("drop(box)")])])],
         expect: ["inside(box, dock)"]"#;
@@ -160,4 +160,10 @@ fn laws_can_be_laid_over_the_battlefield() {
         Scene::bare(fields).run().is_clean().list("acted", "action").matches("photo").count(),
         1
     );
+}
+
+#[test]
+fn an_obstacle_is_reached_at_its_edge() {
+    alone(WALLED, "", r#"Achieve("near(Me, wall, 3)")"#, "position(a, [X, 40]), X >= 37, X < 40")
+        .is_clean();
 }

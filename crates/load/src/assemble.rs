@@ -139,6 +139,7 @@ fn assemble<D: Physics + ?Sized>(
             measures.iter().map(|&(name, _)| name).chain(counted.iter().map(|name| Sym::new(name))),
         ),
     );
+    loader.warn_of_unknown_places(&library, &domain.given());
     loader.warn_of_fixed_facts(&library.program);
     loader.warn_of_bad_auctions(&library);
     if loader.has_errors() {
@@ -234,7 +235,8 @@ fn survey(domain: &(impl Physics + ?Sized), program: &mut Program, loader: &mut 
     keys.retain(|key| !loader.defined.contains(key) && !loader.state.contains(key));
     keys.push(position);
     loader.state.extend(&keys);
-    loader.perceived.extend(&keys);
+    // An agent knows where bodies are, but not by that whether they move.
+    loader.perceived.extend(keys.iter().filter(|key| key.name != Sym::new("moving")));
     program.leave_to(surveyor, keys, position);
 }
 

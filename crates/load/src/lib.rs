@@ -20,6 +20,7 @@ mod numbers;
 mod outline;
 mod params;
 mod people;
+mod places;
 mod plans;
 mod query;
 mod request;

@@ -134,7 +134,8 @@ impl Loader {
         });
     }
 
-    pub(crate) fn warn(&mut self, place: Place, message: String, help: impl Into<String>) {
+    /// Reports what is most likely a mistake, with a remedy.
+    pub fn warn(&mut self, place: Place, message: String, help: impl Into<String>) {
         if !self.trusted.contains(&place.source) {
             self.diagnostics.push(Diagnostic {
                 is_warning: true,

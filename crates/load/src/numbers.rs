@@ -40,9 +40,19 @@ impl Loader {
 
     /// A quantity that, if it is fixed, must lie from 0 to 1.
     pub fn chance(&mut self, text: &Text, variables: &mut Variables) -> Quantity {
+        self.within(text, variables, 0.0..=1.0)
+    }
+
+    /// A quantity that, if it is fixed, must lie within `range`.
+    pub fn within(
+        &mut self,
+        text: &Text,
+        variables: &mut Variables,
+        range: RangeInclusive<f64>,
+    ) -> Quantity {
         let quantity = self.quantity(text, variables);
         if quantity.given.term == term!("true") && quantity.value.is_ground() {
-            self.number(text, 0.0..=1.0);
+            self.number(text, range);
         }
         quantity
     }

@@ -1,11 +1,12 @@
 //! What loads without trouble, but cannot be what its author meant.
 
 use consa_logic::{Key, Parsed, Place, Sym, Variables, lacking, qualified, sym};
-use consa_mind::{Library, Spacing, Step};
+use consa_mind::{Library, Spacing, Step, word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loader::Read;
 use super::{Loader, Text};
+use crate::diagnostic::suggest;
 
 /// A variable that stands only once in its scope, so far. It may be a name with a capital.
 pub(crate) struct Lone {
@@ -89,6 +90,23 @@ impl Loader {
                 }
                 _ => self.warn(place, message, help),
             }
+        }
+    }
+
+    /// Warns of each variable that a text uses once, and whose name is like one of the first `known`.
+    pub fn warn_of_strangers(&mut self, text: Option<&Text>, variables: &Variables, known: usize) {
+        let Some(whole) = text.map(|text| self.place(text)) else { return };
+        let is_within = |it: &&Lone| {
+            it.place.source == whole.source && (whole.start..whole.end).contains(&it.place.start)
+        };
+        let lone = self.lone.iter().filter(is_within);
+        for (name, place) in Vec::from_iter(lone.map(|it| (it.name.clone(), it.place.clone()))) {
+            let help = suggest(&name, &variables.0[..known], "variables");
+            self.warn(
+                place,
+                format!("`{name}` is used only once, so it stands for anything"),
+                help,
+            );
         }
     }
 
@@ -177,8 +195,21 @@ impl Loader {
             };
             self.need_places(keep.place.clone(), &format!("`{}`", key.name));
             if parts.len() > 1 || keep.term.is_ground() && Spacing::of(&keep.term).is_none() {
+                let example = if key.arity == 2 { "within(100, leader)" } else { "apart(100)" };
+                let help = format!("write `keep: [\"{example}\", …]`");
                 let message = format!("`{}` must stand alone, with a number of metres", key.name);
-                self.refuse(keep.place.clone(), message, "write `keep: [\"apart(100)\", …]`");
+                self.refuse(keep.place.clone(), message, help);
+            } else if let Some([_, whom]) = keep.term.split(word::within::name())
+                && whom.is_ground()
+                && library.roster.group(whom).is_none()
+            {
+                let names = library.roster.names().iter().map(|name| name.as_str());
+                let help = suggest(&whom.to_string(), names, "agents");
+                self.refuse(
+                    keep.place.clone(),
+                    format!("there is no agent or team called `{whom}`"),
+                    help,
+                );
             }
         }
     }

@@ -79,6 +79,9 @@ pub enum Cause {
     /// A built-in met the wrong kind of term.
     #[error("{0}")]
     Type(String),
+    /// A body was to be put where none can stand.
+    #[error("there is no room for {0}")]
+    NoRoom(String),
     /// A goal built at run time depends on its own absence.
     #[error("a cycle through negation: `{0}` depends on its own absence")]
     Unstratified(Term),
@@ -108,6 +111,9 @@ impl Cause {
                 "look for requests or proposals that lead to ever more of them"
             }
             Self::Arithmetic(_) | Self::Type(_) => "guard this goal with a test of its arguments",
+            Self::NoRoom(_) => {
+                "give a point, an area or a body that is on the map and clear of obstacles"
+            }
             Self::Unbound(_) => "put the goal that binds the variable first",
             Self::Unstratified(_) => {
                 "what stands under `\\+` or an aggregate must not depend on this rule"

@@ -29,6 +29,11 @@ pub trait Terrain: Debug + Send + Sync {
     /// Whether nothing blocks the straight line between two spots.
     fn is_clear(&self, medium: Medium, from: Spot, to: Spot) -> bool;
 
+    /// Whether a body can stand at a point.
+    fn has_room(&self, _point: Point) -> bool {
+        true
+    }
+
     /// The names of its areas.
     fn areas(&self) -> &[Sym] {
         &[]

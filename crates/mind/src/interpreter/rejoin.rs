@@ -50,7 +50,7 @@ pub(crate) fn go_back_with(
     cx.note(Note::WentBack { point, about: news.clone() });
     let trip = Concession {
         site: Site::root(mix(call.fingerprint(), cx.now.0.into())),
-        about: call.clone(),
+        about: word::bring_news(news),
         steps: vec![call],
         takers: Vec::new(),
         rest: 0,

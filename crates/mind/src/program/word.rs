@@ -230,6 +230,7 @@ words! {
     way_is_made(what);
     going_back();
     rejoin();
+    bring_news(news);
     regain_contact(point, teammates);
     tidying_up();
 

@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use consa_logic::{Bindings, Point, Term, sym, term};
+use consa_logic::{Bindings, Cause, Point, Term, sym, term};
 use consa_mind::{AgentId, word};
 
 use super::quantities::Levels;
@@ -11,6 +11,7 @@ use crate::world::domain::Surprises;
 use crate::world::event::Log;
 use crate::world::luck::Luck;
 use crate::world::setup::{Halt, Setup};
+use crate::world::surveyor::Whereabouts;
 use crate::world::terrain::{Spot, point_of, term_of};
 use crate::world::truth::Truth;
 
@@ -60,19 +61,20 @@ impl Changer<'_> {
         denial.clone()
     }
 
-    /// Puts a body at a point, or anywhere in an area.
+    /// Puts a body at a point, where another is, or anywhere in an area.
     fn put(&mut self, body: &Term, place: &Term) -> Term {
         let (luck, now, key) = (*self.luck, self.log.now, body.fingerprint());
         let draw = |n| luck.uniform("map.place", now, [key as u32, (key >> 32) as u32, n]);
         let bodies = self.truth.bodies.as_mut().expect("there is a map");
-        let in_area = || bodies.surveyor.terrain.somewhere_in(place.as_atom()?, &draw);
-        let Some((name, point)) = body.as_atom().zip(point_of(place).or_else(in_area)) else {
-            let fact = word::position(body, place);
-            let cause =
-                format!("`{fact}` does not put a named body at a point, or in an area with room");
-            let stop = Err::<(), _>(consa_logic::Cause::Type(cause).into());
+        let terrain = &bodies.surveyor.terrain;
+        let named =
+            |name| bodies.of(name).map(|it| it.point).or_else(|| terrain.somewhere_in(name, &draw));
+        let point = point_of(place).or_else(|| named(place.as_atom()?));
+        let Some((name, point)) = body.as_atom().zip(point.filter(|&it| terrain.has_room(it)))
+        else {
+            let stop = Err::<(), _>(Cause::NoRoom(format!("`{body}` at `{place}`")).into());
             self.halt.unless(stop, &self.setup, "a change", now);
-            return fact;
+            return word::position(body, place);
         };
         bodies.set_down(name, Some(Spot::at(point)));
         self.relocations.0.extend(self.setup.library.roster.id(body).map(|agent| (agent, point)));

@@ -69,9 +69,12 @@ impl Laws {
         let state = file.state.iter().flat_map(|text| facts(text, loader));
         let state = state.flat_map(|clause| beliefs(&clause)).map(|belief| belief.fact).collect();
         let stated = std::mem::replace(&mut loader.defined, known);
-        loader.state.extend(stated);
-        let levels = file.quantities.iter().filter_map(|it| Level::compile(it, loader)).collect();
+        loader.state.extend(&stated);
+        let levels: Arc<[Level]> =
+            file.quantities.iter().filter_map(|it| Level::compile(it, loader)).collect();
         let actions = file.actions.iter().map(|action| Law::compile(action, loader)).collect();
+        let stated = Vec::from_iter(stated.union(&loader.defined).copied());
+        levels.iter().for_each(|level| level.warn_if_unowned(&stated, loader));
         let sensors = file.senses.iter().map(|sense| Sensor::compile(sense, loader));
         let (gauges, sensors): (Vec<_>, _) = sensors.partition(|sensor| sensor.is_gauge);
         Self { state, actions, sensors: sensors.into(), gauges: gauges.into(), levels }

@@ -86,15 +86,28 @@ impl Level {
         }
         loader.gauge(key);
         loader.state.insert(key);
+        let owners = variables.0.len();
+        let rate = file.rate.as_ref().map(|text| loader.quantity(text, &mut variables));
+        loader.warn_of_strangers(file.rate.as_ref(), &variables, owners);
         let when = loader.condition(file.when.as_ref(), &mut variables);
-        let [starts, rate] = [&file.starts, &file.rate]
-            .map(|text| text.as_ref().map(|text| loader.quantity(text, &mut variables)));
         let least = file.least.as_ref().map_or(0.0, |text| loader.number(text, -VAST..=VAST));
         let most = file.most.as_ref().map(|text| loader.number(text, least..=VAST).max(least));
+        let limits = least..=most.unwrap_or(VAST);
+        let starts = file.starts.as_ref().map(|text| loader.within(text, &mut variables, limits));
         let grain = file.grain.as_ref().map(|text| loader.number(text, 0.0..=VAST));
         let grain = grain.unwrap_or(most.map_or(1.0, |most| (most - least) / 100.0));
         let variables = variables.0.len() as u32;
         Some(Self { key, fact, when, starts, least, most, rate, grain, variables })
+    }
+
+    /// Warns if nothing gives it to anything. `stated` are the predicates of the state and of effects.
+    pub(super) fn warn_if_unowned(&self, stated: &[Key], loader: &mut Loader) {
+        let is_open = !with_value(&self.fact.term, Term::Int(0)).is_ground();
+        if is_open && self.when.is_none() && !stated.contains(&self.key) {
+            let message = format!("nothing has the quantity `{}` at the start", self.key);
+            let help = "say what has it, as in `when: \"agent(Robot)\"`, or give it in the `state`";
+            loader.warn(self.fact.place.clone(), message, help);
+        }
     }
 
     /// A fact of it, with a level within its limits. Sums of tenths must come to round numbers.

@@ -57,7 +57,7 @@ impl Chart {
         let space = if wraps { Space::Torus(size.x) } else { Space::Flat };
         let mut chart = Self { size, space, names, patches, obstacles, turnings: Vec::new() };
         let walls = chart.obstacles[Medium::Motion as usize].iter();
-        let turnings = walls.flat_map(|wall| wall.turnings(size.max_element() * 1e-6));
+        let turnings = walls.flat_map(|wall| wall.turnings(chart.margin()));
         let turnings = turnings.filter(|&at| chart.is_free(at));
         chart.turnings = turnings.map(|at| Turning { at, next: OnceLock::new() }).collect();
         chart
@@ -114,12 +114,26 @@ impl Chart {
         Some(middle).filter(is_fit).or_else(nearest)
     }
 
-    /// The shortest way to a target, with its length. An area's is to the nearest of its shapes' middles.
+    /// Where a body that is sent to a shape may end: at its anchor, or beside it if it is an obstacle.
+    fn landings(&self, shape: &Shape, from: DVec2) -> Vec<DVec2> {
+        self.anchor(shape).map(|anchor| vec![anchor]).unwrap_or_else(|| {
+            let (edge, margin) = (shape.nearest(from), self.margin());
+            let beside = edge + (from - edge).normalize_or_zero() * margin;
+            shape.turnings(margin).into_iter().chain([beside]).collect()
+        })
+    }
+
+    /// How far a body stays from an obstacle.
+    fn margin(&self) -> f64 {
+        self.size.max_element() * 1e-6
+    }
+
+    /// The shortest way to a target, with its length.
     pub(super) fn way(&self, from: DVec2, target: Target) -> Option<(Legs, f64)> {
         let mut goals = match target {
             Target::Point(point) => return self.way_to(from, point.into()),
             Target::Area(area) => {
-                Vec::from_iter(self.shapes_of(area).filter_map(|it| self.anchor(it)))
+                Vec::from_iter(self.shapes_of(area).flat_map(|it| self.landings(it, from)))
             }
         };
         let direct = |goal: DVec2| self.space.distance(from.into(), goal.into());
@@ -175,6 +189,10 @@ impl Chart {
 impl Terrain for Chart {
     fn is_clear(&self, medium: Medium, from: Spot, to: Spot) -> bool {
         self.is_open(medium, [from.point.into(), to.point.into()])
+    }
+
+    fn has_room(&self, point: Point) -> bool {
+        self.is_free(point.into())
     }
 
     fn areas(&self) -> &[Sym] {

@@ -173,7 +173,7 @@ impl MapFile {
             let at = at
                 .as_ref()
                 .map(|text| start(text, loader.term(text, &mut variables), chart, loader));
-            let speed = speed.as_ref().map(|text| loader.quantity(text, &mut variables));
+            let speed = speed.as_ref().map(|text| loader.within(text, &mut variables, 0.0..=FAR));
             Fitting { when, at, speed, variables: variables.0.len() as u32 }
         };
         self.bodies.iter().map(fitting).collect()

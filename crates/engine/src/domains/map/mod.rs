@@ -159,8 +159,8 @@ impl Map {
             None => self.chart.somewhere(None, draw),
         };
         point.ok_or_else(|| match at {
-            Some(at) => at.locate(Cause::Type(format!("there is no room at `{}`", at.term)).into()),
-            None => Cause::Type("there is no room on the map".to_owned()).into(),
+            Some(at) => at.locate(Cause::NoRoom(format!("a body at `{}`", at.term)).into()),
+            None => Cause::NoRoom("a body on this map".to_owned()).into(),
         })
     }
 

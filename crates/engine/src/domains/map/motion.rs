@@ -103,7 +103,8 @@ impl Walker {
                 self.legs = chart.way(here, target).ok_or_else(|| term!("no_way", place))?.0;
             }
             [body, metres] => {
-                self.quarry = Some((body.clone(), number(metres).ok_or_else(cannot)?))
+                let behind = number(metres).filter(|&it| it >= 0.0 && body.as_atom().is_some());
+                self.quarry = Some((body.clone(), behind.ok_or_else(cannot)?));
             }
             _ => unreachable!("it is a motion"),
         }
@@ -146,7 +147,6 @@ pub(super) fn pace(
 }
 
 /// A turn takes one frame. Of several motions the latest counts, and the others wait for it.
-#[expect(clippy::type_complexity, reason = "a query is clearest written out")]
 pub(super) fn steer(
     (agents, ground, mut log): (Res<Agents>, Res<Ground>, ResMut<Log>),
     mut bodies: Query<
