@@ -17,7 +17,7 @@ fn the_shipped_and_new_worlds_pass_their_own_tests() {
     assert!(
         folder
             .ok(&["test", "crew.ron"].into_iter().chain(shipped).collect::<Vec<_>>())
-            .ends_with("87 passed, 0 failed\n")
+            .ends_with("90 passed, 0 failed\n")
     );
     assert_eq!(folder.ok(&["check", "raid.ron"]), "raid.ron: ok, with 8 agents and 5 cases\n");
     assert_eq!(
