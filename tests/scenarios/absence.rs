@@ -396,3 +396,32 @@ fn a_sub_team_that_was_made_up_in_an_outage_is_chosen_again_on_contact() {
         assert_eq!(deeds(run.is_clean()).len(), 2, "{}", run.transcript);
     }
 }
+
+#[test]
+fn a_late_reply_is_not_taken_for_the_reply_to_something_else() {
+    let fields =
+        format!(r#"uses: ["consa:search.ron"], frames: 200, events: [{}]"#, cut("drone2", 47, 119));
+    assert_eq!(Scene::bare(&fields).seed(128).run().measure("violations"), 0.0);
+}
+
+#[test]
+fn a_member_who_learns_of_an_end_only_on_contact_still_objects_to_it() {
+    let events = "(at: 159, happens: Noise(frames: 45, duplicate: 0.8)), (at: 236, happens: Noise(frames: 42, loss: 0.9))";
+    let fields = format!(
+        r#"uses: ["consa:rescue.ron"], cases: {{ "noisy": (like: "lossy", events: [{events}], expect: ["measure(success, 1)"]) }}"#
+    );
+    Scene::bare(&fields).case("noisy").seed(1806).run().is_clean();
+}
+
+#[test]
+fn a_member_who_takes_a_plan_up_again_is_still_willing() {
+    let drop = |at, act, times| {
+        format!(r#"(at: {at}, happens: Drop(from: "harry", act: "{act}", times: {times}))"#)
+    };
+    let fields = format!(
+        r#"uses: ["consa:lights.ron"], cases: {{ "cut": (like: "party", events: [{}, {}], expect: ["achieved(have_party)"]) }}"#,
+        drop(2, "ask_if", 23),
+        drop(6, "ask_ref", 25)
+    );
+    Scene::bare(&fields).case("cut").run().is_clean();
+}

@@ -26,7 +26,7 @@ impl Turn<'_> {
                 note_link(cx, message.from);
                 self.hear(message)?;
             }
-            Input::Finished(Ticket(path), ref result) => {
+            Input::Finished(Ticket { path, .. }, ref result) => {
                 if let Some((stack, State::Acting(slot))) = self.w.memos.find_mut(path) {
                     (circle, *slot) = (self.stacks.circle_of(stack), Some(result.clone()));
                 }
@@ -110,7 +110,7 @@ impl Turn<'_> {
     }
 
     /// Hands a reply to the exchange that waits for it, if one still does.
-    fn pass_on(&mut self, Ticket(path): Ticket, reply: exchange::Input) {
+    fn pass_on(&mut self, ticket @ Ticket { path, .. }: Ticket, reply: exchange::Input) {
         // A final reply overtakes a provisional one.
         if matches!(reply, exchange::Input::Reply { .. })
             && self.w.memos.find_mut(path).is_none_or(|it| matches!(it.1, State::Provisional(_)))
@@ -121,6 +121,7 @@ impl Turn<'_> {
         }
         if let Some(State::Talking(exchange)) =
             self.w.memos.find_mut(path).map(|it| it.1.resumed_mut())
+            && exchange.ticket() == ticket
         {
             exchange.step(&mut self.w.cx, reply);
         }
@@ -169,7 +170,8 @@ impl Turn<'_> {
             Wish::Take(stance) => self.w.stance = Some(*stance),
             Wish::Do(call) => {
                 let occasion = mix(self.w.memos.pass(), self.stacks.list.len() as u64);
-                let (ticket, action) = (Ticket(mix(occasion, call.fingerprint())), call.clone());
+                let (ticket, action) =
+                    (Ticket::of(mix(occasion, call.fingerprint())), call.clone());
                 self.stacks.list.push(Stack::Pwag(Pwag {
                     from: me,
                     ticket,

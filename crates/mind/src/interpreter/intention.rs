@@ -113,7 +113,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 // One that serves a goal may serve others, and is left to the sweep.
                 if !scope.is_means && self.memos.peek(site).is_some() {
                     self.memos.remove(site);
-                    self.cx.effects.push(Effect::Cancel(Ticket(site.path)));
+                    self.cx.effects.push(Effect::Cancel(Ticket::of(site.path)));
                 }
                 return Ok(status);
             }
@@ -127,7 +127,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             Some(State::Acting(None)) => {}
             _ => {
                 self.cx.trace_basis(|_| vec![call.canonical()]);
-                self.cx.effects.push(Effect::Start(Ticket(site.path), call.canonical()));
+                self.cx.effects.push(Effect::Start(Ticket::of(site.path), call.canonical()));
                 self.memos.remember(site, State::Acting(None));
             }
         }

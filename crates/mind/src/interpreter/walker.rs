@@ -149,7 +149,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     fn cancel(&mut self, path: u64, state: State) -> Result<(), Stop> {
         let (cx, mail) = (&mut self.cx, &mut self.mail);
         match state {
-            State::Acting(None) => cx.effects.push(Effect::Cancel(Ticket(path))),
+            State::Acting(None) => cx.effects.push(Effect::Cancel(Ticket::of(path))),
             State::Calling(call) => abandon(cx, call.intention()),
             State::Pursuing(goal) => abandon(cx, goal.intention()),
             State::Keeping(goal) => abandon(cx, word::achieve(goal)),

@@ -13,7 +13,7 @@ use crate::wire::{Argument, Content, Group, Lineage, Move, Ticket};
 /// A speech act whose speaker waits for replies.
 #[derive(Clone, Debug)]
 pub(crate) struct Exchange {
-    /// The step that waits. Its path is the ticket that replies quote.
+    /// The step that waits.
     site: Site,
     utterance: Utterance,
     /// The fact told, or the action asked for.
@@ -132,6 +132,11 @@ impl Exchange {
         self.site
     }
 
+    /// What replies quote.
+    pub(crate) fn ticket(&self) -> Ticket {
+        Ticket::about(self.site.path, &self.content)
+    }
+
     pub(crate) fn utterance(&self) -> &Utterance {
         &self.utterance
     }
@@ -184,7 +189,7 @@ impl Exchange {
     }
 
     fn say(&self, cx: &mut Cx<'_>, mut to: Vec<AgentId>, answers: Option<Ticket>, again: bool) {
-        let ticket = Ticket(self.site.path);
+        let ticket = self.ticket();
         let content = match self.purpose {
             Purpose::Tell { ref facts, within: Some(ref lineage), .. } => {
                 let news = inform(self.content.clone());
@@ -295,7 +300,7 @@ impl Exchange {
             let utterance = cx.informing(term!("~", word::wants(cx.own_name(), &self.content)));
             at_work.retain(|hearer| !cx.has_lost(*hearer) && !self.unasked.contains(hearer));
             at_work.retain(|&hearer| !has_just_seen(cx, hearer, &self.content));
-            cx.send(at_work, utterance, Content::Cancel { ticket: Ticket(self.site.path) });
+            cx.send(at_work, utterance, Content::Cancel { ticket: self.ticket() });
         }
     }
 }

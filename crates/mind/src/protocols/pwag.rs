@@ -36,7 +36,7 @@ pub(crate) enum Input {
 impl Pwag {
     /// The path of its stack.
     pub(crate) fn path(&self) -> u64 {
-        mix(self.ticket.0, self.from.0.into())
+        mix(self.ticket.number(), self.from.0.into())
     }
 
     /// Whether it is to say something back, which needs no other reply.
@@ -113,7 +113,7 @@ mod tests {
             let mut b = Fixture::new(B, "");
             let pwag = Pwag {
                 from,
-                ticket: Ticket(1),
+                ticket: Ticket::of(1),
                 action: read(action),
                 is_means: false,
                 reason: None,

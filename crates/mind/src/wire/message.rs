@@ -21,7 +21,30 @@ pub type ReasonId = u64;
 
 /// Ties a result or a reply to the step that waits for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Ticket(#[serde(with = "postcard::fixint::le")] pub(crate) u64);
+pub struct Ticket {
+    /// The step's site.
+    #[serde(with = "postcard::fixint::le")]
+    pub(crate) path: u64,
+    /// A hash of what was told or asked. A plan that is taken up again may say something else at the
+    /// same site, and a reply to what it said before may be on its way still.
+    matter: u16,
+}
+
+impl Ticket {
+    /// The ticket of a step whose result cannot come late.
+    pub(crate) fn of(path: u64) -> Self {
+        Self { path, matter: 0 }
+    }
+
+    pub(crate) fn about(path: u64, content: &Term) -> Self {
+        Self { path, matter: (content.canonical().fingerprint() >> 32) as u16 }
+    }
+
+    /// A number that tells it from others.
+    pub(crate) fn number(self) -> u64 {
+        self.path ^ u64::from(self.matter)
+    }
+}
 
 /// One utterance, to one hearer or several.
 #[derive(Debug, Serialize, Deserialize)]

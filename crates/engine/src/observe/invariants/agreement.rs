@@ -78,6 +78,11 @@ impl Agreement {
         }
     }
 
+    /// Whether anyone has believed an agent lost, rightly or not.
+    pub(super) fn has_given_up(&self, agent: Sym) -> bool {
+        self.given_up.contains(&agent)
+    }
+
     /// Whether a plan has ends that have yet to be judged.
     pub(super) fn is_open(&self, id: JointId) -> bool {
         self.plans.contains_key(&id)

@@ -279,7 +279,9 @@ impl Checker {
                 _ => continue,
             };
             for (&agent, standing) in &mut record.members {
-                if *standing == Standing::Committed {
+                // Nobody tells one who is taken to be lost that a plan is over.
+                let is_excused = invariant == 1 && self.agreement.has_given_up(agent);
+                if *standing == Standing::Committed && !is_excused {
                     *standing = Standing::Out;
                     violations
                         .push((id, (agent, invariant, term!("still_committed", &record.plan))));

@@ -80,7 +80,12 @@ fn decide(w: &mut TeamWalker<'_>, id: JointId, excuse: Option<Term>) -> Result<(
     // Whoever proposes a plan does so for the sake of what it holds already.
     let is_own = joint.is_led_by(&w.cx) && joint.team().invited;
     let aims = if is_own { Vec::new() } else { aims(&w.cx, joint.head()) };
-    let willing = joint.teamwork(&w.cx).willing.as_ref().filter(|_| w.stance.is_none());
+    // One who takes a plan up again is not asked again whether it is willing.
+    let has_agreed = joint.place.was_shelved
+        && matches!(joint.replica.stage, Stage::Running)
+        && !joint.team().declined.has(w.cx.me);
+    let willing =
+        joint.teamwork(&w.cx).willing.as_ref().filter(|_| w.stance.is_none() && !has_agreed);
     let (leader, call, stack) = (joint.leader(), word::jointly(joint.head()), joint.place.stack);
     let objection = excuse.or(objection(w, leader, &call, &aims, stack)?);
     w.teams[id].decide(&mut w.cx, objection, willing)

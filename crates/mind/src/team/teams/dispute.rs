@@ -137,7 +137,10 @@ impl Teams<'_> {
         let dispute = Dispute::new(None, case.clone(), last_look(cx));
         let (from, id) = (
             message.from,
-            JointId(mix(mix(ticket.0, message.from.0.into()), dispute.question().1.0.into())),
+            JointId(mix(
+                mix(ticket.number(), message.from.0.into()),
+                dispute.question().1.0.into(),
+            )),
         );
         let earlier = self.past(id).map(verdict);
         if earlier.is_none() && !self.has(id) {

@@ -48,10 +48,14 @@ impl Teams<'_> {
             let id = told.replica.team.id;
             let is_proposal = id == subject && matches!(step, Move::Propose);
             let own = if self.has(id) || self.hear_of(cx, &told.replica, is_proposal) {
+                let had_ended = self[id].has_ended();
                 if self[id].merge(cx, from, step, told)? == Merged::Closing
                     && !self.debts.closings.contains(&id)
                 {
                     self.debts.closings.push(id);
+                }
+                if !had_ended && matches!(step, Move::Reconcile | Move::Reply) {
+                    take_as_announced(&mut self[id], message);
                 }
                 &self[id].replica
             } else if let Some(shelved) = self.record.shelf.find_mut(id) {
@@ -101,9 +105,7 @@ impl Teams<'_> {
                 matches!(reply.step, Move::End | Move::Ask { part: None })
                     && reply.end.is_some()
                     && joint.ending.unconfirmed.as_ref().is_none_or(|it| it.reply.to != from)
-                    && joint.replica.stage.end().is_some_and(|end| {
-                        !end.settled && end.argument.is_some() && end.announcer.agent == from
-                    })
+                    && is_put_by(joint, from)
             };
             if let Some(joint) = self.find_mut(subject).filter(is_open_to_argument) {
                 let is_only_hearer = is_only_hearer && matches!(reply.step, Move::End);
@@ -152,6 +154,28 @@ impl Teams<'_> {
                 self.debts.rumoured.push(teammate);
             }
         }
+    }
+}
+
+/// Whether a teammate has yet to hear the members' views on its argument for a plan's end.
+fn is_put_by(joint: &Joint, teammate: AgentId) -> bool {
+    let end = joint.replica.stage.end();
+    end.is_some_and(|it| !it.settled && it.argument.is_some() && it.announcer.agent == teammate)
+}
+
+/// An announcement may have been dropped in an outage. Whoever learns of the end in passing weighs it all the same.
+fn take_as_announced(joint: &mut Joint, message: &Message) {
+    if is_put_by(joint, message.from) {
+        let reply = Owed {
+            to: message.from,
+            subject: joint.id(),
+            step: Move::End,
+            head: joint.head().clone(),
+            end: joint.replica.stage.end().cloned(),
+            about: joint.lineage.clone(),
+            reason: message.reason,
+        };
+        joint.ending.unconfirmed = Some(Box::new(Unconfirmed { reply, is_only_hearer: false }));
     }
 }
 
