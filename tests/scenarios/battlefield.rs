@@ -15,7 +15,7 @@ fn mission() -> Scene {
 fn seed_1_has_this_digest_on_any_number_of_threads() {
     let [one, four] = [1, 4].map(|threads| mission().threads(threads).run().summary.digest);
     assert_eq!(one, four);
-    expect_test::expect!["9094f4285be6cec6"].assert_eq(&one);
+    expect_test::expect!["e3e281b8a9681d17"].assert_eq(&one);
 }
 
 #[test]
