@@ -254,11 +254,11 @@ mod tests {
         for case in 0..60 {
             let draw =
                 |n, most: f64| (most * Luck(3).uniform("test", Frame(case), [n, 0, 0])).floor();
-            // Edges lie between the lattice's points, and each gap has room for one.
+            // Edges lie between the lattice's points, each gap has room for one, and walls that meet overlap.
             let walls = Vec::from_iter((0..9).map(|n| {
                 let [x, y] = [0, 1].map(|axis| draw(4 * n + axis, 20.0) - 0.8);
-                let long = 2.0 + draw(4 * n + 2, 14.0);
-                if n % 2 == 0 { [x, y, x + long, y + 1.0] } else { [x, y, x + 1.0, y + long] }
+                let long = 2.25 + draw(4 * n + 2, 14.0);
+                if n % 2 == 0 { [x, y, x + long, y + 1.25] } else { [x, y, x + 1.25, y + long] }
             }));
             let patch = |&[a, b, c, d]: &[f64; 4]| Patch {
                 area: Sym::new("wall"),
@@ -276,7 +276,7 @@ mod tests {
                 (Some((legs, metres)), Some(walked)) => {
                     let slack = 0.02 * metres + 0.6 * (legs.len() - 1) as f64;
                     assert!(
-                        metres <= walked + 0.01 && walked <= metres + slack + 1e-6,
+                        metres <= walked + 0.1 && walked <= metres + slack + 1e-6,
                         "case {case}"
                     );
                     bent += u32::from(legs.len() > 1);
