@@ -53,7 +53,7 @@ impl Progress {
         for (answer, env) in answers {
             let is_recent = |last: &Frame| event.every.is_none_or(|every| now.since(*last) < every);
             let last = before.get(&answer).copied().filter(is_recent);
-            let key = [number, answer.fingerprint() as u32, (answer.fingerprint() >> 32) as u32];
+            let key = Luck::index_of(&answer, number);
             if last.is_none() && luck.happens(event.chance, "event", now, key) {
                 self.due.push_back((now + event.after, env));
             }

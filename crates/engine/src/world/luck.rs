@@ -1,7 +1,7 @@
 //! Random draws that are keyed, not sequenced.
 
 use bevy_ecs::prelude::{Entity, Resource};
-use consa_logic::Frame;
+use consa_logic::{Frame, Term};
 use consa_mind::AgentId;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -21,6 +21,11 @@ impl Luck {
             bytes.copy_from_slice(&word.to_le_bytes());
         }
         (xxh3_64_with_seed(&key, xxh3_64(source.as_bytes())) >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// An index for draws about a term.
+    pub(crate) fn index_of(term: &Term, number: u32) -> [u32; 3] {
+        [number, term.fingerprint() as u32, (term.fingerprint() >> 32) as u32]
     }
 
     /// Whether something with this chance happens.

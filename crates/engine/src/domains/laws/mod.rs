@@ -168,8 +168,9 @@ impl Laws {
 
     /// Whether no quantity is changing, and nothing in view has yet to be noticed.
     pub fn is_at_rest(&self, world: &World) -> bool {
+        let reads_clock = world.resource::<Senses>().read_clock();
         let is_current = |(_, entity)| {
-            world.get::<Sight>(entity).is_none_or(Sight::is_current)
+            world.get::<Sight>(entity).is_none_or(|sight| sight.is_current() && !reads_clock)
                 && world.get::<Gauges>(entity).is_none_or(Gauges::is_current)
         };
         world.resource::<Levels>().are_still

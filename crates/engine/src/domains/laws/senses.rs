@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_load::{Loader, Text, plan_variables};
-use consa_logic::{Belief, Bindings, Frame, Origin, Stop, Strength, Term, Topics, term};
-use consa_mind::{AgentId, Logic, Percept, Quantity, variable};
+use consa_logic::{
+    Belief, Bindings, Frame, Origin, Stop, Strength, Term, Topics, modal, sym, term,
+};
+use consa_mind::{AgentId, Logic, Percept, Quantity, variable, word};
 use serde::Deserialize;
 
 use super::quantities::Changed;
@@ -56,9 +58,18 @@ pub(super) struct Sight {
     vanished: BTreeMap<Term, Belief>,
     /// The patterns of all that was in view.
     field: Vec<Term>,
-    has_looked: bool,
-    /// Whether something in view is still unnoticed, or the view depends on the time.
+    /// What each sense shows, once the agent has looked. One that is shut shows nothing.
+    glimpses: Vec<Option<Arc<[Glimpse]>>>,
+    /// Whether something in view is still unnoticed.
     is_restless: bool,
+}
+
+/// One way in which a sense has something in view.
+struct Glimpse {
+    env: Bindings,
+    pattern: Term,
+    /// The facts that match the pattern.
+    facts: Vec<Term>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,13 +81,45 @@ enum Standing {
     Vanished,
 }
 
-/// The senses of plain facts, and all that they depend on.
+/// The senses of plain facts, each with what says when to look again, and all that they depend on.
 #[derive(Resource)]
-pub(super) struct Senses(Arc<[Sensor]>, Topics);
+pub(super) struct Senses(Arc<[Sensor]>, Vec<Cue>, Topics);
+
+/// What a sense depends on. Bodies move in nearly every frame, so most of what it shows has not changed.
+struct Cue {
+    topics: Topics,
+    /// The start of its `when` that reads neither places nor the clock, and what that depends on.
+    /// While this fails, the sense is shut.
+    gate: Option<(Logic, Topics)>,
+    /// Whether it shows the same to all.
+    is_common: bool,
+}
 
 impl Senses {
     pub(super) fn of(sensors: &Arc<[Sensor]>, setup: &Setup) -> Self {
-        Self(sensors.clone(), Sensor::topics_of(sensors, setup))
+        let cues = sensors.iter().map(|sensor| Cue::of(sensor, setup)).collect();
+        Self(sensors.clone(), cues, Sensor::topics_of(sensors, setup))
+    }
+
+    /// Whether what is in view may change as time passes.
+    pub(super) fn read_clock(&self) -> bool {
+        self.2.meets(Topics::CLOCK)
+    }
+}
+
+impl Cue {
+    fn of(sensor: &Sensor, setup: &Setup) -> Self {
+        let (program, fleeting) =
+            (&setup.library.program, Topics::CLOCK | Topics::of(word::position::key()));
+        let gate = sensor.when.as_ref().and_then(|when| {
+            let parts = when.term.operands(sym!(",")).into_iter();
+            let steady = Vec::from_iter(parts.take_while(|it| !program.topics(it).meets(fleeting)));
+            let term = (!steady.is_empty()).then(|| modal::conjoin(steady.into_iter().cloned()))?;
+            let topics = program.topics(&term);
+            Some((Logic { term, place: when.place.clone() }, topics))
+        });
+        let is_common = sensor.goals().all(|it| it.term.subterms().all(|it| *it != variable::ME));
+        Self { topics: Sensor::topics_of(std::slice::from_ref(sensor), setup), gate, is_common }
     }
 }
 
@@ -120,10 +163,19 @@ impl Sensor {
         Self { fact, when, means, chance, wrong, strength, is_gauge, variables }
     }
 
+    fn goals(&self) -> impl Iterator<Item = &Logic> {
+        [&self.fact].into_iter().chain(&self.when).chain(&self.means)
+    }
+
+    fn bindings(&self, agent: AgentId, setup: &Setup) -> Bindings {
+        let mut env = Bindings::new(self.variables);
+        env.unify(&variable::ME, &setup.library.roster.name(agent).into());
+        env
+    }
+
     /// All that some senses depend on.
     pub(super) fn topics_of(sensors: &[Self], setup: &Setup) -> Topics {
-        let goals =
-            sensors.iter().flat_map(|it| [&it.fact].into_iter().chain(&it.when).chain(&it.means));
+        let goals = sensors.iter().flat_map(Self::goals);
         goals.fold(Topics::NONE, |topics, goal| topics | setup.library.program.topics(&goal.term))
     }
 
@@ -135,8 +187,7 @@ impl Sensor {
         truth: &Truth,
         now: Frame,
     ) -> Result<Vec<Bindings>, Stop> {
-        let mut env = Bindings::new(self.variables);
-        env.unify(&variable::ME, &setup.library.roster.name(agent).into());
+        let env = self.bindings(agent, setup);
         let Some(when) = &self.when else { return Ok(vec![env]) };
         Ok(truth.bind_all(setup, when, &env, now)?.into_iter().map(|(_, env)| env).collect())
     }
@@ -152,47 +203,88 @@ impl Sensor {
     ) -> Result<bool, Stop> {
         let Some(chance) = &self.chance else { return Ok(true) };
         let chance = truth.figure(setup, chance, env, now)?.unwrap_or_default();
-        Ok(luck.happens(chance, "tabletop.notice", now, key_of(agent, fact)))
+        Ok(luck.happens(chance, "tabletop.notice", now, Luck::index_of(fact, agent.0)))
     }
 
-    /// Adds what the agent can see by this sense. A fact is seen to be false if the sense names
-    /// it outright, or if it was in view before.
-    fn look<'s>(
-        &'s self,
+    fn look(
+        &self,
         agent: AgentId,
-        sight: &Sight,
-        (view, field): (&mut View<'s>, &mut Vec<Term>),
-        setup: &Setup,
-        truth: &Truth,
+        (setup, truth): (&Setup, &Truth),
         now: Frame,
-    ) -> Result<(), Stop> {
-        let reasoner = truth.reasoner(setup, now);
-        for env in self.viewpoints(agent, setup, truth, now)? {
+    ) -> Result<Arc<[Glimpse]>, Stop> {
+        let glimpse = |env: Bindings| {
             let pattern = env.resolve(&self.fact.term);
             let test = self.means.as_ref().map(|means| closed(&env.resolve(&means.term)));
-            let facts = reasoner
-                .all(&pattern, test.as_ref().unwrap_or(&pattern))
-                .map_err(|stop| self.fact.locate(stop))?;
-            let present = facts.into_iter().map(|answer| (answer.instance, Standing::So));
-            let named = pattern.is_ground().then(|| (pattern.clone(), Standing::NotSo));
-            let earlier = sight.readings.keys().filter(|fact| Bindings::can_unify(&pattern, fact));
-            let earlier = earlier.map(|fact| (fact.clone(), Standing::Vanished));
-            for (fact, standing) in present.chain(named).chain(earlier) {
-                view.entry(fact).or_insert_with_key(|fact| {
-                    let mut env = env.clone();
-                    env.unify_foreign(&pattern, fact);
-                    (standing, self, env)
-                });
-            }
-            field.push(pattern.canonical());
-        }
-        Ok(())
+            let found = truth.reasoner(setup, now).all(&pattern, test.as_ref().unwrap_or(&pattern));
+            let found = found.map_err(|stop| self.fact.locate(stop))?;
+            Ok(Glimpse { env, pattern, facts: found.into_iter().map(|it| it.instance).collect() })
+        };
+        self.viewpoints(agent, setup, truth, now)?.into_iter().map(glimpse).collect()
     }
 }
 
-/// What an agent's luck with a fact is drawn by.
-fn key_of(agent: AgentId, fact: &Term) -> [u32; 3] {
-    [agent.0, fact.fingerprint() as u32, (fact.fingerprint() >> 32) as u32]
+impl Sight {
+    /// Looks again by each sense that may show something else, and says whether any does. `common`
+    /// keeps what is the same for all.
+    fn look(
+        &mut self,
+        (agent, Senses(sensors, cues, _)): (AgentId, &Senses),
+        (setup, truth): (&Setup, &Truth),
+        (changed, now): (Topics, Frame),
+        common: &mut [Option<Arc<[Glimpse]>>],
+    ) -> Result<bool, Stop> {
+        let is_first = self.glimpses.is_empty();
+        self.glimpses.resize(sensors.len(), None);
+        let mut has_shifted = is_first;
+        for (((sensor, cue), known), common) in
+            sensors.iter().zip(cues).zip(&mut self.glimpses).zip(common)
+        {
+            let is_open = match &cue.gate {
+                _ if !is_first && !cue.topics.meets(changed) => continue,
+                Some((gate, topics)) if is_first || topics.meets(changed) => {
+                    truth.bind(setup, gate, &mut sensor.bindings(agent, setup), now)?
+                }
+                Some(_) => known.is_some(),
+                None => true,
+            };
+            let seen = match &common {
+                _ if !is_open => None,
+                Some(seen) => Some(seen.clone()),
+                None => Some(sensor.look(agent, (setup, truth), now)?),
+            };
+            if cue.is_common {
+                common.clone_from(&seen);
+            }
+            let [old, new] = [&*known, &seen]
+                .map(|it| it.iter().flat_map(|it| &**it).map(|it| (&it.pattern, &it.facts)));
+            has_shifted |= !old.eq(new);
+            *known = seen;
+        }
+        Ok(has_shifted)
+    }
+
+    /// All that is in view, and its patterns. A fact is seen to be false if a sense names it
+    /// outright, or if it was in view before.
+    fn view<'s>(&self, sensors: &'s [Sensor]) -> (View<'s>, Vec<Term>) {
+        let (mut view, mut field) = (View::new(), Vec::new());
+        for (sensor, glimpses) in sensors.iter().zip(&self.glimpses) {
+            for Glimpse { env, pattern, facts } in glimpses.iter().flat_map(|it| &**it) {
+                let present = facts.iter().map(|fact| (fact, Standing::So));
+                let named = pattern.is_ground().then_some((pattern, Standing::NotSo));
+                let earlier = self.readings.keys().filter(|it| Bindings::can_unify(pattern, it));
+                let earlier = earlier.map(|fact| (fact, Standing::Vanished));
+                for (fact, standing) in present.chain(named).chain(earlier) {
+                    view.entry(fact.clone()).or_insert_with(|| {
+                        let mut env = env.clone();
+                        env.unify_foreign(pattern, fact);
+                        (standing, sensor, env)
+                    });
+                }
+                field.push(pattern.canonical());
+            }
+        }
+        (view, field)
+    }
 }
 
 pub(super) fn sense(
@@ -201,22 +293,22 @@ pub(super) fn sense(
     (truth, mut halt): (Res<Truth>, ResMut<Halt>),
     mut eyes: Query<(&mut Sight, &mut Percepts)>,
 ) {
-    let (&Senses(ref sensors, topics), now) = (&*senses, log.now);
+    let (Senses(sensors, _, topics), now) = (&*senses, log.now);
     if sensors.is_empty() {
         return;
     }
-    let has_changed = changed.0.meets(topics);
+    let (changed, mut common) = (changed.0, vec![None; sensors.len()]);
     for (agent, entity) in agents.living() {
         let Ok((mut sight, mut percepts)) = eyes.get_mut(entity) else { continue };
-        if sight.has_looked && !has_changed && !sight.is_restless {
+        if !sight.glimpses.is_empty() && !changed.meets(*topics) && !sight.is_restless {
             continue;
         }
-        (sight.has_looked, sight.is_restless) = (true, topics.meets(Topics::CLOCK));
-        let (mut view, mut field) = (View::new(), Vec::new());
-        let looked = sensors.iter().try_for_each(|sensor| {
-            sensor.look(agent, &sight, (&mut view, &mut field), &setup, &truth, now)
-        });
-        halt.unless(looked, &setup, "a sense", now);
+        let looked = sight.look((agent, &senses), (&setup, &truth), (changed, now), &mut common);
+        if halt.unless(looked, &setup, "a sense", now) != Some(true) && !sight.is_restless {
+            continue;
+        }
+        sight.is_restless = false;
+        let (view, field) = sight.view(sensors);
         // What passes out of view is remembered as it was last seen, and from then on may lapse.
         // It goes ahead of what the agent's own action has just shown it.
         let passed = sight.readings.extract_if(.., |fact, _| !view.contains_key(fact));
@@ -251,7 +343,7 @@ pub(super) fn sense(
             }
             let wrong = sensor.wrong.as_ref().map(|it| truth.figure(&setup, it, &env, now));
             let wrong = halt.unless(wrong.transpose(), &setup, "a sense", now).flatten().flatten();
-            let key = key_of(agent, &fact);
+            let key = Luck::index_of(&fact, agent.0);
             let seems_so =
                 is_so != luck.happens(wrong.unwrap_or_default(), "tabletop.mistake", now, key);
             let literal = if seems_so { fact.clone() } else { term!("~", &fact) };

@@ -12,7 +12,7 @@ use super::table::{Table, denial, is_absence, tabled};
 use super::toulmin::argument_for;
 use crate::context::Cx;
 use crate::explain::Note;
-use crate::program::word;
+use crate::program::{AgentId, word};
 use crate::wire::{Argument, Datum, Dispute, Kind};
 
 /// Logs the conflict between a case and what the agent holds, if there is one: the point at which
@@ -44,9 +44,16 @@ pub(crate) fn note_conflict(
     Ok(())
 }
 
-/// The agent's own argument for one of the claims, if its support is better: stronger, or as
-/// strong and with a datum that the world's `better/2` prefers.
-pub(crate) fn improvement(cx: &Cx<'_>, theirs: &Argument) -> Result<Option<Argument>, Stop> {
+/// The agent's own argument for one of the claims, if its support is better: stronger, or as strong
+/// and with a datum that the world's `better/2` prefers to one of theirs, and puts below none. What it
+/// has from one of the other `hearers` is for that one to offer.
+pub(crate) fn improvement(
+    cx: &Cx<'_>,
+    theirs: &Argument,
+    hearers: &[AgentId],
+) -> Result<Option<Argument>, Stop> {
+    let is_theirs_to_offer =
+        |source| hearers.iter().any(|&it| it != cx.me && cx.library.roster.name(it) == source);
     let has_preferences = cx.library.program.defines(word::better::key());
     for claim in theirs.claims.iter().filter(|claim| !claim.is_datum && !is_absence(&claim.fact)) {
         if claim.strength == Strength::High && !has_preferences {
@@ -59,12 +66,16 @@ pub(crate) fn improvement(cx: &Cx<'_>, theirs: &Argument) -> Result<Option<Argum
         let news: Vec<&Belief> = own
             .data()
             .filter(|datum| theirs.data().all(|known| known.fact != datum.fact))
+            .filter(|datum| !datum.source().is_some_and(is_theirs_to_offer))
             .collect();
         let mut is_better = own.strength > claim.strength && !news.is_empty();
-        for (datum, known) in
-            news.iter().flat_map(|datum| theirs.data().map(move |known| (datum, known)))
-        {
-            is_better = is_better || cx.holds(&word::better(&datum.fact, &known.fact))?;
+        for datum in news {
+            let (mut outdoes, mut is_outdone) = (false, false);
+            for known in theirs.data() {
+                outdoes |= cx.holds(&word::better(&datum.fact, &known.fact))?;
+                is_outdone |= cx.holds(&word::better(&known.fact, &datum.fact))?;
+            }
+            is_better |= outdoes && !is_outdone;
         }
         if is_better {
             return Ok(Some(own));

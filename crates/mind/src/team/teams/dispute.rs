@@ -73,7 +73,7 @@ impl Teams<'_> {
         let ruling =
             self.weigh(cx, dispute, may_open.then_some((negotiation, &present)), Some(&team))?;
         if matches!(ruling, Ruling::Pass) {
-            let better = improvement(cx, case)?;
+            let better = improvement(cx, case, &present)?;
             absorb(cx, std::slice::from_ref(case));
             if let Some(better) = better
                 && worth_arguing(cx, Some(&team), IMPROVING, present.len(), &case.claim)?
