@@ -277,3 +277,29 @@ fn a_restart_is_a_new_game_with_the_same_entities() {
         app.world_mut().run_system_once(|minds: Minds| (minds.entity("m1"), minds.entity("m9")));
     assert_eq!(found.unwrap(), (Some(first), None));
 }
+
+#[test]
+fn a_fork_goes_on_as_its_episode_would_until_it_is_given_another_choice_or_other_luck() {
+    let world = World::named("escort").set("observability", 0.0).set("radar", 3.0).load().unwrap();
+    let mut past = world.start(1).unwrap();
+    (0..5).for_each(|_| past.step().unwrap());
+    let finish = |mut episode: consa::Episode| {
+        while !episode.is_over() {
+            episode.step().unwrap();
+        }
+        episode.summary().unwrap()
+    };
+    let (same, mut silent) = (past.fork().unwrap(), past.fork().unwrap());
+    assert!(silent.choose("escort", 1, "silent") && !silent.choose("escort", 1, "shout"));
+    assert_eq!(finish(silent).measure("reward"), Some(1.4));
+    assert_eq!(finish(same), finish(past));
+
+    let past = quarry().load().unwrap().start(1).unwrap();
+    let [one, again, two] = [1, 1, 2].map(|future| {
+        let mut fork = past.fork().unwrap();
+        fork.change_luck(future);
+        (0..30).for_each(|_| fork.step().unwrap());
+        fork.summary().unwrap().digest
+    });
+    assert!(one == again && one != two);
+}

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use consa_engine::{Agents, Hosted, Log, Skills};
-use consa_mind::AgentId;
+use consa_engine::{Agents, Hosted, Skills, Twist};
+use consa_mind::{AgentId, Steer};
 
 use crate::{Body, Error, Event, Mind, Term, World};
 
@@ -55,7 +55,7 @@ impl Episode {
 
     /// How many frames have run.
     pub fn frame(&self) -> u32 {
-        self.inner.world().resource::<Log>().now.0
+        self.inner.frame()
     }
 
     /// Whether every agent has finished, nothing more can happen, or the world's frames have run out.
@@ -95,6 +95,36 @@ impl Episode {
         let agent = self.id(agent);
         self.inner.world_mut().resource_mut::<Hosted>().losses.extend(agent);
         agent.is_some()
+    }
+
+    /// A copy that goes on exactly as this episode would, and apart from it. It has all that was told to
+    /// a [`Body`] so far.
+    ///
+    /// # Errors
+    /// If its agents cannot be started.
+    pub fn fork(&self) -> Result<Self, Error> {
+        let inner = self.inner.fork(None).map_err(Error::fatal)?;
+        Ok(Self {
+            world: self.world.clone(),
+            inner,
+            bodies: self.bodies.clone(),
+            error: self.error.clone(),
+        })
+    }
+
+    /// From the next frame on, chance falls as in another future. Two forks that are given the same
+    /// number meet the same luck, whatever else they do.
+    pub fn change_luck(&mut self, future: u64) {
+        self.inner.twist(&Twist::Luck(future));
+    }
+
+    /// Makes an agent's choice for it, when it comes to the decision with this number: `speak`, `wait`
+    /// or `silent`, or `argue` or `pass`. One that the decision does not offer is ignored, and so is an
+    /// earlier call for the same agent. It says whether there is such an agent and such a choice.
+    pub fn choose(&mut self, agent: &str, decision: u64, choice: &str) -> bool {
+        let steer = choice.parse().ok().map(|choice| Steer::One(decision, choice));
+        let twist = self.id(agent).zip(steer).map(|(agent, steer)| Twist::Steer(agent, steer));
+        twist.inspect(|twist| self.inner.twist(twist)).is_some()
     }
 
     /// Takes the measures, and so ends the episode.

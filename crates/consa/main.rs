@@ -9,7 +9,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Failure, bench, check, list, new, play, query, review, run, stress, sweep, test, tune,
+    Failure, bench, check, learn, list, new, play, query, review, run, stress, sweep, test, tune,
+    whatif,
 };
 
 /// A mind makes and drops many small terms, which this does faster than the system's allocator.
@@ -49,10 +50,12 @@ enum Command {
     Why(review::Why),
     Report(review::Report),
     Replay(review::Replay),
+    Whatif(whatif::WhatIf),
     Play(play::Play),
     Sweep(sweep::Sweep),
     Merge(sweep::Merge),
     Tune(tune::Tune),
+    Learn(learn::Learn),
     Stress(stress::Stress),
     Bench(bench::Bench),
     Query(query::Query),
@@ -82,6 +85,8 @@ fn main() -> ExitCode {
         Command::Why(command) => command.execute(out),
         Command::Report(command) => command.execute(out),
         Command::Replay(command) => command.execute(out),
+        Command::Whatif(command) => command.execute(out),
+        Command::Learn(command) => command.execute(out),
         Command::Play(command) => command.execute(out),
         Command::Sweep(command) => command.execute(out),
         Command::Merge(command) => command.execute(out),

@@ -5,12 +5,14 @@ mod commands;
 mod errors;
 mod formats;
 mod game_log;
+mod learn;
 mod manual;
 mod play;
 mod review;
 mod stress;
 mod sweep;
 mod tune;
+mod whatif;
 
 use std::io::{Seek, Write};
 use std::process::Command;
@@ -21,6 +23,10 @@ struct Output {
     status: i32,
     stdout: String,
     stderr: String,
+}
+
+fn words(line: &str) -> Vec<&str> {
+    line.split(' ').collect()
 }
 
 impl Folder {

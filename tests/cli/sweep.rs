@@ -4,14 +4,10 @@ use std::process::{Command, Stdio};
 
 use approx::assert_abs_diff_eq;
 
-use crate::Folder;
+use crate::{Folder, words};
 
 const GRID: &str =
     "sweep escort --vary teamwork.policy=silent,watchful --vary message_cost=0:0.2:0.1";
-
-fn words(line: &str) -> Vec<&str> {
-    line.split(' ').collect()
-}
 
 /// A folder with a finished sweep of 30 runs in `whole`.
 fn swept() -> Folder {
@@ -342,4 +338,69 @@ fn an_edited_file_is_taken_as_it_was_meant_or_refused_with_the_cause() {
         );
         assert_eq!(edited.read("d/runs.csv"), text);
     }
+}
+
+#[test]
+fn a_baseline_gives_each_points_change_seed_by_seed_and_may_be_chosen_afterwards() {
+    let folder = swept();
+    let before = folder.read("whole/runs.csv");
+    folder.ok(&words("merge whole --baseline teamwork.policy=silent"));
+    assert_eq!(folder.consa(&words(&format!("{GRID} --seeds 5 --out whole"))).status, 0);
+    let cells = |text: &str| {
+        Vec::from_iter(text.lines().map(|it| Vec::from_iter(it.split(',').map(String::from))))
+    };
+    let (runs, summary) = (cells(&before), cells(&folder.read("whole/summary.csv")));
+    assert_eq!(summary[0][8..], ["pairs", "change", "change_low", "change_high"]);
+    let rewards = |policy: &'static str| {
+        runs.iter()
+            .filter(move |row| row[3..5] == [policy, "0.1"])
+            .map(|row| row[5].parse::<f64>().unwrap())
+    };
+    let changes =
+        Vec::from_iter(rewards("watchful").zip(rewards("silent")).map(|(new, old)| new - old));
+    let mean = changes.iter().sum::<f64>() / 5.0;
+    let error = (changes.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / 4.0 / 5.0).sqrt();
+    let row = |policy| summary.iter().find(|row| row[..3] == [policy, "0.1", "reward"]).unwrap();
+    let found = Vec::from_iter(row("watchful")[8..].iter().map(|it| it.parse::<f64>().unwrap()));
+    assert_abs_diff_eq!(
+        found[..],
+        [5.0, mean, mean - 2.7764 * error, mean + 2.7764 * error][..],
+        epsilon = 1e-4
+    );
+    assert_eq!(row("silent")[8..], ["0", "", "", ""]);
+    assert!(folder.read("whole/report.html").contains("Changes from teamwork.policy=silent"));
+    assert_eq!(folder.consa(&words("merge whole --baseline teamwork.policy=always")).status, 2);
+}
+
+#[test]
+fn the_front_holds_the_points_that_none_beats_and_each_has_a_config() {
+    let folder = Folder::new();
+    let grid =
+        "--vary teamwork.policy=silent,always,watchful --set observability=0.8 --set radar=2";
+    folder.ok(&words(&format!("sweep escort {grid} --seeds 200 --maximize reward --out f")));
+    // To speak always takes more messages than to watch, and earns less.
+    let front = folder.read("f/front.csv");
+    assert_eq!(
+        Vec::from_iter(front.lines().map(|it| it.split(',').next().unwrap())),
+        ["teamwork.policy", "silent", "watchful"]
+    );
+    let config = format!("f/{}", front.trim_end().rsplit(',').next().unwrap());
+    let digest =
+        |flags: &str| folder.json(&words(&format!("run escort {flags}")))["digest"].clone();
+    assert_eq!(digest(&format!("--config {config}")), digest("--set teamwork.policy=watchful"));
+    folder.ok(&words("merge f --minimize reward"));
+    assert!(!folder.0.path().join(config).exists());
+}
+
+#[test]
+fn a_sweep_goes_through_cases_unless_the_world_has_a_parameter_of_that_name() {
+    let own = r#"World(format: 1, params: { "case": 1 }, measures: { "it": "param(case)" })"#;
+    let folder = Folder::new().with("own.ron", own);
+    folder.ok(&words("sweep enemy-position --vary case=none,further --seeds 1 --out c"));
+    let runs = folder.read("c/runs.csv");
+    assert!(runs.contains("ok,none,1800,") && runs.contains("ok,further,3000,"), "{runs}");
+    let wrong = folder.consa(&words("sweep enemy-position --vary case=furhter --out d"));
+    assert!(wrong.status == 2 && wrong.stderr.contains("did you mean `further`?"));
+    folder.ok(&words("sweep own.ron --vary case=4,5 --seeds 1 --out o"));
+    assert!(folder.read("o/runs.csv").contains("ok,5,5,"));
 }

@@ -209,3 +209,15 @@ fn a_pipe_is_written_to_and_not_replaced() {
     assert_eq!((output.status, pipe.is_file()), (0, false));
     assert!(reader.join().unwrap().contains("Config("));
 }
+
+#[test]
+fn names_are_tuned_alone_or_beside_a_range() {
+    let folder = Folder::new();
+    for more in ["", " --param message_cost=0.3:0.31"] {
+        let line = format!(
+            "tune escort --set observability=0.8 --param teamwork.policy=silent,always,watchful{more} --maximize reward --budget 3000 --out a.ron"
+        );
+        assert_eq!(folder.json(&crate::words(&line))["best"]["teamwork.policy"], "watchful");
+        folder.ok(&["check", "escort", "--config", "a.ron"]);
+    }
+}

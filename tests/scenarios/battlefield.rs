@@ -108,9 +108,11 @@ fn renaming_everything_changes_nothing_but_the_names() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("renamed.ron");
     std::fs::write(&path, text).unwrap();
+    // The luck of shelling is drawn by the name of whom it may hit.
+    let calm = "shelling=0";
     let (original, renamed) = (
-        mission().case("scout-down").run(),
-        Scene::shipped(path.to_str().unwrap()).case("seer-down").run(),
+        mission().case("scout-down").set(calm).run(),
+        Scene::shipped(path.to_str().unwrap()).case("seer-down").set(calm).run(),
     );
     assert_eq!(original.list("said", "frame act"), renamed.is_clean().list("said", "frame act"));
 }

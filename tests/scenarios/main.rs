@@ -13,6 +13,7 @@ mod conflicts;
 mod dialogue;
 mod escort;
 mod faults;
+mod forks;
 mod formation;
 mod hand_over;
 mod joint;

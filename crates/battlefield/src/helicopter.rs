@@ -12,7 +12,7 @@ pub(crate) const MISSILE_RANGE: f64 = 6_000.0;
 /// How far a helicopter can rise or sink in a frame.
 const CLIMB: f64 = 35.0;
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub(crate) struct Helicopter {
     /// Above the ground.
     pub(crate) height: f64,

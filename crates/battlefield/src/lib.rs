@@ -18,7 +18,9 @@ mod vehicle;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use consa_engine::{Domain, DomainKind, DomainPhase, Laws, Position, Scene, Surveyor, Truth};
+use consa_engine::{
+    Copier, Domain, DomainKind, DomainPhase, Laws, Position, Scene, Surveyor, Truth,
+};
 use consa_load::{Loader, Physics, Stated, Text, suggest};
 use consa_logic::{Key, Oracle, Space, Sym, Term, term};
 use consa_mind::{Action, Roster, word};
@@ -136,6 +138,14 @@ impl Domain for Battlefield {
         // The enemy shoots first, so a helicopter that it hits does nothing more in that frame.
         let physics = (vehicle::drive_and_shoot, skills::run, helicopter::hover, Laws::physics());
         schedule.add_systems(physics.chain().in_set(DomainPhase::Physics));
+    }
+
+    fn copy(&self, copier: &mut Copier<'_>) {
+        Laws::copy(copier);
+        copier.resource::<sensors::Mourned>().resource::<spacing::LastGauged>();
+        copier.agents::<helicopter::Helicopter>().agents::<sensors::Cockpit>();
+        let vehicles = [copier.from, copier.to].map(|world| world.resource::<Vehicles>().0.clone());
+        copier.each::<Vehicle>(&vehicles[0], &vehicles[1]);
     }
 
     fn terrain(&self) -> Option<&dyn consa_engine::Terrain> {

@@ -21,7 +21,7 @@ const NOTICE: [f64; 2] = [0.9, 0.2];
 const WITNESS_RANGE: f64 = 1_500.0;
 
 /// What a pilot's sensors last reported.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub(crate) struct Cockpit {
     reported: Option<Position>,
     last_frame: Option<Position>,
@@ -143,5 +143,5 @@ impl Cockpit {
 }
 
 /// For each pilot, whether its loss has been seen to.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct Mourned(Vec<bool>);

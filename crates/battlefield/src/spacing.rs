@@ -5,7 +5,7 @@ use consa_engine::{Agents, Log, Percept, Percepts, Position, Setup};
 use consa_logic::{Key, Strength, Term, sym, term};
 
 /// Where the pilots were a frame ago, and whether they were still then.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct LastGauged(Vec<Position>, bool);
 
 /// Whenever the whole company comes to rest, the first pilot's radar gives the least distance

@@ -28,14 +28,8 @@ pub(super) struct Subject {
 
 impl Subject {
     pub(super) fn bench(&self) -> Bench {
-        let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let request = self.changes.request(&self.world, self.case.as_deref());
-        Bench {
-            catalog: &CATALOG,
-            request,
-            frames: self.frames,
-            threads: self.threads.map_or_else(cores, usize::from),
-        }
+        Bench { catalog: &CATALOG, request, frames: self.frames, threads: threads(self.threads) }
     }
 
     /// The arguments that would give the same world to another process, threads aside.
@@ -47,6 +41,12 @@ impl Subject {
             .chain(self.frames.map(|frames| format!("--frames={frames}")));
         flags.chain(self.changes.arguments()).chain(["--".to_owned(), self.world.clone()]).collect()
     }
+}
+
+/// The threads that were asked for, or else one for each core.
+pub(super) fn threads(asked: Option<u16>) -> usize {
+    let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    asked.map_or_else(cores, usize::from)
 }
 
 /// A bar on standard error, if that is a terminal.

@@ -59,7 +59,7 @@ pub(crate) struct Replay {
     log: PathBuf,
 }
 
-fn open(path: &std::path::Path) -> Result<Log, Failure> {
+pub(super) fn open(path: &std::path::Path) -> Result<Log, Failure> {
     let log = Log::read(path).map_err(Failure::bad_input)?;
     if log.digest().is_none() {
         remark(format_args!(
@@ -107,7 +107,7 @@ impl Replay {
     pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let log = open(&self.log)?;
         let world = log.world(&CATALOG).map_err(Failure::bad_input)?;
-        match (consa_view::replay(&log, world)?, log.digest()) {
+        match (consa_view::replay(&log, world.into())?, log.digest()) {
             (Replayed::Same, Some(digest)) => Ok(writeln!(
                 out,
                 "The same, for all {} frames: digest {digest}.",

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use consa_lab::{Axis, Grid, Shard};
+use consa_lab::{Axis, Grid, Reading, Shard};
 
 use super::lab::{Subject, progress_bar};
 use super::{Failure, count, remark, slurm};
@@ -18,7 +18,7 @@ Examples:
   consa sweep battlefield --vary radio.loss=0:0.5:0.1 --seeds 100 --out loss --shard 2/8
   consa sweep soccer --vary left.argument.threshold=0:4:1 --seeds 500 --out big --slurm --sbatch=--time=1:00:00")]
 pub(crate) struct Sweep {
-    /// A parameter or setting, and its values: NAME=A,B,C or NAME=LO:HI:STEP, which includes HI
+    /// A parameter or setting, and its values: NAME=A,B,C or NAME=LO:HI:STEP, which includes HI. `case=A,B` goes through cases
     #[arg(long, value_name = "NAME=VALUES")]
     vary: Vec<Axis>,
     /// Run each combination on the seeds from 1 to this
@@ -40,7 +40,33 @@ pub(crate) struct Sweep {
     #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true)]
     sbatch: Vec<String>,
     #[command(flatten)]
+    reading: ReadingFlags,
+    #[command(flatten)]
     subject: Subject,
+}
+
+/// The flags that say how to read the results. The directory keeps them.
+#[derive(clap::Args, Default)]
+struct ReadingFlags {
+    /// Compare each point, seed by seed, with the one that has this value in place of its own
+    #[arg(long, value_name = "NAME=VALUE")]
+    baseline: Vec<String>,
+    /// Find the points that give most of this measure for their messages, and write a config for each
+    #[arg(long, value_name = "MEASURE", alias = "maximise", conflicts_with = "minimize")]
+    maximize: Option<String>,
+    /// The same, for those that give least of it
+    #[arg(long, value_name = "MEASURE", alias = "minimise")]
+    minimize: Option<String>,
+}
+
+impl ReadingFlags {
+    fn reading(&self) -> Reading {
+        let measure = self.maximize.clone().or(self.minimize.clone());
+        Reading {
+            baseline: self.baseline.clone(),
+            aim: measure.map(|it| (it, self.maximize.is_some())),
+        }
+    }
 }
 
 /// Gather a sweep's shards into runs.csv, find gaps and duplicates, and write its summary and report
@@ -49,6 +75,8 @@ pub(crate) struct Sweep {
 pub(crate) struct Merge {
     /// The sweep's directory
     dir: PathBuf,
+    #[command(flatten)]
+    reading: ReadingFlags,
 }
 
 impl Sweep {
@@ -57,8 +85,8 @@ impl Sweep {
             self.slurm.then(|| slurm::Options::new(&self.sbatch, self.shards)).transpose()?;
         let sweep = consa_lab::Sweep::open(
             self.subject.bench(),
-            Grid(self.vary.clone()),
-            self.seeds,
+            (Grid(self.vary.clone()), self.seeds),
+            self.reading.reading(),
             &self.out,
         )?;
         remark(&sweep.warnings);
@@ -79,7 +107,7 @@ impl Sweep {
             remark(format!("{} of {share} had been done already.", count(found as usize, "run")));
         }
         if self.shard.is_none() {
-            return Merge { dir: self.out }.execute(out);
+            return Merge { dir: self.out, reading: ReadingFlags::default() }.execute(out);
         }
         writeln!(
             out,
@@ -123,7 +151,7 @@ impl Sweep {
 
 impl Merge {
     pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
-        let merged = consa_lab::merge(&self.dir)?;
+        let merged = consa_lab::merge(&self.dir, &self.reading.reading())?;
         let [runs, summary, report] =
             ["runs.csv", "summary.csv", "report.html"].map(|name| self.dir.join(name));
         writeln!(

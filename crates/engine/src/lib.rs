@@ -24,13 +24,16 @@ pub use consa_mind::Percept;
 pub use domains::host::{HOST, Hosted};
 pub use domains::laws::{ActionFile, Laws, LawsFile, QuantityFile, SenseFile};
 pub use domains::tabletop::{PLANE, TABLETOP};
+pub use net::radio::Meddling;
 pub use observe::transcript::Transcript;
 pub use runtime::episode::{Episode, Summary};
 pub use runtime::guest::Guest;
 pub use runtime::journal::{Journal, LOG_FORMAT};
+pub use runtime::twist::Twist;
 pub use world::components::{
     Agents, Beliefs, Commitments, Height, Id, Neighbours, Percepts, Position, Roles, Skill, Skills,
 };
+pub use world::copier::Copier;
 pub use world::domain::{Blueprint, Catalog, Domain, DomainKind, Surprises, skill};
 pub use world::event::{Event, Invariant, Log, What};
 pub use world::luck::Luck;

@@ -1,10 +1,11 @@
 //! Running many episodes of one world, on many cores.
 
+use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use consa_engine::{Blueprint, Catalog, Episode};
-use consa_load::{Report, Request};
+use consa_engine::{Blueprint, Catalog, Episode, Twist};
+use consa_load::{Report, Request, suggest};
 use pariter::IteratorExt;
 
 use crate::Error;
@@ -28,37 +29,65 @@ pub struct Bench {
 /// A run's measures, in the world's order, or why it has none, on one line.
 pub(crate) type Outcome = Result<Vec<f64>, String>;
 
-/// A thread's last episode, whose frame the next one uses. A copy has none.
+/// A thread's last episode and its last fork, whose frames the next ones use. A copy has none.
 #[derive(Default)]
-pub(crate) struct Spare(Option<Episode>);
+pub(crate) struct Spare(Option<Episode>, Forks);
+
+/// Makes forks, one at a time.
+#[derive(Default)]
+pub(crate) struct Forks(Option<Episode>);
 
 impl Clone for Spare {
     fn clone(&self) -> Self {
-        Self(None)
+        Self::default()
     }
 }
 
 impl Spare {
     /// Gives `work` a new episode. An error or a panic comes back as one line.
-    pub(crate) fn with_episode<T>(
+    pub(crate) fn with_episode<T, E: Display>(
         &mut self,
         world: &Arc<Blueprint>,
         seed: u64,
         frames: u32,
-        work: impl FnOnce(&mut Episode) -> Result<T, Report>,
+        work: impl FnOnce(&mut Episode, &mut Forks) -> Result<T, E>,
     ) -> Result<T, String> {
         let run = || {
             let episode = match self.0.take() {
                 Some(last) => last.renew(world.clone(), seed, frames),
                 None => Episode::new(world.clone(), seed, frames, 1),
             };
-            let mut episode = episode.map_err(headline)?;
-            let result = work(&mut episode).map_err(headline)?;
-            self.0 = Some(episode);
+            let (mut episode, mut forks) =
+                (episode.map_err(headline)?, std::mem::take(&mut self.1));
+            let result = work(&mut episode, &mut forks).map_err(headline)?;
+            *self = Self(Some(episode), forks);
             Ok(result)
         };
         catch_unwind(AssertUnwindSafe(run)).map_err(|_| "the engine panicked".to_owned())?
     }
+}
+
+impl Forks {
+    /// A fork of an episode, with a twist.
+    pub(crate) fn of(&mut self, episode: &Episode, twist: &Twist) -> Result<&mut Episode, String> {
+        let mut fork = episode.fork(self.0.take()).map_err(headline)?;
+        fork.twist(twist);
+        Ok(self.0.insert(fork))
+    }
+}
+
+/// Runs an episode until it has had so many frames, or is over.
+pub(crate) fn advance(episode: &mut Episode, frames: u32) -> Result<(), String> {
+    while episode.ending().is_none() && episode.frame() < frames {
+        episode.step().map_err(headline)?;
+    }
+    Ok(())
+}
+
+/// Runs an episode to its end.
+pub(crate) fn finish(episode: &mut Episode) -> Outcome {
+    advance(episode, u32::MAX)?;
+    Ok(episode.summary().map_err(headline)?.measures.into_iter().map(|(_, value)| value).collect())
 }
 
 impl Bench {
@@ -74,6 +103,14 @@ impl Bench {
             let is_own = |pair: &String| report.to_string().contains(&format!("| {pair}\n"));
             let flag = if pairs.iter().any(is_own) { flag } else { "--set" };
             Error::BadInput(report.to_string().replace("--> --set:", &format!("--> {flag}:")))
+        })
+    }
+
+    /// The place of a measure among a world's.
+    pub(crate) fn measure(world: &Blueprint, name: &str) -> Result<usize, Error> {
+        world.measure_names().position(|known| known == name).ok_or_else(|| {
+            let help = suggest(name, world.measure_names(), "measures");
+            Error::bad(format_args!("`{}` has no measure `{name}`", world.name), help)
         })
     }
 
@@ -96,13 +133,7 @@ impl Bench {
 
     pub(crate) fn run(&self, spare: &mut Spare, world: &Arc<Blueprint>, seed: u64) -> Outcome {
         let frames = self.frames.unwrap_or(world.frames);
-        let finish = |episode: &mut Episode| {
-            while episode.ending().is_none() {
-                episode.step()?;
-            }
-            Ok(episode.summary()?.measures.into_iter().map(|(_, value)| value).collect())
-        };
-        spare.with_episode(world, seed, frames, finish)
+        spare.with_episode(world, seed, frames, |episode, _| finish(episode))
     }
 
     /// Does `work` on each job in parallel, and hands the results to `take` in order, until that
@@ -113,7 +144,7 @@ impl Bench {
         work: impl Fn(&mut Spare, J) -> R + Sync,
         take: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (work, mut spare) = (&work, Spare(None));
+        let (work, mut spare) = (&work, Spare::default());
         let work = move |job| work(&mut spare, job);
         if self.threads == 1 {
             return jobs.map(work).try_for_each(take);
@@ -128,7 +159,7 @@ impl Bench {
 }
 
 /// The first line of an error, which says what is wrong.
-pub(crate) fn headline(error: impl std::fmt::Display) -> String {
+pub(crate) fn headline(error: impl Display) -> String {
     let text = error.to_string();
     let line = text.lines().find_map(|line| line.strip_prefix("error: ")).or(text.lines().next());
     line.unwrap_or_default().replace(char::is_control, " ")

@@ -1,24 +1,30 @@
-//! Experiments: sweeps over parameters and settings, their statistics and reports, tuning, and stress tests.
+//! Experiments: sweeps over parameters and settings, their statistics and reports, tuning, learning, other futures, and stress tests.
 //!
 //! It runs whole episodes and reads their measures and events, and knows no domain. This crate is an
 //! implementation detail of `consa`, and its interface may change in any release.
 
 mod bench;
+mod config;
 mod files;
 mod grid;
+mod learn;
 mod report;
 mod statistics;
 mod stress;
 mod sweep;
 mod tune;
+mod whatif;
 
 pub use bench::Bench;
+pub use config::Config;
 pub use files::{Draft, replace_file};
 pub use grid::{Axis, Grid};
+pub use learn::{Learned, Learning, Lesson};
 pub use statistics::{Comparison, Estimate};
 pub use stress::{Finding, Kind, Stress, Stressed};
-pub use sweep::{Merged, Shard, Sweep, merge};
+pub use sweep::{Merged, Reading, Shard, Sweep, merge};
 pub use tune::{Knob, Tuned, Tuning, Values, Verdict};
+pub use whatif::{Alternative, Course, Supposition, WhatIf};
 
 /// Why an experiment did not go through.
 #[derive(Debug, thiserror::Error)]

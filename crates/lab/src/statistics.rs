@@ -34,6 +34,8 @@ pub struct Comparison {
     pub change: Estimate,
     /// Whether noise does not explain that change.
     pub is_clear: bool,
+    /// Whether the two agree on every seed.
+    pub is_same: bool,
 }
 
 /// A running mean and variance (Welford's method).
@@ -89,13 +91,20 @@ impl Comparison {
             before,
             after,
             change: Estimate::new(mean, interval),
+            is_same: mean == 0.0 && changes.student(size).is_none(),
             is_clear: interval.map_or(is_unanimous, |[low, high]| low > 0.0 || high < 0.0),
         }
     }
 
     /// A condition against itself. On the same seeds its change is 0 for certain.
-    pub(crate) fn unchanged(before: Estimate) -> Self {
-        Self { before, after: before, change: Estimate::new(0.0, Some([0.0; 2])), is_clear: false }
+    pub fn unchanged(before: Estimate) -> Self {
+        Self {
+            before,
+            after: before,
+            change: Estimate::new(0.0, Some([0.0; 2])),
+            is_clear: false,
+            is_same: true,
+        }
     }
 }
 
@@ -121,6 +130,14 @@ impl Tally {
     pub(crate) fn estimate(&self, is_rate: bool) -> Option<Estimate> {
         let interval = if is_rate { self.clopper_pearson() } else { self.student(self.mean.abs()) };
         (self.count > 0).then(|| Estimate::new(self.mean, interval))
+    }
+
+    /// The estimate from changes in a measure, seed by seed, given `all` of that measure's values.
+    pub(crate) fn change(&self, all: &Self) -> Option<Estimate> {
+        let size = all.mean.abs() + all.squares.sqrt() / (all.count as f64).sqrt();
+        let mean = if self.mean.abs() > ROUNDING * size { self.mean } else { 0.0 };
+        let interval = if all.is_rate() { self.bonett_price() } else { self.student(size) };
+        (self.count > 0).then(|| Estimate::new(mean, interval))
     }
 
     /// Student's interval, unless its width is lost in the rounding of figures of this `size`.

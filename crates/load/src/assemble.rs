@@ -14,8 +14,8 @@ use super::loader::Reader;
 use super::people::{People, given};
 use super::text::Entries;
 use super::{
-    Blueprint, Catalog, DomainKind, Loader, Physics, Recruit, Report, Request, Text, cases, events,
-    params, plans, settings, speech, suggest,
+    Blueprint, Catalog, DomainKind, Loader, Physics, Recruit, Report, Request, Text, advice, cases,
+    events, params, plans, settings, speech, suggest,
 };
 use crate::history::counted;
 
@@ -56,7 +56,8 @@ fn assemble<D: Physics + ?Sized>(
     let cases = loader.distinct(&world.cases);
     let lineage = cases::lineage(request, &files, loader)?;
     let case = lineage.last();
-    let (pairs, changes) = params::resolve(catalog, request, &files, &lineage, loader);
+    let params::Resolved { settings: pairs, changes, rules } =
+        params::resolve(catalog, request, &files, &lineage, loader);
 
     let mut people = People::of(&files, loader);
     let mut library = Library { roster: std::mem::take(&mut people.roster), ..Library::default() };
@@ -86,8 +87,10 @@ fn assemble<D: Physics + ?Sized>(
     loader.reader = Reader::Physics;
     let events =
         files.iter().map(|file| &file.events).chain(lineage.iter().map(|case| &case.events));
+    let supposed = request.event.as_ref().and_then(|event| events::supposed(event, loader));
     let script = events
         .flatten()
+        .chain(&supposed)
         .filter_map(|event| events::compile(event, &library, &*domain, loader))
         .collect();
     for (_, case) in files.iter().flat_map(|file| &file.cases.0) {
@@ -111,7 +114,13 @@ fn assemble<D: Physics + ?Sized>(
     let (measures, draws) = (measures(&files, counted, loader), draws(&files, loader));
     loader.reader = Reader::Anyone;
     people.given.extend(domain.given().into_iter().map(given));
-    library.program = program(&files, people.given, loader)?;
+    let written = files.iter().filter_map(|file| file.rules.as_ref()).chain(&rules);
+    let written = Vec::from_iter(written.map(|text| loader.clauses(text)));
+    // As with settings, the later file wins.
+    library.advice =
+        written.iter().rev().flat_map(|clauses| advice::among(clauses, &library, loader)).collect();
+    // What is said of one agent comes before what the rules say of all.
+    library.program = program(&files, people.given, written.into_iter().flatten(), loader)?;
     library.program.space = domain.space().unwrap_or_default();
     survey(&*domain, &mut library.program, loader);
     let shadowed = loader.shadowed();
@@ -175,6 +184,7 @@ fn assemble<D: Physics + ?Sized>(
         invariants,
         may_miss,
         changes,
+        rules: rules.into_iter().map(|text| text.value).collect(),
         seeds,
         library: Arc::new(library),
         counts_bytes: chosen.counts_bytes,
@@ -369,12 +379,14 @@ fn measures(files: &[WorldFile], counted: &[&str], loader: &mut Loader) -> Vec<(
     measures
 }
 
-fn program(files: &[WorldFile], given: Vec<Clause>, loader: &mut Loader) -> Option<Program> {
+fn program(
+    files: &[WorldFile],
+    given: Vec<Clause>,
+    written: impl Iterator<Item = Clause>,
+    loader: &mut Loader,
+) -> Option<Program> {
     loader.defined.extend(given.iter().filter_map(|clause| Key::of(clause.term.args().last()?)));
-    // What is said of one agent comes before what the rules say of all.
-    let mut clauses = given;
-    let rules = files.iter().filter_map(|file| file.rules.as_ref());
-    clauses.extend(rules.flat_map(|text| loader.clauses(text)));
+    let clauses = Vec::from_iter(given.into_iter().chain(written));
     let mut changing = std::mem::take(&mut loader.changing);
     for file in files.iter().flat_map(|file| &file.changing) {
         let mut variables = Variables::default();

@@ -36,6 +36,8 @@ pub struct Blueprint<D: ?Sized> {
     pub seeds: Range<u64>,
     /// The names and values that configs and `--set` gave, in order.
     pub changes: Vec<(String, String)>,
+    /// The rules that configs added, in order.
+    pub rules: Vec<String>,
     /// How many frames after the last fault the slow invariants are judged.
     pub settle: u32,
     /// What is suspect but not wrong.
@@ -56,12 +58,12 @@ pub struct Blueprint<D: ?Sized> {
     pub history: Vec<Sym>,
     /// Each kind of fact whose lapsing may change what agents do, and after how many frames.
     pub lapses: Vec<(Key, u32)>,
-    /// Every predicate that the world defines or reads.
     /// For each predicate whose value the domain changes by degrees: where that matters.
     pub marks: FxHashMap<Key, Marks>,
     /// The predicates of places that agents' own goals read.
     pub places_minded: Vec<Key>,
-    pub(crate) vocabulary: FxHashSet<Key>,
+    /// Every predicate that the world defines or reads.
+    pub vocabulary: FxHashSet<Key>,
     /// The most turns in a frame, or 0 for any number.
     pub turns: u32,
     /// The goals that must hold after every frame, by name.
@@ -113,12 +115,13 @@ impl<D: ?Sized> Blueprint<D> {
         )
     }
 
-    /// The text of the world and of all that it uses, without what configs and flags have set.
+    /// The text of the world and of all that it uses, with any rules that configs add, but without what configs and flags have set.
     pub fn world_texts(&self) -> impl Iterator<Item = &str> {
         let is_change = |name: &str| {
             name == "--set" || self.request.configs.iter().any(|config| config == Path::new(name))
         };
-        self.sources.iter().filter(move |(name, _)| !is_change(name)).map(|(_, text)| text)
+        let own = self.sources.iter().filter(move |(name, _)| !is_change(name));
+        own.map(|(_, text)| text).chain(self.rules.iter().map(String::as_str))
     }
 
     /// How distance is measured.

@@ -55,6 +55,7 @@ enum HappeningFile {
 }
 
 /// An event, which happens `after` frames from the first frame, from `at` on, in which `when` holds.
+#[derive(Clone)]
 pub struct Scripted {
     /// The first frame in which it may be set off.
     pub at: Frame,
@@ -72,6 +73,15 @@ pub struct Scripted {
     pub variables: u32,
     /// What happens.
     pub happens: Happening,
+}
+
+/// Reads the event that a request adds.
+pub(crate) fn supposed((at, happens): &(u32, String), loader: &mut Loader) -> Option<EventFile> {
+    let [at, happens] = [("--frame", &at.to_string()), ("--event", happens)]
+        .map(|(flag, text)| Text::of(&loader.sources.add(flag, text).1));
+    let (at, happens, (when, after, every, each, chance)) =
+        (Some(at), loader.section(&happens)?, Default::default());
+    Some(EventFile { at, when, after, every, each, chance, happens })
 }
 
 /// Compiles an event, unless it is never to happen.

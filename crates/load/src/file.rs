@@ -38,6 +38,7 @@ pub(crate) struct ConfigFile {
     pub(crate) format: Option<Text>,
     #[serde(default)]
     pub(crate) set: Entries<Text>,
+    pub(crate) rules: Option<Text>,
 }
 
 #[derive(Deserialize)]

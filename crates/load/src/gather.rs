@@ -6,7 +6,6 @@ use consa_logic::Place;
 use serde::de::DeserializeOwned;
 
 use super::file::{ConfigFile, WorldFile};
-use super::text::Entries;
 use super::{Catalog, FORMAT, Loader, Request, Text, source, suggest};
 
 /// What starts the path of a shipped file in `uses` or `--config`.
@@ -135,10 +134,9 @@ fn world_file(loader: &mut Loader, name: &str, text: &str) -> Option<WorldFile> 
     versioned(loader, name, text, "World", |file: &WorldFile| file.format.as_ref())
 }
 
-/// Reads a config's pairs.
-pub(crate) fn config(loader: &mut Loader, name: &str, text: &str) -> Option<Entries<Text>> {
+/// Reads a config.
+pub(crate) fn config(loader: &mut Loader, name: &str, text: &str) -> Option<ConfigFile> {
     versioned(loader, name, text, "Config", |file: &ConfigFile| file.format.as_ref())
-        .map(|file| file.set)
 }
 
 fn versioned<T: DeserializeOwned>(

@@ -3,6 +3,7 @@
 //! This crate has no ECS, and runs nothing. It is an implementation detail of `consa`, and its
 //! interface may change in any release.
 
+mod advice;
 mod assemble;
 mod blueprint;
 mod cases;

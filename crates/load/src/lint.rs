@@ -12,7 +12,8 @@ use super::{Loader, suggest};
 use crate::history::HISTORY;
 
 /// The predicates that the engine states in agents' beliefs.
-const BELIEVED: [(&str, u32); 34] = [
+const BELIEVED: [(&str, u32); 35] = [
+    ("deciding", 2),
     ("actor", 2),
     ("refused", 3),
     ("done", 2),

@@ -121,8 +121,11 @@ impl Loader {
             &Bindings::new(variables.0.len() as u32),
         );
         let range = f64::from(*range.start())..=f64::from(*range.end());
-        let number =
-            number_in(&value.ok().flatten().map_or(term!("none"), Term::from), &range, true);
+        let number = number_in(
+            &value.ok().flatten().map_or(consa_mind::word::none(), Term::from),
+            &range,
+            true,
+        );
         self.or_least(text, Some(number), *range.start()) as u32
     }
 

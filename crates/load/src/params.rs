@@ -2,22 +2,31 @@
 
 use consa_logic::{BeliefBase, Frame, Place, Program, Reasoner, Sym, Term, Variables, sym, term};
 
-use super::file::{CaseFile, ParamFile, WorldFile};
-use super::text::Entries;
+use super::file::{CaseFile, ConfigFile, ParamFile, WorldFile};
 use super::{Catalog, Loader, Request, Text, gather, source};
+
+/// The name of the source of a request's own rules.
+pub(crate) const RULES: &str = "rules";
 
 /// Names and values, in order.
 type Pairs<T> = Vec<(T, T)>;
 
-/// Gives each parameter its final value. Returns the pairs that are left, which are the settings,
-/// and then all that the request changed.
+/// What is left once the parameters have their values.
+pub(crate) struct Resolved {
+    pub(crate) settings: Pairs<Text>,
+    /// All that the request set, and the rules that it added, in order.
+    pub(crate) changes: Pairs<String>,
+    pub(crate) rules: Vec<Text>,
+}
+
+/// Gives each parameter its final value.
 pub(crate) fn resolve(
     catalog: &Catalog<impl ?Sized>,
     request: &Request,
     files: &[WorldFile],
     cases: &[&CaseFile],
     loader: &mut Loader,
-) -> (Pairs<Text>, Pairs<String>) {
+) -> Resolved {
     let mut declared: Vec<(&Text, ParamFile)> = Vec::new();
     for (name, value) in
         files.iter().flat_map(|file| loader.distinct(&file.params)).collect::<Vec<_>>()
@@ -41,11 +50,12 @@ pub(crate) fn resolve(
     let defaults = gather::config(loader, "consa:defaults.ron", catalog.defaults);
     let layers = defaults
         .iter()
+        .map(|config| &config.set)
         .chain(files.iter().map(|file| &file.settings))
         .chain(cases.iter().map(|case| &case.set));
     let mut pairs: Vec<(Text, Text)> =
         layers.flat_map(|layer| loader.distinct(layer)).cloned().collect();
-    let asked = asked(catalog, request, loader);
+    let (asked, rules) = asked(catalog, request, loader);
     let changes =
         asked.iter().map(|(name, value)| (name.value.clone(), value.value.clone())).collect();
     pairs.extend(asked);
@@ -58,16 +68,16 @@ pub(crate) fn resolve(
         let about = param.about.as_ref().map_or_else(String::new, |about| about.value.clone());
         loader.params.push((Sym::new(&name.value), value, about));
     }
-    (pairs, changes)
+    Resolved { settings: pairs, changes, rules }
 }
 
-/// What the request's configs and flags set.
+/// What the request's configs and flags set, and their rules.
 fn asked(
     catalog: &Catalog<impl ?Sized>,
     request: &Request,
     loader: &mut Loader,
-) -> Vec<(Text, Text)> {
-    let mut layers: Vec<Entries<Text>> = Vec::new();
+) -> (Pairs<Text>, Vec<Text>) {
+    let mut layers: Vec<ConfigFile> = Vec::new();
     for path in &request.configs {
         let name = path.display().to_string();
         let shipped = name.strip_prefix(gather::SHIPPED).map(|path| gather::shipped(catalog, path));
@@ -79,7 +89,7 @@ fn asked(
         }
     }
     let mut pairs: Vec<(Text, Text)> =
-        layers.iter().flat_map(|layer| loader.distinct(layer)).cloned().collect();
+        layers.iter().flat_map(|layer| loader.distinct(&layer.set)).cloned().collect();
     for pair in &request.set {
         let (source, text) = loader.sources.add("--set", pair);
         match text.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
@@ -93,7 +103,9 @@ fn asked(
             ),
         }
     }
-    pairs
+    let mut rules = Vec::from_iter(layers.into_iter().filter_map(|config| config.rules));
+    rules.extend(request.rules.iter().map(|text| Text::of(&loader.sources.add(RULES, text).1)));
+    (pairs, rules)
 }
 
 /// Reads a parameter's value, which must pass its `must` goal, or else be of its default's kind.

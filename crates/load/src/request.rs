@@ -30,6 +30,10 @@ pub struct Request {
     pub configs: Vec<PathBuf>,
     /// `NAME=VALUE` pairs, in order.
     pub set: Vec<String>,
+    /// Further clauses, which are taken as those of the last configs.
+    pub rules: Vec<String>,
+    /// One more event: its frame, and its `happens` as a world file would write that.
+    pub event: Option<(u32, String)>,
     /// The names and texts to read in place of any file, as a log keeps them. The first is the world's.
     pub files: Vec<(String, String)>,
     /// Whether they are a log's. Its world has run as it is, so no slip in it is refused.

@@ -30,14 +30,15 @@ pub use agent::{
 };
 pub use context::{HeldRole, Roles};
 pub use explain::{
-    Appraisal, Contender, Effect, Fate, Ground, Line, Note, ProofStep, Reason, Trace, Weighing,
+    Appraisal, Contender, Decision, DecisionKind, Effect, Fate, Ground, Line, Note, ProofStep,
+    Reason, Situation, Steer, Trace, Weighing,
 };
 pub use interpreter::Stance;
 pub use program::{
-    Act, Action, AgentId, ArgumentPolicy, Builtin, Callee, Holds, Inquiry, Library, LinkSettings,
-    Logic, MindSettings, Node, NodeId, Outcome, Phrase, Plan, PlanId, PlanKind, Policy, Quantity,
-    Role, Roster, Seats, Spacing, Stakes, Step, Sums, Teamwork, Template, Utterance, variable,
-    word,
+    Act, Action, Advice, AgentId, ArgumentPolicy, Builtin, Callee, Choice, Holds, Inquiry, Library,
+    LinkSettings, Logic, MindSettings, Node, NodeId, Outcome, Phrase, Plan, PlanId, PlanKind,
+    Policy, Quantity, Role, Roster, Seats, Spacing, Stakes, Step, Sums, Teamwork, Template,
+    Utterance, variable, word,
 };
 pub use protocols::remedy::{Blip, Radar};
 pub use wire::{

@@ -14,7 +14,7 @@ mod systems;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use consa_engine::{Agents, Domain, DomainKind, DomainPhase, Luck, Neighbours, Position, Scene};
+use consa_engine::{Agents, Copier, Domain, DomainKind, DomainPhase, Neighbours, Position, Scene};
 use consa_load::{Loader, Physics, Stated, Text};
 use consa_logic::{Sym, Term, term};
 use consa_mind::{Action, AgentId, Roster};
@@ -62,7 +62,7 @@ struct Squad {
 }
 
 /// The ground truth of a match in progress.
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 struct Match {
     fixture: Arc<Fixture>,
     pitch: Pitch,
@@ -70,7 +70,7 @@ struct Match {
 }
 
 /// What a player has made of all that the server has told it.
-#[derive(Component)]
+#[derive(Component, Clone)]
 struct Outlook {
     model: Model,
     reported: Reported,
@@ -130,10 +130,7 @@ impl Physics for Soccer {
 impl Domain for Soccer {
     fn install(&self, world: &mut World, schedule: &mut Schedule) {
         let fixture = self.0.clone();
-        let pitch = Pitch {
-            luck: fixture.has_noise.then(|| *world.resource::<Luck>()),
-            ..fixture.pitch.clone()
-        };
+        let pitch = fixture.pitch.clone();
         for (index, agent) in fixture.players() {
             let (entity, player) =
                 (world.resource::<Agents>().entity(agent), &pitch.players[index]);
@@ -154,6 +151,10 @@ impl Domain for Soccer {
             systems::sense.in_set(DomainPhase::Sensors),
             systems::play.in_set(DomainPhase::Physics),
         ));
+    }
+
+    fn copy(&self, copier: &mut Copier<'_>) {
+        copier.resource::<Match>().agents::<Outlook>();
     }
 
     fn is_at_rest(&self, _: &World) -> bool {

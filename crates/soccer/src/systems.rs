@@ -1,7 +1,9 @@
 //! The two systems that join the server to the players, and the players to their minds.
 
 use bevy_ecs::prelude::*;
-use consa_engine::{Agents, Log, Neighbours, Percept, Percepts, Position, Roles, Setup, Skills};
+use consa_engine::{
+    Agents, Log, Luck, Neighbours, Percept, Percepts, Position, Roles, Setup, Skills,
+};
 use consa_logic::{Key, Strength, Term, sym, term};
 
 use crate::player::{Senses, perform};
@@ -12,13 +14,14 @@ use crate::{Match, Outlook, place, side_name};
 const GLANCE: u32 = 10;
 
 pub(crate) fn sense(
-    (agents, log, setup): (Res<Agents>, Res<Log>, Res<Setup>),
+    (agents, log, setup, luck): (Res<Agents>, Res<Log>, Res<Setup>, Res<Luck>),
     mut game: ResMut<Match>,
     mut players: Query<(&mut Outlook, &mut Percepts, &mut Neighbours, &Roles)>,
     // Only a buffer: it carries nothing from one sight to the next.
     mut sight: Local<Sight>,
 ) {
     let Match { fixture, pitch, referee } = &mut *game;
+    pitch.luck = fixture.has_noise.then_some(*luck);
     let minds_score = setup.library.read.contains(&Key::new(sym!("goals"), 2));
     let gone = fixture
         .players()
@@ -68,11 +71,12 @@ pub(crate) fn sense(
 }
 
 pub(crate) fn play(
-    agents: Res<Agents>,
+    (agents, luck): (Res<Agents>, Res<Luck>),
     (mut game, mut log): (ResMut<Match>, ResMut<Log>),
     mut players: Query<(&mut Outlook, &mut Skills, &mut Position)>,
 ) {
     let Match { fixture, pitch, referee } = &mut *game;
+    pitch.luck = fixture.has_noise.then_some(*luck);
     let mut orders = [Orders::default(); 2 * ELEVEN];
     for (index, agent) in fixture.players().filter(|&(_, agent)| agents.is_alive(agent)) {
         let Ok((mut outlook, mut skills, _)) = players.get_mut(agents.entity(agent)) else {

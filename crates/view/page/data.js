@@ -11,7 +11,7 @@
  * @typedef {{ depth: number, term: string, text: string, strength: string, warrant: string | null }} Claim
  * @typedef {{ frame: number, agent: string, link: number | null, tree: Claim[] }} Case
  * @typedef {Case & { thread: string, reply: string, target: { term: string, text: string } | null, answers: number | null, opening: Case | null }} Argument
- * @typedef {{ frame: number, agent: string, text: string, policy: string, speaks: boolean, gain: number | null, cost: number | null, waitCost: number | null }} Choice
+ * @typedef {{ frame: number, agent: string, text: string, policy: string, number: number | null, rule: string | null, verb: string, speaks: boolean, gain: number | null, cost: number | null, waitCost: number | null }} Choice
  * @typedef {{ frame: number, agent: string, kind: string, text: string, link: number | null, with: string | null }} Happening
  * @typedef {{ name: string, shape: { at?: number[], radius?: number, corners?: number[][] }, blocks: string[] }} Area
  * @typedef {{ kind: string, size?: number, height?: number, wraps?: boolean, areas?: Area[], quantities?: { name: string, least: number, most: number | null }[], hills?: number[][], vehicles?: { name: string, range: number, route: number[][] }[], sides?: { name: string | null, players: string[] }[] }} Stage

@@ -50,15 +50,16 @@ export function showArguments(pane) {
 /** @param {HTMLElement} pane @returns {(frame: number) => void} */
 export function showChoices(pane) {
   /** @type {(choice: Choice) => HTMLElement} */
-  const row = ({ frame, agent, text, policy, speaks, gain, cost, waitCost }) => {
+  const row = ({ frame, agent, text, policy, number, rule, verb, speaks, gain, cost, waitCost }) => {
     const figures = Object.entries({ gain, cost, "cost of waiting": waitCost }).flatMap(([name, value]) => (value === null ? [] : [{ name, value }]));
     const most = Math.max(...figures.map(({ value }) => value), 1e-9);
     const bars = figures.flatMap(({ name, value }) => [
       el("small", {}, name),
       el("span", {}, el("i", { className: name === "gain" ? "gain" : "", style: `width: ${(75 * Math.max(0, value)) / most}%` }), figure(value)),
     ]);
-    const verdict = el("p", {}, nameTag(agent), " ", el("span", speaks ? "tag" : "tag silent", speaks ? "speaks" : "keeps silent"), el("small", {}, `policy ${policy}`));
-    return el("li", "choice", frameButton(frame), el("div", {}, verdict, el("p", {}, text), el("div", "bars", ...bars)));
+    const verdict = el("p", {}, nameTag(agent), " ", el("span", speaks ? "tag" : "tag silent", verb), el("small", {}, `policy ${policy}${number ? `, decision ${number}` : ""}`));
+    const grounds = rule ? el("p", {}, "By the rule ", el("code", {}, rule)) : el("div", "bars", ...bars);
+    return el("li", "choice", frameButton(frame), el("div", {}, verdict, el("p", {}, text), grounds));
   };
   return feed(pane, data.choices.filter(({ agent }) => !state.agent || agent === state.agent), row, "Nobody weighs whether to speak.");
 }

@@ -32,7 +32,8 @@ function fromAddress() {
 function toAddress() {
   const { frame, agent, thread, tab, believed, why } = state;
   const parts = { frame: String(frame), agent, thread, tab, view: believed ? "believed" : "", why: why < 0 ? "" : String(why) };
-  history.replaceState(null, "", `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => value))}`);
+  // A page within a page has no address of its own.
+  if (parent === window) history.replaceState(null, "", `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => value))}`);
 }
 
 export const state = fromAddress();
@@ -67,6 +68,16 @@ export function update(changes) {
 }
 
 window.addEventListener("hashchange", () => update(fromAddress()));
+
+// Beside another future, it keeps to the same frame.
+if (parent !== window) {
+  let shared = state.frame;
+  watch(["frame"], () => state.frame !== shared && parent.postMessage((shared = state.frame), "*"));
+  window.addEventListener("message", ({ source, data: frame }) => {
+    if (source === parent && Number.isInteger(frame)) update({ frame: (shared = Math.min(frame, run.last)) });
+  });
+  parent.postMessage("ready", "*");
+}
 
 /** A button that goes to a frame. @param {number} frame @returns {HTMLElement} */
 export function frameButton(frame) {

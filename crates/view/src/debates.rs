@@ -7,6 +7,7 @@ use consa_mind::{Ground, PlanKind};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
+use crate::decisions::Decided;
 use crate::log::{Argued, Entry, Reason, What};
 use crate::story::{LinkId, Story};
 use crate::terms::{fits, mentions, read};
@@ -145,17 +146,15 @@ impl Story<'_> {
     /// Each choice to speak or not, with its figures.
     pub(crate) fn choices(&self) -> Vec<Value> {
         let choices = self.log.entries.iter().filter_map(|entry| {
-            let (text, policy, speaks, gain, cost, wait_cost) = match &entry.what {
-                What::Weighed(it) => {
-                    (self.words.weighed(it), &it.policy, it.speak, it.gain, it.cost, it.wait_cost)
-                }
-                What::Appraised(it) => {
-                    (self.words.appraised(it), &it.policy, it.argue, it.benefit, it.cost, None)
-                }
+            let Decided { number, question, choice, rule, .. } = Decided::of(entry, &self.words)?;
+            let (policy, speaks, gain, cost, wait_cost) = match &entry.what {
+                What::Weighed(it) => (&it.policy, it.speak, it.gain, it.cost, it.wait_cost),
+                What::Appraised(it) => (&it.policy, it.argue, it.benefit, it.cost, None),
                 _ => return None,
             };
             Some(json!({
-                "frame": entry.frame, "agent": entry.agent, "text": text, "policy": policy,
+                "frame": entry.frame, "agent": entry.agent, "text": question, "policy": policy,
+                "number": number, "rule": rule, "verb": Decided::verbs(choice)[0],
                 "speaks": speaks, "gain": gain, "cost": cost, "waitCost": wait_cost,
             }))
         });

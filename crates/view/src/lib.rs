@@ -6,7 +6,9 @@
 
 mod absent;
 mod debates;
+mod decisions;
 mod export;
+mod futures;
 mod log;
 mod missing;
 mod page;
@@ -20,7 +22,9 @@ mod words;
 
 use std::fmt::Display;
 
+pub use decisions::{Decided, decisions};
 pub use export::{Notation, export};
+pub use futures::{Future, write_futures};
 pub use log::Log;
 pub use page::write_page;
 pub use replay::{Replayed, replay};

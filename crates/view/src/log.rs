@@ -24,6 +24,8 @@ pub(crate) struct Header {
     pub(crate) world: World,
     pub(crate) case: Option<String>,
     pub(crate) settings: Map<String, Value>,
+    #[serde(default)]
+    rules: Vec<String>,
     pub(crate) seed: u64,
     pub(crate) frames: u32,
 }
@@ -167,6 +169,10 @@ pub(crate) struct Weighed {
     pub(crate) gain: Option<f64>,
     pub(crate) cost: Option<f64>,
     pub(crate) wait_cost: Option<f64>,
+    #[serde(default)]
+    pub(crate) waits: bool,
+    pub(crate) decision: Option<u64>,
+    pub(crate) rule: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -175,6 +181,8 @@ pub(crate) struct Appraised {
     pub(crate) claim: String,
     pub(crate) policy: String,
     pub(crate) argue: bool,
+    pub(crate) decision: Option<u64>,
+    pub(crate) rule: Option<String>,
     pub(crate) benefit: Option<f64>,
     pub(crate) cost: Option<f64>,
 }
@@ -300,8 +308,15 @@ impl Log {
             configs,
             set: set.collect(),
             files,
+            rules: self.header.rules.clone(),
+            event: None,
             is_of_a_log: true,
         })
+    }
+
+    /// The episode's seed, and its limit of frames.
+    pub fn seed_and_frames(&self) -> (u64, u32) {
+        (self.header.seed, self.header.frames)
     }
 
     /// The last frame that it tells of.

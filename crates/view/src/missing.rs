@@ -7,6 +7,7 @@ use consa_logic::{
 use consa_mind::ProofStep;
 use itertools::Itertools;
 
+use crate::decisions::Decided;
 use crate::log::{Step, What};
 use crate::story::{Link, LinkId};
 use crate::terms::{fits, mentions, read};
@@ -273,9 +274,11 @@ impl Question<'_, '_> {
                 let figures = figures.iter().filter_map(|(name, value)| {
                     Some(format!(", {name} {}", words.of_term(&(*value)?.into())))
                 });
-                let text = format!(
-                    "weighs {choice}, and keeps silent (policy {policy}{})",
-                    figures.collect::<String>()
+                let decided = Decided::of(entry, words).filter(|it| it.rule.is_some());
+                let figures = figures.collect::<String>();
+                let text = decided.map_or_else(
+                    || format!("weighs {choice}, and keeps silent (policy {policy}{figures})"),
+                    |it| it.sentence(),
                 );
                 Some(Link { frame: entry.frame, agent: &entry.agent, text, ..Link::default() })
             });

@@ -28,8 +28,8 @@ pub enum Replayed {
 ///
 /// # Errors
 /// If the episode cannot start.
-pub fn replay(log: &Log, world: Blueprint) -> std::io::Result<Replayed> {
-    let mut episode = Episode::new(Arc::new(world), log.header.seed, log.header.frames, 1)?;
+pub fn replay(log: &Log, world: Arc<Blueprint>) -> std::io::Result<Replayed> {
+    let mut episode = Episode::new(world, log.header.seed, log.header.frames, 1)?;
     let (mut journal, opening) = Journal::open(&mut episode);
     let mut is_closed = false;
     let frames = std::iter::from_fn(|| {

@@ -1,10 +1,11 @@
 //! A log as a graph, in which each belief, utterance and action links to what caused it.
 
-use consa_mind::{Callee, Ground, Library, ReasonId};
+use consa_mind::{Callee, Choice, Ground, Library, ReasonId};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::Log;
+use crate::decisions::Decided;
 use crate::log::{Believed, Entry, Reason, Step, What};
 use crate::terms::{is_working, read};
 use crate::words::Words;
@@ -29,6 +30,8 @@ pub(crate) struct Story<'a> {
     deeds: FxHashMap<(&'a str, String), Vec<LinkId>>,
     /// Each utterance in which an agent argued for a fact, or from it.
     argued: FxHashMap<(&'a str, &'a str), Vec<LinkId>>,
+    /// Each decision to speak or argue that an agent took on advice, in each frame.
+    advised: FxHashMap<(&'a str, u32), Vec<(&'a Entry, LinkId)>>,
     /// What each agent heard from each other in each frame.
     heard: FxHashMap<(&'a str, &'a str, u32), Vec<u64>>,
 }
@@ -68,7 +71,7 @@ impl Held<'_> {
 
 impl<'a> Story<'a> {
     pub(crate) fn of(log: &'a Log, library: &'a Library) -> Self {
-        let (links, beliefs, link_of, reasons, messages, by_fact, deeds, argued, heard) =
+        let (links, beliefs, link_of, reasons, messages, by_fact, deeds, argued, advised, heard) =
             Default::default();
         let words = Words::new(library);
         let mut story = Self {
@@ -82,6 +85,7 @@ impl<'a> Story<'a> {
             by_fact,
             deeds,
             argued,
+            advised,
             heard,
         };
         for entry in &log.entries {
@@ -144,6 +148,13 @@ impl<'a> Story<'a> {
                 self.reasons.insert(reason.id, (reason, described.is_some().then_some(next)));
                 let (text, source) = described?;
                 (text, reason.about.clone(), source)
+            }
+            What::Weighed(_) | What::Appraised(_) => {
+                let decided = Decided::of(entry, &self.words).filter(|it| it.rule.is_some())?;
+                if matches!(decided.choice, Choice::Speak | Choice::Argue) {
+                    self.advised.entry((agent, frame)).or_default().push((entry, next));
+                }
+                (decided.sentence(), decided.rule?.to_owned(), Some("advice"))
             }
             What::Forgot { fact, source } => {
                 self.drop_belief(entry, fact, source);
@@ -244,6 +255,7 @@ impl<'a> Story<'a> {
                 let is_unexplained = causes.is_empty();
                 let prompts = says.after.iter().filter_map(|id| self.reasons.get(id)?.1);
                 causes.extend(prompts.map(|link| (link, is_unexplained)));
+                causes.extend(self.advice_behind(entry));
                 self.deed_behind(entry, content).into_iter().chain(causes).collect()
             }
             What::Reason(reason) => {
@@ -254,6 +266,17 @@ impl<'a> Story<'a> {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// The advice on which an utterance was made: to speak about its plan, or to argue.
+    fn advice_behind(&self, said: &Entry) -> Option<(LinkId, bool)> {
+        let is_argument = self.behind(said).is_some_and(|(it, _)| it.ground == Ground::Argument);
+        let mut given = self.advised.get(&(said.agent.as_str(), said.frame))?.iter();
+        let fits = |(advice, _): &&(&Entry, LinkId)| match advice.what {
+            What::Weighed(_) => advice.instance == said.instance,
+            _ => is_argument,
+        };
+        given.find(fits).map(|&(_, link)| (link, true))
     }
 
     /// If the fact is that the agent has done something: the last time that it began to.

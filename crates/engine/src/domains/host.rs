@@ -7,6 +7,7 @@ use consa_mind::{Action, AgentId, Input, Roster};
 use serde::Deserialize;
 
 use crate::world::components::{Agents, Id, Inbox, Skill, Skills};
+use crate::world::copier::Copier;
 use crate::world::domain::{Domain, DomainKind, bare_action};
 use crate::world::event::Log;
 use crate::world::phase::DomainPhase;
@@ -24,7 +25,7 @@ struct HostFile {
 struct Host(Vec<(Action, Option<Text>)>);
 
 /// What a host has done since the last frame.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct Hosted {
     /// Whether there is a host. With none, each skill of a `Host` domain succeeds at once.
     pub is_attended: bool,
@@ -62,6 +63,8 @@ impl Domain for Host {
     fn install(&self, _: &mut World, schedule: &mut Schedule) {
         schedule.add_systems(stand_in.in_set(DomainPhase::Physics));
     }
+
+    fn copy(&self, _: &mut Copier<'_>) {}
 
     fn is_at_rest(&self, world: &World) -> bool {
         !world.resource::<Hosted>().is_attended

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::laws::{ActionFile, Laws, LawsFile, QuantityFile, SenseFile};
 use super::map::{Map, MapFile};
+use crate::world::copier::Copier;
 use crate::world::domain::{Domain, DomainKind};
 use crate::world::phase::DomainPhase;
 use crate::world::scene::Scene;
@@ -122,6 +123,11 @@ impl Domain for Tabletop {
             schedule.add_systems(Laws::physics().in_set(DomainPhase::Physics));
         }
         self.laws.begin(world);
+    }
+
+    fn copy(&self, copier: &mut Copier<'_>) {
+        Laws::copy(copier);
+        Map::copy(copier);
     }
 
     fn is_playable(&self) -> bool {

@@ -52,6 +52,7 @@ pub(crate) fn broadcast(
             let packet =
                 if matches!(envelope.packet, Packet::Data { .. }) { "data" } else { "datagram" };
             let fate = match hearing != 0
+                && radio.settled(&envelope, now).is_none()
                 && reaches(from, to)
                 && voices.iter().filter(competes).count() >= hearing
             {

@@ -11,7 +11,7 @@ use crate::world::domain::Blueprint;
 use crate::world::luck::Luck;
 
 /// The packets in the air, and whatever stands in their way.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct Radio {
     space: Space,
     air: BTreeMap<Frame, Vec<Flight>>,
@@ -21,6 +21,7 @@ pub(crate) struct Radio {
     ambushes: Vec<Ambush>,
     /// Spells of noise, and until when.
     spells: Vec<(Noise, Frame)>,
+    pub(crate) meddling: Option<Meddling>,
     /// How many utterances there have been.
     pub(crate) spoken: u64,
     /// How many bytes have been sent with `radio.wire`.
@@ -36,6 +37,19 @@ pub(crate) struct Flight {
     pub(crate) bytes: Option<Box<[u8]>>,
 }
 
+/// An order that the packets of one message arrive in one frame, or are lost, whatever else would befall them.
+#[derive(Clone, Copy, Debug)]
+pub struct Meddling {
+    /// The frame in which they are sent.
+    pub frame: Frame,
+    /// The message's number.
+    pub message: u64,
+    /// Their hearer, if it is only those for one.
+    pub to: Option<AgentId>,
+    /// Whether they arrive.
+    pub arrive: bool,
+}
+
 /// The way that a packet has to take.
 pub(crate) struct Course<'a> {
     /// Where its sender and its hearer are.
@@ -45,12 +59,14 @@ pub(crate) struct Course<'a> {
 }
 
 /// Nothing is sent from the area or heard in it. With no area, that is everywhere.
+#[derive(Clone)]
 pub(crate) struct Jam {
     pub(crate) area: Option<(Point, f64)>,
     pub(crate) until: Frame,
 }
 
 /// An order to drop the next packets that carry a matching message.
+#[derive(Clone)]
 pub(crate) struct Ambush {
     pub(crate) from: Option<Vec<AgentId>>,
     pub(crate) to: Option<Vec<AgentId>>,
@@ -105,6 +121,13 @@ impl Radio {
             || self.spells.iter().any(|&(_, until)| now < until)
     }
 
+    /// Whether a packet is to arrive, if that has been settled.
+    pub(crate) fn settled(&self, envelope: &Envelope, now: Frame) -> Option<bool> {
+        let Meddling { frame, message, to, arrive } = self.meddling?;
+        let is_meant = envelope.packet.payload()?.0 == message && frame == now;
+        (is_meant && to.is_none_or(|to| to == envelope.to)).then_some(arrive)
+    }
+
     /// Whether no message is in the air.
     pub(crate) fn is_quiet(&self) -> bool {
         self.air
@@ -133,7 +156,10 @@ impl Radio {
         let spells = self.spells.iter().filter(|&&(_, until)| now < until);
         let noise =
             spells.fold(Noise { loss, duplicate, delay }, |noise, spell| noise.or_worse(spell.0));
+        let settled = self.settled(&envelope, now);
         let relays = match relays {
+            _ if settled == Some(false) => return ("dropped", 0),
+            _ if settled == Some(true) => relays.unwrap_or_default(),
             _ if ends.iter().any(|&end| self.jams(end, now)) => return ("jammed", 0),
             _ if self.parts(envelope.from, envelope.to, now) => return ("partitioned", 0),
             Err(obstacle) => return (obstacle, 0),
@@ -141,7 +167,9 @@ impl Radio {
         };
         if let Some(ambush) = self.ambushes.iter_mut().find(|ambush| ambush.catches(&envelope)) {
             ambush.times -= 1;
-            return ("dropped", 0);
+            if settled.is_none() {
+                return ("dropped", 0);
+            }
         }
         // Each hop may lose it.
         let is_lost = |hop: &usize| match hop.checked_sub(1) {
@@ -152,7 +180,7 @@ impl Radio {
                 luck.happens(noise.loss.max(own), "radio.relay", now, key)
             }
         };
-        if let Some(hop) = (0..=relays.len()).find(is_lost) {
+        if let Some(hop) = (0..=relays.len()).find(is_lost).filter(|_| settled.is_none()) {
             return ("lost", hop);
         }
         let flight = Flight { envelope, bytes };

@@ -30,7 +30,7 @@ enum Measure {
 }
 
 /// What is kept of the frames gone by.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct Record {
     pub(crate) digest: Digest,
     pub(crate) counts: [u64; MEASURES.len()],

@@ -178,7 +178,7 @@ impl Event {
 
 fn remark_on(note: &Note) -> Option<Term> {
     Some(match note {
-        Note::Appraised { stage, claim, appraisal } if !appraisal.argue => {
+        Note::Appraised { stage, claim, appraisal, .. } if !appraisal.argue => {
             term!("lets_pass", Term::atom(stage), claim)
         }
         Note::Vetoed { strategy, offer } => term!("holds_back", strategy, offer),

@@ -14,6 +14,7 @@ use crate::runtime::seat::Seat;
 use crate::sensing::proximity::Proximity;
 use crate::world::components::{Agents, Beliefs, Commitments, Endpoint, Id, Inbox, Roles, Skills};
 use crate::world::event::{Log, What};
+use crate::world::luck::{Luck, NextLuck};
 use crate::world::setup::{Halt, Setup};
 
 /// How many turns in a row may panic before their agent is retired.
@@ -51,6 +52,7 @@ pub(crate) struct Deliberation<'w, 's> {
 pub(crate) fn deliberate(
     mut actors: ResMut<Actors>,
     mut queue: ResMut<Queue>,
+    (mut luck, mut next): (ResMut<Luck>, ResMut<NextLuck>),
     mut frame: Deliberation<'_, '_>,
     mut spare: Local<'_, Jobs>,
 ) {
@@ -72,10 +74,11 @@ pub(crate) fn deliberate(
         jobs.iter_mut().for_each(|job| frame.take_back(job));
         spare.append(&mut jobs);
     }
+    *luck = next.0.take().unwrap_or(*luck);
 }
 
 /// The first agent whose turn it is, when a frame has too few turns for all.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct Queue(u32);
 
 impl Queue {

@@ -12,10 +12,11 @@ use crate::observe::invariants::Checker;
 use crate::observe::record::Record;
 use crate::observe::survey::survey;
 use crate::runtime::frame;
-use crate::runtime::populate::populate;
+use crate::runtime::populate::{copy, populate};
 use crate::runtime::rest::{self, Lull};
 use crate::runtime::script::Script;
 use crate::runtime::seat::Seat;
+use crate::world::copier::Copier;
 use crate::world::domain::Blueprint;
 use crate::world::event::{Event, Log};
 use crate::world::phase::{Ending, Phase};
@@ -85,6 +86,23 @@ impl Episode {
         Ok(Self::begin(setup, world, schedule, seed, frames))
     }
 
+    /// A copy of this episode, which goes on exactly as this one would, on one thread. It is made on
+    /// the frame of a `spare` episode of the same world if there is one, which is quicker. A
+    /// player's seat is not copied.
+    ///
+    /// # Errors
+    /// If its actors cannot be started.
+    pub fn fork(&self, spare: Option<Self>) -> std::io::Result<Self> {
+        let Self { seed, frames, ending, is_at_rest, .. } = *self;
+        let blueprint = self.setup.0.clone();
+        let mut fork = match spare {
+            Some(spare) => spare.renew(blueprint, seed, frames)?,
+            None => Self::new(blueprint, seed, frames, 1)?,
+        };
+        copy(&mut Copier { from: &self.world, to: &mut fork.world });
+        Ok(Self { lull: self.lull.clone(), ending, is_at_rest, ..fork })
+    }
+
     fn begin(setup: Setup, world: World, schedule: Schedule, seed: u64, frames: u32) -> Self {
         tracing::info!(world = setup.name, seed, agents = setup.agents.len(), "episode set up");
         let ending = (frames == 0).then_some(Ending::OutOfFrames);
@@ -104,6 +122,11 @@ impl Episode {
     /// Why the episode is over, once it is.
     pub fn ending(&self) -> Option<Ending> {
         self.ending
+    }
+
+    /// How many frames have run.
+    pub fn frame(&self) -> u32 {
+        self.world.resource::<Log>().now.0
     }
 
     /// The ECS world, for reading agents' components.

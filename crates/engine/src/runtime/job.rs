@@ -7,7 +7,7 @@ use consa_mind::{AgentId, Commitments, Effect, Input, Mind, Radar, Roles};
 use crate::world::setup::Setup;
 
 /// An agent's turns that go wrong.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub(crate) struct Mishaps {
     /// How many of its coming turns an event has marked to panic.
     pub(crate) doomed_turns: u32,

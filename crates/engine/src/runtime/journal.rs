@@ -58,6 +58,7 @@ impl Journal {
                     }
                     lines.push(line("reason", json!(reason)));
                 }
+                Trace::Situation(_) => {}
                 Trace::Stacks(stacks) => {
                     let changes = self.restack(agent, stacks).into_iter();
                     lines.extend(changes.map(|(stack, held)| {
@@ -205,6 +206,7 @@ fn header(episode: &Episode) -> Value {
         },
         "case": setup.case,
         "settings": settings,
+        "rules": setup.rules,
         "seed": episode.seed,
         "frames": episode.frames,
     })

@@ -12,3 +12,4 @@ pub(crate) mod populate;
 pub(crate) mod rest;
 pub(crate) mod script;
 pub(crate) mod seat;
+pub(crate) mod twist;

@@ -17,11 +17,13 @@ use crate::sensing::monitors::Constraints;
 use crate::sensing::proximity::{Proximity, Surroundings};
 use crate::sensing::sense::Jammed;
 use crate::world::components::{
-    Agents, Beliefs, Commitments, Endpoint, Id, Inbox, Percepts, Position, Roles, Skills,
+    Agents, Beliefs, Commitments, Endpoint, Height, Id, Inbox, Neighbours, Percepts, Position,
+    Roles, Skills,
 };
+use crate::world::copier::Copier;
 use crate::world::domain::Surprises;
 use crate::world::event::Log;
-use crate::world::luck::Luck;
+use crate::world::luck::{Luck, NextLuck};
 use crate::world::setup::{Halt, Setup};
 use crate::world::truth::{Tallies, Truth};
 
@@ -65,6 +67,7 @@ pub(crate) fn furnish(
     world.insert_resource(Agents { entities, names, alive });
     world.insert_resource(truth);
     world.insert_resource(Luck(seed));
+    world.insert_resource(NextLuck::default());
     world.insert_resource(Log::default());
     world.insert_resource(Halt::default());
     world.insert_resource(Radio::of(setup));
@@ -77,6 +80,21 @@ pub(crate) fn furnish(
     world.insert_resource(Queue::default());
     world.insert_resource(Hosted::default());
     Ok(())
+}
+
+/// Copies all that [`populate`] sets up and a frame may change.
+pub(crate) fn copy(copier: &mut Copier<'_>) {
+    let (from, setup) = (copier.from, copier.from.resource::<Setup>());
+    copier.to.resource_mut::<Agents>().alive.clone_from(&from.resource::<Agents>().alive);
+    copier.resource::<Script>().resource::<Truth>().resource::<Luck>().resource::<NextLuck>();
+    copier.resource::<Log>().resource::<Radio>().resource::<Record>().resource::<Checker>();
+    copier.resource::<Broken>().resource::<Proximity>().resource::<Tallies>();
+    copier.resource::<Surprises>().resource::<Queue>().resource::<Hosted>();
+    copier.agents::<Beliefs>().agents::<Commitments>().agents::<Roles>().agents::<Inbox>();
+    copier.agents::<Constraints>().agents::<Percepts>().agents::<Skills>().agents::<Endpoint>();
+    copier.agents::<Surroundings>().agents::<Jammed>().agents::<Mishaps>();
+    copier.agents::<Position>().agents::<Height>().agents::<Neighbours>();
+    setup.domain.copy(copier);
 }
 
 /// Makes an entity an agent, with the mind that the world starts it with.

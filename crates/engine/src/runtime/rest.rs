@@ -24,7 +24,7 @@ const SHOWN: usize = 20;
 const NAMED: usize = 5;
 
 /// A spell in which agents have done nothing but ask and try again.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Lull {
     is_on: bool,
     /// All that has been said in it, and each state of belief that an agent has been in.

@@ -17,7 +17,7 @@ use crate::world::setup::{Halt, Setup};
 use crate::world::truth::Truth;
 
 /// How far each event has got: the world's own, and then those that were injected.
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub(crate) struct Script {
     progress: Vec<Progress>,
     injected: Vec<Scripted>,

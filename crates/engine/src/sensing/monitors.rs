@@ -11,7 +11,7 @@ use crate::world::setup::{Halt, Setup};
 use crate::world::truth::Tallies;
 
 /// An agent's role constraints, and those that it is in breach of.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub(crate) struct Constraints(consa_mind::Constraints);
 
 pub(crate) fn check_role_constraints(

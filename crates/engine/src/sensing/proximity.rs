@@ -11,7 +11,7 @@ use crate::world::components::{Agents, Id, Neighbours, Position, Roles};
 use crate::world::setup::Setup;
 
 /// What an agent's proximity sensor is set to.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub(crate) struct Surroundings {
     /// The farthest that its role constraints reach, if any is spatial.
     range: Option<f64>,
@@ -19,7 +19,7 @@ pub(crate) struct Surroundings {
     has_radar: bool,
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct Proximity {
     grid: Grid,
     /// By agent: the range of its sensor, and where its neighbours are in `found`.
@@ -32,7 +32,7 @@ pub(crate) struct Proximity {
 
 /// Points sorted by square cell. The cells are laid round and round a table of `side` by `side`, so
 /// its size follows the number of points however far apart they are.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Grid {
     side: usize,
     cells_per_metre: f64,

@@ -10,7 +10,7 @@ use crate::world::event::Log;
 use crate::world::setup::Setup;
 
 /// Whether an agent's radio is jammed.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub(crate) struct Jammed(bool);
 
 /// An agent can tell that it is being jammed.

@@ -10,7 +10,7 @@ use crate::world::surveyor::{Surveyor, Whereabouts, position_of};
 use crate::world::terrain::Spot;
 
 /// The agents and things on a map. The agents come first, in their order.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Bodies {
     pub(crate) surveyor: Surveyor,
     list: Vec<Body>,
@@ -21,7 +21,7 @@ pub struct Bodies {
     pub(crate) have_changed: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Body {
     name: Sym,
     spot: Option<Spot>,

@@ -21,27 +21,27 @@ pub struct Agents {
 pub struct Id(pub AgentId);
 
 /// What an agent believes.
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct Beliefs(pub BeliefBase);
 
 /// What an agent is committed to.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub struct Commitments(pub consa_mind::Commitments);
 
 /// An agent's roles.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub struct Roles(pub consa_mind::Roles);
 
 /// What an agent's sensors have to report.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub struct Percepts(pub Vec<Percept>);
 
 /// What waits for an agent's next turn.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub(crate) struct Inbox(pub(crate) consa_mind::Inbox);
 
 /// An agent's end of the radio.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub(crate) struct Endpoint(pub(crate) consa_mind::Endpoint);
 
 /// Where an agent is, in metres. Radio range, jamming and `apart` need it.
@@ -54,11 +54,11 @@ pub struct Height(pub f64);
 
 /// Who an agent's own sensors put near it, and how near. A domain that gives this takes the place
 /// of the proximity sensor, and agents that have it do not negotiate their spacing.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub struct Neighbours(pub Vec<(AgentId, f64)>);
 
 /// The actions that an agent has under way, oldest first.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub struct Skills(pub Vec<Skill>);
 
 /// An action under way, which the domain runs until it calls [`Skill::finish`].

@@ -6,6 +6,7 @@ use consa_logic::{Term, Variables, parse_term, sym};
 use consa_mind::{Action, word};
 
 use crate::world::components::{Agents, Position};
+use crate::world::copier::Copier;
 use crate::world::scene::Scene;
 use crate::world::terrain::{Terrain, term_of};
 
@@ -21,6 +22,9 @@ pub trait Domain: Physics + Send + Sync {
     /// Adds its components to the agents, and its systems to the [`DomainPhase`](crate::DomainPhase) sets. The systems
     /// may serve later episodes too, so they keep their state in the world, never in a `Local`.
     fn install(&self, world: &mut World, schedule: &mut Schedule);
+
+    /// Copies each of its components and resources that a frame may change, so that an episode can fork.
+    fn copy(&self, copier: &mut Copier<'_>);
 
     /// Whether nothing will change unless an agent acts.
     fn is_at_rest(&self, world: &World) -> bool;
@@ -80,7 +84,7 @@ pub trait Domain: Physics + Send + Sync {
 }
 
 /// The changes that events have asked of the domain in this frame.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct Surprises(pub Vec<Term>);
 
 /// An action that a domain's own code runs, and that minds know only by its head.

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use strum::IntoStaticStr;
 
 /// The events of the frame in hand.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct Log {
     /// The frame.
     pub now: Frame,

@@ -12,7 +12,16 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 #[derive(Resource, Clone, Copy, Debug)]
 pub struct Luck(pub u64);
 
+/// The luck that takes over once the agents have had their turns, in the frame to come.
+#[derive(Resource, Clone, Default)]
+pub(crate) struct NextLuck(pub(crate) Option<Luck>);
+
 impl Luck {
+    /// That of one of many other futures, each independent of this and of the rest.
+    pub(crate) fn in_future(self, future: u64) -> Self {
+        Self(xxh3_64_with_seed(&future.to_le_bytes(), self.0))
+    }
+
     /// A number from 0 up to, but not including, 1.
     pub fn uniform(self, source: &str, frame: Frame, index: [u32; 3]) -> f64 {
         let mut key = [0; 24];

@@ -15,7 +15,7 @@ use crate::world::event::{Event, What};
 
 /// The domain's state and the episode's history. Here the world is closed: `~p` means that `p`
 /// is not a fact.
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub struct Truth {
     pub(crate) facts: BeliefBase,
     /// The changes that a log has yet to show, if one is kept.
@@ -41,7 +41,7 @@ impl Default for Truth {
 }
 
 /// Counts that would be too many to keep as a fact for each.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct Tallies {
     /// Summed over agents: the frames in which one was in breach of a role constraint.
     pub(crate) frames_in_breach: u64,

@@ -218,12 +218,16 @@ pub(super) fn heat_map(
 /// Groups of points, each perhaps with a name.
 pub(super) type Groups = [(Option<String>, Vec<(f64, f64)>)];
 
-pub(super) fn scatter(across: &str, up: &str, groups: &Groups) -> String {
+/// A line goes through the points of `path`.
+pub(super) fn scatter(across: &str, up: &str, groups: &Groups, path: &[(f64, f64)]) -> String {
     let all = || groups.iter().flat_map(|(_, points)| points);
     svg(|plot, key| {
         let [x, y] =
             [padded(span(all().map(|point| point.0))), padded(span(all().map(|point| point.1)))];
         let mut chart = frame(plot, [(across, x, &|&x| label(x)), (up, y, &|&y| label(y))])?;
+        if !path.is_empty() {
+            chart.draw_series([PathElement::new(path, COLOURS[1].stroke_width(2))])?;
+        }
         for (place, ((name, points), colour)) in groups.iter().zip(COLOURS).enumerate() {
             chart.draw_series(
                 points.iter().map(|&point| Circle::new(point, 4, colour.mix(0.65).filled())),

@@ -1,6 +1,7 @@
 //! `report.html`: one page, with no script and nothing to fetch.
 
 mod charts;
+mod tables;
 
 use std::cmp::Reverse;
 
@@ -8,7 +9,7 @@ use html_escape::encode_text;
 use itertools::Itertools;
 
 use self::charts::{Scale, Series};
-use crate::sweep::Manifest;
+use crate::sweep::{Figures, Manifest};
 use crate::{Estimate, Merged};
 
 /// A grid with more points than this is not drawn.
@@ -16,7 +17,6 @@ const MAX_POINTS: usize = 20_000;
 const MAX_SERIES: u64 = 8;
 const MAX_PANELS: usize = 12;
 const MAX_MEASURES: usize = 8;
-const MAX_ROWS: usize = 500;
 
 const STYLE: &str = "body{font:15px/1.5 system-ui,sans-serif;margin:2rem auto;padding:0 1rem;max-width:76rem;color:#1b1f23;background:#fff}\
 h2{margin-top:2.2rem;border-bottom:1px solid #d0d7de}figure{display:inline-block;margin:0 1rem 1rem 0;max-width:100%}\
@@ -27,15 +27,25 @@ td,th{padding:.15rem .7rem;text-align:right;border-bottom:1px solid #eaeef2;whit
 /// A sweep's results: for each point, each measure's estimate.
 struct Results<'a> {
     manifest: &'a Manifest,
-    estimates: &'a [Vec<Option<Estimate>>],
+    estimates: Vec<&'a [Option<Estimate>]>,
+    /// What the figures are of, after a measure's name.
+    suffix: &'a str,
 }
 
 pub(crate) fn page(
     manifest: &Manifest,
-    estimates: &[Vec<Option<Estimate>>],
+    figures: &[Figures],
     merged: &Merged,
+    front: Option<(&[u64], usize)>,
 ) -> String {
-    let (results, world) = (Results { manifest, estimates }, encode_text(&manifest.world));
+    let estimates = figures.iter().map(|it| &it.estimates[..]).collect();
+    let (results, world) =
+        (Results { manifest, estimates, suffix: "" }, encode_text(&manifest.world));
+    let baseline = manifest.reading.baseline.join(" and ");
+    let changes = (!baseline.is_empty()).then(|| {
+        let estimates = figures.iter().map(|it| &it.changes[..]).collect();
+        Results { manifest, estimates, suffix: ", less the baseline's" }
+    });
     let case = manifest
         .case
         .as_ref()
@@ -71,17 +81,21 @@ pub(crate) fn page(
     } else if !manifest.vary.0.is_empty() {
         for &measure in shown.iter().take(MAX_MEASURES) {
             page += &format!(
-                "<h2>{}</h2>\n{}{}",
+                "<h2>{}</h2>\n{}{}{}",
                 encode_text(&manifest.measures[measure]),
                 results.curves(measure),
-                results.heat_maps(measure)
+                results.heat_maps(measure),
+                changes.iter().map(|it| it.curves(measure)).join(""),
             );
         }
         page += &results.trade_off(&shown);
     }
+    page.extend(front.map(|front| tables::front(&results, front)));
+    page += &tables::all(&results, "Figures", &shown);
+    let title = format!("Changes from {baseline}, seed by seed");
+    page.extend(changes.map(|it| tables::all(&it, &title, &shown)));
     let fixed = manifest.fixed.iter().map(|(name, value)| format!("{name}={value}")).join(", ");
-    page + &results.table(&shown)
-        + &format!("<h2>Held fixed</h2><p><small>{}</small></p></html>\n", encode_text(&fixed))
+    page + &format!("<h2>Held fixed</h2><p><small>{}</small></p></html>\n", encode_text(&fixed))
 }
 
 fn figure(chart: &str, caption: &str) -> String {
@@ -171,7 +185,7 @@ impl Results<'_> {
             figure(
                 &charts::curves(
                     &self.scale(across),
-                    &self.manifest.measures[measure],
+                    &format!("{}{}", self.manifest.measures[measure], self.suffix),
                     series,
                     range.clone(),
                 ),
@@ -212,14 +226,14 @@ impl Results<'_> {
     /// The first measure that tells anything, against the messages that it took.
     fn trade_off(&self, shown: &[usize]) -> String {
         let (Manifest { measures, vary, .. }, ranked) = (self.manifest, self.ranked_axes());
-        let Some(messages) = measures.iter().position(|name| name == "messages") else {
+        let Some(messages) = self.manifest.messages() else {
             return String::new();
         };
         let colour =
             ranked.iter().copied().rfind(|&axis| (2..=MAX_SERIES).contains(&vary.0[axis].len()));
         let chart = |&outcome: &usize| {
             let mut groups = vec![Vec::new(); colour.map_or(1, |axis| vary.0[axis].len() as usize)];
-            for (point, own) in (0..).zip(self.estimates) {
+            for (point, own) in (0..).zip(&self.estimates) {
                 let group = colour.map_or(0, |axis| vary.places(point)[axis] as usize);
                 groups[group].extend(
                     own[messages].zip(own[outcome]).map(|(talk, result)| (talk.mean, result.mean)),
@@ -232,7 +246,7 @@ impl Results<'_> {
             let key = colour
                 .map_or_else(String::new, |axis| format!(", coloured by {}", vary.0[axis].name));
             figure(
-                &charts::scatter("messages", &measures[outcome], &groups),
+                &charts::scatter("messages", &measures[outcome], &groups, &[]),
                 &format!("One dot for each point of the grid{key}"),
             )
         };
@@ -243,40 +257,5 @@ impl Results<'_> {
         } else {
             format!("<h2>The trade-off against messages</h2>\n{charts}")
         }
-    }
-
-    fn table(&self, shown: &[usize]) -> String {
-        let Manifest { measures, vary, .. } = self.manifest;
-        let names = vary
-            .0
-            .iter()
-            .map(|axis| &axis.name)
-            .chain(shown.iter().map(|&measure| &measures[measure]));
-        let head = names.map(|name| format!("<th>{}</th>", encode_text(name))).join("");
-        let row = |(point, own): (u64, &Vec<Option<Estimate>>)| {
-            let values =
-                vary.values(point).into_iter().map(|value| encode_text(&value).into_owned());
-            let figure = |it: Estimate| {
-                let (mean, decimals) = (it.mean, it.decimals());
-                match it.interval() {
-                    Some((low, high)) => format!(
-                        "{mean:.decimals$} <small>({low:.decimals$} to {high:.decimals$})</small>"
-                    ),
-                    None => charts::label(mean),
-                }
-            };
-            let cells = values
-                .chain(shown.iter().map(|&measure| own[measure].map(figure).unwrap_or_default()));
-            format!("<tr>{}</tr>\n", cells.map(|cell| format!("<td>{cell}</td>")).join(""))
-        };
-        let rows: String = (0..).zip(self.estimates).take(MAX_ROWS).map(row).collect();
-        let rest = if self.estimates.len() > MAX_ROWS {
-            "<p>The rest are in summary.csv.</p>"
-        } else {
-            ""
-        };
-        format!(
-            "<h2>Figures</h2><div class=\"wide\"><table><tr>{head}</tr>\n{rows}</table></div>{rest}\n"
-        )
     }
 }

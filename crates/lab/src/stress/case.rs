@@ -33,6 +33,9 @@ impl Stress {
         if let Some(frames) = frames.filter(|&frames| frames != world.frames) {
             writeln!(out, "    frames: {},", frames.max(1))?;
         }
+        if !world.rules.is_empty() {
+            writeln!(out, "    rules: {},", quoted(world.rules.iter().rev().join("\n")))?;
+        }
         // Of two values for one name, the later wins.
         let latest: Vec<_> = world.changes.iter().rev().unique_by(|(name, _)| name).collect();
         let set = latest

@@ -63,14 +63,19 @@ impl Targets {
             percepts: Sample::new(),
         };
         // If the world stops with an error, the trials will meet it too.
-        let _ = spare.with_episode(world, world.seeds.start, frames, |episode: &mut Episode| {
-            while episode.ending().is_none() {
-                targets.frames += 1;
-                episode.step()?;
-                episode.events().iter().for_each(|event| targets.take(event));
-            }
-            Ok(())
-        });
+        let _ = spare.with_episode(
+            world,
+            world.seeds.start,
+            frames,
+            |episode: &mut Episode, _: &mut _| -> Result<_, consa_load::Report> {
+                while episode.ending().is_none() {
+                    targets.frames += 1;
+                    episode.step()?;
+                    episode.events().iter().for_each(|event| targets.take(event));
+                }
+                Ok(())
+            },
+        );
         targets
     }
 

@@ -90,7 +90,7 @@ impl Trial<'_> {
 
     fn watch(&self, spare: &mut Spare) -> Verdict {
         let mut verdict = Verdict::default();
-        let watch = |episode: &mut Episode| {
+        let watch = |episode: &mut Episode, _: &mut _| -> Result<_, consa_load::Report> {
             self.faults.iter().for_each(|fault| episode.inject(fault.clone()));
             while episode.ending().is_none() {
                 verdict.frames += 1;

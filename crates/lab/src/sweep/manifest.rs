@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+use super::reading::Reading;
 use crate::files::{Draft, cannot, replace_file};
 use crate::{Error, Grid};
 
@@ -33,6 +34,11 @@ pub(crate) struct Manifest {
     pub(crate) vary: Grid,
     pub(crate) seeds: u64,
     pub(crate) measures: Vec<String>,
+    /// Whether the axis `case` goes through the world's cases, and is no parameter of its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) varies_case: bool,
+    #[serde(default, skip_serializing_if = "Reading::is_empty")]
+    pub(crate) reading: Reading,
 }
 
 /// A hash of a world's files that is the same wherever they lie, and however their lines end.
@@ -57,13 +63,16 @@ impl Manifest {
             measures: world.measure_names().map(String::from).collect(),
             vary,
             seeds,
+            varies_case: false,
+            reading: Reading::default(),
         }
     }
 
     /// What ends the name of each shard's file, so that another sweep's cannot be merged in.
     pub(super) fn shard_suffix(&self) -> String {
         let identity =
-            serde_json::to_vec(&Self { seeds: 0, ..self.clone() }).expect("it is plain data");
+            serde_json::to_vec(&Self { seeds: 0, reading: Reading::default(), ..self.clone() })
+                .expect("it is plain data");
         format!(".{:08x}.csv", xxh3_64(&identity) as u32)
     }
 
@@ -110,9 +119,8 @@ impl Manifest {
 
     /// Makes the directory this experiment's, or checks that it is. More seeds extend it.
     pub(super) fn claim(&self, folder: &Path) -> Result<(), Error> {
-        let (path, write) = (folder.join(FILE), |out: &mut dyn io::Write| {
-            writeln!(out, "{}", serde_json::to_string_pretty(self)?)
-        });
+        self.check_reading()?;
+        let path = folder.join(FILE);
         fs::create_dir_all(folder).map_err(cannot("make", folder))?;
         let foreign = ["runs.csv", "summary.csv", "report.html"]
             .into_iter()
@@ -126,7 +134,7 @@ impl Manifest {
             }
             // Shards that start together all try, and one succeeds.
             let mut draft = Draft::beside(&path)?;
-            write(&mut draft.out).map_err(cannot("write", &path))?;
+            self.write(&mut draft.out).map_err(cannot("write", &path))?;
             draft.offer()?;
         }
         let held = Self::read(folder)?;
@@ -142,7 +150,32 @@ impl Manifest {
                 "give the command that made it, with as many seeds or more, or choose another `--out`",
             ));
         }
-        if self.seeds > held.seeds { replace_file(&path, write) } else { Ok(()) }
+        let wanted = Self { reading: self.reading.or(&held.reading), ..self.clone() };
+        let is_same = wanted.seeds == held.seeds && wanted.reading == held.reading;
+        if is_same { Ok(()) } else { replace_file(&path, |out| wanted.write(out)) }
+    }
+
+    fn write(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        writeln!(out, "{}", serde_json::to_string_pretty(self)?)
+    }
+
+    fn check_reading(&self) -> Result<(), Error> {
+        self.reading.baseline(&self.vary).and(self.reading.aim(&self.measures)).map(drop)
+    }
+
+    /// The same sweep, with any new way to read it, which its directory then keeps.
+    pub(super) fn read_as(self, reading: &Reading, folder: &Path) -> Result<Self, Error> {
+        let manifest = Self { reading: reading.or(&self.reading), ..self };
+        manifest.check_reading()?;
+        if !reading.is_empty() {
+            replace_file(&folder.join(FILE), |out| manifest.write(out))?;
+        }
+        Ok(manifest)
+    }
+
+    /// The place of the measure `messages`.
+    pub(crate) fn messages(&self) -> Option<usize> {
+        self.measures.iter().position(|name| name == "messages")
     }
 
     fn differences(&self, wanted: &Self) -> Vec<String> {

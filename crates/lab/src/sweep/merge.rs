@@ -1,20 +1,18 @@
-//! Gathering a directory's rows into `runs.csv`, and summing them up.
+//! Gathering a directory's rows into `runs.csv`.
 
 use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use std::{fs, io};
 
-use itertools::{Itertools, izip};
+use itertools::Itertools;
 
-use super::Manifest;
 use super::folder::{hold, row_files};
 use super::rows::{Row, line};
-use crate::files::{Draft, cannot, replace_file};
+use super::{Manifest, Reading, summary};
+use crate::Error;
+use crate::files::{Draft, cannot};
 use crate::statistics::Tally;
-use crate::{Error, Estimate, report};
 
-/// How many points are summed up in one reading of the rows.
-const AT_ONCE: u64 = 100_000;
 /// How many gaps are named.
 const NAMED: usize = 8;
 
@@ -34,7 +32,7 @@ pub struct Merged {
     /// The first few stretches of those.
     pub gaps: Vec<RangeInclusive<u64>>,
     /// The highest run that has a row.
-    last: u64,
+    pub(super) last: u64,
     /// Each measure over the whole sweep.
     pub(crate) overall: Vec<Tally>,
 }
@@ -46,8 +44,9 @@ type Rows<'m> = Box<dyn Iterator<Item = Result<Row, Error>> + 'm>;
 /// # Errors
 /// If the directory is not a sweep's, is in use or damaged, or two rows for one run differ. Then
 /// no row is lost.
-pub fn merge(folder: &Path) -> Result<Merged, Error> {
+pub fn merge(folder: &Path, reading: &Reading) -> Result<Merged, Error> {
     let (manifest, _hold) = (Manifest::read(folder)?, hold(folder, true)?);
+    let manifest = manifest.read_as(reading, folder)?;
     let (files, runs) = (row_files(folder, &manifest)?, folder.join("runs.csv"));
     let (mut sources, mut is_tidy) = (Vec::<Rows<'_>>::new(), files == [runs.clone()]);
     for path in &files {
@@ -77,7 +76,7 @@ pub fn merge(folder: &Path) -> Result<Merged, Error> {
         let _ = fs::remove_dir(folder.join("shards"));
         merged
     };
-    summarise(&manifest, folder, &merged).map(|()| merged)
+    summary::write(&manifest, folder, &merged).map(|()| merged)
 }
 
 /// Writes sorted rows without their duplicates, and counts what is missing.
@@ -123,71 +122,4 @@ impl Merged {
             self.gaps.push(gap.start..=gap.end - 1);
         }
     }
-
-    /// One point's estimates. A measure is a rate only if it is one at every point.
-    fn estimates(&self, tallies: &[Tally]) -> Vec<Option<Estimate>> {
-        tallies.iter().zip(&self.overall).map(|(own, all)| own.estimate(all.is_rate())).collect()
-    }
-}
-
-/// For each of some points: how many runs failed, and each measure's tally.
-fn tally(
-    manifest: &Manifest,
-    folder: &Path,
-    points: Range<u64>,
-) -> Result<Vec<(u64, Vec<Tally>)>, Error> {
-    let mut tallies = vec![
-        (0, vec![Tally::default(); manifest.measures.len()]);
-        (points.end - points.start) as usize
-    ];
-    for row in manifest.read_rows(&folder.join("runs.csv"))? {
-        let Row { run, measures, .. } = row?;
-        let place = manifest.locate(run).1.checked_sub(points.start);
-        match (place.and_then(|place| tallies.get_mut(place as usize)), measures) {
-            (Some((_, own)), Some(measures)) => {
-                own.iter_mut().zip(measures).for_each(|(tally, value)| tally.add(value))
-            }
-            (Some((failed, _)), None) => *failed += 1,
-            (None, _) => {}
-        }
-    }
-    Ok(tallies)
-}
-
-fn summarise(manifest: &Manifest, folder: &Path, merged: &Merged) -> Result<(), Error> {
-    // A half-finished sweep of a vast grid has reached only its first points.
-    let reached = manifest.points().min(merged.last);
-    let first = tally(manifest, folder, 0..reached.min(AT_ONCE))?;
-    replace_file(&folder.join("summary.csv"), |out| {
-        let varied = manifest.columns().into_iter().skip(3).take(manifest.vary.0.len());
-        out.write_all(&line(
-            varied.chain(["measure", "count", "mean", "low", "high", "failed"].map(String::from)),
-        ))?;
-        for start in (0..reached).step_by(AT_ONCE as usize) {
-            let later = (start > 0)
-                .then(|| tally(manifest, folder, start..reached.min(start + AT_ONCE)))
-                .transpose()
-                .map_err(io::Error::other)?;
-            for (point, (failed, tallies)) in (start..).zip(later.as_ref().unwrap_or(&first)) {
-                let measures = izip!(&manifest.measures, tallies, merged.estimates(tallies));
-                for (name, tally, estimate) in measures.filter(|it| it.1.count + failed > 0) {
-                    let figures = estimate
-                        .map_or([None; 3], |it| [Some(it.mean), it.low, it.high])
-                        .map(|figure| figure.map_or_else(String::new, |figure| figure.to_string()));
-                    let cells = [
-                        manifest.vary.values(point),
-                        vec![name.clone(), tally.count.to_string()],
-                        figures.into(),
-                        vec![failed.to_string()],
-                    ];
-                    out.write_all(&line(cells.concat()))?;
-                }
-            }
-        }
-        Ok(())
-    })?;
-    let estimates = first.iter().map(|(_, tallies)| merged.estimates(tallies)).collect_vec();
-    replace_file(&folder.join("report.html"), |out| {
-        out.write_all(report::page(manifest, &estimates, merged).as_bytes())
-    })
 }

@@ -1,11 +1,14 @@
 //! Sweeps: every point of a grid on every seed, into a directory that can be resumed and shared.
 
 mod folder;
+mod front;
 mod manifest;
 mod merge;
+mod reading;
 mod rows;
 mod shard;
 mod stretch;
+mod summary;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -18,14 +21,21 @@ use itertools::Itertools;
 
 use self::folder::{hold, row_files};
 
+pub(crate) use self::front::config_path;
 pub(crate) use self::manifest::Manifest;
 use self::manifest::fingerprint;
 pub use self::merge::{Merged, merge};
+pub use self::reading::Reading;
 use self::rows::Appender;
 pub use self::shard::Shard;
+pub(crate) use self::summary::Figures;
 use crate::bench::{Outcome, Spare, headline};
 use crate::files::cannot;
 use crate::{Bench, Error, Grid};
+
+/// The axis that goes through a world's cases, and its value for the world with no case.
+const CASE: &str = "case";
+const NO_CASE: &str = "none";
 
 const MAX_RUNS: u64 = 10_000_000_000;
 /// How many points' compiled worlds are kept. Any others are compiled for each run.
@@ -37,6 +47,8 @@ const CHECKED: u64 = 24;
 pub struct Sweep {
     bench: Bench,
     manifest: Manifest,
+    /// The world's cases, if the sweep varies them.
+    cases: Option<Vec<String>>,
     folder: PathBuf,
     /// What is suspect in the world.
     pub warnings: String,
@@ -47,7 +59,12 @@ impl Sweep {
     ///
     /// # Errors
     /// Bad input, or a directory that holds another sweep.
-    pub fn open(bench: Bench, grid: Grid, seeds: u64, folder: &Path) -> Result<Self, Error> {
+    pub fn open(
+        bench: Bench,
+        (grid, seeds): (Grid, u64),
+        reading: Reading,
+        folder: &Path,
+    ) -> Result<Self, Error> {
         if let Some(name) = grid.0.iter().map(|axis| &axis.name).duplicates().next() {
             return Err(Error::bad(
                 format_args!("`{name}` is varied twice"),
@@ -65,21 +82,30 @@ impl Sweep {
         }
         let names = grid.0.iter().map(|axis| axis.name.as_str());
         bench.refuse_set(names, "--vary")?;
-        let first = bench.check(&grid.pairs(0), "--vary")?;
+        let cases = cases_varied(&bench, &grid)?;
+        let check = |point| {
+            let (bench, pairs) = at_point(&bench, cases.as_deref(), grid.pairs(point));
+            bench.check(&pairs, "--vary")
+        };
+        // What is held fixed is what no case has changed.
+        let first = bench.check(&at_point(&bench, cases.as_deref(), grid.pairs(0)).1, "--vary")?;
+        check(0)?;
         for (position, axis) in grid.0.iter().enumerate() {
             let spread: BTreeSet<u64> =
                 (1..=CHECKED).map(|step| (axis.len() - 1) * step / CHECKED).chain([1]).collect();
             for place in spread.into_iter().filter(|place| (1..axis.len()).contains(place)) {
                 let mut places = vec![0; grid.0.len()];
                 places[position] = place;
-                bench.check(&grid.pairs(grid.point(&places)), "--vary")?;
+                check(grid.point(&places))?;
             }
         }
-        let manifest = Manifest::new(&first, bench.frames, grid, seeds);
+        let mut manifest = Manifest::new(&first, bench.frames, grid, seeds);
+        (manifest.varies_case, manifest.reading) = (cases.is_some(), reading);
         manifest.claim(folder)?;
         Ok(Self {
             bench,
             manifest,
+            cases,
             folder: folder.to_owned(),
             warnings: first.warnings.to_string(),
         })
@@ -154,14 +180,46 @@ impl Sweep {
     /// A point's world, or why it has none. Nothing, if the files are no longer the sweep's.
     fn compile(&self, point: u64) -> Option<Result<Arc<Blueprint>, String>> {
         let is_same = |world: &Arc<Blueprint>| fingerprint(world) == self.manifest.files;
-        match self.bench.load(&self.manifest.vary.pairs(point)) {
-            Ok(world) => is_same(&world).then_some(Ok(world)),
-            Err(report) => self
-                .bench
-                .load(&self.manifest.vary.pairs(0))
-                .ok()
-                .filter(is_same)
-                .map(|_| Err(headline(report))),
+        let load = |point| {
+            let pairs = self.manifest.vary.pairs(point);
+            let (bench, pairs) = at_point(&self.bench, self.cases.as_deref(), pairs);
+            bench.load(&pairs)
+        };
+        match load(point) {
+            Ok(world) if !is_same(&world) => None,
+            Ok(world) if world.measure_names().eq(&self.manifest.measures) => Some(Ok(world)),
+            Ok(_) => Some(Err("its case has other measures than the world".to_owned())),
+            Err(report) => load(0).ok().filter(is_same).map(|_| Err(headline(report))),
         }
     }
+}
+
+/// The names of the world's cases, if the grid goes through them.
+fn cases_varied(bench: &Bench, grid: &Grid) -> Result<Option<Vec<String>>, Error> {
+    if grid.0.iter().all(|axis| axis.name != CASE) {
+        return Ok(None);
+    }
+    let world = bench.load(&[])?;
+    if world.values().any(|(name, _)| name == CASE) {
+        return Ok(None);
+    } else if world.case.is_some() {
+        return Err(Error::bad("a case is given to both `--case` and `--vary`", "leave one out"));
+    }
+    Ok(Some(world.cases.iter().map(|(name, _)| name.clone()).collect()))
+}
+
+/// The bench for a point's case, and the rest of its pairs.
+fn at_point(
+    bench: &Bench,
+    cases: Option<&[String]>,
+    mut pairs: Vec<String>,
+) -> (Bench, Vec<String>) {
+    let mut bench = bench.clone();
+    let case_of = |pair: &str| Some(pair.strip_prefix(CASE)?.strip_prefix('=')?.to_owned());
+    if let Some(cases) = cases {
+        let case = pairs.extract_if(.., |pair| case_of(pair).is_some()).next();
+        let case = case.as_deref().and_then(case_of);
+        bench.request.case = case.filter(|case| case != NO_CASE || cases.contains(case));
+    }
+    (bench, pairs)
 }

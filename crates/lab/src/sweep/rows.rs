@@ -45,6 +45,10 @@ impl Manifest {
         columns
     }
 
+    pub(super) fn varied_columns(&self) -> impl Iterator<Item = String> {
+        self.columns().into_iter().skip(3).take(self.vary.0.len())
+    }
+
     pub(super) fn row(&self, run: u64, outcome: &Outcome) -> Vec<u8> {
         let (seed, point) = self.locate(run);
         let (status, measures, reason) = match outcome {
@@ -157,7 +161,7 @@ impl Manifest {
 }
 
 /// Whether a cell holds a value, as written or as a spreadsheet would save it.
-fn is_saved_as(value: &str, cell: &str) -> bool {
+pub(super) fn is_saved_as(value: &str, cell: &str) -> bool {
     let bare =
         |text: &str| text.trim_start_matches('\'').replace(char::is_control, " ").to_lowercase();
     match (value.parse::<f64>(), cell.parse::<f64>()) {

@@ -12,11 +12,11 @@ mod search;
 use std::sync::Arc;
 
 use consa_engine::Blueprint;
-use consa_load::suggest;
 use consa_logic::Term;
 use itertools::Itertools;
 
 pub use self::knob::Knob;
+use self::knob::Scale;
 use self::search::{Candidate, Search};
 use crate::{Bench, Comparison, Error, Estimate};
 
@@ -81,9 +81,8 @@ impl Tuning {
     pub fn run(mut self, progress: &dyn Fn(u64)) -> Result<Tuned, Error> {
         let (world, measure) = self.check()?;
         let present = present::values(&world, &self.knobs);
-        let share = |knob: &Knob| {
-            knob.share(present.iter().find(|(name, _)| *name == knob.name)?.1.as_f64()?)
-        };
+        let share =
+            |knob: &Knob| knob.share(&present.iter().find(|(name, _)| *name == knob.name)?.1);
         let incumbent: Option<Candidate> = self.knobs.iter().map(share).collect();
         let search = Search {
             tuning: &self,
@@ -95,6 +94,9 @@ impl Tuning {
             progress,
         };
         let [scan, refine, race, trial] = SHARES.map(|share| (share * self.budget as f64) as u64);
+        // Names have no slope to follow.
+        let has_range = self.knobs.iter().any(|knob| matches!(knob.scale, Scale::Range { .. }));
+        let [scan, refine] = if has_range { [scan, refine] } else { [scan + refine, 0] };
         let scanned = search.scan(incumbent.clone(), scan)?;
         let refined = search.refine(&scanned[0], refine)?;
         let finalists =
@@ -108,7 +110,7 @@ impl Tuning {
             (present, Verdict::Unbeaten, Comparison::unchanged(before))
         } else {
             let trial = Comparison::of(&before, &search.try_out(&winner, seeds.clone())?);
-            let value = |(knob, share): (&Knob, f64)| (knob.name.clone(), knob.value(share).into());
+            let value = |(knob, share): (&Knob, f64)| (knob.name.clone(), knob.value(share));
             let found = self.knobs.iter().zip(winner).map(value).collect();
             let gain = if self.maximise { trial.change.mean } else { -trial.change.mean };
             if gain < 0.0 {
@@ -124,13 +126,7 @@ impl Tuning {
     /// The world as it is, and the measure's place. It also finds which knobs take whole numbers.
     fn check(&mut self) -> Result<(Arc<Blueprint>, usize), Error> {
         let world = self.bench.load(&[])?;
-        let Some(measure) = world.measure_names().position(|name| name == self.measure) else {
-            let help = suggest(&self.measure, world.measure_names(), "measures");
-            return Err(Error::bad(
-                format_args!("`{}` has no measure `{}`", world.name, self.measure),
-                help,
-            ));
-        };
+        let measure = Bench::measure(&world, &self.measure)?;
         if let Some(name) = self.knobs.iter().map(|knob| &knob.name).duplicates().next() {
             return Err(Error::bad(
                 format_args!("`{name}` is tuned twice"),
@@ -138,16 +134,24 @@ impl Tuning {
             ));
         }
         for knob in &mut self.knobs {
-            let fraction = [0.371, 0.618]
-                .map(|share| knob.value(share))
-                .into_iter()
-                .find(|value| value.fract() != 0.0);
-            knob.is_whole =
-                self.bench.load(&[knob.pair(fraction.unwrap_or(knob.value(0.5) + 0.5))]).is_err();
+            let (low, high) = match &knob.scale {
+                &Scale::Range { low, high, .. } => (low, high),
+                Scale::Listed(values) => {
+                    for value in values {
+                        self.bench.check(&[knob.pair(value)], "--param")?;
+                    }
+                    continue;
+                }
+            };
+            let inner = |share| knob.value(share).as_f64().unwrap_or(low);
+            let fraction = [0.371, 0.618].map(inner).into_iter().find(|it| it.fract() != 0.0);
+            let fraction = fraction.unwrap_or(inner(0.5) + 0.5);
+            let is_whole = self.bench.load(&[knob.pair(&fraction.into())]).is_err();
+            knob.scale = Scale::Range { low, high, is_whole };
             for end in [0.0, 1.0] {
-                self.bench.check(&[knob.pair(knob.value(end))], "--param")?;
+                self.bench.check(&[knob.pair(&knob.value(end))], "--param")?;
             }
-            if knob.share(knob.value(0.0)).is_none() {
+            if knob.share(&knob.value(0.0)).is_none() {
                 let message = format_args!(
                     "`{knob}` holds no whole number, and `{}` takes no other",
                     knob.name

@@ -46,7 +46,7 @@ impl Search<'_> {
             .knobs
             .iter()
             .zip(candidate)
-            .map(|(knob, &share)| knob.pair(knob.value(share)))
+            .map(|(knob, &share)| knob.pair(&knob.value(share)))
             .collect()
     }
 
@@ -110,11 +110,19 @@ impl Search<'_> {
         };
         let first = self.points.get();
         self.points.set(first + count - u64::from(incumbent.is_some()));
-        let (candidates, seeds) = (
-            incumbent.into_iter().chain((first..self.points.get()).map(point)),
-            self.fresh_seeds(runs / count),
-        );
+        let values = |candidate: &Candidate| {
+            self.tuning
+                .knobs
+                .iter()
+                .zip(candidate)
+                .map(|(it, &share)| it.value(share))
+                .collect_vec()
+        };
+        let candidates = incumbent.into_iter().chain((first..self.points.get()).map(point));
+        let candidates = candidates.unique_by(values).collect_vec();
+        let seeds = self.fresh_seeds(runs / candidates.len() as u64);
         let scored: Vec<(f64, Candidate)> = candidates
+            .into_iter()
             .map(|it| Ok((self.loss(&it, seeds.clone())?, it)))
             .collect::<Result<_, Error>>()?;
         Ok(scored

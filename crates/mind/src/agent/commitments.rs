@@ -5,6 +5,7 @@ use std::sync::Arc;
 use consa_logic::{Frame, Sym, Term, Topics};
 
 use crate::context::{Courtesy, DEADLINE, Kept, Memos, Presence, WakeCondition};
+use crate::explain::Steer;
 use crate::interpreter::State;
 use crate::program::{AgentId, PlanId, mix};
 use crate::protocols::pwag::Pwag;
@@ -27,6 +28,7 @@ pub struct Checkpoint {
     presence: Presence,
     courtesy: Option<Box<Courtesy>>,
     reasons: Option<u64>,
+    decisions: u32,
 }
 
 /// An agent's stacks, and what they wait for.
@@ -121,6 +123,11 @@ impl Commitments {
         self.kept.reasons.get_or_insert(0);
     }
 
+    /// Makes a choice for the agent, in place of any that was made before.
+    pub fn steer(&mut self, steer: Steer) {
+        self.kept.steer = Some(Box::new(steer));
+    }
+
     /// What [`Self::roll_back`] needs in order to undo the next turn.
     pub fn checkpoint(&mut self) -> Checkpoint {
         self.commit();
@@ -131,6 +138,7 @@ impl Commitments {
             presence: self.kept.presence.clone(),
             courtesy: self.kept.courtesy.clone(),
             reasons: self.kept.reasons,
+            decisions: self.kept.decisions,
         }
     }
 
@@ -144,12 +152,13 @@ impl Commitments {
     /// Undoes a turn, however far it got.
     pub fn roll_back(
         &mut self,
-        Checkpoint { stacks, teams, presence, courtesy, reasons }: Checkpoint,
+        Checkpoint { stacks, teams, presence, courtesy, reasons, decisions }: Checkpoint,
     ) {
         self.memos.roll_back();
         self.kept.watches.roll_back();
         self.teams.roll_back(teams);
         (self.kept.presence, self.kept.courtesy, self.kept.reasons) = (presence, courtesy, reasons);
+        self.kept.decisions = decisions;
         self.stacks = Stacks { is_settled: false, ..stacks };
     }
 

@@ -12,7 +12,7 @@ use super::doubt::Doubt;
 use super::memos::Memos;
 use super::roles::Roles;
 use super::wake::{Pass, WakeCondition};
-use crate::explain::{Effect, Trail};
+use crate::explain::{Effect, Steer, Trail};
 use crate::program::{AgentId, Library, Logic, MindSettings, Quantity};
 use crate::wire::{Group, JointId, Lineage, Move, ReasonId};
 
@@ -40,6 +40,9 @@ pub(crate) struct Kept {
     pub(crate) presence: Presence,
     /// How many reasons it has given, if it is to give them.
     pub(crate) reasons: Option<u64>,
+    /// How many decisions to speak or argue it has taken.
+    pub(crate) decisions: u32,
+    pub(crate) steer: Option<Box<Steer>>,
     pub(crate) watches: Memos<Watch>,
     /// Most agents never need this.
     pub(crate) courtesy: Option<Box<Courtesy>>,

@@ -1,30 +1,38 @@
 //! Whether an argument is worth its cost (CONSA, steps 2b and 3d of figure 3).
 
-use consa_logic::{Stop, Term};
+use consa_logic::{Stop, Strength, Term};
 
+use super::decision::{Question, decide, named};
 use super::policy::occasion_bindings;
 use crate::context::Cx;
 use crate::explain::{Appraisal, Note};
-use crate::program::{ArgumentPolicy, word};
+use crate::program::{ArgumentPolicy, Choice, word};
 use crate::wire::Team;
 
 /// The rest of an exchange: its name in the log, the messages that each member is to send, and
-/// how many must follow one another.
+/// how many must follow one another. Last come the strengths of the agent's argument and of the one
+/// that it would answer, where there are such.
 #[derive(Clone, Copy)]
-pub(crate) struct Talk(&'static str, f64, f64);
+pub(crate) struct Talk(&'static str, f64, f64, [Option<Strength>; 2]);
 
 /// Propose, agree, begin, reply, end and confirm.
-pub(crate) const OPENING: Talk = Talk("open", 4.0, 6.0);
+pub(crate) const OPENING: Talk = Talk("open", 4.0, 6.0, [None; 2]);
 /// One more objection, and the replies to it.
-pub(crate) const CONTINUING: Talk = Talk("continue", 1.0, 2.0);
-pub(crate) const IMPROVING: Talk = Talk("improve", 1.0, 1.0);
+pub(crate) const CONTINUING: Talk = Talk("continue", 1.0, 2.0, [None; 2]);
+pub(crate) const IMPROVING: Talk = Talk("improve", 1.0, 1.0, [None; 2]);
+
+impl Talk {
+    pub(crate) fn between(self, own: Option<Strength>, theirs: Strength) -> Self {
+        Self(self.0, self.1, self.2, [own, Some(theirs)])
+    }
+}
 
 /// Whether to go on with an exchange among `members` agents, about a claim. The stakes are those
 /// of the plan in which it arose, if that is still in hand.
 pub(crate) fn worth_arguing(
     cx: &mut Cx<'_>,
     about: Option<&Team>,
-    Talk(stage, messages, hops): Talk,
+    Talk(stage, messages, hops, [own, theirs]): Talk,
     members: usize,
     claim: &Term,
 ) -> Result<bool, Stop> {
@@ -48,7 +56,24 @@ pub(crate) fn worth_arguing(
         ArgumentPolicy::Selective => benefit > settings.argument_threshold * cost,
         _ => policy == ArgumentPolicy::Always,
     };
-    let appraisal = Appraisal { policy, benefit, cost, argue };
-    cx.note(Note::Appraised { stage, claim: claim.clone(), appraisal });
-    Ok(argue)
+    let question = Question {
+        plan: about.map_or_else(word::none, |team| team.head.clone()),
+        occasion: Term::atom(stage),
+        about: claim,
+        choices: Choice::OF_A_CLAIM,
+        stated: if argue { Choice::Argue } else { Choice::Pass },
+        heeds_advice: policy == ArgumentPolicy::Selective,
+    };
+    let decision = decide(cx, question, || {
+        [
+            ("gain", Some(benefit.into())),
+            ("cost", Some(cost.into())),
+            ("members", Some(members.into())),
+            ("strength", own.map(named)),
+            ("against", theirs.map(named)),
+        ]
+    })?;
+    let appraisal = Appraisal { policy, benefit, cost, argue: decision.taken == Choice::Argue };
+    cx.note(Note::Appraised { stage, claim: claim.clone(), appraisal, decision });
+    Ok(appraisal.argue)
 }

@@ -1,6 +1,7 @@
 //! Whether to speak, and whether to argue.
 
 mod appraisal;
+mod decision;
 mod policy;
 
 pub(crate) use appraisal::{CONTINUING, IMPROVING, OPENING, worth_arguing};

@@ -1,10 +1,11 @@
 //! When talk is worth its cost (STEAM's selective communication).
 
-use consa_logic::{Bindings, Stop, Term};
+use consa_logic::{Bindings, Stop, Strength, Term};
 
+use super::decision::{Question, decide, named};
 use crate::context::{Cx, Site, part};
 use crate::explain::{Note, Weighing};
-use crate::program::{Policy, Quantity, variable};
+use crate::program::{Choice, Policy, Quantity, variable, word};
 use crate::wire::Team;
 
 /// What an agent knows of whether its teammates know, when it weighs.
@@ -25,28 +26,26 @@ pub(crate) fn worth_saying(
     occasion: Term,
     about: &Term,
 ) -> Result<bool, Stop> {
-    Ok(weigh(cx, team, occasion, about, Evidence::Estimate)?.speak)
+    Ok(weigh(cx, team, occasion, (about, None), Evidence::Estimate)? == Choice::Speak)
 }
 
-/// The same for the end of the plan at `site`, over which a watchful agent may hesitate. It gives
-/// nothing while it does.
+/// The same for the end of the plan at `site`, over which an agent may hesitate. It gives nothing
+/// while it does. The news has the strength of its proof, if it has one.
 pub(crate) fn worth_announcing(
     cx: &mut Cx<'_>,
     team: &Team,
     site: Site,
     occasion: Term,
-    about: &Term,
+    news @ (about, _): (&Term, Option<Strength>),
 ) -> Result<Option<bool>, Stop> {
-    let teamwork = cx.teamwork(team);
-    let is_watchful = teamwork.policy.unwrap_or(cx.settings.policy) == Policy::Watchful;
-    let Some((wait, unaware)) = teamwork.stakes.watch.as_ref().filter(|_| is_watchful) else {
-        return worth_saying(cx, team, occasion, about).map(Some);
+    let Some((wait, unaware)) = &cx.teamwork(team).stakes.watch else {
+        return Ok(Some(weigh(cx, team, occasion, news, Evidence::Estimate)? == Choice::Speak));
     };
     let timer = site.at(part::NOTE).at(occasion.fingerprint());
     if cx.due_at(timer).is_none() {
-        let weighing = weigh(cx, team, occasion.clone(), about, Evidence::Awaitable)?;
-        if !weighing.waits {
-            return Ok(Some(weighing.speak));
+        let choice = weigh(cx, team, occasion.clone(), news, Evidence::Awaitable)?;
+        if choice != Choice::Wait {
+            return Ok(Some(choice == Choice::Speak));
         }
     }
     let mut env = occasion_bindings(cx, team, &occasion, about);
@@ -54,7 +53,7 @@ pub(crate) fn worth_announcing(
         return Ok(None);
     }
     let shown = Evidence::Shown(unaware.bind(cx.reasoner(), &mut env)?);
-    Ok(Some(weigh(cx, team, occasion, about, shown)?.speak))
+    Ok(Some(weigh(cx, team, occasion, news, shown)? == Choice::Speak))
 }
 
 /// A team plan's variables, with `Occasion` and `Cause` bound.
@@ -74,39 +73,69 @@ fn weigh(
     cx: &mut Cx<'_>,
     team: &Team,
     occasion: Term,
-    about: &Term,
+    (about, strength): (&Term, Option<Strength>),
+    evidence: Evidence,
+) -> Result<Choice, Stop> {
+    let stated = by_stakes(cx, team, (&occasion, about), evidence)?;
+    let unaware = if let Evidence::Shown(is_unaware) = evidence { Some(is_unaware) } else { None };
+    let question = Question {
+        plan: team.head.clone(),
+        occasion: if unaware.is_some() { word::waited(&occasion) } else { occasion.clone() },
+        about,
+        choices: if evidence == Evidence::Awaitable { Choice::OF_AN_END } else { Choice::OF_NEWS },
+        stated: match stated {
+            Weighing { waits: true, .. } => Choice::Wait,
+            Weighing { speak: true, .. } => Choice::Speak,
+            _ => Choice::Silent,
+        },
+        heeds_advice: stated.gain.is_some(),
+    };
+    let decision = decide(cx, question, || {
+        [
+            ("gain", stated.gain.map(Term::from)),
+            ("cost", stated.cost.map(Term::from)),
+            ("members", Some((team.members.len() as f64).into())),
+            ("strength", strength.map(named)),
+            ("unaware", unaware.map(|it| Term::atom(&it.to_string()))),
+        ]
+    })?;
+    let (choice, plan, instance) = (decision.taken, team.head.clone(), team.id);
+    let weighing =
+        Weighing { speak: choice == Choice::Speak, waits: choice == Choice::Wait, ..stated };
+    cx.note(Note::Weighed { plan, instance, occasion, about: about.clone(), weighing, decision });
+    Ok(choice)
+}
+
+/// What the agent's policy makes of the plan's stakes.
+fn by_stakes(
+    cx: &Cx<'_>,
+    team: &Team,
+    (occasion, about): (&Term, &Term),
     evidence: Evidence,
 ) -> Result<Weighing, Stop> {
-    let (teamwork, (gain, cost, wait_cost, waits)) = (cx.teamwork(team), Default::default());
+    let teamwork = cx.teamwork(team);
     let policy = teamwork.policy.unwrap_or(cx.settings.policy);
-    let mut weighing =
-        Weighing { policy, gain, cost, wait_cost, waits, speak: policy == Policy::Always };
-    match policy {
-        Policy::Always => return Ok(weighing),
-        Policy::Silent => {}
-        Policy::Selective | Policy::Watchful => {
-            let (stakes, env) = (&teamwork.stakes, occasion_bindings(cx, team, &occasion, about));
-            let figure = |stake: &Option<Quantity>, default: f64| {
-                cx.figure(stake.as_ref(), &env).map(|x| x.unwrap_or(default))
-            };
-            let certainty = figure(&stakes.certainty, 1.0)?;
-            let unknown = match evidence {
-                Evidence::Shown(is_unaware) => u8::from(is_unaware).into(),
-                _ => figure(&stakes.unknown, 1.0)?,
-            };
-            let gain = certainty * unknown * figure(&stakes.miscoordination, 10.0)?;
-            let cost = cx.settings.threshold * figure(&stakes.message, 1.0)?
-                + (1.0 - certainty) * figure(&stakes.false_alarm, 0.0)?;
-            let delay = (evidence == Evidence::Awaitable)
-                .then(|| figure(&stakes.delay, 0.0))
-                .transpose()?;
-            let wait_cost = delay.map(|delay| unknown * (delay + cost));
-            let waits = wait_cost.is_some_and(|wait_cost| wait_cost < gain.min(cost));
-            let (speak, gain, cost) = (gain > cost && !waits, Some(gain), Some(cost));
-            weighing = Weighing { policy, gain, cost, wait_cost, waits, speak };
-        }
+    if matches!(policy, Policy::Always | Policy::Silent) {
+        let (gain, cost, wait_cost, waits) = Default::default();
+        let speak = policy == Policy::Always;
+        return Ok(Weighing { policy, gain, cost, wait_cost, waits, speak });
     }
-    let (plan, instance) = (team.head.clone(), team.id);
-    cx.note(Note::Weighed { plan, instance, occasion, about: about.clone(), weighing });
-    Ok(weighing)
+    let (stakes, env) = (&teamwork.stakes, occasion_bindings(cx, team, occasion, about));
+    let figure = |stake: &Option<Quantity>, default: f64| {
+        cx.figure(stake.as_ref(), &env).map(|x| x.unwrap_or(default))
+    };
+    let certainty = figure(&stakes.certainty, 1.0)?;
+    let unknown = match evidence {
+        Evidence::Shown(is_unaware) => u8::from(is_unaware).into(),
+        _ => figure(&stakes.unknown, 1.0)?,
+    };
+    let gain = certainty * unknown * figure(&stakes.miscoordination, 10.0)?;
+    let cost = cx.settings.threshold * figure(&stakes.message, 1.0)?
+        + (1.0 - certainty) * figure(&stakes.false_alarm, 0.0)?;
+    let may_wait = evidence == Evidence::Awaitable && policy == Policy::Watchful;
+    let delay = may_wait.then(|| figure(&stakes.delay, 0.0)).transpose()?;
+    let wait_cost = delay.map(|delay| unknown * (delay + cost));
+    let waits = wait_cost.is_some_and(|wait_cost| wait_cost < gain.min(cost));
+    let (speak, gain, cost) = (gain > cost && !waits, Some(gain), Some(cost));
+    Ok(Weighing { policy, gain, cost, wait_cost, waits, speak })
 }

@@ -1,10 +1,64 @@
-//! The figures behind a choice to speak or to argue, as the log shows them.
+//! A decision to speak or to argue, and the figures behind it, as the log shows them.
 
 use std::hash::{Hash, Hasher};
 
+use consa_logic::{BeliefBase, Key, Term};
 use serde::Serialize;
 
-use crate::program::{ArgumentPolicy, Policy};
+use crate::program::{ArgumentPolicy, Choice, Policy};
+
+/// One decision.
+#[derive(Clone, Debug, PartialEq, Hash, Serialize)]
+pub struct Decision {
+    /// No other in the run has it. It counts only its own agent's decisions, so threads cannot matter.
+    #[serde(rename = "decision")]
+    pub number: u64,
+    /// What the agent could do.
+    pub choices: &'static [Choice],
+    /// What it did.
+    #[serde(rename = "choice")]
+    pub taken: Choice,
+    /// The advice that it followed, if any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
+    /// What its policy and the plan's stakes alone call for.
+    #[serde(skip)]
+    pub stated: Choice,
+    /// Whether that policy heeds advice.
+    #[serde(skip)]
+    pub heeds_advice: bool,
+    /// The plan in which it arose, or `none`.
+    #[serde(skip)]
+    pub plan: Term,
+    /// The occasion, as advice names it.
+    #[serde(skip)]
+    pub occasion: Term,
+    /// The news, or the claim.
+    #[serde(skip)]
+    pub about: Term,
+}
+
+/// The decisions that arise in one plan on one occasion, whatever the plan's arguments.
+pub type DecisionKind = (Option<Key>, Term);
+
+/// A choice that an experiment makes for an agent.
+#[derive(Clone, Debug)]
+pub enum Steer {
+    /// In the decision with this number. The agent also gives its [`Situation`].
+    One(u64, Choice),
+    /// In every decision of a kind that heeds advice.
+    Every(DecisionKind, Choice),
+}
+
+/// All that an agent believed as it decided, with what `deciding/2` then said.
+pub type Situation = BeliefBase;
+
+impl Decision {
+    /// Its kind.
+    pub fn kind(&self) -> DecisionKind {
+        (Key::of(&self.plan), self.occasion.clone())
+    }
+}
 
 /// A choice to speak or keep silent, and its figures.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

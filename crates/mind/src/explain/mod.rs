@@ -6,7 +6,7 @@ mod note;
 mod reason;
 mod trail;
 
-pub use choices::{Appraisal, Weighing};
+pub use choices::{Appraisal, Decision, DecisionKind, Situation, Steer, Weighing};
 pub use effect::Effect;
 pub use note::{Contender, Fate, Note};
 pub use reason::{Ground, Line, ProofStep, Reason, Trace};

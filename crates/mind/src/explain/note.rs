@@ -4,7 +4,7 @@ use consa_logic::{Strength, Sym, Term};
 use serde::Serialize;
 use strum::IntoStaticStr;
 
-use super::choices::{Appraisal, Weighing};
+use super::choices::{Appraisal, Decision, Weighing};
 use crate::program::Outcome;
 use crate::wire::{Flaw, JointId};
 
@@ -57,6 +57,8 @@ pub enum Note {
         about: Term,
         #[serde(flatten)]
         weighing: Weighing,
+        #[serde(flatten)]
+        decision: Box<Decision>,
     },
     /// It said nothing of an end, since all are believed to have seen it.
     Assumed { plan: Term, instance: JointId, about: Term },
@@ -68,6 +70,8 @@ pub enum Note {
         claim: Term,
         #[serde(flatten)]
         appraisal: Appraisal,
+        #[serde(flatten)]
+        decision: Box<Decision>,
     },
     /// It made an argument.
     Argued {
@@ -130,6 +134,16 @@ pub enum Note {
     Deadlocked { ring: Vec<Sym> },
     /// It paused its work to make way.
     GaveWay { how: Term, to: Vec<Sym> },
+}
+
+impl Note {
+    /// The decision that it records, if any.
+    pub fn decision(&self) -> Option<&Decision> {
+        match self {
+            Self::Weighed { decision, .. } | Self::Appraised { decision, .. } => Some(decision),
+            _ => None,
+        }
+    }
 }
 
 /// An argument in a dispute that has been judged.

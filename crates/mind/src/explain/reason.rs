@@ -10,6 +10,7 @@ use consa_logic::{Basis, Proof, Strength, Term, deep};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use super::choices::Situation;
 use crate::program::PlanId;
 use crate::wire::ReasonId;
 
@@ -25,6 +26,8 @@ pub enum Trace {
     Basis(Term, ReasonId),
     /// The stacks that the agent has, each with its lines if this turn walked it.
     Stacks(Vec<(u64, Option<Vec<Line>>)>),
+    /// The situation of a decision that was steered. No log shows it.
+    Situation(Situation),
 }
 
 /// Something that an agent was committed to, or had found, when it acted.

@@ -6,6 +6,7 @@ use consa_logic::{Key, Lexicon, Program, Term, Topics};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::act::{Act, ActIndex, Phrase};
+use super::advice::Advice;
 use super::holds::Holds;
 use super::plan::{Action, Node, NodeId, Plan, PlanId, Role, Step, Teamwork};
 use super::roster::{AgentId, Roster};
@@ -17,6 +18,8 @@ use super::word;
 pub struct Library {
     /// The rules and given facts.
     pub program: Program,
+    /// The rules that say when to talk, in the order in which they are tried.
+    pub advice: Vec<Advice>,
     /// The agents.
     pub roster: Roster,
     /// The plans.

@@ -1,6 +1,7 @@
 //! What all agents share: compiled plans, roles and speech acts, and their English.
 
 mod act;
+mod advice;
 mod codebook;
 mod english;
 mod holds;
@@ -18,6 +19,7 @@ mod wording;
 
 pub use act::{Act, Phrase, Template, Utterance};
 pub(crate) use act::{ask_whether, inform, matches, particularity, request};
+pub use advice::{Advice, Choice};
 pub use holds::Holds;
 pub(crate) use holds::{matter_of, note_matters};
 pub(crate) use key::mix;

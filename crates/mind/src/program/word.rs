@@ -78,6 +78,10 @@ words! {
     watches(who, actor);
     speaks_for(who, fact);
     better(datum, other);
+    advised(plan, occasion, choice);
+    deciding(name, value);
+    waited(occasion);
+    none();
 
     // What an agent is told by its sensors, its radio and its monitors.
     acted(who, action);

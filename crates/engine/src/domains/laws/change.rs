@@ -16,7 +16,7 @@ use crate::world::terrain::{Spot, point_of, term_of};
 use crate::world::truth::Truth;
 
 /// The agents whom a change has put elsewhere.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(super) struct Relocations(Vec<(AgentId, Point)>);
 
 /// All that a change may touch.

@@ -32,7 +32,7 @@ pub(super) struct Gauging {
 }
 
 /// What an agent has on its dials.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub(in crate::domains) struct Gauges {
     /// By what they are about.
     dials: BTreeMap<Term, Dial<Term>>,
@@ -43,6 +43,7 @@ pub(in crate::domains) struct Gauges {
     has_looked: bool,
 }
 
+#[derive(Clone)]
 struct Dial<T> {
     /// What the agent has been told, and what is so.
     shown: Option<T>,

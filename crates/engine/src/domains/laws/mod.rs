@@ -28,6 +28,7 @@ pub use self::senses::SenseFile;
 use self::senses::{Senses, Sensor, Sight};
 use crate::world::bodies::Bodies;
 use crate::world::components::Agents;
+use crate::world::copier::Copier;
 use crate::world::phase::DomainPhase;
 use crate::world::scene::Scene;
 use crate::world::setup::Setup;
@@ -153,6 +154,12 @@ impl Laws {
             world.run_system_once(change::relocate),
         ];
         assert!(ran.iter().all(Result::is_ok), "the laws are installed");
+    }
+
+    /// Copies all of theirs that a frame may change.
+    pub fn copy(copier: &mut Copier<'_>) {
+        copier.resource::<Levels>().resource::<Changed>().resource::<Relocations>();
+        copier.agents::<Sight>().agents::<Gauges>();
     }
 
     /// The systems for [`DomainPhase::Sensors`]. They take every surprise that is left.

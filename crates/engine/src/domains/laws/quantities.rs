@@ -46,7 +46,7 @@ pub(super) struct Level {
     variables: u32,
 }
 
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub(super) struct Levels {
     all: Arc<[Level]>,
     /// All that their rates depend on.
@@ -56,7 +56,7 @@ pub(super) struct Levels {
 }
 
 /// What has changed in the world since the senses last looked.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(in crate::domains) struct Changed(pub(in crate::domains) Topics);
 
 fn level_of(fact: &Term) -> Option<f64> {

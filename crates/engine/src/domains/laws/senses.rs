@@ -47,7 +47,7 @@ pub(super) struct Sensor {
 }
 
 /// What an agent has in view.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 // Added to a table, it would leave a whole empty one behind.
 #[component(storage = "SparseSet")]
 pub(super) struct Sight {

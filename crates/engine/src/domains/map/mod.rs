@@ -24,6 +24,7 @@ use self::file::{Fitting, Thing};
 use self::motion::{Ground, SKILLS, Walker};
 use super::laws::Gauges;
 use crate::world::components::{Agents, Position};
+use crate::world::copier::Copier;
 use crate::world::domain::skill;
 use crate::world::luck::Luck;
 use crate::world::scene::Scene;
@@ -186,6 +187,10 @@ impl Map {
                 body.entry::<Gauges>().or_default().get_mut().fix(here);
             }
         }
+    }
+
+    pub(super) fn copy(copier: &mut Copier<'_>) {
+        copier.agents::<motion::Gait>().agents::<motion::Walker>();
     }
 
     /// The systems that move bodies.

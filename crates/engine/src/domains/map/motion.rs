@@ -31,7 +31,7 @@ pub(super) struct Ground {
 }
 
 /// What a body does in each frame.
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub(super) struct Gait {
     /// The metres that it goes along each axis, if it is walking straight on.
     stride: DVec2,
@@ -39,7 +39,7 @@ pub(super) struct Gait {
     has_route: bool,
 }
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub(super) struct Walker {
     /// In radians, anticlockwise from east.
     heading: f64,

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use crate::world::event::{Event, What};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Agreement {
     plans: FxHashMap<JointId, Ends>,
     lost: BTreeSet<Sym>,
@@ -19,6 +19,7 @@ pub(super) struct Agreement {
     given_up: BTreeSet<Sym>,
 }
 
+#[derive(Clone)]
 struct Ends {
     plan: Term,
     /// When a member last came to one, or withdrew it.
@@ -27,6 +28,7 @@ struct Ends {
     is_in_role: bool,
 }
 
+#[derive(Clone)]
 struct End {
     member: Sym,
     outcome: Outcome,

@@ -11,7 +11,7 @@ use crate::world::setup::{Halt, Setup};
 use crate::world::truth::{Truth, closed};
 
 /// The invariants that have been violated. Each is reported once.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct Broken(Vec<Sym>);
 
 /// Logs each invariant that the frame has left false. `ending` is why the episode is over, if it is.

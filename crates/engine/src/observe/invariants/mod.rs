@@ -35,7 +35,7 @@ use crate::world::truth::Tallies;
 /// How many frames apart the slow invariants are judged.
 const PERIOD: u32 = 32;
 
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct Checker {
     instances: FxHashMap<JointId, Instance>,
     last_fault: Frame,
@@ -50,6 +50,7 @@ pub(crate) struct Checker {
     agreement: Agreement,
 }
 
+#[derive(Clone)]
 struct Instance {
     plan: Term,
     /// Whoever has ever been committed to it.

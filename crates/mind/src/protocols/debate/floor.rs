@@ -67,7 +67,13 @@ impl Debate {
     fn respond(&mut self, cx: &mut Cx<'_>, forum: &Forum<'_>) -> Result<bool, Stop> {
         let Some(last) = self.floor.last().cloned() else { return self.offer_remedy(cx, forum) };
         if let Some(objection) = self.objection_to(cx, &last)?
-            && worth_arguing(cx, forum.about, CONTINUING, forum.team.members.len(), &last.claim)?
+            && worth_arguing(
+                cx,
+                forum.about,
+                CONTINUING.between(Some(objection.strength), last.strength),
+                forum.team.members.len(),
+                &last.claim,
+            )?
         {
             self.take_floor(cx, forum.team, objection);
             return Ok(true);

@@ -102,9 +102,11 @@ impl Sitting<'_> {
         let mut fuller = dispute.clone();
         let mut replies = contribute(cx, &mut fuller)?;
         let (claim, members) = (&dispute.case().claim, self.team.members.len());
+        let own = replies.iter().map(|it| it.argument.strength).max();
+        let talk = CONTINUING.between(own, dispute.case().strength);
         if !replies.is_empty()
             && !cx.holds(&word::busy(cx.own_name()))?
-            && worth_arguing(cx, self.about, CONTINUING, members, claim)?
+            && worth_arguing(cx, self.about, talk, members, claim)?
         {
             *dispute = fuller;
         } else {

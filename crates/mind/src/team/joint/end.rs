@@ -44,7 +44,10 @@ impl Joint {
                 Some(false)
             }
             _ if self.is_observed(cx, outcome, &cause)? => Some(false),
-            _ => worth_announcing(cx, self.team(), self.site(), outcome.term(), &cause)?,
+            _ => {
+                let news = (&cause, proofs.iter().map(|proof| proof.strength).min());
+                worth_announcing(cx, self.team(), self.site(), outcome.term(), news)?
+            }
         };
         // While it waits to see whether they know, its own work has stopped.
         let Some(speaks) = speaks else { return Ok(()) };

@@ -76,7 +76,13 @@ impl Teams<'_> {
             let better = improvement(cx, case, &present)?;
             absorb(cx, std::slice::from_ref(case));
             if let Some(better) = better
-                && worth_arguing(cx, Some(&team), IMPROVING, present.len(), &case.claim)?
+                && worth_arguing(
+                    cx,
+                    Some(&team),
+                    IMPROVING.between(Some(better.strength), case.strength),
+                    present.len(),
+                    &case.claim,
+                )?
             {
                 note_argument(cx, id, "improve", &better);
                 let (joint, news) = (&self[id], word::improves(&better.claim, better.support()));
@@ -108,9 +114,11 @@ impl Teams<'_> {
         if negotiation.is_some() && (about.is_some() || !replies.is_empty()) {
             note_conflict(cx, &dispute, &replies)?;
         }
+        let own = replies.iter().map(|it| it.argument.strength).max();
+        let talk = OPENING.between(own, dispute.case().strength);
         if let Some((id, members)) = negotiation.filter(|_| !replies.is_empty() || !is_upheld)
             && !cx.holds(&word::busy(cx.own_name()))?
-            && worth_arguing(cx, about, OPENING, members.len(), claim)?
+            && worth_arguing(cx, about, talk, members.len(), claim)?
         {
             let head = word::resolve_joint_conflict(claim);
             self.open_negotiation(cx, id, &head, members, Business::Dispute(Box::new(dispute)));
