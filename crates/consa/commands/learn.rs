@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use consa_engine::Blueprint;
-use consa_lab::{Comparison, Config, Learned, Learning, Lesson};
+use consa_lab::{Basis, Comparison, Config, Learned, Learning, Lesson};
 use serde_json::json;
 
 use super::interrupt::is_interrupted;
@@ -96,15 +96,11 @@ fn footing(world: &Blueprint) -> Vec<(String, String)> {
 }
 
 fn lines(Lesson { clause, evidence }: &Lesson, measure: &str) -> [String; 2] {
-    let comment = match evidence {
-        Some((changed, mean)) => {
-            let (changed, way) =
-                (count(*changed, "measured decision"), if *mean > 0.0 { "rose" } else { "fell" });
-            let mean: f64 = format!("{:.1e}", mean.abs()).parse().unwrap_or(*mean);
-            format!("% It changes {changed}, in which {measure} {way} by {mean} on average.")
-        }
-        None => "% Runs did better when every such decision went this way.".to_owned(),
-    };
+    let &Basis { changed, is_of_runs, mean } = evidence;
+    let changed = count(changed, if is_of_runs { "run" } else { "decision" });
+    let (way, mean) = (if mean > 0.0 { "rose" } else { "fell" }, format!("{:.1e}", mean.abs()));
+    let mean: f64 = mean.parse().unwrap_or_default();
+    let comment = format!("% Fitted to {changed}, in which {measure} {way} by {mean} on average.");
     [comment.replace(char::is_control, " "), clause.clone()]
 }
 

@@ -19,7 +19,7 @@ pub use bench::Bench;
 pub use config::Config;
 pub use files::{Draft, replace_file};
 pub use grid::{Axis, Grid};
-pub use learn::{Learned, Learning, Lesson};
+pub use learn::{Basis, Learned, Learning, Lesson};
 pub use statistics::{Comparison, Estimate};
 pub use stress::{Finding, Kind, Stress, Stressed};
 pub use sweep::{Merged, Reading, Shard, Sweep, merge};

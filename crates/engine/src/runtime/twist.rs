@@ -49,7 +49,7 @@ impl Episode {
         })
     }
 
-    /// The situation of the decision that was steered in the last frame, if one was.
+    /// The situation of the first decision that was steered in the last frame, if any was.
     pub fn situation(&self) -> Option<&Situation> {
         self.world().resource::<Log>().traces.iter().find_map(|(_, trace)| match trace {
             Trace::Situation(situation) => Some(situation),

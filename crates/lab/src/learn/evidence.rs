@@ -2,23 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use consa_mind::Choice;
-use itertools::Itertools;
-
-use super::fit::{Gain, Table};
+use super::fit::Table;
 use super::rule::Rule;
 use super::survey::{Arm, Finding, Findings, Kind};
 
-/// The most decisions of one kind that are kept.
+/// The most samples of one experiment that are kept.
 const MAX_SAMPLES: usize = 50_000;
-/// What a finding still weighs after another kind's rules have changed.
+/// What a sample still weighs after another kind's rules have changed.
 const FADING: f64 = 0.6;
-/// The standard errors by which one choice for every decision of a kind must gain, to be proposed.
-const MARGIN: f64 = 1.5;
 
 #[derive(Default)]
 pub(super) struct Evidence {
-    pub(super) kinds: BTreeMap<Kind, Record>,
+    kinds: BTreeMap<Kind, Record>,
     seeds: u64,
     /// The most that any experiment has changed the measure.
     scale: f64,
@@ -26,17 +21,21 @@ pub(super) struct Evidence {
 
 /// What is known of one kind of decision.
 #[derive(Default)]
-pub(super) struct Record {
-    /// How many there have been, and in how many runs.
+struct Record {
+    /// How many there have been.
     decisions: usize,
-    runs: usize,
+    /// In how many runs there were several.
+    crowded_runs: usize,
+    arms: BTreeMap<Arm, Trials>,
+    /// The rules as they stood when whole runs last changed them. Those from single decisions go before.
+    settled: Vec<Rule>,
+}
+
+#[derive(Default)]
+struct Trials {
     table: Table,
-    /// For each choice: what runs gained if every decision made it, each with its weight.
-    sweeping: BTreeMap<Choice, Vec<(f64, f64)>>,
-    /// For each arm: how many experiments there have been, and the total of what they gained.
-    promise: BTreeMap<Arm, (f64, f64)>,
-    /// The rule that such runs have borne out, to which the fitted ones are exceptions.
-    general: Vec<Rule>,
+    /// The total of what the best other choice gained, where it gained.
+    gained: f64,
 }
 
 /// Other rules for one kind of decision.
@@ -53,27 +52,17 @@ impl Evidence {
         self.seeds += 1;
         for (kind, count) in counts {
             let record = self.kinds.entry(kind).or_default();
-            (record.decisions, record.runs) = (record.decisions + count, record.runs + 1);
+            record.decisions += count;
+            record.crowded_runs += usize::from(count > 1);
         }
-        for (kind, finding) in results {
-            let record = self.kinds.entry(kind).or_default();
-            let (arm, gains) = match finding {
-                Finding::One(taken, sample, readings) => {
-                    let base = sample.worths.iter().find(|it| it.0 == taken).map_or(0.0, |it| it.1);
-                    let gains = sample.worths.iter().map(|it| it.1 - base).collect_vec();
-                    if record.table.samples.len() < MAX_SAMPLES {
-                        record.table.add(sample, readings);
-                    }
-                    (Arm::One, gains)
-                }
-                Finding::Every(choice, gain) => {
-                    record.sweeping.entry(choice).or_default().push((gain, 1.0));
-                    (Arm::Every, vec![gain])
-                }
-            };
-            self.scale = gains.iter().fold(self.scale, |most, gain| most.max(gain.abs()));
-            let (count, total) = record.promise.entry(arm).or_default();
-            (*count, *total) = (*count + 1.0, *total + gains.into_iter().fold(0.0, f64::max));
+        for Finding { kind, arm, sample, readings } in results {
+            let trials = self.kinds.entry(kind).or_default().arms.entry(arm).or_default();
+            let gains = sample.worths.iter().map(|it| it.1 - sample.worths[0].1);
+            self.scale = gains.clone().fold(self.scale, |most, gain| most.max(gain.abs()));
+            if trials.table.samples.len() < MAX_SAMPLES {
+                trials.gained += gains.fold(0.0, f64::max);
+                trials.table.add(sample, readings);
+            }
         }
     }
 
@@ -82,16 +71,12 @@ impl Evidence {
     pub(super) fn interest(&self) -> BTreeMap<(Kind, Arm), f64> {
         let mut interest = BTreeMap::new();
         for (kind, record) in &self.kinds {
-            for (&arm, &(count, total)) in &record.promise {
-                let is_harmful = |gains: &Vec<(f64, f64)>| weighted(gains).assured(-2.0) <= 0.0;
-                let share = match arm {
-                    Arm::One if record.table.samples.len() >= MAX_SAMPLES => 0.01,
-                    Arm::Every if record.sweeping.values().all(is_harmful) => 0.1,
-                    Arm::Every => 0.5,
-                    Arm::One => 1.0,
-                };
-                let promise = (total + self.scale.max(f64::MIN_POSITIVE)) / (count + 1.0);
-                interest.insert((kind.clone(), arm), share * promise);
+            for (&arm, Trials { table, gained }) in &record.arms {
+                let count = table.samples.len();
+                let promise = (gained + self.scale.max(f64::MIN_POSITIVE)) / (count + 1) as f64;
+                let is_full = count == MAX_SAMPLES;
+                interest
+                    .insert((kind.clone(), arm), if is_full { promise / 100.0 } else { promise });
             }
         }
         let most = interest.values().copied().fold(0.0, f64::max);
@@ -104,21 +89,30 @@ impl Evidence {
         let mut proposals = Vec::new();
         for (kind, record) in &self.kinds {
             let present = policy.get(kind).map_or(&[][..], Vec::as_slice);
-            let [decisions, runs] =
-                [record.decisions, record.runs].map(|it| it as f64 / self.seeds as f64);
-            let rules = record.table.fit(&record.general);
-            let gain = decisions * record.table.mean_gain(&rules, present);
-            proposals.push(Proposal { kind: kind.clone(), rules, arm: Arm::One, gain });
-            for (&choice, gains) in &record.sweeping {
-                let (total, weight) = (weighted(gains), gains.iter().map(|it| it.1).sum::<f64>());
-                let rules = vec![Rule { choice, conditions: Vec::new(), evidence: (0, 0.0) }];
-                if total.assured(MARGIN) > 0.0 {
-                    let gain = runs * total.0 / weight;
-                    proposals.push(Proposal { kind: kind.clone(), rules, arm: Arm::Every, gain });
-                }
+            for (&arm, Trials { table, .. }) in &record.arms {
+                let (rules, total) = match arm {
+                    Arm::One => {
+                        let rules = table.fit(&record.settled);
+                        let total = record.decisions as f64 * table.mean_gain(&rules, present);
+                        (rules, total)
+                    }
+                    Arm::Every => {
+                        let mut rules = table.fit(&[]);
+                        let total = record.crowded_runs as f64 * table.mean_gain(&rules, &[]);
+                        let is_complete = rules.iter().any(|rule| rule.conditions.is_empty());
+                        rules.extend(present.iter().filter(|_| !is_complete).cloned());
+                        (rules, total)
+                    }
+                };
+                let gain = total / self.seeds as f64;
+                proposals.extend((gain > 0.0).then(|| Proposal {
+                    kind: kind.clone(),
+                    rules,
+                    arm,
+                    gain,
+                }));
             }
         }
-        proposals.retain(|it| it.gain > 0.0);
         proposals.sort_by(|a, b| b.gain.total_cmp(&a.gain));
         proposals
     }
@@ -127,19 +121,13 @@ impl Evidence {
     pub(super) fn adopt(&mut self, proposal: &Proposal) {
         for (kind, record) in &mut self.kinds {
             if *kind != proposal.kind {
-                record.table.samples.iter_mut().for_each(|it| it.weight *= FADING);
-                record.sweeping.values_mut().flatten().for_each(|it| it.1 *= FADING);
-                continue;
-            }
-            record.sweeping.clear();
-            if proposal.arm == Arm::Every {
-                (record.table, record.general) = (Table::default(), proposal.rules.clone());
-                record.promise.clear();
+                let samples = record.arms.values_mut().flat_map(|it| &mut it.table.samples);
+                samples.for_each(|sample| sample.weight *= FADING);
+            } else if proposal.arm == Arm::Every {
+                (record.arms, record.settled) = (BTreeMap::new(), proposal.rules.clone());
+            } else {
+                record.arms.remove(&Arm::Every);
             }
         }
     }
-}
-
-fn weighted(gains: &[(f64, f64)]) -> Gain {
-    gains.iter().map(|(gain, weight)| gain * weight).fold(Gain::default(), Gain::plus)
 }

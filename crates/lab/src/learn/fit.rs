@@ -10,7 +10,7 @@ use consa_mind::Choice;
 use itertools::Itertools;
 
 use super::inputs::{Input, Reading};
-use super::rule::{Rule, Test, roundest};
+use super::rule::{Basis, Rule, Test, roundest};
 
 const MAX_RULES: usize = 8;
 /// A number that takes no more values than this may be tested for one of them.
@@ -24,12 +24,13 @@ type Condition = (Input, Test);
 /// An input, and its readings.
 type Column<'t> = (&'t Input, &'t [(usize, Reading)]);
 
-/// One decision, with the measure that came of each choice.
+/// A decision, or all those of one kind in a run, with the measure that came of each choice.
 pub(super) struct Sample {
-    /// The choice that is made where no learned rule applies.
-    pub(super) fallback: Choice,
+    /// The choice that is made where no learned rule applies. For a whole run there is none, and
+    /// its worth is that of the policy so far.
+    pub(super) fallback: Option<Choice>,
     /// More is better.
-    pub(super) worths: Vec<(Choice, f64)>,
+    pub(super) worths: Vec<(Option<Choice>, f64)>,
     /// How many decisions it stands for. It fades as the rest of the policy changes.
     pub(super) weight: f64,
 }
@@ -44,22 +45,22 @@ pub(super) struct Table {
 
 /// The total of some gains, and of their squares.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Gain(pub(super) f64, f64);
+struct Gain(f64, f64);
 
 impl Gain {
-    pub(super) fn plus(self, gain: f64) -> Self {
+    fn plus(self, gain: f64) -> Self {
         Self(self.0 + gain, self.1 + gain * gain)
     }
 
     /// A rule that rests on a few lucky samples has none, however large they are.
-    pub(super) fn assured(self, margin: f64) -> f64 {
+    fn assured(self, margin: f64) -> f64 {
         self.0 - margin * self.1.sqrt()
     }
 }
 
 impl Sample {
     /// What one choice gains over another.
-    fn gain(&self, choice: Choice, over: Choice) -> f64 {
+    fn gain(&self, choice: Option<Choice>, over: Option<Choice>) -> f64 {
         let worth = |choice| self.worths.iter().find(|it| it.0 == choice).map(|it| it.1);
         worth(choice).zip(worth(over)).map_or(0.0, |(new, old)| new - old)
     }
@@ -92,11 +93,11 @@ impl Table {
     }
 
     /// The choice that some rules make in each sample. The first that applies wins.
-    fn choices(&self, rules: &[Rule]) -> Vec<Choice> {
+    fn choices(&self, rules: &[Rule]) -> Vec<Option<Choice>> {
         let mut choices = self.samples.iter().map(|it| it.fallback).collect_vec();
         for rule in rules.iter().rev() {
             let passing = self.passing(&rule.conditions).into_iter();
-            passing.positions(|it| it).for_each(|place| choices[place] = rule.choice);
+            passing.positions(|it| it).for_each(|place| choices[place] = Some(rule.choice));
         }
         choices
     }
@@ -122,7 +123,7 @@ impl Table {
     /// The rules that stand before the `last` ones. Each is an exception to those that follow it.
     pub(super) fn fit(&self, last: &[Rule]) -> Vec<Rule> {
         let (mut rules, varying) = (last.to_vec(), self.varying());
-        let choices = self.samples.iter().flat_map(|it| &it.worths).map(|it| it.0);
+        let choices = self.samples.iter().flat_map(|it| &it.worths).filter_map(|it| it.0);
         let choices = BTreeSet::from_iter(choices);
         for _ in 0..MAX_RULES {
             let present = self.choices(&rules);
@@ -136,9 +137,11 @@ impl Table {
         for place in (0..rules.len() - last.len()).rev() {
             let without = [&rules[..place], &rules[place + 1..]].concat();
             let gains = self.gains(&rules, &without);
-            let changed = gains.iter().flatten().collect_vec();
-            rules[place].evidence =
-                (changed.len(), changed.iter().copied().sum::<f64>() / changed.len() as f64);
+            let changed = self.samples.iter().zip(&gains).filter(|it| it.1.is_some());
+            let changed = changed.map(|it| it.0).collect_vec();
+            let mean = self.total(&gains).0 / changed.iter().map(|it| it.weight).sum::<f64>();
+            let is_of_runs = changed.iter().any(|it| it.fallback.is_none());
+            rules[place].evidence = Basis { changed: changed.len(), is_of_runs, mean };
             if self.total(&gains).assured(1.0) <= 0.0 {
                 rules = without;
             }
@@ -162,8 +165,13 @@ impl Table {
     }
 
     /// The best rule for a choice, with its assured gain over the `present` choices.
-    fn best_rule(&self, choice: Choice, present: &[Choice], inputs: &[Column<'_>]) -> (f64, Rule) {
-        let gain = |(it, &old): (&Sample, _)| it.weight * it.gain(choice, old);
+    fn best_rule(
+        &self,
+        choice: Choice,
+        present: &[Option<Choice>],
+        inputs: &[Column<'_>],
+    ) -> (f64, Rule) {
+        let gain = |(it, &old): (&Sample, _)| it.weight * it.gain(Some(choice), old);
         let gains = self.samples.iter().zip(present).map(gain).collect_vec();
         let all = gains.iter().copied().fold(Gain::default(), Gain::plus);
         let margin = (2.0 * libm::log(1.0 + TESTS * inputs.len() as f64)).sqrt().max(LEAST_MARGIN);
@@ -187,7 +195,7 @@ impl Table {
         }
         let (assured, mut conditions) = first_best(found.into_iter()).unwrap_or_default();
         conditions.sort_by(|a, b| a.0.cmp(&b.0));
-        (assured, Rule { choice, conditions, evidence: (0, 0.0) })
+        (assured, Rule { choice, conditions, evidence: Basis::default() })
     }
 }
 
@@ -266,8 +274,8 @@ mod tests {
                 let goal = term!("dial", n as f64, Term::Var(0));
                 (Input { context: Vec::new(), goal }, Reading::Range(number, number))
             });
-            let worths = vec![(Choice::Speak, 0.0), (Choice::Silent, silent)];
-            table.add(Sample { fallback: Choice::Speak, worths, weight: 1.0 }, readings.collect());
+            let worths = vec![(None, 0.0), (Some(Choice::Silent), silent)];
+            table.add(Sample { fallback: None, worths, weight: 1.0 }, readings.collect());
         }
         table.fit(&[]).iter().map(|rule| rule.clause(&(None, term!("report")), None)).collect()
     }

@@ -22,6 +22,7 @@ use itertools::Itertools;
 use self::evidence::Evidence;
 use self::inputs::Inputs;
 use self::learners::Learners;
+pub use self::rule::Basis;
 use self::rule::Rule;
 use self::survey::{Kind, Survey};
 use crate::bench::Spare;
@@ -70,9 +71,8 @@ pub struct Learned {
 pub struct Lesson {
     /// Its clause.
     pub clause: String,
-    /// How many of the decisions that were measured one by one it changes, and how much the measure
-    /// then changed in the mean. A rule that was measured on whole runs has none.
-    pub evidence: Option<(usize, f64)>,
+    /// What it was fitted to.
+    pub evidence: Basis,
 }
 
 type Policy = BTreeMap<Kind, Vec<Rule>>;
@@ -157,7 +157,7 @@ impl Learner<'_> {
         let rules = policy.iter().flat_map(|(kind, rules)| rules.iter().map(move |it| (kind, it)));
         let lesson = |(kind, rule): (&Kind, &Rule)| Lesson {
             clause: rule.clause(kind, self.learners.guard.as_ref()),
-            evidence: Some((rule.evidence.0, rule.evidence.1 * self.aim.1)).filter(|it| it.0 > 0),
+            evidence: Basis { mean: rule.evidence.mean * self.aim.1, ..rule.evidence },
         };
         rules.map(lesson).collect()
     }

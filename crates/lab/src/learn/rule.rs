@@ -14,8 +14,18 @@ const STRIDE: u32 = 1 << 10;
 pub(super) struct Rule {
     pub(super) choice: Choice,
     pub(super) conditions: Vec<(Input, Test)>,
-    /// How many of the measured decisions it changes, and their mean gain.
-    pub(super) evidence: (usize, f64),
+    pub(super) evidence: Basis,
+}
+
+/// What a rule was fitted to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Basis {
+    /// How many of the samples it changes.
+    pub changed: usize,
+    /// Whether each of those is a run in which all decisions of its kind went one way, or else one decision.
+    pub is_of_runs: bool,
+    /// By how much the measure changed in them, on average. It flatters the rule, which was picked for that.
+    pub mean: f64,
 }
 
 /// What a condition asks of its input's reading.

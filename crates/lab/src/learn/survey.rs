@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use consa_engine::{Blueprint, Episode, Twist};
-use consa_logic::Frame;
-use consa_mind::{Advice, AgentId, Choice, Decision, DecisionKind, Steer};
+use consa_logic::{Frame, Reasoner};
+use consa_mind::{Advice, AgentId, Choice, Decision, DecisionKind, Steer, word};
 use itertools::Itertools;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
@@ -50,14 +50,17 @@ pub(super) struct Findings {
     pub(super) runs: u64,
     /// How many decisions of each kind it had.
     pub(super) counts: Vec<(Kind, usize)>,
-    pub(super) results: Vec<(Kind, Finding)>,
+    pub(super) results: Vec<Finding>,
 }
 
-pub(super) enum Finding {
-    /// A decision, with the choice that was taken.
-    One(Choice, Sample, Vec<(Input, Reading)>),
-    /// What the run gains if every decision makes a choice.
-    Every(Choice, f64),
+/// What one experiment has shown.
+pub(super) struct Finding {
+    pub(super) kind: Kind,
+    pub(super) arm: Arm,
+    /// Its first worth is that of the run as it was.
+    pub(super) sample: Sample,
+    /// What the agent believed at its decision, or at the first of them.
+    pub(super) readings: Vec<(Input, Reading)>,
 }
 
 /// A decision, with its frame and its agent.
@@ -95,16 +98,7 @@ impl Survey<'_> {
             spare.with_episode(self.world, seed, self.frames, |episode, forks| {
                 for experiment in experiments {
                     advance(episode, experiment.moment.0 - 1)?;
-                    let (kind, found) = (
-                        experiment.moment.2.kind(),
-                        match experiment.arm {
-                            Arm::One => {
-                                Vec::from_iter(self.try_one(episode, forks, &experiment, base)?)
-                            }
-                            Arm::Every => self.try_every(episode, forks, &experiment, base)?,
-                        },
-                    );
-                    results.extend(found.into_iter().map(|it| (kind.clone(), it)));
+                    results.extend(self.carry_out(episode, forks, &experiment, base)?);
                 }
                 Ok::<(), String>(())
             })?;
@@ -150,48 +144,45 @@ impl Survey<'_> {
         affordable.map(|it| it.1).sorted_by_key(|it| it.moment.0).collect()
     }
 
-    fn try_one(
+    fn carry_out(
         &self,
         episode: &Episode,
         forks: &mut Forks,
-        Experiment { moment: (frame, agent, decision), choices, peers, .. }: &Experiment,
+        &Experiment { arm, moment: (frame, agent, ref decision), ref choices, peers }: &Experiment,
         base: f64,
     ) -> Result<Option<Finding>, String> {
-        let (mut worths, mut situation) = (vec![(decision.taken, base)], None);
+        let own = (arm == Arm::One).then_some(decision.taken);
+        let (mut worths, mut situation) = (vec![(own, base)], None);
         for &choice in choices {
-            let fork =
-                forks.of(episode, &Twist::Steer(*agent, Steer::One(decision.number, choice)))?;
-            advance(fork, *frame)?;
+            let steer = match arm {
+                Arm::One => Steer::One(decision.number, choice),
+                Arm::Every => Steer::Every(decision.kind(), choice),
+            };
+            let fork = forks.of(episode, &Twist::Steer(agent, steer.clone()))?;
+            for place in self.learners.iter().positions(|&it| it && arm == Arm::Every) {
+                fork.twist(&Twist::Steer(AgentId(place as u32), steer.clone()));
+            }
+            advance(fork, frame)?;
             situation = situation.or_else(|| fork.situation().cloned());
-            worths.push((choice, self.worth(&finish(fork)?)));
+            worths.push((Some(choice), self.worth(&finish(fork)?)));
         }
         let Some(beliefs) = situation else { return Ok(None) };
         let library = &self.original.library;
-        let reasoner = consa_logic::Reasoner::new(&library.program, &beliefs, Frame(*frame));
-        let asked = (&decision.plan, &decision.occasion);
-        let advice = Advice::first(&library.advice, reasoner, asked, decision.choices);
-        let fallback = advice.ok().flatten().map_or(decision.stated, |(choice, _)| choice);
-        let sample = Sample { fallback, worths, weight: *peers as f64 };
-        Ok(Some(Finding::One(decision.taken, sample, self.inputs.read(decision, reasoner))))
-    }
-
-    fn try_every(
-        &self,
-        episode: &Episode,
-        forks: &mut Forks,
-        Experiment { moment: (_, first, decision), choices, .. }: &Experiment,
-        base: f64,
-    ) -> Result<Vec<Finding>, String> {
-        let try_out = |&choice: &Choice| {
-            if !choices.contains(&choice) {
-                return Ok(Finding::Every(choice, 0.0));
+        let reasoner = Reasoner::new(&library.program, &beliefs, Frame(frame));
+        let mut readings = self.inputs.read(decision, reasoner);
+        let sample = match arm {
+            Arm::One => {
+                let asked = (&decision.plan, &decision.occasion);
+                let advice = Advice::first(&library.advice, reasoner, asked, decision.choices);
+                let fallback = advice.ok().flatten().map_or(decision.stated, |(choice, _)| choice);
+                Sample { fallback: Some(fallback), worths, weight: peers as f64 }
             }
-            let steer = |agent| Twist::Steer(agent, Steer::Every(decision.kind(), choice));
-            let fork = forks.of(episode, &steer(*first))?;
-            let learners = self.learners.iter().positions(|&it| it);
-            learners.for_each(|place| fork.twist(&steer(AgentId(place as u32))));
-            Ok(Finding::Every(choice, self.worth(&finish(fork)?) - base))
+            Arm::Every => {
+                // What all did says nothing of what the first should do alone.
+                readings.retain(|(input, _)| input.goal.name() != Some(word::me::name()));
+                Sample { fallback: None, worths, weight: 1.0 }
+            }
         };
-        decision.choices.iter().map(try_out).collect()
+        Ok(Some(Finding { kind: decision.kind(), arm, sample, readings }))
     }
 }

@@ -28,15 +28,12 @@ pub(super) fn decide<const N: usize>(
     let (about, taken, rule) = (about.clone(), stated, None);
     let mut decision =
         Decision { number, choices, taken, rule, stated, heeds_advice, plan, occasion, about };
-    let (steered, is_watched) = match cx.kept.steer.as_deref() {
-        Some(&Steer::One(chosen, choice)) if chosen == number => (Some(choice), true),
-        Some(Steer::Every(kind, choice)) if heeds_advice && *kind == decision.kind() => {
-            (Some(*choice), false)
-        }
-        _ => (None, false),
-    };
+    let steered = cx.kept.steer.as_deref().and_then(|steer| match steer {
+        Steer::One(chosen, choice) => (*chosen == number).then_some(*choice),
+        Steer::Every(kind, choice) => (heeds_advice && *kind == decision.kind()).then_some(*choice),
+    });
     let rules = if heeds_advice { &library.advice[..] } else { &[] };
-    if is_watched || !rules.is_empty() {
+    if steered.is_some() || !rules.is_empty() {
         let checkpoint = cx.beliefs.checkpoint();
         for (name, value) in [("about", Some(decision.about.clone()))].into_iter().chain(figures())
         {
@@ -44,7 +41,7 @@ pub(super) fn decide<const N: usize>(
             let belief = Belief::new(fact.canonical(), Origin::Concluded, cx.now);
             cx.beliefs.believe(&library.program, belief.at(Strength::High));
         }
-        if is_watched {
+        if steered.is_some() {
             cx.effects.push(Effect::Trace(Box::new(Trace::Situation(cx.beliefs.clone()))));
         }
         let asked = (&decision.plan, &decision.occasion);

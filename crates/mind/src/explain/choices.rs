@@ -41,10 +41,10 @@ pub struct Decision {
 /// The decisions that arise in one plan on one occasion, whatever the plan's arguments.
 pub type DecisionKind = (Option<Key>, Term);
 
-/// A choice that an experiment makes for an agent.
+/// A choice that an experiment makes for an agent, which then gives its [`Situation`] too.
 #[derive(Clone, Debug)]
 pub enum Steer {
-    /// In the decision with this number. The agent also gives its [`Situation`].
+    /// In the decision with this number.
     One(u64, Choice),
     /// In every decision of a kind that heeds advice.
     Every(DecisionKind, Choice),
