@@ -190,3 +190,12 @@ fn the_maps_pages_world_works_and_the_search_tutorial_quotes_its_own() {
         text.lines().for_each(|line| assert!(source.contains(line.trim()), "{line}"));
     }
 }
+
+#[test]
+fn the_learning_pages_question_has_its_answer_and_its_advice_loads() {
+    let page = include_str!("../../docs/learning.md");
+    let folder = Folder::new().with("advice.ron", block(page, "ron"));
+    let printed: String = block(page, "sh").lines().map(|line| folder.typed(line)).collect();
+    assert!(printed.contains(block(page, "text")), "{printed}");
+    folder.ok(&["check", "escort", "--config", "advice.ron"]);
+}

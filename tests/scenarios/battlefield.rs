@@ -125,3 +125,11 @@ fn a_sidestep_to_what_is_no_point_fails_as_inapplicable() {
     .run();
     assert_eq!(run.of_kind("failed").next().unwrap()["cause"], "inapplicable(sidestep(north))");
 }
+
+#[test]
+fn the_papers_three_conflicts_arise_in_one_mission() {
+    let run = mission().seed(8).run();
+    assert!(run.list("argued", "reply").contains("improve"));
+    assert!(run.list("appraised", "claim").contains("share_out_positions"));
+    assert!(run.list("committed", "plan").contains("resolve_role_conflict"));
+}

@@ -153,3 +153,17 @@ test("a log that was cut off opens, and says so", async (t) => {
   assert.equal(await textOf(page, "#clock"), "100 / 100");
   assert.ok(await page.isVisible("#cut"));
 });
+
+test("two futures stand side by side, and keep to one frame", async (t) => {
+  consa("run", "escort", "--set", "radar=3", "--set", "observability=0", "--log", "run.jsonl");
+  consa("whatif", "run.jsonl", "--decision", "1", "--report", "run.html");
+  const page = await open(t, "");
+  const [taken, other] = ["As it was", "Had it kept silent"].map((title) => page.frameLocator(`[title="${title}"]`));
+  await other.locator("#clock", { hasText: /^9 \// }).waitFor();
+  assert.match(await taken.locator("#pane").innerText(), /The radar is destroyed/);
+  assert.match(await page.locator("td .own").first().innerText(), /escort -> transport/);
+  await taken.locator("#back").click();
+  await other.locator("#clock", { hasText: /^8 \// }).waitFor();
+  await page.locator("#story").getByRole("button", { name: "10", exact: true }).click();
+  for (const viewer of [taken, other]) await viewer.locator("#clock", { hasText: /^10 \// }).waitFor();
+});

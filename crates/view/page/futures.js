@@ -13,5 +13,6 @@ window.addEventListener("message", ({ source, data }) => {
 });
 document.querySelectorAll("button").forEach((button) => (button.onclick = () => goTo(Number(button.textContent), null)));
 goTo(present, null);
+document.body.ariaBusy = "false";
 
 export {};

@@ -109,7 +109,7 @@ pub fn write_futures(
     let (name, titles) = (encode_text(&world.name), both.map(|it| encode_text(&it.title)));
     write!(
         out,
-        "{head}<body data-frame=\"{parting}\"><h1>What if, in {name}</h1><pre>{}</pre>\n<main>",
+        "{head}<body aria-busy=\"true\" data-frame=\"{parting}\"><h1>What if, in {name}</h1><pre>{}</pre>\n<main>",
         encode_text(account)
     )?;
     titles.iter().try_for_each(|title| write!(out, "<h2>{title}</h2>"))?;

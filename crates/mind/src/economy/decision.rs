@@ -16,7 +16,7 @@ pub(super) struct Question<'a> {
     pub(super) heeds_advice: bool,
 }
 
-/// `figures` are what `deciding/2` says, apart from what the decision is about.
+/// `figures` are what `deciding/2` says, apart from what it says of every decision.
 pub(super) fn decide<const N: usize>(
     cx: &mut Cx<'_>,
     Question { plan, occasion, about, choices, stated, heeds_advice }: Question<'_>,
@@ -35,8 +35,9 @@ pub(super) fn decide<const N: usize>(
     let rules = if heeds_advice { &library.advice[..] } else { &[] };
     if steered.is_some() || !rules.is_empty() {
         let checkpoint = cx.beliefs.checkpoint();
-        for (name, value) in [("about", Some(decision.about.clone()))].into_iter().chain(figures())
-        {
+        let delay = cx.settings.link.delay.into();
+        let common = [("about", Some(decision.about.clone())), ("delay", Some(delay))];
+        for (name, value) in common.into_iter().chain(figures()) {
             let Some(fact) = value.map(|it| word::deciding(Term::atom(name), it)) else { continue };
             let belief = Belief::new(fact.canonical(), Origin::Concluded, cx.now);
             cx.beliefs.believe(&library.program, belief.at(Strength::High));
