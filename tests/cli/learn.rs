@@ -9,9 +9,10 @@ const RIVALS: &str = r#"World(format: 1,
     draws: { "stake": [0, 4] },
     events: [(when: "drawn(stake, N)", happens: Perceive("[ann, cy]", "prize(N)"))],
     rules: "done :- prize(_).",
-    plans: [Team(head: "job", cue: "true", achieved: "done", overdue: 0, body: Each(Pause(5)))],
+    plans: [Team(head: "job", cue: "true", achieved: "done", overdue: 0, body: Each(Pause(5))),
+            Team(head: "meet", cue: "true", achieved: "true", observed: "true", body: Each(Pause(1)))],
     agents: [(name: "ann"), (name: "bo"), (name: "cy"), (name: "di")],
-    teams: [(name: "reds", members: ["ann", "bo"], intends: "job"), (name: "blues", members: ["cy", "di"], intends: "job")],
+    teams: [(name: "league", members: ["ann", "bo", "cy", "di"], intends: "meet"), (name: "reds", members: ["ann", "bo"], intends: "job"), (name: "blues", members: ["cy", "di"], intends: "job")],
     measures: { "lead": "(N - 1.5) * (count(said(ann, inform, _)) - count(said(cy, inform, _))) where drawn(stake, N)" },
 )"#;
 
@@ -97,6 +98,10 @@ fn advice_that_could_never_apply_and_bad_flags_are_named() {
     for (rule, help) in [
         ("advised(clear_the_rout, _, silent).", "did you mean `clear_the_route/0`?"),
         ("advised(_, acheived, silent).", "did you mean `achieved`?"),
+        ("advise(_, start, silent).", "write `advised(Plan, Occasion, Choice)`"),
+        ("advised(_, silent).", "`advised/2` is not the form of advice"),
+        ("advised(_, _, silent) :- deciding(gian, _).", "did you mean `gain`?"),
+        ("advised(_, _, silent) :- deciding(strength, hi).", "`hi` is not a strength"),
         ("advised(_, start, wait).", "`wait` is not a choice on that occasion"),
     ] {
         let folder = Folder::new().with("a.ron", format!("Config(format: 1, rules: {rule:?})"));
@@ -112,4 +117,18 @@ fn advice_that_could_never_apply_and_bad_flags_are_named() {
             .consa(&words(&format!("learn escort --maximize reward --out a.ron {flags}")));
         assert!(output.status == 2 && output.stderr.contains(cause), "{}", output.stderr);
     }
+}
+
+#[test]
+fn a_fact_whose_value_is_a_name_is_found_and_an_input_with_no_answer_is_named() {
+    let world = RIVALS.replace(r#""drawn(stake, N)", happens: Perceive("[ann, cy]", "prize(N)")"#,
+        r#""drawn(stake, N), (N < 2 -> Metal = tin ; Metal = gold)", happens: Perceive("[ann, cy]", "prize(Metal)")"#);
+    let line = "learn w.ron --maximize lead --budget 1500 --out a.ron --input drawn(stake,X)";
+    let output = Folder::new().with("w.ron", world).consa(&words(line));
+    assert!(
+        output.stdout.contains("silent) :- me(Me), in_team(Me,reds), prize(tin)."),
+        "{}",
+        output.stdout
+    );
+    assert!(output.stderr.contains("`drawn(stake,X)` never had an answer"), "{}", output.stderr);
 }

@@ -26,7 +26,7 @@ pub(crate) struct Learn {
     /// A team whose members are to learn [default: everybody; or the first team, if some share no member]
     #[arg(long, value_name = "NAME")]
     team: Vec<String>,
-    /// One more goal that rules may turn on. `X` is its number if it has one, and `Me` is the agent
+    /// One more goal that rules may turn on. `X` is its number or name if it has one, and `Me` is the agent
     #[arg(long, value_name = "GOAL")]
     input: Vec<String>,
 }
@@ -48,6 +48,15 @@ impl Learn {
             remark(format!(
                 "Only `{team}` learned, since the teams may be rivals. `--team` names others."
             ));
+        }
+        for input in &learned.idle_inputs {
+            remark(format!(
+                "warning: `{input}` never had an answer in an agent's beliefs, or met an error"
+            ));
+        }
+        if learned.trial.is_none() && !learned.is_adopted {
+            remark("Stopped early, with no rule yet, so nothing is written.");
+            return Err(Failure::Interrupted);
         }
         let (account, measure) = (account(&learned, &learning.measure), &learning.measure);
         let lessons = if learned.is_adopted { &learned.lessons[..] } else { &[] };
@@ -107,14 +116,14 @@ fn lines(Lesson { clause, evidence }: &Lesson, measure: &str) -> [String; 2] {
 /// The trial's result, line by line.
 fn account(learned: &Learned, measure: &str) -> Vec<String> {
     let Some((trial, seeds)) = &learned.trial else {
-        return vec![match learned.is_adopted {
-            true => "Stopped early. Each change passed a check on seeds of its own, but there was no last trial.".to_owned(),
-            false => "Stopped early, with no rule yet, so the present policy is kept.".to_owned(),
-        }];
+        return vec!["Stopped early. Each change passed a check on seeds of its own, but there was no last trial.".to_owned()];
     };
     let mut lines = vec![trial_heading(measure, seeds), trial_line("before", trial.before)];
     if learned.lessons.is_empty() {
-        lines.push("No rule beat the present policy, so that is kept.".to_owned());
+        lines.push(String::from(match learned.has_decisions {
+            true => "No rule beat the present policy, so that is kept.",
+            false => "No decision came up under `selective` or `watchful`, so there was nothing to learn.",
+        }));
         return lines;
     }
     let (when, verdict) = match learned.is_adopted {
@@ -140,7 +149,7 @@ fn as_json(Learned { lessons, trial, is_adopted, runs, .. }: &Learned) -> serde_
     json!({
         "rules": if *is_adopted { &clauses[..] } else { &[] },
         "before": kept.map(|it| it.before), "after": kept.map(|it| it.after), "change": kept.map(|it| it.change),
-        "within_noise": kept.is_none_or(|it| !it.is_clear), "kept": !is_adopted,
+        "within_noise": kept.map(|it| !it.is_clear), "kept": !is_adopted,
         "rejected": rejected.map(|it| json!({"rules": clauses, "after": it.after, "change": it.change})),
         "seeds": seeds.map(|it| [it.start, it.end - 1]), "runs": runs,
     })

@@ -175,8 +175,8 @@ impl WhatIf {
             ),
             None => count(*futures, "future"),
         };
-        let (mut lines, mut same) =
-            (vec![format!("{title}, over {over}, with 95% intervals:")], Vec::new());
+        let intervals = if *futures > 1 { ", with 95% intervals" } else { "" };
+        let (mut lines, mut same) = (vec![format!("{title}, over {over}{intervals}:")], Vec::new());
         for (name, Comparison { before, after, change, is_clear, is_same }) in measures {
             let figure = |value: f64| figure(value, *change);
             let interval = change.interval().map_or_else(
@@ -256,7 +256,7 @@ fn list(decisions: &[Decided<'_>], is_json: bool, out: &mut impl Write) -> Resul
         out,
         "{}",
         if decisions.is_empty() {
-            "Nobody weighs whether to speak or argue."
+            "In this log, nobody weighs whether to speak or argue."
         } else {
             "decision  frame"
         }

@@ -240,7 +240,12 @@ impl WhatIf {
         };
         let (mut outcomes, mut runs) = (vec![Vec::new(); self.courses.len()], 0);
         self.bench.in_order(jobs, work, |(place, batch)| {
-            let batch = batch.map_err(failed)?;
+            let course = match self.courses[place].choice {
+                Some(choice) => format!("after the choice `{}`", choice.name()),
+                None => (if place == 0 { "as it was" } else { "as supposed" }).to_owned(),
+            };
+            let batch =
+                batch.map_err(|reason| failed(format!("{reason}, in a future {course}")))?;
             runs += batch.len() as u64;
             progress(runs);
             outcomes[place].extend(batch.into_iter().flatten());

@@ -1,6 +1,6 @@
 //! Finding the clauses that say when to talk.
 
-use consa_logic::{Clause, Key, Term, term};
+use consa_logic::{Clause, Key, Strength, Sym, Term, term};
 use consa_mind::{Advice, Callee, Choice, Library, Logic, word};
 
 use crate::{Loader, suggest};
@@ -19,29 +19,60 @@ const OF_NEWS: [&str; 9] = [
 ];
 const OF_A_CLAIM: [&str; 3] = ["open", "continue", "improve"];
 
+/// The names that `deciding/2` has.
+const FIGURES: [&str; 8] =
+    ["about", "delay", "gain", "cost", "members", "strength", "against", "unaware"];
+
 /// The advice among some clauses. It warns of any that no decision could follow.
 pub(crate) fn among(clauses: &[Clause], library: &Library, loader: &mut Loader) -> Vec<Advice> {
     let advice = |clause: &Clause| {
+        // Working out a clause's parts is too slow for a file of a million facts.
+        clause.term.subterms().find(|it| it.name().is_some_and(is_like_advice))?;
         let (_, heads, body) = clause.parts().ok()?;
-        let head = heads.into_iter().find(|it| Key::of(it) == Some(word::advised::key()))?;
+        let head = heads.into_iter().find(|it| it.name().is_some_and(is_like_advice))?;
+        let is_meant = head.args().last().is_some_and(|it| Choice::named(it).is_some());
+        (is_meant || Key::of(&head) == Some(word::advised::key())).then_some(())?;
         let (term, place) = (body.cloned().unwrap_or(term!("true")), clause.place.clone());
         let text = clause.term.named(&clause.names).to_string();
         Some(Advice { head, body: Logic { term, place }, text })
     };
-    let is_advice = |clause: &&Clause| {
-        clause.term.subterms().any(|part| part.name() == Some(word::advised::name()))
-    };
-    let advice = Vec::from_iter(clauses.iter().filter(is_advice).filter_map(advice));
+    let mut advice = Vec::from_iter(clauses.iter().filter_map(advice));
     for Advice { head, body, .. } in &advice {
-        if let Some((message, help)) = flaw(head.args(), library) {
+        if let Some((message, help)) = flaw(head, library).or_else(|| misreading(&body.term)) {
             loader.warn(body.place.clone(), format!("this advice never applies: {message}"), help);
         }
     }
+    advice.retain(|it| Key::of(&it.head) == Some(word::advised::key()));
     advice
 }
 
-fn flaw(head: &[Term], library: &Library) -> Option<(String, String)> {
-    let [plan, occasion, choice] = head else { return None };
+fn is_like_advice(name: Sym) -> bool {
+    name.as_str().starts_with("advi")
+}
+
+/// What is wrong with a question to `deciding/2`, if anything.
+fn misreading(body: &Term) -> Option<(String, String)> {
+    body.subterms().filter_map(|it| it.split(word::deciding::name())).find_map(|[name, value]| {
+        let name = name.as_atom()?.as_str();
+        let is_strength = ["strength", "against"].contains(&name);
+        if !FIGURES.contains(&name) {
+            Some((format!("a decision has no `{name}`"), suggest(name, FIGURES, "names")))
+        } else if is_strength && value.is_ground() && Strength::named(value).is_none() {
+            Some((
+                format!("`{value}` is not a strength"),
+                "write `low`, `medium` or `high`".to_owned(),
+            ))
+        } else {
+            None
+        }
+    })
+}
+
+fn flaw(head: &Term, library: &Library) -> Option<(String, String)> {
+    let Some([plan, occasion, choice]) = head.split(word::advised::name()) else {
+        let message = format!("`{}` is not the form of advice", Key::of(head)?);
+        return Some((message, "write `advised(Plan, Occasion, Choice)`".to_owned()));
+    };
     let is_team_plan = |callees: &Vec<Callee>| matches!(callees[..], [Callee::Team(_), ..]);
     let plans = library.callees.iter().filter(|(_, callees)| is_team_plan(callees));
     if let Some(key) = Key::of(plan).filter(|_| *plan != word::none())

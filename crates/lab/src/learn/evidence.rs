@@ -66,6 +66,10 @@ impl Evidence {
         }
     }
 
+    pub(super) fn has_decisions(&self) -> bool {
+        !self.kinds.is_empty()
+    }
+
     /// The chance that each experiment is wanted: in proportion to what it has gained when it has
     /// gained, as if it had once gained the most. So one that is seldom tried comes round again.
     pub(super) fn interest(&self) -> BTreeMap<(Kind, Arm), f64> {

@@ -1,5 +1,7 @@
 //! What a rule may turn on: goals over one agent's beliefs, found in the world's own vocabulary.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use consa_engine::Blueprint;
 use consa_load::suggest;
 use consa_logic::{
@@ -45,7 +47,8 @@ pub(super) enum Reading {
 /// The predicates of a world that are worth asking about, and the goals that its author has named.
 pub(super) struct Inputs {
     keys: Vec<Key>,
-    named: Vec<Input>,
+    /// Each with whether it has ever had a reading.
+    named: Vec<(Input, AtomicBool)>,
 }
 
 impl Inputs {
@@ -58,7 +61,13 @@ impl Inputs {
             key.arity <= MAX_ARITY && !is_workings(key) && !is_own(key) && !program.computes(key)
         });
         let keys = keys.sorted_by_key(|key| (key.name.as_str(), key.arity, key.negative)).collect();
-        Ok(Self { keys, named: named.iter().map(|text| parse(text, world)).try_collect()? })
+        Ok(Self {
+            keys,
+            named: named
+                .iter()
+                .map(|text| Ok::<_, Error>((parse(text, world)?, false.into())))
+                .try_collect()?,
+        })
     }
 
     /// Every reading that an agent has as it takes a decision.
@@ -107,12 +116,23 @@ impl Inputs {
             let goal = Term::new(near.name, [ME, thing, VALUE].map(Term::Var));
             reader.ask(&[own[0].clone(), about.clone()], &goal, &values);
         }
-        self.named.iter().for_each(|input| reader.ask(&input.context, &input.goal, &values[..1]));
+        for (input, is_read) in &self.named {
+            let known = reader.found.len();
+            reader.ask(&input.context, &input.goal, &values[..1]);
+            let is_of_use =
+                |it: &(_, Reading)| ![Reading::Broken, Reading::Truth(false)].contains(&it.1);
+            is_read.fetch_or(reader.found[known..].iter().any(is_of_use), Ordering::Relaxed);
+        }
         reader.found
+    }
+
+    /// For each of the author's goals: whether it has ever had an answer.
+    pub(super) fn were_answered(&self) -> impl Iterator<Item = bool> {
+        self.named.iter().map(|(_, is_read)| is_read.load(Ordering::Relaxed))
     }
 }
 
-/// A goal of the author's. `X` is its number if it has one, and `Me` the agent.
+/// A goal of the author's. `X` is its number or name if it has one, and `Me` the agent.
 fn parse(text: &str, world: &Blueprint) -> Result<Input, Error> {
     let mut variables = Variables(vec!["X".to_owned(), "Me".to_owned()]);
     let goal = parse_term(text, &mut variables)
@@ -122,8 +142,7 @@ fn parse(text: &str, world: &Blueprint) -> Result<Input, Error> {
     for_each_call(&goal, &mut |literal, _| {
         let is_known = |&key: &Key| is_built_in(key) || world.vocabulary.contains(&key.positive());
         if !Key::of(literal).is_some_and(|key| is_known(&key)) {
-            unknown
-                .get_or_insert(Key::of(literal).map_or(literal.to_string(), |it| it.to_string()));
+            unknown.get_or_insert(Key::of(literal).map_or(text.to_owned(), |it| it.to_string()));
         }
     });
     if let Some(name) = unknown {
@@ -173,6 +192,13 @@ impl Reader<'_> {
     fn ask(&mut self, context: &[Term], goal: &Term, values: &[(u32, Term)]) {
         let reading = match self.answers(&Term::Var(VALUE), goal, values) {
             None => Some(Reading::Broken),
+            Some(names) if !names.is_empty() && names.iter().all(|it| it.as_atom().is_some()) => {
+                for name in names {
+                    let named = &mut |n| if n == VALUE { name.clone() } else { Term::Var(n) };
+                    self.note(context, goal.map_variables(named), Reading::Truth(true));
+                }
+                None
+            }
             Some(answers) if goal.any_variable(&mut |n| n == VALUE) => range(answers.iter()),
             Some(answers) => Some(Reading::Truth(!answers.is_empty())),
         };
@@ -198,10 +224,17 @@ impl Reader<'_> {
         };
         for place in (first..key.arity).filter(|_| !answers.is_empty()) {
             let column = answers.iter().map(|answer| &answer.args()[place as usize]);
-            let is_state = self.reasoner.program.changing(key).is_some() && key.arity == first + 1;
+            let is_state = |value: &Term| {
+                key.arity == first + 1
+                    && value.as_atom().is_some()
+                    && values[1..].iter().all(|it| it.1 != *value)
+            };
             match (range(column.clone()), &answers[..]) {
-                (_, [only]) if is_state && only.args()[place as usize].as_atom().is_some() => self
-                    .note(context, with(place, &only.args()[place as usize]), Reading::Truth(true)),
+                (_, [only]) if is_state(&only.args()[place as usize]) => self.note(
+                    context,
+                    with(place, &only.args()[place as usize]),
+                    Reading::Truth(true),
+                ),
                 (range, _) => {
                     range.into_iter().for_each(|it| self.note(context, with(place, &value), it))
                 }

@@ -23,11 +23,11 @@ impl Learners {
     pub(super) fn of(world: &Blueprint, named: &[String]) -> Result<Self, Error> {
         let standing = world.agents.iter().flat_map(|agent| &agent.briefing.teams);
         let standing = standing.unique_by(|it| it.team).collect_vec();
-        let has_rivals = standing.first().is_some_and(|first| {
-            standing.iter().any(|other| other.members.iter().all(|it| !first.members.contains(it)))
+        let side = standing.iter().find(|one| {
+            standing.iter().any(|other| other.members.iter().all(|it| !one.members.contains(it)))
         });
-        let teams = match named {
-            [] if has_rivals => vec![standing[0].team.to_string()],
+        let teams = match (named, side) {
+            ([], Some(side)) => vec![side.team.to_string()],
             _ => named.to_vec(),
         };
         let (roster, mut agents) =

@@ -63,6 +63,10 @@ pub struct Learned {
     pub is_adopted: bool,
     /// The teams whose rules they are, unless they are everybody's.
     pub teams: Vec<String>,
+    /// Whether the learners came to any decision that heeds advice.
+    pub has_decisions: bool,
+    /// The further goals that never had an answer in one.
+    pub idle_inputs: Vec<String>,
     /// How many episodes ran.
     pub runs: u64,
 }
@@ -130,10 +134,13 @@ impl Learning {
         };
         let is_gain =
             |(it, _): &(Comparison, _)| it.is_clear && it.change.mean * learner.aim.1 > 0.0;
+        let idle = self.inputs.iter().zip(learner.inputs.were_answered()).filter(|it| !it.1);
         Ok(Learned {
             lessons: learner.lessons(&learner.policy),
             is_adopted: !learner.policy.is_empty() && trial.as_ref().is_none_or(is_gain),
             trial,
+            has_decisions: learner.evidence.has_decisions(),
+            idle_inputs: idle.map(|(text, _)| text.clone()).collect(),
             teams: learner.learners.teams,
             runs: learner.runs,
         })

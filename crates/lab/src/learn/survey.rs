@@ -162,9 +162,13 @@ impl Survey<'_> {
             for place in self.learners.iter().positions(|&it| it && arm == Arm::Every) {
                 fork.twist(&Twist::Steer(AgentId(place as u32), steer.clone()));
             }
-            advance(fork, frame)?;
+            let name = self.world.library.roster.name(agent);
+            let failed = |reason| {
+                format!("{reason}, had {name} chosen `{}` in frame {frame}", choice.name())
+            };
+            advance(fork, frame).map_err(failed)?;
             situation = situation.or_else(|| fork.situation().cloned());
-            worths.push((Some(choice), self.worth(&finish(fork)?)));
+            worths.push((Some(choice), self.worth(&finish(fork).map_err(failed)?)));
         }
         let Some(beliefs) = situation else { return Ok(None) };
         let library = &self.original.library;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::rows::line;
 use super::summary::{Figures, cells};
-use super::{CASE, Manifest};
+use super::{CASE, Manifest, NO_CASE};
 use crate::files::{cannot, replace_file};
 use crate::{Config, Error};
 
@@ -39,8 +39,16 @@ fn config(manifest: &Manifest, point: u64) -> String {
     let names = manifest.vary.0.iter().map(|axis| axis.name.clone());
     let (cases, set): (Vec<_>, _) =
         names.zip(manifest.vary.values(point)).partition(|it| manifest.varies_case && it.0 == CASE);
-    let case = cases.iter().map(|(_, case)| format!(", with --case {case}")).join("");
-    let comments = vec![format!("One point of a sweep of {}{case}.", manifest.world)];
+    let varied = cases.into_iter().map(|(_, case)| case).find(|case| case != NO_CASE);
+    let case = varied.or(manifest.case.clone()).map(|case| format!(", with --case {case}"));
+    let comments = vec![
+        format!(
+            "The varied values of one point of a sweep of {}{}.",
+            manifest.world,
+            case.unwrap_or_default()
+        ),
+        "Give any --case, --config and --set that the sweep had beside it.".to_owned(),
+    ];
     Config { comments, set, rules: Vec::new() }.to_string()
 }
 

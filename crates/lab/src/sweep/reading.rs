@@ -1,6 +1,7 @@
 //! How a sweep's results are to be read: against which baseline, and to what aim.
 
 use consa_load::suggest;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::rows::is_saved_as;
@@ -49,13 +50,19 @@ impl Reading {
             let mut places = 0..axis.len().min(MAX_SEARCHED);
             let place =
                 places.find(|&place| is_saved_as(&axis.value(place), value)).ok_or_else(|| {
-                    let help =
-                        format_args!("choose one of `{axis}`, among the first {MAX_SEARCHED}");
+                    let help = match axis.len() > MAX_SEARCHED {
+                        true => format!("choose among the first {MAX_SEARCHED} of `{axis}`"),
+                        false => format!("choose one of `{axis}`"),
+                    };
                     Error::bad(format_args!("the baseline `{pair}` is not on the grid"), help)
                 })?;
             Ok((position, place))
         };
         let places = self.baseline.iter().map(locate).collect::<Result<Vec<_>, Error>>()?;
+        if let Some(&(axis, _)) = places.iter().duplicates_by(|it| it.0).next() {
+            let message = format_args!("the baseline has two values for `{}`", grid.0[axis].name);
+            return Err(Error::bad(message, "leave one out"));
+        }
         Ok((!places.is_empty()).then_some(Baseline(places)))
     }
 

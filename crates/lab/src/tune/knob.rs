@@ -83,7 +83,7 @@ impl FromStr for Knob {
                 ends.map(|(low, high)| Scale::Range { low, high, is_whole: false }).ok_or(help)?
             }
             None => {
-                let axis = text.parse::<Axis>().ok().filter(|axis| axis.len() > 1).ok_or(help)?;
+                let axis = Some(text.parse::<Axis>()?).filter(|axis| axis.len() > 1).ok_or(help)?;
                 let term = |place| {
                     let text = axis.value(place);
                     let parsed = parse_term(&text, &mut Variables::default()).map(|it| it.term);
