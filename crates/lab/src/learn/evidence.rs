@@ -10,6 +10,8 @@ use super::survey::{Arm, Finding, Findings, Kind};
 const MAX_SAMPLES: usize = 50_000;
 /// What a sample still weighs after another kind's rules have changed.
 const FADING: f64 = 0.6;
+/// How many times more a kind is measured once it has a rule with a condition, whose limit is yet to be made exact.
+const REFINING: f64 = 5.0;
 
 #[derive(Default)]
 pub(super) struct Evidence {
@@ -57,6 +59,7 @@ impl Evidence {
         }
         for Finding { kind, arm, sample, readings } in results {
             let trials = self.kinds.entry(kind).or_default().arms.entry(arm).or_default();
+            trials.table.is_of_runs = arm == Arm::Every;
             let gains = sample.worths.iter().map(|it| it.1 - sample.worths[0].1);
             self.scale = gains.clone().fold(self.scale, |most, gain| most.max(gain.abs()));
             if trials.table.samples.len() < MAX_SAMPLES {
@@ -72,12 +75,19 @@ impl Evidence {
 
     /// The chance that each experiment is wanted: in proportion to what it has gained when it has
     /// gained, as if it had once gained the most. So one that is seldom tried comes round again.
-    pub(super) fn interest(&self) -> BTreeMap<(Kind, Arm), f64> {
+    pub(super) fn interest(
+        &self,
+        policy: &BTreeMap<Kind, Vec<Rule>>,
+    ) -> BTreeMap<(Kind, Arm), f64> {
         let mut interest = BTreeMap::new();
         for (kind, record) in &self.kinds {
+            let is_conditional =
+                policy.get(kind).into_iter().flatten().any(|it| !it.conditions.is_empty());
+            let favour = if is_conditional { REFINING } else { 1.0 };
             for (&arm, Trials { table, gained }) in &record.arms {
                 let count = table.samples.len();
-                let promise = (gained + self.scale.max(f64::MIN_POSITIVE)) / (count + 1) as f64;
+                let promise =
+                    favour * (gained + self.scale.max(f64::MIN_POSITIVE)) / (count + 1) as f64;
                 let is_full = count == MAX_SAMPLES;
                 interest
                     .insert((kind.clone(), arm), if is_full { promise / 100.0 } else { promise });
@@ -101,10 +111,9 @@ impl Evidence {
                         (rules, total)
                     }
                     Arm::Every => {
-                        let mut rules = table.fit(&[]);
-                        let total = record.crowded_runs as f64 * table.mean_gain(&rules, &[]);
-                        let is_complete = rules.iter().any(|rule| rule.conditions.is_empty());
-                        rules.extend(present.iter().filter(|_| !is_complete).cloned());
+                        let rules = table.fit(&[]);
+                        let total =
+                            record.crowded_runs as f64 * table.mean_gain(&rules, &record.settled);
                         (rules, total)
                     }
                 };
@@ -121,16 +130,16 @@ impl Evidence {
         proposals
     }
 
-    /// Takes in that the policy has changed, and with it what every other choice is worth.
+    /// Takes in that the policy has changed, and with it what every other choice is worth. What a whole
+    /// run's choices are worth does not depend on their own kind's rules.
     pub(super) fn adopt(&mut self, proposal: &Proposal) {
         for (kind, record) in &mut self.kinds {
             if *kind != proposal.kind {
                 let samples = record.arms.values_mut().flat_map(|it| &mut it.table.samples);
                 samples.for_each(|sample| sample.weight *= FADING);
             } else if proposal.arm == Arm::Every {
-                (record.arms, record.settled) = (BTreeMap::new(), proposal.rules.clone());
-            } else {
-                record.arms.remove(&Arm::Every);
+                record.settled.clone_from(&proposal.rules);
+                record.arms.remove(&Arm::One);
             }
         }
     }

@@ -26,8 +26,8 @@ type Column<'t> = (&'t Input, &'t [(usize, Reading)]);
 
 /// A decision, or all those of one kind in a run, with the measure that came of each choice.
 pub(super) struct Sample {
-    /// The choice that is made where no learned rule applies. For a whole run there is none, and
-    /// its worth is that of the policy so far.
+    /// The choice that is made where no learned rule applies. There is none for a run whose
+    /// decisions then differ, and its worth is that of the run as it was.
     pub(super) fallback: Option<Choice>,
     /// More is better.
     pub(super) worths: Vec<(Option<Choice>, f64)>,
@@ -39,6 +39,8 @@ pub(super) struct Sample {
 #[derive(Default)]
 pub(super) struct Table {
     pub(super) samples: Vec<Sample>,
+    /// Whether each is of a whole run.
+    pub(super) is_of_runs: bool,
     columns: BTreeMap<Input, Vec<(usize, Reading)>>,
     broken: BTreeSet<Input>,
 }
@@ -140,7 +142,7 @@ impl Table {
             let changed = self.samples.iter().zip(&gains).filter(|it| it.1.is_some());
             let changed = changed.map(|it| it.0).collect_vec();
             let mean = self.total(&gains).0 / changed.iter().map(|it| it.weight).sum::<f64>();
-            let is_of_runs = changed.iter().any(|it| it.fallback.is_none());
+            let is_of_runs = self.is_of_runs;
             rules[place].evidence = Basis { changed: changed.len(), is_of_runs, mean };
             if self.total(&gains).assured(1.0) <= 0.0 {
                 rules = without;

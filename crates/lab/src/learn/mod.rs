@@ -190,8 +190,18 @@ impl Learner<'_> {
         while let Some(left) = until.checked_sub(self.runs).filter(|&left| left >= 3) {
             let quota = left.min(QUOTA);
             let seeds = self.fresh_seeds((left.min(wave) / quota).max(1));
-            let Self { question, original, learners, inputs, evidence, runs, goes_on, aim, .. } =
-                self;
+            let Self {
+                question,
+                original,
+                policy,
+                learners,
+                inputs,
+                evidence,
+                runs,
+                goes_on,
+                aim,
+                ..
+            } = self;
             let survey = Survey {
                 world: &world,
                 original,
@@ -199,7 +209,8 @@ impl Learner<'_> {
                 learners: &learners.agents,
                 inputs,
                 aim: *aim,
-                interest: evidence.interest(),
+                interest: evidence.interest(policy),
+                advised: policy.keys().cloned().collect(),
                 quota,
             };
             let work =
@@ -228,6 +239,7 @@ impl Learner<'_> {
     }
 
     /// Tries the best proposals in turn, and adopts each that gains more than its standard error.
+    /// Rules that replace others were fitted to more samples, so they need only do no worse.
     fn check(&mut self, until: u64) -> Result<(), Halt> {
         let with = |policy: &Policy, proposal: &evidence::Proposal| {
             let mut policy = policy.clone();
@@ -257,7 +269,9 @@ impl Learner<'_> {
             };
             let change = Comparison::of(&present, &values).change;
             let error = change.interval().map_or(0.0, |(low, high)| (high - low) / 4.0);
-            if change.mean * self.aim.1 > error {
+            let is_refit =
+                self.policy.contains_key(&proposal.kind) && change.mean * self.aim.1 >= 0.0;
+            if is_refit || change.mean * self.aim.1 > error {
                 self.evidence.adopt(&proposal);
                 (self.policy, present) = (policy, values);
             } else if change.mean * self.aim.1 <= 0.0 {

@@ -40,6 +40,8 @@ pub(super) struct Survey<'a> {
     pub(super) aim: (usize, f64),
     /// The chance that each experiment is wanted. One that is not listed is.
     pub(super) interest: BTreeMap<(Kind, Arm), f64>,
+    /// The kinds for which the policy has rules.
+    pub(super) advised: Vec<Kind>,
     /// The most episodes for one seed.
     pub(super) quota: u64,
 }
@@ -151,7 +153,8 @@ impl Survey<'_> {
         &Experiment { arm, moment: (frame, agent, ref decision), ref choices, peers }: &Experiment,
         base: f64,
     ) -> Result<Option<Finding>, String> {
-        let own = (arm == Arm::One).then_some(decision.taken);
+        // Only a run whose decisions differed has had every choice to try.
+        let own = Some(decision.taken).filter(|it| !choices.contains(it));
         let (mut worths, mut situation) = (vec![(own, base)], None);
         for &choice in choices {
             let steer = match arm {
@@ -174,19 +177,15 @@ impl Survey<'_> {
         let library = &self.original.library;
         let reasoner = Reasoner::new(&library.program, &beliefs, Frame(frame));
         let mut readings = self.inputs.read(decision, reasoner);
-        let sample = match arm {
-            Arm::One => {
-                let asked = (&decision.plan, &decision.occasion);
-                let advice = Advice::first(&library.advice, reasoner, asked, decision.choices);
-                let fallback = advice.ok().flatten().map_or(decision.stated, |(choice, _)| choice);
-                Sample { fallback: Some(fallback), worths, weight: peers as f64 }
-            }
-            Arm::Every => {
-                // What all did says nothing of what the first should do alone.
-                readings.retain(|(input, _)| input.goal.name() != Some(word::me::name()));
-                Sample { fallback: None, worths, weight: 1.0 }
-            }
-        };
+        let asked = (&decision.plan, &decision.occasion);
+        let advice = Advice::first(&library.advice, reasoner, asked, decision.choices);
+        let fallback = advice.ok().flatten().map_or(decision.stated, |(choice, _)| choice);
+        let is_as_it_was = own.is_none() && !self.advised.contains(&decision.kind());
+        let fallback = Some(fallback).filter(|_| !is_as_it_was);
+        let weight = if arm == Arm::One { peers as f64 } else { 1.0 };
+        // What all did says nothing of what the first should do alone.
+        readings.retain(|(it, _)| arm == Arm::One || it.goal.name() != Some(word::me::name()));
+        let sample = Sample { fallback, worths, weight };
         Ok(Some(Finding { kind: decision.kind(), arm, sample, readings }))
     }
 }
