@@ -132,3 +132,12 @@ fn a_fact_whose_value_is_a_name_is_found_and_an_input_with_no_answer_is_named() 
     );
     assert!(output.stderr.contains("`drawn(stake,X)` never had an answer"), "{}", output.stderr);
 }
+
+#[test]
+fn a_teammates_decisions_do_not_hide_the_runs_in_which_waiting_pays() {
+    // The transport decides only if it saw, which is just when the escort gains by waiting: 0.6 in one run of six.
+    let world = format!("{BLIND} --set observability=0.4 --set message_cost=0.6 --set radar=2");
+    let result = Folder::new()
+        .json(&words(&format!("learn {world} --maximize reward --budget 2000 --out a.ron")));
+    assert_eq!(result["rules"], serde_json::json!(["advised(clear_the_route, achieved, wait)."]));
+}

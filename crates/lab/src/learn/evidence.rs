@@ -10,6 +10,8 @@ use super::survey::{Arm, Finding, Findings, Kind};
 const MAX_SAMPLES: usize = 50_000;
 /// What a sample still weighs after another kind's rules have changed.
 const FADING: f64 = 0.6;
+/// How often all interest may be doubled, so that a run has an experiment.
+const DOUBLINGS: usize = 6;
 /// How many times more a kind is measured once it has a rule with a condition, whose limit is yet to be made exact.
 const REFINING: f64 = 5.0;
 
@@ -26,8 +28,8 @@ pub(super) struct Evidence {
 struct Record {
     /// How many there have been.
     decisions: usize,
-    /// In how many runs there were several.
-    crowded_runs: usize,
+    /// In how many runs there were any.
+    runs: usize,
     arms: BTreeMap<Arm, Trials>,
     /// The rules as they stood when whole runs last changed them. Those from single decisions go before.
     settled: Vec<Rule>,
@@ -55,7 +57,7 @@ impl Evidence {
         for (kind, count) in counts {
             let record = self.kinds.entry(kind).or_default();
             record.decisions += count;
-            record.crowded_runs += usize::from(count > 1);
+            record.runs += 1;
         }
         for Finding { kind, arm, sample, readings } in results {
             let trials = self.kinds.entry(kind).or_default().arms.entry(arm).or_default();
@@ -88,13 +90,24 @@ impl Evidence {
                 let count = table.samples.len();
                 let promise =
                     favour * (gained + self.scale.max(f64::MIN_POSITIVE)) / (count + 1) as f64;
-                let is_full = count == MAX_SAMPLES;
-                interest
-                    .insert((kind.clone(), arm), if is_full { promise / 100.0 } else { promise });
+                // Where a run has but one such decision, the two arms are the same.
+                let is_needless =
+                    count == MAX_SAMPLES || arm == Arm::Every && record.decisions == record.runs;
+                interest.insert(
+                    (kind.clone(), arm),
+                    if is_needless { promise / 100.0 } else { promise },
+                );
             }
         }
         let most = interest.values().copied().fold(0.0, f64::max);
         interest.values_mut().for_each(|it| *it = (2.0 * *it / most).min(1.0));
+        // If the best are rare, the others fill the runs that lack them.
+        for _ in 0..DOUBLINGS {
+            let tried = interest.iter().map(|((kind, _), it)| it * self.kinds[kind].runs as f64);
+            if tried.sum::<f64>() < self.seeds as f64 {
+                interest.values_mut().for_each(|it| *it = (2.0 * *it).min(1.0));
+            }
+        }
         interest
     }
 
@@ -112,8 +125,7 @@ impl Evidence {
                     }
                     Arm::Every => {
                         let rules = table.fit(&[]);
-                        let total =
-                            record.crowded_runs as f64 * table.mean_gain(&rules, &record.settled);
+                        let total = record.runs as f64 * table.mean_gain(&rules, &record.settled);
                         (rules, total)
                     }
                 };

@@ -113,7 +113,8 @@ impl Survey<'_> {
     }
 
     /// Some experiments, in the order of their frames. All share the first run's luck, so no two are
-    /// of one kind and arm, or that luck would count twice.
+    /// of one kind and arm, or that luck would count twice. Whether one is wanted does not depend on how
+    /// the run went, or its samples would favour some outcomes.
     fn choose(&self, moments: &BTreeMap<Kind, Vec<Moment>>, seed: u64) -> Vec<Experiment> {
         let (mut random, mut wanted) = (Pcg64::seed_from_u64(seed), Vec::new());
         for ((kind, all), arm) in moments.iter().cartesian_product([Arm::One, Arm::Every]) {
@@ -124,8 +125,7 @@ impl Survey<'_> {
                     let place = random.random_range(0..all.len());
                     (&all[place], &all[place..=place])
                 }
-                Arm::Every if all.len() > 1 => (&all[0], &all[..]),
-                Arm::Every => continue,
+                Arm::Every => (&all[0], &all[..]),
             };
             let is_change = |&choice: &Choice| changed.iter().any(|it| it.2.taken != choice);
             let choices = moment.2.choices.iter().copied().filter(is_change).collect();
@@ -135,8 +135,6 @@ impl Survey<'_> {
             ));
         }
         wanted.sort_by(|a, b| a.0.total_cmp(&b.0));
-        // The first run has been paid for, so it serves for one experiment at least.
-        wanted.iter_mut().take(1).for_each(|(rank, _)| *rank = 0.0);
         let mut left = self.quota - 1;
         let affordable = wanted.into_iter().take_while(|(rank, it)| {
             let rest = left.checked_sub(it.choices.len() as u64);
