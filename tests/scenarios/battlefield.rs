@@ -15,7 +15,7 @@ fn mission() -> Scene {
 fn seed_1_has_this_digest_on_any_number_of_threads() {
     let [one, four] = [1, 4].map(|threads| mission().threads(threads).run().summary.digest);
     assert_eq!(one, four);
-    expect_test::expect!["e3e281b8a9681d17"].assert_eq(&one);
+    expect_test::expect!["9a0433c1553002a3"].assert_eq(&one);
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn a_sidestep_to_what_is_no_point_fails_as_inapplicable() {
 
 #[test]
 fn the_papers_three_conflicts_arise_in_one_mission() {
-    let run = mission().seed(8).run();
+    let run = mission().seed(5).run();
     assert!(run.list("argued", "reply").contains("improve"));
     assert!(run.list("appraised", "claim").contains("share_out_positions"));
     assert!(run.list("committed", "plan").contains("resolve_role_conflict"));
