@@ -49,7 +49,7 @@ impl Future {
     }
 
     /// The first frame in which two futures differ, in anything or only in deeds, and what each then has of its own.
-    pub fn parting<'a>(both: [&'a Self; 2], in_deeds: bool) -> Option<(u32, [Vec<&'a str>; 2])> {
+    pub fn parting(both: [&Self; 2], in_deeds: bool) -> Option<(u32, [Vec<&str>; 2])> {
         frames(both).into_iter().find_map(|frame| {
             let own = [0, 1].map(|side| {
                 let (lines, others) = (both[side].at(frame).iter(), both[1 - side].at(frame));
