@@ -80,8 +80,7 @@ impl Comparison {
         let changes: Tally = after.iter().zip(before).map(|(new, old)| new - old).collect();
         // A difference is as rough as the figures that it came from, however small it is itself.
         let size = both().map(f64::abs).fold(0.0, f64::max);
-        let mean = if changes.mean.abs() > ROUNDING * size { changes.mean } else { 0.0 };
-        let interval = if is_rate { changes.bonett_price() } else { changes.student(size) };
+        let (mean, interval) = changes.as_changes(is_rate, size);
         // Of the same change on every seed, the sign test asks how often a coin falls one way.
         let is_unanimous = mean != 0.0 && libm::pow(0.5, changes.count as f64) < TAIL;
         let [before, after] = [before, after].map(|values| {
@@ -135,9 +134,14 @@ impl Tally {
     /// The estimate from changes in a measure, seed by seed, given `all` of that measure's values.
     pub(crate) fn change(&self, all: &Self) -> Option<Estimate> {
         let size = all.mean.abs() + all.squares.sqrt() / (all.count as f64).sqrt();
-        let mean = if self.mean.abs() > ROUNDING * size { self.mean } else { 0.0 };
-        let interval = if all.is_rate() { self.bonett_price() } else { self.student(size) };
+        let (mean, interval) = self.as_changes(all.is_rate(), size);
         (self.count > 0).then(|| Estimate::new(mean, interval))
+    }
+
+    /// The mean and interval of changes in a measure whose figures are of this `size`.
+    fn as_changes(&self, is_rate: bool, size: f64) -> (f64, Option<[f64; 2]>) {
+        let mean = if self.mean.abs() > ROUNDING * size { self.mean } else { 0.0 };
+        (mean, if is_rate { self.bonett_price() } else { self.student(size) })
     }
 
     /// Student's interval, unless its width is lost in the rounding of figures of this `size`.

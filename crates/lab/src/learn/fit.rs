@@ -88,7 +88,7 @@ impl Table {
         let mut passed = vec![0; self.samples.len()];
         for (input, test) in conditions {
             for &(place, reading) in self.columns.get(input).into_iter().flatten() {
-                passed[place] += usize::from(test.passes(Some(reading)));
+                passed[place] += usize::from(test.passes(reading));
             }
         }
         passed.into_iter().map(|count| count == conditions.len()).collect()
@@ -141,10 +141,11 @@ impl Table {
             let gains = self.gains(&rules, &without);
             let changed = self.samples.iter().zip(&gains).filter(|it| it.1.is_some());
             let changed = changed.map(|it| it.0).collect_vec();
-            let mean = self.total(&gains).0 / changed.iter().map(|it| it.weight).sum::<f64>();
+            let total = self.total(&gains);
+            let mean = total.0 / changed.iter().map(|it| it.weight).sum::<f64>();
             let is_of_runs = self.is_of_runs;
             rules[place].evidence = Basis { changed: changed.len(), is_of_runs, mean };
-            if self.total(&gains).assured(1.0) <= 0.0 {
+            if total.assured(1.0) <= 0.0 {
                 rules = without;
             }
         }

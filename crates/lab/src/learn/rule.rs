@@ -38,16 +38,12 @@ pub(super) enum Test {
 }
 
 impl Test {
-    pub(super) fn passes(self, reading: Option<Reading>) -> bool {
+    pub(super) fn passes(self, reading: Reading) -> bool {
         match (self, reading) {
-            (Self::Is(wanted), Some(Reading::Truth(truth))) => wanted == truth,
-            (Self::Below(limit), Some(Reading::Range(least, _))) => least < limit,
-            (Self::AtLeast(limit), Some(Reading::Range(_, most) | Reading::Count(most))) => {
-                most >= limit
-            }
-            (Self::Equals(value), Some(Reading::Range(least, most))) => {
-                [least, most].contains(&value)
-            }
+            (Self::Is(wanted), Reading::Truth(truth)) => wanted == truth,
+            (Self::Below(limit), Reading::Range(least, _)) => least < limit,
+            (Self::AtLeast(limit), Reading::Range(_, most) | Reading::Count(most)) => most >= limit,
+            (Self::Equals(value), Reading::Range(least, most)) => [least, most].contains(&value),
             _ => false,
         }
     }

@@ -47,7 +47,6 @@ pub(super) struct Survey<'a> {
 }
 
 /// What one seed has shown.
-#[derive(Default)]
 pub(super) struct Findings {
     pub(super) runs: u64,
     /// How many decisions of each kind it had.

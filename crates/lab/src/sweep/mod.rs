@@ -89,7 +89,9 @@ impl Sweep {
         };
         // What is held fixed is what no case has changed.
         let first = bench.check(&at_point(&bench, cases.as_deref(), grid.pairs(0)).1, "--vary")?;
-        check(0)?;
+        if cases.is_some() {
+            check(0)?;
+        }
         for (position, axis) in grid.0.iter().enumerate() {
             let spread: BTreeSet<u64> =
                 (1..=CHECKED).map(|step| (axis.len() - 1) * step / CHECKED).chain([1]).collect();
