@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Failure, bench, check, learn, list, new, play, query, review, run, stress, sweep, test, tune,
+    Failure, bench, check, game, learn, list, new, play, query, review, robocup, run, stadium, stress, sweep, test, tune,
     whatif,
 };
 
@@ -52,6 +52,9 @@ enum Command {
     Replay(review::Replay),
     Whatif(whatif::WhatIf),
     Play(play::Play),
+    Robocup(robocup::Robocup),
+    Stadium(stadium::Stadium),
+    Game(game::Game),
     Sweep(sweep::Sweep),
     Merge(sweep::Merge),
     Tune(tune::Tune),
@@ -88,6 +91,9 @@ fn main() -> ExitCode {
         Command::Whatif(command) => command.execute(out),
         Command::Learn(command) => command.execute(out),
         Command::Play(command) => command.execute(out),
+        Command::Robocup(command) => command.execute(out),
+        Command::Stadium(command) => command.execute(out),
+        Command::Game(command) => command.execute(out),
         Command::Sweep(command) => command.execute(out),
         Command::Merge(command) => command.execute(out),
         Command::Tune(command) => command.execute(out),

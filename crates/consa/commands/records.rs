@@ -34,6 +34,10 @@ pub(super) struct Records<'a> {
 }
 
 impl Wanted {
+    pub(super) fn only_log(log: Option<PathBuf>) -> Self {
+        Self { log, report: None, rcg: None }
+    }
+
     /// Opens the files, for an episode that has not begun.
     pub(super) fn open(
         &self,
@@ -51,14 +55,13 @@ impl Wanted {
         }
         let create = |path| Output::create(path, |path: &Path| world.was_read_from(path));
         let game = self.rcg.as_deref().map(|path| {
-            let (game, opening) = GameLog::begin(episode.world()).ok_or_else(|| {
+            let game = GameLog::begin(episode.world()).ok_or_else(|| {
                 Failure::bad_input(format!(
                     "error: `{}` is not a soccer world, so it has no game log\n  help: run it without `--rcg`",
                     world.name
                 ))
             })?;
-            let mut file = create(path)?;
-            file.write(|out| writeln!(out, "{}", opening.trim_end())).map(|()| (file, game))
+            create(path).map(|file| (file, game))
         });
         let mut records = Records {
             game: game.transpose()?,

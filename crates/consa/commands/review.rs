@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use consa_view::{Log, Notation, Replayed};
 
+use super::game::with_truth;
 use super::output::{Output, is_same_file};
 use super::{Failure, remark};
 use crate::catalog::CATALOG;
@@ -49,6 +50,9 @@ pub(crate) struct Report {
     /// The page to write [default: the log's name, ending in .html]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// For a log of `robocup`: the server's game log, which shows where everyone truly was
+    #[arg(long, value_name = "FILE")]
+    rcg: Option<PathBuf>,
 }
 
 /// Run a log's episode again, and confirm its digest or name the first frame that differs
@@ -59,7 +63,7 @@ pub(crate) struct Replay {
     log: PathBuf,
 }
 
-pub(super) fn open(path: &std::path::Path) -> Result<Log, Failure> {
+fn open(path: &std::path::Path) -> Result<Log, Failure> {
     let log = Log::read(path).map_err(Failure::bad_input)?;
     if log.digest().is_none() {
         remark(format_args!(
@@ -68,6 +72,16 @@ pub(super) fn open(path: &std::path::Path) -> Result<Log, Failure> {
         ));
     }
     Ok(log)
+}
+
+/// The same, for a log whose episode is to be run again.
+pub(super) fn open_to_repeat(path: &std::path::Path) -> Result<Log, Failure> {
+    Some(open(path)?).filter(|log| !log.is_from_elsewhere()).ok_or_else(|| {
+        Failure::bad_input(format!(
+            "error: `{}` is of a match on a server, which cannot be played again\n  help: `why` and `report` can read it",
+            path.display()
+        ))
+    })
 }
 
 impl Why {
@@ -96,7 +110,9 @@ impl Report {
         let (log, path) =
             (open(&self.log)?, self.out.unwrap_or_else(|| self.log.with_extension("html")));
         let world = log.world(&CATALOG).map_err(Failure::bad_input)?;
-        let mut page = Output::create(&path, |path| is_same_file(path, &self.log))?;
+        let log = self.rcg.as_deref().map(|rcg| with_truth(&log, rcg)).transpose()?.unwrap_or(log);
+        let is_input = |path: &_| self.rcg.iter().chain([&self.log]).any(|it| is_same_file(path, it));
+        let mut page = Output::create(&path, is_input)?;
         page.write(|page| consa_view::write_page(&log, &world.library, page))?;
         page.finish()?;
         Ok(writeln!(out, "Wrote {}.", path.display())?)
@@ -105,7 +121,7 @@ impl Report {
 
 impl Replay {
     pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
-        let log = open(&self.log)?;
+        let log = open_to_repeat(&self.log)?;
         let world = log.world(&CATALOG).map_err(Failure::bad_input)?;
         match (consa_view::replay(&log, world.into())?, log.digest()) {
             (Replayed::Same, Some(digest)) => Ok(writeln!(

@@ -14,11 +14,13 @@ pub(super) fn write(episode: &Episode, summary: &Summary, out: &mut impl Write) 
         Some(account) => writeln!(out, "\n{account}\n"),
         None => writeln!(out, "\nFinished after {frames}."),
     }?;
-    summary
-        .measures
-        .iter()
-        .try_for_each(|&(name, value)| writeln!(out, "  {name:14} {}", Term::from(value)))?;
+    write_measures(summary, out)?;
     writeln!(out, "  {:14} {}", "digest", summary.digest)
+}
+
+pub(super) fn write_measures(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
+    let mut measures = summary.measures.iter();
+    measures.try_for_each(|&(name, value)| writeln!(out, "  {name:14} {}", Term::from(value)))
 }
 
 /// How an episode that did not finish has ended, with who was waiting for what.

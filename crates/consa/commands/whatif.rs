@@ -71,7 +71,7 @@ pub(crate) struct WhatIf {
 
 impl WhatIf {
     pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
-        let log = review::open(&self.log)?;
+        let log = review::open_to_repeat(&self.log)?;
         let world = Arc::new(log.world(&CATALOG).map_err(Failure::bad_input)?);
         if let Replayed::Differs { frame, .. } = consa_view::replay(&log, world.clone())? {
             return Err(Failure::bad_input(format!(

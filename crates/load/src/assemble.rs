@@ -82,6 +82,7 @@ fn assemble<D: Physics + ?Sized>(
         domain.screens_radio(),
         loader,
     );
+    library.is_terse = chosen.agents.iter().any(|it| it.mind.link.bits > 0);
     let agents = recruits(&mut people, chosen.agents, &mut library, loader);
 
     loader.reader = Reader::Physics;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use consa_logic::{Point, Space, Strength, Sym, Term, Variables};
-use consa_mind::{AgentId, ArgumentPolicy, LinkSettings, MAX_DELAY, MindSettings, Policy};
+use consa_mind::{AgentId, ArgumentPolicy, LinkSettings, MAX_BITS, MAX_DELAY, MindSettings, Policy};
 
 use crate::{Loader, Text, suggest};
 
@@ -47,17 +47,26 @@ pub(crate) struct Chosen {
 
 const SWITCH: [(&str, bool); 2] = [("true", true), ("false", false)];
 const WIRE: &str = "radio.wire";
+const BITS: &str = "radio.bits";
+const LEAST_BITS: u32 = 8;
 const TURNS: &str = "frame.turns";
 const SETTLE: &str = "stress.settle";
 
 type Reader = fn(&mut Settings, &Text, &mut Loader);
 
-const READERS: [(&str, Reader); 21] = [
+const READERS: [(&str, Reader); 22] = [
     ("proximity.reach", |s, text, loader| s.proximity = loader.number(text, 1.0..=1e9)),
     ("radio.broadcast", |s, text, loader| {
         s.mind.link.broadcast = loader.word(text, &SWITCH, "choices") == Some(true);
     }),
     (WIRE, |s, text, loader| s.radio.wire = loader.word(text, &SWITCH, "choices") == Some(true)),
+    (BITS, |s, text, loader| {
+        s.mind.link.bits = loader.whole(text, 0..=MAX_BITS);
+        if (1..LEAST_BITS).contains(&s.mind.link.bits) {
+            let help = format!("give from {LEAST_BITS} to {MAX_BITS}, or 0 for no limit");
+            loader.error(text, "that is too few bits to say anything in".to_owned(), help);
+        }
+    }),
     ("radio.hearing", |s, text, loader| s.radio.hearing = loader.whole(text, 0..=1_000_000)),
     ("argument.hearsay", |s, text, loader| s.mind.hearsay = loader.strength(text)),
     ("radio.loss", |s, text, loader| s.radio.loss = loader.number(text, 0.0..=1.0)),
@@ -188,15 +197,21 @@ pub(crate) fn resolve(
     {
         loader.need_places(loader.place(value), "`radio.range`");
     }
-    if let Some((_, value)) = last("radio.hearing")
-        && in_use().any(|it| it.radio.hearing > 0)
-        && !in_use().any(|it| it.mind.link.broadcast)
-    {
-        let message = "`radio.hearing` limits only a shared channel".to_owned();
-        loader.warn(loader.place(value), message, "set `radio.broadcast` too");
+    let limits: [(_, fn(&Settings) -> u32); 2] =
+        [("radio.hearing", |it| it.radio.hearing), (BITS, |it| it.mind.link.bits)];
+    for (name, limit) in limits {
+        if let Some((_, value)) = last(name)
+            && in_use().any(|it| limit(it) > 0)
+            && !in_use().any(|it| it.mind.link.broadcast)
+        {
+            let message = format!("`{name}` limits only a shared channel");
+            loader.warn(loader.place(value), message, "set `radio.broadcast` too");
+        }
     }
     let is_local = is_screened || in_use().any(|it| it.radio.range > 0.0);
-    variants.iter_mut().for_each(|it| it.mind.link.is_local = is_local);
+    for link in variants.iter_mut().map(|it| &mut it.mind.link) {
+        (link.is_local, link.bits) = (is_local, if link.broadcast { link.bits } else { 0 });
+    }
     let variants: Vec<Arc<Settings>> = variants.into_iter().map(Arc::new).collect();
     Chosen {
         agents: variant_of.into_iter().map(|variant| variants[variant].clone()).collect(),

@@ -130,10 +130,14 @@ fn players(
     players.into_iter().take(ELEVEN).collect()
 }
 
-/// A name as the server allows it.
-fn team_name(text: &Text, loader: &mut Loader) -> String {
+/// Whether the server allows a name.
+pub(crate) fn is_team_name(name: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
-    if !(1..=15).contains(&text.value.len()) || !text.value.chars().all(is_plain) {
+    (1..=15).contains(&name.len()) && name.chars().all(is_plain)
+}
+
+fn team_name(text: &Text, loader: &mut Loader) -> String {
+    if !is_team_name(&text.value) {
         loader.error(
             text,
             "a game log cannot hold this name",

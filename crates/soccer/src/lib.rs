@@ -1,41 +1,49 @@
-//! The soccer domain: the RoboCup 2D server's physics, senses and referee, and players' skills.
+//! The soccer domain: the RoboCup 2D server's physics, senses and referee, players' skills, and a
+//! client that puts the same players on the real server.
 //!
 //! Distances are in metres, and a frame is one cycle. It has no tactics: those are in world files.
 //! This crate is an implementation detail of `consa`, and its interface may change in any release.
 
+mod client;
 mod file;
 mod geometry;
 mod picture;
 mod player;
+mod protocol;
 mod rcg;
 mod server;
+mod stadium;
 mod systems;
 
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use consa_engine::{Agents, Copier, Domain, DomainKind, DomainPhase, Neighbours, Position, Scene};
+use consa_engine::{Agents, Copier, Domain, DomainKind, DomainPhase, Neighbours, Position, Scene, Setup};
 use consa_load::{Loader, Physics, Stated, Text};
-use consa_logic::{Sym, Term, term};
+use consa_logic::{Frame, Sym, Term, sym, term};
 use consa_mind::{Action, AgentId, Roster};
 
-pub use rcg::GameLog;
+pub use client::{Away, Entry, Outcome, Trouble};
+pub use rcg::{Figures, GameLog, Joined, Recording};
+pub use stadium::Stadium;
 
 use crate::geometry::Point;
-use crate::player::{Model, Reported};
+use crate::player::{Model, Reported, Senses};
 use crate::server::{ELEVEN, Mode, Pitch, Referee, Side};
 
 /// The domain of a world that names `Soccer`.
 pub const SOCCER: DomainKind =
     DomainKind { name: "Soccer", part: include_str!("../soccer.ron"), load };
 
-const PERCEPTS: [(&str, u32); 6] = [
+const PERCEPTS: [(&str, u32); 8] = [
     ("mode", 1),
     ("has_ball", 2),
     ("first_to_ball", 1),
     ("out_of_position", 1),
     ("ball_band", 2),
     ("goals", 2),
+    ("time_left", 1),
+    ("stamina", 2),
 ];
 const TALLIES: [(&str, u32); 3] = [("goals", 2), ("passes", 2), ("catches", 2)];
 
@@ -67,6 +75,8 @@ struct Match {
     fixture: Arc<Fixture>,
     pitch: Pitch,
     referee: Referee,
+    /// Whether it is on a real server, so that this is only what its own players tell.
+    is_away: bool,
 }
 
 /// What a player has made of all that the server has told it.
@@ -74,8 +84,6 @@ struct Match {
 struct Outlook {
     model: Model,
     reported: Reported,
-    /// The score that its mind has been told.
-    score: Option<[u32; 2]>,
 }
 
 fn load(section: Option<&Text>, roster: &Roster, loader: &mut Loader) -> Option<Box<dyn Domain>> {
@@ -83,10 +91,6 @@ fn load(section: Option<&Text>, roster: &Roster, loader: &mut Loader) -> Option<
     loader.define(Stated::Measured, &TALLIES);
     let file: file::SoccerFile = loader.section(section?)?;
     Some(Box::new(Soccer(Arc::new(file.compile(roster, loader)))))
-}
-
-fn side_name(side: Side) -> Term {
-    if side == Side::Left { term!("left") } else { term!("right") }
 }
 
 /// A point as the term `[X, Y]`.
@@ -97,6 +101,11 @@ fn place(point: Point) -> Term {
 impl Fixture {
     fn name(&self, player: usize) -> Sym {
         self.squads[Side::of(player) as usize].names[player % ELEVEN]
+    }
+
+    fn senses<'a>(&'a self, setup: &'a Setup, side: Side, now: Frame) -> Senses<'a> {
+        let (names, read) = (&self.squads[side as usize].names, &setup.library.read);
+        Senses { bands: &self.bands, names, side, read, now, cycles: self.cycles }
     }
 
     /// Each player's place on the pitch, and its agent.
@@ -114,7 +123,7 @@ impl Physics for Soccer {
         let facts = |(index, _): (usize, AgentId)| {
             let name = self.0.name(index);
             [
-                term!("side", name, side_name(Side::of(index))),
+                term!("side", name, Side::of(index).term()),
                 term!("shirt", name, (index % ELEVEN) as u32 + 1),
             ]
         };
@@ -135,9 +144,8 @@ impl Domain for Soccer {
             let (entity, player) =
                 (world.resource::<Agents>().entity(agent), &pitch.players[index]);
             let outlook = Outlook {
-                model: Model::new(index % ELEVEN, player.is_goalie),
+                model: Model::new(Side::of(index), index % ELEVEN, player.is_goalie),
                 reported: Reported::default(),
-                score: None,
             };
             world.entity_mut(entity).insert((
                 outlook,
@@ -146,7 +154,7 @@ impl Domain for Soccer {
             ));
         }
         let half = (pitch.mode == Mode::BeforeKickOff).then_some(fixture.cycles / 2);
-        world.insert_resource(Match { referee: Referee::new(&pitch, half), pitch, fixture });
+        world.insert_resource(Match { referee: Referee::new(&pitch, half), pitch, fixture, is_away: false });
         schedule.add_systems((
             systems::sense.in_set(DomainPhase::Sensors),
             systems::play.in_set(DomainPhase::Physics),
@@ -166,7 +174,7 @@ impl Domain for Soccer {
     }
 
     fn figures(&self, world: &World) -> Vec<Term> {
-        let Match { pitch, referee, .. } = world.resource::<Match>();
+        let Match { pitch, referee, is_away, .. } = world.resource::<Match>();
         let mut facts = vec![term!("position", term!("ball"), place(pitch.ball.pos))];
         facts.extend(
             pitch.active().map(|(index, player)| {
@@ -180,9 +188,11 @@ impl Domain for Soccer {
                 ("catches", referee.catches),
             ];
             facts.extend(counts.map(|(name, count)| {
-                Term::new(Sym::new(name), [side_name(side), count[side as usize].into()])
+                Term::new(Sym::new(name), [side.term(), count[side as usize].into()])
             }));
         }
+        // The referee calls only goals and catches.
+        facts.retain(|it| !is_away || ![sym!("position"), sym!("passes")].map(Some).contains(&it.name()));
         facts
     }
 

@@ -20,14 +20,18 @@ pub(crate) fn stage(fixture: &Fixture) -> Value {
 
 /// A player is `[x, y, body, face, view width]`, and all else that is on the pitch is `[x, y]`.
 pub(crate) fn show(world: &World, scene: &mut Scene) {
-    let (Match { fixture, pitch, referee }, agents) =
+    let (Match { fixture, pitch, referee, is_away }, agents) =
         (world.resource(), world.resource::<Agents>());
     let rough = |point: Point| point.to_array().map(|metres| (metres * 10.0).round() / 10.0);
     scene.put(sym!("pieces"), sym!("ball"), &rough(pitch.ball.pos));
     scene.put(sym!("board"), sym!("score"), &referee.goals.map(f64::from));
     for (index, agent) in fixture.players().filter(|&(_, agent)| agents.is_alive(agent)) {
+        if !pitch.players[index].is_active {
+            continue;
+        }
         let (player, name, side) = (&pitch.players[index], fixture.name(index), Side::of(index));
-        let [x, y] = rough(player.mover.pos);
+        // On a real server this is the player's own idea, which is later set against the truth.
+        let [x, y] = if *is_away { player.mover.pos.into() } else { rough(player.mover.pos) };
         let row =
             [x, y, player.body.round(), (player.body + player.neck).round(), player.view.width()];
         scene.put(sym!("pieces"), name, &row);

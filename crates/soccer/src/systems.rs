@@ -4,14 +4,11 @@ use bevy_ecs::prelude::*;
 use consa_engine::{
     Agents, Log, Luck, Neighbours, Percept, Percepts, Position, Roles, Setup, Skills,
 };
-use consa_logic::{Key, Strength, Term, sym, term};
+use consa_logic::{Strength, Term, term};
 
-use crate::player::{Senses, perform};
+use crate::player::perform;
 use crate::server::{Call, ELEVEN, Mode, Orders, Side, Sight};
-use crate::{Match, Outlook, place, side_name};
-
-/// A player takes stock of who is near it this often, in cycles.
-const GLANCE: u32 = 10;
+use crate::{Match, Outlook, place};
 
 pub(crate) fn sense(
     (agents, log, setup, luck): (Res<Agents>, Res<Log>, Res<Setup>, Res<Luck>),
@@ -20,9 +17,8 @@ pub(crate) fn sense(
     // Only a buffer: it carries nothing from one sight to the next.
     mut sight: Local<Sight>,
 ) {
-    let Match { fixture, pitch, referee } = &mut *game;
+    let Match { fixture, pitch, referee, .. } = &mut *game;
     pitch.luck = fixture.has_noise.then_some(*luck);
-    let minds_score = setup.library.read.contains(&Key::new(sym!("goals"), 2));
     let gone = fixture
         .players()
         .filter(|&(index, agent)| pitch.players[index].is_active && !agents.is_alive(agent));
@@ -40,32 +36,21 @@ pub(crate) fn sense(
         else {
             continue;
         };
-        let (Outlook { model, reported, score }, side) = (&mut *outlook, Side::of(index));
-        let has_seen = pitch.see(index, model.minds_players(), &mut sight);
-        model.update(mode.seen_by(side), &pitch.sense_body(index), has_seen.then_some(&sight));
-        let senses = Senses {
-            bands: &fixture.bands,
-            names: &fixture.squads[side as usize].names,
-            now: log.now,
-        };
-        reported.update(model, &senses, &mut percepts.0);
+        let (Outlook { model, reported }, side) = (&mut *outlook, Side::of(index));
+        model.feel(&pitch.sense_body(index));
+        model.hear_referee(mode);
+        model.goals = [side, side.other()].map(|it| referee.goals[it as usize]);
+        if pitch.see(index, &mut sight) {
+            model.look(&sight);
+        }
+        reported.update(model, &fixture.senses(&setup, side, log.now), &mut percepts.0);
         // The referee tells everyone of a player who is taken off.
         let losses = gone.iter().map(|&other| term!("lost", fixture.name(other)));
         percepts.0.extend(losses.map(|loss| Percept::in_view(loss, Strength::High, log.now)));
-        if minds_score && score.replace(referee.goals) != Some(referee.goals) {
-            let goals =
-                Side::BOTH.map(|it| term!("goals", side_name(it), referee.goals[it as usize]));
-            percepts.0.push(Percept::Gone(term!("goals", Term::Var(0), Term::Var(1))));
-            percepts.0.extend(goals.map(|fact| Percept::in_view(fact, Strength::High, log.now)));
-        }
-        if (pitch.time + index as u32).is_multiple_of(GLANCE) {
+        if let Some(near) = model.neighbours(roles.0.reach()) {
             let agent_of = |shirt: usize| fixture.agents[side.players().start + shirt];
             neighbours.0.clear();
-            neighbours.0.extend(
-                model
-                    .neighbours(roles.0.reach().unwrap_or_default())
-                    .filter_map(|(shirt, distance)| Some((agent_of(shirt)?, distance))),
-            );
+            neighbours.0.extend(near.filter_map(|(shirt, distance)| Some((agent_of(shirt)?, distance))));
         }
     }
 }
@@ -75,7 +60,7 @@ pub(crate) fn play(
     (mut game, mut log): (ResMut<Match>, ResMut<Log>),
     mut players: Query<(&mut Outlook, &mut Skills, &mut Position)>,
 ) {
-    let Match { fixture, pitch, referee } = &mut *game;
+    let Match { fixture, pitch, referee, .. } = &mut *game;
     pitch.luck = fixture.has_noise.then_some(*luck);
     let mut orders = [Orders::default(); 2 * ELEVEN];
     for (index, agent) in fixture.players().filter(|&(_, agent)| agents.is_alive(agent)) {
@@ -83,9 +68,8 @@ pub(crate) fn play(
             continue;
         };
         let names = &fixture.squads[Side::of(index) as usize].names;
-        let shirt_of = |name: &Term| names.iter().position(|&known| name.as_atom() == Some(known));
         let ended;
-        (orders[index], ended) = perform(&mut outlook.model, &skills.0, &shirt_of);
+        (orders[index], ended) = perform(&mut outlook.model, skills.0.iter().map(|it| &it.action), names);
         if let Some((at, result)) = ended {
             let skill = &mut skills.0[at];
             skill.finish(result.map(|()| skill.action.clone()), agents.name(agent), &mut log);
@@ -101,7 +85,7 @@ pub(crate) fn play(
         let fact = match call {
             Call::Goal(side, toucher) => {
                 let scorer = toucher.map_or(term!("nobody"), |player| name(player).into());
-                term!("goal", side_name(side), scorer, referee.goals[0], referee.goals[1])
+                term!("goal", side.term(), scorer, referee.goals[0], referee.goals[1])
             }
             Call::Catch(goalie) => term!("caught", name(goalie)),
             Call::Foul(kind, player) => {

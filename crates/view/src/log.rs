@@ -28,6 +28,8 @@ pub(crate) struct Header {
     rules: Vec<String>,
     pub(crate) seed: u64,
     pub(crate) frames: u32,
+    #[serde(default)]
+    elsewhere: bool,
 }
 
 #[derive(Deserialize)]
@@ -317,6 +319,16 @@ impl Log {
     /// The episode's seed, and its limit of frames.
     pub fn seed_and_frames(&self) -> (u64, u32) {
         (self.header.seed, self.header.frames)
+    }
+
+    /// Whether it is of a match on a server.
+    pub fn is_from_elsewhere(&self) -> bool {
+        self.header.elsewhere
+    }
+
+    /// All its lines.
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     /// The last frame that it tells of.

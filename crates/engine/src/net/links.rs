@@ -14,7 +14,7 @@ use crate::world::luck::Luck;
 use crate::world::setup::{Halt, Setup};
 
 /// The packet as its receiver has it.
-fn land(Flight { envelope: sent, bytes }: Flight, library: &Library) -> Result<Envelope, Flaw> {
+fn land(Flight { envelope: sent, bytes, .. }: Flight, library: &Library) -> Result<Envelope, Flaw> {
     let Some(bytes) = bytes else { return Ok(sent) };
     let mut envelope = Envelope::decode(&bytes, library)?;
     // A reason is the log's, and no part of what is said.
@@ -41,6 +41,10 @@ pub(crate) fn deliver(
         let (mut endpoint, mut inbox) =
             ends.get_mut(agents.entity(to)).ok().filter(|_| agents.is_alive(to))?;
         let emit = &mut |event| log.take(&setup.library, to, event);
+        if let Some((said, shout)) = flight.shout {
+            endpoint.0.hear((from, said, shout), setup.viewpoint(to, now), &mut inbox.0, emit);
+            return None;
+        }
         match land(flight, &setup.library) {
             Ok(envelope) => {
                 endpoint.0.receive(envelope, setup.viewpoint(to, now), &mut inbox.0, emit)
@@ -53,7 +57,7 @@ pub(crate) fn deliver(
     };
     for flight in arrivals {
         if let Some(envelope) = receive(flight) {
-            receive(Flight { envelope, bytes: None });
+            receive(Flight { envelope, bytes: None, shout: None });
         }
     }
 }
@@ -102,7 +106,7 @@ pub(crate) fn transmit(
                 ends: [agent, to].map(point),
                 relays: relays.as_deref().map_err(|it| *it),
             };
-            let (fate, forwarders) = radio.send(&setup, envelope, index, course, (*luck, now));
+            let (fate, forwarders) = radio.send(&setup, (envelope, None), index, course, (*luck, now));
             let to = agents.name(to);
             log.write(me, What::Transmitted { to, packet, fate, message });
             for &relay in relays.iter().flatten().take(forwarders) {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bevy_ecs::prelude::Resource;
 use consa_load::{Noise, RadioSettings};
 use consa_logic::{Bindings, Frame, Point, Space, Term};
-use consa_mind::{AgentId, Envelope, Packet};
+use consa_mind::{AgentId, Envelope, Packet, Shout, Speech};
 
 use crate::world::domain::Blueprint;
 use crate::world::luck::Luck;
@@ -28,6 +28,10 @@ pub(crate) struct Radio {
     pub(crate) bytes: u64,
     /// Whether any agent speaks on a shared channel.
     pub(crate) is_shared: bool,
+    /// For each speaker and hearer, what befell the first piece that did not get through, of the speech in hand.
+    spoiled: BTreeMap<(AgentId, AgentId), &'static str>,
+    /// In a rehearsal, all that has been said on a shared channel.
+    pub(crate) rehearsed: Option<Vec<Speech>>,
 }
 
 #[derive(Clone)]
@@ -35,6 +39,8 @@ pub(crate) struct Flight {
     pub(crate) envelope: Envelope,
     /// With `radio.wire`, what its receiver gets instead.
     pub(crate) bytes: Option<Box<[u8]>>,
+    /// The same with `radio.bits`, and when it was said.
+    pub(crate) shout: Option<(Frame, Shout)>,
 }
 
 /// An order that the packets of one message arrive in one frame, or are lost, whatever else would befall them.
@@ -141,7 +147,7 @@ impl Radio {
     pub(crate) fn send(
         &mut self,
         setup: &Blueprint,
-        envelope: Envelope,
+        (envelope, shout): (Envelope, Option<Shout>),
         index: u32,
         Course { ends, relays }: Course<'_>,
         (luck, now): (Luck, Frame),
@@ -150,7 +156,7 @@ impl Radio {
             [envelope.from.0, envelope.to.0, index],
             &setup.agents[envelope.from.index()].settings.radio,
         );
-        let bytes = settings.wire.then(|| envelope.encode(&setup.library).into_boxed_slice());
+        let bytes = (settings.wire && shout.is_none()).then(|| envelope.encode(&setup.library).into_boxed_slice());
         self.bytes += bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
         let (&RadioSettings { loss, duplicate, .. }, delay) = (settings, envelope.delay);
         let spells = self.spells.iter().filter(|&&(_, until)| now < until);
@@ -183,7 +189,7 @@ impl Radio {
         if let Some(hop) = (0..=relays.len()).find(is_lost).filter(|_| settled.is_none()) {
             return ("lost", hop);
         }
-        let flight = Flight { envelope, bytes };
+        let flight = Flight { envelope, bytes, shout: shout.map(|it| (now, it)) };
         let mut fly = |source, flight| {
             let share = if noise.delay > 1 { luck.uniform(source, now, key) } else { 0.0 };
             let delay = 1 + (share * f64::from(noise.delay)) as u32;
@@ -195,6 +201,21 @@ impl Radio {
         }
         fly("radio.delay", flight);
         (if is_repeated { "duplicated" } else { "carried" }, relays.len())
+    }
+
+    /// The fate of a speech up to one of its pieces, given that piece's own.
+    pub(crate) fn fate_so_far(
+        &mut self,
+        link: (AgentId, AgentId),
+        shout: Shout,
+        fate: &'static str,
+    ) -> &'static str {
+        let earlier = self.spoiled.remove(&link).filter(|_| !shout.is_first());
+        let fate = earlier.unwrap_or(fate);
+        if !shout.is_last() && !matches!(fate, "carried" | "duplicated") {
+            self.spoiled.insert(link, fate);
+        }
+        fate
     }
 
     /// Takes an agent's packets, and those for it, off the air.

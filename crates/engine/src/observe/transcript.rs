@@ -99,6 +99,14 @@ impl<'a, W: Write> Transcript<'a, W> {
         self.flush(self.open.len()).map(|()| self.out)
     }
 
+    /// Passes on the lines that have been written, for one who reads along.
+    ///
+    /// # Errors
+    /// If the output cannot be written.
+    pub fn flush_output(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
     fn flush(&mut self, lines: usize) -> io::Result<()> {
         for Line { frame, who, rest, .. } in self.open.drain(..lines).collect::<Vec<_>>() {
             let text = format!("{}{rest}", self.names(&who));
@@ -129,6 +137,9 @@ impl<'a, W: Write> Transcript<'a, W> {
                     " -> {hearers}: {}",
                     library.sentence(event.agent?, utterance)
                 ));
+            }
+            What::Shouted { shout, .. } => {
+                return self.is_verbose.then(|| format!(" [shouts \"{shout}\"]"));
             }
             What::Happened { .. } => (true, true),
             What::Violated { .. } => (true, event.agent.is_none()),

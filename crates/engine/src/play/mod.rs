@@ -55,6 +55,10 @@ impl Play {
                 world.name
             ));
         }
+        if world.library.is_terse {
+            let cause = "with `radio.bits`, the words of a message are not sent, so a player has none to read";
+            return Err(format!("{cause}\n  help: add `--set radio.bits=0`"));
+        }
         let entity = episode.world().resource::<Agents>().entity(me);
         let mut body = episode.world_mut().entity_mut(entity);
         let is_idler = body.get::<Commitments>().is_some_and(|held| held.0.is_idle());

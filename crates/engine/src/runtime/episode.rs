@@ -8,10 +8,11 @@ use bevy_ecs::resource::IsResource;
 use consa_load::{Fault, Report};
 use consa_logic::{Bindings, Sym, Term, term};
 
+use crate::net::radio::Radio;
 use crate::observe::invariants::Checker;
 use crate::observe::record::Record;
 use crate::observe::survey::survey;
-use crate::runtime::frame;
+use crate::runtime::{frame, rehearsal};
 use crate::runtime::populate::{copy, populate};
 use crate::runtime::rest::{self, Lull};
 use crate::runtime::script::Script;
@@ -31,7 +32,9 @@ pub struct Episode {
     pub(crate) seed: u64,
     pub(crate) frames: u32,
     lull: Lull,
-    ending: Option<Ending>,
+    pub(crate) ending: Option<Ending>,
+    /// Whether it only records what takes place elsewhere.
+    pub(crate) is_elsewhere: bool,
     /// Whether it is over because nothing more can happen.
     is_at_rest: bool,
     /// The agent whose place a player has taken.
@@ -49,12 +52,35 @@ pub struct Summary {
     pub measures: Vec<(Sym, f64)>,
 }
 
+/// Runs the world with no limit on speech, if that is needed to give it its code.
+fn rehearse(world: &Arc<Blueprint>) -> std::io::Result<()> {
+    rehearsal::rehearse(world, |seed, frames| {
+        let mut episode = Episode::unrehearsed(world.clone(), seed, frames, 1)?;
+        episode.world.resource_mut::<Radio>().rehearsed = Some(Vec::new());
+        episode.world.resource_mut::<Script>().leave_out_supposed(world);
+        // An error ends a rehearsal, and is for the episode itself to report.
+        while episode.ending.is_none() && episode.step().is_ok() {}
+        let talk = episode.world.resource_mut::<Radio>().rehearsed.take();
+        Ok((talk.unwrap_or_default(), episode.frame()))
+    })
+}
+
 impl Episode {
     /// Sets a world up to run for at most `frames`, with its turns spread over `threads`.
     ///
     /// # Errors
     /// If the threads cannot be started.
     pub fn new(
+        blueprint: Arc<Blueprint>,
+        seed: u64,
+        frames: u32,
+        threads: usize,
+    ) -> std::io::Result<Self> {
+        rehearse(&blueprint)?;
+        Self::unrehearsed(blueprint, seed, frames, threads)
+    }
+
+    fn unrehearsed(
         blueprint: Arc<Blueprint>,
         seed: u64,
         frames: u32,
@@ -72,6 +98,7 @@ impl Episode {
     /// # Errors
     /// If its actors cannot be started.
     pub fn renew(self, blueprint: Arc<Blueprint>, seed: u64, frames: u32) -> std::io::Result<Self> {
+        rehearse(&blueprint)?;
         let (setup, Self { mut world, schedule, .. }) = (Setup(blueprint), self);
         let things: Vec<Entity> = world
             .iter_entities()
@@ -114,6 +141,7 @@ impl Episode {
             frames,
             lull: Lull::default(),
             ending,
+            is_elsewhere: false,
             is_at_rest: false,
             player: None,
         }
@@ -210,6 +238,7 @@ impl Episode {
             .counted()
             .iter()
             .zip(record.counts)
+            .filter(|&(&name, _)| !self.is_elsewhere || name != "violations")
             .map(|(name, count)| (Sym::new(name), count as f64))
             .collect();
         let own = setup.measures.iter().map(|(name, quantity)| {
@@ -218,13 +247,13 @@ impl Episode {
             let value = value
                 .map_err(|stop| {
                     Report::stopped(&setup.sources, &stop, &format!(" (the measure `{name}`)"))
-                })?
-                .unwrap_or_default();
-            truth.state(setup, &term!("measure", *name, value));
-            Ok((*name, value))
+                })?;
+            let value = if self.is_elsewhere { value } else { value.or(Some(0.0)) };
+            value.inspect(|&value| truth.state(setup, &term!("measure", *name, value)));
+            Ok(value.map(|value| (*name, value)))
         });
         let measures: Result<Vec<(Sym, f64)>, Report> =
-            own.chain(common.into_iter().map(Ok)).collect();
+            own.filter_map(Result::transpose).chain(common.into_iter().map(Ok)).collect();
         self.world.insert_resource(truth);
         Ok(Summary { frames: now.0, digest, measures: measures? })
     }

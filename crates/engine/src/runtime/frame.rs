@@ -52,9 +52,8 @@ pub(crate) fn schedule() -> Schedule {
 
 pub(crate) fn run(schedule: &mut Schedule, world: &mut World) {
     let mut log = world.resource_mut::<Log>();
-    log.events.clear();
-    log.traces.clear();
-    log.now = log.now + 1;
+    let next = log.now + 1;
+    log.begin(next);
     schedule.run(world);
 }
 

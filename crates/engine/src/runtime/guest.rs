@@ -9,6 +9,7 @@ use consa_mind::{AgentId, Input};
 
 use crate::domains::host::Hosted;
 use crate::net::radio::Radio;
+use crate::runtime::rehearsal::rehearse;
 use crate::runtime::frame;
 use crate::runtime::populate::{disembody, embody, furnish};
 use crate::world::components::{Agents, Endpoint, Id, Inbox};
@@ -32,6 +33,8 @@ impl Guest {
         if !setup.domain.is_hosted() {
             return Err(format!("`{}` has bodies of its own", setup.name));
         }
+        // A host's world cannot run without it, so there is no talk to learn from.
+        rehearse(&setup, |_, _| Ok((Vec::new(), 0))).map_err(|error| error.to_string())?;
         furnish(world, &setup, seed, 1).map_err(|error| error.to_string())?;
         for entity in Vec::from_iter(world.query_filtered::<Entity, With<Id>>().iter(world)) {
             disembody(&mut world.entity_mut(entity));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use consa_load::HISTORY;
 use consa_logic::{Change, Key, Sym, Term, sym, term};
-use consa_mind::{Line, Note, PlanId, ReasonId, Spacing, Trace, word};
+use consa_mind::{Line, Note, PlanId, ReasonId, Spacing, Trace, is_airing, word};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
@@ -23,6 +23,8 @@ pub struct Journal {
     scene: Scene,
     stacks: BTreeMap<(Sym, u64), Vec<Line>>,
     outlined: BTreeSet<PlanId>,
+    /// The reasons for shouted messages, by what their hearers call them.
+    aired: FxHashMap<ReasonId, ReasonId>,
 }
 
 impl Journal {
@@ -50,9 +52,16 @@ impl Journal {
                 });
                 line
             };
+            // The speaker may be in another process, whose reasons this log does not have.
+            let known = |id| if is_airing(id) { self.aired.get(&id).copied() } else { Some(id) };
             match trace {
-                Trace::Basis(term, reason) => drop(bases.entry((agent, term)).or_insert(reason)),
-                Trace::Reason(reason) => {
+                Trace::Aired(airing, reason) => drop(self.aired.insert(airing, reason)),
+                Trace::Basis(term, reason) => {
+                    known(reason).map(|reason| bases.entry((agent, term)).or_insert(reason));
+                }
+                Trace::Reason(mut reason) => {
+                    (reason.under, reason.from) = (reason.under.and_then(known), reason.from.and_then(known));
+                    reason.after = reason.after.into_iter().filter_map(known).collect();
                     if let Some(plan) = reason.plan.filter(|&plan| self.outlined.insert(plan)) {
                         lines.push(json!({"frame": now, "kind": "plan", "plan": plan, "steps": episode.setup.outline(plan)}));
                     }
@@ -191,7 +200,7 @@ fn header(episode: &Episode) -> Value {
     let written = |(name, value): (&str, &Term)| (name.to_owned(), Value::from(value.to_string()));
     let params: Map<_, _> = setup.values().take(setup.params.len()).map(written).collect();
     let settings: Map<_, _> = setup.values().skip(setup.params.len()).map(written).collect();
-    json!({
+    let mut header = json!({
         "format": LOG_FORMAT,
         "version": env!("CARGO_PKG_VERSION"),
         "world": {
@@ -209,5 +218,7 @@ fn header(episode: &Episode) -> Value {
         "rules": setup.rules,
         "seed": episode.seed,
         "frames": episode.frames,
-    })
+    });
+    episode.is_elsewhere.then(|| header["elsewhere"] = true.into());
+    header
 }

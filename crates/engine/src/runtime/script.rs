@@ -11,6 +11,7 @@ use crate::net::radio::{Ambush, Jam, Radio};
 use crate::runtime::job::Mishaps;
 use crate::world::components::{Agents, Percepts};
 use crate::world::domain::Surprises;
+use crate::world::domain::Blueprint;
 use crate::world::event::Log;
 use crate::world::luck::Luck;
 use crate::world::setup::{Halt, Setup};
@@ -66,6 +67,11 @@ impl Progress {
 impl Script {
     pub(crate) fn new(events: usize) -> Self {
         Self { progress: vec![Progress::default(); events], injected: Vec::new() }
+    }
+
+    /// Drops the event that an experiment has added to the world, if there is one, which comes last.
+    pub(crate) fn leave_out_supposed(&mut self, world: &Blueprint) {
+        self.progress.pop_if(|_| world.request.event.is_some());
     }
 
     pub(crate) fn inject(&mut self, Fault { at, happens }: Fault) {

@@ -1,13 +1,17 @@
 //! The typed event log, which the transcript, the measures and the checker all read.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use bevy_ecs::prelude::Resource;
 use consa_logic::{Belief, Frame, Sym, Term, term};
-use consa_mind::{AgentId, JointId, Library, Note, Trace, Utterance};
+use consa_mind::{AgentId, JointId, Library, Note, Shout, Trace, Utterance, airing};
 use serde::Serialize;
 use serde_json::{Map, Value};
 use strum::IntoStaticStr;
+
+/// How many shouted messages a log can tell apart when they are heard.
+const MAX_AIRED: usize = 4096;
 
 /// The events of the frame in hand.
 #[derive(Resource, Clone, Default)]
@@ -17,6 +21,8 @@ pub struct Log {
     pub(crate) events: Vec<Event>,
     /// What minds have said of their reasons, if they were asked to. No digest covers it.
     pub(crate) traces: Vec<(Sym, Trace)>,
+    /// The numbers of the messages that have lately been shouted, by what their hearers call them.
+    aired: BTreeMap<u64, u64>,
 }
 
 /// Something that happened.
@@ -43,6 +49,11 @@ pub enum What {
         instance: Option<JointId>,
         #[serde(skip)]
         utterance: Utterance,
+    },
+    Shouted {
+        shout: Shout,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        message: Option<u64>,
     },
     Heard {
         from: Sym,
@@ -132,6 +143,12 @@ impl fmt::Display for Invariant {
 }
 
 impl Log {
+    pub(crate) fn begin(&mut self, now: Frame) {
+        self.events.clear();
+        self.traces.clear();
+        self.now = now;
+    }
+
     /// The events so far.
     pub fn events(&self) -> &[Event] {
         &self.events
@@ -144,7 +161,7 @@ impl Log {
 
     /// Records what an agent has told of itself.
     #[inline]
-    pub(crate) fn take(&mut self, library: &Library, agent: AgentId, event: consa_mind::Event) {
+    pub fn take(&mut self, library: &Library, agent: AgentId, event: consa_mind::Event) {
         use consa_mind::Event as Own;
         let (name, me) = (|agent| library.roster.name(agent), library.roster.name(agent));
         let what = match event {
@@ -155,7 +172,19 @@ impl Log {
                     (message.to.iter().copied().map(name).collect(), message.subject());
                 What::Said { to, message: number, instance, utterance: message.utterance.clone() }
             }
-            Own::Heard { from, message } => What::Heard { from: name(from), message },
+            Own::Shouted { shout, message } => {
+                if let Some((number, message)) = message.as_ref().filter(|_| shout.is_last()) {
+                    let airing = airing(library, agent, self.now);
+                    self.traces.extend(message.reason.map(|it| (me, Trace::Aired(airing, it))));
+                    self.aired.insert(airing, *number);
+                    (self.aired.len() > MAX_AIRED).then(|| self.aired.pop_first());
+                }
+                What::Shouted { shout, message: message.map(|it| it.0) }
+            }
+            Own::Heard { from, message } => {
+                let message = self.aired.get(&message).copied().unwrap_or(message);
+                What::Heard { from: name(from), message }
+            }
             Own::Expired { to, message } => What::Expired { to: name(to), message },
             Own::Unreachable(teammate) => What::Unreachable { teammate: name(teammate) },
             Own::Contact(teammate) => What::Contact { teammate: name(teammate) },

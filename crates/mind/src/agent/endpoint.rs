@@ -5,13 +5,17 @@ use std::sync::Arc;
 use consa_logic::{BeliefBase, Frame, Stop, Term};
 
 use super::event::Event;
+use super::floor::Floor;
 use super::inbox::Inbox;
 use super::input::Input;
 use super::transport::{Notice, Transport};
 use super::viewpoint::Viewpoint;
 use super::voice::{Packets, Voice};
 use crate::program::{AgentId, word};
-use crate::wire::{Envelope, Message, Numbered, Packet};
+use crate::wire::{Envelope, Message, Numbered, Packet, Shout, Speech};
+
+/// With few bits, a message may wait this many times `radio.expiry`, however busy the channel is.
+const QUEUEING: u32 = 4;
 
 /// An agent's end of the radio.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +28,8 @@ pub struct Endpoint {
     pub calls: Vec<AgentId>,
     links: Transport<Numbered>,
     voice: Voice,
+    /// With few bits: its turn at speaking, and the packets with no message that wait for one.
+    terse: Option<Box<(Floor, Packets)>>,
 }
 
 fn take_notice(
@@ -61,6 +67,47 @@ impl Endpoint {
             self.voice.await_turn(message, to, now);
         }
         self.links.receive(from, packet, now, delay, &mut |it| take_notice(it, from, inbox, emit));
+    }
+
+    /// Takes in what a teammate shouted in the frame `said`.
+    pub fn hear(
+        &mut self,
+        (from, said, shout): (AgentId, Frame, Shout),
+        view: Viewpoint<'_>,
+        inbox: &mut Inbox,
+        emit: &mut dyn FnMut(Event),
+    ) {
+        let Some(code) = view.code() else { return };
+        let (is_waiting, (floor, _)) = (self.has_speech(), &mut **self.terse.get_or_insert_default());
+        for Envelope { delay, packet, .. } in floor.hear((from, said, shout), (view, code), is_waiting, emit) {
+            self.links.receive(from, packet, view.now, delay, &mut |it| take_notice(it, from, inbox, emit));
+        }
+    }
+
+    /// The teammate whose next piece it listens for, among all that are shouted in this frame.
+    pub fn attends(&self, now: Frame) -> Option<AgentId> {
+        self.terse.as_ref()?.0.attends(now)
+    }
+
+    /// What it says in this frame if it has few bits, with the speech that this is a piece of.
+    pub fn shout(
+        &mut self,
+        view: Viewpoint<'_>,
+        emit: &mut dyn FnMut(Event),
+    ) -> Option<(Shout, &Speech)> {
+        let (code, now, settings) = (view.code()?, view.now, &view.settings.link);
+        let (floor, signals) = &mut **self.terse.get_or_insert_default();
+        if let Some(frame) = now.0.checked_sub(settings.expiry.saturating_mul(QUEUEING)) {
+            self.voice.expire(Frame(frame), emit);
+        }
+        if floor.is_free(now) {
+            let is_wanted = |to, packet: &_| goes_out(&mut self.links, (to, packet), view);
+            let packets = Some(std::mem::take(signals)).filter(|it| !it.is_empty());
+            if let Some(packets) = packets.or_else(|| Some(self.voice.next(is_wanted)?.1)) {
+                floor.begin(Speech { from: view.me, began: now, packets });
+            }
+        }
+        floor.shout((view, code), emit)
     }
 
     /// The acknowledgement owed to a peer, for a channel that carries those at no cost.
@@ -135,7 +182,8 @@ impl Endpoint {
         self.calls.drain(..).for_each(|peer| self.links.call(peer));
         let mut packets = Vec::new();
         if self.links.next_due() <= now {
-            let has_turn = self.voice.has_turn(now) || !settings.broadcast;
+            let has_floor = self.terse.as_ref().is_none_or(|it| it.0.is_free(now));
+            let has_turn = has_floor && self.voice.has_turn(now) || !settings.broadcast;
             let excused = |peer| !has_turn || holds(word::excused(view.name(peer)));
             let notify = &mut |peer, it| take_notice(it, peer, inbox, emit);
             packets = self.links.poll(now, settings, excused, notify);
@@ -148,6 +196,14 @@ impl Endpoint {
             queued.retain(|(hearer, _)| *hearer != to);
             queued.push((to, packet));
         }
+        // With few bits, so does everything else. The latest of each kind says all that the others do.
+        for (to, packet) in packets.extract_if(.., |_| view.code().is_some()) {
+            let signals = &mut self.terse.get_or_insert_default().1;
+            let is_outdated = |old: &_| matches!((old, &packet), (&Packet::Ack(_), Packet::Ack(_)) | (Packet::Probe, Packet::Probe))
+                || matches!((old, &packet), (Packet::Mark { number: a, .. }, Packet::Mark { number: b, .. }) if a == b);
+            signals.retain(|(hearer, old)| *hearer != to || !is_outdated(old));
+            signals.push((to, packet));
+        }
         stop.map(|()| packets.into_iter().map(move |(to, packet)| addressed(view, to, packet)))
     }
 
@@ -155,6 +211,7 @@ impl Endpoint {
     #[inline]
     pub fn has_speech(&self) -> bool {
         !self.voice.is_empty()
+            || self.terse.as_deref().is_some_and(|(floor, signals)| floor.is_speaking() || !signals.is_empty())
     }
 
     /// What it says on a shared channel in this frame: for each message, a packet to each hearer.
@@ -164,10 +221,7 @@ impl Endpoint {
         emit: &mut dyn FnMut(Event),
     ) -> Vec<Vec<Envelope>> {
         let (now, settings) = (view.now, &view.settings.link);
-        let is_wanted = |to, packet: &Packet<Numbered>| match *packet {
-            Packet::Data { number, .. } => self.links.goes_out(to, number, now, settings),
-            _ => true,
-        };
+        let is_wanted = |to, packet: &_| goes_out(&mut self.links, (to, packet), view);
         let address = |packets: Packets| {
             packets.into_iter().map(|(to, it)| addressed(view, to, it)).collect()
         };
@@ -181,12 +235,24 @@ impl Endpoint {
 
     /// Whether no message waits to be sent or acknowledged. Probes do not count.
     pub fn is_quiet(&self) -> bool {
-        self.links.is_quiet() && self.voice.is_empty()
+        self.links.is_quiet() && self.voice.is_empty() && !self.terse.as_ref().is_some_and(|it| it.0.is_speaking())
     }
 
     /// The peers that it takes to be unreachable.
     pub fn unreachable(&self) -> impl Iterator<Item = AgentId> {
         self.links.unreachable()
+    }
+}
+
+/// Whether a packet that has waited for its turn is still to be sent.
+fn goes_out(
+    links: &mut Transport<Numbered>,
+    (to, packet): (AgentId, &Packet<Numbered>),
+    view: Viewpoint<'_>,
+) -> bool {
+    match *packet {
+        Packet::Data { number, .. } => links.goes_out(to, number, view.now, &view.settings.link),
+        _ => true,
     }
 }
 

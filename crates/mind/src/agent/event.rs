@@ -4,7 +4,7 @@ use consa_logic::{Belief, Sym, Term};
 
 use crate::explain::{Note, Trace};
 use crate::program::AgentId;
-use crate::wire::Numbered;
+use crate::wire::{Numbered, Shout};
 
 /// Something that has happened to an agent. docs/log.md describes each kind.
 #[derive(Clone, Debug)]
@@ -12,6 +12,8 @@ use crate::wire::Numbered;
 pub enum Event {
     /// It has handed a message to its radio.
     Said(Numbered),
+    /// It has said a piece of a message, or of a word between transports.
+    Shouted { shout: Shout, message: Option<Numbered> },
     /// A message has reached it.
     Heard { from: AgentId, message: u64 },
     /// A message waited too long to be sent.

@@ -7,6 +7,7 @@ mod commitments;
 mod constraints;
 mod endpoint;
 mod event;
+mod floor;
 mod hear;
 mod inbox;
 mod input;

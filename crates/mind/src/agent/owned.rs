@@ -17,7 +17,7 @@ use crate::context::Roles;
 use crate::explain::{Effect, Note};
 use crate::program::{AgentId, Library, MindSettings};
 use crate::protocols::remedy::Radar;
-use crate::wire::{Envelope, Flaw, Ticket};
+use crate::wire::{Envelope, Flaw, Shout, Ticket};
 
 /// All that one agent knows, with its end of the radio.
 ///
@@ -39,6 +39,7 @@ pub struct Agent {
     /// What it has been handed since it was last advanced.
     percepts: Vec<Percept>,
     arrivals: Vec<Envelope>,
+    shouts: Vec<(AgentId, Frame, Shout)>,
     /// Who its proximity sensor last put near it, and where.
     nearby: Vec<(AgentId, f64)>,
     radar: Option<Radar>,
@@ -52,6 +53,8 @@ pub struct Agent {
 pub enum Output {
     /// Send these bytes to this agent. They may be lost, late or repeated.
     Packet(AgentId, Vec<u8>),
+    /// With `radio.bits`, in place of packets: say this to every teammate in earshot.
+    Shout(Shout),
     /// Start an action, and in time hand back its result with this ticket.
     Start(Ticket, Term),
     /// Stop an action. It has no result.
@@ -95,6 +98,7 @@ impl Agent {
             endpoint,
             percepts,
             arrivals,
+            shouts: Vec::new(),
             nearby,
             radar,
             spoken,
@@ -123,6 +127,23 @@ impl Agent {
         }
     }
 
+    /// Hands it what a teammate shouted in the frame `said`.
+    pub fn hear(&mut self, from: AgentId, said: Frame, shout: Shout) {
+        let is_teammate = from != self.me && from.index() < self.library.roster.names().len();
+        self.shouts.extend(is_teammate.then_some((from, said, shout)));
+    }
+
+    /// The teammate whom it wants to hear, if several shout in the present frame.
+    pub fn attends(&self) -> Option<AgentId> {
+        self.endpoint.attends(self.now)
+    }
+
+    /// Has it give its reasons, and number its messages apart from any other agent's, for a log.
+    pub fn explain(&mut self) {
+        self.commitments.explain();
+        self.spoken = u64::from(self.me.0) * 1_000_000_000;
+    }
+
     /// Hands it an action as it was done, or the reason that it failed.
     pub fn finish(&mut self, ticket: Ticket, result: Result<Term, Term>) {
         self.inbox.inputs.push(Input::Finished(ticket, result));
@@ -145,6 +166,7 @@ impl Agent {
 
         inbox.sense(view, beliefs, self.percepts.drain(..), emit);
         self.arrivals.drain(..).for_each(|it| endpoint.receive(it, view, inbox, emit));
+        self.shouts.drain(..).for_each(|it| endpoint.hear(it, view, inbox, emit));
 
         constraints.check(view, (beliefs, inbox), &self.nearby, emit)?;
         inbox.detect_conflicts(view, beliefs, emit);
@@ -173,7 +195,10 @@ impl Agent {
 
         let emit = &mut |event| outputs.push_back(Output::Event(event));
         let sent = endpoint.transmit(view, (beliefs, inbox), &mut self.spoken, emit)?;
-        let packets = sent.chain(endpoint.broadcast(view, emit).into_iter().flatten());
+        let shout = endpoint.shout(view, emit).map(|(shout, _)| Output::Shout(shout));
+        let aired = view.code().is_none().then(|| endpoint.broadcast(view, emit));
+        let packets = sent.chain(aired.into_iter().flatten().flatten());
+        outputs.extend(shout);
         outputs.extend(packets.map(|it| Output::Packet(it.to, it.encode(view.library))));
         Ok(())
     }
@@ -188,6 +213,7 @@ impl Agent {
         let Self { beliefs, commitments, roles, inbox, endpoint, .. } = self;
         let is_restless = !self.percepts.is_empty()
             || !self.arrivals.is_empty()
+            || !self.shouts.is_empty()
             || !self.constraints.is_unchanged(&self.nearby)
             || inbox.has_conflicts()
             || inbox.calls_for_turn(beliefs, commitments, self.now)

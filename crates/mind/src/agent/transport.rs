@@ -314,7 +314,7 @@ impl<T: Clone> Link<T> {
 
     /// The most frames that an answer should take. A peer that has not been heard is taken to be as quick.
     fn round_trip(&self, radio: &LinkSettings) -> u32 {
-        radio.delay + self.delay.unwrap_or(radio.delay)
+        radio.hop() + self.delay.unwrap_or(radio.hop())
     }
 
     fn has_unsent(&self) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use consa_logic::{Belief, BeliefBase, Frame, Reasoner, Sym, Term};
 
 use super::commitments::Commitments;
-use crate::program::{AgentId, Library, MindSettings, PlanId};
+use crate::program::{AgentId, Code, Library, MindSettings, PlanId};
 
 /// One agent at one moment: what its parts need besides each other.
 #[derive(Clone, Copy)]
@@ -51,6 +51,11 @@ impl<'a> Viewpoint<'a> {
             budget: self.settings.steps,
             ..Reasoner::new(&self.library.program, beliefs, self.now)
         }
+    }
+
+    /// The code that it speaks in, if it has few bits.
+    pub fn code(self) -> Option<&'a Code> {
+        self.library.code.get().filter(|_| self.settings.link.bits > 0)
     }
 
     pub(super) fn name(self, agent: AgentId) -> Sym {

@@ -47,6 +47,25 @@ impl Voice {
         &mut self.queue[place].2
     }
 
+    /// Drops what has waited since `frame` or before.
+    pub(super) fn expire(&mut self, frame: Frame, emit: &mut dyn FnMut(Event)) {
+        while let Some((_, (message, _), packets)) = self.queue.pop_front_if(|it| it.0 <= frame) {
+            let once = packets.iter().filter(|(_, it)| matches!(it, Packet::Broadcast { .. }));
+            once.for_each(|&(to, _)| emit(Event::Expired { to, message }));
+        }
+    }
+
+    /// Takes out the first message for which any packet `is_wanted`, with those packets.
+    pub(super) fn next(
+        &mut self,
+        mut is_wanted: impl FnMut(AgentId, &Packet<Numbered>) -> bool,
+    ) -> Option<(Numbered, Packets)> {
+        std::iter::from_fn(|| self.queue.pop_front()).find_map(|(_, message, mut packets)| {
+            packets.retain(|(to, packet)| is_wanted(*to, packet));
+            (!packets.is_empty()).then_some((message, packets))
+        })
+    }
+
     /// What is said in this frame. A packet that is no longer `is_wanted` is left out.
     pub(super) fn speak(
         &mut self,
@@ -54,24 +73,18 @@ impl Voice {
         mut is_wanted: impl FnMut(AgentId, &Packet<Numbered>) -> bool,
         emit: &mut dyn FnMut(Event),
     ) -> Vec<Packets> {
-        let (quiet_until, has_turn, mut said) = (self.quiet_until, self.has_turn(now), Vec::new());
-        let is_stale = |(queued, ..): &mut (Frame, _, _)| {
-            now.since(quiet_until.max(*queued)) >= settings.expiry
-        };
-        while let Some((_, (message, _), packets)) = self.queue.pop_front_if(is_stale) {
-            let once = packets.iter().filter(|(_, it)| matches!(it, Packet::Broadcast { .. }));
-            once.for_each(|&(to, _)| emit(Event::Expired { to, message }));
+        let (has_turn, mut said) = (self.has_turn(now), Vec::new());
+        if now.since(self.quiet_until) >= settings.expiry {
+            self.expire(Frame(now.0 - settings.expiry), emit);
         }
-        while let Some((_, (_, message), mut packets)) =
-            self.queue.pop_front_if(|_| has_turn && said.len() < settings.limit())
+        while has_turn
+            && said.len() < settings.limit()
+            && let Some(((_, message), packets)) = self.next(&mut is_wanted)
         {
-            packets.retain(|(to, packet)| is_wanted(*to, packet));
-            if !packets.is_empty() {
-                if message.calls_for_replies() {
-                    self.quiet_until = self.quiet_until.max(now + packets.len() as u32 + 1);
-                }
-                said.push(packets);
+            if message.calls_for_replies() {
+                self.quiet_until = self.quiet_until.max(now + packets.len() as u32 + 1);
             }
+            said.push(packets);
         }
         said
     }

@@ -3,10 +3,10 @@
 use consa_logic::{Stop, Strength, Term};
 
 use super::decision::{Question, decide, named};
-use super::policy::occasion_bindings;
+use super::policy::{length, occasion_bindings};
 use crate::context::Cx;
 use crate::explain::{Appraisal, Note};
-use crate::program::{ArgumentPolicy, Choice, word};
+use crate::program::{ArgumentPolicy, Choice, Topic, word};
 use crate::wire::Team;
 
 /// The rest of an exchange: its name in the log, the messages that each member is to send, and
@@ -48,9 +48,10 @@ pub(crate) fn worth_arguing(
     let benefit = harm.unwrap_or(10.0) * members;
     // On a shared channel every second hop is a round of replies, one after another.
     let turns = if settings.link.broadcast { (members - 2.0).max(0.0) / 2.0 } else { 0.0 };
-    let lateness = deadline
-        .map_or(0.0, |frames| hops * (f64::from(settings.link.delay) + turns) / frames.max(1.0));
-    let cost = messages * members * price.unwrap_or(1.0) + benefit * lateness;
+    let length = length(cx, Topic::Negotiation);
+    let hop = f64::from(settings.link.delay) + (length - 1.0) + turns * length;
+    let lateness = deadline.map_or(0.0, |frames| hops * hop / frames.max(1.0));
+    let cost = messages * length * members * price.unwrap_or(1.0) + benefit * lateness;
     let policy = settings.argument_policy;
     let argue = match policy {
         ArgumentPolicy::Selective => benefit > settings.argument_threshold * cost,

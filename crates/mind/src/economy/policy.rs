@@ -5,8 +5,8 @@ use consa_logic::{Bindings, Stop, Strength, Term};
 use super::decision::{Question, decide, named};
 use crate::context::{Cx, Site, part};
 use crate::explain::{Note, Weighing};
-use crate::program::{Choice, Policy, Quantity, variable, word};
-use crate::wire::Team;
+use crate::program::{Choice, Policy, Quantity, Topic, variable, word};
+use crate::wire::{Team, frames_for};
 
 /// What an agent knows of whether its teammates know, when it weighs.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,6 +54,12 @@ pub(crate) fn worth_announcing(
     }
     let shown = Evidence::Shown(unaware.bind(cx.reasoner(), &mut env)?);
     Ok(Some(weigh(cx, team, occasion, news, shown)? == Choice::Speak))
+}
+
+/// How many frames it takes to say something on a topic. A message's price is for one.
+pub(super) fn length(cx: &Cx<'_>, topic: Topic) -> f64 {
+    let bits = cx.settings.link.bits;
+    cx.library.code.get().filter(|_| bits > 0).map_or(1.0, |code| frames_for(code, topic, bits))
 }
 
 /// A team plan's variables, with `Occasion` and `Cause` bound.
@@ -130,7 +136,7 @@ fn by_stakes(
         _ => figure(&stakes.unknown, 1.0)?,
     };
     let gain = certainty * unknown * figure(&stakes.miscoordination, 10.0)?;
-    let cost = cx.settings.threshold * figure(&stakes.message, 1.0)?
+    let cost = cx.settings.threshold * figure(&stakes.message, 1.0)? * length(cx, Topic::Plan(team.plan))
         + (1.0 - certainty) * figure(&stakes.false_alarm, 0.0)?;
     let may_wait = evidence == Evidence::Awaitable && policy == Policy::Watchful;
     let delay = may_wait.then(|| figure(&stakes.delay, 0.0)).transpose()?;

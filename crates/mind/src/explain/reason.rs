@@ -24,6 +24,8 @@ pub enum Trace {
     Reason(Reason),
     /// The reason for a belief or an action of this turn.
     Basis(Term, ReasonId),
+    /// What hearers call the reason for a message that has been shouted, and that reason.
+    Aired(ReasonId, ReasonId),
     /// The stacks that the agent has, each with its lines if this turn walked it.
     Stacks(Vec<(u64, Option<Vec<Line>>)>),
     /// The situation of a decision that was steered. No log shows it.

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::act::{Act, ActIndex, Phrase};
 use super::advice::Advice;
+use super::code::Code;
 use super::holds::Holds;
 use super::plan::{Action, Node, NodeId, Plan, PlanId, Role, Step, Teamwork};
 use super::roster::{AgentId, Roster};
@@ -34,6 +35,10 @@ pub struct Library {
     pub acts_by_meaning: OnceLock<ActIndex>,
     /// Worked out when a packet is first encoded or decoded.
     pub codebook: OnceLock<Codebook>,
+    /// Whether any agent has `radio.bits`.
+    pub is_terse: bool,
+    /// If so, the code that it speaks in, once the world has been rehearsed. Until then speech is of any length.
+    pub code: OnceLock<Code>,
     /// English for terms. Later ones win ties.
     pub phrases: Vec<Phrase>,
     /// What each name can call, in the order written.

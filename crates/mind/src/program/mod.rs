@@ -2,6 +2,7 @@
 
 mod act;
 mod advice;
+mod code;
 mod codebook;
 mod english;
 mod holds;
@@ -34,3 +35,5 @@ pub use roster::{AgentId, Roster};
 pub use settings::{ArgumentPolicy, LinkSettings, MindSettings, Policy, Stakes};
 pub use spacing::Spacing;
 pub use sums::Sums;
+pub use code::Code;
+pub(crate) use code::{Lead, Topic};

@@ -41,6 +41,8 @@ pub struct LinkSettings {
     pub expiry: u32,
     /// Whether it speaks on a shared channel, where replies must take turns.
     pub broadcast: bool,
+    /// The most bits that it says there in a frame, or 0 for any number.
+    pub bits: u32,
     /// Whether it depends on where it is whom it can reach.
     pub is_local: bool,
 }
@@ -48,7 +50,12 @@ pub struct LinkSettings {
 impl LinkSettings {
     /// The most frames that so many questions and answers should take.
     pub(crate) fn round_trips(&self, count: u32) -> u32 {
-        count.saturating_mul(2).saturating_mul(self.delay)
+        count.saturating_mul(2).saturating_mul(self.hop())
+    }
+
+    /// The frames to allow for a packet. One of few bits may take several, and must wait for the floor.
+    pub(crate) fn hop(&self) -> u32 {
+        self.delay + if self.bits == 0 { 0 } else { 3 }
     }
 
     pub(crate) fn limit(&self) -> usize {

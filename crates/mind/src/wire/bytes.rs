@@ -8,7 +8,7 @@ use super::packet::Envelope;
 use crate::program::Library;
 
 /// The first byte of every packet.
-const VERSION: u8 = 3;
+const VERSION: u8 = 4;
 /// The most bytes in a packet.
 const MAX_BYTES: usize = 1 << 20;
 

@@ -10,6 +10,7 @@ use super::team::JointId;
 use crate::program::{AgentId, mix};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "Sent", into = "Sent")]
 pub(crate) struct Dispute {
     /// The plan whose start or end it is about, with the attempt. It has none if it is about a report.
     pub(crate) about: Option<(JointId, u32)>,
@@ -23,6 +24,27 @@ pub(crate) struct Dispute {
 
 /// Tells one state of the table from another: how many moves it has, and a hash of them.
 pub(crate) type Edition = (u32, u64);
+
+/// A dispute as it is sent. An answer to the table as it stands has no need of its hash.
+#[derive(Serialize, Deserialize)]
+struct Sent(Option<(JointId, u32)>, Frame, Vec<Arc<Argument>>, Vec<(AgentId, Option<Edition>)>);
+
+impl From<Dispute> for Sent {
+    fn from(dispute: Dispute) -> Self {
+        let (present, Dispute { about, as_of, moves, answers }) = (dispute.edition(), dispute);
+        let answer = |(member, edition)| (member, (edition != present).then_some(edition));
+        Self(about, as_of, moves, answers.into_iter().map(answer).collect())
+    }
+}
+
+impl From<Sent> for Dispute {
+    fn from(Sent(about, as_of, moves, answers): Sent) -> Self {
+        let table = Self { about, as_of, moves, answers: Vec::new() };
+        let present = table.edition();
+        let answers = answers.into_iter().map(|(member, it)| (member, it.unwrap_or(present)));
+        Self { answers: answers.collect(), ..table }
+    }
+}
 
 fn rank(argument: &Argument) -> (Frame, AgentId, u64) {
     let data = argument.evidence.iter().flat_map(|Datum { belief, kind }| {

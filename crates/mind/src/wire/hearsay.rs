@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 /// The fact, its strength, who tells it, who first knew it, and since when.
 #[derive(Serialize, Deserialize)]
-struct Hearsay(Term, Strength, Term, Term, u32);
+struct Hearsay(Term, Strength, Term, Term, Frame);
 
 /// Writes a list of beliefs.
 pub(super) fn serialize<'b, S: Serializer>(
@@ -19,7 +19,7 @@ pub(super) fn serialize<'b, S: Serializer>(
             belief.strength,
             by.into(),
             source.into(),
-            belief.frame.0,
+            belief.frame,
         ))
     };
     let told: Option<Vec<Hearsay>> = beliefs.into_iter().map(told).collect();
@@ -31,7 +31,7 @@ pub(super) fn deserialize<'de, D: Deserializer<'de>>(
 ) -> Result<Vec<Belief>, D::Error> {
     let belief = |Hearsay(fact, strength, by, source, frame)| {
         let origin = Origin::Told { by: by.as_atom()?, source: source.as_atom()? };
-        Some(Belief::new(fact, origin, Frame(frame)).at(strength))
+        Some(Belief::new(fact, origin, frame).at(strength))
     };
     let beliefs: Option<Vec<Belief>> =
         Vec::deserialize(deserializer)?.into_iter().map(belief).collect();

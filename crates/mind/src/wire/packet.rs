@@ -66,6 +66,18 @@ impl<T> Packet<T> {
         }
     }
 
+    /// The same packet with another payload. One that is sent only once gets another number too.
+    pub(super) fn with<U>(&self, once: u64, payload: impl FnOnce() -> U) -> Packet<U> {
+        match *self {
+            Self::Data { number, floor, .. } => Packet::Data { number, floor, payload: payload() },
+            Self::Datagram { .. } => Packet::Datagram { number: once, payload: payload() },
+            Self::Broadcast { .. } => Packet::Broadcast { number: once, payload: payload() },
+            Self::Ack(number) => Packet::Ack(number),
+            Self::Probe => Packet::Probe,
+            Self::Mark { number, floor, mark } => Packet::Mark { number, floor, mark },
+        }
+    }
+
     /// The same, to be changed.
     pub fn payload_mut(&mut self) -> Option<&mut T> {
         match self {

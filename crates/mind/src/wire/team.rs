@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::group::Group;
-use crate::program::{AgentId, PlanId};
+use crate::program::{AgentId, Library, PlanId};
 
 /// The team of one joint commitment, as one member knows it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,10 +33,18 @@ pub(crate) struct Team {
 /// One instance of a team plan. It follows from the path to the plan, so members agree on it
 /// without talk, even across a partition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
-pub struct JointId(#[serde(with = "postcard::fixint::le")] pub(crate) u64);
+pub struct JointId(pub(crate) u64);
 
 /// A joint commitment and those above it, outermost first.
 pub(crate) type Lineage = SmallVec<[JointId; 2]>;
+
+impl JointId {
+    /// One that follows from a hash. Where every bit counts it has only 24, since a new one must be
+    /// spelled out, and an agent keeps track of few at once.
+    pub(crate) fn of(hash: u64, library: &Library) -> Self {
+        Self(if library.is_terse { hash >> 40 } else { hash })
+    }
+}
 
 impl Team {
     /// A team that nobody has left or joined. The first member leads.
@@ -87,7 +95,7 @@ impl Serialize for JointId {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match serializer.is_human_readable() {
             true => serializer.collect_str(&format_args!("{:016x}", self.0)),
-            false => postcard::fixint::le::serialize(&self.0, serializer),
+            false => serializer.serialize_newtype_struct("JointId", &self.0),
         }
     }
 }

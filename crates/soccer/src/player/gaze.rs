@@ -2,7 +2,7 @@
 
 use super::model::Model;
 use crate::geometry::{rough_bearing, whole, wrap};
-use crate::server::{Command, Orders, View, inertia};
+use crate::server::{Command, Orders, View};
 
 impl Model {
     /// Adds the neck and view commands that keep the ball in sight, and scan to each side of it.
@@ -21,16 +21,16 @@ impl Model {
         }
         let body = self.body
             + if let Some(Command::Turn(moment)) = command {
-                moment / inertia(self.vel)
+                moment / self.physique.stiffness(self.vel)
             } else {
                 0.0
             };
-        let ball = rough_bearing(self.ball.pos + self.ball_vel - self.pos - self.vel);
+        let ball = rough_bearing(self.ball.pos + self.ball.vel - self.pos - self.vel);
         // A ball at its feet is felt, and leaves the eyes free for the way ahead.
         let (centre, sweep) = match view {
             _ if !self.knows_ball() => (body, 0.0),
             View::Narrow => (ball, 0.0),
-            _ if distance < 2.0 && !self.is_goalie && self.ball_vel.length() < 1.0 => (0.0, 50.0),
+            _ if distance < 2.0 && !self.is_goalie && self.ball.vel.length() < 1.0 => (0.0, 50.0),
             _ => (ball, view.width() / 2.0 - 22.0),
         };
         let face = centre + if self.sights.is_multiple_of(2) { sweep } else { -sweep };

@@ -1,8 +1,9 @@
 //! Where the ball could be sent, and the kick that sends it there.
 
-use super::model::{Model, known};
+use super::crowd::known;
+use super::model::Model;
 use crate::geometry::{GOAL, HALF_GOAL, Point, bearing, point, unit, within_pitch, wrap};
-use crate::server::{BALL, Command, KICK_POWER_RATE, Mode, kick_rate};
+use crate::server::{BALL, Command, Mode};
 
 /// The speed at which a pass should arrive.
 const ARRIVAL_SPEED: f64 = 1.25;
@@ -22,9 +23,9 @@ impl Model {
     /// The velocity nearest to `speed` towards `target` that one kick can give the ball.
     fn launch(&self, target: Point, speed: f64) -> Point {
         let way = (target - self.ball.pos).normalize_or(Point::X);
-        let push = BALL.max_accel * kick_rate(self.ball.pos - self.pos, self.body);
-        let across = way.perp_dot(self.ball_vel);
-        let most = way.dot(self.ball_vel) + (push * push - across * across).max(0.0).sqrt();
+        let push = 100.0 * self.kick_rate();
+        let across = way.perp_dot(self.ball.vel);
+        let most = way.dot(self.ball.vel) + (push * push - across * across).max(0.0).sqrt();
         way * speed.min(most).clamp(0.0, BALL.max_speed)
     }
 
@@ -34,9 +35,9 @@ impl Model {
     }
 
     pub(super) fn kick(&self, vel: Point) -> Command {
-        let push = vel - self.ball_vel;
+        let push = vel - self.ball.vel;
         let power =
-            push.length() / (KICK_POWER_RATE * kick_rate(self.ball.pos - self.pos, self.body));
+            push.length() / self.kick_rate();
         Command::Kick { power: power.min(100.0), direction: wrap(bearing(push) - self.body) }
     }
 
@@ -82,7 +83,7 @@ impl Model {
             / (1.0 - libm::pow(BALL.decay, cycles));
         let is_on_pitch = within_pitch(target + way * 2.0, 0.5) == target + way * 2.0;
         let room = self.room_at(target).min(self.room_at(target.midpoint(self.pos)) + 1.5);
-        let margin = if is_on_pitch && self.mode == Mode::PlayOn { room - cycles } else { -10.0 };
+        let margin = if is_on_pitch && self.is_live() { room - cycles } else { -10.0 };
         Aim { target, vel: self.launch(target, speed), margin }
     }
 

@@ -3,6 +3,9 @@
 //! It reads only what the server tells it, and writes only the server's commands. Everything here
 //! is as the player's own side sees the pitch: it attacks +x.
 
+mod ball;
+mod bearings;
+mod crowd;
 mod gaze;
 mod kicks;
 mod model;

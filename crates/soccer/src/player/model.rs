@@ -1,247 +1,251 @@
 //! A player's noisy, ageing picture of the match.
 
-use crate::geometry::{Point, rough_unit, wrap};
+use super::ball::{Ball, LOST, Vantage};
+use super::bearings::Bearings;
+use super::crowd::{Track, Tracks, known, likeliest};
+use crate::geometry::{Point, rough_unit, unit, wrap};
 use crate::server::{
-    BALL, BodySense, Command, ELEVEN, KICK_POWER_RATE, KICKABLE, Mode, PLAYER, Restart, Seen, Side,
-    Sight, Stamina, View, inertia, kick_rate,
+    BodySense, Command, Counts, ELEVEN, FELT, Mode, Penalty, Physique, Restart, Side, Sight,
+    Stamina, View,
 };
-
-/// The age of something whose place is not known.
-const LOST: u32 = 100;
-/// After this many cycles, a player who has not been seen could be anywhere.
-const STALE: u32 = 30;
 
 #[derive(Clone)]
 pub(crate) struct Model {
+    /// Its side, as the server has it.
+    side: Side,
+    /// The side whose goal it takes to be at -x. That is its own, but for a shoot-out.
+    end: Side,
     pub(super) shirt: usize,
     pub(super) is_goalie: bool,
+    pub(crate) physique: Physique,
+    /// The steps that it has felt.
     pub(super) now: u32,
     /// `Left` is the player's own side.
     pub(super) mode: Mode,
-    /// The cycles that the mode has lasted.
-    pub(super) mode_age: u32,
+    /// The step in which the mode began.
+    mode_since: u32,
+    /// Its own side's, then the other's.
+    pub(crate) goals: [u32; 2],
+    /// The side at whose goal a shoot-out is, and how many turns the player's own side has had in it.
+    pub(crate) shoot_out: Side,
+    pub(super) penalties: usize,
     pub(super) pos: Point,
+    doubt: f64,
     pub(super) vel: Point,
     pub(super) body: f64,
     pub(super) neck: f64,
     pub(super) view: View,
     pub(super) stamina: Stamina,
+    pub(super) frozen: u32,
+    counts: Counts,
     /// The cycles since the last sight.
     pub(super) blind_for: u32,
     /// How many sights it has had.
     pub(super) sights: u32,
-    /// Whether it has seen the other players in this cycle.
-    pub(super) has_surveyed: bool,
-    pub(super) ball: Track,
-    pub(super) ball_vel: Point,
-    pub(super) mates: [Track; ELEVEN],
-    pub(super) opponents: [Track; ELEVEN],
+    pub(super) ball: Ball,
+    pub(super) mates: Tracks,
+    pub(super) opponents: Tracks,
+    /// The shirt of the other side's goalie.
+    pub(super) their_goalie: usize,
     /// Whether its own side was the last seen with the ball.
     pub(super) has_possession: bool,
     /// Until when it leaves the ball alone, having taken a restart.
     barred_until: u32,
-    pub(super) last_command: Option<Command>,
-}
-
-/// Where something was last thought to be.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Track {
-    pub(super) pos: Point,
-    /// The cycles since it was seen.
-    pub(super) age: u32,
-}
-
-impl Track {
-    const UNKNOWN: Self = Self { pos: Point::ZERO, age: LOST };
-}
-
-/// The tracks that are fresh enough to go by, with their shirts.
-pub(super) fn known(tracks: &[Track; ELEVEN]) -> impl Iterator<Item = (usize, &Track)> + Clone {
-    tracks.iter().enumerate().filter(|(_, track)| track.age < STALE)
+    /// With the mode in which it was given.
+    pub(super) last_command: Option<(Command, Mode)>,
 }
 
 impl Model {
-    pub(crate) fn new(shirt: usize, is_goalie: bool) -> Self {
+    pub(crate) fn new(side: Side, shirt: usize, is_goalie: bool) -> Self {
         Self {
+            side,
+            end: side,
             shirt,
             is_goalie,
+            physique: Physique::STANDARD,
             now: 0,
             mode: Mode::BeforeKickOff,
-            mode_age: 0,
-            pos: Point::NAN,
+            mode_since: 0,
+            goals: [0; 2],
+            shoot_out: Side::Left,
+            penalties: 0,
+            // The server starts a player beside the pitch, facing its right goal.
+            pos: Point::new(-3.0 * (shirt + 1) as f64, -37.0 * side.sign()),
+            doubt: 100.0,
             vel: Point::ZERO,
-            body: 0.0,
+            body: if side == Side::Left { 0.0 } else { 180.0 },
             neck: 0.0,
             view: View::Normal,
             stamina: Stamina::default(),
+            frozen: 0,
+            counts: Counts::default(),
             blind_for: 0,
             sights: 0,
-            has_surveyed: false,
-            ball: Track::UNKNOWN,
-            ball_vel: Point::ZERO,
+            ball: Ball::UNKNOWN,
             mates: [Track::UNKNOWN; ELEVEN],
             opponents: [Track::UNKNOWN; ELEVEN],
+            their_goalie: 0,
             has_possession: false,
             barred_until: 0,
             last_command: None,
         }
     }
 
+    /// A place in its picture, as its own side sees the pitch.
+    fn outwardly(&self, place: Point) -> Point {
+        place * self.end.seen_by(self.side).sign()
+    }
+
     /// Where it takes the ball to be, if it knows.
     pub(crate) fn seen_ball(&self) -> Option<Point> {
-        self.knows_ball().then_some(self.ball.pos)
+        self.knows_ball().then(|| self.outwardly(self.ball.pos))
     }
 
     /// Where it takes a player to be, if it has lately seen that one.
     pub(crate) fn seen_player(&self, is_mate: bool, shirt: usize) -> Option<Point> {
         let track = if is_mate { &self.mates[shirt] } else { &self.opponents[shirt] };
-        if is_mate && shirt == self.shirt {
-            Some(self.pos)
-        } else {
-            (track.age < STALE).then_some(track.pos)
-        }
+        let is_itself = is_mate && shirt == self.shirt;
+        let place = if is_itself { Some(self.pos) } else { track.is_known().then_some(track.pos) };
+        place.map(|place| self.outwardly(place))
     }
 
-    /// Whether it will read the other players in its next sight. Far from play, one in three will do.
-    pub(crate) fn minds_players(&self) -> bool {
-        let is_near = self.pos.distance_squared(self.ball.pos + self.ball_vel * 5.0) < 18.0 * 18.0;
-        is_near || self.sights.is_multiple_of(3)
+    /// Where it takes its body and its neck to point, and the width of its view.
+    pub(crate) fn stance(&self) -> (f64, f64, View) {
+        (self.body + if self.end == self.side { 0.0 } else { 180.0 }, self.neck, self.view)
     }
 
-    /// Takes in one cycle's messages.
-    pub(crate) fn update(&mut self, mode: Mode, sense: &BodySense, sight: Option<&Sight>) {
-        let minds_players = self.minds_players();
-        self.predict(sense);
-        if mode != self.mode {
-            self.hear_referee(mode);
-        }
-        if let Some(sight) = sight {
-            self.body = wrap(sight.facing - self.neck);
-        }
-        self.vel = if sense.speed == 0.0 {
-            Point::ZERO
-        } else {
-            rough_unit(self.body + self.neck + sense.course) * sense.speed
+    pub(crate) fn expects_sight(&self) -> bool {
+        self.blind_for >= self.view as u32
+    }
+
+    /// Moves the picture on by a step, and by the player's own last command.
+    pub(crate) fn feel(&mut self, sense: &BodySense) {
+        let was_obeyed = |(command, _): &(Command, Mode)| {
+            sense.counts[command.count() as usize] != self.counts[command.count() as usize]
         };
-        if !sense.has_collided {
-            self.pos += self.vel / PLAYER.decay;
-        }
-        if let Some(sight) = sight {
-            self.look(sight, minds_players);
-        }
-    }
-
-    /// Moves the picture on by a cycle, and by the player's own last command.
-    fn predict(&mut self, sense: &BodySense) {
-        match self.last_command.take() {
-            Some(Command::Turn(moment)) => self.body = wrap(self.body + moment / inertia(self.vel)),
-            Some(Command::Move(place)) => self.pos = place,
-            Some(Command::Kick { power, direction }) if sense.has_kicked => {
-                let push = KICK_POWER_RATE * power * kick_rate(self.ball.pos - self.pos, self.body);
-                self.ball_vel = (self.ball_vel + rough_unit(self.body + direction) * push)
-                    .clamp_length_max(BALL.max_speed);
+        match self.last_command.take().filter(was_obeyed) {
+            Some((Command::Turn(moment), _)) => {
+                let turn = moment.clamp(-180.0, 180.0) / self.physique.stiffness(self.vel);
+                self.body = wrap(self.body + turn);
+                self.doubt += 0.002 * turn.abs() * self.vel.length();
+            }
+            Some((Command::Move(place), _)) => (self.pos, self.doubt) = (place, 1.0),
+            Some((Command::Catch(_), _)) => (self.ball.vel, self.doubt) = (Point::ZERO, 1.0),
+            Some((Command::Kick { power, direction }, mode)) => {
+                self.ball.push(unit(self.body + direction) * power * self.kick_rate());
                 self.has_possession = true;
-                if matches!(self.mode, Mode::Restart(..)) {
+                if matches!(mode, Mode::Restart(..)) {
                     self.barred_until = self.now + 25;
                 }
             }
             _ => {}
         }
-        self.has_surveyed = false;
-        self.ball.pos += self.ball_vel;
-        self.ball_vel *= BALL.decay;
-        for track in self.mates.iter_mut().chain(&mut self.opponents).chain([&mut self.ball]) {
-            track.age += 1;
-        }
-        (self.now, self.mode_age, self.blind_for) =
-            (self.now + 1, self.mode_age + 1, self.blind_for + 1);
+        (self.now, self.blind_for) = (self.now + 1, self.blind_for + 1);
         (self.neck, self.view, self.stamina) = (sense.neck, sense.view, sense.stamina);
+        (self.frozen, self.counts) = (sense.frozen, sense.counts);
+        self.vel = unit(self.body + self.neck + sense.course) * sense.speed;
+        // A collision turns a velocity about, and leaves a tenth of it.
+        let has_collided = sense.has_hit_ball || sense.has_hit_other;
+        self.pos += self.vel / self.physique.decay * if has_collided { -5.0 } else { 1.0 };
+        self.doubt += if has_collided { 0.4 } else { 0.004 + 0.03 * sense.speed };
+        self.ball.roll();
+        if sense.has_hit_ball {
+            self.ball.bump(self.pos);
+        }
+        self.mates.iter_mut().chain(&mut self.opponents).for_each(Track::drift);
     }
 
-    fn hear_referee(&mut self, mode: Mode) {
-        (self.mode, self.mode_age) = (mode, 0);
-        if mode != Mode::PlayOn {
-            (self.ball_vel, self.barred_until) = (Point::ZERO, 0);
+    /// Takes in the mode, as the server calls it.
+    pub(crate) fn hear_referee(&mut self, mode: Mode) {
+        let mode = mode.seen_by(self.side);
+        if mode == self.mode {
+            return;
+        }
+        (self.mode, self.mode_since) = (mode, self.now);
+        if !self.is_live() {
+            (self.ball.vel, self.barred_until) = (Point::ZERO, 0);
         }
         match mode {
-            Mode::BeforeKickOff | Mode::Goal(_) => self.ball = Track { pos: Point::ZERO, age: 0 },
+            Mode::BeforeKickOff | Mode::Goal(_) => self.ball = Ball::at_rest(Point::ZERO),
             Mode::Restart(_, side) => self.has_possession = side == Side::Left,
+            // Both sides shoot at one goal, so for one of the two turns a player turns its picture about.
+            Mode::Penalty(Penalty::Setup, side) => {
+                let is_taking = side == Side::Left;
+                let end = if is_taking { self.shoot_out.other() } else { self.shoot_out };
+                if std::mem::replace(&mut self.end, end) != end {
+                    (self.pos, self.vel, self.body) = (-self.pos, -self.vel, wrap(self.body + 180.0));
+                }
+                (self.mates, self.opponents) = ([Track::UNKNOWN; ELEVEN], [Track::UNKNOWN; ELEVEN]);
+                self.ball = Ball::at_rest(Point::new(10.0 * side.sign(), 0.0));
+                self.has_possession = is_taking;
+                self.penalties += usize::from(is_taking);
+            }
             _ => {}
         }
     }
 
-    fn look(&mut self, sight: &Sight, minds_players: bool) {
+    /// Takes in what it sees in the step that it has last felt.
+    pub(crate) fn look(&mut self, sight: &Sight) {
         (self.blind_for, self.sights) = (0, self.sights + 1);
-        let offset = |seen: &Seen| rough_unit(sight.facing + seen.direction) * seen.distance;
-        if let Some((flag, seen)) = &sight.flag {
-            let fix = *flag - offset(seen);
-            // A fix is blended with dead reckoning, unless the referee has moved the player.
-            self.pos = if fix.distance(self.pos) < 1.5 { self.pos.lerp(fix, 0.4) } else { fix };
-        } else if self.pos.is_nan() {
-            self.pos = Point::ZERO;
+        let reckoned = Bearings { pos: self.pos, doubt: self.doubt, face: self.body + self.neck };
+        let Bearings { pos, doubt, face } = reckoned.corrected(sight, self.end);
+        // The ball at its feet is known by where it lies from the player.
+        if self.ball_distance() < FELT && pos.distance(self.pos) < 1.0 {
+            self.ball.pos += pos - self.pos;
         }
-        let (here, ahead, spread) = (self.pos, rough_unit(sight.facing), self.view.spread() + 0.1);
-        let is_missing = |track: &Track| {
-            let (offset, along) = (track.pos - here, (track.pos - here).dot(ahead));
-            (track.age > 0)
-                & (along > 3.0)
-                & (along * along > spread * spread * offset.length_squared())
+        self.vel = self.vel.rotate(unit(face - reckoned.face));
+        (self.pos, self.doubt, self.body) = (pos, doubt, wrap(face - self.neck));
+
+        let (ahead, vel, spread) = (unit(face), self.vel, self.view.spread() + 0.1);
+        let vantage = |direction| Vantage { pos, vel, outward: ahead.rotate(rough_unit(direction)) };
+        let is_missed = |place: Point| {
+            let (offset, along) = (place - pos, (place - pos).dot(ahead));
+            (along > FELT) & (along * along > spread * spread * offset.length_squared())
         };
         match &sight.ball {
             _ if matches!(self.mode, Mode::BeforeKickOff | Mode::Goal(_)) => self.ball.age = 0,
-            Some(seen) => self.see_ball(seen, rough_unit(sight.facing + seen.direction)),
-            None if is_missing(&self.ball) || self.ball.pos.distance(here) < 2.5 => {
+            Some(seen) => self.ball.see(seen, vantage(seen.direction)),
+            None if is_missed(self.ball.pos) || self.ball_distance() < FELT - 0.5 => {
                 self.ball.age = LOST
             }
             None => {}
         }
-        if !minds_players {
-            return;
+        if !self.is_live() && !matches!(self.mode, Mode::Restart(Restart::GoalKick, _)) {
+            self.ball.vel = Point::ZERO;
         }
-        self.has_surveyed = true;
+
+        // Those who are named come first, so that the rest are matched with what tracks are left.
         for is_named in [true, false] {
-            for (is_mate, shirt, seen) in
-                sight.players.iter().filter(|it| it.1.is_some() == is_named)
-            {
-                let (pos, own) = (here + offset(seen), is_mate.then_some(self.shirt));
-                let tracks = if *is_mate { &mut self.mates } else { &mut self.opponents };
-                if let Some(shirt) = shirt.or_else(|| likeliest(tracks, pos, own)) {
-                    tracks[shirt] = Track { pos, age: 0 };
+            for spotted in sight.players.iter().filter(|it| it.shirt.is_some() == is_named) {
+                let track = Track::of(spotted, vantage(spotted.seen.direction), face);
+                let is_mate = spotted.side.map(|side| side == self.side);
+                self.place(track, is_mate, spotted.shirt);
+                if let (Some(false), Some(shirt), true) = (is_mate, spotted.shirt, spotted.is_goalie) {
+                    self.their_goalie = shirt;
                 }
             }
         }
-        for track in
-            self.mates.iter_mut().chain(&mut self.opponents).filter(|track| is_missing(track))
-        {
-            track.age = LOST;
-        }
+        let tracks = self.mates.iter_mut().chain(&mut self.opponents);
+        tracks.filter(|it| it.age > 0 && is_missed(it.pos)).for_each(|it| it.age = LOST);
         self.judge_possession();
     }
 
-    fn see_ball(&mut self, seen: &Seen, outward: Point) {
-        let (pos, age) = (self.pos + outward * seen.distance, self.ball.age);
-        let (surprise, doubt) = (pos - self.ball.pos, 0.2 + 0.07 * seen.distance);
-        if let Some((receding, turning)) = seen.change {
-            let vel = self.vel
-                + outward * receding
-                + outward.perp() * turning.to_radians() * seen.distance;
-            let agrees = vel.distance(self.ball_vel) < 0.1 + 0.01 * seen.distance;
-            self.ball_vel = if agrees { self.ball_vel.midpoint(vel) } else { vel };
-        } else if age > 6 {
-            self.ball_vel = Point::ZERO;
-        } else if surprise.length() > doubt {
-            // It has been kicked, or was going otherwise than was thought.
-            self.ball_vel = (self.ball_vel + surprise / f64::from(age) * 0.7)
-                .clamp_length_max(BALL.max_speed * BALL.decay);
+    fn place(&mut self, track: Track, is_mate: Option<bool>, shirt: Option<usize>) {
+        let seen = (track.pos, track.pos.distance(self.pos));
+        let mate = || likeliest(&self.mates, seen, Some(self.shirt));
+        let opponent = || likeliest(&self.opponents, seen, None);
+        // One who is only felt is an opponent, unless a teammate was thereabouts.
+        let is_mate = is_mate.unwrap_or_else(|| {
+            mate().is_some_and(|it| it.1 < opponent().map_or(1e3, |other| other.1.min(1e3)))
+        });
+        let shirt = shirt.or_else(|| Some(if is_mate { mate() } else { opponent() }?.0));
+        if let Some(shirt) = shirt.filter(|&shirt| !is_mate || shirt != self.shirt) {
+            (if is_mate { &mut self.mates } else { &mut self.opponents })[shirt] = track;
         }
-        if !matches!(self.mode, Mode::PlayOn | Mode::Restart(Restart::GoalKick, _)) {
-            self.ball_vel = Point::ZERO;
-        }
-        self.ball = Track { pos, age: 0 };
     }
 
     fn judge_possession(&mut self) {
-        let reach = KICKABLE + 0.5 + 0.03 * self.ball_distance();
+        let reach = Physique::STANDARD.reach() + 0.5 + 0.03 * self.ball_distance();
         let is_at_ball = |track: &Track| {
             track.age == 0 && track.pos.distance_squared(self.ball.pos) < reach * reach
         };
@@ -252,6 +256,16 @@ impl Model {
         }
     }
 
+    /// The steps that the mode has lasted.
+    pub(super) fn mode_age(&self) -> u32 {
+        self.now - self.mode_since
+    }
+
+    /// Whether the ball is in play.
+    pub(super) fn is_live(&self) -> bool {
+        matches!(self.mode, Mode::PlayOn | Mode::Penalty(Penalty::Taken, _))
+    }
+
     pub(super) fn ball_distance(&self) -> f64 {
         self.pos.distance(self.ball.pos)
     }
@@ -260,42 +274,43 @@ impl Model {
         self.ball.age < 12
     }
 
+    /// The acceleration that each unit of a kick's power would give the ball.
+    pub(super) fn kick_rate(&self) -> f64 {
+        let share = self.physique.kick_share(self.ball.pos - self.pos, self.body);
+        self.physique.kick_rate * share.clamp(0.5, 1.0)
+    }
+
+    /// In a shoot-out, whether it is the one to shoot or to save. Shirts shoot from the highest down.
+    pub(super) fn is_in_duel(&self) -> bool {
+        match self.mode {
+            Mode::Penalty(_, Side::Left) => (self.shirt + self.penalties).is_multiple_of(ELEVEN),
+            _ => self.is_goalie,
+        }
+    }
+
     /// Whether the mode lets it play the ball.
     pub(super) fn may_play(&self) -> bool {
-        matches!(self.mode, Mode::PlayOn | Mode::Restart(_, Side::Left))
-            && self.now >= self.barred_until
+        match self.mode {
+            Mode::Penalty(Penalty::Ready, Side::Left) | Mode::Penalty(Penalty::Taken, _) => {
+                self.is_in_duel()
+            }
+            Mode::PlayOn | Mode::Restart(_, Side::Left) => self.now >= self.barred_until,
+            _ => false,
+        }
     }
 
     pub(super) fn can_kick(&self) -> bool {
-        let doubt = if self.ball.age == 0 { 0.05 } else { 0.12 };
-        self.ball.age < 4 && self.ball_distance() < KICKABLE - doubt && self.may_play()
+        let doubt = if self.ball.age == 0 { 0.05 } else { 0.1 };
+        let is_near = self.ball_distance() < self.physique.reach() - doubt;
+        self.ball.age < 4 && is_near && self.may_play() && self.frozen == 0
     }
 
     /// The x beyond which a teammate would be offside.
     pub(super) fn offside_line(&self) -> f64 {
         // A goalie who is not in sight is taken to be in goal.
         let outfield = known(&self.opponents).filter(|(shirt, track)| {
-            *shirt != 0 && (track.pos.x < 46.0 || track.pos.y.abs() > 8.0)
+            *shirt != self.their_goalie && (track.pos.x < 46.0 || track.pos.y.abs() > 8.0)
         });
         outfield.map(|(_, track)| track.pos.x).fold(self.ball.pos.x.max(0.0), f64::max)
     }
-}
-
-/// The shirt of an unnamed player at `pos`: the nearest that could have got there, or else the
-/// one that has longest been out of sight.
-fn likeliest(tracks: &[Track; ELEVEN], pos: Point, own: Option<usize>) -> Option<usize> {
-    let unseen =
-        tracks.iter().enumerate().filter(|&(shirt, track)| track.age > 0 && Some(shirt) != own);
-    let cost = |track: &Track| {
-        let (square, reach) = (track.pos.distance_squared(pos), 5.0 + f64::from(track.age));
-        if square < reach * reach {
-            square + f64::from(track.age)
-        } else {
-            1e9 - f64::from(track.age)
-        }
-    };
-    unseen
-        .map(|(shirt, track)| (shirt, cost(track)))
-        .min_by(|a, b| a.1.total_cmp(&b.1))
-        .map(|(shirt, _)| shirt)
 }

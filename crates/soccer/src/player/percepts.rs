@@ -2,10 +2,12 @@
 //! hysteresis, so that noise neither wakes a mind nor makes it dither.
 
 use consa_engine::Percept;
-use consa_logic::{Frame, Strength, Sym, Term, sym, term};
+use consa_logic::{Frame, Key, Strength, Sym, Term, sym, term};
+use rustc_hash::FxHashSet;
 
 use super::kicks::Aim;
-use super::model::{Model, known};
+use super::crowd::known;
+use super::model::Model;
 use crate::geometry::{GOAL, bearing, is_in_penalty_area, wrap};
 use crate::server::{Mode, Restart, Side};
 
@@ -19,6 +21,11 @@ const BAND_SLACK: f64 = 1.0;
 const CLOSE: f64 = 20.0;
 /// How far beyond the ball, from its own goal, a player is out of position.
 const STRAY: f64 = 6.0;
+/// A player takes stock of who is near it this often, in cycles.
+const GLANCE: u32 = 10;
+/// The time left is told in steps of so many cycles, and stamina in steps of so much.
+const TICK: u32 = 10;
+const BREATH: f64 = 250.0;
 
 /// What the world asks of the sensors.
 pub(crate) struct Senses<'a> {
@@ -26,7 +33,13 @@ pub(crate) struct Senses<'a> {
     pub(crate) bands: &'a [f64],
     /// The player's side's names, by shirt.
     pub(crate) names: &'a [Sym],
+    /// That side, as the world has it.
+    pub(crate) side: Side,
+    /// The predicates that the world reads.
+    pub(crate) read: &'a FxHashSet<Key>,
     pub(crate) now: Frame,
+    /// The cycles of normal time.
+    pub(crate) cycles: u32,
 }
 
 /// What a mind was last told.
@@ -37,6 +50,9 @@ pub(crate) struct Reported {
     is_first: bool,
     has_ball: bool,
     is_astray: bool,
+    goals: Option<[u32; 2]>,
+    time_left: Option<u32>,
+    stamina: Option<f64>,
 }
 
 impl Reported {
@@ -47,7 +63,9 @@ impl Reported {
         percepts: &mut Vec<Percept>,
     ) {
         let (me, now) = (senses.names[model.shirt], senses.now);
-        if self.mode.replace(model.mode) != Some(model.mode) {
+        self.read_board(model, senses, percepts);
+        let has_news = self.mode.replace(model.mode) != Some(model.mode);
+        if has_news {
             let mode = match model.mode.name() {
                 (name, None) => Term::atom(name),
                 (name, Some(side)) => Term::new(
@@ -58,7 +76,7 @@ impl Reported {
             percepts.push(Percept::in_view(term!("mode", mode), Strength::High, now));
         }
         let can_kick = model.can_kick()
-            && (model.mode == Mode::PlayOn || model.mode_age >= RESTART_PAUSE)
+            && (model.is_live() || model.mode_age() >= RESTART_PAUSE)
             && model.catch().is_none();
         if can_kick {
             percepts.push(Percept::in_view(
@@ -70,7 +88,7 @@ impl Reported {
             percepts.push(Percept::Gone(term!("has_ball", me, Term::Var(0))));
         }
         self.has_ball = can_kick;
-        if model.blind_for > 0 && model.mode_age > 0 && !self.is_first {
+        if model.blind_for > 0 && !has_news && !self.is_first {
             return;
         }
         let mut flag = |name: Sym, held: &mut bool, holds: bool| {
@@ -83,8 +101,7 @@ impl Reported {
                 });
             }
         };
-        let is_first = (self.is_first || model.has_surveyed || model.mode_age == 0)
-            && model.is_first(self.is_first);
+        let is_first = model.is_first(self.is_first);
         flag(sym!("first_to_ball"), &mut self.is_first, is_first);
         if model.knows_ball() {
             let beyond = model.pos.distance(-GOAL) - model.ball.pos.distance(-GOAL);
@@ -92,6 +109,25 @@ impl Reported {
             flag(sym!("out_of_position"), &mut self.is_astray, is_astray);
         }
         self.place_ball(model, senses, percepts);
+    }
+
+    /// The score, the time and its stamina, each only if the world reads it.
+    fn read_board(&mut self, model: &Model, senses: &Senses<'_>, percepts: &mut Vec<Percept>) {
+        let is_read = |name, arity| senses.read.contains(&Key::new(name, arity));
+        let mut tell = |fact| percepts.push(Percept::in_view(fact, Strength::High, senses.now));
+        if self.goals.replace(model.goals) != Some(model.goals) && is_read(sym!("goals"), 2) {
+            let goals = |side: Side| model.goals[side.seen_by(senses.side) as usize];
+            Side::BOTH.into_iter().for_each(|it| tell(term!("goals", it.term(), goals(it))));
+        }
+        let left = (senses.cycles + 1).saturating_sub(senses.now.0).next_multiple_of(TICK);
+        if self.time_left.replace(left) != Some(left) && is_read(sym!("time_left"), 1) {
+            tell(term!("time_left", left));
+        }
+        let level = model.stamina.level;
+        if self.stamina.is_none_or(|told| (told - level).abs() >= BREATH) {
+            let level = *self.stamina.insert((level / BREATH).round() * BREATH);
+            is_read(sym!("stamina"), 2).then(|| tell(term!("stamina", senses.names[model.shirt], level)));
+        }
     }
 
     fn place_ball(&mut self, model: &Model, senses: &Senses<'_>, percepts: &mut Vec<Percept>) {
@@ -128,10 +164,12 @@ impl Model {
     fn is_first(&self, was_first: bool) -> bool {
         if !self.may_play() || !self.knows_ball() {
             return false;
+        } else if matches!(self.mode, Mode::Penalty(..)) {
+            return matches!(self.mode, Mode::Penalty(_, Side::Left));
         }
         // A restart in the penalty area is the goalie's, and the goalie's only.
         let is_goalies =
-            matches!(self.mode, Mode::Restart(Restart::GoalKick | Restart::FreeKick, _))
+            matches!(self.mode, Mode::Restart(Restart::GoalKick | Restart::FreeKick | Restart::IndirectFreeKick, _))
                 && is_in_penalty_area(-self.ball.pos);
         if self.is_goalie || is_goalies && self.mates[0].age < 50 {
             return self.is_goalie && is_goalies;
@@ -182,11 +220,12 @@ impl Model {
 
     /// The teammates that it has lately seen within `range`, by shirt, with their distances. One
     /// who is at the ball, or next to whoever is, has its reasons.
-    pub(crate) fn neighbours(&self, range: f64) -> impl Iterator<Item = (usize, f64)> {
+    /// It takes stock of them only now and then.
+    pub(crate) fn neighbours(&self, range: Option<f64>) -> Option<impl Iterator<Item = (usize, f64)>> {
+        let range = (self.now + self.shirt as u32).is_multiple_of(GLANCE).then(|| range.unwrap_or_default())?;
         let is_settled = self.mode == Mode::PlayOn && self.ball_distance() > 3.0 * range;
         let lately = known(&self.mates).filter(move |(_, mate)| is_settled && mate.age < 6);
-        lately
-            .map(|(shirt, mate)| (shirt, mate.pos.distance(self.pos)))
-            .filter(move |&(_, distance)| distance < range)
+        let distances = lately.map(|(shirt, mate)| (shirt, mate.pos.distance(self.pos)));
+        Some(distances.filter(move |&(_, distance)| distance < range))
     }
 }

@@ -1,8 +1,11 @@
 //! Who gets to a rolling ball, and when.
 
-use super::model::{Model, known};
+use super::crowd::known;
+use super::model::Model;
 use crate::geometry::{GOAL, Point, is_in_penalty_area, rough_bearing, wrap};
-use crate::server::{BALL, KICKABLE, inertia};
+use crate::server::{BALL, Physique};
+
+pub(super) const KICKABLE: f64 = Physique::STANDARD.reach();
 
 /// What a player covers in a cycle, once it is running.
 const PACE: f64 = 0.95;
@@ -28,7 +31,7 @@ impl Model {
         let (mut own, mut best) = (None, None);
         // A goalie leaves a ball outside its area to the others, and they do not count on it.
         let mates = known(&self.mates).filter(|&(shirt, track)| shirt != 0 && track.age < 12);
-        for (cycles, ball) in roll(self.ball.pos, self.ball_vel) {
+        for (cycles, ball) in roll(self.ball.pos, self.ball.vel) {
             let (time, within) = (f64::from(cycles), reach(cycles));
             let arrival = |square: f64| {
                 (square <= within * within).then(|| time + (square.sqrt() - within) / 10.0)
@@ -56,14 +59,14 @@ impl Model {
         let arrives = |&(cycles, ball): &(u32, Point)| {
             known(&self.opponents).any(|(_, them)| them.pos.distance(ball) <= reach(cycles))
         };
-        roll(self.ball.pos, self.ball_vel).find(arrives).map_or(HORIZON, |(cycles, _)| cycles)
+        roll(self.ball.pos, self.ball.vel).find(arrives).map_or(HORIZON, |(cycles, _)| cycles)
     }
 
     /// When and where the player itself can first meet the ball, given how it faces and moves.
     pub(super) fn meeting(&self) -> (u32, Point) {
         let drift = self.pos + self.vel * 1.5;
         let mut last = (HORIZON, self.ball.pos);
-        for (cycles, ball) in roll(self.ball.pos, self.ball_vel).skip(1) {
+        for (cycles, ball) in roll(self.ball.pos, self.ball.vel).skip(1) {
             let (gap, pace) = (drift.distance(ball) - 0.8, PACE * self.stamina.effort);
             last = (cycles, ball);
             if gap <= pace * (f64::from(cycles) - 0.4) {
@@ -71,7 +74,7 @@ impl Model {
                 let turning = if gap < 0.2 || turn < 15.0 {
                     0.0
                 } else {
-                    (turn * inertia(self.vel) / 180.0).ceil().min(2.0)
+                    (turn * self.physique.stiffness(self.vel) / 180.0).ceil().min(2.0)
                 };
                 if gap <= pace * (f64::from(cycles) - 0.4 - turning).max(0.0) {
                     break;

@@ -1,12 +1,13 @@
 //! Getting to places, and to the ball.
 
-use super::model::{Model, known};
-use super::race::roll;
+use super::crowd::known;
+use super::model::Model;
+use super::race::{KICKABLE, roll};
 use crate::geometry::{
     CIRCLE, GOAL, HALF_GOAL, Point, is_in_penalty_area, point, rough_bearing, within_pitch, wrap,
 };
 use crate::server::{
-    CATCH_LENGTH, Command, KICKABLE, Mode, Restart, Side, Stamina, inertia, tackle_chance,
+    CATCH_LENGTH, Command, Mode, Penalty, Restart, Side, Stamina, tackle_chance,
 };
 
 /// How hard a player runs.
@@ -25,7 +26,7 @@ impl Model {
             Effort::Sprint => (level - Stamina::TIRED - 1.0).clamp(0.0, 100.0),
             Effort::Jog if level > 6000.0 => 90.0,
             Effort::Jog if level > 4500.0 => 60.0,
-            Effort::Jog => (level - 3000.0).clamp(0.0, 0.7 * Stamina::REFILL),
+            Effort::Jog => (level - 3000.0).clamp(0.0, 0.7 * self.physique.refill),
         }
     }
 
@@ -35,7 +36,7 @@ impl Model {
     }
 
     fn turn(&self, angle: f64) -> Command {
-        Command::Turn((angle * inertia(self.vel)).clamp(-180.0, 180.0))
+        Command::Turn((angle * self.physique.stiffness(self.vel)).clamp(-180.0, 180.0))
     }
 
     /// A step towards a place, unless the player will drift to within `near` of it.
@@ -92,10 +93,24 @@ impl Model {
         self.approach(place, near, effort).or_else(|| self.face(ball))
     }
 
+    /// Where the rules of a shoot-out leave the player no choice: what it does.
+    pub(super) fn line_up(&self) -> Option<Option<Command>> {
+        let Mode::Penalty(stage, side) = self.mode else { return None };
+        let place = match (self.is_in_duel(), side) {
+            (true, _) if self.may_play() => return None,
+            (true, Side::Left) if stage == Penalty::Setup => self.ball.pos - point(0.7, 0.0),
+            (true, Side::Right) => point(1.5, 0.0) - GOAL,
+            // The taker's own goalie waits behind the goal line, and the rest in the centre circle.
+            _ if self.is_goalie => point(GOAL.x + 2.0, 25.0),
+            _ => point(0.0, self.shirt as f64 - 5.0),
+        };
+        Some(self.approach(place, 0.3, Effort::Sprint).or_else(|| self.face(self.ball.pos)))
+    }
+
     pub(super) fn intercept(&self) -> Option<Command> {
         if !self.knows_ball() {
             return self.search();
-        } else if matches!(self.mode, Mode::Restart(..)) {
+        } else if !self.is_live() {
             return self.approach(self.ball.pos, 0.7, Effort::Sprint);
         }
         let offset = self.ball.pos - self.pos;
@@ -112,7 +127,7 @@ impl Model {
     pub(super) fn catch(&self) -> Option<Command> {
         let angle = || wrap(rough_bearing(self.ball.pos - self.pos) - self.body);
         let is_in_reach = self.is_goalie
-            && self.mode == Mode::PlayOn
+            && self.is_live()
             && self.ball.age <= 1
             && self.ball_distance() < CATCH_LENGTH - 0.03;
         let is_allowed = || {
@@ -125,9 +140,9 @@ impl Model {
     /// Guards the goal, and goes for a shot or for a loose ball that it would get to first.
     pub(super) fn keep_goal(&self) -> Option<Command> {
         let (goal, ball) = (-GOAL, self.ball.pos);
-        if self.mode == Mode::PlayOn && self.knows_ball() && ball.x < 0.0 {
+        if self.is_live() && self.knows_ball() && ball.x < 0.0 {
             let (cycles, meeting) = self.meeting();
-            let crossing = roll(ball, self.ball_vel).take(30).find(|(_, ball)| ball.x < goal.x);
+            let crossing = roll(ball, self.ball.vel).take(30).find(|(_, ball)| ball.x < goal.x);
             if crossing.is_some_and(|(_, ball)| ball.y.abs() < HALF_GOAL + 2.0) {
                 return self.save(meeting);
             } else if is_in_penalty_area(-meeting)
@@ -144,7 +159,7 @@ impl Model {
         let aim = goal + point(0.0, HALF_GOAL * (near - far) / (near + far));
         let post = point(post.x.max(goal.x + 1.0), aim.move_towards(ball, depth).y);
         match self.pos.distance(post) {
-            gap if gap > 3.0 || self.mode != Mode::PlayOn || !self.knows_ball() => {
+            gap if gap > 3.0 || !self.is_live() || !self.knows_ball() => {
                 self.occupy(post, Effort::Sprint)
             }
             gap if gap > 0.5 && ball.x < -15.0 => Some(self.sidestep(post)),
@@ -159,7 +174,7 @@ impl Model {
 
     /// Gets into the path of a shot: at the meeting point if that is in front of the goal line.
     fn save(&self, meeting: Point) -> Option<Command> {
-        let path = roll(self.ball.pos, self.ball_vel)
+        let path = roll(self.ball.pos, self.ball.vel)
             .skip(1)
             .map(|(_, ball)| ball)
             .take_while(|ball| ball.x > -GOAL.x);

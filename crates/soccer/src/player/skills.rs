@@ -1,13 +1,13 @@
 //! The actions that plans can call, and which of them has the body in a cycle.
 
-use consa_engine::Skill;
 use consa_logic::{Sym, Term, term};
 use smallvec::SmallVec;
 
-use super::model::{Model, known};
+use super::crowd::known;
+use super::model::Model;
 use super::running::Effort;
 use crate::geometry::{GOAL, Point, point};
-use crate::server::{Command, Mode, Orders, View};
+use crate::server::{Command, Orders, View};
 
 /// Each action's head. The first ten are the server's commands, as they are.
 pub(crate) const ACTIONS: [&str; 27] = [
@@ -75,20 +75,23 @@ enum Step {
     Idle,
 }
 
-/// The cycle's orders, and the skill that they end, if they do. `shirt_of` knows the teammates.
-pub(crate) fn perform(
+/// The cycle's orders, and the skill that they end, if they do. `mates` are the names of its side, by shirt.
+pub(crate) fn perform<'s>(
     model: &mut Model,
-    skills: &[Skill],
-    shirt_of: &dyn Fn(&Term) -> Option<usize>,
+    skills: impl Iterator<Item = &'s Term>,
+    mates: &[Sym],
 ) -> (Orders, Option<Ended>) {
-    let names = skills.iter().map(|skill| skill.action.name().map_or("", Sym::as_str));
+    let shirt_of = &|name: &Term| mates.iter().position(|&known| name.as_atom() == Some(known));
+    let skills = SmallVec::<[_; 4]>::from_iter(skills);
+    let names = skills.iter().map(|skill| skill.name().map_or("", Sym::as_str));
     let mut order: SmallVec<[_; 4]> =
         names.enumerate().map(|(place, name)| (Rank::of(name), place, name)).collect();
     order.sort_unstable_by_key(|&(rank, place, _)| (rank, place));
     let catch = || model.catch().filter(|_| order.iter().any(|&(.., name)| name == "keep_goal"));
-    let (mut orders, mut ended) = (catch().map(|catch| model.gaze(Some(catch))), None);
+    let forced = model.line_up().or_else(|| catch().map(Some));
+    let (mut orders, mut ended) = (forced.map(|command| model.gaze(command)), None);
     for &(rank, place, name) in order.iter().rev() {
-        let args = skills[place].action.args();
+        let args = skills[place].args();
         match orders {
             Some(_) => break,
             None if rank == Rank::Raw => {
@@ -110,7 +113,7 @@ pub(crate) fn perform(
     }
     let orders = orders
         .unwrap_or_else(|| if order.is_empty() { Orders::default() } else { model.gaze(None) });
-    model.last_command = orders.command;
+    model.last_command = orders.command.map(|command| (command, model.mode));
     (orders, ended)
 }
 
@@ -125,8 +128,7 @@ fn raw(name: &str, args: &[Term]) -> Option<Orders> {
         "move" => Command::Move(point(number(0)?, number(1)?)),
         "turn_neck" => return Some(Orders { turn_neck: Some(number(0)?), ..Orders::default() }),
         "change_view" => {
-            let views = [("narrow", View::Narrow), ("normal", View::Normal), ("wide", View::Wide)];
-            let (_, view) = views.into_iter().find(|(width, _)| args[0] == Term::atom(width))?;
+            let view = View::named(args[0].as_atom()?.as_str())?;
             return Some(Orders { change_view: Some(view), ..Orders::default() });
         }
         _ => return Some(Orders::default()),
@@ -144,7 +146,7 @@ impl Model {
         let number = |place: usize| args[place].as_f64().ok_or_else(|| term!("bad_arguments"));
         let place = |first: usize| Ok::<Point, Term>(point(number(first)?, number(first + 1)?));
         let mate = || shirt_of(&args[0]).ok_or_else(|| term!("bad_arguments"));
-        let (ball, is_live) = (self.ball.pos, self.mode == Mode::PlayOn);
+        let (ball, is_live) = (self.ball.pos, self.is_live());
         let aim = match name {
             _ if Rank::of(name) == Rank::Kick && !self.can_kick() => {
                 return Err(term!("no_ball"));

@@ -11,7 +11,7 @@ impl Pitch {
     pub(super) fn collide(&mut self) {
         let mut places: Vec<(usize, Point)> = Vec::with_capacity(THE_BALL + 1);
         places.extend(self.active().map(|(index, player)| (index, player.mover.pos)));
-        places.push((THE_BALL, self.ball.pos));
+        places.extend(self.catcher.is_none().then_some((THE_BALL, self.ball.pos)));
         let mut bumps = [0; THE_BALL + 1];
         for pass in 0..MAX_PASSES {
             let pushes = self.pushes(&places, &mut bumps, pass);

@@ -1,19 +1,16 @@
 //! The server's commands, and what each does. Directions are relative to the body.
 
-use super::{BALL, Mode, Mover, PLAYER, Pitch, Restart, Side, View, state};
+use super::{BALL, Mode, Mover, PLAYER, Physique, Pitch, Restart, Side, View, dash_share, state};
 use crate::geometry::{Point, bearing, is_in_penalty_area, unit, whole, within_pitch, wrap};
 
-/// The farthest that the ball's centre can be kicked from a player's.
-pub(crate) const KICKABLE: f64 = 1.085;
 pub(crate) const CATCH_LENGTH: f64 = 1.2;
-/// The acceleration that each unit of a kick's power gives, at best.
-pub(crate) const KICK_POWER_RATE: f64 = 0.027;
+const BODY: Physique = Physique::STANDARD;
 const CATCH_WIDTH: f64 = 1.0;
 const CATCH_BAN: u32 = 5;
 const TACKLE_CYCLES: u32 = 10;
 
 /// One player's commands for one cycle.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Orders {
     pub(crate) command: Option<Command>,
     pub(crate) turn_neck: Option<f64>,
@@ -38,15 +35,35 @@ pub(crate) enum Command {
     Move(Point),
 }
 
-/// The share of a kick's power that reaches a ball at `offset` from a player who faces `body`.
-pub(crate) fn kick_rate(offset: Point, body: f64) -> f64 {
-    let gap = (offset.length() - PLAYER.radius - BALL.radius) / 0.7;
-    1.0 - wrap(bearing(offset) - body).abs() / 180.0 / 4.0 - gap / 4.0
+/// How many commands of each kind the server has carried out for a player, in a game log's order.
+pub(crate) type Counts = [u32; 12];
+
+/// A place in [`Counts`].
+#[derive(Clone, Copy, strum::EnumIter, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Count {
+    Kick,
+    Dash,
+    Turn,
+    Catch,
+    Move,
+    TurnNeck,
+    ChangeView,
+    Say,
+    Tackle,
 }
 
-/// By how much a player's velocity divides its turn.
-pub(crate) fn inertia(vel: Point) -> f64 {
-    1.0 + 5.0 * vel.length()
+impl Command {
+    pub(crate) fn count(self) -> Count {
+        match self {
+            Self::Kick { .. } => Count::Kick,
+            Self::Dash { .. } => Count::Dash,
+            Self::Turn(_) => Count::Turn,
+            Self::Catch(_) => Count::Catch,
+            Self::Move(_) => Count::Move,
+            Self::Tackle(_) => Count::Tackle,
+        }
+    }
 }
 
 /// The chance that a tackle reaches a ball at `offset`.
@@ -62,37 +79,39 @@ impl Pitch {
         let player = &mut self.players[index];
         if let Some(moment) = orders.turn_neck {
             player.neck = (player.neck + moment.clamp(-180.0, 180.0)).clamp(-90.0, 90.0);
-            player.counts[5] += 1;
+            player.counts[Count::TurnNeck as usize] += 1;
         }
         if let Some(view) = orders.change_view {
             player.view = view;
-            player.counts[6] += 1;
+            player.counts[Count::ChangeView as usize] += 1;
         }
         if player.frozen > 0 {
             player.frozen -= 1;
             return 0.0;
         }
         let Some(command) = orders.command else { return 0.0 };
-        let (count, turn) = match command {
-            Command::Kick { power, direction } => (0, self.kick(index, power, direction)),
-            Command::Dash { power, direction } => (1, self.dash(index, power, direction)),
-            Command::Turn(moment) => (2, self.turn(index, moment)),
-            Command::Catch(direction) => (3, self.catch(index, direction)),
-            Command::Move(place) => (4, self.teleport(index, place)),
-            Command::Tackle(direction) => (8, self.tackle(index, direction)),
+        let turn = match command {
+            Command::Kick { power, direction } => self.kick(index, power, direction),
+            Command::Dash { power, direction } => self.dash(index, power, direction),
+            Command::Turn(moment) => self.turn(index, moment),
+            Command::Catch(direction) => self.catch(index, direction),
+            Command::Move(place) => self.teleport(index, place),
+            Command::Tackle(direction) => self.tackle(index, direction),
         };
-        self.players[index].counts[count] += 1;
+        let player = &mut self.players[index];
+        // A kick or a catch that misses the ball is not counted.
+        let has_missed =
+            matches!(command, Command::Kick { .. } | Command::Catch(_)) && !player.has_played();
+        player.counts[command.count() as usize] += u32::from(!has_missed);
         turn
     }
 
     fn dash(&mut self, index: usize, power: f64, direction: f64) -> f64 {
         let (player, direction) = (&mut self.players[index], whole(direction.clamp(-180.0, 180.0)));
-        let share = direction.abs() / 90.0;
-        let rate = if share <= 1.0 { 1.0 - 0.6 * share } else { 0.4 + 0.3 * (share - 1.0) };
         let [left, right] = player
             .stamina
             .spend(power.clamp(0.0, 100.0))
-            .map(|leg| 0.006 * leg * player.stamina.effort * rate);
+            .map(|leg| BODY.dash_rate * leg * player.stamina.effort * dash_share(direction));
         player.mover.accel += unit(player.body + direction) * (left + right) / 2.0;
         player.state |= state::DASH;
         if left == right {
@@ -104,7 +123,7 @@ impl Pitch {
 
     fn turn(&self, index: usize, moment: f64) -> f64 {
         let error = PLAYER.noise * (2.0 * self.dice().uniform(index, 1, 0) - 1.0);
-        moment.clamp(-180.0, 180.0) * (1.0 + error) / inertia(self.players[index].mover.vel)
+        moment.clamp(-180.0, 180.0) * (1.0 + error) / BODY.stiffness(self.players[index].mover.vel)
     }
 
     /// Whether the mode lets a player play the ball.
@@ -116,19 +135,21 @@ impl Pitch {
     /// Adds to the ball's acceleration, with noise that grows with the strain and the ball's speed.
     fn strike(&mut self, index: usize, accel: Point, noise: f64, strain: f64) {
         let pace = self.ball.vel.length() / (2.0 * BALL.max_speed * BALL.decay);
-        self.ball.accel += accel + self.dice().noise(index, 2, noise * (1.0 + strain + pace));
+        let accel = accel + self.dice().noise(index, 2, noise * (1.0 + strain + pace));
+        self.ball.accel += accel;
+        (self.players[index].force, self.catcher) = (accel.length(), None);
     }
 
     fn kick(&mut self, index: usize, power: f64, direction: f64) -> f64 {
         let (player, power) = (self.players[index], power.clamp(-100.0, 100.0));
         let offset = self.ball.pos - player.mover.pos;
-        if offset.length() > KICKABLE || !self.may_play(index) {
+        if offset.length() > BODY.reach() || !self.may_play(index) {
             self.players[index].state |= state::FAILED_KICK;
             return 0.0;
         }
-        let rate = kick_rate(offset, player.body);
+        let rate = BODY.kick_share(offset, player.body);
         let accel =
-            unit(player.body + direction.clamp(-180.0, 180.0)) * KICK_POWER_RATE * power * rate;
+            unit(player.body + direction.clamp(-180.0, 180.0)) * BODY.kick_rate * power * rate;
         self.strike(index, accel, 0.001 * power.abs(), 1.0 - rate);
         self.players[index].state |= state::KICK;
         0.0
@@ -142,12 +163,7 @@ impl Pitch {
         if is_won {
             let aside = wrap(bearing(offset) - player.body).abs() / 180.0;
             let share = (1.0 - direction.abs() / 180.0) * (1.0 - aside / 2.0);
-            self.strike(
-                index,
-                unit(player.body + direction) * 2.7 * share,
-                0.2 * share,
-                (1.0 - chance) / 2.0,
-            );
+            self.strike(index, unit(player.body + direction) * 2.7 * share, 0.2, chance / 2.0);
         }
         self.players[index].state |= state::TACKLE | if is_won { 0 } else { state::MISSED };
         self.players[index].frozen = TACKLE_CYCLES - 1;
@@ -163,6 +179,10 @@ impl Pitch {
                 unit(-player.body - direction.clamp(-90.0, 90.0)).rotate(ball - player.mover.pos);
             if (0.0..=CATCH_LENGTH).contains(&reach.x) && reach.y.abs() <= CATCH_WIDTH / 2.0 {
                 (player.state, player.moves) = (player.state | state::CATCH, 2);
+                // It dives: it ends up beside the ball, and facing it.
+                player.body = bearing(ball - player.mover.pos);
+                player.mover = Mover::at(ball - unit(player.body) * (PLAYER.radius + BALL.radius));
+                self.catcher = Some(index);
             }
         }
         0.0
@@ -176,10 +196,7 @@ impl Pitch {
         if is_carrying || matches!(self.mode, Mode::BeforeKickOff | Mode::Goal(_)) {
             player.mover = Mover::at(within_pitch(place, 0.0) * side.sign());
         }
-        if is_carrying {
-            player.moves -= 1;
-            self.ball = Mover::at(player.mover.pos + unit(player.body) * 0.4);
-        }
+        player.moves -= u32::from(is_carrying);
         0.0
     }
 }

@@ -4,26 +4,29 @@
 
 mod collision;
 mod command;
+mod landmarks;
 mod mode;
 mod mover;
+mod physique;
 #[cfg(test)]
 mod recordings;
 mod referee;
+mod spots;
 mod stamina;
 mod vision;
 
 use consa_engine::Luck;
-use consa_logic::Frame;
+use consa_logic::{Frame, Term, term};
 
-pub(crate) use self::command::{
-    CATCH_LENGTH, Command, KICK_POWER_RATE, KICKABLE, Orders, inertia, kick_rate, tackle_chance,
-};
-pub(crate) use self::mode::{Mode, Restart};
+pub(crate) use self::command::{CATCH_LENGTH, Command, Count, Counts, Orders, tackle_chance};
+pub(crate) use self::landmarks::{FLAGS, LINES};
+pub(crate) use self::mode::{Mode, Penalty, Restart};
 pub(crate) use self::mover::{BALL, Mover, PLAYER};
-pub(crate) use self::referee::{Call, Referee};
+pub(crate) use self::physique::{Physique, dash_share};
+pub(crate) use self::referee::{Call, LEAST_PASS, Referee};
 pub(crate) use self::stamina::Stamina;
-pub(crate) use self::vision::{BodySense, Seen, Sight, View};
-use crate::geometry::{Point, point, rough_unit, wrap};
+pub(crate) use self::vision::{BodySense, FELT, Seen, Sight, Spotted, View};
+use crate::geometry::{Point, point, rough_unit, unit, wrap};
 
 /// The players on a side.
 pub(crate) const ELEVEN: usize = 11;
@@ -34,6 +37,8 @@ pub(crate) struct Pitch {
     pub(crate) ball: Mover,
     pub(crate) players: [Player; 2 * ELEVEN],
     pub(crate) mode: Mode,
+    /// The goalie who holds the ball.
+    pub(crate) catcher: Option<usize>,
     /// The cycles that have run.
     pub(crate) time: u32,
     /// With none, there is no noise, and what has an even chance or better happens.
@@ -65,8 +70,10 @@ pub(crate) struct Player {
     pub(crate) moves: u32,
     /// What befell it in this cycle, as [`state`] bits.
     pub(crate) state: u32,
-    /// How many commands of each kind it has sent, in the game log's order.
-    pub(crate) counts: [u32; 12],
+    pub(crate) counts: Counts,
+    /// Where it stood before this cycle, and how hard it has played the ball in it.
+    pub(crate) was_at: Point,
+    pub(crate) force: f64,
 }
 
 /// The bits of a player's state in a game log.
@@ -76,12 +83,14 @@ pub(crate) mod state {
     pub(crate) const FAILED_KICK: u32 = 0x4;
     pub(crate) const GOALIE: u32 = 0x8;
     pub(crate) const CATCH: u32 = 0x10;
+    pub(crate) const FAILED_CATCH: u32 = 0x20;
     pub(crate) const BALL_COLLISION: u32 = 0x400;
     pub(crate) const PLAYER_COLLISION: u32 = 0x800;
     pub(crate) const TACKLE: u32 = 0x1000;
-    /// Not logged: it dashed, or its tackle missed.
+    /// Its tackle missed.
+    pub(crate) const MISSED: u32 = 0x2000;
+    /// Not logged: it dashed.
     pub(crate) const DASH: u32 = 0x1000_0000;
-    pub(crate) const MISSED: u32 = 0x2000_0000;
 }
 
 impl Side {
@@ -93,6 +102,24 @@ impl Side {
 
     pub(crate) fn other(self) -> Self {
         Self::BOTH[1 - self as usize]
+    }
+
+    /// As `side` has it, for whom `Left` is its own.
+    pub(crate) fn seen_by(self, side: Self) -> Self {
+        if self == side { Self::Left } else { Self::Right }
+    }
+
+    /// Its name in a world.
+    pub(crate) fn term(self) -> Term {
+        if self == Self::Left { term!("left") } else { term!("right") }
+    }
+
+    pub(crate) fn letter(self) -> &'static str {
+        ["l", "r"][self as usize]
+    }
+
+    pub(crate) fn lettered(letter: &str) -> Option<Self> {
+        Self::BOTH.into_iter().find(|side| side.letter() == letter)
     }
 
     /// 1 for the side that attacks +x. Multiplying by it turns the pitch to that side's view.
@@ -118,11 +145,10 @@ impl Pitch {
     pub(crate) fn new(luck: Option<Luck>) -> Self {
         let players = std::array::from_fn(|index| Player {
             mover: Mover::at(bench(index)),
-            body: if Side::of(index) == Side::Left { 0.0 } else { 180.0 },
             blind_for: u32::MAX,
             ..Player::default()
         });
-        Self { ball: Mover::default(), players, mode: Mode::PlayOn, time: 0, luck }
+        Self { ball: Mover::default(), players, mode: Mode::PlayOn, catcher: None, time: 0, luck }
     }
 
     /// The players who are on the pitch, with their places in [`Self::players`].
@@ -142,6 +168,7 @@ impl Pitch {
         for (index, orders) in orders.iter().enumerate() {
             let player = &mut self.players[index];
             (player.state, player.catch_ban) = (0, player.catch_ban.saturating_sub(1));
+            (player.was_at, player.force) = (player.mover.pos, 0.0);
             if player.is_active {
                 turns[index] = self.obey(index, orders);
             }
@@ -150,15 +177,23 @@ impl Pitch {
         if self.players.iter().any(|player| player.state & state::CATCH != 0) {
             self.ball = Mover::at(self.ball.pos);
         }
-        let dice = self.dice();
+        // Before a kick-off, players turn on the spot.
+        let (dice, is_still) = (self.dice(), self.mode == Mode::BeforeKickOff);
         self.ball.advance(&BALL, |speed| dice.noise(2 * ELEVEN, 0, speed));
         for (index, player) in self.players.iter_mut().enumerate().filter(|(_, it)| it.is_active) {
+            if is_still {
+                player.mover = Mover::at(player.mover.pos);
+            }
             player.mover.advance(&PLAYER, |speed| dice.noise(index, 0, speed));
             player.body = wrap(player.body + turns[index]);
             player.stamina.recover();
             player.blind_for = player.blind_for.saturating_add(1);
         }
         self.collide();
+        if let Some(catcher) = self.catcher.map(|index| &self.players[index]) {
+            let hands = unit(catcher.body) * (PLAYER.radius + BALL.radius);
+            self.ball = Mover::at(catcher.mover.pos + hands);
+        }
         self.time += 1;
     }
 

@@ -4,10 +4,13 @@
 mod tests;
 
 use super::mode::Foul;
-use super::{BALL, Mode, Mover, Pitch, Restart, Side, Stamina, state};
+use super::spots::{
+    GOAL_AREA, hold_in_field, keep_clear, offside_spot, out_of_goal_area, out_of_penalty_area,
+    send_back, stand_back,
+};
+use super::{BALL, Mode, Mover, Pitch, Player, Restart, Side, Stamina, state};
 use crate::geometry::{
-    CIRCLE, HALF_GOAL, HALF_LENGTH, HALF_WIDTH, PENALTY_AREA, Point, is_in_penalty_area, point,
-    within_pitch,
+    HALF_GOAL, HALF_LENGTH, HALF_WIDTH, Point, is_in_penalty_area, point, within_pitch,
 };
 
 /// How long play stops before a kick-off, and after a foul. The clock runs on.
@@ -18,7 +21,7 @@ const STUCK_WITHIN: f64 = 3.0;
 /// An offside player who tries to play the ball from this near is called.
 const OFFSIDE_REACH: f64 = 2.5;
 /// The ball must go this far between teammates to count as a pass.
-const LEAST_PASS: f64 = 3.0;
+pub(crate) const LEAST_PASS: f64 = 3.0;
 
 #[derive(Clone)]
 pub(crate) struct Referee {
@@ -39,7 +42,11 @@ pub(crate) struct Referee {
     player: Option<(usize, Point)>,
     /// Who took the last restart, while nobody else has touched it, and whether it has dashed since.
     taker: Option<(usize, bool)>,
-    /// Who stood offside when a teammate last played it, and where.
+    /// Who last played it, and who else before that. Neither is known once both sides have touched it at once.
+    passers: [Option<usize>; 2],
+    /// Whether it has been played by nobody but the taker of an indirect free kick.
+    is_indirect: bool,
+    /// Who stood offside when a teammate last played it, each with its place moved back to the offside line.
     offside: Vec<(usize, Point)>,
 }
 
@@ -69,6 +76,8 @@ impl Referee {
             toucher,
             player,
             taker,
+            passers: [None; 2],
+            is_indirect: false,
             offside,
         }
     }
@@ -94,15 +103,20 @@ impl Referee {
             Mode::Goal(side) if waited >= STOPPAGE => {
                 self.restart(pitch, Restart::KickOff, side.other(), Point::ZERO)
             }
-            Mode::Foul(_, side) if waited >= STOPPAGE => {
-                self.restart(pitch, Restart::FreeKick, side.other(), pitch.ball.pos)
+            Mode::Foul(kind, side) if waited >= STOPPAGE => {
+                let is_indirect = kind == Foul::BackPass;
+                let kick = if is_indirect { Restart::IndirectFreeKick } else { Restart::FreeKick };
+                self.restart(pitch, kick, side.other(), pitch.ball.pos);
+                self.is_indirect = is_indirect;
             }
+            Mode::Foul(Foul::Offside, side) => send_back(pitch, side),
             Mode::PlayOn | Mode::Restart(..) => self.watch(pitch, calls),
             _ => {}
         }
         if let Mode::Restart(kind, side) = pitch.mode {
             keep_clear(pitch, kind, side);
         }
+        hold_in_field(pitch);
         self.ball = pitch.ball.pos;
     }
 
@@ -119,7 +133,7 @@ impl Referee {
         } else if let Some(catcher) = catcher {
             let moves = pitch.players[catcher].moves;
             self.restart(pitch, Restart::FreeKick, Side::of(catcher), pitch.ball.pos);
-            pitch.players[catcher].moves = moves;
+            (pitch.players[catcher].moves, pitch.catcher) = (moves, Some(catcher));
             self.catches[Side::of(catcher) as usize] += 1;
             calls.push(Call::Catch(catcher));
         } else if !self.call_out(pitch, calls) {
@@ -129,57 +143,54 @@ impl Referee {
 
     /// An offence in this cycle, its offender, and where the free kick is to be.
     fn foul(&self, pitch: &Pitch) -> Option<(Foul, usize, Point)> {
-        pitch.active().filter(|(_, player)| player.state & !state::DASH != 0).find_map(
-            |(index, player)| {
-                let (ball, sign) = (self.ball, Side::of(index).sign());
-                let tries = player.state & (state::FAILED_KICK | state::TACKLE) != 0
-                    && player.mover.pos.distance(ball) <= OFFSIDE_REACH;
-                let is_involved =
-                    player.has_played() || player.state & state::BALL_COLLISION != 0 || tries;
-                let is_from_teammate = |(kicker, _): (usize, Point)| {
-                    kicker != index
-                        && Side::of(kicker) == Side::of(index)
-                        && self.toucher == Some(kicker)
-                };
-                if let Some(&(_, spot)) =
-                    self.offside.iter().find(|mark| mark.0 == index && is_involved)
-                {
-                    Some((Foul::Offside, index, spot))
-                } else if player.state & state::CATCH == 0 {
-                    (player.has_played() && self.taker == Some((index, true))).then_some((
-                        Foul::FreeKickFault,
-                        index,
-                        ball,
-                    ))
-                } else if !is_in_penalty_area(-ball * sign) {
-                    Some((Foul::CatchFault, index, ball))
-                } else {
-                    let corner = point(-PENALTY_AREA.x * sign, PENALTY_AREA.y.copysign(ball.y));
-                    self.player.is_some_and(is_from_teammate).then_some((
-                        Foul::BackPass,
-                        index,
-                        corner,
-                    ))
+        let offence = |(index, player): (usize, &Player)| {
+            let (ball, side) = (self.ball, Side::of(index));
+            let tries = player.state & (state::FAILED_KICK | state::TACKLE) != 0
+                && player.was_at.distance(ball) <= OFFSIDE_REACH;
+            let has_touched = player.has_played() || player.state & state::BALL_COLLISION != 0;
+            let has_dashed = |(taker, has_dashed): (usize, bool)| {
+                taker == index && (has_dashed || player.state & state::DASH != 0)
+            };
+            let mark = self.offside.iter().find(|mark| mark.0 == index && (has_touched || tries));
+            let (kind, spot) = match mark {
+                Some(&(_, spot)) => (Foul::Offside, offside_spot(spot)),
+                None if pitch.catcher == Some(index) && !is_in_area_of(side, pitch.ball.pos) => {
+                    (Foul::CatchFault, pitch.ball.pos)
                 }
-            },
-        )
+                None if player.state & state::CATCH != 0 => {
+                    self.is_back_pass(index).then(|| (Foul::BackPass, out_of_goal_area(ball)))?
+                }
+                None if has_touched && self.taker.is_some_and(has_dashed) => {
+                    (Foul::FreeKickFault, out_of_penalty_area(side, ball))
+                }
+                None => return None,
+            };
+            Some((kind, index, spot))
+        };
+        pitch.active().find_map(offence)
+    }
+
+    /// A goalie's own touch does not clear a teammate's pass, and nor does a deflection.
+    fn is_back_pass(&self, goalie: usize) -> bool {
+        let [last, before] = self.passers.map(|it| it.map(Side::of));
+        let own = Some(Side::of(goalie));
+        last == own && (self.passers[0] != Some(goalie) || before.is_none() || before == own)
     }
 
     fn note_touches(&mut self, pitch: &mut Pitch, is_fair: bool) {
         if let Some((taker, has_dashed)) = &mut self.taker {
             *has_dashed |= pitch.players[*taker].state & state::DASH != 0;
         }
-        let touches = |player: &super::Player| {
+        let touches = |player: &Player| {
             player.has_played()
                 || player.state & state::BALL_COLLISION != 0 && pitch.mode == Mode::PlayOn
         };
         let touchers: Vec<usize> =
             pitch.active().filter(|(_, player)| touches(player)).map(|(index, _)| index).collect();
-        if touchers.is_empty() {
-            return;
-        }
-        // Of several at once, any may have been the last.
-        let toucher = touchers[(pitch.dice().uniform(0, 6, 0) * touchers.len() as f64) as usize];
+        // Of several at once, the strongest counts as the last.
+        let force = |index: &usize| pitch.players[*index].force;
+        let strongest = touchers.iter().max_by(|a, b| force(a).total_cmp(&force(b)));
+        let Some(&toucher) = strongest else { return };
         let (side, has_played) = (Side::of(toucher), pitch.players[toucher].has_played());
         if let Some((passer, from)) =
             self.player.filter(|_| has_played && is_fair && touchers.len() == 1)
@@ -190,6 +201,12 @@ impl Referee {
             self.passes[side as usize] += 1;
         }
         self.toucher = Some(toucher);
+        if touchers.iter().any(|&other| Side::of(other) != side) {
+            self.passers = [None; 2];
+        } else if has_played && self.passers[0] != Some(toucher) {
+            self.passers = [Some(toucher), self.passers[0]];
+        }
+        self.is_indirect &= self.taker.is_none_or(|(taker, _)| touchers == [taker]);
         self.taker.take_if(|(taker, _)| touchers != [*taker]);
         if has_played || self.player.is_some_and(|(player, _)| Side::of(player) != side) {
             self.player = (has_played && touchers.len() == 1).then_some((toucher, self.ball));
@@ -197,6 +214,7 @@ impl Referee {
         }
         let restart = if let Mode::Restart(kind, _) = pitch.mode { Some(kind) } else { None };
         if has_played
+            && touchers.len() == 1
             && !matches!(restart, Some(Restart::KickIn | Restart::CornerKick | Restart::GoalKick))
         {
             self.mark_offside(pitch, toucher);
@@ -211,13 +229,14 @@ impl Referee {
 
     fn mark_offside(&mut self, pitch: &Pitch, kicker: usize) {
         let side = Side::of(kicker);
-        let depth = |index: usize| pitch.players[index].mover.pos.x * side.sign();
+        let depth = |index: usize| pitch.players[index].was_at.x * side.sign();
         let on_pitch = |side: Side| side.players().filter(|&index| pitch.players[index].is_active);
         let mut defenders: Vec<f64> = on_pitch(side.other()).map(depth).collect();
         defenders.sort_by(|a, b| b.total_cmp(a));
         let line = defenders.get(1).copied().unwrap_or(0.0).max(self.ball.x * side.sign()).max(0.0);
         let beyond = on_pitch(side).filter(|&index| index != kicker && depth(index) > line);
-        self.offside.extend(beyond.map(|index| (index, pitch.players[index].mover.pos)));
+        let mark = |index: usize| (index, point(line * side.sign(), pitch.players[index].was_at.y));
+        self.offside.extend(beyond.map(mark));
     }
 
     /// Whether the ball has left the pitch, for a goal or a restart.
@@ -228,7 +247,7 @@ impl Referee {
         let corner = |x: f64, y: f64| point(x.copysign(ball.x), y.copysign(ball.y));
         if ball.x.abs() > end {
             let share = (end - self.ball.x.abs()) / (ball.x.abs() - self.ball.x.abs());
-            if self.ball.lerp(ball, share).y.abs() <= HALF_GOAL + 0.06 {
+            if self.ball.lerp(ball, share).y.abs() <= HALF_GOAL + 0.06 && !self.is_indirect {
                 self.goals[attackers as usize] += 1;
                 calls.push(Call::Goal(attackers, self.toucher));
                 self.stop(pitch, Mode::Goal(attackers), ball);
@@ -240,7 +259,7 @@ impl Referee {
                     corner(HALF_LENGTH - 1.0, HALF_WIDTH - 1.0),
                 );
             } else {
-                self.restart(pitch, Restart::GoalKick, attackers.other(), corner(47.0, 9.16));
+                self.restart(pitch, Restart::GoalKick, attackers.other(), corner(GOAL_AREA.x, GOAL_AREA.y));
             }
         } else if ball.y.abs() > edge {
             self.restart(
@@ -264,7 +283,8 @@ impl Referee {
         if pitch.mode == Mode::PlayOn && ball.distance(self.stuck.0) > STUCK_WITHIN {
             self.stuck = (ball, pitch.time);
         } else if pitch.time - self.stuck.1 >= DROP_AFTER && self.half.is_some() {
-            self.stop(pitch, Mode::PlayOn, ball);
+            let spot = Side::BOTH.into_iter().fold(ball, |it, side| out_of_penalty_area(side, it));
+            self.stop(pitch, Mode::PlayOn, spot);
             (0..pitch.players.len()).for_each(|index| stand_back(pitch, index));
             calls.push(Call::DropBall);
         }
@@ -275,37 +295,14 @@ impl Referee {
     }
 
     fn stop(&mut self, pitch: &mut Pitch, mode: Mode, spot: Point) {
-        (pitch.mode, pitch.ball) = (mode, Mover::at(spot));
+        (pitch.mode, pitch.ball, pitch.catcher) = (mode, Mover::at(spot), None);
         pitch.players.iter_mut().for_each(|player| player.moves = 0);
         (self.since, self.stuck) = (pitch.time, (spot, pitch.time));
-        (self.player, self.taker) = (None, None);
+        (self.player, self.taker, self.passers, self.is_indirect) = Default::default();
         self.offside.clear();
     }
 }
 
-/// Keeps the opponents away from a restart, and everyone in their own half for a kick-off.
-fn keep_clear(pitch: &mut Pitch, kind: Restart, side: Side) {
-    for index in 0..pitch.players.len() {
-        let (own, place) = (Side::of(index), &mut pitch.players[index].mover.pos);
-        if kind == Restart::KickOff && place.x * own.sign() > 0.0 {
-            place.x = -own.sign();
-        }
-        if own != side && kind == Restart::GoalKick && is_in_penalty_area(*place * own.sign()) {
-            place.x = (PENALTY_AREA.x - 1.0) * own.sign();
-        } else if own != side && kind != Restart::GoalKick {
-            stand_back(pitch, index);
-        }
-    }
-}
-
-fn stand_back(pitch: &mut Pitch, index: usize) {
-    let (ball, player) = (pitch.ball.pos, &mut pitch.players[index]);
-    let (offset, home) = (player.mover.pos - ball, point(-Side::of(index).sign(), 0.0));
-    if player.is_active && offset.length() < CIRCLE {
-        // One who would be put off the pitch goes towards its middle.
-        let outward = ball + offset.normalize_or(home) * CIRCLE;
-        let inward = ball - ball.normalize_or(-home) * CIRCLE;
-        player.mover =
-            Mover::at(if within_pitch(outward, 0.0) == outward { outward } else { inward });
-    }
+fn is_in_area_of(side: Side, ball: Point) -> bool {
+    is_in_penalty_area((-ball * side.sign()).move_towards(point(HALF_LENGTH, 0.0), BALL.radius))
 }

@@ -1,10 +1,12 @@
 //! What dashing costs.
 
+use super::Physique;
+
 const MAX: f64 = 8000.0;
 /// What a player can spend beyond an empty store.
 const EXTRA: f64 = 50.0;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Stamina {
     pub(crate) level: f64,
     /// The share of a dash's power that takes effect.
@@ -23,7 +25,6 @@ impl Default for Stamina {
 impl Stamina {
     /// At or below this level, a player loses effort and recovery.
     pub(crate) const TIRED: f64 = 2400.0;
-    pub(crate) const REFILL: f64 = 45.0;
 
     /// Pays for a dash, and gives the power of each leg. An exhausted player's are unequal.
     pub(super) fn spend(&mut self, power: f64) -> [f64; 2] {
@@ -39,7 +40,7 @@ impl Stamina {
         } else if self.level >= 4800.0 {
             self.effort = (self.effort + 0.01).min(1.0);
         }
-        let refill = (Self::REFILL * self.recovery).min(MAX - self.level).min(self.reserve);
+        let refill = (Physique::STANDARD.refill * self.recovery).min(MAX - self.level).min(self.reserve);
         (self.level, self.reserve) = (self.level + refill, self.reserve - refill);
     }
 }

@@ -50,7 +50,7 @@ pub(super) fn nested_plan(
     scope: &Scope,
 ) -> Result<Status, Stop> {
     let ((parent, rounds), site) = (scope.in_team(), scope.site_of(node));
-    let (id, call) = (JointId(site.path), w.cx.library.sums.resolve(call, env)?);
+    let (id, call) = (JointId::of(site.path, w.cx.library), w.cx.library.sums.resolve(call, env)?);
     if let Some(end) = w.teams[parent].replica.progress.ending(node, rounds) {
         if let Some(joint) = w.teams.find_mut(id).filter(|_| scope.is_real()) {
             joint.replica.proviso.rest_on(&end.without);
@@ -112,7 +112,7 @@ fn enter(
     scope: &Scope,
     inherit: impl FnOnce(&mut Joint),
 ) -> Result<Option<Exit>, Stop> {
-    let id = JointId(site.path);
+    let id = JointId::of(site.path, w.cx.library);
     if !w.teams.has(id)
         && let Some(Replica { team, stage, .. }) = w.teams.past(id)
     {

@@ -7,7 +7,7 @@ use consa_logic::{Belief, Frame, Stop, Strength, Term};
 use super::state::Teams;
 use crate::context::{Cx, Site, part};
 use crate::economy::{IMPROVING, OPENING, worth_arguing};
-use crate::program::{AgentId, Outcome, inform, mix, word};
+use crate::program::{Library, AgentId, Outcome, inform, mix, word};
 use crate::protocols::debate::{
     Sitting, Table, abide_by, absorb, absorb_table, contribute, improvement, note_argument,
     note_conflict,
@@ -44,7 +44,7 @@ impl Teams<'_> {
         id: JointId,
         case: &Arc<Argument>,
     ) -> Result<Ruling, Stop> {
-        let negotiation = negotiation_over(&self[id].replica, case);
+        let negotiation = negotiation_over(&self[id].replica, case, cx.library);
         let earlier = self.past(negotiation).map(verdict);
         if self.has(negotiation) || earlier == Some(Some(false)) {
             return Ok(Ruling::Hold);
@@ -223,7 +223,7 @@ impl Teams<'_> {
     ) -> Result<Option<Term>, Stop> {
         let replica = &self[id].replica;
         let Some(case) = &replica.grounds else { return Ok(None) };
-        let is_upheld = match self.past(negotiation_over(replica, case)).and_then(verdict) {
+        let is_upheld = match self.past(negotiation_over(replica, case, cx.library)).and_then(verdict) {
             Some(is_upheld) => is_upheld,
             None if case.by == cx.me && !self[id].audience(cx).is_empty() => true,
             None => {
@@ -354,14 +354,11 @@ fn last_look(cx: &Cx<'_>) -> Frame {
 
 /// All who object to one proposal open the same negotiation, so openings that cross merge. One
 /// that is made again after an outage has a negotiation of its own.
-fn negotiation_over(replica: &Replica, case: &Argument) -> JointId {
+fn negotiation_over(replica: &Replica, case: &Argument, library: &Library) -> JointId {
     let (serial, end) = (replica.proviso.serial, replica.stage.end());
     let occasion = [replica.epoch, serial, end.map_or(0, |end| end.announcer.term + 1)];
-    JointId(
-        occasion
-            .into_iter()
-            .fold(mix(replica.team.id.0, case.claim.fingerprint()), |id, it| mix(id, it.into())),
-    )
+    let matter = mix(replica.team.id.0, case.claim.fingerprint());
+    JointId::of(occasion.into_iter().fold(matter, |id, it| mix(id, it.into())), library)
 }
 
 /// Whether the team upheld the claim, if it came to agree.

@@ -1,11 +1,11 @@
-//! The server's text game log, version 6, which RoboCup's monitor and analysis tools read.
+//! Writing a game log, in version 6.
 
 use std::fmt::{self, Write};
 
 use bevy_ecs::prelude::World;
 
 use crate::Match;
-use crate::server::{ELEVEN, Mode, Side, state};
+use crate::server::{ELEVEN, Mode, Pitch, Side, state};
 
 /// The parameters that readers draw the pitch by, and those of the one player type.
 const SERVER: &str = "(ball_accel_max 2.7)(ball_decay 0.94)(ball_size 0.085)(ball_speed_max 3)(catchable_area_l 1.2)\
@@ -19,53 +19,64 @@ const PLAYER_TYPES: u32 = 18;
 
 /// A game log in the writing.
 pub struct GameLog {
+    /// The lines that it starts with, until they are written.
+    opening: String,
     mode: Option<Mode>,
     goals: Option<[u32; 2]>,
+}
+
+/// A match after a cycle.
+pub(crate) struct Scoresheet<'a> {
+    pub(crate) pitch: &'a Pitch,
+    pub(crate) mode: Mode,
+    pub(crate) names: [Option<&'a str>; 2],
+    pub(crate) goals: [u32; 2],
 }
 
 /// A number with at most some decimals, and no trailing zeros.
 struct Figure(f64, i32);
 
 impl GameLog {
-    /// A log of the match in an episode's world, with its opening lines. None if it is not soccer.
-    pub fn begin(world: &World) -> Option<(Self, String)> {
-        let half = world.get_resource::<Match>()?.fixture.cycles.div_ceil(20);
+    /// A log of the match in an episode's world. None if it is not soccer.
+    pub fn begin(world: &World) -> Option<Self> {
+        Some(Self::new(world.get_resource::<Match>()?.fixture.cycles))
+    }
+
+    pub(crate) fn new(cycles: u32) -> Self {
+        let half = cycles.div_ceil(20);
         let types = (0..PLAYER_TYPES).map(|id| format!("(player_type (id {id}){PLAYER_TYPE})\n"));
         let opening = format!(
             "ULG6\n(server_param {SERVER}(half_time {half}))\n(player_param (allow_mult_default_type 1)(player_types {PLAYER_TYPES}))\n{}",
             types.collect::<String>()
         );
-        Some((Self { mode: None, goals: None }, opening))
+        Self { opening, mode: None, goals: None }
     }
 
     /// The lines for the cycle that has just run.
     pub fn cycle(&mut self, world: &World) -> String {
-        let mut lines = String::new();
-        self.write(world.resource::<Match>(), &mut lines).expect("a string takes any text");
+        let Match { fixture, pitch, referee, .. } = world.resource();
+        let mode = if fixture.has_referee { pitch.mode } else { Mode::PlayOn };
+        let names = fixture.squads.each_ref().map(|squad| squad.name.as_deref());
+        self.lines(&Scoresheet { pitch, mode, names, goals: referee.goals })
+    }
+
+    pub(crate) fn lines(&mut self, sheet: &Scoresheet<'_>) -> String {
+        let mut lines = std::mem::take(&mut self.opening);
+        self.write(sheet, &mut lines).expect("a string takes any text");
         lines
     }
 
-    fn write(
-        &mut self,
-        Match { fixture, pitch, referee }: &Match,
-        out: &mut String,
-    ) -> fmt::Result {
-        let (time, goals @ [left, right]) = (pitch.time, referee.goals);
-        let [home, away] =
-            [0, 1].map(|side| fixture.squads[side].name.as_deref().unwrap_or("null"));
-        let letter = |side: Side| ["l", "r"][side as usize];
-        let mode = if fixture.has_referee { pitch.mode } else { Mode::PlayOn };
+    fn write(&mut self, sheet: &Scoresheet<'_>, out: &mut String) -> fmt::Result {
+        let &Scoresheet { pitch, mode, names, goals: goals @ [left, right] } = sheet;
+        let (time, [home, away]) = (pitch.time, names.map(|name| name.unwrap_or("null")));
         if self.mode.replace(mode) != Some(mode) {
-            match mode.name() {
-                (name, Some(side)) => writeln!(out, "(playmode {time} {name}_{})", letter(side)),
-                (name, None) => writeln!(out, "(playmode {time} {name})"),
-            }?;
+            writeln!(out, "(playmode {time} {mode})")?;
         }
         if self.goals.replace(goals) != Some(goals) {
             writeln!(out, "(team {time} {home} {away} {left} {right})")?;
         }
         // The server rounds to four decimals. Without noise there is more worth knowing.
-        let decimals = if fixture.has_noise { 4 } else { 6 };
+        let decimals = if pitch.luck.is_some() { 4 } else { 6 };
         let motion = |mover: &crate::server::Mover| {
             let [x, y, vx, vy] = [mover.pos.x, mover.pos.y, mover.vel.x, mover.vel.y]
                 .map(|value| Figure(value, decimals));
@@ -86,7 +97,7 @@ impl GameLog {
             write!(
                 out,
                 " (({} {}) 0 {bits} {}",
-                letter(Side::of(index)),
+                Side::of(index).letter(),
                 index % ELEVEN + 1,
                 motion(&player.mover)
             )?;

@@ -1,0 +1,244 @@
+//! Messages in a few bits. docs/architecture.md describes the code.
+
+mod interval;
+mod parts;
+mod read;
+mod shout;
+mod write;
+
+use std::sync::Arc;
+
+use consa_logic::Frame;
+use serde::{Deserialize, Serialize};
+
+use self::interval::{Interval, Pointer};
+use self::parts::{History, Part, Place, Unreadable};
+use self::read::Reader;
+pub use self::shout::{MAX_BITS, Shout};
+use self::write::Writer;
+use super::bytes::Flaw;
+use super::check::is_sound;
+use super::message::{Content, Message, ReasonId};
+use super::packet::{Envelope, Numbered, Packet};
+use crate::program::{AgentId, Code, Library, PlanKind, Topic, inform, mix, word};
+
+/// The fewest digits that follow a speech, to show that it was made in the hearer's own code.
+const CHECK: usize = 5;
+/// The most parts in a speech.
+const MAX_PARTS: usize = 1 << 18;
+/// Numbers from this up are [`airing`]s.
+const AIRED: u64 = 1 << 48;
+
+/// Some packets that go out together, with the one message that any of them carry.
+#[derive(Clone, Debug)]
+pub struct Speech {
+    /// The speaker.
+    pub from: AgentId,
+    /// The frame in which it begins.
+    pub began: Frame,
+    /// Each with its hearer.
+    pub packets: Vec<(AgentId, Packet<Numbered>)>,
+}
+
+/// What comes first, so that those for whom it is not meant need read no further.
+#[derive(Serialize, Deserialize)]
+struct Heading {
+    packets: Vec<(AgentId, Packet<()>)>,
+    calls_for_replies: bool,
+}
+
+/// The words of a message are only for the log, and are left out.
+#[derive(Serialize, Deserialize)]
+struct Body<C> {
+    /// Its hearers, unless they are those of the packets.
+    to: Option<Vec<AgentId>>,
+    best_effort: bool,
+    content: C,
+}
+
+/// A speech, as one agent has it.
+pub(crate) struct Heard {
+    /// Those who are to reply, in order.
+    pub(crate) repliers: Vec<AgentId>,
+    pub(crate) envelopes: Vec<Envelope>,
+    /// The same for a message that is said again.
+    pub(crate) gist: u64,
+}
+
+/// What a hearer calls a message, and the reason for it, since neither number is sent. A log that
+/// has its speaker's account puts those in its place.
+pub fn airing(library: &Library, speaker: AgentId, ended: Frame) -> ReasonId {
+    AIRED + u64::from(ended.0) * library.roster.names().len() as u64 + u64::from(speaker.0)
+}
+
+/// Whether a number is an [`airing`].
+pub fn is_airing(number: u64) -> bool {
+    number >= AIRED
+}
+
+/// The mean frames that a message on a topic takes to say.
+pub(crate) fn frames_for(code: &Code, topic: Topic, bits: u32) -> f64 {
+    ((code.length(topic) + CHECK as f64) / Shout::room(bits) as f64 + 0.5).max(1.0)
+}
+
+/// The code in which talk like this is shortest.
+pub fn code_for(library: &Library, talk: &[Speech]) -> Code {
+    let mut code = Code::default();
+    for (earlier, speech) in talk.iter().enumerate() {
+        let parts = speech.parts(library);
+        // A message is measured before it is learned, and once most of the rest are.
+        if 2 * earlier >= talk.len() {
+            let bits = speech.digits(&parts, &code).0.len();
+            let topics = speech.topic(library).into_iter().chain([Topic::Anything]);
+            topics.for_each(|topic| code.note_length(topic, bits));
+        }
+        let mut history = History::new(speech.from, speech.began);
+        for part in parts {
+            code.count(&history.lead(part.place), history.told(part));
+            history.push(part);
+        }
+    }
+    code
+}
+
+impl Speech {
+    pub(crate) fn message(&self) -> Option<&Numbered> {
+        self.packets.iter().find_map(|(_, packet)| packet.payload())
+    }
+
+    fn topic(&self, library: &Library) -> Option<Topic> {
+        let Content::Team(it) = &self.message()?.1.content else { return None };
+        let plan = it.replicas.iter().find(|told| told.replica.team.id == it.subject)?.replica.team.plan;
+        let is_negotiation = library.teamwork(plan).kind == PlanKind::Negotiation;
+        Some(if is_negotiation { Topic::Negotiation } else { Topic::Plan(plan) })
+    }
+
+    fn parts(&self, library: &Library) -> Vec<Part> {
+        let (message, mut parts) = (self.message().map(|it| &*it.1), Vec::new());
+        let heading = Heading {
+            packets: self.packets.iter().map(|(to, it)| (*to, it.with(0, || ()))).collect(),
+            calls_for_replies: message.is_some_and(Message::calls_for_replies),
+        };
+        let body = message.map(|Message { to, best_effort, content, .. }| Body {
+            to: to.iter().ne(self.packets.iter().map(|it| &it.0)).then(|| to.clone()),
+            best_effort: *best_effort,
+            content,
+        });
+        let write = || (heading, body).serialize(Writer(&mut parts, Place::default()));
+        library.codebook().lexicon.in_use(write).expect("every part can be written");
+        parts
+    }
+
+    fn digits(&self, parts: &[Part], code: &Code) -> (Vec<bool>, u64) {
+        let (mut interval, mut history) = (Interval::new(), History::new(self.from, self.began));
+        let (mut values, mut weights) = (Vec::new(), Vec::new());
+        for &part in parts {
+            let (lead, told) = (history.lead(part.place), history.told(part));
+            code.forecast(&lead, &mut values, &mut weights);
+            let known = (0..values.len()).find(|&it| values[it] == told && weights[it] > 0);
+            interval.choose(&weights, known.unwrap_or(values.len()));
+            if known.is_none() {
+                let size = u64::BITS - told.leading_zeros();
+                interval.choose(&code.sizes(lead.place), size as usize);
+                for place in (0..size.saturating_sub(1)).rev() {
+                    interval.choose(&[1, 1], (told >> place & 1) as usize);
+                }
+            }
+            history.push(part);
+        }
+        (interval.close(), history.gist)
+    }
+
+    /// Its pieces, of so many bits each.
+    pub(crate) fn shouts(&self, library: &Library, code: &Code, bits: u32) -> Vec<Shout> {
+        let (digits, gist) = self.digits(&self.parts(library), code);
+        Shout::cut(&sealed(digits, gist, library, bits), bits)
+    }
+}
+
+/// Fills the last piece with a hash of the speech and the world.
+fn sealed(mut digits: Vec<bool>, gist: u64, library: &Library, bits: u32) -> Vec<bool> {
+    let seal = mix(gist, u32::from_le_bytes(library.codebook().fingerprint).into());
+    let length = (digits.len() + CHECK).next_multiple_of(Shout::room(bits));
+    digits.extend((0..length - digits.len()).map(|place| seal.rotate_right(place as u32) & 1 == 1));
+    digits
+}
+
+/// Reads parts from digits.
+struct Decoder<'a> {
+    code: &'a Code,
+    pointer: Pointer<'a>,
+    digits: usize,
+    history: History,
+    values: Vec<u64>,
+    weights: Vec<u64>,
+}
+
+impl Decoder<'_> {
+    fn part(&mut self, place: Place) -> Option<u64> {
+        let Self { code, pointer, history, values, weights, .. } = self;
+        if pointer.interval.spent() > self.digits || history.len() > MAX_PARTS {
+            return None;
+        }
+        let lead = history.lead(place);
+        code.forecast(&lead, values, weights);
+        let told = match values.get(pointer.choice(weights)?) {
+            Some(&told) => told,
+            None => {
+                let size = pointer.choice(&code.sizes(lead.place))?;
+                let more = |told: u64, _| Some(told * 2 + pointer.choice(&[1, 1])? as u64);
+                (1..size).try_fold(u64::from(size > 0), more)?
+            }
+        };
+        let value = history.meant(place, told);
+        (place.class != parts::Class::Frame || value <= u32::MAX.into()).then_some(())?;
+        history.push(Part { place, value });
+        Some(value)
+    }
+
+    fn read<T: for<'de> Deserialize<'de>>(&mut self, field: usize) -> Result<T, Flaw> {
+        let source = &mut |place| self.part(place).ok_or(Unreadable);
+        T::deserialize(Reader(source, Place::default().at(field))).map_err(|_| Flaw::OtherWorld)
+    }
+}
+
+impl Heard {
+    /// Reads the shouts that `from` made from frame `began` on, for the hearer `me`.
+    pub(crate) fn of(
+        shouts: &[Shout],
+        (from, began, me): (AgentId, Frame, AgentId),
+        (library, code): (&Library, &Code),
+        (bits, delay): (u32, u32),
+    ) -> Result<Self, Flaw> {
+        let digits = Vec::from_iter(shouts.iter().flat_map(|shout| shout.digits(bits)));
+        let (pointer, history) = (Pointer::new(&digits), History::new(from, began));
+        let (values, weights) = Default::default();
+        let mut decoder = Decoder { code, pointer, digits: digits.len(), history, values, weights };
+        let Heading { packets, calls_for_replies } = decoder.read(0)?;
+        let hearers = Vec::from_iter(packets.iter().map(|it| it.0));
+        let repliers = if calls_for_replies { hearers.clone() } else { Vec::new() };
+        if !hearers.contains(&me) {
+            return Ok(Self { repliers, envelopes: Vec::new(), gist: 0 });
+        }
+        let body: Option<Body<Content>> = library.codebook().lexicon.in_use(|| decoder.read(1))?;
+        let gist = decoder.history.gist;
+        if sealed(decoder.pointer.interval.close(), gist, library, bits) != digits {
+            return Err(Flaw::OtherWorld);
+        }
+        let number = airing(library, from, began + (shouts.len() as u32 - 1));
+        let message = body.map(|Body { to, best_effort, content }| {
+            let utterance = library.utterance(library.roster.name(from), &inform(word::none()), None);
+            let (to, reason) = (to.unwrap_or(hearers), Some(number));
+            (number, Arc::new(Message { from, to, utterance, best_effort, reason, content }))
+        });
+        let envelope = |(_, packet): &(AgentId, Packet<()>)| {
+            if packet.payload().is_some() && message.is_none() {
+                return None;
+            }
+            let packet = packet.with(number, || message.clone().expect("it has one"));
+            Some(Envelope { from, to: me, delay, packet }).filter(|it| is_sound(it, library))
+        };
+        let envelopes: Option<_> = packets.iter().filter(|it| it.0 == me).map(envelope).collect();
+        Ok(Self { repliers, envelopes: envelopes.ok_or(Flaw::Unsound)?, gist })
+    }
+}

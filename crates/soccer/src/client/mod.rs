@@ -1,0 +1,15 @@
+//! A team of a soccer world, on a real server.
+//!
+//! Each player has a socket and a thread of its own, and shares nothing with the others. It hands a
+//! diary of each frame to [`Away`], which only keeps the record.
+
+mod away;
+mod footballer;
+mod link;
+mod pace;
+#[cfg(test)]
+mod tests;
+mod trouble;
+
+pub use away::{Away, Entry, Outcome};
+pub use trouble::Trouble;

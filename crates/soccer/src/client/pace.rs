@@ -1,0 +1,77 @@
+//! When a player acts, and when it gives the server up.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::footballer::{Footballer, Page};
+use super::link::{Arrival, Link};
+use super::trouble::Trouble;
+use crate::protocol::{Report, Request};
+use consa_logic::Stop;
+
+/// In real time, how long a player waits after a step begins: for a sight that is due, or else for speech.
+const FOR_SIGHT: Duration = Duration::from_millis(35);
+const FOR_SPEECH: Duration = Duration::from_millis(10);
+/// A server that is silent for this many of these has gone. In synch mode it may wait a second for another player.
+const LULL: Duration = Duration::from_millis(250);
+const LULLS: u32 = 20;
+/// A server whose first so many reports hold no step that can be read speaks another version.
+const PREAMBLE: u32 = 200;
+
+pub(super) enum Halt {
+    Trouble(Trouble),
+    Stop(Stop),
+}
+
+/// Plays until the match is over, or the player `is_recalled`.
+pub(super) fn play(
+    (player, link): (&mut Footballer, &Link),
+    is_recalled: &AtomicBool,
+    mut hand_in: impl FnMut(Page),
+) -> Result<(), Halt> {
+    let (mut lulls, mut preamble) = (0, Some(0));
+    while !is_recalled.load(Ordering::Relaxed) {
+        let is_synched = player.rules.is_some_and(|rules| rules.is_synched);
+        let is_hurried = player.is_due && !is_synched;
+        let patience = match is_hurried {
+            true if player.expects_sight() => FOR_SIGHT,
+            true => FOR_SPEECH,
+            false => LULL,
+        };
+        let acts = match link.receive(patience).map_err(Halt::Trouble)? {
+            Arrival::Report(Report::Rules(rules)) if rules.say_size < 10 => {
+                return Err(Halt::Trouble(Trouble::ShortSpeech(rules.say_size)));
+            }
+            Arrival::Report(report) => {
+                let acts = match report {
+                    Report::Think => true,
+                    Report::See(..) => is_hurried,
+                    _ => false,
+                };
+                preamble = preamble.filter(|_| !matches!(report, Report::Body(..))).map(|it| it + 1);
+                lulls = 0;
+                player.take(report);
+                acts
+            }
+            Arrival::Nothing if is_hurried => true,
+            Arrival::Nothing if lulls < LULLS && !player.is_over => {
+                lulls += 1;
+                false
+            }
+            Arrival::Nothing | Arrival::Closed if player.is_over => true,
+            Arrival::Nothing | Arrival::Closed => return Err(Halt::Trouble(Trouble::Gone(player.time))),
+        };
+        if preamble > Some(PREAMBLE) {
+            return Err(Halt::Trouble(Trouble::OtherVersion(link.server)));
+        }
+        if acts {
+            let (reply, page) = player.act().map_err(Halt::Stop)?;
+            link.send(&Request::Reply(reply));
+            page.into_iter().for_each(&mut hand_in);
+            if player.is_over {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
