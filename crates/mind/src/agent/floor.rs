@@ -25,6 +25,8 @@ pub(super) struct Floor {
     /// Its latest speech, with the pieces and how many have been said. One with none is to begin again.
     own: Option<(Speech, Vec<Shout>, usize)>,
     retries: u32,
+    /// When it first began the attempt in which it got to the end of that speech, if it has.
+    first_told: Option<Frame>,
     quiet_until: Frame,
     /// The end of the round of replies that is under way.
     round_until: Frame,
@@ -55,7 +57,7 @@ impl Floor {
     }
 
     pub(super) fn begin(&mut self, speech: Speech) {
-        (self.own, self.retries) = (Some((speech, Vec::new(), 0)), 0);
+        (self.own, self.retries, self.first_told) = (Some((speech, Vec::new(), 0)), 0, None);
     }
 
     /// This frame's piece, with the speech that it is of.
@@ -64,7 +66,10 @@ impl Floor {
         (view, code): (Viewpoint<'_>, &Code),
         emit: &mut dyn FnMut(Event),
     ) -> Option<(Shout, &Speech)> {
-        let ((speech, shouts, said), now) = (self.own.as_mut()?, view.now);
+        let now = view.now;
+        // Any later, and those who did hear it would take it for a new one.
+        self.own.take_if(|_| self.first_told.is_some_and(|began| now.since(began) > ECHO));
+        let (speech, shouts, said) = self.own.as_mut()?;
         // Pieces must follow each other frame by frame.
         if *said < shouts.len() && speech.began + *said as u32 != now {
             shouts.clear();
@@ -75,6 +80,7 @@ impl Floor {
         }
         let shout = *shouts.get(*said)?;
         *said += 1;
+        self.first_told = self.first_told.or(shout.is_last().then_some(speech.began));
         if shout.is_last() && speech.message().is_some_and(|it| it.1.calls_for_replies()) {
             self.round_until = now + speech.packets.len() as u32 + 1;
             self.quiet_until = self.round_until;
@@ -124,11 +130,11 @@ impl Floor {
             self.quiet_until = if goes_first { now } else { now + jitter(view) };
         }
         let Some(Heard { mut envelopes, gist, .. }) = heard else { return Vec::new() };
-        self.gists.retain(|it| now.since(it.2) <= ECHO);
+        self.gists.retain(|it| said.since(it.2) <= ECHO);
         if self.gists.iter().any(|it| (it.0, it.1) == (from, gist)) {
             envelopes.retain(|it| !matches!(it.packet, Packet::Broadcast { .. }));
         } else if !envelopes.is_empty() {
-            self.gists.push((from, gist, now));
+            self.gists.push((from, gist, said));
         }
         envelopes
     }

@@ -32,7 +32,7 @@ impl Recording {
     /// If the two are not of one match.
     pub fn join(&self, log: &str) -> Result<Joined, String> {
         let mut lines = log.lines().filter_map(|text| Some((text, serde_json::from_str::<Value>(text).ok()?)));
-        let opening = lines.clone().take(100).find_map(|(_, line)| joining(&line));
+        let opening = lines.clone().take_while(|it| it.1["frame"].as_u64() < Some(2) || it.1["kind"] != "scene").find_map(|(_, line)| joining(&line));
         let (Some((_, mut header)), Some((team, name, side))) = (lines.next(), opening) else {
             return Err("this log is not of a match on a server".to_owned());
         };
