@@ -36,4 +36,4 @@ pub use settings::{ArgumentPolicy, LinkSettings, MindSettings, Policy, Stakes};
 pub use spacing::Spacing;
 pub use sums::Sums;
 pub use code::Code;
-pub(crate) use code::{Lead, Topic};
+pub(crate) use code::{Histories, Sign, Topic};

@@ -84,6 +84,10 @@ impl<K: Ord + Copy, V: Ranked + Clone> Entries<K, V> {
             && other.all().iter().fold(false, |changed, entry| self.put(entry) | changed)
     }
 
+    pub(super) fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.0.iter_mut().flat_map(|entries| Arc::make_mut(entries)).map(|it| &mut it.value)
+    }
+
     /// The entries that pass a test.
     pub(super) fn only(&self, passes: impl Fn(&Entry<K, V>) -> bool) -> Self {
         if self.all().iter().all(&passes) {

@@ -128,6 +128,14 @@ impl Progress {
         Self { steps: self.steps.clone(), parts: self.parts.only(|it| it.key.0 == member) }
     }
 
+    pub(super) fn abridge(&mut self) {
+        for value in self.steps.values_mut() {
+            if let Value::Ended(end) = value {
+                Arc::make_mut(end).argument = None;
+            }
+        }
+    }
+
     pub(crate) fn decision(&self, node: NodeId, rounds: &Rounds) -> Option<Arc<[Term]>> {
         let Value::Decision(_, answers) = self.get((node, rounds), Slot::Decision)? else {
             return None;

@@ -78,6 +78,14 @@ impl Replica {
         told
     }
 
+    /// Leaves out the arguments that no hearer will weigh, where every bit counts: for a start that
+    /// `member` has not proposed, and for the ends of steps.
+    pub(crate) fn abridge(&mut self, member: AgentId) {
+        let is_proposing = self.team.leader() == member && matches!(self.stage, Stage::Pending | Stage::Proposed);
+        self.grounds.take_if(|_| !is_proposing);
+        self.progress.abridge();
+    }
+
     /// Takes back all that is provisional.
     pub(crate) fn withdraw(&mut self) {
         (self.stage, self.progress) = (self.stage.firm(), self.progress.firm());

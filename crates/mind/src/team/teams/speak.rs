@@ -186,10 +186,9 @@ impl Teams<'_> {
         } = draft;
         cx.trail.at.reason = reason;
         let told = |&id: &JointId| {
-            Some(Told {
-                replica: self.shareable(id)?.as_told_by(cx.me),
-                withholds: self.withholds(id),
-            })
+            let mut replica = self.shareable(id)?.as_told_by(cx.me);
+            (cx.settings.link.bits > 0).then(|| replica.abridge(cx.me));
+            Some(Told { replica, withholds: self.withholds(id) })
         };
         let mut replicas = Vec::with_capacity(about.len());
         replicas.extend(about.iter().filter_map(told));

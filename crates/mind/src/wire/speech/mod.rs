@@ -20,7 +20,7 @@ use super::bytes::Flaw;
 use super::check::is_sound;
 use super::message::{Content, Message, ReasonId};
 use super::packet::{Envelope, Numbered, Packet};
-use crate::program::{AgentId, Code, Library, PlanKind, Topic, inform, mix, word};
+use crate::program::{AgentId, Code, Library, PlanKind, Sign, Topic, inform, mix, word};
 
 /// The fewest digits that follow a speech, to show that it was made in the hearer's own code.
 const CHECK: usize = 5;
@@ -94,7 +94,10 @@ pub fn code_for(library: &Library, talk: &[Speech]) -> Code {
         }
         let mut history = History::new(speech.from, speech.began);
         for part in parts {
-            code.count(&history.lead(part.place), history.told(part));
+            let (place, told) = (part.place, history.told(part));
+            let sign = history.sign(place, told);
+            code.count(place.key, history.histories(place), sign);
+            (sign == Sign::Spelled).then(|| code.count_size(place.key, size(told)));
             history.push(part);
         }
     }
@@ -131,17 +134,20 @@ impl Speech {
 
     fn digits(&self, parts: &[Part], code: &Code) -> (Vec<bool>, u64) {
         let (mut interval, mut history) = (Interval::new(), History::new(self.from, self.began));
-        let (mut values, mut weights) = (Vec::new(), Vec::new());
+        let mut weights = Vec::new();
         for &part in parts {
-            let (lead, told) = (history.lead(part.place), history.told(part));
-            code.forecast(&lead, &mut values, &mut weights);
-            let known = (0..values.len()).find(|&it| values[it] == told && weights[it] > 0);
-            interval.choose(&weights, known.unwrap_or(values.len()));
-            if known.is_none() {
-                let size = u64::BITS - told.leading_zeros();
-                interval.choose(&code.sizes(lead.place), size as usize);
-                for place in (0..size.saturating_sub(1)).rev() {
-                    interval.choose(&[1, 1], (told >> place & 1) as usize);
+            let (place, told) = (part.place, history.told(part));
+            let signs = code.forecast(place.key, || history.histories(place), &mut weights);
+            let (own, fits) = (history.sign(place, told), |sign| history.told_by(place, sign) == Some(told));
+            // A sign that the rehearsal did not have here may have a stand-in.
+            let choice = (signs.iter().position(|it| it.0 == own))
+                .or_else(|| signs.iter().position(|it| fits(it.0)))
+                .or_else(|| signs.iter().position(|it| it.0 == Sign::Spelled));
+            interval.choose(&weights, choice.unwrap_or(signs.len()));
+            if choice.is_none_or(|it| signs[it].0 == Sign::Spelled) {
+                interval.choose(&code.sizes(place.key), size(told));
+                for digit in (0..size(told).saturating_sub(1)).rev() {
+                    interval.choose(&[1, 1], (told >> digit & 1) as usize);
                 }
             }
             history.push(part);
@@ -154,6 +160,11 @@ impl Speech {
         let (digits, gist) = self.digits(&self.parts(library), code);
         Shout::cut(&sealed(digits, gist, library, bits), bits)
     }
+}
+
+/// How many binary digits a number has.
+fn size(number: u64) -> usize {
+    (u64::BITS - number.leading_zeros()) as usize
 }
 
 /// Fills the last piece with a hash of the speech and the world.
@@ -170,22 +181,20 @@ struct Decoder<'a> {
     pointer: Pointer<'a>,
     digits: usize,
     history: History,
-    values: Vec<u64>,
     weights: Vec<u64>,
 }
 
 impl Decoder<'_> {
     fn part(&mut self, place: Place) -> Option<u64> {
-        let Self { code, pointer, history, values, weights, .. } = self;
+        let Self { code, pointer, history, weights, .. } = self;
         if pointer.interval.spent() > self.digits || history.len() > MAX_PARTS {
             return None;
         }
-        let lead = history.lead(place);
-        code.forecast(&lead, values, weights);
-        let told = match values.get(pointer.choice(weights)?) {
-            Some(&told) => told,
+        let signs = code.forecast(place.key, || history.histories(place), weights);
+        let told = match signs.get(pointer.choice(weights)?).filter(|it| it.0 != Sign::Spelled) {
+            Some(&(sign, _)) => history.told_by(place, sign)?,
             None => {
-                let size = pointer.choice(&code.sizes(lead.place))?;
+                let size = pointer.choice(&code.sizes(place.key))?;
                 let more = |told: u64, _| Some(told * 2 + pointer.choice(&[1, 1])? as u64);
                 (1..size).try_fold(u64::from(size > 0), more)?
             }
@@ -212,8 +221,7 @@ impl Heard {
     ) -> Result<Self, Flaw> {
         let digits = Vec::from_iter(shouts.iter().flat_map(|shout| shout.digits(bits)));
         let (pointer, history) = (Pointer::new(&digits), History::new(from, began));
-        let (values, weights) = Default::default();
-        let mut decoder = Decoder { code, pointer, digits: digits.len(), history, values, weights };
+        let mut decoder = Decoder { code, pointer, digits: digits.len(), history, weights: Vec::new() };
         let Heading { packets, calls_for_replies } = decoder.read(0)?;
         let hearers = Vec::from_iter(packets.iter().map(|it| it.0));
         let repliers = if calls_for_replies { hearers.clone() } else { Vec::new() };

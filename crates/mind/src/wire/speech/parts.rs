@@ -5,10 +5,13 @@ use std::fmt;
 use consa_logic::Frame;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::program::{AgentId, Lead};
+use crate::program::{AgentId, Histories, Sign};
 
 /// How many of the earlier parts of its class a part may repeat.
-const RECALL: usize = 6;
+const RECALL: usize = 8;
+/// A number below this is too small to be worth recalling, and an identifier above the other is one of the world's own.
+const SMALL: u64 = 2;
+const SHORT: u64 = 1 << 24;
 const RADIX: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[derive(Clone, Copy)]
@@ -20,7 +23,7 @@ pub(super) struct Part {
 /// Which field of which record something is.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Place {
-    key: u64,
+    pub(super) key: u64,
     pub(super) class: Class,
 }
 
@@ -123,33 +126,59 @@ impl History {
         }
     }
 
-    pub(super) fn lead(&self, place: Place) -> Lead<'_> {
-        let (last, key) = (self.sums.len() - 1, stir(place.key, place.class as u64));
+    pub(super) fn histories(&self, place: Place) -> Histories {
+        let last = self.sums.len() - 1;
         let stretch = |parts: u32| match last.checked_sub(parts as usize) {
             Some(first) => {
                 self.sums[last].wrapping_sub(self.sums[first].wrapping_mul(RADIX.wrapping_pow(parts)))
             }
             None => stir(self.sums[last], parts.into()),
         };
-        let spoken_so = stir(self.sums[0], stretch(8));
-        let histories = [self.sums[last], spoken_so, stretch(32), stretch(8), stretch(2), 0];
+        [self.sums[last], stretch(48), stretch(12), stretch(3)].map(|it| stir(place.key, it))
+    }
+
+    /// The sign for what is told in a place.
+    pub(super) fn sign(&self, place: Place, told: u64) -> Sign {
         let earlier = &self.earlier[place.class as usize];
-        Lead { place: key, histories: histories.map(|it| stir(key, it)), earlier }
+        let near = |step: i8| {
+            let first = earlier.iter().position(|it| it.wrapping_add_signed(step.into()) == told)?;
+            Some(Sign::Near(first as u8, step))
+        };
+        match place.class {
+            Class::Name => Sign::Literal(told),
+            Class::Agent => near(0).unwrap_or(Sign::Literal(told)),
+            Class::Joint if told >= SHORT => near(0).unwrap_or(Sign::Literal(told)),
+            Class::Counter | Class::Frame if told < SMALL => Sign::Literal(told),
+            Class::Counter => [0, 1, -1].into_iter().find_map(near).unwrap_or(Sign::Spelled),
+            Class::Joint | Class::Frame => near(0).unwrap_or(Sign::Spelled),
+        }
+    }
+
+    /// What a sign tells, unless that is to be spelled out or it refers to nothing.
+    pub(super) fn told_by(&self, place: Place, sign: Sign) -> Option<u64> {
+        match sign {
+            Sign::Literal(told) => Some(told),
+            Sign::Near(earlier, step) => {
+                Some(self.earlier[place.class as usize].get(usize::from(earlier))?.wrapping_add_signed(step.into()))
+            }
+            Sign::Spelled => None,
+        }
     }
 
     pub(super) fn push(&mut self, part: Part) {
         let (told, class) = (self.told(part), part.place.class);
-        let earlier = &mut self.earlier[class as usize];
-        let repeated = earlier.iter().position(|&it| it == told);
-        if repeated.is_none() && class != Class::Name && earlier.len() < RECALL {
+        let (sign, earlier) = (self.sign(part.place, told), &mut self.earlier[class as usize]);
+        let is_notable = class == Class::Agent || class != Class::Name && told >= SMALL;
+        if is_notable && earlier.len() < RECALL && !earlier.contains(&told) {
             earlier.push(told);
         }
-        let sign = match class {
-            Class::Name | Class::Agent => told,
-            _ => repeated.map_or(0, |place| place as u64 + 1),
+        let mark = match sign {
+            Sign::Literal(told) => told,
+            Sign::Near(earlier, step) => !(u64::from(earlier) << 8 | u64::from(step as u8)),
+            Sign::Spelled => 1 << 63,
         };
         let sum = self.sums[self.sums.len() - 1].wrapping_mul(RADIX);
-        self.sums.push(sum.wrapping_add(stir(part.place.key, sign)));
+        self.sums.push(sum.wrapping_add(stir(part.place.key, mark)));
         self.gist = stir(self.gist, part.value);
     }
 }
