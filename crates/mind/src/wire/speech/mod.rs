@@ -9,10 +9,11 @@ mod write;
 use std::sync::Arc;
 
 use consa_logic::Frame;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use self::interval::{Interval, Pointer};
-use self::parts::{History, Part, Place, Unreadable};
+use self::parts::{Class, History, Part, Place, Unreadable};
 use self::read::Reader;
 pub use self::shout::{MAX_BITS, Shout};
 use self::write::Writer;
@@ -81,11 +82,17 @@ pub(crate) fn frames_for(code: &Code, topic: Topic, bits: u32) -> f64 {
     ((code.length(topic) + CHECK as f64) / Shout::room(bits) as f64 + 0.5).max(1.0)
 }
 
-/// The code in which talk like this is shortest.
+/// The code in which talk like that of some episodes is shortest.
 pub fn code_for(library: &Library, talk: &[Speech]) -> Code {
-    let mut code = Code::default();
-    for (earlier, speech) in talk.iter().enumerate() {
-        let parts = speech.parts(library);
+    let (mut code, mut first) = (Code::default(), FxHashMap::default());
+    let (mut episode, mut staples) = (0, FxHashSet::default());
+    let parts = Vec::from_iter(talk.iter().map(|speech| speech.parts(library)));
+    for (place, parts) in parts.iter().enumerate() {
+        episode += usize::from(place > 0 && talk[place].began < talk[place - 1].began);
+        let joints = parts.iter().filter(|it| it.place.class == Class::Joint).map(|it| it.value);
+        staples.extend(joints.filter(|&id| *first.entry(id).or_insert(episode) != episode));
+    }
+    for (earlier, (speech, parts)) in talk.iter().zip(parts).enumerate() {
         // A message is measured before it is learned, and once most of the rest are.
         if 2 * earlier >= talk.len() {
             let bits = speech.digits(&parts, &code).0.len();
@@ -95,7 +102,11 @@ pub fn code_for(library: &Library, talk: &[Speech]) -> Code {
         let mut history = History::new(speech.from, speech.began);
         for part in parts {
             let (place, told) = (part.place, history.told(part));
-            let sign = history.sign(place, told);
+            let mut sign = history.sign(place, told);
+            // Most joint commitments come up in one episode only, and must be spelled out in the next.
+            if place.class == Class::Joint && sign == Sign::Literal(told) && !staples.contains(&told) {
+                sign = Sign::Spelled;
+            }
             code.count(place.key, history.histories(place), sign);
             (sign == Sign::Spelled).then(|| code.count_size(place.key, size(told)));
             history.push(part);
@@ -200,7 +211,7 @@ impl Decoder<'_> {
             }
         };
         let value = history.meant(place, told);
-        (place.class != parts::Class::Frame || value <= u32::MAX.into()).then_some(())?;
+        (place.class != Class::Frame || value <= u32::MAX.into()).then_some(())?;
         history.push(Part { place, value });
         Some(value)
     }

@@ -9,9 +9,8 @@ use crate::program::{AgentId, Histories, Sign};
 
 /// How many of the earlier parts of its class a part may repeat.
 const RECALL: usize = 8;
-/// A number below this is too small to be worth recalling, and an identifier above the other is one of the world's own.
+/// A number below this is too small to be worth recalling.
 const SMALL: u64 = 2;
-const SHORT: u64 = 1 << 24;
 const RADIX: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[derive(Clone, Copy)]
@@ -61,9 +60,10 @@ fn stir(key: u64, part: u64) -> u64 {
 }
 
 impl Place {
-    /// The inside of a record, or of one of its variants. A term's numbers are names.
+    /// The inside of a record, or of one of its variants.
     pub(super) fn of(record: &str, variant: u32) -> Self {
-        let class = if record == "Token" { Class::Name } else { Class::Counter };
+        let counts = matches!(record, "Rounds" | "Value" | "Packet");
+        let class = if counts { Class::Counter } else { Class::Name };
         Self { key: stir(xxh3_64(record.as_bytes()), variant.into()), class }
     }
 
@@ -146,11 +146,10 @@ impl History {
         };
         match place.class {
             Class::Name => Sign::Literal(told),
-            Class::Agent => near(0).unwrap_or(Sign::Literal(told)),
-            Class::Joint if told >= SHORT => near(0).unwrap_or(Sign::Literal(told)),
+            Class::Agent | Class::Joint => near(0).unwrap_or(Sign::Literal(told)),
             Class::Counter | Class::Frame if told < SMALL => Sign::Literal(told),
             Class::Counter => [0, 1, -1].into_iter().find_map(near).unwrap_or(Sign::Spelled),
-            Class::Joint | Class::Frame => near(0).unwrap_or(Sign::Spelled),
+            Class::Frame => near(0).unwrap_or(Sign::Spelled),
         }
     }
 
@@ -173,9 +172,9 @@ impl History {
             earlier.push(told);
         }
         let mark = match sign {
-            Sign::Literal(told) => told,
+            Sign::Literal(told) if class != Class::Joint => told,
             Sign::Near(earlier, step) => !(u64::from(earlier) << 8 | u64::from(step as u8)),
-            Sign::Spelled => 1 << 63,
+            _ => 1 << 63,
         };
         let sum = self.sums[self.sums.len() - 1].wrapping_mul(RADIX);
         self.sums.push(sum.wrapping_add(stir(part.place.key, mark)));
