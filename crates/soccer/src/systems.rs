@@ -43,6 +43,7 @@ pub(crate) fn sense(
         if pitch.see(index, &mut sight) {
             model.look(&sight);
         }
+        model.take_stock();
         reported.update(model, &fixture.senses(&setup, side, log.now), &mut percepts.0);
         // The referee tells everyone of a player who is taken off.
         let losses = gone.iter().map(|&other| term!("lost", fixture.name(other)));

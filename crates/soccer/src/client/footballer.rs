@@ -147,6 +147,7 @@ impl Footballer {
     /// Its reply in this step, and a page of its diary if a frame has begun.
     pub(super) fn act(&mut self) -> Result<(Reply, Option<Page>), Stop> {
         let (now, mut reply) = (Frame(self.time + 1), Reply::default());
+        self.model.take_stock();
         let is_new = now > self.frame || self.is_over;
         if is_new {
             self.frame = now;

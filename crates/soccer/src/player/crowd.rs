@@ -1,7 +1,7 @@
 //! The other players, as one player keeps track of them.
 
 use super::ball::{LOST, Vantage};
-use crate::geometry::{Point, wrap};
+use crate::geometry::{Point, rough_unit};
 use crate::server::{ELEVEN, PLAYER, Spotted};
 
 /// After this many cycles, a player who has not been seen could be anywhere.
@@ -13,7 +13,7 @@ pub(super) struct Track {
     pub(super) pos: Point,
     pub(super) vel: Point,
     /// Where its body pointed, if that showed.
-    pub(super) body: Option<f64>,
+    pub(super) facing: Option<Point>,
     /// The cycles since it was seen.
     pub(super) age: u32,
 }
@@ -23,13 +23,13 @@ pub(super) type Tracks = [Track; ELEVEN];
 
 impl Track {
     pub(super) const UNKNOWN: Self =
-        Self { pos: Point::ZERO, vel: Point::ZERO, body: None, age: LOST };
+        Self { pos: Point::ZERO, vel: Point::ZERO, facing: None, age: LOST };
 
     pub(super) fn of(spotted: &Spotted, from: Vantage, face: f64) -> Self {
         Self {
             pos: from.pos + from.outward * spotted.seen.distance,
             vel: from.velocity(&spotted.seen).unwrap_or_default().clamp_length_max(0.5),
-            body: spotted.body.map(|body| wrap(body + face)),
+            facing: spotted.body.map(|body| rough_unit(body + face)),
             age: 0,
         }
     }
@@ -41,6 +41,7 @@ impl Track {
     pub(super) fn drift(&mut self) {
         (self.pos, self.vel) = (self.pos + self.vel, self.vel * PLAYER.decay);
         self.age = self.age.saturating_add(1);
+        self.facing.take_if(|_| self.age > 2);
     }
 }
 

@@ -5,11 +5,14 @@
 
 mod ball;
 mod bearings;
+mod chase;
 mod crowd;
 mod gaze;
+mod keeper;
 mod kicks;
 mod model;
 mod percepts;
+mod posts;
 mod race;
 mod running;
 mod skills;

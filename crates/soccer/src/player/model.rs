@@ -3,6 +3,8 @@
 use super::ball::{Ball, LOST, Vantage};
 use super::bearings::Bearings;
 use super::crowd::{Track, Tracks, known, likeliest};
+use super::gaze::{SECTORS, sectors};
+use super::race::Race;
 use crate::geometry::{Point, rough_unit, unit, wrap};
 use crate::server::{
     BodySense, Command, Counts, ELEVEN, FELT, Mode, Penalty, Physique, Restart, Side, Sight,
@@ -42,7 +44,10 @@ pub(crate) struct Model {
     pub(super) blind_for: u32,
     /// How many sights it has had.
     pub(super) sights: u32,
+    /// For each direction, the step in which it last looked that way.
+    pub(super) looked: [u32; SECTORS],
     pub(super) ball: Ball,
+    pub(super) race: Race,
     pub(super) mates: Tracks,
     pub(super) opponents: Tracks,
     /// The shirt of the other side's goalie.
@@ -81,7 +86,9 @@ impl Model {
             counts: Counts::default(),
             blind_for: 0,
             sights: 0,
+            looked: [0; SECTORS],
             ball: Ball::UNKNOWN,
+            race: Race::default(),
             mates: [Track::UNKNOWN; ELEVEN],
             opponents: [Track::UNKNOWN; ELEVEN],
             their_goalie: 0,
@@ -196,6 +203,7 @@ impl Model {
         self.vel = self.vel.rotate(unit(face - reckoned.face));
         (self.pos, self.doubt, self.body) = (pos, doubt, wrap(face - self.neck));
 
+        sectors(face, self.view).for_each(|sector| self.looked[sector] = self.now);
         let (ahead, vel, spread) = (unit(face), self.vel, self.view.spread() + 0.1);
         let vantage = |direction| Vantage { pos, vel, outward: ahead.rotate(rough_unit(direction)) };
         let is_missed = |place: Point| {
@@ -254,6 +262,15 @@ impl Model {
         if self.ball.age == 0 && self.mode == Mode::PlayOn && (ours || theirs) {
             self.has_possession = !theirs;
         }
+    }
+
+    /// Works out what its skills go by, once it has had all of a step's reports.
+    pub(crate) fn take_stock(&mut self) {
+        self.race = self.run_race();
+    }
+
+    pub(super) fn facing(&self) -> Point {
+        rough_unit(self.body)
     }
 
     /// The steps that the mode has lasted.

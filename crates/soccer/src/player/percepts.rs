@@ -88,9 +88,6 @@ impl Reported {
             percepts.push(Percept::Gone(term!("has_ball", me, Term::Var(0))));
         }
         self.has_ball = can_kick;
-        if model.blind_for > 0 && !has_news && !self.is_first {
-            return;
-        }
         let mut flag = |name: Sym, held: &mut bool, holds: bool| {
             if std::mem::replace(held, holds) != holds {
                 let fact = Term::new(name, [me.into()]);
@@ -178,7 +175,7 @@ impl Model {
             .any(|(_, mate)| mate.age < 2 && mate.pos.distance(self.ball.pos) < 1.0);
         self.can_kick()
             || !has_mate_got_it
-                && self.lead(STUBBORNNESS + 1.0) > if was_first { -STUBBORNNESS } else { 0.0 }
+                && self.lead() > if was_first { -STUBBORNNESS } else { 0.0 }
     }
 
     /// What could be done with the ball, as a list. Figures are in metres, to a tenth.

@@ -1,87 +1,125 @@
 //! Who gets to a rolling ball, and when.
 
-use super::crowd::known;
+use super::crowd::{Track, known};
 use super::model::Model;
-use crate::geometry::{GOAL, Point, is_in_penalty_area, rough_bearing, wrap};
-use crate::server::{BALL, Physique};
+use crate::geometry::{GOAL, Point, is_in_penalty_area, point};
+use crate::server::{BALL, CATCH_LENGTH, Physique};
 
 pub(super) const KICKABLE: f64 = Physique::STANDARD.reach();
-
-/// What a player covers in a cycle, once it is running.
-const PACE: f64 = 0.95;
 /// How far ahead the ball is followed.
-const HORIZON: u32 = 60;
+pub(super) const HORIZON: u32 = 60;
+/// What a player covers in a cycle with the ball at its feet.
+const DRIBBLING_PACE: f64 = 0.7;
+
+/// How the race for the ball stands in one step.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Race {
+    /// The cycles until the player itself, any teammate and any opponent could have it.
+    pub(super) own: f64,
+    pub(super) mates: f64,
+    pub(super) opponents: f64,
+    /// Where the first of them would.
+    pub(super) spot: Point,
+}
+
+impl Race {
+    pub(super) fn is_ours(&self) -> bool {
+        self.own.min(self.mates) < self.opponents
+    }
+}
 
 /// Where a ball is now, and after each cycle.
-pub(super) fn roll(from: Point, vel: Point) -> impl Iterator<Item = (u32, Point)> {
+pub(super) fn roll(from: Point, vel: Point) -> impl Iterator<Item = (u32, Point)> + Clone {
     let states =
         std::iter::successors(Some((from, vel)), |&(pos, vel)| Some((pos + vel, vel * BALL.decay)));
     (0..=HORIZON).zip(states.map(|(pos, _)| pos))
 }
 
-/// How far from where it stands a player can play the ball after some cycles, with one lost to turning.
-pub(super) fn reach(cycles: u32) -> f64 {
-    KICKABLE + PACE * (f64::from(cycles) - 1.5).max(0.0)
+impl Track {
+    /// The cycles that a standard player needs to come within `reach` of a place.
+    pub(super) fn cycles_to(&self, place: Point, reach: f64) -> f64 {
+        let offset = place - self.pos - self.vel;
+        let gap = offset.length() - reach;
+        let is_aimed = |facing: Point| facing.perp_dot(offset).abs() < reach.max(0.25 * facing.dot(offset));
+        match self.facing {
+            _ if gap < 0.3 => gap / 0.3,
+            Some(facing) if facing.dot(offset) > 0.0 && is_aimed(facing) => gap + 0.7,
+            // For a short way, to go sideways is quicker than to turn.
+            _ => (gap + 1.6).min(gap * 2.2 + 0.34),
+        }
+    }
+}
+
+/// When one who stands at `track` first meets a ball that takes a `path`, and where. Of two who do
+/// so in one cycle, the nearer is a little sooner.
+fn meeting(track: &Track, reach: f64, path: impl Iterator<Item = (u32, Point)>) -> (f64, Point) {
+    let mut last = (f64::from(2 * HORIZON), track.pos);
+    for (cycles, ball) in path {
+        let (time, most) = (f64::from(cycles), f64::from(cycles) + reach + 0.5);
+        if track.pos.distance_squared(ball) < most * most {
+            let spare = time - track.cycles_to(ball, reach);
+            if spare >= 0.0 {
+                return (time - spare.min(4.0) / 10.0, ball);
+            }
+        }
+        last.1 = ball;
+    }
+    last
 }
 
 impl Model {
-    /// How many cycles sooner than any teammate the player would get to the ball, up to `most`
-    /// either way. All are judged alike, so that each comes to much the same view.
-    pub(super) fn lead(&self, most: f64) -> f64 {
-        let (mut own, mut best) = (None, None);
-        // A goalie leaves a ball outside its area to the others, and they do not count on it.
-        let mates = known(&self.mates).filter(|&(shirt, track)| shirt != 0 && track.age < 12);
-        for (cycles, ball) in roll(self.ball.pos, self.ball.vel) {
-            let (time, within) = (f64::from(cycles), reach(cycles));
-            let arrival = |square: f64| {
-                (square <= within * within).then(|| time + (square.sqrt() - within) / 10.0)
-            };
-            let nearest = || {
-                mates
-                    .clone()
-                    .map(|(_, mate)| mate.pos.distance_squared(ball))
-                    .fold(f64::MAX, f64::min)
-            };
-            own = own.or_else(|| arrival(self.pos.distance_squared(ball)));
-            best = best.or_else(|| arrival(nearest()));
-            match (own, best) {
-                (Some(own), Some(best)) => return best - own,
-                (Some(own), None) if time > own + most => return most,
-                (None, Some(best)) if time > best + most => return -most,
-                _ => {}
-            }
-        }
-        if best.is_some() { -most } else { most }
+    /// The player as a teammate would see it, so that all who race are judged alike.
+    fn as_seen(&self) -> Track {
+        Track { pos: self.pos, vel: self.vel, facing: Some(self.facing()), age: 0 }
     }
 
-    /// The first cycle in which an opponent could get to the ball.
-    pub(super) fn opponents_time(&self) -> u32 {
-        let arrives = |&(cycles, ball): &(u32, Point)| {
-            known(&self.opponents).any(|(_, them)| them.pos.distance(ball) <= reach(cycles))
+    /// The teammates who might go for the ball. A goalie keeps to its goal, and they do not count on it.
+    fn runners(&self) -> impl Iterator<Item = &Track> {
+        known(&self.mates).filter(|&(shirt, track)| shirt != 0 && track.age < 12).map(|it| it.1)
+    }
+
+    /// How near an opponent must come to a ball at a place.
+    pub(super) fn their_reach(&self, shirt: usize, ball: Point) -> f64 {
+        let may_catch = shirt == self.their_goalie && is_in_penalty_area(ball);
+        if may_catch { CATCH_LENGTH + 0.1 } else { KICKABLE }
+    }
+
+    pub(super) fn run_race(&self) -> Race {
+        let (path, never) = (roll(self.ball.pos, self.ball.vel), (f64::from(2 * HORIZON), self.ball.pos));
+        // Nobody need be followed for longer than the best so far takes.
+        let sooner = |best: (f64, Point), (track, reach): (&Track, f64)| {
+            let own = meeting(track, reach, path.clone().take(best.0 as usize + 2));
+            if own.0 < best.0 { own } else { best }
         };
-        roll(self.ball.pos, self.ball.vel).find(arrives).map_or(HORIZON, |(cycles, _)| cycles)
+        let slack = 0.02 * self.ball_distance();
+        let own = sooner(never, (&self.as_seen(), KICKABLE));
+        let mates = self.runners().map(|it| (it, KICKABLE)).fold(never, sooner);
+        let opponents = known(&self.opponents).map(|it| (it.1, KICKABLE + slack)).fold(never, sooner);
+        let first = [own, mates, opponents].into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+        Race { own: own.0, mates: mates.0, opponents: opponents.0, spot: first.unwrap_or(own).1 }
     }
 
-    /// When and where the player itself can first meet the ball, given how it faces and moves.
-    pub(super) fn meeting(&self) -> (u32, Point) {
-        let drift = self.pos + self.vel * 1.5;
-        let mut last = (HORIZON, self.ball.pos);
-        for (cycles, ball) in roll(self.ball.pos, self.ball.vel).skip(1) {
-            let (gap, pace) = (drift.distance(ball) - 0.8, PACE * self.stamina.effort);
-            last = (cycles, ball);
-            if gap <= pace * (f64::from(cycles) - 0.4) {
-                let turn = wrap(rough_bearing(ball - drift) - self.body).abs();
-                let turning = if gap < 0.2 || turn < 15.0 {
-                    0.0
-                } else {
-                    (turn * self.physique.stiffness(self.vel) / 180.0).ceil().min(2.0)
-                };
-                if gap <= pace * (f64::from(cycles) - 0.4 - turning).max(0.0) {
-                    break;
-                }
-            }
+    /// Whether its side has no hope of the ball before an opponent has it.
+    pub(super) fn is_outrun(&self) -> bool {
+        self.is_live() && self.race.opponents + 1.5 < self.race.own.min(self.race.mates).max(1.6)
+    }
+
+    /// Where the ball would be in each cycle from when an opponent gets it, if that one ran at goal.
+    pub(super) fn their_run(&self) -> impl Iterator<Item = (u32, Point)> + Clone + use<> {
+        let (from, start) = (self.race.spot, self.race.opponents.max(0.0).round() as u32);
+        // One who is out on a wing goes down it first.
+        let aim = point(-GOAL.x + 3.0, from.y * if from.x > -36.0 { 0.5 } else { 0.0 });
+        (0..HORIZON).map(move |run| (start + run, from.move_towards(aim, DRIBBLING_PACE * f64::from(run))))
+    }
+
+    /// How many cycles sooner than any teammate the player would get to the ball, or into the way
+    /// of an opponent who has it.
+    pub(super) fn lead(&self) -> f64 {
+        if !self.is_outrun() {
+            return self.race.mates - self.race.own;
         }
-        last
+        let time = |track: &Track| meeting(track, KICKABLE, self.their_run()).0;
+        self.runners().map(time).fold(f64::MAX, f64::min) - time(&self.as_seen())
     }
 
     /// By how many metres the best placed opponent falls short of a ball that is kicked at `vel`,
@@ -89,11 +127,9 @@ impl Model {
     pub(super) fn lane_margin(&self, vel: Point, length: f64) -> f64 {
         let mut margin = 10.0_f64;
         for (cycles, ball) in roll(self.ball.pos, vel).skip(1) {
-            for (_, them) in known(&self.opponents) {
-                let can_catch = is_in_penalty_area(ball) && them.pos.distance_squared(GOAL) < 64.0;
-                let doubt = 0.3 * f64::from(them.age.min(5)) + if can_catch { 0.2 } else { 0.0 };
-                // It must first see that the ball has been kicked.
-                margin = margin.min(them.pos.distance(ball) - reach(cycles - 1) - doubt);
+            for (shirt, them) in known(&self.opponents) {
+                let doubt = 0.3 * f64::from(them.age.min(5));
+                margin = margin.min(them.cycles_to(ball, self.their_reach(shirt, ball)) - f64::from(cycles - 1) - doubt);
             }
             if ball.distance(self.ball.pos) >= length {
                 return margin;
@@ -105,6 +141,6 @@ impl Model {
 
     /// The distance from a place to the nearest opponent, up to 10 m.
     pub(super) fn room_at(&self, place: Point) -> f64 {
-        known(&self.opponents).map(|(_, them)| them.pos.distance(place)).fold(10.0, f64::min)
+        known(&self.opponents).map(|(_, them)| them.pos.distance_squared(place)).fold(100.0, f64::min).sqrt()
     }
 }

@@ -3,14 +3,14 @@
 use consa_logic::{Sym, Term, term};
 use smallvec::SmallVec;
 
-use super::crowd::known;
 use super::model::Model;
+use super::posts::interpolate;
 use super::running::Effort;
 use crate::geometry::{GOAL, Point, point};
 use crate::server::{Command, Orders, View};
 
 /// Each action's head. The first ten are the server's commands, as they are.
-pub(crate) const ACTIONS: [&str; 27] = [
+pub(crate) const ACTIONS: [&str; 29] = [
     "dash(Power, Direction)",
     "dash(Power)",
     "turn(Moment)",
@@ -35,15 +35,19 @@ pub(crate) const ACTIONS: [&str; 27] = [
     "block(Metres)",
     "support(X, Y)",
     "make_room(Mate, Metres)",
+    "mark_zone(Radius, Back)",
     "keep_goal",
     "watch_ball",
     "take_post(X, Y, PullX, PullY)",
+    "keep_post(Xs, Ys, Pulls)",
 ];
 
 /// Of the skills under way, the highest in this order has the body, and then the newest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     Post,
+    /// It works near to the player's post.
+    Zone,
     Run,
     Chase,
     Kick,
@@ -53,10 +57,11 @@ enum Rank {
 impl Rank {
     fn of(name: &str) -> Self {
         match name {
-            "take_post" | "keep_goal" | "watch_ball" => Self::Post,
+            "take_post" | "keep_post" | "keep_goal" | "watch_ball" => Self::Post,
+            "mark_zone" | "find_space" => Self::Zone,
             "run_to" | "run_ahead" | "mark" | "block" | "support" | "make_room" => Self::Run,
             "intercept" | "chase_ball" | "find_ball" => Self::Chase,
-            "shoot" | "pass" | "pass_to" | "dribble" | "clear" => Self::Kick,
+            "shoot" | "pass" | "pass_to" | "lead" | "dribble" | "shield" | "clear" => Self::Kick,
             _ => Self::Raw,
         }
     }
@@ -75,40 +80,92 @@ enum Step {
     Idle,
 }
 
+/// An action that is under way.
+#[derive(Clone, Copy)]
+struct Call<'a> {
+    name: &'a str,
+    args: &'a [Term],
+    /// The names of the player's side, by shirt.
+    mates: &'a [Sym],
+}
+
+fn bad_arguments() -> Term {
+    term!("bad_arguments")
+}
+
+impl Call<'_> {
+    fn number(self, place: usize) -> Result<f64, Term> {
+        self.args[place].as_f64().ok_or_else(bad_arguments)
+    }
+
+    fn place(self, first: usize) -> Result<Point, Term> {
+        Ok(point(self.number(first)?, self.number(first + 1)?))
+    }
+
+    /// The value of a list of figures for the ball at `x`.
+    fn figure_at(self, place: usize, x: f64) -> Result<f64, Term> {
+        let figures = self.args[place].as_list().and_then(|it| it.into_iter().map(Term::as_f64).collect::<Option<SmallVec<[f64; 8]>>>());
+        figures.and_then(|figures| interpolate(&figures, x)).ok_or_else(bad_arguments)
+    }
+
+    fn mate(self) -> Result<usize, Term> {
+        self.mates.iter().position(|&it| self.args[0].as_atom() == Some(it)).ok_or_else(bad_arguments)
+    }
+
+    fn raw(self) -> Result<Orders, Term> {
+        let number = |place: usize| if place < self.args.len() { self.number(place) } else { Ok(0.0) };
+        let command = match self.name {
+            "dash" => Command::Dash { power: number(0)?, direction: number(1)? },
+            "kick" => Command::Kick { power: number(0)?, direction: number(1)? },
+            "turn" => Command::Turn(number(0)?),
+            "catch" => Command::Catch(number(0)?),
+            "tackle" => Command::Tackle(number(0)?),
+            "move" => Command::Move(self.place(0)?),
+            "turn_neck" => return Ok(Orders { turn_neck: Some(number(0)?), ..Orders::default() }),
+            "change_view" => {
+                let view = self.args[0].as_atom().and_then(|it| View::named(it.as_str()));
+                return Ok(Orders { change_view: Some(view.ok_or_else(bad_arguments)?), ..Orders::default() });
+            }
+            _ => return Ok(Orders::default()),
+        };
+        Ok(Orders { command: Some(command), ..Orders::default() })
+    }
+}
+
 /// The cycle's orders, and the skill that they end, if they do. `mates` are the names of its side, by shirt.
 pub(crate) fn perform<'s>(
     model: &mut Model,
     skills: impl Iterator<Item = &'s Term>,
     mates: &[Sym],
 ) -> (Orders, Option<Ended>) {
-    let shirt_of = &|name: &Term| mates.iter().position(|&known| name.as_atom() == Some(known));
-    let skills = SmallVec::<[_; 4]>::from_iter(skills);
-    let names = skills.iter().map(|skill| skill.name().map_or("", Sym::as_str));
-    let mut order: SmallVec<[_; 4]> =
-        names.enumerate().map(|(place, name)| (Rank::of(name), place, name)).collect();
+    let call = |it: &'s Term| Call { name: it.name().map_or("", Sym::as_str), args: it.args(), mates };
+    let calls = skills.map(call).enumerate().map(|(place, call)| (Rank::of(call.name), place, call));
+    let mut order = SmallVec::<[_; 4]>::from_iter(calls);
     order.sort_unstable_by_key(|&(rank, place, _)| (rank, place));
-    let catch = || model.catch().filter(|_| order.iter().any(|&(.., name)| name == "keep_goal"));
+    let catch = || model.catch().filter(|_| order.iter().any(|it| it.2.name == "keep_goal"));
+    let post = || order.iter().rev().find_map(|it| model.post(it.2).ok()?);
     let forced = model.line_up().or_else(|| catch().map(Some));
     let (mut orders, mut ended) = (forced.map(|command| model.gaze(command)), None);
-    for &(rank, place, name) in order.iter().rev() {
-        let args = skills[place].args();
-        match orders {
-            Some(_) => break,
-            None if rank == Rank::Raw => {
-                let given = raw(name, args);
-                (orders, ended) =
-                    (given, Some((place, given.map(drop).ok_or_else(|| term!("bad_arguments")))));
+    for &(rank, place, call) in order.iter().rev() {
+        let step = match rank {
+            _ if orders.is_some() => break,
+            Rank::Raw => {
+                let given = call.raw();
+                (orders, ended) = (given.clone().ok(), Some((place, given.map(drop))));
                 break;
             }
-            None => match model.step(name, args, shirt_of) {
-                Ok(Step::Idle) => {}
-                Ok(Step::Going(command)) => orders = Some(model.gaze(command)),
-                Ok(Step::Last(None)) => ended = ended.or(Some((place, Ok(())))),
-                Ok(Step::Last(command)) => {
-                    (orders, ended) = (Some(model.gaze(command)), Some((place, Ok(()))))
-                }
-                Err(cause) => ended = ended.or(Some((place, Err(cause)))),
-            },
+            Rank::Kick => model.touch(call).map(|command| Step::Last(Some(command))),
+            Rank::Chase => Ok(model.chase(call)),
+            Rank::Run => model.run(call),
+            Rank::Zone => post().map_or(Ok(Step::Idle), |post| model.work_zone(call, post)),
+            Rank::Post => model.stand(call),
+        };
+        match step {
+            Ok(Step::Idle) => {}
+            Ok(Step::Going(command)) => orders = Some(model.gaze(command)),
+            Ok(Step::Last(None)) => ended = ended.or(Some((place, Ok(())))),
+            Ok(Step::Last(command)) => (orders, ended) = (Some(model.gaze(command)), Some((place, Ok(())))),
+            Err(cause) => ended = ended.or(Some((place, Err(cause)))),
         }
     }
     let orders = orders
@@ -117,114 +174,75 @@ pub(crate) fn perform<'s>(
     (orders, ended)
 }
 
-fn raw(name: &str, args: &[Term]) -> Option<Orders> {
-    let number = |place: usize| args.get(place).map_or(Some(0.0), Term::as_f64);
-    let command = match name {
-        "dash" => Command::Dash { power: number(0)?, direction: number(1)? },
-        "kick" => Command::Kick { power: number(0)?, direction: number(1)? },
-        "turn" => Command::Turn(number(0)?),
-        "catch" => Command::Catch(number(0)?),
-        "tackle" => Command::Tackle(number(0)?),
-        "move" => Command::Move(point(number(0)?, number(1)?)),
-        "turn_neck" => return Some(Orders { turn_neck: Some(number(0)?), ..Orders::default() }),
-        "change_view" => {
-            let view = View::named(args[0].as_atom()?.as_str())?;
-            return Some(Orders { change_view: Some(view), ..Orders::default() });
-        }
-        _ => return Some(Orders::default()),
-    };
-    Some(Orders { command: Some(command), ..Orders::default() })
-}
-
 impl Model {
-    fn step(
-        &self,
-        name: &str,
-        args: &[Term],
-        shirt_of: &dyn Fn(&Term) -> Option<usize>,
-    ) -> Result<Step, Term> {
-        let number = |place: usize| args[place].as_f64().ok_or_else(|| term!("bad_arguments"));
-        let place = |first: usize| Ok::<Point, Term>(point(number(first)?, number(first + 1)?));
-        let mate = || shirt_of(&args[0]).ok_or_else(|| term!("bad_arguments"));
-        let (ball, is_live) = (self.ball.pos, self.is_live());
-        let aim = match name {
-            _ if Rank::of(name) == Rank::Kick && !self.can_kick() => {
-                return Err(term!("no_ball"));
-            }
+    fn touch(&self, call: Call<'_>) -> Result<Command, Term> {
+        let aim = match call.name {
+            _ if !self.can_kick() => return Err(term!("no_ball")),
             "shoot" => self.shot(),
             "clear" => self.clearance(),
-            "pass_to" => self.pass_to(place(0)?),
-            "pass" => self.pass(mate()?).ok_or_else(|| term!("unseen", &args[0]))?,
-            "dribble" => return Ok(Step::Last(Some(self.kick(self.dribble(number(0)?).vel)))),
-            "intercept" if self.can_kick() => return Ok(Step::Last(None)),
-            "intercept" | "chase_ball" => {
-                return Ok(if self.may_play() {
-                    Step::Going(self.intercept())
-                } else {
-                    Step::Idle
-                });
-            }
-            "find_ball" => {
-                return Ok(if self.ball.age == 0 {
-                    Step::Last(None)
-                } else {
-                    Step::Going(self.search())
-                });
-            }
-            "run_to" if self.pos.distance(place(0)?) < 1.5 => return Ok(Step::Last(None)),
-            "keep_goal" => return Ok(Step::Going(self.keep_goal())),
-            "watch_ball" => {
-                return Ok(Step::Going(if self.knows_ball() {
-                    self.face(ball)
-                } else {
-                    self.search()
-                }));
-            }
-            _ => {
-                let (spot, effort) = match name {
-                    "run_to" => (Some(place(0)?), Effort::Sprint),
-                    "run_ahead" => (Some(self.pos.move_towards(GOAL, number(0)?)), Effort::Sprint),
-                    "mark" => (
-                        self.marking_spot(number(0)? as usize)
-                            .filter(|spot| is_live && spot.x < 0.0),
-                        Effort::Sprint,
-                    ),
-                    "block" => (
-                        Some(ball.move_towards(point(4.0, 0.0) - GOAL, number(0)?)),
-                        Effort::Sprint,
-                    ),
-                    "support" => {
-                        (Some(ball + place(0)? * point(1.0, -ball.y.signum())), Effort::Jog)
-                    }
-                    "make_room" => {
-                        let (shirt, metres) = (mate()?, number(1)?);
-                        let other = known(&self.mates).find(|&(known, _)| known == shirt);
-                        let away = |from: Point| {
-                            from + (self.pos - from).normalize_or(Point::Y) * (metres + 2.0)
-                        };
-                        (other.map(|(_, other)| away(other.pos)), Effort::Jog)
-                    }
-                    _ => {
-                        let post = place(0)? + ball * place(2)?;
-                        // One who is caught upfield, or is wanted in attack, hurries.
-                        let is_urgent = if self.has_possession {
-                            post.x > self.pos.x + 4.0 && post.x > 15.0
-                        } else {
-                            post.x < self.pos.x - 4.0 && ball.x < self.pos.x + 5.0
-                        };
-                        (
-                            Some(post),
-                            if is_live && is_urgent && self.stamina.level > 3500.0 {
-                                Effort::Sprint
-                            } else {
-                                Effort::Jog
-                            },
-                        )
-                    }
-                };
-                return Ok(spot.map_or(Step::Idle, |spot| Step::Going(self.occupy(spot, effort))));
-            }
+            "pass_to" => self.pass_to(call.place(0)?),
+            "pass" => self.pass(call.mate()?).ok_or_else(|| term!("unseen", &call.args[0]))?,
+            _ => return Ok(self.kick(self.dribble(call.number(0)?).vel)),
         };
-        Ok(Step::Last(Some(if self.should_trap(&aim) { self.trap() } else { self.kick(aim.vel) })))
+        Ok(if self.should_trap(&aim) { self.trap() } else { self.kick(aim.vel) })
+    }
+
+    fn chase(&self, call: Call<'_>) -> Step {
+        match call.name {
+            "find_ball" if self.ball.age == 0 => Step::Last(None),
+            "find_ball" => Step::Going(self.search()),
+            "intercept" if self.can_kick() => Step::Last(None),
+            _ if self.may_play() => Step::Going(self.intercept()),
+            _ => Step::Idle,
+        }
+    }
+
+    fn go(&self, spot: Option<Point>, effort: Effort) -> Step {
+        spot.map_or(Step::Idle, |spot| Step::Going(self.occupy(spot, effort)))
+    }
+
+    fn run(&self, call: Call<'_>) -> Result<Step, Term> {
+        let ball = self.ball.pos;
+        Ok(match call.name {
+            "run_to" if self.pos.distance(call.place(0)?) < 1.5 => Step::Last(None),
+            "run_to" => self.go(Some(call.place(0)?), Effort::Sprint),
+            "run_ahead" => self.go(Some(self.pos.move_towards(GOAL, call.number(0)?)), Effort::Run),
+            "mark" => {
+                let spot = self.marking_spot(call.number(0)? as usize);
+                self.go(spot.filter(|spot| self.is_live() && spot.x < 0.0), Effort::Sprint)
+            }
+            "block" => self.go(Some(self.focus().move_towards(point(4.0, 0.0) - GOAL, call.number(0)?)), Effort::Sprint),
+            "support" => self.go(Some(ball + call.place(0)? * point(1.0, -ball.y.signum())), Effort::Jog),
+            _ => {
+                let (other, metres) = (Some(self.mates[call.mate()?]).filter(|it| it.is_known()), call.number(1)?);
+                let away = |from: Point| from + (self.pos - from).normalize_or(Point::Y) * (metres + 2.0);
+                self.go(other.map(|other| away(other.pos)), Effort::Jog)
+            }
+        })
+    }
+
+    fn work_zone(&self, call: Call<'_>, post: Point) -> Result<Step, Term> {
+        let spot = self.zone_spot(post, call.number(0)?, call.number(1)?);
+        let is_urgent = spot.is_some_and(|spot| spot.x < -33.0 && self.focus().x < -20.0);
+        Ok(self.go(spot, if is_urgent { Effort::Sprint } else { Effort::Run }))
+    }
+
+    /// The place that a skill has the player keep to, if it is of that kind.
+    fn post(&self, call: Call<'_>) -> Result<Option<Point>, Term> {
+        let Point { x, y } = self.focus();
+        Ok(match call.name {
+            "take_post" => Some(call.place(0)? + self.focus() * call.place(2)?),
+            "keep_post" => Some(point(call.figure_at(0, x)?, call.figure_at(1, x)? + y * call.figure_at(2, x)?)),
+            _ => None,
+        })
+    }
+
+    fn stand(&self, call: Call<'_>) -> Result<Step, Term> {
+        Ok(Step::Going(match self.post(call)? {
+            Some(post) => self.occupy(post, self.effort_for(post)),
+            None if call.name == "keep_goal" => self.keep_goal(),
+            None if self.knows_ball() => self.face(self.ball.pos),
+            None => self.search(),
+        }))
     }
 }
