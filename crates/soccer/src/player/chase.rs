@@ -21,24 +21,20 @@ pub(super) struct Meeting {
 impl Model {
     /// How it can first come within `reach` of something that takes a `path`, given how it faces and moves.
     pub(super) fn meet(&self, path: impl Iterator<Item = (u32, Point)>, reach: f64) -> Option<Meeting> {
-        let (decay, power) = (self.physique.decay, self.power(Effort::Sprint));
-        let accel = power * self.physique.dash_rate * self.stamina.effort;
-        // What a velocity of 1 carries it in so many cycles, and what that many dashes do.
-        let glide = |cycles: u32| (1.0 - libm::pow(decay, cycles.min(8).into())) / (1.0 - decay);
-        let run = |dashes: u32| accel * (f64::from(dashes) - decay * glide(dashes)) / (1.0 - decay);
-        let facing = self.facing();
+        let (facing, power) = (self.facing(), self.power(Effort::Sprint));
+        let run = |dashes: u32| self.run(dashes, power);
         path.filter(|it| it.0 > self.frozen).find_map(|(cycles, place)| {
             let time = cycles - self.frozen;
             if self.pos.distance(place) > reach + 1.1 * f64::from(time) + 0.5 {
                 return None;
             }
-            let offset = place - self.pos - self.vel * glide(time);
+            let offset = place - self.pos - self.vel * self.glide(time);
             let (gap, angle) = (offset.length() - reach, wrap(rough_bearing(offset) - self.body));
             let (along, across) = (facing.dot(offset), facing.perp_dot(offset).abs());
             let ahead = along - (reach * reach - across * across).max(0.0).sqrt();
             // It gets well within reach if it can, but not so near as to bump into the ball.
             let wanted = offset * ((offset.length() - 0.6).max(0.0) / offset.length().max(0.1));
-            let shove = self.shove(wanted / glide(time), Effort::Sprint);
+            let shove = self.shove(wanted / self.glide(time), Effort::Sprint);
             let command = if gap < -0.15 {
                 None
             } else if time > 1 && along > 0.0 && across < reach.max(0.15 * along) && ahead <= run(time) {
@@ -81,7 +77,7 @@ impl Model {
             let vel = self.ball.vel + rough_unit(self.body + direction) * 2.7 * share * (1.0 - direction.abs() / 180.0);
             let (end, side) = (self.ball.pos + vel * 8.0, self.ball.pos.y.signum());
             let nearest = roll(self.ball.pos, vel).take(25).map(|it| it.1.distance(-GOAL)).fold(10.0, f64::min);
-            end.x + 0.5 * side * end.y + 2.0 * self.lane_margin(vel, 6.0 * vel.length()).min(1.0) + 5.0 * nearest
+            end.x + 0.5 * side * end.y + 2.0 * self.lane_margin(vel, 0, 6.0 * vel.length()).min(1.0) + 5.0 * nearest
         };
         let directions = (-5..=5).map(|step| f64::from(step) * 22.0);
         directions.map(|it| (it, worth(&it))).max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| Command::Tackle(it.0))

@@ -5,10 +5,9 @@ use consa_engine::Percept;
 use consa_logic::{Frame, Key, Strength, Sym, Term, sym, term};
 use rustc_hash::FxHashSet;
 
-use super::kicks::Aim;
 use super::crowd::known;
 use super::model::Model;
-use crate::geometry::{GOAL, bearing, is_in_penalty_area, wrap};
+use crate::geometry::{GOAL, is_in_penalty_area};
 use crate::server::{Mode, Restart, Side};
 
 /// One who is going for the ball gives up only when a teammate seems this many cycles quicker.
@@ -176,43 +175,6 @@ impl Model {
         self.can_kick()
             || !has_mate_got_it
                 && self.lead() > if was_first { -STUBBORNNESS } else { 0.0 }
-    }
-
-    /// What could be done with the ball, as a list. Figures are in metres, to a tenth.
-    fn options(&self, names: &[Sym]) -> Term {
-        let tenths = |metres: f64| (metres * 10.0).round() / 10.0;
-        let range = self.ball.pos.distance(GOAL);
-        let option = |action: Term, aim: Aim| {
-            term!(
-                "option",
-                action,
-                tenths(range - aim.target.distance(GOAL)),
-                tenths(aim.margin),
-                tenths(self.room_at(aim.target))
-            )
-        };
-        let mut options = Vec::new();
-        if range < 38.0 {
-            options.push(option(term!("shoot"), self.shot()));
-        }
-        let line = self.offside_line();
-        for (shirt, mate) in known(&self.mates)
-            .filter(|&(shirt, mate)| shirt != 0 && shirt < names.len() && mate.age < 10)
-        {
-            let is_in_range =
-                (5.0..32.0).contains(&mate.pos.distance(self.ball.pos)) && mate.pos.x < line + 0.3;
-            let aim =
-                is_in_range.then(|| self.pass(shirt)).flatten().filter(|aim| aim.margin > -0.5);
-            options.extend(aim.map(|aim| option(term!("pass", names[shirt]), aim)));
-        }
-        let goalward = bearing(GOAL - self.pos).round();
-        let directions = [0.0, -35.0, 35.0, -70.0, 70.0].map(|turn| wrap(goalward + turn));
-        let open = directions
-            .into_iter()
-            .map(|way| (way, self.dribble(way)))
-            .find(|(_, aim)| aim.margin > -0.5);
-        options.extend(open.map(|(way, aim)| option(term!("dribble", way), aim)));
-        Term::list(options)
     }
 
     /// The teammates that it has lately seen within `range`, by shirt, with their distances. One

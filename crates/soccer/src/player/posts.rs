@@ -3,9 +3,10 @@
 use smallvec::SmallVec;
 
 use super::crowd::known;
+use super::kicks::best_by;
 use super::model::Model;
 use super::running::Effort;
-use crate::geometry::{GOAL, HALF_LENGTH, Point, point};
+use crate::geometry::{GOAL, HALF_LENGTH, Point, point, rough_unit, within_pitch};
 use crate::server::{Mode, Restart, Side};
 
 /// The value at `x` of figures that are given for places evenly spaced from one goal line to the other.
@@ -34,6 +35,31 @@ impl Model {
             false if focus.x < -25.0 && post.x < -28.0 => Effort::Run,
             _ => Effort::Jog,
         }
+    }
+
+    /// While its side has the ball nearby: the place within `radius` of a post at which it could best be passed to.
+    pub(super) fn open_spot(&self, post: Point, radius: f64) -> Option<Point> {
+        let (focus, line) = (self.focus(), self.offside_line() - 1.0);
+        let is_ours = match self.mode {
+            Mode::Restart(kind, side) => side == Side::Left && kind != Restart::KickOff,
+            _ => self.is_live() && self.race.is_ours(),
+        };
+        let post = point(post.x.min(line), post.y);
+        (is_ours && radius > 0.0 && post.distance(focus) < 32.0).then_some(())?;
+        let worth = |spot: &Point| {
+            let (way, length) = (*spot - focus).normalize_and_length();
+            // An opponent far down the lane has longer to step into it.
+            let gap = |them: Point| {
+                let along = (them - focus).dot(way).clamp(0.0, length);
+                if along < 1.5 { 9.0 } else { them.distance(focus + way * along) - 0.35 * along }
+            };
+            let lane = known(&self.opponents).map(|it| gap(it.1.pos)).fold(2.0, f64::min);
+            let crowding = known(&self.mates).map(|it| (7.0 - it.1.pos.distance(*spot)).max(0.0)).sum::<f64>();
+            let effort = 0.2 * spot.distance(self.pos + self.vel * 4.0) + 0.05 * spot.distance(post);
+            lane + 0.5 * self.room_at(*spot).min(6.0) - 0.5 * crowding - effort - 0.2 * spot.distance(GOAL)
+        };
+        let around = (0..16).map(|it| post + rough_unit(f64::from(it) * 45.0) * radius / f64::from(1 + it / 8));
+        best_by([post].into_iter().chain(around).map(|it| within_pitch(point(it.x.min(line), it.y), 2.0)), worth)
     }
 
     /// The opponents who are off the ball, from the nearest to the player's own goal.

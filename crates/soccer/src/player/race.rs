@@ -122,25 +122,8 @@ impl Model {
         self.runners().map(time).fold(f64::MAX, f64::min) - time(&self.as_seen())
     }
 
-    /// By how many metres the best placed opponent falls short of a ball that is kicked at `vel`,
-    /// before it has gone `length`.
-    pub(super) fn lane_margin(&self, vel: Point, length: f64) -> f64 {
-        let mut margin = 10.0_f64;
-        for (cycles, ball) in roll(self.ball.pos, vel).skip(1) {
-            for (shirt, them) in known(&self.opponents) {
-                let doubt = 0.3 * f64::from(them.age.min(5));
-                margin = margin.min(them.cycles_to(ball, self.their_reach(shirt, ball)) - f64::from(cycles - 1) - doubt);
-            }
-            if ball.distance(self.ball.pos) >= length {
-                return margin;
-            }
-        }
-        // The ball stops short.
-        -10.0
-    }
-
     /// The distance from a place to the nearest opponent, up to 10 m.
     pub(super) fn room_at(&self, place: Point) -> f64 {
-        known(&self.opponents).map(|(_, them)| them.pos.distance_squared(place)).fold(100.0, f64::min).sqrt()
+        known(&self.opponents).map(|(_, them)| (them.pos + them.vel).distance_squared(place)).fold(100.0, f64::min).sqrt()
     }
 }

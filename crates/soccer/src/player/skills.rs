@@ -6,11 +6,11 @@ use smallvec::SmallVec;
 use super::model::Model;
 use super::posts::interpolate;
 use super::running::Effort;
-use crate::geometry::{GOAL, Point, point};
+use crate::geometry::{GOAL, Point, point, unit};
 use crate::server::{Command, Orders, View};
 
 /// Each action's head. The first ten are the server's commands, as they are.
-pub(crate) const ACTIONS: [&str; 29] = [
+pub(crate) const ACTIONS: [&str; 32] = [
     "dash(Power, Direction)",
     "dash(Power)",
     "turn(Moment)",
@@ -24,7 +24,9 @@ pub(crate) const ACTIONS: [&str; 29] = [
     "shoot",
     "pass(Mate)",
     "pass_to(X, Y)",
+    "lead(Mate, Direction, Speed)",
     "dribble(Direction)",
+    "shield",
     "clear",
     "intercept",
     "chase_ball",
@@ -36,6 +38,7 @@ pub(crate) const ACTIONS: [&str; 29] = [
     "support(X, Y)",
     "make_room(Mate, Metres)",
     "mark_zone(Radius, Back)",
+    "find_space(Radius)",
     "keep_goal",
     "watch_ball",
     "take_post(X, Y, PullX, PullY)",
@@ -154,9 +157,9 @@ pub(crate) fn perform<'s>(
                 (orders, ended) = (given.clone().ok(), Some((place, given.map(drop))));
                 break;
             }
-            Rank::Kick => model.touch(call).map(|command| Step::Last(Some(command))),
+            Rank::Kick => model.touch(call).map(|command| Step::Last(command.or(Some(Command::Turn(0.0))))),
             Rank::Chase => Ok(model.chase(call)),
-            Rank::Run => model.run(call),
+            Rank::Run => model.make_run(call),
             Rank::Zone => post().map_or(Ok(Step::Idle), |post| model.work_zone(call, post)),
             Rank::Post => model.stand(call),
         };
@@ -175,16 +178,18 @@ pub(crate) fn perform<'s>(
 }
 
 impl Model {
-    fn touch(&self, call: Call<'_>) -> Result<Command, Term> {
-        let aim = match call.name {
+    fn touch(&self, call: Call<'_>) -> Result<Option<Command>, Term> {
+        let vel = match call.name {
             _ if !self.can_kick() => return Err(term!("no_ball")),
-            "shoot" => self.shot(),
-            "clear" => self.clearance(),
-            "pass_to" => self.pass_to(call.place(0)?),
-            "pass" => self.pass(call.mate()?).ok_or_else(|| term!("unseen", &call.args[0]))?,
-            _ => return Ok(self.kick(self.dribble(call.number(0)?).vel)),
+            "shoot" => self.shot().vel,
+            "clear" => self.clearance().vel,
+            "pass_to" => self.pass_to(call.place(0)?).vel,
+            "pass" => self.pass(call.mate()?).ok_or_else(|| term!("unseen", &call.args[0]))?.vel,
+            "lead" => call.mate().and(Ok(unit(call.number(1)?) * call.number(2)?))?,
+            "shield" => return Ok(self.shield().command),
+            _ => return Ok(self.dribble(call.number(0)?).command),
         };
-        Ok(if self.should_trap(&aim) { self.trap() } else { self.kick(aim.vel) })
+        Ok(Some(self.send(vel)))
     }
 
     fn chase(&self, call: Call<'_>) -> Step {
@@ -201,7 +206,7 @@ impl Model {
         spot.map_or(Step::Idle, |spot| Step::Going(self.occupy(spot, effort)))
     }
 
-    fn run(&self, call: Call<'_>) -> Result<Step, Term> {
+    fn make_run(&self, call: Call<'_>) -> Result<Step, Term> {
         let ball = self.ball.pos;
         Ok(match call.name {
             "run_to" if self.pos.distance(call.place(0)?) < 1.5 => Step::Last(None),
@@ -222,6 +227,10 @@ impl Model {
     }
 
     fn work_zone(&self, call: Call<'_>, post: Point) -> Result<Step, Term> {
+        if call.name == "find_space" {
+            let spot = self.open_spot(post, call.number(0)?);
+            return Ok(self.go(spot, if post.x > 0.0 || self.stamina.level > 5500.0 { Effort::Run } else { Effort::Jog }));
+        }
         let spot = self.zone_spot(post, call.number(0)?, call.number(1)?);
         let is_urgent = spot.is_some_and(|spot| spot.x < -33.0 && self.focus().x < -20.0);
         Ok(self.go(spot, if is_urgent { Effort::Sprint } else { Effort::Run }))
