@@ -9,6 +9,7 @@ mod learn;
 mod manual;
 mod play;
 mod review;
+mod robocup;
 mod stress;
 mod sweep;
 mod tune;

@@ -32,6 +32,7 @@ mod random_teams;
 mod resources;
 mod roles;
 mod scale;
+mod shouts;
 mod soccer;
 mod staffing;
 mod stalls;

@@ -7,8 +7,6 @@ mod away;
 mod footballer;
 mod link;
 mod pace;
-#[cfg(test)]
-mod tests;
 mod trouble;
 
 pub use away::{Away, Entry, Outcome};

@@ -23,3 +23,6 @@ mod skills;
 pub(crate) use model::Model;
 pub(crate) use percepts::{Reported, Senses};
 pub(crate) use skills::{ACTIONS, perform};
+
+#[cfg(test)]
+mod tests;

@@ -92,3 +92,31 @@ impl<'d> Pointer<'d> {
         Some(choice)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::program::mix;
+
+    #[test]
+    fn choices_come_back_whatever_follows_and_cost_their_information() {
+        for seed in 0..300 {
+            let choose = |step: u64| {
+                let draw = |part| mix(mix(seed, step), part);
+                let weights = Vec::from_iter((0..1 + draw(0) % 5).map(|it| 1 + (draw(it + 2) >> (40 + draw(it + 9) % 24))));
+                ((draw(1) % weights.len() as u64) as usize, weights)
+            };
+            let (choices, mut interval) = (Vec::from_iter((0..seed).map(choose)), Interval::new());
+            let mut information = 0.0;
+            for (choice, weights) in &choices {
+                interval.choose(weights, *choice);
+                information += (weights.iter().sum::<u64>() as f64 / weights[*choice] as f64).log2();
+            }
+            let mut digits = interval.close();
+            assert!((information..information + 2.1).contains(&(digits.len() as f64)), "{seed}");
+            digits.extend((0..seed % 70).map(|it| mix(seed, it) & 1 == 1));
+            let mut pointer = Pointer::new(&digits);
+            assert!(choices.iter().all(|(choice, weights)| pointer.choice(weights) == Some(*choice)), "{seed}");
+        }
+    }
+}

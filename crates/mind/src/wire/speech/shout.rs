@@ -67,3 +67,20 @@ impl Serialize for Shout {
         serializer.collect_str(self)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shout_is_ten_characters_that_the_server_allows() {
+        for bits in (0..=MAX_BITS).flat_map(|size| [(1 << size) - 1, (1 << size) / 3]) {
+            let text = Shout(bits).to_string();
+            assert!(text.bytes().all(|it| it.is_ascii_alphanumeric() || b".+-*/?<>_".contains(&it)));
+            assert_eq!((text.len(), Shout::read(&text)), (10, Some(Shout(bits))));
+        }
+        for text in ["", "pass", "0123456789a", "01234 6789", ">>>>>>>>>>", "01234567é"] {
+            assert_eq!(Shout::read(text), None, "{text}");
+        }
+    }
+}

@@ -15,6 +15,7 @@ fn game(ball: [f64; 2], players: &[(usize, [f64; 2])]) -> Game {
     pitch.ball = Mover::at(ball.into());
     for &(index, place) in players {
         let player = &mut pitch.players[index];
+        player.body = 180.0 * (index / ELEVEN) as f64;
         (player.is_active, player.is_goalie, player.mover) =
             (true, index % ELEVEN == 0, Mover::at(place.into()));
     }
@@ -149,4 +150,88 @@ fn players_who_overlap_are_parted_about_their_midpoint() {
         [0.5, 1.1, -0.024][..],
         epsilon = 1e-6
     );
+}
+
+#[test]
+fn offside_is_judged_before_the_runner_moves_and_the_kick_is_on_the_line() {
+    let received = |runner: f64| {
+        let players = [(1, [1.5, 0.0]), (2, [runner, 0.6]), (11, [50.0, 0.0]), (12, [10.0, 20.0])];
+        let mut game = game([2.0, 0.0], &players);
+        let dash = Command::Dash { power: 100.0, direction: 0.0 };
+        game.cycle(&[(1, Command::Kick { power: 60.0, direction: 0.0 }), (2, dash)]);
+        game.wait_for_ball(2).kick(2, 10.0, 0.0);
+        game
+    };
+    assert_eq!(received(9.8).0.mode, Mode::PlayOn);
+    let mut late = received(20.0);
+    assert_eq!(late.next_call(), (Mode::Restart(Restart::FreeKick, Right), [10.0, 1.0]));
+    assert!(late.0.players[2].mover.pos.x < 1.0);
+}
+
+#[test]
+fn a_back_pass_gives_an_indirect_kick_where_it_was_caught_even_if_the_goalie_first_trapped_it() {
+    let mut game = game([36.0, 3.0], &[(12, [35.5, 3.0]), (11, [46.0, 3.4]), (1, [30.0, 20.0])]);
+    game.0.players[12].body = 0.0;
+    game.kick(12, 40.0, 0.0).wait_for_ball(11).kick(11, 15.0, 0.0).cycle(&[(11, Command::Catch(20.0))]);
+    assert_eq!(game.0.mode, Mode::Foul(Foul::BackPass, Right));
+    assert_eq!(game.next_call(), (Mode::Restart(Restart::IndirectFreeKick, Left), [45.0, 3.0]));
+    // It cannot go straight in.
+    game.0.players[1].mover.pos = game.0.ball.pos - point(0.5, 0.0);
+    assert_eq!(game.kick(1, 100.0, 0.0).next_call().0, Mode::Restart(Restart::GoalKick, Right));
+}
+
+#[test]
+fn a_fault_or_a_drop_ball_in_a_penalty_area_goes_to_its_corner() {
+    let mut fault = game([-46.0, 2.0], &[(1, [-46.5, 2.0])]);
+    fault.0.mode = Mode::Restart(Restart::FreeKick, Left);
+    fault.kick(1, 8.0, 0.0).cycle(&[(1, Command::Dash { power: 60.0, direction: 0.0 })]).kick(1, 50.0, 0.0);
+    assert_eq!(fault.next_call(), (Mode::Restart(Restart::FreeKick, Right), [-36.0, 20.0]));
+    let mut stuck = game([45.0, -3.0], &[(1, [36.0, -19.0])]);
+    stuck.wait_until(|pitch| pitch.time == 100);
+    assert_eq!(stuck.0.ball.pos.round(), point(36.0, -20.0));
+    assert_abs_diff_eq!(stuck.0.players[1].mover.pos.distance(stuck.0.ball.pos), 9.45, epsilon = 1e-9);
+}
+
+#[test]
+fn a_goalie_dives_to_the_ball_and_carries_it() {
+    let mut game = game([-47.4, 0.8], &[(0, [-48.0, 0.0])]);
+    let goalie = game.cycle(&[(0, Command::Catch(50.0))]).0.players[0];
+    assert_abs_diff_eq!([goalie.mover.pos.distance(point(-48.0, 0.0)), goalie.body][..], [0.615, 53.13][..], epsilon = 0.01);
+    game.cycle(&[(0, Command::Dash { power: 100.0, direction: 0.0 })]);
+    assert_abs_diff_eq!(game.0.ball.pos.distance(point(-47.4, 0.8)), 0.6, epsilon = 1e-6);
+    assert_eq!(game.0.mode, Mode::Restart(Restart::FreeKick, Left));
+}
+
+#[test]
+fn a_player_stays_within_five_metres_of_the_pitch_and_cannot_run_before_a_kick_off() {
+    let run = |mode| {
+        let mut game = game([0.0, 0.0], &[(1, [-9.0, 33.0])]);
+        (game.0.mode, game.0.players[1].body) = (mode, 90.0);
+        let cycles = if mode == Mode::PlayOn { 20 } else { 3 };
+        (0..cycles).for_each(|_| _ = game.cycle(&[(1, Command::Dash { power: 100.0, direction: 0.0 })]));
+        game.0.players[1].mover.pos.y
+    };
+    assert_eq!([Mode::PlayOn, Mode::BeforeKickOff].map(run), [39.0, 33.0]);
+}
+
+#[test]
+fn of_two_who_kick_at_once_the_stronger_touched_it_last() {
+    let restart = |left: f64, right: f64| {
+        let mut game = game([0.0, 32.0], &[(1, [-0.5, 32.0]), (12, [0.5, 32.0])]);
+        let kick = |power, direction| Command::Kick { power, direction };
+        game.cycle(&[(1, kick(left, 90.0)), (12, kick(right, -90.0))]).next_call().0
+    };
+    assert_eq!(restart(50.0, 20.0), Mode::Restart(Restart::KickIn, Right));
+    assert_eq!(restart(20.0, 50.0), Mode::Restart(Restart::KickIn, Left));
+}
+
+#[test]
+fn a_sure_tackle_is_noisy_however_weak() {
+    let error = |seed| {
+        let mut game = game([0.5, 0.0], &[(1, [0.0, 0.0])]);
+        game.0.luck = Some(Luck(seed));
+        game.cycle(&[(1, Command::Tackle(180.0))]).0.ball.pos.distance(point(0.5, 0.0))
+    };
+    // It has no power backwards. Its noise is uniform up to 0.2 times (1 + the chance / 2).
+    assert_abs_diff_eq!((0..2000).map(error).filter(|&it| it < 0.4).fold(0.0, f64::max), 0.3, epsilon = 0.02);
 }
