@@ -28,6 +28,8 @@ struct SideFile {
     players: Text,
     name: Option<Text>,
     goalie: Option<bool>,
+    #[serde(default)]
+    picks: Vec<Text>,
 }
 
 impl SoccerFile {
@@ -48,7 +50,16 @@ impl SoccerFile {
                     .as_ref()
                     .map_or_else(|| format!("{side:?}"), |name| team_name(name, loader))
             });
+            let mut picks = Vec::new();
+            for text in file.iter().flat_map(|file| &file.picks) {
+                let shirt = loader.whole(text, 1..=players.len().max(1) as u32).saturating_sub(1) as usize;
+                if picks.contains(&shirt) {
+                    loader.error(text, "this shirt has had its pick".to_owned(), "list each once");
+                }
+                picks.push(shirt);
+            }
             Squad {
+                picks,
                 name,
                 names: players.iter().map(|&agent| roster.name(agent)).collect::<Vec<Sym>>(),
             }

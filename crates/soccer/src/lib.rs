@@ -67,6 +67,8 @@ struct Squad {
     name: Option<String>,
     /// By shirt.
     names: Vec<Sym>,
+    /// The shirts that get a real server's quickest types of player, in order, from 0.
+    picks: Vec<usize>,
 }
 
 /// The ground truth of a match in progress.

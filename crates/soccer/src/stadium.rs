@@ -42,7 +42,7 @@ impl Stadium {
         let pitch = Pitch { mode: Mode::BeforeKickOff, ..Pitch::new(Some(Luck(seed))) };
         Ok(Self {
             gate,
-            rules: Rules { is_synched, cycles, say_size: SAY_SIZE as u32 },
+            rules: Rules { is_synched, cycles, say_size: SAY_SIZE as u32, coach_port: None },
             names: Default::default(),
             seats: Default::default(),
             referee: Referee::new(&pitch, Some(cycles / 2)),

@@ -14,7 +14,7 @@ use consa_mind::{Agent, AgentId, Event, Output, Shout, Ticket};
 use crate::Fixture;
 use crate::player::{Model, Reported, Senses, perform};
 use crate::protocol::{Reply, Report, Rules, Whistle};
-use crate::server::{Count, Mode, Physique, Side};
+use crate::server::{Count, ELEVEN, Mode, Physique, Side};
 
 pub(super) struct Footballer {
     setup: Setup,
@@ -27,7 +27,9 @@ pub(super) struct Footballer {
     model: Model,
     reported: Reported,
     skills: Vec<(Ticket, Term)>,
-    types: BTreeMap<u32, Physique>,
+    pub(super) types: BTreeMap<u32, Physique>,
+    /// The last to join, who knows that all are there, stands in for a coach.
+    picks: Vec<usize>,
     pub(super) rules: Option<Rules>,
     /// The server's clock in this step, and in the last.
     pub(super) time: u32,
@@ -73,10 +75,17 @@ impl Footballer {
         let (reported, skills, types, rules, time, time_before, is_due, is_over, replies, frame, diary) =
             Default::default();
         let model = Model::new(side, shirt, is_goalie);
+        let squad = &fixture.squads[team as usize];
+        let picks = if shirt + 1 == squad.names.len() { squad.picks.clone() } else { Vec::new() };
         Some(Self {
-            setup, fixture, team, side, id, agent, model, reported, skills, types, rules, time,
+            setup, fixture, team, side, id, agent, model, reported, skills, types, picks, rules, time,
             time_before, is_due, is_over, replies, frame, diary,
         })
+    }
+
+    /// The shirts for which it is to pick types, once.
+    pub(super) fn take_picks(&mut self) -> Option<Vec<usize>> {
+        Some(std::mem::take(&mut self.picks)).filter(|picks| !picks.is_empty())
     }
 
     pub(super) fn expects_sight(&self) -> bool {
@@ -88,11 +97,9 @@ impl Footballer {
             Report::Rules(rules) => self.rules = Some(rules),
             Report::Type(id, physique) => {
                 self.types.insert(id, physique);
-                (id == 0).then(|| self.model.physique = physique);
+                (0..ELEVEN).filter(|_| id == 0).for_each(|shirt| self.model.retype(shirt, physique));
             }
-            Report::Retyped(shirt, id) if self.mate(shirt) == Some(self.id) => {
-                self.model.physique = self.types.get(&id).copied().unwrap_or(self.model.physique);
-            }
+            Report::Retyped(shirt, id) => self.types.get(&id).into_iter().for_each(|it| self.model.retype(shirt, *it)),
             Report::Body(time, sense) if time >= self.time => {
                 let replies = sense.counts[Count::TurnNeck as usize];
                 if self.replies.replace(replies) == Some(replies) && self.time > 0 {

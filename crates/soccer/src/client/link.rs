@@ -14,7 +14,7 @@ const WELCOME: Duration = Duration::from_secs(3);
 pub(super) struct Link {
     socket: UdpSocket,
     pub(super) server: SocketAddr,
-    team: String,
+    pub(super) team: String,
     pub(super) side: Side,
     /// From 0.
     pub(super) shirt: usize,
@@ -29,26 +29,29 @@ pub(super) enum Arrival {
     Closed,
 }
 
+/// Sends a first datagram, and gives the answer. That comes from a new port, to which the socket is then connected.
+pub(super) fn knock(server: SocketAddr, init: &str) -> Result<(UdpSocket, Vec<u8>), Trouble> {
+    let own: IpAddr = match server.ip() {
+        IpAddr::V4(ip) if ip.is_loopback() => Ipv4Addr::LOCALHOST.into(),
+        IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+        IpAddr::V6(ip) => if ip.is_loopback() { ip } else { Ipv6Addr::UNSPECIFIED }.into(),
+    };
+    let (socket, mut datagram) = (UdpSocket::bind((own, 0))?, [0; DATAGRAM]);
+    socket.send_to(format!("{init}\0").as_bytes(), server)?;
+    socket.set_read_timeout(Some(WELCOME))?;
+    let (length, from) = socket.recv_from(&mut datagram).map_err(|_| Trouble::Absent(server))?;
+    socket.connect(from)?;
+    Ok((socket, datagram[..length].to_vec()))
+}
+
 impl Link {
     /// Joins a team, as the player who is to have a shirt. The server gives shirts out in order of arrival.
     pub(super) fn join(server: SocketAddr, team: &str, shirt: usize, is_goalie: bool) -> Result<Self, Trouble> {
-        let own: IpAddr = match server.ip() {
-            ip if ip.is_loopback() => if ip.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { ip },
-            IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-            IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-        };
-        let (socket, team) = (UdpSocket::bind((own, 0))?, team.to_owned());
+        let team = team.to_owned();
         let init = Request::Init { team: team.clone(), version: VERSION, is_goalie };
-        socket.send_to(format!("{init}\0").as_bytes(), server)?;
-        socket.set_read_timeout(Some(WELCOME))?;
-        let mut datagram = [0; DATAGRAM];
-        // The answer comes from a new port, to which all else must go.
-        let (length, from) = socket.recv_from(&mut datagram).map_err(|_| Trouble::Absent(server))?;
-        match Report::read(&datagram[..length], [None; 2]) {
-            Some(Report::Welcome(side, shirt, mode)) => {
-                socket.connect(from)?;
-                Ok(Self { socket, server, team, side, shirt, mode })
-            }
+        let (socket, answer) = knock(server, &init.to_string())?;
+        match Report::read(&answer, [None; 2]) {
+            Some(Report::Welcome(side, shirt, mode)) => Ok(Self { socket, server, team, side, shirt, mode }),
             Some(Report::Error(cause)) => Err(match cause.as_str() {
                 "no_more_team" => Trouble::NoRoomForTeam(server),
                 "illegal_client_version" => Trouble::OtherVersion(server),

@@ -4,6 +4,7 @@
 //! diary of each frame to [`Away`], which only keeps the record.
 
 mod away;
+mod coach;
 mod footballer;
 mod link;
 mod pace;

@@ -1,13 +1,16 @@
 //! When a player acts, and when it gives the server up.
 
+use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use consa_logic::Stop;
+
+use super::coach;
 use super::footballer::{Footballer, Page};
 use super::link::{Arrival, Link};
 use super::trouble::Trouble;
 use crate::protocol::{Report, Request};
-use consa_logic::Stop;
 
 /// In real time, how long a player waits after a step begins: for a sight that is due, or else for speech.
 const FOR_SIGHT: Duration = Duration::from_millis(35);
@@ -50,6 +53,11 @@ pub(super) fn play(
                 };
                 preamble = preamble.filter(|_| !matches!(report, Report::Body(..))).map(|it| it + 1);
                 lulls = 0;
+                if let (Report::Body(0, _), Some(port)) = (&report, player.rules.and_then(|it| it.coach_port))
+                    && let Some(shirts) = player.take_picks()
+                {
+                    coach::pick(SocketAddr::new(link.server.ip(), port), &link.team, &shirts, &player.types);
+                }
                 player.take(report);
                 acts
             }

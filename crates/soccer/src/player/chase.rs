@@ -3,11 +3,13 @@
 use super::model::Model;
 use super::race::{KICKABLE, roll};
 use super::running::Effort;
-use crate::geometry::{GOAL, HALF_GOAL, Point, rough_bearing, rough_unit, wrap};
-use crate::server::{Command, dash_share, tackle_chance};
+use crate::geometry::{GOAL, HALF_GOAL, Point, point, rough_bearing, rough_unit, wrap};
+use crate::server::{Command, Mode, dash_share, tackle_chance};
 
 /// The least chance at which a tackle is worth the ten cycles that it costs.
 const SURE_TACKLE: f64 = 0.8;
+/// The cycles for which the taker of a restart stands at the ball, at least.
+const LOOK_ABOUT: u32 = 9;
 
 /// How a player can first get to something that moves.
 #[derive(Clone, Copy)]
@@ -28,13 +30,13 @@ impl Model {
             if self.pos.distance(place) > reach + 1.1 * f64::from(time) + 0.5 {
                 return None;
             }
-            let offset = place - self.pos - self.vel * self.glide(time);
+            let offset = place - self.pos - self.vel * self.physique.glide(time);
             let (gap, angle) = (offset.length() - reach, wrap(rough_bearing(offset) - self.body));
             let (along, across) = (facing.dot(offset), facing.perp_dot(offset).abs());
             let ahead = along - (reach * reach - across * across).max(0.0).sqrt();
             // It gets well within reach if it can, but not so near as to bump into the ball.
             let wanted = offset * ((offset.length() - 0.6).max(0.0) / offset.length().max(0.1));
-            let shove = self.shove(wanted / self.glide(time), Effort::Sprint);
+            let shove = self.shove(wanted / self.physique.glide(time), Effort::Sprint);
             let command = if gap < -0.15 {
                 None
             } else if time > 1 && along > 0.0 && across < reach.max(0.15 * along) && ahead <= run(time) {
@@ -83,12 +85,18 @@ impl Model {
         directions.map(|it| (it, worth(&it))).max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| Command::Tackle(it.0))
     }
 
+    pub(super) fn has_looked_about(&self) -> bool {
+        self.now - self.at_ball_since >= LOOK_ABOUT || !matches!(self.mode, Mode::Restart(..))
+    }
+
     pub(super) fn intercept(&self) -> Option<Command> {
         if !self.knows_ball() {
             return self.search();
         } else if !self.is_live() {
             let near = self.approach(self.ball.pos, 0.75, Effort::Run);
-            return near.or_else(|| self.face(self.ball.pos));
+            // It looks the field over before it turns to the ball.
+            let is_scouting = self.now - self.at_ball_since < LOOK_ABOUT - 2;
+            return near.or_else(|| self.face(if is_scouting { self.ball.pos * point(1.0, 0.3) + Point::X * 9.0 } else { self.ball.pos }));
         }
         let meeting = self.meet_ball();
         let cycles = meeting.map_or(f64::MAX, |it| it.cycles.into());

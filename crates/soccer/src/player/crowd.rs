@@ -14,6 +14,8 @@ pub(super) struct Track {
     pub(super) vel: Point,
     /// Where its body pointed, if that showed.
     pub(super) facing: Option<Point>,
+    /// What it covers in a cycle. Only a teammate's type is told.
+    pub(super) pace: f64,
     /// The cycles since it was seen.
     pub(super) age: u32,
 }
@@ -23,7 +25,7 @@ pub(super) type Tracks = [Track; ELEVEN];
 
 impl Track {
     pub(super) const UNKNOWN: Self =
-        Self { pos: Point::ZERO, vel: Point::ZERO, facing: None, age: LOST };
+        Self { pos: Point::ZERO, vel: Point::ZERO, facing: None, pace: 1.0, age: LOST };
 
     pub(super) fn of(spotted: &Spotted, from: Vantage, face: f64) -> Self {
         Self {
@@ -31,6 +33,7 @@ impl Track {
             vel: from.velocity(&spotted.seen).unwrap_or_default().clamp_length_max(0.5),
             facing: spotted.body.map(|body| rough_unit(body + face)),
             age: 0,
+            ..Self::UNKNOWN
         }
     }
 

@@ -25,13 +25,13 @@ impl Model {
         let (way, angle, reach) = (rough_unit(direction), wrap(direction - self.body), self.physique.reach());
         let turns = if angle.abs() < 12.0 { 0 } else { self.turns_for(angle).unwrap_or_default() };
         let power = self.power(Effort::Sprint);
-        let place = |cycles: u32, dashes: u32| self.pos + self.vel * self.glide(cycles) + way * self.run(dashes, power);
+        let place = |cycles: u32, dashes: u32| self.pos + self.vel * self.physique.glide(cycles) + way * self.run(dashes, power);
         let carry = |vel: Point, cycles: u32, command: Command| {
             // The opponents are already on their way.
             let path = roll(self.ball.pos, vel).skip(1).take(cycles as usize);
             let (margin, target) = path.fold((SAFE, self.pos), |(margin, _), step| (self.margin_at(step, 0.6, margin), step.1));
             let is_out = within_pitch(target, 0.5 + 0.15 * f64::from(cycles)) != target;
-            Carry { target, margin: if is_out { -SAFE } else { margin }, command: Some(command) }
+            Carry { target, margin: if is_out { -SAFE } else { margin.min(5.0) - self.blindness(way) }, command: Some(command) }
         };
         let ball_at = |cycles: u32| roll(self.ball.pos, self.ball.vel).nth(cycles as usize).unwrap_or_default().1;
         let affordable = |dashes: &u32| *dashes < 4 || self.stamina.level > Stamina::TIRED + 120.0 * f64::from(*dashes);

@@ -15,7 +15,16 @@ pub(super) fn sectors(face: f64, view: View) -> impl Iterator<Item = usize> {
     (first.ceil() as i32..=last.floor() as i32).map(|sector| sector.rem_euclid(SECTORS as i32) as usize)
 }
 
+fn sector_of(way: Point) -> usize {
+    (whole(rough_bearing(way) / SECTOR) as i32).rem_euclid(SECTORS as i32) as usize
+}
+
 impl Model {
+    /// What to take off a margin, for the opponents who may be in a direction where it has not lately looked.
+    pub(super) fn blindness(&self, way: Point) -> f64 {
+        0.15 * f64::from((self.now - self.looked[sector_of(way)]).clamp(6, 20) - 6)
+    }
+
     /// Adds the neck and view commands that keep the ball in sight while it may be touched, and
     /// otherwise look where the player has not looked for longest.
     pub(super) fn gaze(&self, command: Option<Command>) -> Orders {
@@ -31,7 +40,10 @@ impl Model {
         let (distance, angle) = (offset.length(), wrap(rough_bearing(offset) - body));
         let touched_in = self.race.mates.min(self.race.opponents);
         let is_own = self.race.own < touched_in - 1.0 && (self.ball.age < 2 || distance < FELT);
-        let minds_ball = !is_own && (touched_in < 3.0 || self.ball.age > 2) || self.is_goalie && distance > FELT;
+        // One who is not about to meet the ball has a man to watch as well, and looks at each in turn.
+        let is_involved = self.race.own < 5.0 || self.ball.age > 0 || distance > 20.0;
+        let may_change = touched_in < 3.0 && is_involved && self.is_live() || self.ball.age > 2;
+        let minds_ball = !is_own && may_change || self.is_goalie && distance > FELT;
         let least = match distance {
             _ if !self.knows_ball() => View::Wide,
             ..20.0 => View::Narrow,
@@ -66,9 +78,8 @@ impl Model {
             let weight = if is_off { 0.2 } else if self.race.is_ours() { 1.0 + 0.5 * way.x } else { 1.0 };
             weight * f64::from((self.now - self.looked[sector]).min(12))
         });
-        let sector_of = |offset: Point| (whole(rough_bearing(offset) / SECTOR) as i32).rem_euclid(SECTORS as i32);
         for (_, them) in known(&self.opponents).filter(|it| it.1.pos.distance_squared(self.pos) < 100.0) {
-            interest[sector_of(them.pos - self.pos) as usize] += 3.0 * f64::from(them.age.min(6));
+            interest[sector_of(them.pos - self.pos)] += 3.0 * f64::from(them.age.min(6));
         }
         let steps = ((high - low) / SECTOR).ceil().max(1.0);
         let necks = (0..=steps as u32).map(|step| low + (high - low) * f64::from(step) / steps);

@@ -54,16 +54,19 @@ impl Model {
         // It bisects the angle that the posts make at the ball.
         let [near, far] = [-HALF_GOAL, HALF_GOAL].map(|y| ball.distance(goal + point(0.0, y)));
         let aim = goal + point(0.0, HALF_GOAL * (near - far) / (near + far));
-        let post = aim.move_towards(ball, (0.2 * ball.distance(goal)).clamp(1.5, 2.5));
-        let post = point(post.x.max(goal.x + 0.8), post.y.clamp(-HALF_GOAL + 0.3, HALF_GOAL - 0.3));
+        // From an angle the goal is narrow, and a few steps out it can cover most of that.
+        let depth = if ball.distance(goal) < 20.0 && ball.y.abs() > ball.x - goal.x - 2.0 { 3.5 } else { 2.5 };
+        let post = aim.move_towards(ball, (0.4 * ball.distance(aim)).min(depth));
+        let post = point(post.x.max(goal.x + 0.8), post.y.clamp(-HALF_GOAL, HALF_GOAL));
         let offset = post - self.pos - self.vel * 1.6;
-        if offset.x.abs() > 2.0 || !self.knows_ball() || ball.x > -15.0 || offset.length() > 8.0 {
+        if !self.knows_ball() || ball.x > -15.0 || offset.length() > 3.0 {
             return self.occupy(post, if ball.x > -15.0 { Effort::Jog } else { Effort::Sprint });
         }
-        let side = if offset.y.abs() > 2.0 { offset.y } else if ball.y.abs() > 3.0 { ball.y } else { self.body };
-        let askew = wrap(90.0_f64.copysign(side) - self.body);
+        // It can catch only in front of itself, so it faces the side on which there is more of the goal.
+        let across = rough_bearing(ball - post) - 75.0_f64.copysign(if ball.y.abs() > 3.0 { ball.y } else { -self.body });
+        let askew = wrap(across - self.body);
         let is_pressed = self.race.opponents < 2.0 && ball.distance(goal) < 20.0;
-        if askew.abs() > 20.0 && (askew.abs() < 150.0 || !is_pressed && (offset.y.abs() > 2.0 || offset.length() < 0.4)) {
+        if askew.abs() > 20.0 && offset.length() < if is_pressed { 0.6 } else { 1.2 } {
             Some(self.turn(askew))
         } else {
             (offset.length() > 0.3).then(|| self.shove(offset * 0.6, Effort::Sprint))

@@ -7,7 +7,7 @@ use super::gaze::{SECTORS, sectors};
 use super::race::Race;
 use crate::geometry::{Point, rough_unit, unit, wrap};
 use crate::server::{
-    BodySense, Command, Counts, ELEVEN, FELT, Mode, Penalty, Physique, Restart, Side, Sight,
+    BodySense, Command, Counts, ELEVEN, FELT, Mode, PLAYER, Penalty, Physique, Restart, Side, Sight,
     Stamina, View,
 };
 
@@ -19,7 +19,7 @@ pub(crate) struct Model {
     end: Side,
     pub(super) shirt: usize,
     pub(super) is_goalie: bool,
-    pub(crate) physique: Physique,
+    pub(super) physique: Physique,
     /// The steps that it has felt.
     pub(super) now: u32,
     /// `Left` is the player's own side.
@@ -48,6 +48,8 @@ pub(crate) struct Model {
     pub(super) looked: [u32; SECTORS],
     pub(super) ball: Ball,
     pub(super) race: Race,
+    /// The step since which it has stood at a dead ball.
+    pub(super) at_ball_since: u32,
     pub(super) mates: Tracks,
     pub(super) opponents: Tracks,
     /// The shirt of the other side's goalie.
@@ -89,6 +91,7 @@ impl Model {
             looked: [0; SECTORS],
             ball: Ball::UNKNOWN,
             race: Race::default(),
+            at_ball_since: 0,
             mates: [Track::UNKNOWN; ELEVEN],
             opponents: [Track::UNKNOWN; ELEVEN],
             their_goalie: 0,
@@ -162,6 +165,14 @@ impl Model {
         self.mates.iter_mut().chain(&mut self.opponents).for_each(Track::drift);
     }
 
+    /// Takes in the type of one of its side.
+    pub(crate) fn retype(&mut self, shirt: usize, physique: Physique) {
+        self.mates[shirt].pace = physique.pace().min(PLAYER.max_speed);
+        if shirt == self.shirt {
+            self.physique = physique;
+        }
+    }
+
     /// Takes in the mode, as the server calls it.
     pub(crate) fn hear_referee(&mut self, mode: Mode) {
         let mode = mode.seen_by(self.side);
@@ -182,7 +193,7 @@ impl Model {
                 if std::mem::replace(&mut self.end, end) != end {
                     (self.pos, self.vel, self.body) = (-self.pos, -self.vel, wrap(self.body + 180.0));
                 }
-                (self.mates, self.opponents) = ([Track::UNKNOWN; ELEVEN], [Track::UNKNOWN; ELEVEN]);
+                self.mates.iter_mut().chain(&mut self.opponents).for_each(|it| it.age = LOST);
                 self.ball = Ball::at_rest(Point::new(10.0 * side.sign(), 0.0));
                 self.has_possession = is_taking;
                 self.penalties += usize::from(is_taking);
@@ -248,7 +259,8 @@ impl Model {
         });
         let shirt = shirt.or_else(|| Some(if is_mate { mate() } else { opponent() }?.0));
         if let Some(shirt) = shirt.filter(|&shirt| !is_mate || shirt != self.shirt) {
-            (if is_mate { &mut self.mates } else { &mut self.opponents })[shirt] = track;
+            let held = &mut (if is_mate { &mut self.mates } else { &mut self.opponents })[shirt];
+            *held = Track { pace: held.pace, ..track };
         }
     }
 
@@ -267,6 +279,9 @@ impl Model {
     /// Works out what its skills go by, once it has had all of a step's reports.
     pub(crate) fn take_stock(&mut self) {
         self.race = self.run_race();
+        if self.is_live() || self.ball_distance() > self.physique.reach() {
+            self.at_ball_since = self.now;
+        }
     }
 
     pub(super) fn facing(&self) -> Point {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::crowd::{Track, known};
-use super::kicks::{Aim, SAFE, best_by};
+use super::kicks::{Aim, best_by};
 use super::model::Model;
 use super::race::roll;
 use crate::geometry::{GOAL, Point, is_in_penalty_area, rough_bearing, rough_unit, whole, within_pitch};
@@ -50,9 +50,9 @@ impl Model {
 
     /// Which teammate would first have a ball that is kicked so, if one would.
     fn follow(&self, vel: Point, delay: u32, mates: &[(usize, &Track)]) -> Option<(usize, Aim)> {
-        let (mut margin, mut before) = (SAFE, self.ball.pos);
+        let (mut margin, mut before) = (4.0, self.ball.pos);
         for (cycles, ball) in roll(self.ball.pos, vel).skip(1).take(LONGEST) {
-            margin = self.margin_at((cycles, ball), 0.7 * f64::from(delay), margin.min(4.0));
+            margin = self.margin_at((cycles, ball), 0.7 * f64::from(delay), margin);
             (margin > HOPELESS && within_pitch(ball, 0.06 * f64::from(cycles)) == ball).then_some(())?;
             let (time, length) = (f64::from(cycles), ball.distance(self.ball.pos));
             let arrives = |(_, mate): &&(usize, &Track)| {
@@ -67,7 +67,8 @@ impl Model {
             if let Some(&(mate, _)) = mates.iter().find(arrives).filter(|_| is_slow) {
                 // A goal kick is not in play until it has left the area.
                 let is_dead = matches!(self.mode, Mode::Restart(Restart::GoalKick, _)) && is_in_penalty_area(-ball * 1.03);
-                return (length > SHORTEST && !is_dead).then_some((mate, Aim { target: ball, vel, margin }));
+                let margin = margin - self.blindness(vel);
+                return (length > SHORTEST && !is_dead && margin > HOPELESS).then_some((mate, Aim { target: ball, vel, margin }));
             }
         }
         None

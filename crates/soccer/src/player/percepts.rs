@@ -75,7 +75,7 @@ impl Reported {
             percepts.push(Percept::in_view(term!("mode", mode), Strength::High, now));
         }
         let can_kick = model.can_kick()
-            && (model.is_live() || model.mode_age() >= RESTART_PAUSE)
+            && (model.is_live() || model.mode_age() >= RESTART_PAUSE && model.has_looked_about())
             && model.catch().is_none();
         if can_kick {
             percepts.push(Percept::in_view(

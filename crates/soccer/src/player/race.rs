@@ -43,9 +43,9 @@ impl Track {
         let is_aimed = |facing: Point| facing.perp_dot(offset).abs() < reach.max(0.25 * facing.dot(offset));
         match self.facing {
             _ if gap < 0.3 => gap / 0.3,
-            Some(facing) if facing.dot(offset) > 0.0 && is_aimed(facing) => gap + 0.7,
+            Some(facing) if facing.dot(offset) > 0.0 && is_aimed(facing) => gap / self.pace + 0.7,
             // For a short way, to go sideways is quicker than to turn.
-            _ => (gap + 1.6).min(gap * 2.2 + 0.34),
+            _ => (gap / self.pace + 1.6).min(gap * 2.2 + 0.34),
         }
     }
 }
@@ -70,7 +70,7 @@ fn meeting(track: &Track, reach: f64, path: impl Iterator<Item = (u32, Point)>) 
 impl Model {
     /// The player as a teammate would see it, so that all who race are judged alike.
     fn as_seen(&self) -> Track {
-        Track { pos: self.pos, vel: self.vel, facing: Some(self.facing()), age: 0 }
+        Track { pos: self.pos, vel: self.vel, facing: Some(self.facing()), pace: self.mates[self.shirt].pace, age: 0 }
     }
 
     /// The teammates who might go for the ball. A goalie keeps to its goal, and they do not count on it.
@@ -81,7 +81,7 @@ impl Model {
     /// How near an opponent must come to a ball at a place.
     pub(super) fn their_reach(&self, shirt: usize, ball: Point) -> f64 {
         let may_catch = shirt == self.their_goalie && is_in_penalty_area(ball);
-        if may_catch { CATCH_LENGTH + 0.1 } else { KICKABLE }
+        if may_catch { CATCH_LENGTH + 0.1 } else { KICKABLE + 0.05 }
     }
 
     pub(super) fn run_race(&self) -> Race {

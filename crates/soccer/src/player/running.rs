@@ -30,15 +30,9 @@ impl Model {
         }
     }
 
-    /// How far a velocity of 1 carries it in so many cycles.
-    pub(super) fn glide(&self, cycles: u32) -> f64 {
-        (0..cycles.min(8)).fold(0.0, |sum, _| 1.0 + sum * self.physique.decay)
-    }
-
     /// How far so many dashes take it, from rest.
     pub(super) fn run(&self, dashes: u32, power: f64) -> f64 {
-        let (decay, accel) = (self.physique.decay, power * self.physique.dash_rate * self.stamina.effort);
-        accel * (f64::from(dashes) - decay * self.glide(dashes)) / (1.0 - decay)
+        self.physique.run(dashes, power * self.stamina.effort)
     }
 
     /// The angle from its body to a place, once it has drifted for a cycle.

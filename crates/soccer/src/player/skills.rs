@@ -49,9 +49,9 @@ pub(crate) const ACTIONS: [&str; 32] = [
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     Post,
-    /// It works near to the player's post.
-    Zone,
+    Roam,
     Run,
+    Mark,
     Chase,
     Kick,
     Raw,
@@ -61,7 +61,8 @@ impl Rank {
     fn of(name: &str) -> Self {
         match name {
             "take_post" | "keep_post" | "keep_goal" | "watch_ball" => Self::Post,
-            "mark_zone" | "find_space" => Self::Zone,
+            "find_space" => Self::Roam,
+            "mark_zone" => Self::Mark,
             "run_to" | "run_ahead" | "mark" | "block" | "support" | "make_room" => Self::Run,
             "intercept" | "chase_ball" | "find_ball" => Self::Chase,
             "shoot" | "pass" | "pass_to" | "lead" | "dribble" | "shield" | "clear" => Self::Kick,
@@ -160,7 +161,7 @@ pub(crate) fn perform<'s>(
             Rank::Kick => model.touch(call).map(|command| Step::Last(command.or(Some(Command::Turn(0.0))))),
             Rank::Chase => Ok(model.chase(call)),
             Rank::Run => model.make_run(call),
-            Rank::Zone => post().map_or(Ok(Step::Idle), |post| model.work_zone(call, post)),
+            Rank::Roam | Rank::Mark => post().map_or(Ok(Step::Idle), |post| model.work_zone(call, post)),
             Rank::Post => model.stand(call),
         };
         match step {

@@ -14,7 +14,7 @@ const RECORDING: &str = include_str!("../../recordings/player.txt");
 /// Hands a model a datagram, and gives the time if that begins a step.
 fn take(model: &mut Model, datagram: &[u8]) -> Option<u32> {
     match Report::read(datagram, [None, Some("Right")])? {
-        Report::Type(10, physique) => model.physique = physique,
+        Report::Type(10, physique) => model.retype(10, physique),
         Report::See(_, sight) => model.look(&sight),
         Report::Referee(_, Whistle::Mode(mode)) => model.hear_referee(mode),
         Report::Body(time, sense) => {

@@ -35,6 +35,7 @@ pub(crate) struct Rules {
     pub(crate) cycles: u32,
     /// The most characters in a `say`.
     pub(crate) say_size: u32,
+    pub(crate) coach_port: Option<u16>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,6 +72,7 @@ impl Report {
                     is_synched: figure("synch_mode")? != 0.0,
                     cycles: (seconds * 1000.0 / figure("simulator_step")?).round() as u32,
                     say_size: figure("say_msg_size")? as u32,
+                    coach_port: figure("olcoach_port").map(|port| port as u16),
                 })
             }
             ("player_type", fields) => {
@@ -81,6 +83,7 @@ impl Report {
                     dash_rate: figure("dash_power_rate")?,
                     kick_rate: figure("kick_power_rate")?,
                     kick_margin: figure("kickable_margin")?,
+                    effort: figure("effort_max")?,
                     refill: figure("stamina_inc_max")?,
                 };
                 Self::Type(Item::field(fields, "id")?.first()?.count()?, physique)
@@ -107,14 +110,15 @@ impl Report {
                 format!("(init {} {} {mode})", side.letter(), shirt + 1)
             }
             Self::Error(cause) => format!("(error {cause})"),
-            Self::Rules(Rules { is_synched, cycles, say_size }) => format!(
-                "(server_param (half_time {})(nr_normal_halfs 2)(say_msg_size {say_size})(simulator_step 100)(synch_mode {}))",
+            Self::Rules(Rules { is_synched, cycles, say_size, coach_port }) => format!(
+                "(server_param (half_time {})(nr_normal_halfs 2)(say_msg_size {say_size})(simulator_step 100)(synch_mode {}){})",
                 f64::from(*cycles) / 20.0,
                 u8::from(*is_synched),
+                coach_port.map_or_else(String::new, |port| format!("(olcoach_port {port})")),
             ),
             Self::Type(id, it) => format!(
-                "(player_type (id {id})(stamina_inc_max {})(player_decay {})(inertia_moment {})(dash_power_rate {})(kickable_margin {})(kick_power_rate {}))",
-                it.refill, it.decay, it.inertia, it.dash_rate, it.kick_margin, it.kick_rate
+                "(player_type (id {id})(stamina_inc_max {})(player_decay {})(inertia_moment {})(dash_power_rate {})(kickable_margin {})(kick_power_rate {})(effort_max {}))",
+                it.refill, it.decay, it.inertia, it.dash_rate, it.kick_margin, it.kick_rate, it.effort
             ),
             Self::Retyped(shirt, id) => format!("(change_player_type {} {id})", shirt + 1),
             Self::Body(time, sense) => format!("(sense_body {time} {})", write_body(sense)),

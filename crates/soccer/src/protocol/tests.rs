@@ -24,7 +24,7 @@ fn all_that_the_server_sent_is_read_and_the_simulator_writes_what_reads_the_same
         }
         assert_eq!(read(&report.write([Some("Left"), Some("Right")])), Some(report), "{line}");
     }
-    let rules = Rules { is_synched: true, cycles: 160, say_size: 10 };
+    let rules = Rules { is_synched: true, cycles: 160, say_size: 10, coach_port: Some(6002) };
     let opening = Vec::from_iter(recorded("< ").take(2).filter_map(read));
     assert_eq!(opening, [Report::Welcome(Side::Right, 10, Mode::BeforeKickOff), Report::Rules(rules)]);
 }

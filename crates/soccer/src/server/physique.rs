@@ -16,6 +16,8 @@ pub(crate) struct Physique {
     pub(crate) kick_margin: f64,
     /// The stamina that each cycle gives back.
     pub(crate) refill: f64,
+    /// The share of a dash that takes effect while it is fresh.
+    pub(crate) effort: f64,
 }
 
 impl Physique {
@@ -27,6 +29,7 @@ impl Physique {
         kick_rate: 0.027,
         kick_margin: 0.7,
         refill: 45.0,
+        effort: 1.0,
     };
 
     /// The farthest that the ball's centre can be kicked from the player's.
@@ -38,6 +41,21 @@ impl Physique {
     pub(crate) fn kick_share(&self, offset: Point, body: f64) -> f64 {
         let gap = (offset.length() - PLAYER.radius - BALL.radius) / self.kick_margin;
         1.0 - wrap(bearing(offset) - body).abs() / 180.0 / 4.0 - gap / 4.0
+    }
+
+    /// How far a velocity of 1 carries it in so many cycles.
+    pub(crate) fn glide(&self, cycles: u32) -> f64 {
+        (0..cycles.min(8)).fold(0.0, |sum, _| 1.0 + sum * self.decay)
+    }
+
+    /// How far so many dashes take it from rest, if `power` of each takes effect.
+    pub(crate) fn run(&self, dashes: u32, power: f64) -> f64 {
+        power * self.dash_rate * (f64::from(dashes) - self.decay * self.glide(dashes)) / (1.0 - self.decay)
+    }
+
+    /// What it covers in a cycle, at full stretch.
+    pub(crate) fn pace(&self) -> f64 {
+        100.0 * self.effort * self.dash_rate / (1.0 - self.decay)
     }
 
     /// By how much its velocity divides a turn.
