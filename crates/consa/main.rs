@@ -9,8 +9,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    Failure, bench, check, game, learn, list, new, play, query, review, robocup, run, stadium, stress, sweep, test, tune,
-    whatif,
+    Failure, bench, check, game, learn, list, new, play, query, review, robocup, run, stadium,
+    stress, sweep, test, tune, whatif,
 };
 
 /// A mind makes and drops many small terms, which this does faster than the system's allocator.

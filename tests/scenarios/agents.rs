@@ -42,6 +42,7 @@ pub(crate) fn drive(
             }
             while let Some(output) = agent.poll() {
                 match output {
+                    Output::Shout(_) => unreachable!("it has no limit on bits"),
                     Output::Packet(to, bytes) => air.push((to, bytes)),
                     Output::Start(ticket, action) => actions.push((id, ticket, action)),
                     Output::Cancel(ticket) => actions.retain(|it| (it.0, it.1) != (id, ticket)),

@@ -107,6 +107,7 @@ impl State {
 
     fn take(&mut self, who: usize, output: Output) {
         match output {
+            Output::Shout(_) => unreachable!("it has no limit on bits"),
             Output::Packet(to, bytes) => self.air.push((who, to.index(), bytes.into())),
             Output::Start(ticket, action) => {
                 self.under_way.push((self.now + ACTION_TAKES, who, ticket, action))

@@ -38,7 +38,11 @@ fn a_start_a_repair_and_an_end_get_through_in_any_number_of_bits() {
 #[test]
 fn the_shipped_worlds_reach_their_goals_in_ten_characters_on_a_bad_radio() {
     for world in ["lights", "discharge", "auction", "formation", "rescue", "warehouse"] {
-        for run in Scene::shipped(world).set(&format!("{TERSE}61 radio.loss=0.05 radio.duplicate=0.1")).runs().take(3) {
+        for run in Scene::shipped(world)
+            .set(&format!("{TERSE}61 radio.loss=0.05 radio.duplicate=0.1"))
+            .runs()
+            .take(3)
+        {
             assert_eq!(run.is_finished().of_kind("garbled").count(), 0, "{world}");
         }
     }
@@ -46,7 +50,9 @@ fn the_shipped_worlds_reach_their_goals_in_ten_characters_on_a_bad_radio() {
 
 #[test]
 fn talk_is_priced_by_its_length() {
-    let cost = |bits| crew("digging", bits).run().of_kind("weighed").next().unwrap()["cost"].as_f64().unwrap();
+    let cost = |bits| {
+        crew("digging", bits).run().of_kind("weighed").next().unwrap()["cost"].as_f64().unwrap()
+    };
     assert!(cost(0) == 1.0 && cost(61) >= 1.0 && cost(8) > cost(61));
 }
 
@@ -64,7 +70,8 @@ fn a_shout_from_another_world_or_from_nowhere_is_not_taken_for_a_message() {
         let mut hearer = own.agent(AgentId(1));
         hearer.hear(AgentId(0), Frame(1), shout);
         let events = outputs(&mut hearer, 2);
-        let is_garbled = events.iter().any(|it| matches!(it, Output::Event(Event::Note(Note::Garbled { .. }))));
+        let is_garbled =
+            events.iter().any(|it| matches!(it, Output::Event(Event::Note(Note::Garbled { .. }))));
         (events.iter().any(|it| matches!(it, Output::Event(Event::Heard { .. }))), is_garbled)
     };
     let first = |world: &consa_engine::Setup| {
@@ -72,6 +79,8 @@ fn a_shout_from_another_world_or_from_nowhere_is_not_taken_for_a_message() {
         said.find_map(|it| if let Output::Shout(shout) = it { Some(shout) } else { None }).unwrap()
     };
     assert_eq!([&own, &other].map(|it| hears(first(it))), [(true, false), (false, true)]);
-    let noise = (0..2000_u64).filter_map(|it| Shout::read(&format!("{:010}", it.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 31)));
+    let noise = (0..2000_u64).filter_map(|it| {
+        Shout::read(&format!("{:010}", it.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 31))
+    });
     assert_eq!(noise.filter(|&shout| hears(shout).0).count(), 0);
 }

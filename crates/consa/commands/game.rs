@@ -31,7 +31,8 @@ fn read(path: &Path) -> Result<Recording, Failure> {
     let bytes = std::fs::read(path)
         .map_err(|error| Failure::bad_input(format!("error: cannot read `{name}`: {error}")))?;
     Recording::read(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|(line, cause)| {
-        let help = if line == 1 { "\n  help: give the `.rcg` file of a match, uncompressed" } else { "" };
+        let help =
+            if line == 1 { "\n  help: give the `.rcg` file of a match, uncompressed" } else { "" };
         Failure::bad_input(format!("error: {name}:{line}: {cause}{help}"))
     })
 }
@@ -61,7 +62,8 @@ impl Game {
             let (name, share) = (name.replace(char::is_control, " "), 100.0 * possession[side]);
             writeln!(out, "{name:16} {:5} {:7} {share:10.0}%", goals[side], passes[side])?;
         }
-        let sentence = |error| writeln!(out, "\nA player's mean error in its own place was {error:.3} m.");
+        let sentence =
+            |error| writeln!(out, "\nA player's mean error in its own place was {error:.3} m.");
         Ok(error.map_or(Ok(()), sentence)?)
     }
 }

@@ -111,7 +111,8 @@ impl Report {
             (open(&self.log)?, self.out.unwrap_or_else(|| self.log.with_extension("html")));
         let world = log.world(&CATALOG).map_err(Failure::bad_input)?;
         let log = self.rcg.as_deref().map(|rcg| with_truth(&log, rcg)).transpose()?.unwrap_or(log);
-        let is_input = |path: &_| self.rcg.iter().chain([&self.log]).any(|it| is_same_file(path, it));
+        let is_input =
+            |path: &_| self.rcg.iter().chain([&self.log]).any(|it| is_same_file(path, it));
         let mut page = Output::create(&path, is_input)?;
         page.write(|page| consa_view::write_page(&log, &world.library, page))?;
         page.finish()?;

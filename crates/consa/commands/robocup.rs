@@ -74,27 +74,35 @@ impl Robocup {
         })?;
         let (name, player, explains) = (self.name.as_deref(), self.player, self.log.is_some());
         let entry = Entry { team: &self.team, name, player, server, explains };
-        let (mut episode, wanted) = (Episode::elsewhere(world.clone())?, Wanted::only_log(self.log.clone()));
+        let (mut episode, wanted) =
+            (Episode::elsewhere(world.clone())?, Wanted::only_log(self.log.clone()));
         is_interrupted();
         let mut away = Away::join(&mut episode, &entry)?;
         let mut records = wanted.open(&world, &mut episode)?;
         away.warning.iter().for_each(remark);
 
         // The match goes on even if nobody reads the transcript.
-        let (mut transcript, mut shown) = (Transcript::new(&world, &mut *out, self.verbose), Ok(()));
+        let (mut transcript, mut shown) =
+            (Transcript::new(&world, &mut *out, self.verbose), Ok(()));
         let mut played = Ok(false);
         while episode.ending().is_none() && played.is_ok() && !is_interrupted() {
             played = away.record(&mut episode);
             if matches!(played, Ok(true)) {
                 records.frame(&mut episode)?;
-                let show = |()| transcript.write(episode.events()).and_then(|()| transcript.flush_output());
+                let show = |()| {
+                    transcript.write(episode.events()).and_then(|()| transcript.flush_output())
+                };
                 shown = if self.json { shown } else { shown.and_then(show) };
             }
         }
-        let mut summary = episode.ending().map(|_| episode.summary()).transpose().map_err(Failure::failed)?;
+        let mut summary =
+            episode.ending().map(|_| episode.summary()).transpose().map_err(Failure::failed)?;
         // It takes two to make a negotiation.
-        let is_known = |name: &str| player.is_none() || !["negotiations", "resolved"].contains(&name);
-        summary.iter_mut().for_each(|it| it.measures.retain(|measure| is_known(measure.0.as_str())));
+        let is_known =
+            |name: &str| player.is_none() || !["negotiations", "resolved"].contains(&name);
+        summary
+            .iter_mut()
+            .for_each(|it| it.measures.retain(|measure| is_known(measure.0.as_str())));
         records.close(&world, &episode, summary.as_ref())?;
         let finished = shown.and_then(|()| transcript.finish());
         played?;
@@ -108,7 +116,10 @@ impl Robocup {
             return Ok(writeln!(out, "{result}")?);
         }
         let cycles = count(cycles as usize, "cycle");
-        writeln!(out, "\nScored {scored} and conceded {conceded} in {cycles}, of which {missed} were missed.")?;
+        writeln!(
+            out,
+            "\nScored {scored} and conceded {conceded} in {cycles}, of which {missed} were missed."
+        )?;
         Ok(summary::write_measures(&summary, out)?)
     }
 }

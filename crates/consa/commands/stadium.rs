@@ -37,16 +37,27 @@ pub(crate) struct Stadium {
 
 impl Stadium {
     pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
-        let stadium = consa_soccer::Stadium::open(self.port, self.cycles, self.seed, !self.real_time);
+        let stadium =
+            consa_soccer::Stadium::open(self.port, self.cycles, self.seed, !self.real_time);
         let mut stadium = stadium.map_err(|error| {
-            Failure::bad_input(format!("error: cannot open port {}: {error}\n  help: give another `--port`", self.port))
+            Failure::bad_input(format!(
+                "error: cannot open port {}: {error}\n  help: give another `--port`",
+                self.port
+            ))
         })?;
-        let mut file = self.rcg.as_deref().map(|path| Output::create(path, |_| false)).transpose()?;
-        writeln!(out, "Waiting for {} at {}", count(self.players.into(), "player"), stadium.address()?)?;
+        let mut file =
+            self.rcg.as_deref().map(|path| Output::create(path, |_| false)).transpose()?;
+        writeln!(
+            out,
+            "Waiting for {} at {}",
+            count(self.players.into(), "player"),
+            stadium.address()?
+        )?;
         out.flush()?;
         while !is_interrupted() && stadium.admit()? < self.players.into() {}
         while let Some(lines) = (!is_interrupted()).then(|| stadium.step()).flatten() {
-            file.iter_mut().try_for_each(|file| file.write(|out| out.write_all(lines.as_bytes())))?;
+            file.iter_mut()
+                .try_for_each(|file| file.write(|out| out.write_all(lines.as_bytes())))?;
         }
         file.map_or(Ok(()), Output::finish)?;
         if is_interrupted() { Err(Failure::Interrupted) } else { Ok(()) }

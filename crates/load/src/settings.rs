@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use consa_logic::{Point, Space, Strength, Sym, Term, Variables};
-use consa_mind::{AgentId, ArgumentPolicy, LinkSettings, MAX_BITS, MAX_DELAY, MindSettings, Policy};
+use consa_mind::{
+    AgentId, ArgumentPolicy, LinkSettings, MAX_BITS, MAX_DELAY, MindSettings, Policy,
+};
 
 use crate::{Loader, Text, suggest};
 

@@ -35,12 +35,13 @@ pub use explain::{
 };
 pub use interpreter::Stance;
 pub use program::{
-    Act, Action, Advice, AgentId, ArgumentPolicy, Builtin, Callee, Choice, Code, Holds, Inquiry, Library,
-    LinkSettings, Logic, MindSettings, Node, NodeId, Outcome, Phrase, Plan, PlanId, PlanKind,
-    Policy, Quantity, Role, Roster, Seats, Spacing, Stakes, Step, Sums, Teamwork, Template,
-    Utterance, variable, word,
+    Act, Action, Advice, AgentId, ArgumentPolicy, Builtin, Callee, Choice, Code, Holds, Inquiry,
+    Library, LinkSettings, Logic, MindSettings, Node, NodeId, Outcome, Phrase, Plan, PlanId,
+    PlanKind, Policy, Quantity, Role, Roster, Seats, Spacing, Stakes, Step, Sums, Teamwork,
+    Template, Utterance, variable, word,
 };
 pub use protocols::remedy::{Blip, Radar};
 pub use wire::{
-    Envelope, Flaw, JointId, MAX_BITS, MAX_DELAY, Mark, Message, Numbered, Packet, ReasonId, Shout, Speech, Ticket, airing, code_for, is_airing,
+    Envelope, Flaw, JointId, MAX_BITS, MAX_DELAY, Mark, Message, Numbered, Packet, ReasonId, Shout,
+    Speech, Ticket, airing, code_for, is_airing,
 };

@@ -52,7 +52,8 @@ impl SoccerFile {
             });
             let mut picks = Vec::new();
             for text in file.iter().flat_map(|file| &file.picks) {
-                let shirt = loader.whole(text, 1..=players.len().max(1) as u32).saturating_sub(1) as usize;
+                let shirt =
+                    loader.whole(text, 1..=players.len().max(1) as u32).saturating_sub(1) as usize;
                 if picks.contains(&shirt) {
                     loader.error(text, "this shirt has had its pick".to_owned(), "list each once");
                 }

@@ -18,7 +18,9 @@ mod systems;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use consa_engine::{Agents, Copier, Domain, DomainKind, DomainPhase, Neighbours, Position, Scene, Setup};
+use consa_engine::{
+    Agents, Copier, Domain, DomainKind, DomainPhase, Neighbours, Position, Scene, Setup,
+};
 use consa_load::{Loader, Physics, Stated, Text};
 use consa_logic::{Frame, Sym, Term, sym, term};
 use consa_mind::{Action, AgentId, Roster};
@@ -156,7 +158,12 @@ impl Domain for Soccer {
             ));
         }
         let half = (pitch.mode == Mode::BeforeKickOff).then_some(fixture.cycles / 2);
-        world.insert_resource(Match { referee: Referee::new(&pitch, half), pitch, fixture, is_away: false });
+        world.insert_resource(Match {
+            referee: Referee::new(&pitch, half),
+            pitch,
+            fixture,
+            is_away: false,
+        });
         schedule.add_systems((
             systems::sense.in_set(DomainPhase::Sensors),
             systems::play.in_set(DomainPhase::Physics),
@@ -194,7 +201,9 @@ impl Domain for Soccer {
             }));
         }
         // The referee calls only goals and catches.
-        facts.retain(|it| !is_away || ![sym!("position"), sym!("passes")].map(Some).contains(&it.name()));
+        facts.retain(|it| {
+            !is_away || ![sym!("position"), sym!("passes")].map(Some).contains(&it.name())
+        });
         facts
     }
 

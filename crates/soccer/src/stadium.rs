@@ -75,14 +75,18 @@ impl Stadium {
                     socket.set_read_timeout(Some(PATIENCE))?;
                     socket.set_nonblocking(!self.rules.is_synched)?;
                     self.seats[index] = Some((socket, Reply::default()));
-                    self.tell(index, &Report::Welcome(Side::of(index), index % ELEVEN, self.pitch.mode));
+                    self.tell(
+                        index,
+                        &Report::Welcome(Side::of(index), index % ELEVEN, self.pitch.mode),
+                    );
                     self.tell(index, &Report::Rules(self.rules));
                     self.tell(index, &Report::Type(0, Physique::STANDARD));
                 }
             }
         } else {
             // Those who wait must know that it is still there.
-            (0..self.seats.len()).for_each(|index| self.tell(index, &Report::Body(0, self.pitch.sense_body(index))));
+            (0..self.seats.len())
+                .for_each(|index| self.tell(index, &Report::Body(0, self.pitch.sense_body(index))));
         }
         Ok(self.seats.iter().flatten().count())
     }
@@ -93,12 +97,14 @@ impl Stadium {
         };
         (18..=VERSION).contains(&version).then_some(()).ok_or("illegal_client_version")?;
         crate::file::is_team_name(&team).then_some(()).ok_or("illegal_teamname")?;
-        let side = self.names.iter().position(|name| name.as_ref().is_none_or(|name| *name == team));
+        let side =
+            self.names.iter().position(|name| name.as_ref().is_none_or(|name| *name == team));
         let side = Side::BOTH[side.ok_or("no_more_team")?];
         let index = side.players().find(|&index| self.seats[index].is_none());
         let index = index.ok_or("no_more_player_or_goalie_or_illegal_client_version")?;
         self.names[side as usize] = Some(team);
-        (self.pitch.players[index].is_active, self.pitch.players[index].is_goalie) = (true, is_goalie);
+        (self.pitch.players[index].is_active, self.pitch.players[index].is_goalie) =
+            (true, is_goalie);
         Ok(index)
     }
 
@@ -142,10 +148,16 @@ impl Stadium {
         });
         let mode = Some(self.pitch.mode).filter(|&it| it != before && !matches!(it, Mode::Goal(_)));
         for whistle in whistles.chain(mode.map(Whistle::Mode)) {
-            (0..self.seats.len()).for_each(|index| self.tell(index, &Report::Referee(time + 1, whistle)));
+            (0..self.seats.len())
+                .for_each(|index| self.tell(index, &Report::Referee(time + 1, whistle)));
         }
         let (names, goals) = (self.names.each_ref().map(Option::as_deref), self.referee.goals);
-        Some(self.game_log.lines(&Scoresheet { pitch: &self.pitch, mode: self.pitch.mode, names, goals }))
+        Some(self.game_log.lines(&Scoresheet {
+            pitch: &self.pitch,
+            mode: self.pitch.mode,
+            names,
+            goals,
+        }))
     }
 
     /// A player hears one teammate and one opponent.
@@ -154,15 +166,25 @@ impl Stadium {
         let (place, time) = (|index: usize| self.pitch.players[index].mover.pos, self.pitch.time);
         for side in Side::BOTH {
             let is_own = side == Side::of(hearer);
-            let near = side.players().filter(|&it| it != hearer && place(it).distance(place(hearer)) <= EARSHOT);
+            let near = side
+                .players()
+                .filter(|&it| it != hearer && place(it).distance(place(hearer)) <= EARSHOT);
             let said = near.filter_map(|it| Some((it, self.seats[it].as_ref()?.1.say.clone()?)));
             let rank = |speaker: usize| {
-                let luck = self.luck.uniform("hearing", Frame(time), [hearer as u32, speaker as u32, 0]);
+                let luck =
+                    self.luck.uniform("hearing", Frame(time), [hearer as u32, speaker as u32, 0]);
                 luck + f64::from(is_own && own.attends == Some(speaker % ELEVEN))
             };
-            match said.filter(|it| it.1.len() <= SAY_SIZE).max_by(|a, b| rank(a.0).total_cmp(&rank(b.0))) {
-                Some((speaker, text)) if is_own => self.tell(hearer, &Report::Heard(time, speaker % ELEVEN, text)),
-                Some((_, text)) => self.say_to(hearer, || format!("(hear {time} 0 opp \"{text}\")")),
+            match said
+                .filter(|it| it.1.len() <= SAY_SIZE)
+                .max_by(|a, b| rank(a.0).total_cmp(&rank(b.0)))
+            {
+                Some((speaker, text)) if is_own => {
+                    self.tell(hearer, &Report::Heard(time, speaker % ELEVEN, text))
+                }
+                Some((_, text)) => {
+                    self.say_to(hearer, || format!("(hear {time} 0 opp \"{text}\")"))
+                }
                 None => {}
             }
         }

@@ -43,7 +43,7 @@ pub(crate) fn sense(
         if pitch.see(index, &mut sight) {
             model.look(&sight);
         }
-        model.take_stock();
+        model.take_stock(pitch.time, fixture.cycles);
         reported.update(model, &fixture.senses(&setup, side, log.now), &mut percepts.0);
         // The referee tells everyone of a player who is taken off.
         let losses = gone.iter().map(|&other| term!("lost", fixture.name(other)));
@@ -51,7 +51,9 @@ pub(crate) fn sense(
         if let Some(near) = model.neighbours(roles.0.reach()) {
             let agent_of = |shirt: usize| fixture.agents[side.players().start + shirt];
             neighbours.0.clear();
-            neighbours.0.extend(near.filter_map(|(shirt, distance)| Some((agent_of(shirt)?, distance))));
+            neighbours
+                .0
+                .extend(near.filter_map(|(shirt, distance)| Some((agent_of(shirt)?, distance))));
         }
     }
 }
@@ -70,7 +72,8 @@ pub(crate) fn play(
         };
         let names = &fixture.squads[Side::of(index) as usize].names;
         let ended;
-        (orders[index], ended) = perform(&mut outlook.model, skills.0.iter().map(|it| &it.action), names);
+        (orders[index], ended) =
+            perform(&mut outlook.model, skills.0.iter().map(|it| &it.action), names);
         if let Some((at, result)) = ended {
             let skill = &mut skills.0[at];
             skill.finish(result.map(|()| skill.action.clone()), agents.name(agent), &mut log);

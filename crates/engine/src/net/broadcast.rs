@@ -35,7 +35,8 @@ pub(crate) fn broadcast(
         let Some(mut endpoint) = ends.get_mut(entity).ok().filter(|it| it.0.has_speech()) else {
             continue;
         };
-        let (view, emit) = (setup.viewpoint(from, now), &mut |it| log.take(&setup.library, from, it));
+        let (view, emit) =
+            (setup.viewpoint(from, now), &mut |it| log.take(&setup.library, from, it));
         if view.code().is_none() {
             let said = (0..).zip(endpoint.0.broadcast(view, emit));
             voices.extend(said.map(|(index, packets)| Voice { from, index, packets, shout: None }));
@@ -90,7 +91,8 @@ pub(crate) fn broadcast(
             let mut fate = "drowned";
             if !is_drowned {
                 let ends = [from, to].map(|it| Some(mesh.spot(it)?.point));
-                let course = Course { ends, relays: mesh.obstacle(from, to).map_or(Ok(&[][..]), Err) };
+                let course =
+                    Course { ends, relays: mesh.obstacle(from, to).map_or(Ok(&[][..]), Err) };
                 fate = radio.send(&setup, (envelope, shout), index, course, (*luck, now)).0;
             }
             let packet = match shout {

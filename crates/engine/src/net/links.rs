@@ -106,7 +106,8 @@ pub(crate) fn transmit(
                 ends: [agent, to].map(point),
                 relays: relays.as_deref().map_err(|it| *it),
             };
-            let (fate, forwarders) = radio.send(&setup, (envelope, None), index, course, (*luck, now));
+            let (fate, forwarders) =
+                radio.send(&setup, (envelope, None), index, course, (*luck, now));
             let to = agents.name(to);
             log.write(me, What::Transmitted { to, packet, fate, message });
             for &relay in relays.iter().flatten().take(forwarders) {

@@ -156,7 +156,8 @@ impl Radio {
             [envelope.from.0, envelope.to.0, index],
             &setup.agents[envelope.from.index()].settings.radio,
         );
-        let bytes = (settings.wire && shout.is_none()).then(|| envelope.encode(&setup.library).into_boxed_slice());
+        let bytes = (settings.wire && shout.is_none())
+            .then(|| envelope.encode(&setup.library).into_boxed_slice());
         self.bytes += bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
         let (&RadioSettings { loss, duplicate, .. }, delay) = (settings, envelope.delay);
         let spells = self.spells.iter().filter(|&&(_, until)| now < until);

@@ -85,7 +85,9 @@ impl Record {
         let measure = match &event.what {
             What::Said { .. } => Measure::Messages,
             What::Transmitted { packet: "shouts", .. } => return,
-            What::Transmitted { .. } | What::Forwarded { .. } | What::Shouted { .. } => Measure::Transmissions,
+            What::Transmitted { .. } | What::Forwarded { .. } | What::Shouted { .. } => {
+                Measure::Transmissions
+            }
             What::Breached { with, .. } => {
                 // Two who find in one frame that they are too near each other have one conflict.
                 self.breaches.insert((event.agent, Some(*with)));

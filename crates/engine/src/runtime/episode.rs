@@ -12,11 +12,11 @@ use crate::net::radio::Radio;
 use crate::observe::invariants::Checker;
 use crate::observe::record::Record;
 use crate::observe::survey::survey;
-use crate::runtime::{frame, rehearsal};
 use crate::runtime::populate::{copy, populate};
 use crate::runtime::rest::{self, Lull};
 use crate::runtime::script::Script;
 use crate::runtime::seat::Seat;
+use crate::runtime::{frame, rehearsal};
 use crate::world::copier::Copier;
 use crate::world::domain::Blueprint;
 use crate::world::event::{Event, Log};
@@ -244,10 +244,9 @@ impl Episode {
         let own = setup.measures.iter().map(|(name, quantity)| {
             let variables = quantity.value.variables().max(quantity.given.term.variables());
             let value = truth.figure(setup, quantity, &Bindings::new(variables), now);
-            let value = value
-                .map_err(|stop| {
-                    Report::stopped(&setup.sources, &stop, &format!(" (the measure `{name}`)"))
-                })?;
+            let value = value.map_err(|stop| {
+                Report::stopped(&setup.sources, &stop, &format!(" (the measure `{name}`)"))
+            })?;
             let value = if self.is_elsewhere { value } else { value.or(Some(0.0)) };
             value.inspect(|&value| truth.state(setup, &term!("measure", *name, value)));
             Ok(value.map(|value| (*name, value)))

@@ -9,9 +9,9 @@ use consa_mind::{AgentId, Input};
 
 use crate::domains::host::Hosted;
 use crate::net::radio::Radio;
-use crate::runtime::rehearsal::rehearse;
 use crate::runtime::frame;
 use crate::runtime::populate::{disembody, embody, furnish};
+use crate::runtime::rehearsal::rehearse;
 use crate::world::components::{Agents, Endpoint, Id, Inbox};
 use crate::world::domain::Blueprint;
 use crate::world::event::Log;

@@ -60,7 +60,8 @@ impl Journal {
                     known(reason).map(|reason| bases.entry((agent, term)).or_insert(reason));
                 }
                 Trace::Reason(mut reason) => {
-                    (reason.under, reason.from) = (reason.under.and_then(known), reason.from.and_then(known));
+                    (reason.under, reason.from) =
+                        (reason.under.and_then(known), reason.from.and_then(known));
                     reason.after = reason.after.into_iter().filter_map(known).collect();
                     if let Some(plan) = reason.plan.filter(|&plan| self.outlined.insert(plan)) {
                         lines.push(json!({"frame": now, "kind": "plan", "plan": plan, "steps": episode.setup.outline(plan)}));

@@ -78,9 +78,14 @@ impl Endpoint {
         emit: &mut dyn FnMut(Event),
     ) {
         let Some(code) = view.code() else { return };
-        let (is_waiting, (floor, _)) = (self.has_speech(), &mut **self.terse.get_or_insert_default());
-        for Envelope { delay, packet, .. } in floor.hear((from, said, shout), (view, code), is_waiting, emit) {
-            self.links.receive(from, packet, view.now, delay, &mut |it| take_notice(it, from, inbox, emit));
+        let (is_waiting, (floor, _)) =
+            (self.has_speech(), &mut **self.terse.get_or_insert_default());
+        for Envelope { delay, packet, .. } in
+            floor.hear((from, said, shout), (view, code), is_waiting, emit)
+        {
+            self.links.receive(from, packet, view.now, delay, &mut |it| {
+                take_notice(it, from, inbox, emit)
+            });
         }
     }
 
@@ -199,8 +204,12 @@ impl Endpoint {
         // With few bits, so does everything else. The latest of each kind says all that the others do.
         for (to, packet) in packets.extract_if(.., |_| view.code().is_some()) {
             let signals = &mut self.terse.get_or_insert_default().1;
-            let is_outdated = |old: &_| matches!((old, &packet), (&Packet::Ack(_), Packet::Ack(_)) | (Packet::Probe, Packet::Probe))
-                || matches!((old, &packet), (Packet::Mark { number: a, .. }, Packet::Mark { number: b, .. }) if a == b);
+            let is_outdated = |old: &_| {
+                matches!(
+                    (old, &packet),
+                    (&Packet::Ack(_), Packet::Ack(_)) | (Packet::Probe, Packet::Probe)
+                ) || matches!((old, &packet), (Packet::Mark { number: a, .. }, Packet::Mark { number: b, .. }) if a == b)
+            };
             signals.retain(|(hearer, old)| *hearer != to || !is_outdated(old));
             signals.push((to, packet));
         }
@@ -211,7 +220,10 @@ impl Endpoint {
     #[inline]
     pub fn has_speech(&self) -> bool {
         !self.voice.is_empty()
-            || self.terse.as_deref().is_some_and(|(floor, signals)| floor.is_speaking() || !signals.is_empty())
+            || self
+                .terse
+                .as_deref()
+                .is_some_and(|(floor, signals)| floor.is_speaking() || !signals.is_empty())
     }
 
     /// What it says on a shared channel in this frame: for each message, a packet to each hearer.
@@ -235,7 +247,9 @@ impl Endpoint {
 
     /// Whether no message waits to be sent or acknowledged. Probes do not count.
     pub fn is_quiet(&self) -> bool {
-        self.links.is_quiet() && self.voice.is_empty() && !self.terse.as_ref().is_some_and(|it| it.0.is_speaking())
+        self.links.is_quiet()
+            && self.voice.is_empty()
+            && !self.terse.as_ref().is_some_and(|it| it.0.is_speaking())
     }
 
     /// The peers that it takes to be unreachable.

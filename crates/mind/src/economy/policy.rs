@@ -136,8 +136,9 @@ fn by_stakes(
         _ => figure(&stakes.unknown, 1.0)?,
     };
     let gain = certainty * unknown * figure(&stakes.miscoordination, 10.0)?;
-    let cost = cx.settings.threshold * figure(&stakes.message, 1.0)? * length(cx, Topic::Plan(team.plan))
-        + (1.0 - certainty) * figure(&stakes.false_alarm, 0.0)?;
+    let cost =
+        cx.settings.threshold * figure(&stakes.message, 1.0)? * length(cx, Topic::Plan(team.plan))
+            + (1.0 - certainty) * figure(&stakes.false_alarm, 0.0)?;
     let may_wait = evidence == Evidence::Awaitable && policy == Policy::Watchful;
     let delay = may_wait.then(|| figure(&stakes.delay, 0.0)).transpose()?;
     let wait_cost = delay.map(|delay| unknown * (delay + cost));

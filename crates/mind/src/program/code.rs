@@ -76,7 +76,8 @@ impl Code {
         histories: impl FnOnce() -> Histories,
         weights: &mut Vec<u64>,
     ) -> &[(Sign, f32)] {
-        let (alphabet, mut rest) = (self.alphabets.get(&place).map_or(&[][..], Vec::as_slice), CERTAINTY);
+        let (alphabet, mut rest) =
+            (self.alphabets.get(&place).map_or(&[][..], Vec::as_slice), CERTAINTY);
         weights.clear();
         weights.resize(alphabet.len(), 1);
         let mut blend = |counts: &mut dyn Iterator<Item = (u32, f32)>, total: f32, kinds: usize| {
@@ -92,7 +93,11 @@ impl Code {
         // Most places only ever hold one thing, whatever the history.
         if alphabet.len() > 1 {
             for counts in histories().iter().filter_map(|history| self.counts.get(history)) {
-                blend(&mut counts.iter().copied(), counts.iter().map(|it| it.1).sum(), counts.len());
+                blend(
+                    &mut counts.iter().copied(),
+                    counts.iter().map(|it| it.1).sum(),
+                    counts.len(),
+                );
             }
         }
         let counts = || alphabet.iter().map(|it| it.1);

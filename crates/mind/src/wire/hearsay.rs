@@ -14,13 +14,7 @@ pub(super) fn serialize<'b, S: Serializer>(
 ) -> Result<S::Ok, S::Error> {
     let told = |belief: &Belief| {
         let Origin::Told { by, source } = belief.origin else { return None };
-        Some(Hearsay(
-            belief.fact.clone(),
-            belief.strength,
-            by.into(),
-            source.into(),
-            belief.frame,
-        ))
+        Some(Hearsay(belief.fact.clone(), belief.strength, by.into(), source.into(), belief.frame))
     };
     let told: Option<Vec<Hearsay>> = beliefs.into_iter().map(told).collect();
     told.ok_or_else(|| ser::Error::custom("a belief is sent as hearsay"))?.serialize(serializer)

@@ -81,7 +81,8 @@ impl Replica {
     /// Leaves out the arguments that no hearer will weigh, where every bit counts: for a start that
     /// `member` has not proposed, and for the ends of steps.
     pub(crate) fn abridge(&mut self, member: AgentId) {
-        let is_proposing = self.team.leader() == member && matches!(self.stage, Stage::Pending | Stage::Proposed);
+        let is_proposing =
+            self.team.leader() == member && matches!(self.stage, Stage::Pending | Stage::Proposed);
         self.grounds.take_if(|_| !is_proposing);
         self.progress.abridge();
     }

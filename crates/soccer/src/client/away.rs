@@ -70,7 +70,11 @@ pub struct Away {
 
 impl Entry<'_> {
     /// The side, its name on the server, and the shirts that are to join.
-    fn check(&self, setup: &Setup, fixture: &Fixture) -> Result<(Side, String, Vec<usize>), Trouble> {
+    fn check(
+        &self,
+        setup: &Setup,
+        fixture: &Fixture,
+    ) -> Result<(Side, String, Vec<usize>), Trouble> {
         let refuse = |what: String, help: &str| Trouble::BadEntry(what, help.to_owned());
         let members = setup.library.roster.group(&Term::atom(self.team)).unwrap_or_default();
         let is_it = |side: &Side| {
@@ -84,15 +88,20 @@ impl Entry<'_> {
             let what = format!("`{}` has no side `{}`", setup.name, self.team);
             return Err(refuse(what, "give `--team left` or `--team right`"));
         };
-        let (name, players) = (self.name.or(squad.name.as_deref()).unwrap_or_default(), squad.names.len());
+        let (name, players) =
+            (self.name.or(squad.name.as_deref()).unwrap_or_default(), squad.names.len());
         let mut own = fixture.agents[side.players()].iter().flatten();
         if !is_team_name(name) {
             let what = format!("a server does not take `{}` as a name", name.escape_debug());
             Err(refuse(what, "use from 1 to 15 of the letters A to Z, digits, `_` and `-`"))
         } else if let Some(shirt) = self.player.filter(|shirt| !(1..=players).contains(shirt)) {
-            Err(refuse(format!("this team has no player {shirt}"), &format!("its shirts are 1 to {players}")))
+            Err(refuse(
+                format!("this team has no player {shirt}"),
+                &format!("its shirts are 1 to {players}"),
+            ))
         } else if own.any(|&it| setup.mind_settings(it).link.bits == 0) {
-            let what = "on a server, a player has only ten characters a cycle to speak in".to_owned();
+            let what =
+                "on a server, a player has only ten characters a cycle to speak in".to_owned();
             Err(refuse(what, "leave `radio.bits` and `radio.broadcast` as the domain sets them"))
         } else {
             let shirts = self.player.map_or(0..players, |shirt| shirt - 1..shirt);
@@ -117,10 +126,23 @@ impl Away {
         game.is_away = true;
         game.pitch.players.iter_mut().for_each(|player| player.is_active = false);
         let (letterbox, post) = channel();
-        let (warning, threads, is_recalled, latest, pages, trouble, missed, has_begun) = Default::default();
+        let (warning, threads, is_recalled, latest, pages, trouble, missed, has_begun) =
+            Default::default();
         let (side, outcome) = (team, Outcome { goals: [0; 2], cycles: 0, missed: 0 });
         let mut away = Self {
-            warning, name, team, side, threads, is_recalled, post, latest, pages, trouble, outcome, missed, has_begun,
+            warning,
+            name,
+            team,
+            side,
+            threads,
+            is_recalled,
+            post,
+            latest,
+            pages,
+            trouble,
+            outcome,
+            missed,
+            has_begun,
         };
         for shirt in shirts {
             let is_goalie = fixture.pitch.players[team.players().start + shirt].is_goalie;
@@ -128,25 +150,35 @@ impl Away {
             let (world, sides) = ((setup.clone(), fixture.clone()), (team, link.side));
             let player = Footballer::new(world, sides, (link.shirt, is_goalie), entry.explains);
             let no_room = || Trouble::NoRoomForPlayer(entry.server, away.name.clone(), shirt + 1);
-            let mut player = player.filter(|_| link.shirt == shirt || entry.player.is_some()).ok_or_else(no_room)?;
+            let mut player = player
+                .filter(|_| link.shirt == shirt || entry.player.is_some())
+                .ok_or_else(no_room)?;
             away.warning = (link.shirt != shirt).then(|| format!(
                 "warning: the server gave this player shirt {}, so it plays as that one\n  help: start the players in order",
                 link.shirt + 1
             ));
             away.side = link.side;
             away.latest.insert(player.id, Frame(0));
-            let (letterbox, is_recalled, setup) = (letterbox.clone(), away.is_recalled.clone(), setup.clone());
+            let (letterbox, is_recalled, setup) =
+                (letterbox.clone(), away.is_recalled.clone(), setup.clone());
             away.threads.push(std::thread::Builder::new().spawn(move || {
                 let id = player.id;
                 player.heed(Whistle::Mode(link.mode));
                 let hand_in = |page| drop(letterbox.send((id, Ok(Some(page)))));
-                let end = play((&mut player, &link), &is_recalled, hand_in).map_err(|halt| match halt {
-                    Halt::Trouble(trouble) => trouble,
-                    Halt::Stop(stop) => {
-                        let whose = format!(" ({}, cycle {})", setup.library.roster.name(id), player.time);
-                        Trouble::Stopped(Report::stopped(&setup.sources, &stop, &whose).to_string())
-                    }
-                });
+                let end =
+                    play((&mut player, &link), &is_recalled, hand_in).map_err(|halt| match halt {
+                        Halt::Trouble(trouble) => trouble,
+                        Halt::Stop(stop) => {
+                            let whose = format!(
+                                " ({}, cycle {})",
+                                setup.library.roster.name(id),
+                                player.time
+                            );
+                            Trouble::Stopped(
+                                Report::stopped(&setup.sources, &stop, &whose).to_string(),
+                            )
+                        }
+                    });
                 drop(letterbox.send((id, end.map(|()| None))));
             })?);
         }
@@ -164,7 +196,8 @@ impl Away {
             if let Some(next) = self.pages.first_entry().filter(|it| is_whole(it.key())) {
                 let (now, mut pages) = next.remove_entry();
                 pages.sort_by_key(|page| page.0);
-                let is_over = self.latest.is_empty() && self.pages.is_empty() && self.trouble.is_none();
+                let is_over =
+                    self.latest.is_empty() && self.pages.is_empty() && self.trouble.is_none();
                 self.outcome.cycles = now.0 - 1;
                 episode.witness(now, |world| {
                     self.write(world, pages);
@@ -201,9 +234,11 @@ impl Away {
     }
 
     fn write(&mut self, world: &mut World, pages: Vec<(AgentId, Page)>) {
-        let (setup, fixture) = (world.resource::<Setup>().clone(), world.resource::<Match>().fixture.clone());
+        let (setup, fixture) =
+            (world.resource::<Setup>().clone(), world.resource::<Match>().fixture.clone());
         if !std::mem::replace(&mut self.has_begun, true) {
-            let joined = term!("joined", self.team.term(), Term::atom(&self.name), self.side.term());
+            let joined =
+                term!("joined", self.team.term(), Term::atom(&self.name), self.side.term());
             world.resource_mut::<Log>().happened(joined);
         }
         // Every player hears the referee, so one's word for that will do.
@@ -211,7 +246,8 @@ impl Away {
         let mut nearest = f64::MAX;
         for (id, (_, diary, model)) in pages {
             let news = diary.whistles.into_iter().filter(|_| id == witness);
-            let news = Vec::from_iter(news.filter_map(|it| self.news(it, &mut world.resource_mut())));
+            let news =
+                Vec::from_iter(news.filter_map(|it| self.news(it, &mut world.resource_mut())));
             let mut log = world.resource_mut::<Log>();
             news.into_iter().for_each(|fact| log.happened(fact));
             for deed in diary.deeds {
@@ -223,7 +259,8 @@ impl Away {
             self.missed.extend(diary.missed);
             // Until a game log tells the truth, each stands where it thinks, and the ball where the nearest does.
             let (index, _) = fixture.players().find(|it| it.1 == id).expect("it plays");
-            let (pitch, sign) = (&mut world.resource_mut::<Match>().into_inner().pitch, self.team.sign());
+            let (pitch, sign) =
+                (&mut world.resource_mut::<Match>().into_inner().pitch, self.team.sign());
             let (player, (body, neck, view)) = (&mut pitch.players[index], model.stance());
             let place = model.seen_player(true, index % ELEVEN).unwrap_or_default();
             (player.is_active, player.mover) = (true, Mover::at(place * sign));

@@ -72,14 +72,42 @@ impl Footballer {
         let id = fixture.agents[team.players().start + shirt]?;
         let mut agent = setup.agent(id);
         explains.then(|| agent.explain());
-        let (reported, skills, types, rules, time, time_before, is_due, is_over, replies, frame, diary) =
-            Default::default();
+        let (
+            reported,
+            skills,
+            types,
+            rules,
+            time,
+            time_before,
+            is_due,
+            is_over,
+            replies,
+            frame,
+            diary,
+        ) = Default::default();
         let model = Model::new(side, shirt, is_goalie);
         let squad = &fixture.squads[team as usize];
         let picks = if shirt + 1 == squad.names.len() { squad.picks.clone() } else { Vec::new() };
         Some(Self {
-            setup, fixture, team, side, id, agent, model, reported, skills, types, picks, rules, time,
-            time_before, is_due, is_over, replies, frame, diary,
+            setup,
+            fixture,
+            team,
+            side,
+            id,
+            agent,
+            model,
+            reported,
+            skills,
+            types,
+            picks,
+            rules,
+            time,
+            time_before,
+            is_due,
+            is_over,
+            replies,
+            frame,
+            diary,
         })
     }
 
@@ -97,9 +125,13 @@ impl Footballer {
             Report::Rules(rules) => self.rules = Some(rules),
             Report::Type(id, physique) => {
                 self.types.insert(id, physique);
-                (0..ELEVEN).filter(|_| id == 0).for_each(|shirt| self.model.retype(shirt, physique));
+                (0..ELEVEN)
+                    .filter(|_| id == 0)
+                    .for_each(|shirt| self.model.retype(shirt, physique));
             }
-            Report::Retyped(shirt, id) => self.types.get(&id).into_iter().for_each(|it| self.model.retype(shirt, *it)),
+            Report::Retyped(shirt, id) => {
+                self.types.get(&id).into_iter().for_each(|it| self.model.retype(shirt, *it))
+            }
             Report::Body(time, sense) if time >= self.time => {
                 let replies = sense.counts[Count::TurnNeck as usize];
                 if self.replies.replace(replies) == Some(replies) && self.time > 0 {
@@ -112,13 +144,18 @@ impl Footballer {
             Report::Referee(_, whistle) => self.heed(whistle),
             Report::Heard(time, shirt, text) => {
                 // Speech arrives in the next step, whether or not the clock has moved.
-                let said = if time == self.time { self.time_before } else { time.saturating_sub(1) };
+                let said =
+                    if time == self.time { self.time_before } else { time.saturating_sub(1) };
                 if let Some((mate, shout)) = self.mate(shirt).zip(Shout::read(&text)) {
                     self.agent.hear(mate, Frame(said + 1), shout);
                 }
             }
             _ => {}
         }
+    }
+
+    fn cycles(&self) -> u32 {
+        self.rules.map_or(self.fixture.cycles, |rules| rules.cycles)
     }
 
     fn mate(&self, shirt: usize) -> Option<AgentId> {
@@ -140,8 +177,14 @@ impl Footballer {
             Whistle::ShootOut(end) => self.model.shoot_out = end,
             Whistle::RedCard(side, shirt) => {
                 let team = if side == self.side { self.team } else { self.team.other() };
-                let Some(&name) = self.fixture.squads[team as usize].names.get(shirt) else { return };
-                self.agent.perceive(Percept::in_view(term!("lost", name), Strength::High, self.frame));
+                let Some(&name) = self.fixture.squads[team as usize].names.get(shirt) else {
+                    return;
+                };
+                self.agent.perceive(Percept::in_view(
+                    term!("lost", name),
+                    Strength::High,
+                    self.frame,
+                ));
                 if side == self.side && self.mate(shirt) == Some(self.id) {
                     self.diary.deeds.push(Deed::Body(What::Lost { cause: term!("sent_off") }));
                     self.is_over = true;
@@ -154,13 +197,14 @@ impl Footballer {
     /// Its reply in this step, and a page of its diary if a frame has begun.
     pub(super) fn act(&mut self) -> Result<(Reply, Option<Page>), Stop> {
         let (now, mut reply) = (Frame(self.time + 1), Reply::default());
-        self.model.take_stock();
+        self.model.take_stock(self.time, self.cycles());
         let is_new = now > self.frame || self.is_over;
         if is_new {
             self.frame = now;
             reply.say = self.think()?.map(|shout| shout.to_string());
             let mates = &self.fixture.agents[self.team.players()];
-            reply.attends = self.agent.attends().and_then(|it| mates.iter().position(|&mate| mate == Some(it)));
+            reply.attends =
+                self.agent.attends().and_then(|it| mates.iter().position(|&mate| mate == Some(it)));
         }
         let names = &self.fixture.squads[self.team as usize].names;
         let (orders, ended) = perform(&mut self.model, self.skills.iter().map(|it| &it.1), names);
@@ -172,16 +216,20 @@ impl Footballer {
                 Err(cause) => What::Failed { action, cause },
             }));
         }
-        (reply.orders, reply.is_done, self.is_due) = (orders, self.rules.is_some_and(|it| it.is_synched), false);
+        (reply.orders, reply.is_done, self.is_due) =
+            (orders, self.rules.is_some_and(|it| it.is_synched), false);
         reply.orders.turn_neck.get_or_insert(0.0);
-        let page = is_new.then(|| (now, std::mem::take(&mut self.diary), Box::new(self.model.clone())));
+        let page =
+            is_new.then(|| (now, std::mem::take(&mut self.diary), Box::new(self.model.clone())));
         Ok((reply, page))
     }
 
     /// Runs its mind for a frame, and gives what it says.
     fn think(&mut self) -> Result<Option<Shout>, Stop> {
-        let cycles = self.rules.map_or(self.fixture.cycles, |rules| rules.cycles);
-        let senses = Senses { cycles, ..self.fixture.senses(&self.setup, self.team, self.frame) };
+        let senses = Senses {
+            cycles: self.cycles(),
+            ..self.fixture.senses(&self.setup, self.team, self.frame)
+        };
         let mut percepts = Vec::new();
         self.reported.update(&self.model, &senses, &mut percepts);
         percepts.into_iter().for_each(|percept| self.agent.perceive(percept));
@@ -201,7 +249,9 @@ impl Footballer {
                 }
                 Output::Cancel(ticket) => {
                     let cancelled = self.skills.extract_if(.., |skill| skill.0 == ticket);
-                    deeds.extend(cancelled.map(|(_, action)| Deed::Body(What::Cancelled { action })));
+                    deeds.extend(
+                        cancelled.map(|(_, action)| Deed::Body(What::Cancelled { action })),
+                    );
                 }
                 Output::Event(event) => deeds.push(Deed::Mind(event)),
                 Output::Packet(..) => unreachable!("a player has `radio.bits`"),

@@ -46,16 +46,25 @@ pub(super) fn knock(server: SocketAddr, init: &str) -> Result<(UdpSocket, Vec<u8
 
 impl Link {
     /// Joins a team, as the player who is to have a shirt. The server gives shirts out in order of arrival.
-    pub(super) fn join(server: SocketAddr, team: &str, shirt: usize, is_goalie: bool) -> Result<Self, Trouble> {
+    pub(super) fn join(
+        server: SocketAddr,
+        team: &str,
+        shirt: usize,
+        is_goalie: bool,
+    ) -> Result<Self, Trouble> {
         let team = team.to_owned();
         let init = Request::Init { team: team.clone(), version: VERSION, is_goalie };
         let (socket, answer) = knock(server, &init.to_string())?;
         match Report::read(&answer, [None; 2]) {
-            Some(Report::Welcome(side, shirt, mode)) => Ok(Self { socket, server, team, side, shirt, mode }),
+            Some(Report::Welcome(side, shirt, mode)) => {
+                Ok(Self { socket, server, team, side, shirt, mode })
+            }
             Some(Report::Error(cause)) => Err(match cause.as_str() {
                 "no_more_team" => Trouble::NoRoomForTeam(server),
                 "illegal_client_version" => Trouble::OtherVersion(server),
-                _ if cause.starts_with("no_more_") => Trouble::NoRoomForPlayer(server, team, shirt + 1),
+                _ if cause.starts_with("no_more_") => {
+                    Trouble::NoRoomForPlayer(server, team, shirt + 1)
+                }
                 _ => Trouble::Refused(server, cause),
             }),
             _ => Err(Trouble::OtherVersion(server)),
@@ -72,7 +81,9 @@ impl Link {
         teams[self.side as usize] = Some(&self.team);
         self.socket.set_read_timeout(Some(patience))?;
         Ok(match self.socket.recv(&mut datagram).map_err(|error| error.kind()) {
-            Ok(length) => Arrival::Report(Report::read(&datagram[..length], teams).unwrap_or(Report::Aside)),
+            Ok(length) => {
+                Arrival::Report(Report::read(&datagram[..length], teams).unwrap_or(Report::Aside))
+            }
             Err(ErrorKind::ConnectionRefused | ErrorKind::ConnectionReset) => Arrival::Closed,
             Err(_) => Arrival::Nothing,
         })

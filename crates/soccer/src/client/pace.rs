@@ -51,12 +51,19 @@ pub(super) fn play(
                     Report::See(..) => is_hurried,
                     _ => false,
                 };
-                preamble = preamble.filter(|_| !matches!(report, Report::Body(..))).map(|it| it + 1);
+                preamble =
+                    preamble.filter(|_| !matches!(report, Report::Body(..))).map(|it| it + 1);
                 lulls = 0;
-                if let (Report::Body(0, _), Some(port)) = (&report, player.rules.and_then(|it| it.coach_port))
+                if let (Report::Body(0, _), Some(port)) =
+                    (&report, player.rules.and_then(|it| it.coach_port))
                     && let Some(shirts) = player.take_picks()
                 {
-                    coach::pick(SocketAddr::new(link.server.ip(), port), &link.team, &shirts, &player.types);
+                    coach::pick(
+                        SocketAddr::new(link.server.ip(), port),
+                        &link.team,
+                        &shirts,
+                        &player.types,
+                    );
                 }
                 player.take(report);
                 acts
@@ -67,7 +74,9 @@ pub(super) fn play(
                 false
             }
             Arrival::Nothing | Arrival::Closed if player.is_over => true,
-            Arrival::Nothing | Arrival::Closed => return Err(Halt::Trouble(Trouble::Gone(player.time))),
+            Arrival::Nothing | Arrival::Closed => {
+                return Err(Halt::Trouble(Trouble::Gone(player.time)));
+            }
         };
         if preamble > Some(PREAMBLE) {
             return Err(Halt::Trouble(Trouble::OtherVersion(link.server)));

@@ -71,7 +71,8 @@ impl Ball {
 
     /// The player has felt it bump into its own body.
     pub(super) fn bump(&mut self, player: Point) {
-        let pos = player + (self.pos - player).normalize_or(Point::X) * (PLAYER.radius + BALL.radius);
+        let pos =
+            player + (self.pos - player).normalize_or(Point::X) * (PLAYER.radius + BALL.radius);
         *self = Self { vel: self.vel * -0.1, doubt: 0.2, vel_doubt: 0.05, ..Self::at_rest(pos) };
     }
 

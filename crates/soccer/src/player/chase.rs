@@ -3,7 +3,9 @@
 use super::model::Model;
 use super::race::{KICKABLE, roll};
 use super::running::Effort;
-use crate::geometry::{GOAL, HALF_GOAL, Point, point, rough_bearing, rough_unit, wrap};
+use crate::geometry::{
+    GOAL, HALF_GOAL, Point, point, rough_bearing, rough_unit, within_pitch, wrap,
+};
 use crate::server::{Command, Mode, dash_share, tackle_chance};
 
 /// The least chance at which a tackle is worth the ten cycles that it costs.
@@ -22,7 +24,11 @@ pub(super) struct Meeting {
 
 impl Model {
     /// How it can first come within `reach` of something that takes a `path`, given how it faces and moves.
-    pub(super) fn meet(&self, path: impl Iterator<Item = (u32, Point)>, reach: f64) -> Option<Meeting> {
+    pub(super) fn meet(
+        &self,
+        path: impl Iterator<Item = (u32, Point)>,
+        reach: f64,
+    ) -> Option<Meeting> {
         let (facing, power) = (self.facing(), self.power(Effort::Sprint));
         let run = |dashes: u32| self.run(dashes, power);
         path.filter(|it| it.0 > self.frozen).find_map(|(cycles, place)| {
@@ -39,9 +45,16 @@ impl Model {
             let shove = self.shove(wanted / self.physique.glide(time), Effort::Sprint);
             let command = if gap < -0.15 {
                 None
-            } else if time > 1 && along > 0.0 && across < reach.max(0.15 * along) && ahead <= run(time) {
+            } else if time > 1
+                && along > 0.0
+                && across < reach.max(0.15 * along)
+                && ahead <= run(time)
+            {
                 Some(Command::Dash { power, direction: 0.0 })
-            } else if self.turns_for(angle).is_some_and(|turns| turns < time && gap <= run(time - turns)) {
+            } else if self
+                .turns_for(angle)
+                .is_some_and(|turns| turns < time && gap <= run(time - turns))
+            {
                 Some(self.turn(angle))
             } else if gap <= run(time) * dash_share(angle) {
                 Some(shove)
@@ -76,13 +89,24 @@ impl Model {
         }
         let share = 1.0 - self.angle_to(self.ball.pos).abs() / 360.0;
         let worth = |&direction: &f64| {
-            let vel = self.ball.vel + rough_unit(self.body + direction) * 2.7 * share * (1.0 - direction.abs() / 180.0);
+            let vel = self.ball.vel
+                + rough_unit(self.body + direction) * 2.7 * share * (1.0 - direction.abs() / 180.0);
             let (end, side) = (self.ball.pos + vel * 8.0, self.ball.pos.y.signum());
-            let nearest = roll(self.ball.pos, vel).take(25).map(|it| it.1.distance(-GOAL)).fold(10.0, f64::min);
-            end.x + 0.5 * side * end.y + 2.0 * self.lane_margin(vel, 0, 6.0 * vel.length()).min(1.0) + 5.0 * nearest
+            let nearest = roll(self.ball.pos, vel)
+                .take(25)
+                .map(|it| it.1.distance(-GOAL))
+                .fold(10.0, f64::min);
+            let is_out =
+                within_pitch(self.ball.pos + vel * 11.0, 0.0) != self.ball.pos + vel * 11.0;
+            end.x + 0.3 * side * end.y - if is_out { 9.0 } else { 0.0 }
+                + 2.0 * self.lane_margin(vel, 0, 6.0 * vel.length()).min(1.0)
+                + 5.0 * nearest
         };
         let directions = (-5..=5).map(|step| f64::from(step) * 22.0);
-        directions.map(|it| (it, worth(&it))).max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| Command::Tackle(it.0))
+        directions
+            .map(|it| (it, worth(&it)))
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|it| Command::Tackle(it.0))
     }
 
     pub(super) fn has_looked_about(&self) -> bool {
@@ -96,15 +120,26 @@ impl Model {
             let near = self.approach(self.ball.pos, 0.75, Effort::Run);
             // It looks the field over before it turns to the ball.
             let is_scouting = self.now - self.at_ball_since < LOOK_ABOUT - 2;
-            return near.or_else(|| self.face(if is_scouting { self.ball.pos * point(1.0, 0.3) + Point::X * 9.0 } else { self.ball.pos }));
+            return near.or_else(|| {
+                self.face(if is_scouting {
+                    self.ball.pos * point(1.0, 0.3) + Point::X * 9.0
+                } else {
+                    self.ball.pos
+                })
+            });
         }
         let meeting = self.meet_ball();
         let cycles = meeting.map_or(f64::MAX, |it| it.cycles.into());
         let is_lost = self.race.opponents < 1.0 && (cycles > 1.0 || self.race.opponents <= 0.0);
         let is_desperate = self.is_goal_bound() && cycles > 1.0;
-        let tackle = (is_lost || is_desperate).then(|| self.tackle(if is_desperate { 0.4 } else { SURE_TACKLE }));
+        let tackle = (is_lost || is_desperate)
+            .then(|| self.tackle(if is_desperate { 0.4 } else { SURE_TACKLE }));
         let block = || self.meet(self.their_run(), KICKABLE - 0.5);
-        let meeting = if self.is_outrun() && cycles > self.race.opponents + 1.0 { block().or(meeting) } else { meeting };
+        let meeting = if self.is_outrun() && cycles > self.race.opponents + 1.0 {
+            block().or(meeting)
+        } else {
+            meeting
+        };
         let wait = |it: Meeting| {
             // It waits for a pass facing upfield, and for an opponent facing the ball.
             let is_safe = self.race.opponents > f64::from(it.cycles) + 1.0;

@@ -12,7 +12,8 @@ pub(super) const SECTORS: usize = 24;
 /// The sectors that lie wholly in a view.
 pub(super) fn sectors(face: f64, view: View) -> impl Iterator<Item = usize> {
     let [first, last] = [-1.0, 1.0].map(|edge| (face + edge * (view.width() / 2.0 - 5.0)) / SECTOR);
-    (first.ceil() as i32..=last.floor() as i32).map(|sector| sector.rem_euclid(SECTORS as i32) as usize)
+    (first.ceil() as i32..=last.floor() as i32)
+        .map(|sector| sector.rem_euclid(SECTORS as i32) as usize)
 }
 
 fn sector_of(way: Point) -> usize {
@@ -75,15 +76,27 @@ impl Model {
         let mut interest: [f64; SECTORS] = std::array::from_fn(|sector| {
             let way = rough_unit(sector as f64 * SECTOR);
             let is_off = within_pitch(self.pos + way * 8.0, 0.0) != self.pos + way * 8.0;
-            let weight = if is_off { 0.2 } else if self.race.is_ours() { 1.0 + 0.5 * way.x } else { 1.0 };
+            let weight = if is_off {
+                0.2
+            } else if self.race.is_ours() {
+                1.0 + 0.5 * way.x
+            } else {
+                1.0
+            };
             weight * f64::from((self.now - self.looked[sector]).min(12))
         });
-        for (_, them) in known(&self.opponents).filter(|it| it.1.pos.distance_squared(self.pos) < 100.0) {
+        for (_, them) in
+            known(&self.opponents).filter(|it| it.1.pos.distance_squared(self.pos) < 100.0)
+        {
             interest[sector_of(them.pos - self.pos)] += 3.0 * f64::from(them.age.min(6));
         }
         let steps = ((high - low) / SECTOR).ceil().max(1.0);
         let necks = (0..=steps as u32).map(|step| low + (high - low) * f64::from(step) / steps);
-        let worth = |neck: f64| sectors(body + neck, view).map(|sector| interest[sector]).sum::<f64>();
-        necks.map(|neck| (neck, worth(neck))).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0.0, |it| it.0)
+        let worth =
+            |neck: f64| sectors(body + neck, view).map(|sector| interest[sector]).sum::<f64>();
+        necks
+            .map(|neck| (neck, worth(neck)))
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map_or(0.0, |it| it.0)
     }
 }

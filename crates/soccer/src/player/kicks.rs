@@ -3,7 +3,9 @@
 use super::crowd::known;
 use super::model::Model;
 use super::race::roll;
-use crate::geometry::{GOAL, HALF_GOAL, Point, bearing, point, rough_unit, unit, within_pitch, wrap};
+use crate::geometry::{
+    GOAL, HALF_GOAL, Point, bearing, point, rough_unit, unit, within_pitch, wrap,
+};
 use crate::server::{BALL, Command};
 
 /// The speed at which a pass should arrive.
@@ -30,7 +32,10 @@ fn top_speed(way: Point, vel: Point, push: f64) -> f64 {
 }
 
 /// Of equals, the first.
-pub(super) fn best_by<T>(choices: impl IntoIterator<Item = T>, worth: impl Fn(&T) -> f64) -> Option<T> {
+pub(super) fn best_by<T>(
+    choices: impl IntoIterator<Item = T>,
+    worth: impl Fn(&T) -> f64,
+) -> Option<T> {
     let rated = choices.into_iter().map(|it| (worth(&it), it));
     rated.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|it| it.1)
 }
@@ -85,7 +90,11 @@ impl Model {
     fn aim(&self, target: Point, speed: f64) -> Aim {
         let way = (target - self.ball.pos).normalize_or(Point::X);
         let (speed, delay) = self.pace(way, speed, self.has_time());
-        Aim { target, vel: way * speed, margin: self.lane_margin(way * speed, delay, target.distance(self.ball.pos)) }
+        Aim {
+            target,
+            vel: way * speed,
+            margin: self.lane_margin(way * speed, delay, target.distance(self.ball.pos)),
+        }
     }
 
     pub(super) fn kick(&self, vel: Point) -> Command {
@@ -99,26 +108,33 @@ impl Model {
         let way = vel.normalize_or(Point::X);
         let (speed, delay) = self.pace(way, vel.length(), self.has_time());
         let strength = |offset: Point, vel: Point| {
-            let push = 100.0 * self.physique.kick_rate * self.physique.kick_share(offset, self.body);
+            let push =
+                100.0 * self.physique.kick_rate * self.physique.kick_share(offset, self.body);
             top_speed(way, vel * BALL.decay, push)
         };
-        let touch = (delay > 0).then(|| self.touch_to(|offset, vel, room| strength(offset, vel) + room.min(2.2)));
+        let touch = (delay > 0)
+            .then(|| self.touch_to(|offset, vel, room| strength(offset, vel) + room.min(2.2)));
         self.kick(touch.flatten().map_or(way * speed, |it| it.0))
     }
 
     /// Of the touches that leave the ball at its feet, the best by where it then lies from the
     /// player, its velocity, and how far it is from opponents. With it, that last.
-    pub(super) fn touch_to(&self, worth: impl Fn(Point, Point, f64) -> f64) -> Option<(Point, f64)> {
+    pub(super) fn touch_to(
+        &self,
+        worth: impl Fn(Point, Point, f64) -> f64,
+    ) -> Option<(Point, f64)> {
         let (next, push) = (self.pos + self.vel, 100.0 * self.kick_rate());
         let spots = [0.55, self.physique.reach() - 0.25].into_iter().flat_map(|radius| {
             (0..12).map(move |hour| rough_unit(self.body + 30.0 * f64::from(hour)) * radius)
         });
-        let touches = spots.map(|offset| (offset, next + offset - self.ball.pos, self.room_at(next + offset)));
+        let touches = spots
+            .map(|offset| (offset, next + offset - self.ball.pos, self.room_at(next + offset)));
         let possible = touches.filter(|&(offset, vel, _)| {
             vel.distance(self.ball.vel) < push && within_pitch(next + offset, 0.2) == next + offset
         });
         // A soft touch is a truer one.
-        best_by(possible, |&(offset, vel, room)| worth(offset, vel, room) - 0.1 * vel.length()).map(|it| (it.1, it.2))
+        best_by(possible, |&(offset, vel, room)| worth(offset, vel, room) - 0.1 * vel.length())
+            .map(|it| (it.1, it.2))
     }
 
     pub(super) fn pass_to(&self, target: Point) -> Aim {
@@ -144,7 +160,8 @@ impl Model {
             let (vel, target) = (way * self.one_kick(way), self.ball.pos + way * 16.0);
             Aim { target, vel, margin: self.lane_margin(vel, 0, 16.0) }
         };
-        let worth = |aim: &Aim| aim.margin.min(2.0) + 0.1 * aim.target.distance(-GOAL) + 0.3 * aim.vel.x;
+        let worth =
+            |aim: &Aim| aim.margin.min(2.0) + 0.1 * aim.target.distance(-GOAL) + 0.3 * aim.vel.x;
         best_by((-9..=9).map(aim), worth).expect("there are aims")
     }
 }

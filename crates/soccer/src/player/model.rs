@@ -7,8 +7,8 @@ use super::gaze::{SECTORS, sectors};
 use super::race::Race;
 use crate::geometry::{Point, rough_unit, unit, wrap};
 use crate::server::{
-    BodySense, Command, Counts, ELEVEN, FELT, Mode, PLAYER, Penalty, Physique, Restart, Side, Sight,
-    Stamina, View,
+    BodySense, Command, Counts, ELEVEN, FELT, Mode, PLAYER, Penalty, Physique, Restart, Side,
+    Sight, Stamina, View,
 };
 
 #[derive(Clone)]
@@ -38,6 +38,8 @@ pub(crate) struct Model {
     pub(super) neck: f64,
     pub(super) view: View,
     pub(super) stamina: Stamina,
+    /// The cycles until the half ends, and its stamina is restored.
+    pub(super) until_rest: u32,
     pub(super) frozen: u32,
     counts: Counts,
     /// The cycles since the last sight.
@@ -84,6 +86,7 @@ impl Model {
             neck: 0.0,
             view: View::Normal,
             stamina: Stamina::default(),
+            until_rest: 0,
             frozen: 0,
             counts: Counts::default(),
             blind_for: 0,
@@ -191,7 +194,8 @@ impl Model {
                 let is_taking = side == Side::Left;
                 let end = if is_taking { self.shoot_out.other() } else { self.shoot_out };
                 if std::mem::replace(&mut self.end, end) != end {
-                    (self.pos, self.vel, self.body) = (-self.pos, -self.vel, wrap(self.body + 180.0));
+                    (self.pos, self.vel, self.body) =
+                        (-self.pos, -self.vel, wrap(self.body + 180.0));
                 }
                 self.mates.iter_mut().chain(&mut self.opponents).for_each(|it| it.age = LOST);
                 self.ball = Ball::at_rest(Point::new(10.0 * side.sign(), 0.0));
@@ -216,7 +220,8 @@ impl Model {
 
         sectors(face, self.view).for_each(|sector| self.looked[sector] = self.now);
         let (ahead, vel, spread) = (unit(face), self.vel, self.view.spread() + 0.1);
-        let vantage = |direction| Vantage { pos, vel, outward: ahead.rotate(rough_unit(direction)) };
+        let vantage =
+            |direction| Vantage { pos, vel, outward: ahead.rotate(rough_unit(direction)) };
         let is_missed = |place: Point| {
             let (offset, along) = (place - pos, (place - pos).dot(ahead));
             (along > FELT) & (along * along > spread * spread * offset.length_squared())
@@ -239,7 +244,9 @@ impl Model {
                 let track = Track::of(spotted, vantage(spotted.seen.direction), face);
                 let is_mate = spotted.side.map(|side| side == self.side);
                 self.place(track, is_mate, spotted.shirt);
-                if let (Some(false), Some(shirt), true) = (is_mate, spotted.shirt, spotted.is_goalie) {
+                if let (Some(false), Some(shirt), true) =
+                    (is_mate, spotted.shirt, spotted.is_goalie)
+                {
                     self.their_goalie = shirt;
                 }
             }
@@ -276,8 +283,10 @@ impl Model {
         }
     }
 
-    /// Works out what its skills go by, once it has had all of a step's reports.
-    pub(crate) fn take_stock(&mut self) {
+    /// Works out what its skills go by, once it has had all of a step's reports, at a time in a match of so many cycles.
+    pub(crate) fn take_stock(&mut self, time: u32, cycles: u32) {
+        let half = cycles.div_ceil(2).max(1);
+        self.until_rest = half - time % half;
         self.race = self.run_race();
         if self.is_live() || self.ball_distance() > self.physique.reach() {
             self.at_ball_since = self.now;

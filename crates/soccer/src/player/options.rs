@@ -24,7 +24,9 @@ impl Model {
             let (gain, room) = (range - target.distance(GOAL), self.room_at(target));
             options.push(term!("option", action, tenths(gain), tenths(margin), tenths(room)));
         };
-        if range < SHOOTING_RANGE && !matches!(self.mode, Mode::Restart(Restart::IndirectFreeKick, _)) {
+        if range < SHOOTING_RANGE
+            && !matches!(self.mode, Mode::Restart(Restart::IndirectFreeKick, _))
+        {
             let shot = self.shot();
             offer(term!("shoot"), shot.target, shot.margin);
         }
@@ -35,7 +37,11 @@ impl Model {
             let mut listed = plain.aim.vel;
             for least in MARGINS {
                 let safe = passes.iter().filter(|it| it.mate == mate && it.aim.margin > least);
-                let Some(&Pass { direction, aim, .. }) = best_by(safe, |it| -it.aim.target.distance(GOAL)) else { continue };
+                let Some(&Pass { direction, aim, .. }) =
+                    best_by(safe, |it| -it.aim.target.distance(GOAL))
+                else {
+                    continue;
+                };
                 if ![std::mem::replace(&mut listed, aim.vel), plain.aim.vel].contains(&aim.vel) {
                     let speed = (aim.vel.length() * 100.0).floor() / 100.0;
                     offer(term!("lead", name, direction, speed), aim.target, aim.margin);
@@ -49,7 +55,8 @@ impl Model {
             let ways = turned.filter(|way| wrap(way - self.body).abs() > 12.0).chain([self.body]);
             for way in ways.map(|way| whole(wrap(way))) {
                 let carry = self.dribble(way);
-                (carry.margin > HOPELESS).then(|| offer(term!("dribble", way), carry.target, carry.margin));
+                (carry.margin > HOPELESS)
+                    .then(|| offer(term!("dribble", way), carry.target, carry.margin));
             }
         }
         if self.is_live() || self.mode_age() < LONGEST_WAIT {

@@ -6,7 +6,9 @@ use super::crowd::{Track, known};
 use super::kicks::{Aim, best_by};
 use super::model::Model;
 use super::race::roll;
-use crate::geometry::{GOAL, Point, is_in_penalty_area, rough_bearing, rough_unit, whole, within_pitch};
+use crate::geometry::{
+    GOAL, Point, is_in_penalty_area, rough_bearing, rough_unit, whole, within_pitch,
+};
 use crate::server::{Mode, Restart};
 
 const SPEEDS: [f64; 5] = [1.1, 1.5, 1.9, 2.4, 3.0];
@@ -30,11 +32,16 @@ pub(super) struct Pass {
 
 impl Model {
     pub(super) fn passes(&self) -> Vec<Pass> {
-        let is_exempt = matches!(self.mode, Mode::Restart(Restart::KickIn | Restart::CornerKick | Restart::GoalKick, _));
-        let (line, has_time) = (if is_exempt { f64::MAX } else { self.offside_line() }, self.has_time());
+        let is_exempt = matches!(
+            self.mode,
+            Mode::Restart(Restart::KickIn | Restart::CornerKick | Restart::GoalKick, _)
+        );
+        let (line, has_time) =
+            (if is_exempt { f64::MAX } else { self.offside_line() }, self.has_time());
         let mates = known(&self.mates).filter(|&(shirt, mate)| shirt != 0 && mate.age < 10);
         let mates = SmallVec::<[_; 10]>::from_iter(mates);
-        let to_feet = mates.iter().map(|it| whole(rough_bearing(it.1.pos + it.1.vel - self.ball.pos)));
+        let to_feet =
+            mates.iter().map(|it| whole(rough_bearing(it.1.pos + it.1.vel - self.ball.pos)));
         let mut passes = Vec::new();
         for direction in to_feet.chain((-180..180).step_by(FAN).map(f64::from)) {
             let (way, mut last) = (rough_unit(direction), 0.0);
@@ -53,7 +60,8 @@ impl Model {
         let (mut margin, mut before) = (4.0, self.ball.pos);
         for (cycles, ball) in roll(self.ball.pos, vel).skip(1).take(LONGEST) {
             margin = self.margin_at((cycles, ball), 0.7 * f64::from(delay), margin);
-            (margin > HOPELESS && within_pitch(ball, 0.06 * f64::from(cycles)) == ball).then_some(())?;
+            (margin > HOPELESS && within_pitch(ball, 0.06 * f64::from(cycles)) == ball)
+                .then_some(())?;
             let (time, length) = (f64::from(cycles), ball.distance(self.ball.pos));
             let arrives = |(_, mate): &&(usize, &Track)| {
                 mate.pos.distance_squared(ball) < (time + 1.0) * (time + 1.0) && {
@@ -66,9 +74,11 @@ impl Model {
             let is_slow = std::mem::replace(&mut before, ball).distance(ball) < FASTEST;
             if let Some(&(mate, _)) = mates.iter().find(arrives).filter(|_| is_slow) {
                 // A goal kick is not in play until it has left the area.
-                let is_dead = matches!(self.mode, Mode::Restart(Restart::GoalKick, _)) && is_in_penalty_area(-ball * 1.03);
+                let is_dead = matches!(self.mode, Mode::Restart(Restart::GoalKick, _))
+                    && is_in_penalty_area(-ball * 1.03);
                 let margin = margin - self.blindness(vel);
-                return (length > SHORTEST && !is_dead && margin > HOPELESS).then_some((mate, Aim { target: ball, vel, margin }));
+                return (length > SHORTEST && !is_dead && margin > HOPELESS)
+                    .then_some((mate, Aim { target: ball, vel, margin }));
             }
         }
         None
@@ -82,7 +92,11 @@ impl Model {
 
     /// That, or if every one would be cut off, the pass to its feet.
     pub(super) fn pass(&self, mate: usize) -> Option<Aim> {
-        let to_feet = || Some(self.mates[mate]).filter(Track::is_known).map(|it| self.pass_to(within_pitch(it.pos, 1.0)));
+        let to_feet = || {
+            Some(self.mates[mate])
+                .filter(Track::is_known)
+                .map(|it| self.pass_to(within_pitch(it.pos, 1.0)))
+        };
         Self::pass_among(&self.passes(), mate).map(|pass| pass.aim).or_else(to_feet)
     }
 }

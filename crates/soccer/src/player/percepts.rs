@@ -122,7 +122,8 @@ impl Reported {
         let level = model.stamina.level;
         if self.stamina.is_none_or(|told| (told - level).abs() >= BREATH) {
             let level = *self.stamina.insert((level / BREATH).round() * BREATH);
-            is_read(sym!("stamina"), 2).then(|| tell(term!("stamina", senses.names[model.shirt], level)));
+            is_read(sym!("stamina"), 2)
+                .then(|| tell(term!("stamina", senses.names[model.shirt], level)));
         }
     }
 
@@ -164,24 +165,29 @@ impl Model {
             return matches!(self.mode, Mode::Penalty(_, Side::Left));
         }
         // A restart in the penalty area is the goalie's, and the goalie's only.
-        let is_goalies =
-            matches!(self.mode, Mode::Restart(Restart::GoalKick | Restart::FreeKick | Restart::IndirectFreeKick, _))
-                && is_in_penalty_area(-self.ball.pos);
+        let is_goalies = matches!(
+            self.mode,
+            Mode::Restart(Restart::GoalKick | Restart::FreeKick | Restart::IndirectFreeKick, _)
+        ) && is_in_penalty_area(-self.ball.pos);
         if self.is_goalie || is_goalies && self.mates[0].age < 50 {
             return self.is_goalie && is_goalies;
         }
         let has_mate_got_it = known(&self.mates)
             .any(|(_, mate)| mate.age < 2 && mate.pos.distance(self.ball.pos) < 1.0);
         self.can_kick()
-            || !has_mate_got_it
-                && self.lead() > if was_first { -STUBBORNNESS } else { 0.0 }
+            || !has_mate_got_it && self.lead() > if was_first { -STUBBORNNESS } else { 0.0 }
     }
 
     /// The teammates that it has lately seen within `range`, by shirt, with their distances. One
     /// who is at the ball, or next to whoever is, has its reasons.
     /// It takes stock of them only now and then.
-    pub(crate) fn neighbours(&self, range: Option<f64>) -> Option<impl Iterator<Item = (usize, f64)>> {
-        let range = (self.now + self.shirt as u32).is_multiple_of(GLANCE).then(|| range.unwrap_or_default())?;
+    pub(crate) fn neighbours(
+        &self,
+        range: Option<f64>,
+    ) -> Option<impl Iterator<Item = (usize, f64)>> {
+        let range = (self.now + self.shirt as u32)
+            .is_multiple_of(GLANCE)
+            .then(|| range.unwrap_or_default())?;
         let is_settled = self.mode == Mode::PlayOn && self.ball_distance() > 3.0 * range;
         let lately = known(&self.mates).filter(move |(_, mate)| is_settled && mate.age < 6);
         let distances = lately.map(|(shirt, mate)| (shirt, mate.pos.distance(self.pos)));

@@ -27,10 +27,20 @@ impl Model {
     pub(super) fn effort_for(&self, post: Point) -> Effort {
         let (focus, gain) = (self.focus(), post.x - self.pos.x);
         match self.race.is_ours() {
-            _ if !self.is_live() => if focus.x < 0.0 { Effort::Run } else { Effort::Jog },
+            _ if !self.is_live() => {
+                if focus.x < 0.0 {
+                    Effort::Run
+                } else {
+                    Effort::Jog
+                }
+            }
             true if gain > 2.0 && post.x > focus.x - 12.0 && post.x > 0.0 => Effort::Run,
             false if gain < -2.0 && post.x < focus.x + 5.0 && post.x < -15.0 => {
-                if post.x < -30.0 && focus.x < self.pos.x + 15.0 { Effort::Sprint } else { Effort::Run }
+                if post.x < -30.0 && focus.x < self.pos.x + 15.0 {
+                    Effort::Sprint
+                } else {
+                    Effort::Run
+                }
             }
             false if focus.x < -25.0 && post.x < -28.0 => Effort::Run,
             _ => Effort::Jog,
@@ -54,20 +64,36 @@ impl Model {
                 if along < 1.5 { 9.0 } else { them.distance(focus + way * along) - 0.35 * along }
             };
             let lane = known(&self.opponents).map(|it| gap(it.1.pos)).fold(2.0, f64::min);
-            let crowding = known(&self.mates).map(|it| (7.0 - it.1.pos.distance(*spot)).max(0.0)).sum::<f64>();
-            let effort = 0.2 * spot.distance(self.pos + self.vel * 4.0) + 0.05 * spot.distance(post);
-            lane + 0.5 * self.room_at(*spot).min(6.0) - 0.5 * crowding - effort - 0.2 * spot.distance(GOAL)
+            let crowding =
+                known(&self.mates).map(|it| (7.0 - it.1.pos.distance(*spot)).max(0.0)).sum::<f64>();
+            let effort =
+                0.2 * spot.distance(self.pos + self.vel * 4.0) + 0.05 * spot.distance(post);
+            lane + 0.5 * self.room_at(*spot).min(6.0)
+                - 0.5 * crowding
+                - effort
+                - 0.2 * spot.distance(GOAL)
+                + 0.2 * spot.x
         };
-        let around = (0..16).map(|it| post + rough_unit(f64::from(it) * 45.0) * radius / f64::from(1 + it / 8));
-        best_by([post].into_iter().chain(around).map(|it| within_pitch(point(it.x.min(line), it.y), 2.0)), worth)
+        let around = (0..16)
+            .map(|it| post + rough_unit(f64::from(it) * 45.0) * radius / f64::from(1 + it / 8));
+        best_by(
+            [post]
+                .into_iter()
+                .chain(around)
+                .map(|it| within_pitch(point(it.x.min(line), it.y), 2.0)),
+            worth,
+        )
     }
 
     /// The opponents who are off the ball, from the nearest to the player's own goal.
     fn threats(&self) -> SmallVec<[Point; 11]> {
         let places = known(&self.opponents).map(|(_, them)| them.pos + them.vel * 2.0);
         let mut free: SmallVec<[Point; 11]> = places.collect();
-        let holder = (0..free.len()).min_by_key(|&it| free[it].distance_squared(self.focus()).to_bits());
-        holder.filter(|&it| free[it].distance(self.focus()) < 4.0 + self.race.opponents).map(|it| free.remove(it));
+        let holder =
+            (0..free.len()).min_by_key(|&it| free[it].distance_squared(self.focus()).to_bits());
+        holder
+            .filter(|&it| free[it].distance(self.focus()) < 4.0 + self.race.opponents)
+            .map(|it| free.remove(it));
         free.sort_by_key(|them| them.distance_squared(-GOAL).to_bits());
         free
     }
@@ -95,16 +121,20 @@ impl Model {
         let mates = known(&self.mates).filter(|(shirt, mate)| *shirt != 0 && mate.age < 10);
         let mut free: SmallVec<[Point; 10]> = mates.map(|it| it.1.pos).collect();
         let nearest = |free: &[Point], place: Point| {
-            (0..free.len()).map(|it| (it, free[it].distance(place))).min_by(|a, b| a.1.total_cmp(&b.1))
+            (0..free.len())
+                .map(|it| (it, free[it].distance(place)))
+                .min_by(|a, b| a.1.total_cmp(&b.1))
         };
-        nearest(&free, self.focus()).filter(|it| it.1 < self.pos.distance(self.focus())).map(|it| free.remove(it.0));
+        nearest(&free, self.focus())
+            .filter(|it| it.1 < self.pos.distance(self.focus()))
+            .map(|it| free.remove(it.0));
         self.threats().into_iter().map(|them| self.beside(them)).find_map(|spot| {
             let own = if spot.distance(post) < radius { self.pos.distance(spot) } else { f64::MAX };
             match nearest(&free, spot).filter(|it| it.1 < own.min(radius) - 0.5) {
                 Some((mate, _)) => {
- free.remove(mate);
- None
- }
+                    free.remove(mate);
+                    None
+                }
                 None => (own < f64::MAX).then(|| point(spot.x.max(post.x - back), spot.y)),
             }
         })

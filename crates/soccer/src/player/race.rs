@@ -40,7 +40,8 @@ impl Track {
     pub(super) fn cycles_to(&self, place: Point, reach: f64) -> f64 {
         let offset = place - self.pos - self.vel;
         let gap = offset.length() - reach;
-        let is_aimed = |facing: Point| facing.perp_dot(offset).abs() < reach.max(0.25 * facing.dot(offset));
+        let is_aimed =
+            |facing: Point| facing.perp_dot(offset).abs() < reach.max(0.25 * facing.dot(offset));
         match self.facing {
             _ if gap < 0.3 => gap / 0.3,
             Some(facing) if facing.dot(offset) > 0.0 && is_aimed(facing) => gap / self.pace + 0.7,
@@ -70,7 +71,13 @@ fn meeting(track: &Track, reach: f64, path: impl Iterator<Item = (u32, Point)>) 
 impl Model {
     /// The player as a teammate would see it, so that all who race are judged alike.
     fn as_seen(&self) -> Track {
-        Track { pos: self.pos, vel: self.vel, facing: Some(self.facing()), pace: self.mates[self.shirt].pace, age: 0 }
+        Track {
+            pos: self.pos,
+            vel: self.vel,
+            facing: Some(self.facing()),
+            pace: self.mates[self.shirt].pace,
+            age: 0,
+        }
     }
 
     /// The teammates who might go for the ball. A goalie keeps to its goal, and they do not count on it.
@@ -85,7 +92,8 @@ impl Model {
     }
 
     pub(super) fn run_race(&self) -> Race {
-        let (path, never) = (roll(self.ball.pos, self.ball.vel), (f64::from(2 * HORIZON), self.ball.pos));
+        let (path, never) =
+            (roll(self.ball.pos, self.ball.vel), (f64::from(2 * HORIZON), self.ball.pos));
         // Nobody need be followed for longer than the best so far takes.
         let sooner = |best: (f64, Point), (track, reach): (&Track, f64)| {
             let own = meeting(track, reach, path.clone().take(best.0 as usize + 2));
@@ -94,7 +102,8 @@ impl Model {
         let slack = 0.02 * self.ball_distance();
         let own = sooner(never, (&self.as_seen(), KICKABLE));
         let mates = self.runners().map(|it| (it, KICKABLE)).fold(never, sooner);
-        let opponents = known(&self.opponents).map(|it| (it.1, KICKABLE + slack)).fold(never, sooner);
+        let opponents =
+            known(&self.opponents).map(|it| (it.1, KICKABLE + slack)).fold(never, sooner);
         let first = [own, mates, opponents].into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
         Race { own: own.0, mates: mates.0, opponents: opponents.0, spot: first.unwrap_or(own).1 }
     }
@@ -109,7 +118,8 @@ impl Model {
         let (from, start) = (self.race.spot, self.race.opponents.max(0.0).round() as u32);
         // One who is out on a wing goes down it first.
         let aim = point(-GOAL.x + 3.0, from.y * if from.x > -36.0 { 0.5 } else { 0.0 });
-        (0..HORIZON).map(move |run| (start + run, from.move_towards(aim, DRIBBLING_PACE * f64::from(run))))
+        (0..HORIZON)
+            .map(move |run| (start + run, from.move_towards(aim, DRIBBLING_PACE * f64::from(run))))
     }
 
     /// How many cycles sooner than any teammate the player would get to the ball, or into the way
@@ -124,6 +134,9 @@ impl Model {
 
     /// The distance from a place to the nearest opponent, up to 10 m.
     pub(super) fn room_at(&self, place: Point) -> f64 {
-        known(&self.opponents).map(|(_, them)| (them.pos + them.vel).distance_squared(place)).fold(100.0, f64::min).sqrt()
+        known(&self.opponents)
+            .map(|(_, them)| (them.pos + them.vel).distance_squared(place))
+            .fold(100.0, f64::min)
+            .sqrt()
     }
 }

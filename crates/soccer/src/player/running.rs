@@ -18,7 +18,13 @@ pub(super) enum Effort {
 impl Model {
     pub(super) fn power(&self, effort: Effort) -> f64 {
         let (level, refill) = (self.stamina.level, self.physique.refill);
+        // The reserve that refills its stamina must last the half.
+        let is_overspent =
+            self.stamina.reserve + level - 3500.0 < 42.0 * f64::from(self.until_rest);
         match effort {
+            Effort::Jog if is_overspent => {
+                (level - 3000.0).clamp(0.0, if level > 7500.0 { 40.0 } else { 25.0 })
+            }
             // With nothing to refill it from, there is nothing to save it for.
             Effort::Sprint if self.stamina.reserve < 1.0 => 100.0,
             Effort::Sprint => (level - Stamina::TIRED - 1.0).clamp(0.0, 100.0),
@@ -102,7 +108,8 @@ impl Model {
         // One who is on its way goes on for longer than it would take to set out.
         let is_running = self.vel.length() > 0.1;
         let most = if effort == Effort::Sprint { 0.7 } else { 2.5 };
-        let near = (0.06 * self.ball_distance()).clamp(0.6, most) * if is_running { 0.6 } else { 1.2 };
+        let near =
+            (0.06 * self.ball_distance()).clamp(0.6, most) * if is_running { 0.6 } else { 1.2 };
         self.approach(place, near, effort).or_else(|| self.face(self.race.spot))
     }
 

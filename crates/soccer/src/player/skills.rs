@@ -108,16 +108,22 @@ impl Call<'_> {
 
     /// The value of a list of figures for the ball at `x`.
     fn figure_at(self, place: usize, x: f64) -> Result<f64, Term> {
-        let figures = self.args[place].as_list().and_then(|it| it.into_iter().map(Term::as_f64).collect::<Option<SmallVec<[f64; 8]>>>());
+        let figures = self.args[place].as_list().and_then(|it| {
+            it.into_iter().map(Term::as_f64).collect::<Option<SmallVec<[f64; 8]>>>()
+        });
         figures.and_then(|figures| interpolate(&figures, x)).ok_or_else(bad_arguments)
     }
 
     fn mate(self) -> Result<usize, Term> {
-        self.mates.iter().position(|&it| self.args[0].as_atom() == Some(it)).ok_or_else(bad_arguments)
+        self.mates
+            .iter()
+            .position(|&it| self.args[0].as_atom() == Some(it))
+            .ok_or_else(bad_arguments)
     }
 
     fn raw(self) -> Result<Orders, Term> {
-        let number = |place: usize| if place < self.args.len() { self.number(place) } else { Ok(0.0) };
+        let number =
+            |place: usize| if place < self.args.len() { self.number(place) } else { Ok(0.0) };
         let command = match self.name {
             "dash" => Command::Dash { power: number(0)?, direction: number(1)? },
             "kick" => Command::Kick { power: number(0)?, direction: number(1)? },
@@ -128,7 +134,10 @@ impl Call<'_> {
             "turn_neck" => return Ok(Orders { turn_neck: Some(number(0)?), ..Orders::default() }),
             "change_view" => {
                 let view = self.args[0].as_atom().and_then(|it| View::named(it.as_str()));
-                return Ok(Orders { change_view: Some(view.ok_or_else(bad_arguments)?), ..Orders::default() });
+                return Ok(Orders {
+                    change_view: Some(view.ok_or_else(bad_arguments)?),
+                    ..Orders::default()
+                });
             }
             _ => return Ok(Orders::default()),
         };
@@ -142,8 +151,10 @@ pub(crate) fn perform<'s>(
     skills: impl Iterator<Item = &'s Term>,
     mates: &[Sym],
 ) -> (Orders, Option<Ended>) {
-    let call = |it: &'s Term| Call { name: it.name().map_or("", Sym::as_str), args: it.args(), mates };
-    let calls = skills.map(call).enumerate().map(|(place, call)| (Rank::of(call.name), place, call));
+    let call =
+        |it: &'s Term| Call { name: it.name().map_or("", Sym::as_str), args: it.args(), mates };
+    let calls =
+        skills.map(call).enumerate().map(|(place, call)| (Rank::of(call.name), place, call));
     let mut order = SmallVec::<[_; 4]>::from_iter(calls);
     order.sort_unstable_by_key(|&(rank, place, _)| (rank, place));
     let catch = || model.catch().filter(|_| order.iter().any(|it| it.2.name == "keep_goal"));
@@ -158,17 +169,23 @@ pub(crate) fn perform<'s>(
                 (orders, ended) = (given.clone().ok(), Some((place, given.map(drop))));
                 break;
             }
-            Rank::Kick => model.touch(call).map(|command| Step::Last(command.or(Some(Command::Turn(0.0))))),
+            Rank::Kick => {
+                model.touch(call).map(|command| Step::Last(command.or(Some(Command::Turn(0.0)))))
+            }
             Rank::Chase => Ok(model.chase(call)),
             Rank::Run => model.make_run(call),
-            Rank::Roam | Rank::Mark => post().map_or(Ok(Step::Idle), |post| model.work_zone(call, post)),
+            Rank::Roam | Rank::Mark => {
+                post().map_or(Ok(Step::Idle), |post| model.work_zone(call, post))
+            }
             Rank::Post => model.stand(call),
         };
         match step {
             Ok(Step::Idle) => {}
             Ok(Step::Going(command)) => orders = Some(model.gaze(command)),
             Ok(Step::Last(None)) => ended = ended.or(Some((place, Ok(())))),
-            Ok(Step::Last(command)) => (orders, ended) = (Some(model.gaze(command)), Some((place, Ok(())))),
+            Ok(Step::Last(command)) => {
+                (orders, ended) = (Some(model.gaze(command)), Some((place, Ok(()))))
+            }
             Err(cause) => ended = ended.or(Some((place, Err(cause)))),
         }
     }
@@ -217,11 +234,18 @@ impl Model {
                 let spot = self.marking_spot(call.number(0)? as usize);
                 self.go(spot.filter(|spot| self.is_live() && spot.x < 0.0), Effort::Sprint)
             }
-            "block" => self.go(Some(self.focus().move_towards(point(4.0, 0.0) - GOAL, call.number(0)?)), Effort::Sprint),
-            "support" => self.go(Some(ball + call.place(0)? * point(1.0, -ball.y.signum())), Effort::Jog),
+            "block" => self.go(
+                Some(self.focus().move_towards(point(4.0, 0.0) - GOAL, call.number(0)?)),
+                Effort::Sprint,
+            ),
+            "support" => {
+                self.go(Some(ball + call.place(0)? * point(1.0, -ball.y.signum())), Effort::Jog)
+            }
             _ => {
-                let (other, metres) = (Some(self.mates[call.mate()?]).filter(|it| it.is_known()), call.number(1)?);
-                let away = |from: Point| from + (self.pos - from).normalize_or(Point::Y) * (metres + 2.0);
+                let (other, metres) =
+                    (Some(self.mates[call.mate()?]).filter(|it| it.is_known()), call.number(1)?);
+                let away =
+                    |from: Point| from + (self.pos - from).normalize_or(Point::Y) * (metres + 2.0);
                 self.go(other.map(|other| away(other.pos)), Effort::Jog)
             }
         })
@@ -230,7 +254,10 @@ impl Model {
     fn work_zone(&self, call: Call<'_>, post: Point) -> Result<Step, Term> {
         if call.name == "find_space" {
             let spot = self.open_spot(post, call.number(0)?);
-            return Ok(self.go(spot, if post.x > 0.0 || self.stamina.level > 5500.0 { Effort::Run } else { Effort::Jog }));
+            return Ok(self.go(
+                spot,
+                if post.x > 0.0 || self.stamina.level > 5500.0 { Effort::Run } else { Effort::Jog },
+            ));
         }
         let spot = self.zone_spot(post, call.number(0)?, call.number(1)?);
         let is_urgent = spot.is_some_and(|spot| spot.x < -33.0 && self.focus().x < -20.0);
@@ -242,7 +269,10 @@ impl Model {
         let Point { x, y } = self.focus();
         Ok(match call.name {
             "take_post" => Some(call.place(0)? + self.focus() * call.place(2)?),
-            "keep_post" => Some(point(call.figure_at(0, x)?, call.figure_at(1, x)? + y * call.figure_at(2, x)?)),
+            "keep_post" => Some(point(
+                call.figure_at(0, x)?,
+                call.figure_at(1, x)? + y * call.figure_at(2, x)?,
+            )),
             _ => None,
         })
     }

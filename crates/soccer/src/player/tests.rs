@@ -29,11 +29,15 @@ fn take(model: &mut Model, datagram: &[u8]) -> Option<u32> {
 #[test]
 fn a_player_on_the_right_knows_its_type_its_place_and_the_ball() {
     let rows = include_str!("../../recordings/player.csv").lines().skip(1);
-    let mut truth = rows.map(|row| Vec::from_iter(row.split(',').map(|it| it.parse::<f64>().unwrap()))).peekable();
+    let mut truth = rows
+        .map(|row| Vec::from_iter(row.split(',').map(|it| it.parse::<f64>().unwrap())))
+        .peekable();
     let (mut model, mut time) = (Model::new(Side::Right, 10, false), 0);
     let [mut place, mut face, mut ball, mut ball_vel]: [Vec<f64>; 4] = Default::default();
     for line in RECORDING.lines() {
-        let Some(Request::Reply(reply)) = line.strip_prefix("> ").and_then(|it| Request::read(it.as_bytes())) else {
+        let Some(Request::Reply(reply)) =
+            line.strip_prefix("> ").and_then(|it| Request::read(it.as_bytes()))
+        else {
             time = take(&mut model, &line.as_bytes()[2..]).unwrap_or(time);
             continue;
         };
@@ -48,7 +52,8 @@ fn a_player_on_the_right_knows_its_type_its_place_and_the_ball() {
         }
     }
     assert!(model.physique != Physique::STANDARD && place.len() > 150 && ball.len() > 20);
-    let means = [place, face, ball, ball_vel].map(|errors| errors.iter().sum::<f64>() / errors.len() as f64);
+    let means = [place, face, ball, ball_vel]
+        .map(|errors| errors.iter().sum::<f64>() / errors.len() as f64);
     assert!(means.iter().zip([0.08, 1.5, 0.2, 0.15]).all(|(&mean, most)| mean < most), "{means:?}");
 }
 
@@ -67,19 +72,49 @@ fn both_sides_of_a_shoot_out_face_the_same_goal() {
 /// `CONSA_MUTANTS=5000 cargo test -p consa-soccer damaged` tries more.
 #[test]
 fn no_damaged_datagram_stops_a_player_or_spoils_its_commands() {
-    const SCRAPS: [&str; 16] =
-        ["(", ")", "\"", " ", "\0", "-", "0", "1e9", "-1e9", "1e999", "nan", "inf", "4294967295", "12", "é", "((((((((("];
-    let (runs, mates) = (std::env::var("CONSA_MUTANTS").map_or(12, |it| it.parse().unwrap()), [Sym::new("mate"); 11]);
+    const SCRAPS: [&str; 16] = [
+        "(",
+        ")",
+        "\"",
+        " ",
+        "\0",
+        "-",
+        "0",
+        "1e9",
+        "-1e9",
+        "1e999",
+        "nan",
+        "inf",
+        "4294967295",
+        "12",
+        "é",
+        "(((((((((",
+    ];
+    let (runs, mates) = (
+        std::env::var("CONSA_MUTANTS").map_or(12, |it| it.parse().unwrap()),
+        [Sym::new("mate"); 11],
+    );
     let skills: [Term; 9] = [
-        term!("chase_ball"), term!("keep_goal"), term!("shoot"), term!("clear"), term!("shield"), term!("dribble", 20.0),
-        term!("mark_zone", 9.0, 3.0), term!("find_space", 6.0), term!("take_post", 9.0, 9.0, 0.5, 0.5),
+        term!("chase_ball"),
+        term!("keep_goal"),
+        term!("shoot"),
+        term!("clear"),
+        term!("shield"),
+        term!("dribble", 20.0),
+        term!("mark_zone", 9.0, 3.0),
+        term!("find_space", 6.0),
+        term!("take_post", 9.0, 9.0, 0.5, 0.5),
     ];
     for seed in 0..runs {
-        let (mut rng, mut model) = (rand_pcg::Pcg32::seed_from_u64(seed), Model::new(Side::Right, 10, seed % 2 == 0));
+        let (mut rng, mut model) =
+            (rand_pcg::Pcg32::seed_from_u64(seed), Model::new(Side::Right, 10, seed % 2 == 0));
         for line in RECORDING.lines().filter_map(|line| line.strip_prefix("< ")) {
-            let mut words = Vec::from_iter(line.split_inclusive([' ', '(', ')']).map(|it| it.as_bytes().to_vec()));
+            let mut words = Vec::from_iter(
+                line.split_inclusive([' ', '(', ')']).map(|it| it.as_bytes().to_vec()),
+            );
             for _ in 0..rng.random_range(0..3) {
-                let (place, scrap) = (rng.random_range(0..words.len()), SCRAPS.choose(&mut rng).unwrap().as_bytes());
+                let (place, scrap) =
+                    (rng.random_range(0..words.len()), SCRAPS.choose(&mut rng).unwrap().as_bytes());
                 let (word, end) = (words[place].clone(), words[place].last().copied());
                 words[place] = match rng.random_range(0..6) {
                     0 => Vec::new(),
@@ -89,11 +124,14 @@ fn no_damaged_datagram_stops_a_player_or_spoils_its_commands() {
                 };
             }
             take(&mut model, &words.concat());
-            model.take_stock();
+            model.take_stock(0, 6000);
             model.can_kick().then(|| model.options(&mates));
             let (orders, _) = perform(&mut model, skills.choose_multiple(&mut rng, 3), &mates);
             let reply = Request::Reply(Reply { orders, ..Reply::default() }).to_string();
-            assert!(Request::read(reply.as_bytes()).is_some() && model.pos.is_finite(), "seed {seed}: {reply}");
+            assert!(
+                Request::read(reply.as_bytes()).is_some() && model.pos.is_finite(),
+                "seed {seed}: {reply}"
+            );
         }
     }
 }

@@ -118,7 +118,13 @@ impl Report {
             ),
             Self::Type(id, it) => format!(
                 "(player_type (id {id})(stamina_inc_max {})(player_decay {})(inertia_moment {})(dash_power_rate {})(kickable_margin {})(kick_power_rate {})(effort_max {}))",
-                it.refill, it.decay, it.inertia, it.dash_rate, it.kick_margin, it.kick_rate, it.effort
+                it.refill,
+                it.decay,
+                it.inertia,
+                it.dash_rate,
+                it.kick_margin,
+                it.kick_rate,
+                it.effort
             ),
             Self::Retyped(shirt, id) => format!("(change_player_type {} {id})", shirt + 1),
             Self::Body(time, sense) => format!("(sense_body {time} {})", write_body(sense)),

@@ -33,7 +33,8 @@ impl Reply {
             turn_neck: own.turn_neck.or(later.turn_neck),
             change_view: later.change_view.or(own.change_view),
         };
-        (self.say, self.attends, self.is_done) = (self.say.take().or(more.say), more.attends, more.is_done);
+        (self.say, self.attends, self.is_done) =
+            (self.say.take().or(more.say), more.attends, more.is_done);
     }
 }
 
@@ -54,7 +55,9 @@ impl Request {
                     });
                 }
                 "bye" => return Some(Self::Bye),
-                "dash" => give(Command::Dash { power: one?, direction: two.map_or(0.0, |it| it[1]) }),
+                "dash" => {
+                    give(Command::Dash { power: one?, direction: two.map_or(0.0, |it| it[1]) })
+                }
                 "kick" => give(Command::Kick { power: one?, direction: two?[1] }),
                 "turn" => give(Command::Turn(one?)),
                 "catch" => give(Command::Catch(one?)),

@@ -14,7 +14,8 @@ const FARTHEST: f64 = 200.0;
 pub(super) fn read_body(fields: &[Item<'_>]) -> Option<BodySense> {
     let field = |name| Item::field(fields, name);
     let [level, effort, reserve] = Item::numbers(field("stamina")?)?;
-    let [speed, course] = Item::numbers(field("speed")?).filter(|it| (0.0..9.0).contains(&it[0]))?;
+    let [speed, course] =
+        Item::numbers(field("speed")?).filter(|it| (0.0..9.0).contains(&it[0]))?;
     let mut counts = [0; 12];
     for count in Count::iter() {
         let own = field(count.into())?;

@@ -31,8 +31,12 @@ impl Recording {
     /// # Errors
     /// If the two are not of one match.
     pub fn join(&self, log: &str) -> Result<Joined, String> {
-        let mut lines = log.lines().filter_map(|text| Some((text, serde_json::from_str::<Value>(text).ok()?)));
-        let opening = lines.clone().take_while(|it| it.1["frame"].as_u64() < Some(2) || it.1["kind"] != "scene").find_map(|(_, line)| joining(&line));
+        let mut lines =
+            log.lines().filter_map(|text| Some((text, serde_json::from_str::<Value>(text).ok()?)));
+        let opening = lines
+            .clone()
+            .take_while(|it| it.1["frame"].as_u64() < Some(2) || it.1["kind"] != "scene")
+            .find_map(|(_, line)| joining(&line));
         let (Some((_, mut header)), Some((team, name, side))) = (lines.next(), opening) else {
             return Err("this log is not of a match on a server".to_owned());
         };
@@ -45,7 +49,8 @@ impl Recording {
         let sides = header.pointer_mut("/world/stage/sides").and_then(Value::as_array_mut);
         for (squad, own) in sides.into_iter().flatten().zip(Side::BOTH) {
             let known = |shirt: usize| squad["players"][shirt].as_str().map(str::to_owned);
-            let players = (0..ELEVEN).map(|it| known(it).unwrap_or_else(|| format!("{} {}", own.term(), it + 1)));
+            let players = (0..ELEVEN)
+                .map(|it| known(it).unwrap_or_else(|| format!("{} {}", own.term(), it + 1)));
             names.extend(players);
             let name = &self.names[(own as usize + shift / ELEVEN) % 2];
             *squad = json!({"name": name, "players": names[own.players()]});
@@ -53,35 +58,52 @@ impl Recording {
         names.resize(2 * ELEVEN, String::new());
         names.rotate_left(shift);
 
-        let tenths = |place: Point| (place * turn).to_array().map(|metres| (metres * 10.0).round() / 10.0);
+        let tenths =
+            |place: Point| (place * turn).to_array().map(|metres| (metres * 10.0).round() / 10.0);
         let scene = |show: &Show| {
             let mut pieces = Map::from_iter([("ball".to_owned(), json!(tenths(show.ball)))]);
             for player in &show.players {
-                let ([x, y], body) = (tenths(player.pos), (player.body + 90.0 * (1.0 - turn)).round());
+                let ([x, y], body) =
+                    (tenths(player.pos), (player.body + 90.0 * (1.0 - turn)).round());
                 let row = json!([x, y, body, body + player.neck.round(), player.view]);
                 pieces.insert(names[player.index].clone(), row);
             }
             json!({"frame": show.time + 1, "kind": "scene", "layers": {"pieces": pieces}, "facts": {}})
         };
         // A frame is the first step of a cycle.
-        let mut shows = self.shows.chunk_by(|a, b| a.time == b.time).map(|steps| &steps[0]).peekable();
+        let mut shows =
+            self.shows.chunk_by(|a, b| a.time == b.time).map(|steps| &steps[0]).peekable();
         let (mut joined, mut thought) = (format!("{header}\n"), BTreeMap::<String, Point>::new());
         let (mut errors, mut places) = (0.0, 0.0);
         for (text, mut line) in lines {
             let frame = line["frame"].as_u64().unwrap_or_default();
             while let Some(show) = shows.next_if(|show| u64::from(show.time) + 1 < frame) {
-                for player in show.players.iter().filter(|it| Side::of(it.index) == side && show.time > 0) {
+                for player in
+                    show.players.iter().filter(|it| Side::of(it.index) == side && show.time > 0)
+                {
                     if let Some(place) = thought.get(&names[player.index]) {
-                        (errors, places) = (errors + place.distance(player.pos * turn), places + 1.0);
+                        (errors, places) =
+                            (errors + place.distance(player.pos * turn), places + 1.0);
                     }
                 }
                 joined += &format!("{}\n", scene(show));
             }
-            match line.get_mut("layers").and_then(Value::as_object_mut).and_then(|it| it.remove("pieces")) {
+            match line
+                .get_mut("layers")
+                .and_then(Value::as_object_mut)
+                .and_then(|it| it.remove("pieces"))
+            {
                 None => joined += text,
                 Some(pieces) => {
-                    for (name, row) in pieces.as_object().into_iter().flatten().filter(|_| frame > 0) {
-                        thought.extend(row[0].as_f64().zip(row[1].as_f64()).map(|(x, y)| (name.clone(), point(x, y))));
+                    for (name, row) in
+                        pieces.as_object().into_iter().flatten().filter(|_| frame > 0)
+                    {
+                        thought.extend(
+                            row[0]
+                                .as_f64()
+                                .zip(row[1].as_f64())
+                                .map(|(x, y)| (name.clone(), point(x, y))),
+                        );
                     }
                     joined += &line.to_string();
                 }
@@ -90,7 +112,10 @@ impl Recording {
         }
         match errors / f64::max(places, 1.0) {
             place_error if place_error < 5.0 => Ok(Joined { log: joined, place_error }),
-            _ => Err("the players were elsewhere in the game log, so it is of another match".to_owned()),
+            _ => {
+                Err("the players were elsewhere in the game log, so it is of another match"
+                    .to_owned())
+            }
         }
     }
 }

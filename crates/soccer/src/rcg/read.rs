@@ -74,12 +74,17 @@ impl Recording {
                 }
                 Some(())
             };
-            let is_used = ["(playmode", "(team", "(show"].iter().any(|it| line.trim_start().starts_with(it));
+            let is_used =
+                ["(playmode", "(team", "(show"].iter().any(|it| line.trim_start().starts_with(it));
             if is_used && take().is_none() && lines.peek().is_some() {
                 return Err((number, "this line is broken"));
             }
         }
-        if recording.shows.is_empty() { Err((1, "this game log shows no play")) } else { Ok(recording) }
+        if recording.shows.is_empty() {
+            Err((1, "this game log shows no play"))
+        } else {
+            Ok(recording)
+        }
     }
 
     /// The figures of the match.
@@ -89,10 +94,14 @@ impl Recording {
             let mut played = show.players.iter().filter(|player| player.has_played(before));
             match (played.next(), played.next()) {
                 (Some(&Shown { index, .. }), None) => {
-                    let is_pass = last.replace((index, before.ball)).is_some_and(|(passer, from)| {
-                        passer != index && Side::of(passer) == Side::of(index) && from.distance(before.ball) >= LEAST_PASS
-                    });
-                    figures.passes[Side::of(index) as usize] += u32::from(is_pass && before.is_in_play);
+                    let is_pass =
+                        last.replace((index, before.ball)).is_some_and(|(passer, from)| {
+                            passer != index
+                                && Side::of(passer) == Side::of(index)
+                                && from.distance(before.ball) >= LEAST_PASS
+                        });
+                    figures.passes[Side::of(index) as usize] +=
+                        u32::from(is_pass && before.is_in_play);
                 }
                 (None, _) if show.is_in_play || !before.is_in_play => {}
                 _ => last = None,
@@ -101,7 +110,8 @@ impl Recording {
                 figures.possession[Side::of(player) as usize] += 1.0;
             }
         }
-        let (end, total) = (&self.shows[self.shows.len() - 1], figures.possession.iter().sum::<f64>());
+        let (end, total) =
+            (&self.shows[self.shows.len() - 1], figures.possession.iter().sum::<f64>());
         let possession = figures.possession.map(|cycles| cycles / total.max(1.0));
         Figures { goals: end.goals, cycles: end.time, possession, ..figures }
     }
@@ -125,7 +135,8 @@ impl Shown {
     /// A tackle shows for as long as it keeps a player down.
     fn has_played(&self, before: &Show) -> bool {
         let is = |done: u32, failed: u32| self.state & (done | failed) == done;
-        let was_down = before.players.iter().any(|it| it.index == self.index && it.state & state::TACKLE != 0);
+        let was_down =
+            before.players.iter().any(|it| it.index == self.index && it.state & state::TACKLE != 0);
         is(state::KICK, state::FAILED_KICK)
             || is(state::CATCH, state::FAILED_CATCH)
             || is(state::TACKLE, state::MISSED) && !was_down

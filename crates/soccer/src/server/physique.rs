@@ -50,7 +50,8 @@ impl Physique {
 
     /// How far so many dashes take it from rest, if `power` of each takes effect.
     pub(crate) fn run(&self, dashes: u32, power: f64) -> f64 {
-        power * self.dash_rate * (f64::from(dashes) - self.decay * self.glide(dashes)) / (1.0 - self.decay)
+        power * self.dash_rate * (f64::from(dashes) - self.decay * self.glide(dashes))
+            / (1.0 - self.decay)
     }
 
     /// What it covers in a cycle, at full stretch.

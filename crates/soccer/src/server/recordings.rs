@@ -116,18 +116,29 @@ fn flags_and_lines_are_seen_as_on_the_server() {
     let truth: Vec<Vec<&str>> = rows(include_str!("../../recordings/player.csv")).collect();
     let (mut same, mut different, mut last) = (0, 0, 0);
     for line in include_str!("../../recordings/player.txt").lines() {
-        let Some(Report::See(time, real)) = Report::read(&line.as_bytes()[2..], [None; 2]) else { continue };
-        let Some(row) = truth.iter().find(|row| row[0] == time.to_string() && time > last && time != 80) else { continue };
+        let Some(Report::See(time, real)) = Report::read(&line.as_bytes()[2..], [None; 2]) else {
+            continue;
+        };
+        let Some(row) =
+            truth.iter().find(|row| row[0] == time.to_string() && time > last && time != 80)
+        else {
+            continue;
+        };
         let ([x, y, _, _, body, neck, width], mut own) = (numbers(&row[5..]), Sight::default());
         let mut pitch = scene([x, y, 0.0, 0.0, body], [0.0; 4]);
         pitch.players[0].neck = neck;
         pitch.players[0].view = [View::Narrow, View::Normal, View::Wide][width as usize / 60 - 1];
         assert!(pitch.see(0, &mut own));
-        assert_eq!((own.flags.len(), own.lines.len()), (real.flags.len(), real.lines.len()), "{line}");
+        assert_eq!(
+            (own.flags.len(), own.lines.len()),
+            (real.flags.len(), real.lines.len()),
+            "{line}"
+        );
         for (real, own) in [(real.flags, own.flags), (real.lines, own.lines)] {
             for (which, seen) in real {
                 let (_, mine) = own.iter().find(|it| it.0 == which).unwrap();
-                let is_same = (mine.distance - seen.distance).abs() < 1e-6 && (mine.direction - seen.direction) % 180.0 == 0.0;
+                let is_same = (mine.distance - seen.distance).abs() < 1e-6
+                    && (mine.direction - seen.direction) % 180.0 == 0.0;
                 *if is_same { &mut same } else { &mut different } += 1;
             }
         }
@@ -152,9 +163,13 @@ fn players_see_out_of_step_with_each_other() {
 fn a_player_behind_is_felt_within_three_metres() {
     let sensed = |x: f64| {
         let (mut pitch, mut sight) = (scene([0.0; 5], [9.0; 4]), Sight::default());
-        pitch.players[12] = Player { is_active: true, mover: Mover::at(point(x, 0.0)), ..pitch.players[12] };
+        pitch.players[12] =
+            Player { is_active: true, mover: Mover::at(point(x, 0.0)), ..pitch.players[12] };
         pitch.see(0, &mut sight);
         Vec::from_iter(sight.players.iter().map(|it| (it.side, it.shirt)))
     };
-    assert_eq!([-3.1, -2.9, 2.9].map(sensed), [vec![], vec![(None, None)], vec![(Some(Side::Right), Some(1))]]);
+    assert_eq!(
+        [-3.1, -2.9, 2.9].map(sensed),
+        [vec![], vec![(None, None)], vec![(Some(Side::Right), Some(1))]]
+    );
 }

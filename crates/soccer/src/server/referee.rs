@@ -259,7 +259,12 @@ impl Referee {
                     corner(HALF_LENGTH - 1.0, HALF_WIDTH - 1.0),
                 );
             } else {
-                self.restart(pitch, Restart::GoalKick, attackers.other(), corner(GOAL_AREA.x, GOAL_AREA.y));
+                self.restart(
+                    pitch,
+                    Restart::GoalKick,
+                    attackers.other(),
+                    corner(GOAL_AREA.x, GOAL_AREA.y),
+                );
             }
         } else if ball.y.abs() > edge {
             self.restart(

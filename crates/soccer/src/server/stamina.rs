@@ -40,7 +40,8 @@ impl Stamina {
         } else if self.level >= 4800.0 {
             self.effort = (self.effort + 0.01).min(1.0);
         }
-        let refill = (Physique::STANDARD.refill * self.recovery).min(MAX - self.level).min(self.reserve);
+        let refill =
+            (Physique::STANDARD.refill * self.recovery).min(MAX - self.level).min(self.reserve);
         (self.level, self.reserve) = (self.level + refill, self.reserve - refill);
     }
 }

@@ -108,7 +108,8 @@ static COARSE: LazyLock<Blur> = LazyLock::new(|| Blur::by(0.1));
 impl Blur {
     /// One that rounds the logarithm to a multiple of `step`.
     fn by(step: f64) -> Self {
-        let logs = ((-3.1 / step) as i32..=(8.0 / step) as i32).map(|count| f64::from(count) * step);
+        let logs =
+            ((-3.1 / step) as i32..=(8.0 / step) as i32).map(|count| f64::from(count) * step);
         let edge_and_value = |log| (libm::exp(2.0 * log + step), quantise(libm::exp(log), 0.1));
         let (edges, values) = logs.map(edge_and_value).unzip();
         Self { edges, values }
@@ -201,12 +202,15 @@ impl Pitch {
             let is_lucky = || dice.uniform(index, 4, object as u32) < (40.0 - distance) / 20.0;
             is_in_cone && (distance <= 20.0 || distance < 40.0 && is_lucky())
         };
-        let is_sensed = |offset: Point| eyes.covers(offset) || offset.length_squared() <= FELT * FELT;
+        let is_sensed =
+            |offset: Point| eyes.covers(offset) || offset.length_squared() <= FELT * FELT;
 
         let flags = FLAGS.iter().map(|(_, place)| *place - eyes.own.pos).enumerate();
         let flags = flags.filter(|&(_, offset)| eyes.covers(offset));
         sight.flags.clear();
-        sight.flags.extend(flags.map(|(flag, it)| (flag, eyes.plain(&FINE, it, rough_bearing(it)))));
+        sight
+            .flags
+            .extend(flags.map(|(flag, it)| (flag, eyes.plain(&FINE, it, rough_bearing(it)))));
         let lines = LINES.iter().enumerate();
         sight.lines.clear();
         sight.lines.extend(lines.filter_map(|(line, it)| Some((line, eyes.line(it.1)?))));

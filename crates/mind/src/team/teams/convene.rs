@@ -24,8 +24,10 @@ impl Teams<'_> {
     ) -> Option<JointId> {
         let (plan, head) = (cx.library.team_plan(head)?, head.canonical());
         if cx.library.teamwork(plan).kind != PlanKind::Formation {
-            let (id, members) =
-                (JointId::of(site.at(cx.me.0).at(cx.now.0).path, cx.library), [&[cx.me], others].concat());
+            let (id, members) = (
+                JointId::of(site.at(cx.me.0).at(cx.now.0).path, cx.library),
+                [&[cx.me], others].concat(),
+            );
             let team = Team { invited: true, ..Team::new(id, parent, plan, head, members.into()) };
             return Some(self.take_up(cx, Replica::new(team)));
         }

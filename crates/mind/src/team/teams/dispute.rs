@@ -7,7 +7,7 @@ use consa_logic::{Belief, Frame, Stop, Strength, Term};
 use super::state::Teams;
 use crate::context::{Cx, Site, part};
 use crate::economy::{IMPROVING, OPENING, worth_arguing};
-use crate::program::{Library, AgentId, Outcome, inform, mix, word};
+use crate::program::{AgentId, Library, Outcome, inform, mix, word};
 use crate::protocols::debate::{
     Sitting, Table, abide_by, absorb, absorb_table, contribute, improvement, note_argument,
     note_conflict,
@@ -223,15 +223,16 @@ impl Teams<'_> {
     ) -> Result<Option<Term>, Stop> {
         let replica = &self[id].replica;
         let Some(case) = &replica.grounds else { return Ok(None) };
-        let is_upheld = match self.past(negotiation_over(replica, case, cx.library)).and_then(verdict) {
-            Some(is_upheld) => is_upheld,
-            None if case.by == cx.me && !self[id].audience(cx).is_empty() => true,
-            None => {
-                let mut dispute = Dispute::new(None, case.clone(), cx.now);
-                contribute(cx, &mut dispute)?;
-                Table::of(cx, &dispute).upholds(cx, dispute.question().0)?
-            }
-        };
+        let is_upheld =
+            match self.past(negotiation_over(replica, case, cx.library)).and_then(verdict) {
+                Some(is_upheld) => is_upheld,
+                None if case.by == cx.me && !self[id].audience(cx).is_empty() => true,
+                None => {
+                    let mut dispute = Dispute::new(None, case.clone(), cx.now);
+                    contribute(cx, &mut dispute)?;
+                    Table::of(cx, &dispute).upholds(cx, dispute.question().0)?
+                }
+            };
         if !is_upheld {
             cx.doubt.own = wanting(cx, replica);
         }

@@ -85,7 +85,8 @@ impl<'d> Pointer<'d> {
     /// The next choice, unless the digits stand for none.
     pub(super) fn choice(&mut self, weights: &[u64]) -> Option<usize> {
         let mut left = self.offset / self.interval.unit(weights);
-        let choice = weights.iter().position(|&it| left.checked_sub(it).map(|it| left = it).is_none())?;
+        let choice =
+            weights.iter().position(|&it| left.checked_sub(it).map(|it| left = it).is_none())?;
         let (rise, digits) = self.interval.choose(weights, choice);
         self.offset -= rise;
         self.read(digits);
@@ -103,20 +104,26 @@ mod tests {
         for seed in 0..300 {
             let choose = |step: u64| {
                 let draw = |part| mix(mix(seed, step), part);
-                let weights = Vec::from_iter((0..1 + draw(0) % 5).map(|it| 1 + (draw(it + 2) >> (40 + draw(it + 9) % 24))));
+                let weights = Vec::from_iter(
+                    (0..1 + draw(0) % 5).map(|it| 1 + (draw(it + 2) >> (40 + draw(it + 9) % 24))),
+                );
                 ((draw(1) % weights.len() as u64) as usize, weights)
             };
             let (choices, mut interval) = (Vec::from_iter((0..seed).map(choose)), Interval::new());
             let mut information = 0.0;
             for (choice, weights) in &choices {
                 interval.choose(weights, *choice);
-                information += (weights.iter().sum::<u64>() as f64 / weights[*choice] as f64).log2();
+                information +=
+                    (weights.iter().sum::<u64>() as f64 / weights[*choice] as f64).log2();
             }
             let mut digits = interval.close();
             assert!((information..information + 2.1).contains(&(digits.len() as f64)), "{seed}");
             digits.extend((0..seed % 70).map(|it| mix(seed, it) & 1 == 1));
             let mut pointer = Pointer::new(&digits);
-            assert!(choices.iter().all(|(choice, weights)| pointer.choice(weights) == Some(*choice)), "{seed}");
+            assert!(
+                choices.iter().all(|(choice, weights)| pointer.choice(weights) == Some(*choice)),
+                "{seed}"
+            );
         }
     }
 }

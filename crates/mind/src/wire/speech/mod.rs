@@ -104,7 +104,10 @@ pub fn code_for(library: &Library, talk: &[Speech]) -> Code {
             let (place, told) = (part.place, history.told(part));
             let mut sign = history.sign(place, told);
             // Most joint commitments come up in one episode only, and must be spelled out in the next.
-            if place.class == Class::Joint && sign == Sign::Literal(told) && !staples.contains(&told) {
+            if place.class == Class::Joint
+                && sign == Sign::Literal(told)
+                && !staples.contains(&told)
+            {
                 sign = Sign::Spelled;
             }
             code.count(place.key, history.histories(place), sign);
@@ -122,7 +125,8 @@ impl Speech {
 
     fn topic(&self, library: &Library) -> Option<Topic> {
         let Content::Team(it) = &self.message()?.1.content else { return None };
-        let plan = it.replicas.iter().find(|told| told.replica.team.id == it.subject)?.replica.team.plan;
+        let plan =
+            it.replicas.iter().find(|told| told.replica.team.id == it.subject)?.replica.team.plan;
         let is_negotiation = library.teamwork(plan).kind == PlanKind::Negotiation;
         Some(if is_negotiation { Topic::Negotiation } else { Topic::Plan(plan) })
     }
@@ -149,7 +153,8 @@ impl Speech {
         for &part in parts {
             let (place, told) = (part.place, history.told(part));
             let signs = code.forecast(place.key, || history.histories(place), &mut weights);
-            let (own, fits) = (history.sign(place, told), |sign| history.told_by(place, sign) == Some(told));
+            let (own, fits) =
+                (history.sign(place, told), |sign| history.told_by(place, sign) == Some(told));
             // A sign that the rehearsal did not have here may have a stand-in.
             let choice = (signs.iter().position(|it| it.0 == own))
                 .or_else(|| signs.iter().position(|it| fits(it.0)))
@@ -232,7 +237,8 @@ impl Heard {
     ) -> Result<Self, Flaw> {
         let digits = Vec::from_iter(shouts.iter().flat_map(|shout| shout.digits(bits)));
         let (pointer, history) = (Pointer::new(&digits), History::new(from, began));
-        let mut decoder = Decoder { code, pointer, digits: digits.len(), history, weights: Vec::new() };
+        let mut decoder =
+            Decoder { code, pointer, digits: digits.len(), history, weights: Vec::new() };
         let Heading { packets, calls_for_replies } = decoder.read(0)?;
         let hearers = Vec::from_iter(packets.iter().map(|it| it.0));
         let repliers = if calls_for_replies { hearers.clone() } else { Vec::new() };
@@ -246,7 +252,8 @@ impl Heard {
         }
         let number = airing(library, from, began + (shouts.len() as u32 - 1));
         let message = body.map(|Body { to, best_effort, content }| {
-            let utterance = library.utterance(library.roster.name(from), &inform(word::none()), None);
+            let utterance =
+                library.utterance(library.roster.name(from), &inform(word::none()), None);
             let (to, reason) = (to.unwrap_or(hearers), Some(number));
             (number, Arc::new(Message { from, to, utterance, best_effort, reason, content }))
         });

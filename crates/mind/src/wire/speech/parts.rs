@@ -129,9 +129,8 @@ impl History {
     pub(super) fn histories(&self, place: Place) -> Histories {
         let last = self.sums.len() - 1;
         let stretch = |parts: u32| match last.checked_sub(parts as usize) {
-            Some(first) => {
-                self.sums[last].wrapping_sub(self.sums[first].wrapping_mul(RADIX.wrapping_pow(parts)))
-            }
+            Some(first) => self.sums[last]
+                .wrapping_sub(self.sums[first].wrapping_mul(RADIX.wrapping_pow(parts))),
             None => stir(self.sums[last], parts.into()),
         };
         [self.sums[last], stretch(48), stretch(12), stretch(3)].map(|it| stir(place.key, it))
@@ -141,7 +140,8 @@ impl History {
     pub(super) fn sign(&self, place: Place, told: u64) -> Sign {
         let earlier = &self.earlier[place.class as usize];
         let near = |step: i8| {
-            let first = earlier.iter().position(|it| it.wrapping_add_signed(step.into()) == told)?;
+            let first =
+                earlier.iter().position(|it| it.wrapping_add_signed(step.into()) == told)?;
             Some(Sign::Near(first as u8, step))
         };
         match place.class {
@@ -157,9 +157,11 @@ impl History {
     pub(super) fn told_by(&self, place: Place, sign: Sign) -> Option<u64> {
         match sign {
             Sign::Literal(told) => Some(told),
-            Sign::Near(earlier, step) => {
-                Some(self.earlier[place.class as usize].get(usize::from(earlier))?.wrapping_add_signed(step.into()))
-            }
+            Sign::Near(earlier, step) => Some(
+                self.earlier[place.class as usize]
+                    .get(usize::from(earlier))?
+                    .wrapping_add_signed(step.into()),
+            ),
             Sign::Spelled => None,
         }
     }

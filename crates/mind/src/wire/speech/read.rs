@@ -160,11 +160,18 @@ impl<'de> VariantAccess<'de> for Reader<'_, '_> {
         Ok(())
     }
 
-    fn newtype_variant_seed<T: DeserializeSeed<'de>>(self, seed: T) -> Result<T::Value, Unreadable> {
+    fn newtype_variant_seed<T: DeserializeSeed<'de>>(
+        self,
+        seed: T,
+    ) -> Result<T::Value, Unreadable> {
         seed.deserialize(self)
     }
 
-    fn tuple_variant<V: Visitor<'de>>(self, fields: usize, visitor: V) -> Result<V::Value, Unreadable> {
+    fn tuple_variant<V: Visitor<'de>>(
+        self,
+        fields: usize,
+        visitor: V,
+    ) -> Result<V::Value, Unreadable> {
         self.deserialize_tuple(fields, visitor)
     }
 

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 /// The most bits in a shout, which is what its ten letters hold.
 pub const MAX_BITS: u32 = 61;
-const LETTERS: &[u8; 70] = b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.+-*/?<>";
+const LETTERS: &[u8; 70] =
+    b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.+-*/?<>";
 const LENGTH: usize = 10;
 /// The low bits say whether it is the first piece of a speech, and whether the last.
 const FLAGS: u32 = 2;
@@ -48,7 +49,8 @@ impl Shout {
     /// The shout that is written so, if any is.
     pub fn read(text: &str) -> Option<Self> {
         let mut letters = text.bytes().map(|it| LETTERS.iter().position(|&known| known == it));
-        let add = |sum: u64, letter: Option<usize>| Some(sum * LETTERS.len() as u64 + letter? as u64);
+        let add =
+            |sum: u64, letter: Option<usize>| Some(sum * LETTERS.len() as u64 + letter? as u64);
         let bits = (text.len() == LENGTH).then(|| letters.try_fold(0, add))??;
         (bits >> MAX_BITS == 0).then_some(Self(bits))
     }
@@ -76,7 +78,9 @@ mod tests {
     fn a_shout_is_ten_characters_that_the_server_allows() {
         for bits in (0..=MAX_BITS).flat_map(|size| [(1 << size) - 1, (1 << size) / 3]) {
             let text = Shout(bits).to_string();
-            assert!(text.bytes().all(|it| it.is_ascii_alphanumeric() || b".+-*/?<>_".contains(&it)));
+            assert!(
+                text.bytes().all(|it| it.is_ascii_alphanumeric() || b".+-*/?<>_".contains(&it))
+            );
             assert_eq!((text.len(), Shout::read(&text)), (10, Some(Shout(bits))));
         }
         for text in ["", "pass", "0123456789a", "01234 6789", ">>>>>>>>>>", "01234567é"] {

@@ -172,7 +172,10 @@ fn offside_is_judged_before_the_runner_moves_and_the_kick_is_on_the_line() {
 fn a_back_pass_gives_an_indirect_kick_where_it_was_caught_even_if_the_goalie_first_trapped_it() {
     let mut game = game([36.0, 3.0], &[(12, [35.5, 3.0]), (11, [46.0, 3.4]), (1, [30.0, 20.0])]);
     game.0.players[12].body = 0.0;
-    game.kick(12, 40.0, 0.0).wait_for_ball(11).kick(11, 15.0, 0.0).cycle(&[(11, Command::Catch(20.0))]);
+    game.kick(12, 40.0, 0.0)
+        .wait_for_ball(11)
+        .kick(11, 15.0, 0.0)
+        .cycle(&[(11, Command::Catch(20.0))]);
     assert_eq!(game.0.mode, Mode::Foul(Foul::BackPass, Right));
     assert_eq!(game.next_call(), (Mode::Restart(Restart::IndirectFreeKick, Left), [45.0, 3.0]));
     // It cannot go straight in.
@@ -184,19 +187,30 @@ fn a_back_pass_gives_an_indirect_kick_where_it_was_caught_even_if_the_goalie_fir
 fn a_fault_or_a_drop_ball_in_a_penalty_area_goes_to_its_corner() {
     let mut fault = game([-46.0, 2.0], &[(1, [-46.5, 2.0])]);
     fault.0.mode = Mode::Restart(Restart::FreeKick, Left);
-    fault.kick(1, 8.0, 0.0).cycle(&[(1, Command::Dash { power: 60.0, direction: 0.0 })]).kick(1, 50.0, 0.0);
+    fault
+        .kick(1, 8.0, 0.0)
+        .cycle(&[(1, Command::Dash { power: 60.0, direction: 0.0 })])
+        .kick(1, 50.0, 0.0);
     assert_eq!(fault.next_call(), (Mode::Restart(Restart::FreeKick, Right), [-36.0, 20.0]));
     let mut stuck = game([45.0, -3.0], &[(1, [36.0, -19.0])]);
     stuck.wait_until(|pitch| pitch.time == 100);
     assert_eq!(stuck.0.ball.pos.round(), point(36.0, -20.0));
-    assert_abs_diff_eq!(stuck.0.players[1].mover.pos.distance(stuck.0.ball.pos), 9.45, epsilon = 1e-9);
+    assert_abs_diff_eq!(
+        stuck.0.players[1].mover.pos.distance(stuck.0.ball.pos),
+        9.45,
+        epsilon = 1e-9
+    );
 }
 
 #[test]
 fn a_goalie_dives_to_the_ball_and_carries_it() {
     let mut game = game([-47.4, 0.8], &[(0, [-48.0, 0.0])]);
     let goalie = game.cycle(&[(0, Command::Catch(50.0))]).0.players[0];
-    assert_abs_diff_eq!([goalie.mover.pos.distance(point(-48.0, 0.0)), goalie.body][..], [0.615, 53.13][..], epsilon = 0.01);
+    assert_abs_diff_eq!(
+        [goalie.mover.pos.distance(point(-48.0, 0.0)), goalie.body][..],
+        [0.615, 53.13][..],
+        epsilon = 0.01
+    );
     game.cycle(&[(0, Command::Dash { power: 100.0, direction: 0.0 })]);
     assert_abs_diff_eq!(game.0.ball.pos.distance(point(-47.4, 0.8)), 0.6, epsilon = 1e-6);
     assert_eq!(game.0.mode, Mode::Restart(Restart::FreeKick, Left));
@@ -208,7 +222,8 @@ fn a_player_stays_within_five_metres_of_the_pitch_and_cannot_run_before_a_kick_o
         let mut game = game([0.0, 0.0], &[(1, [-9.0, 33.0])]);
         (game.0.mode, game.0.players[1].body) = (mode, 90.0);
         let cycles = if mode == Mode::PlayOn { 20 } else { 3 };
-        (0..cycles).for_each(|_| _ = game.cycle(&[(1, Command::Dash { power: 100.0, direction: 0.0 })]));
+        (0..cycles)
+            .for_each(|_| _ = game.cycle(&[(1, Command::Dash { power: 100.0, direction: 0.0 })]));
         game.0.players[1].mover.pos.y
     };
     assert_eq!([Mode::PlayOn, Mode::BeforeKickOff].map(run), [39.0, 33.0]);
@@ -233,5 +248,9 @@ fn a_sure_tackle_is_noisy_however_weak() {
         game.cycle(&[(1, Command::Tackle(180.0))]).0.ball.pos.distance(point(0.5, 0.0))
     };
     // It has no power backwards. Its noise is uniform up to 0.2 times (1 + the chance / 2).
-    assert_abs_diff_eq!((0..2000).map(error).filter(|&it| it < 0.4).fold(0.0, f64::max), 0.3, epsilon = 0.02);
+    assert_abs_diff_eq!(
+        (0..2000).map(error).filter(|&it| it < 0.4).fold(0.0, f64::max),
+        0.3,
+        epsilon = 0.02
+    );
 }
