@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::net::UdpSocket;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -81,7 +82,7 @@ fn a_team_beats_a_chase_and_its_log_explains_it_beside_the_truth() {
     );
 
     // The leader's proposal reached r2 as shouts, and is still the cause of what r2 did.
-    let why = folder.ok(&words("why m.jsonl --agent r2 defend"));
+    let why = folder.ok(&words("why m.jsonl --agent r2 agree(_,_)"));
     assert!(why.contains("r3") && why.contains("Let us hold the back line"), "{why}");
     folder.ok(&words("report m.jsonl --rcg m.rcg"));
     let again = folder.consa(&words("replay m.jsonl"));
@@ -117,11 +118,12 @@ fn players_in_processes_of_their_own_talk_in_real_time_beside_a_copy_of_their_te
 fn against(answers: impl Fn(usize) -> Vec<String> + Send) -> (Output, Folder) {
     let (folder, socket) =
         (Folder::new().with("w.ron", PAIRS), UdpSocket::bind("127.0.0.1:0").unwrap());
+    socket.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
     let port = socket.local_addr().unwrap().port().to_string();
     let [output] = std::thread::scope(|scope| {
         scope.spawn(move || {
             for answers in (0..).map(answers).take_while(|it| !it.is_empty()) {
-                let (_, from) = socket.recv_from(&mut [0; 8192]).unwrap();
+                let Ok((_, from)) = socket.recv_from(&mut [0; 8192]) else { break };
                 answers.iter().for_each(|answer| _ = socket.send_to(answer.as_bytes(), from));
             }
         });
@@ -156,8 +158,7 @@ fn a_server_that_is_absent_full_or_of_another_version_is_named() {
 #[test]
 fn rubbish_does_not_stop_a_player_and_a_server_that_goes_leaves_the_log() {
     let recording = include_str!("../../crates/soccer/recordings/player.txt");
-    let turns =
-        Vec::from_iter(recording.split("\n> ").skip(1).map(|turn| turn.split("\n< ").skip(1)));
+    let turns = Vec::from_iter(recording.split("\n> ").map(|turn| turn.split("\n< ").skip(1)));
     let (output, folder) = against(|turn| {
         let own = |line: &str| line.replace("(init r 11", "(init r 1");
         let rubbish = [

@@ -44,7 +44,7 @@ fn nobody_hears_more_than_one_teammate_in_a_cycle_or_acknowledges_anything() {
     let sent_off = run.list("lost", "agent");
     assert!(
         run.of_kind("transmitted")
-            .all(|it| it["packet"] == "datagram"
+            .all(|it| it["packet"] == "shouts"
                 || sent_off.split("; ").any(|name| it["to"] == name))
     );
     assert!(run.list("transmitted", "fate").contains("drowned"));

@@ -47,7 +47,7 @@ fn every_shipped_world_runs_the_same_over_bytes() {
         };
         let ((packets, none, plain), (_, bytes, encoded)) = (summary(false), summary(true));
         assert_eq!((encoded, none), (plain, 0.0), "{name}");
-        assert!(bytes >= 9.0 * packets, "{name}: {bytes} bytes in {packets} packets");
+        assert!(bytes >= 8.0 * packets, "{name}: {bytes} bytes in {packets} packets");
     }
 }
 

@@ -51,7 +51,10 @@ pub(crate) fn broadcast(
             let hearers = agents.living().filter(|&(to, _)| {
                 to != from && (setup.are_teammates(from, to) || is_addressed(to))
             });
-            let packets = hearers.map(envelope).collect();
+            let (packets, settings) =
+                (hearers.map(envelope).collect(), &setup.agents[from.index()].settings);
+            radio.bytes +=
+                u64::from(settings.radio.wire) * u64::from(settings.mind.link.bits.div_ceil(8));
             voices.push(Voice { from, index: 0, packets, shout: Some(shout) });
         }
     }

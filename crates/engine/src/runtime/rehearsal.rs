@@ -7,8 +7,8 @@ use consa_mind::{Speech, code_for};
 use crate::world::domain::Blueprint;
 
 /// A rehearsal has at most this many frames in all, this many in one episode, and this many episodes.
-const FRAMES: u32 = 4500;
-const LONGEST: u32 = 1500;
+const FRAMES: u32 = 3000;
+const LONGEST: u32 = 1000;
 const EPISODES: u64 = 30;
 
 /// Gives a world its code, if it needs one and has none. `run` runs it from a seed for at most some

@@ -14,7 +14,7 @@ use super::voice::{Packets, Voice};
 use crate::program::{AgentId, word};
 use crate::wire::{Envelope, Message, Numbered, Packet, Shout, Speech};
 
-/// With few bits, a message may wait this many times `radio.expiry`, however busy the channel is.
+/// With few bits, a message may wait for this many times `radio.expiry` of other speeches or idle frames.
 const QUEUEING: u32 = 4;
 
 /// An agent's end of the radio.
@@ -78,6 +78,7 @@ impl Endpoint {
         emit: &mut dyn FnMut(Event),
     ) {
         let Some(code) = view.code() else { return };
+        self.voice.allow_for(shout);
         let (is_waiting, (floor, _)) =
             (self.has_speech(), &mut **self.terse.get_or_insert_default());
         for Envelope { delay, packet, .. } in
@@ -107,12 +108,16 @@ impl Endpoint {
         }
         if floor.is_free(now) {
             let is_wanted = |to, packet: &_| goes_out(&mut self.links, (to, packet), view);
-            let packets = Some(std::mem::take(signals)).filter(|it| !it.is_empty());
-            if let Some(packets) = packets.or_else(|| Some(self.voice.next(is_wanted)?.1)) {
+            // Acknowledgements go before messages, and probes after.
+            let is_urgent = signals.iter().any(|it| matches!(it.1, Packet::Ack(_)));
+            let message = (!is_urgent).then(|| self.voice.next(is_wanted)).flatten();
+            let packets = message.map_or_else(|| std::mem::take(signals), |it| it.1);
+            if !packets.is_empty() {
                 floor.begin(Speech { from: view.me, began: now, packets });
             }
         }
-        floor.shout((view, code), emit)
+        let said = floor.shout((view, code), emit);
+        said.inspect(|(shout, _)| self.voice.allow_for(*shout))
     }
 
     /// The acknowledgement owed to a peer, for a channel that carries those at no cost.
@@ -186,9 +191,9 @@ impl Endpoint {
         }
         self.calls.drain(..).for_each(|peer| self.links.call(peer));
         let mut packets = Vec::new();
-        if self.links.next_due() <= now {
-            let has_floor = self.terse.as_ref().is_none_or(|it| it.0.is_free(now));
-            let has_turn = has_floor && self.voice.has_turn(now) || !settings.broadcast;
+        // With few bits, nothing is sent again or given up on while the floor is taken.
+        if self.links.next_due() <= now && self.terse.as_ref().is_none_or(|it| it.0.is_free(now)) {
+            let has_turn = self.voice.has_turn(now) || !settings.broadcast;
             let excused = |peer| !has_turn || holds(word::excused(view.name(peer)));
             let notify = &mut |peer, it| take_notice(it, peer, inbox, emit);
             packets = self.links.poll(now, settings, excused, notify);

@@ -81,7 +81,7 @@ impl Floor {
         let shout = *shouts.get(*said)?;
         *said += 1;
         self.first_told = self.first_told.or(shout.is_last().then_some(speech.began));
-        if shout.is_last() && speech.message().is_some_and(|it| it.1.calls_for_replies()) {
+        if shout.is_last() && speech.calls_for_replies() {
             self.round_until = now + speech.packets.len() as u32 + 1;
             self.quiet_until = self.round_until;
         } else if shout.is_last() && self.round_until > now {

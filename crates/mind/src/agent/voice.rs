@@ -6,7 +6,7 @@ use consa_logic::Frame;
 
 use super::event::Event;
 use crate::program::{AgentId, LinkSettings};
-use crate::wire::{Message, Numbered, Packet};
+use crate::wire::{Message, Numbered, Packet, Shout};
 
 /// One message, with a packet for each hearer.
 pub(super) type Packets = Vec<(AgentId, Packet<Numbered>)>;
@@ -45,6 +45,11 @@ impl Voice {
             self.queue.len() - 1
         });
         &mut self.queue[place].2
+    }
+
+    /// A speech counts as one frame of waiting, however many pieces it has.
+    pub(super) fn allow_for(&mut self, shout: Shout) {
+        self.queue.iter_mut().for_each(|it| it.0 = it.0 + u32::from(!shout.is_last()));
     }
 
     /// Drops what has waited since `frame` or before.

@@ -48,7 +48,7 @@ impl Model {
 
     /// Whether it can take a touch to set the ball up.
     pub(super) fn has_time(&self) -> bool {
-        self.is_live() && self.room_at(self.pos + self.vel) > 2.0
+        self.is_live() && self.set_ups < 2 && self.room_at(self.pos + self.vel) > 2.0
     }
 
     /// The speed nearest to the one wanted along `way`, and the cycles that it must first spend on setting the ball up.
@@ -103,18 +103,24 @@ impl Model {
         Command::Kick { power, direction: wrap(bearing(push) - self.body) }
     }
 
-    /// The kick that gives the ball a velocity, or else the touch that sets it up for that.
+    /// The kick that comes nearest to giving the ball a velocity, in the same direction.
     pub(super) fn send(&self, vel: Point) -> Command {
-        let way = vel.normalize_or(Point::X);
-        let (speed, delay) = self.pace(way, vel.length(), self.has_time());
+        let (way, speed) = vel.normalize_and_length();
+        self.kick(way * speed.min(self.one_kick(way)))
+    }
+
+    /// The touch that sets the ball up for that, if it needs one and there is time.
+    pub(super) fn set_up(&self, vel: Point) -> Option<Command> {
+        let (way, speed) = vel.normalize_and_length();
+        (self.pace(way, speed, self.has_time()).1 > 0).then_some(())?;
         let strength = |offset: Point, vel: Point| {
             let push =
                 100.0 * self.physique.kick_rate * self.physique.kick_share(offset, self.body);
             top_speed(way, vel * BALL.decay, push)
         };
-        let touch = (delay > 0)
-            .then(|| self.touch_to(|offset, vel, room| strength(offset, vel) + room.min(2.2)));
-        self.kick(touch.flatten().map_or(way * speed, |it| it.0))
+        let (touch, _) =
+            self.touch_to(|offset, vel, room| strength(offset, vel) + room.min(2.2))?;
+        Some(self.kick(touch))
     }
 
     /// Of the touches that leave the ball at its feet, the best by where it then lies from the

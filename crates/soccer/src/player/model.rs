@@ -50,6 +50,8 @@ pub(crate) struct Model {
     pub(super) looked: [u32; SECTORS],
     pub(super) ball: Ball,
     pub(super) race: Race,
+    /// The touches that it has spent on setting up the kick in hand.
+    pub(super) set_ups: u32,
     /// The step since which it has stood at a dead ball.
     pub(super) at_ball_since: u32,
     pub(super) mates: Tracks,
@@ -94,6 +96,7 @@ impl Model {
             looked: [0; SECTORS],
             ball: Ball::UNKNOWN,
             race: Race::default(),
+            set_ups: 0,
             at_ball_since: 0,
             mates: [Track::UNKNOWN; ELEVEN],
             opponents: [Track::UNKNOWN; ELEVEN],

@@ -169,9 +169,7 @@ pub(crate) fn perform<'s>(
                 (orders, ended) = (given.clone().ok(), Some((place, given.map(drop))));
                 break;
             }
-            Rank::Kick => {
-                model.touch(call).map(|command| Step::Last(command.or(Some(Command::Turn(0.0)))))
-            }
+            Rank::Kick => model.touch(call),
             Rank::Chase => Ok(model.chase(call)),
             Rank::Run => model.make_run(call),
             Rank::Roam | Rank::Mark => {
@@ -189,6 +187,8 @@ pub(crate) fn perform<'s>(
             Err(cause) => ended = ended.or(Some((place, Err(cause)))),
         }
     }
+    let is_kicking = order.iter().any(|it| it.0 == Rank::Kick);
+    model.set_ups = if is_kicking && ended.is_none() { model.set_ups + 1 } else { 0 };
     let orders = orders
         .unwrap_or_else(|| if order.is_empty() { Orders::default() } else { model.gaze(None) });
     model.last_command = orders.command.map(|command| (command, model.mode));
@@ -196,7 +196,8 @@ pub(crate) fn perform<'s>(
 }
 
 impl Model {
-    fn touch(&self, call: Call<'_>) -> Result<Option<Command>, Term> {
+    fn touch(&self, call: Call<'_>) -> Result<Step, Term> {
+        let one = |command: Option<Command>| Ok(Step::Last(command.or(Some(Command::Turn(0.0)))));
         let vel = match call.name {
             _ if !self.can_kick() => return Err(term!("no_ball")),
             "shoot" => self.shot().vel,
@@ -204,10 +205,14 @@ impl Model {
             "pass_to" => self.pass_to(call.place(0)?).vel,
             "pass" => self.pass(call.mate()?).ok_or_else(|| term!("unseen", &call.args[0]))?.vel,
             "lead" => call.mate().and(Ok(unit(call.number(1)?) * call.number(2)?))?,
-            "shield" => return Ok(self.shield().command),
-            _ => return Ok(self.dribble(call.number(0)?).command),
+            "shield" => return one(self.shield().command),
+            _ => return one(self.dribble(call.number(0)?).command),
         };
-        Ok(Some(self.send(vel)))
+        // A direction is only good from where the ball is now, so that is for a plan to choose again.
+        match self.set_up(vel) {
+            Some(touch) if call.name != "lead" => Ok(Step::Going(Some(touch))),
+            touch => one(touch.or_else(|| Some(self.send(vel)))),
+        }
     }
 
     fn chase(&self, call: Call<'_>) -> Step {

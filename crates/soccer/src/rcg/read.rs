@@ -91,19 +91,22 @@ impl Recording {
     pub fn figures(&self) -> Figures {
         let (mut figures, mut last) = (Figures::default(), None::<(usize, Point)>);
         for [before, show] in self.shows.array_windows() {
-            let mut played = show.players.iter().filter(|player| player.has_played(before));
-            match (played.next(), played.next()) {
-                (Some(&Shown { index, .. }), None) => {
-                    let is_pass =
-                        last.replace((index, before.ball)).is_some_and(|(passer, from)| {
-                            passer != index
-                                && Side::of(passer) == Side::of(index)
-                                && from.distance(before.ball) >= LEAST_PASS
+            let has_touched =
+                |it: &&Shown| it.has_played(before) || it.state & state::BALL_COLLISION != 0;
+            let is_with = |index| last.is_some_and(|(last, _)| Side::of(last) == Side::of(index));
+            match Vec::from_iter(show.players.iter().filter(has_touched))[..] {
+                [player @ &Shown { index, .. }] if player.has_played(before) => {
+                    let is_pass = is_with(index)
+                        && before.is_in_play
+                        && show.is_in_play
+                        && last.is_some_and(|(passer, from)| {
+                            passer != index && from.distance(before.ball) >= LEAST_PASS
                         });
-                    figures.passes[Side::of(index) as usize] +=
-                        u32::from(is_pass && before.is_in_play);
+                    figures.passes[Side::of(index) as usize] += u32::from(is_pass);
+                    last = Some((index, before.ball));
                 }
-                (None, _) if show.is_in_play || !before.is_in_play => {}
+                [player] if is_with(player.index) => {}
+                [] if show.is_in_play || !before.is_in_play => {}
                 _ => last = None,
             }
             if let Some((player, _)) = last.filter(|_| show.is_in_play) {

@@ -123,6 +123,17 @@ impl Speech {
         self.packets.iter().find_map(|(_, packet)| packet.payload())
     }
 
+    /// Whether its hearers will answer it, or acknowledge it.
+    pub(crate) fn calls_for_replies(&self) -> bool {
+        self.packets.iter().any(|(_, packet)| match packet {
+            Packet::Datagram { payload, .. } | Packet::Broadcast { payload, .. } => {
+                payload.1.calls_for_replies()
+            }
+            Packet::Data { .. } | Packet::Mark { .. } | Packet::Probe => true,
+            Packet::Ack(_) => false,
+        })
+    }
+
     fn topic(&self, library: &Library) -> Option<Topic> {
         let Content::Team(it) = &self.message()?.1.content else { return None };
         let plan =
@@ -135,7 +146,7 @@ impl Speech {
         let (message, mut parts) = (self.message().map(|it| &*it.1), Vec::new());
         let heading = Heading {
             packets: self.packets.iter().map(|(to, it)| (*to, it.with(0, || ()))).collect(),
-            calls_for_replies: message.is_some_and(Message::calls_for_replies),
+            calls_for_replies: self.calls_for_replies(),
         };
         let body = message.map(|Message { to, best_effort, content, .. }| Body {
             to: to.iter().ne(self.packets.iter().map(|it| &it.0)).then(|| to.clone()),
