@@ -38,7 +38,7 @@ pub(crate) struct Robocup {
     /// Run only the player with this shirt. Start a team's players in order
     #[arg(long, value_name = "N")]
     player: Option<usize>,
-    /// Apply one of the world's cases. Its events do not happen
+    /// Apply one of the world's cases
     #[arg(long)]
     case: Option<String>,
     /// Print the summary alone, as JSON
@@ -72,14 +72,22 @@ impl Robocup {
         let server = addresses.min_by_key(|it| it.is_ipv6()).ok_or_else(|| {
             Failure::bad_input(format!("error: there is no host `{}`", self.host))
         })?;
-        let (name, player, explains) = (self.name.as_deref(), self.player, self.log.is_some());
-        let entry = Entry { team: &self.team, name, player, server, explains };
-        let (mut episode, wanted) =
-            (Episode::elsewhere(world.clone())?, Wanted::only_log(self.log.clone()));
-        is_interrupted();
-        let mut away = Away::join(&mut episode, &entry)?;
+        let (mut episode, player) = (Episode::elsewhere(world.clone())?, self.player);
+        let lineup =
+            Entry { team: &self.team, name: self.name.as_deref(), player }.line_up(&mut episode)?;
+        if !world.script.is_empty() {
+            remark("warning: the world's events do not happen on a server");
+        }
+        let wanted = Wanted::only_log(self.log.clone());
         let mut records = wanted.open(&world, &mut episode)?;
-        away.warning.iter().for_each(remark);
+        // From here on, Ctrl-C has the players say goodbye.
+        is_interrupted();
+        let mut away = Away::join(lineup, server, self.log.is_some())?;
+        if let Some(shirt) = away.other_shirt {
+            remark(format_args!(
+                "warning: the server gave this player shirt {shirt}, so it plays as that one\n  help: start the players in order"
+            ));
+        }
 
         // The match goes on even if nobody reads the transcript.
         let (mut transcript, mut shown) =

@@ -25,7 +25,7 @@ use consa_load::{Loader, Physics, Stated, Text};
 use consa_logic::{Frame, Sym, Term, sym, term};
 use consa_mind::{Action, AgentId, Roster};
 
-pub use client::{Away, Entry, Outcome, Trouble};
+pub use client::{Away, Entry, Lineup, Outcome, Trouble};
 pub use rcg::{Figures, GameLog, Joined, Recording};
 pub use stadium::Stadium;
 

@@ -11,6 +11,7 @@ use consa_engine::{Percept, Setup, What};
 use consa_logic::{Frame, Stop, Strength, Term, term};
 use consa_mind::{Agent, AgentId, Event, Output, Shout, Ticket};
 
+use super::trouble::Trouble;
 use crate::Fixture;
 use crate::player::{Model, Reported, Senses, perform};
 use crate::protocol::{Reply, Report, Rules, Whistle};
@@ -195,13 +196,25 @@ impl Footballer {
     }
 
     /// Its reply in this step, and a page of its diary if a frame has begun.
-    pub(super) fn act(&mut self) -> Result<(Reply, Option<Page>), Stop> {
+    pub(super) fn act(&mut self) -> Result<(Reply, Option<Page>), Trouble> {
         let (now, mut reply) = (Frame(self.time + 1), Reply::default());
         self.model.take_stock(self.time, self.cycles());
         let is_new = now > self.frame || self.is_over;
         if is_new {
             self.frame = now;
-            reply.say = self.think()?.map(|shout| shout.to_string());
+            reply.say = self
+                .think()
+                .map_err(|stop| {
+                    let whose = format!(
+                        " ({}, cycle {})",
+                        self.setup.library.roster.name(self.id),
+                        self.time
+                    );
+                    Trouble::Stopped(
+                        consa_load::Report::stopped(&self.setup.sources, &stop, &whose).to_string(),
+                    )
+                })?
+                .map(|shout| shout.to_string());
             let mates = &self.fixture.agents[self.team.players()];
             reply.attends =
                 self.agent.attends().and_then(|it| mates.iter().position(|&mate| mate == Some(it)));

@@ -5,10 +5,14 @@
 
 mod away;
 mod coach;
+mod entry;
 mod footballer;
 mod link;
+mod minutes;
 mod pace;
 mod trouble;
 
-pub use away::{Away, Entry, Outcome};
+pub use away::Away;
+pub use entry::{Entry, Lineup};
+pub use minutes::Outcome;
 pub use trouble::Trouble;

@@ -4,13 +4,11 @@ use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use consa_logic::Stop;
-
 use super::coach;
 use super::footballer::{Footballer, Page};
 use super::link::{Arrival, Link};
 use super::trouble::Trouble;
-use crate::protocol::{Report, Request};
+use crate::protocol::{Report, Request, Whistle};
 
 /// In real time, how long a player waits after a step begins: for a sight that is due, or else for speech.
 const FOR_SIGHT: Duration = Duration::from_millis(35);
@@ -21,17 +19,13 @@ const LULLS: u32 = 20;
 /// A server whose first so many reports hold no step that can be read speaks another version.
 const PREAMBLE: u32 = 200;
 
-pub(super) enum Halt {
-    Trouble(Trouble),
-    Stop(Stop),
-}
-
 /// Plays until the match is over, or the player `is_recalled`.
 pub(super) fn play(
     (player, link): (&mut Footballer, &Link),
     is_recalled: &AtomicBool,
     mut hand_in: impl FnMut(Page),
-) -> Result<(), Halt> {
+) -> Result<(), Trouble> {
+    player.heed(Whistle::Mode(link.mode));
     let (mut lulls, mut preamble) = (0, Some(0));
     while !is_recalled.load(Ordering::Relaxed) {
         let is_synched = player.rules.is_some_and(|rules| rules.is_synched);
@@ -41,9 +35,9 @@ pub(super) fn play(
             true => FOR_SPEECH,
             false => LULL,
         };
-        let acts = match link.receive(patience).map_err(Halt::Trouble)? {
+        let acts = match link.receive(patience)? {
             Arrival::Report(Report::Rules(rules)) if rules.say_size < 10 => {
-                return Err(Halt::Trouble(Trouble::ShortSpeech(rules.say_size)));
+                return Err(Trouble::ShortSpeech(rules.say_size));
             }
             Arrival::Report(report) => {
                 let acts = match report {
@@ -75,14 +69,14 @@ pub(super) fn play(
             }
             Arrival::Nothing | Arrival::Closed if player.is_over => true,
             Arrival::Nothing | Arrival::Closed => {
-                return Err(Halt::Trouble(Trouble::Gone(player.time)));
+                return Err(Trouble::Gone(player.time));
             }
         };
         if preamble > Some(PREAMBLE) {
-            return Err(Halt::Trouble(Trouble::OtherVersion(link.server)));
+            return Err(Trouble::OtherVersion(link.server));
         }
         if acts {
-            let (reply, page) = player.act().map_err(Halt::Stop)?;
+            let (reply, page) = player.act()?;
             link.send(&Request::Reply(reply));
             page.into_iter().for_each(&mut hand_in);
             if player.is_over {

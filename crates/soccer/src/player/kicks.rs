@@ -166,8 +166,10 @@ impl Model {
             let (vel, target) = (way * self.one_kick(way), self.ball.pos + way * 16.0);
             Aim { target, vel, margin: self.lane_margin(vel, 0, 16.0) }
         };
-        let worth =
-            |aim: &Aim| aim.margin.min(2.0) + 0.1 * aim.target.distance(-GOAL) + 0.3 * aim.vel.x;
+        let worth = |aim: &Aim| {
+            let head_start = self.head_start(aim.vel).clamp(-8.0, 2.0);
+            aim.margin.min(2.0) + 0.1 * aim.target.distance(-GOAL) + 0.3 * (aim.vel.x + head_start)
+        };
         best_by((-9..=9).map(aim), worth).expect("there are aims")
     }
 }

@@ -130,15 +130,6 @@ impl Reported {
     fn place_ball(&mut self, model: &Model, senses: &Senses<'_>, percepts: &mut Vec<Percept>) {
         let (bands, range) = (senses.bands, model.ball.pos.distance(-GOAL));
         let band_at = |range: f64| bands.partition_point(|&edge| edge < range);
-        let held = self.band.map(|(band, _)| band).filter(|&band| {
-            !model.knows_ball()
-                || (band_at(range - BAND_SLACK)..=band_at(range + BAND_SLACK)).contains(&band)
-        });
-        let Some(band) =
-            held.or_else(|| (model.knows_ball() && !bands.is_empty()).then(|| band_at(range)))
-        else {
-            return;
-        };
         let was_close = self.band.is_some_and(|(_, strength)| strength == Strength::High);
         let strength = match model.ball.age {
             0..6 if model.ball_distance() < CLOSE + if was_close { 4.0 } else { 0.0 } => {
@@ -146,6 +137,16 @@ impl Reported {
             }
             _ if model.knows_ball() => Strength::Medium,
             _ => Strength::Low,
+        };
+        // A closer look owes nothing to what was made out from afar.
+        let slack = if strength == Strength::High && !was_close { 0.0 } else { BAND_SLACK };
+        let held = self.band.map(|(band, _)| band).filter(|&band| {
+            !model.knows_ball() || (band_at(range - slack)..=band_at(range + slack)).contains(&band)
+        });
+        let Some(band) =
+            held.or_else(|| (model.knows_ball() && !bands.is_empty()).then(|| band_at(range)))
+        else {
+            return;
         };
         if self.band.replace((band, strength)) != Some((band, strength)) {
             let from = band.checked_sub(1).map_or(0.0, |below| bands[below]);

@@ -108,6 +108,15 @@ impl Model {
         Race { own: own.0, mates: mates.0, opponents: opponents.0, spot: first.unwrap_or(own).1 }
     }
 
+    /// How many cycles sooner than any opponent a teammate would get to a ball that is kicked so.
+    pub(super) fn head_start(&self, vel: Point) -> f64 {
+        let time = |track: &Track| meeting(track, KICKABLE, roll(self.ball.pos, vel).skip(3)).0;
+        let soonest =
+            |times: &mut dyn Iterator<Item = f64>| times.fold(f64::from(2 * HORIZON), f64::min);
+        soonest(&mut known(&self.opponents).map(|it| time(it.1)))
+            - soonest(&mut self.runners().map(time))
+    }
+
     /// Whether its side has no hope of the ball before an opponent has it.
     pub(super) fn is_outrun(&self) -> bool {
         self.is_live() && self.race.opponents + 1.5 < self.race.own.min(self.race.mates).max(1.6)
