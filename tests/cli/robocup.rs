@@ -111,6 +111,9 @@ fn players_in_processes_of_their_own_talk_in_real_time_beside_a_copy_of_their_te
                 && events(&folder, log, "committed").len() == 1
         );
         folder.ok(&["report", log]);
+        let stranger =
+            folder.consa(&["why", log, "--agent", said[0]["agent"].as_str().unwrap(), "play"]);
+        assert!(stranger.status == 2 && stranger.stderr.contains("has no account of"));
     }
 }
 
@@ -208,7 +211,23 @@ fn a_game_log_has_the_figures_that_its_run_measured() {
         (logged - measured).abs() <= 1.0 && game["possession"][0].as_f64() > Some(0.5),
         "{game} {own}"
     );
+    let cut = Folder::new()
+        .with("cut.rcg", &folder.read("m.rcg")[..90_000])
+        .consa(&words("game cut.rcg"));
+    assert!(cut.status == 0 && cut.stderr.contains("stops short of the final whistle"));
     let output =
         Folder::new().with("x.rcg", "ULG6\n(show 1 ((b)\n(show 2)\n").consa(&words("game x.rcg"));
     assert!(output.status == 2 && output.stderr.contains("x.rcg:2: this line is broken"));
+}
+
+#[test]
+fn a_stadium_turns_away_those_who_come_after_the_kick_off() {
+    let folder = Folder::new().with("w.ron", PAIRS);
+    let (_server, port) = stadium(&folder, "--players 1 --real-time");
+    let [output] = together(&folder, &port, ["w.ron"]);
+    assert!(
+        output.status == 2 && output.stderr.contains("will not take player 2"),
+        "{}",
+        output.stderr
+    );
 }

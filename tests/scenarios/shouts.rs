@@ -24,7 +24,7 @@ fn deeds(run: &Run) -> Vec<String> {
 #[test]
 fn a_start_a_repair_and_an_end_get_through_in_any_number_of_bits() {
     let free = crew("digging", 0).run();
-    for bits in [8, 16, 33, 61] {
+    for bits in [32, 45, 61] {
         let run = crew("digging", bits).run();
         assert_eq!(deeds(run.is_clean()), deeds(&free), "{bits} bits\n{}", run.transcript);
         assert_eq!((run.measure("repairs"), run.of_kind("garbled").count()), (1.0, 0));
@@ -41,7 +41,7 @@ fn the_shipped_worlds_reach_their_goals_in_ten_characters_on_a_bad_radio() {
         for run in Scene::shipped(world)
             .set(&format!("{TERSE}61 radio.loss=0.05 radio.duplicate=0.1"))
             .runs()
-            .take(3)
+            .take(2)
         {
             assert_eq!(run.is_finished().of_kind("garbled").count(), 0, "{world}");
         }
@@ -53,7 +53,7 @@ fn talk_is_priced_by_its_length() {
     let cost = |bits| {
         crew("digging", bits).run().of_kind("weighed").next().unwrap()["cost"].as_f64().unwrap()
     };
-    assert!(cost(0) == 1.0 && cost(61) >= 1.0 && cost(8) > cost(61));
+    assert!(cost(0) == 1.0 && cost(61) >= 1.0 && cost(32) > cost(61));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use consa_soccer::{Figures, Joined, Recording};
 use consa_view::Log;
 use serde_json::json;
 
-use super::Failure;
+use super::{Failure, remark};
 
 /// Give the goals, passes and possession of a soccer match, from either server's game log
 #[derive(clap::Args)]
@@ -30,11 +30,19 @@ fn read(path: &Path) -> Result<Recording, Failure> {
     let name = path.display();
     let bytes = std::fs::read(path)
         .map_err(|error| Failure::bad_input(format!("error: cannot read `{name}`: {error}")))?;
-    Recording::read(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|(line, cause)| {
-        let help =
-            if line == 1 { "\n  help: give the `.rcg` file of a match, uncompressed" } else { "" };
-        Failure::bad_input(format!("error: {name}:{line}: {cause}{help}"))
-    })
+    let recording =
+        Recording::read(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|(line, cause)| {
+            let help = if line == 1 {
+                "\n  help: give the `.rcg` file of a match, uncompressed"
+            } else {
+                ""
+            };
+            Failure::bad_input(format!("error: {name}:{line}: {cause}{help}"))
+        })?;
+    if !recording.is_whole {
+        remark(format_args!("warning: `{name}` stops short of the final whistle"));
+    }
+    Ok(recording)
 }
 
 fn join(recording: &Recording, log: &Log) -> Result<Joined, Failure> {
@@ -49,7 +57,7 @@ pub(super) fn with_truth(log: &Log, rcg: &Path) -> Result<Log, Failure> {
 impl Game {
     pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let recording = read(&self.rcg)?;
-        let log = self.log.as_deref().map(Log::read).transpose().map_err(Failure::bad_input)?;
+        let log = self.log.as_deref().map(super::review::open).transpose()?;
         let error = log.map(|log| join(&recording, &log)).transpose()?.map(|it| it.place_error);
         let Figures { goals, passes, possession, cycles } = recording.figures();
         if self.json {

@@ -63,7 +63,7 @@ pub(crate) struct Replay {
     log: PathBuf,
 }
 
-fn open(path: &std::path::Path) -> Result<Log, Failure> {
+pub(super) fn open(path: &std::path::Path) -> Result<Log, Failure> {
     let log = Log::read(path).map_err(Failure::bad_input)?;
     if log.digest().is_none() {
         remark(format_args!(

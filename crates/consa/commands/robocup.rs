@@ -33,7 +33,7 @@ pub(crate) struct Robocup {
     #[arg(long, default_value = "127.0.0.1")]
     host: String,
     /// Its port for players
-    #[arg(long, default_value_t = 6000)]
+    #[arg(long, default_value_t = 6000, value_parser = clap::value_parser!(u16).range(1..))]
     port: u16,
     /// Run only the player with this shirt. Start a team's players in order
     #[arg(long, value_name = "N")]
@@ -87,6 +87,10 @@ impl Robocup {
             remark(format_args!(
                 "warning: the server gave this player shirt {shirt}, so it plays as that one\n  help: start the players in order"
             ));
+        }
+
+        if !self.json {
+            remark(format_args!("Joined {server}, and waiting for the kick-off."));
         }
 
         // The match goes on even if nobody reads the transcript.

@@ -55,6 +55,9 @@ impl Stadium {
         )?;
         out.flush()?;
         while !is_interrupted() && stadium.admit()? < self.players.into() {}
+        if is_interrupted() {
+            return Err(Failure::Interrupted);
+        }
         while let Some(lines) = (!is_interrupted()).then(|| stadium.step()).flatten() {
             file.iter_mut()
                 .try_for_each(|file| file.write(|out| out.write_all(lines.as_bytes())))?;

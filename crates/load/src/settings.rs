@@ -50,7 +50,7 @@ pub(crate) struct Chosen {
 const SWITCH: [(&str, bool); 2] = [("true", true), ("false", false)];
 const WIRE: &str = "radio.wire";
 const BITS: &str = "radio.bits";
-const LEAST_BITS: u32 = 8;
+const LEAST_BITS: u32 = 32;
 const TURNS: &str = "frame.turns";
 const SETTLE: &str = "stress.settle";
 
@@ -66,7 +66,11 @@ const READERS: [(&str, Reader); 22] = [
         s.mind.link.bits = loader.whole(text, 0..=MAX_BITS);
         if (1..LEAST_BITS).contains(&s.mind.link.bits) {
             let help = format!("give from {LEAST_BITS} to {MAX_BITS}, or 0 for no limit");
-            loader.error(text, "that is too few bits to say anything in".to_owned(), help);
+            loader.error(
+                text,
+                "with so few bits, messages are too long to get through".to_owned(),
+                help,
+            );
         }
     }),
     ("radio.hearing", |s, text, loader| s.radio.hearing = loader.whole(text, 0..=1_000_000)),
@@ -199,11 +203,11 @@ pub(crate) fn resolve(
     {
         loader.need_places(loader.place(value), "`radio.range`");
     }
-    let limits: [(_, fn(&Settings) -> u32); 2] =
-        [("radio.hearing", |it| it.radio.hearing), (BITS, |it| it.mind.link.bits)];
-    for (name, limit) in limits {
+    let hears_few = in_use().any(|it| it.radio.hearing > 0);
+    let says_little = in_use().any(|it| it.mind.link.bits > 0);
+    for (name, is_limited) in [("radio.hearing", hears_few), (BITS, says_little)] {
         if let Some((_, value)) = last(name)
-            && in_use().any(|it| limit(it) > 0)
+            && is_limited
             && !in_use().any(|it| it.mind.link.broadcast)
         {
             let message = format!("`{name}` limits only a shared channel");

@@ -120,6 +120,7 @@ impl Stadium {
 
     /// Plays a cycle, and gives its lines of the game log. None, once the match is over.
     pub fn step(&mut self) -> Option<String> {
+        self.turn_away();
         let (time, mut sight) = (self.pitch.time, Sight::default());
         for index in 0..self.seats.len() {
             self.tell(index, &Report::Body(time, self.pitch.sense_body(index)));
@@ -158,6 +159,14 @@ impl Stadium {
             names,
             goals,
         }))
+    }
+
+    /// Nobody joins once the match has begun.
+    fn turn_away(&self) {
+        let _ = self.gate.set_nonblocking(true);
+        while let Ok((_, from)) = self.gate.recv_from(&mut [0; DATAGRAM]) {
+            let _ = self.gate.send_to(b"(error no_more_player)\0", from);
+        }
     }
 
     /// A player hears one teammate and one opponent.

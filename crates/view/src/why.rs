@@ -39,6 +39,10 @@ pub fn why(
         let help = suggest(agent, agents.iter().map(String::as_str), "agents");
         Error::new(format_args!("this log has no agent `{agent}`"), help)
     })?;
+    if log.is_from_elsewhere() && log.entries.iter().all(|entry| entry.agent != *agent) {
+        let help = "it has only the players of the process that wrote it";
+        return Err(Error::new(format_args!("this log has no account of `{agent}`"), help));
+    }
     let (last, asked) = (checked_frame(log, frame)?, parse_question(term)?);
     let story = &mut Story::of(log, library);
     let mut question = Question { story, agent, frame: last };

@@ -85,7 +85,7 @@ impl<K: Ord + Copy, V: Ranked + Clone> Entries<K, V> {
     }
 
     pub(super) fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
-        self.0.iter_mut().flat_map(|entries| Arc::make_mut(entries)).map(|it| &mut it.value)
+        self.0.iter_mut().flat_map(Arc::make_mut).map(|it| &mut it.value)
     }
 
     /// The entries that pass a test.

@@ -9,7 +9,7 @@ use consa_mind::AgentId;
 
 use super::footballer::{Deed, Page};
 use crate::protocol::Whistle;
-use crate::server::{ELEVEN, Mode, Mover, Side};
+use crate::server::{ELEVEN, Mode, Mover, Penalty, Side};
 use crate::{Match, Outlook};
 
 /// How a match has gone so far.
@@ -102,6 +102,12 @@ impl Minutes {
             }
             Whistle::Mode(mode @ Mode::Foul(_, side)) => {
                 term!("foul", Term::atom(mode.name().0), self.team_of(side).term())
+            }
+            Whistle::Mode(Mode::Penalty(Penalty::Score, side)) => {
+                term!("penalty_scored", self.team_of(side).term())
+            }
+            Whistle::Mode(Mode::Penalty(Penalty::Miss, side)) => {
+                term!("penalty_missed", self.team_of(side).term())
             }
             Whistle::Mode(Mode::TimeOver) => term!("full_time", left, right),
             Whistle::HalfTime => term!("half_time", left, right),

@@ -6,7 +6,7 @@ use super::running::Effort;
 use crate::geometry::{
     GOAL, HALF_GOAL, Point, point, rough_bearing, rough_unit, within_pitch, wrap,
 };
-use crate::server::{Command, Mode, dash_share, tackle_chance};
+use crate::server::{Command, dash_share, tackle_chance};
 
 /// The least chance at which a tackle is worth the ten cycles that it costs.
 const SURE_TACKLE: f64 = 0.8;
@@ -110,7 +110,7 @@ impl Model {
     }
 
     pub(super) fn has_looked_about(&self) -> bool {
-        self.now - self.at_ball_since >= LOOK_ABOUT || !matches!(self.mode, Mode::Restart(..))
+        self.now - self.at_ball_since >= LOOK_ABOUT
     }
 
     pub(super) fn intercept(&self) -> Option<Command> {

@@ -23,7 +23,7 @@ fn sector_of(way: Point) -> usize {
 impl Model {
     /// What to take off a margin, for the opponents who may be in a direction where it has not lately looked.
     pub(super) fn blindness(&self, way: Point) -> f64 {
-        0.15 * f64::from((self.now - self.looked[sector_of(way)]).clamp(6, 20) - 6)
+        0.2 * f64::from((self.now - self.looked[sector_of(way)]).clamp(4, 16) - 4)
     }
 
     /// Adds the neck and view commands that keep the ball in sight while it may be touched, and

@@ -65,7 +65,7 @@ impl Model {
         // An opponent must first see that the ball has been kicked, unless it is already closing in.
         let time = (f64::from(cycles) - 1.0 + notice).max(0.8) + 0.03 * f64::from(cycles);
         known(&self.opponents).fold(margin, |margin, (shirt, them)| {
-            let doubt = 0.4 * f64::from(them.age.min(5));
+            let doubt = 0.6 * f64::from(them.age.min(4));
             let most = (time + doubt + margin + 2.0).max(0.0);
             if them.pos.distance_squared(ball) > most * most {
                 return margin;

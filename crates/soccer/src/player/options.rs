@@ -48,7 +48,8 @@ impl Model {
                 }
             }
         }
-        if self.is_live() {
+        let is_restart = matches!(self.mode, Mode::Restart(..));
+        if !is_restart {
             // The way that it faces takes no turn.
             let goalward = rough_bearing(GOAL - self.pos);
             let turned = (-5..=5).map(|step| goalward + 24.0 * f64::from(step));
@@ -59,7 +60,7 @@ impl Model {
                     .then(|| offer(term!("dribble", way), carry.target, carry.margin));
             }
         }
-        if self.is_live() || self.mode_age() < LONGEST_WAIT {
+        if self.is_live() || is_restart && self.mode_age() < LONGEST_WAIT {
             offer(term!("shield"), self.ball.pos, self.shield().margin);
         }
         Term::list(options)

@@ -75,7 +75,8 @@ impl Reported {
             percepts.push(Percept::in_view(term!("mode", mode), Strength::High, now));
         }
         let can_kick = model.can_kick()
-            && (model.is_live() || model.mode_age() >= RESTART_PAUSE && model.has_looked_about())
+            && (!matches!(model.mode, Mode::Restart(..))
+                || model.mode_age() >= RESTART_PAUSE && model.has_looked_about())
             && model.catch().is_none();
         if can_kick {
             percepts.push(Percept::in_view(

@@ -38,10 +38,13 @@ impl Recording {
             .take_while(|it| it.1["frame"].as_u64() < Some(2) || it.1["kind"] != "scene")
             .find_map(|(_, line)| joining(&line));
         let (Some((_, mut header)), Some((team, name, side))) = (lines.next(), opening) else {
-            return Err("this log is not of a match on a server".to_owned());
+            return Err("this log shows no play on a server".to_owned());
         };
         if self.names[side as usize] != name {
-            return Err(format!("the game log has no team `{name}` on the {}", side.term()));
+            return Err(format!(
+                "the game log has no team `{name}` on the {}, so it is of another match",
+                side.term()
+            ));
         }
         // The log has the pitch as the world does, whichever end the server gave the team.
         let (turn, shift) = if team == side { (1.0, 0) } else { (-1.0, ELEVEN) };

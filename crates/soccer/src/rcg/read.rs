@@ -8,6 +8,8 @@ use crate::server::{ELEVEN, LEAST_PASS, Side, state};
 pub struct Recording {
     /// The teams' names, from the left.
     pub names: [String; 2],
+    /// Whether it goes on to the final whistle.
+    pub is_whole: bool,
     pub(super) shows: Vec<Show>,
 }
 
@@ -50,15 +52,20 @@ impl Recording {
     /// The number of the line that is wrong, and what is wrong with it.
     pub fn read(text: &str) -> Result<Self, (usize, &'static str)> {
         let mut lines = (1..).zip(text.lines()).filter(|it| !it.1.trim().is_empty()).peekable();
-        if !lines.next().is_some_and(|it| ["ULG4", "ULG5", "ULG6"].contains(&it.1.trim())) {
+        if lines.peek().is_none() {
+            return Err((1, "this file is empty"));
+        } else if !lines.next().is_some_and(|it| ["ULG4", "ULG5", "ULG6"].contains(&it.1.trim())) {
             return Err((1, "this is not a text game log of version 4, 5 or 6"));
         }
-        let mut recording = Self { names: Default::default(), shows: Vec::new() };
+        let mut recording = Self { names: Default::default(), is_whole: false, shows: Vec::new() };
         let (mut is_in_play, mut goals) = (false, [0; 2]);
         while let Some((number, line)) = lines.next() {
             let mut take = || {
                 match Item::read(line)?.first()?.split()? {
-                    ("playmode", [_, mode]) => is_in_play = mode.word()? == "play_on",
+                    ("playmode", [_, mode]) => {
+                        (is_in_play, recording.is_whole) =
+                            (mode.word()? == "play_on", mode.word()? == "time_over")
+                    }
                     ("team", [_, left, right, home, away, ..]) => {
                         recording.names = [left.word()?, right.word()?].map(str::to_owned);
                         goals = [home.count()?, away.count()?];
