@@ -67,6 +67,8 @@ impl Model {
         // It bisects the angle that the posts make at the ball.
         let [near, far] = [-HALF_GOAL, HALF_GOAL].map(|y| ball.distance(goal + point(0.0, y)));
         let aim = goal + point(0.0, HALF_GOAL * (near - far) / (near + far));
+        // It stands a little nearer to the near post, since it has its back to that.
+        let aim = aim + point(0.0, (0.1 * ball.y).clamp(-1.0, 1.0));
         // From an angle the goal is narrow, and a few steps out it can cover most of that.
         let depth = if ball.distance(goal) < 20.0 && ball.y.abs() > ball.x - goal.x - 2.0 {
             3.5
@@ -81,7 +83,7 @@ impl Model {
         }
         // It can catch only in front of itself, so it faces the side on which there is more of the goal.
         let across = rough_bearing(ball - post)
-            - 75.0_f64.copysign(if ball.y.abs() > 3.0 { ball.y } else { -self.body });
+            - 60.0_f64.copysign(if ball.y.abs() > 3.0 { ball.y } else { -self.body });
         let askew = wrap(across - self.body);
         let is_pressed = self.race.opponents < 2.0 && ball.distance(goal) < 20.0;
         if askew.abs() > 20.0 && offset.length() < if is_pressed { 0.6 } else { 1.2 } {
