@@ -1,32 +1,30 @@
-//! The CPU time of a match, and the results that docs/soccer.md reports.
+//! The results that docs/soccer.md reports.
 //!
 //! Run it with `cargo bench --bench soccer`.
 
 use consa::{Error, World};
 use consa_lab::Estimate;
-use cpu_time::ProcessTime;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> Result<(), Error> {
     println!(
-        "| match | seeds | won, drawn, lost by the left | goals | goal difference | passes | messages | CPU s |"
+        "| match | seeds | won, drawn, lost by the left | goals | goal difference | passes | messages |"
     );
-    println!("|---|---|---|---|---|---|---|---|");
-    row("`team` v `chase`", 50, "right_style", "chase")?;
-    row("`chase` v `team`", 50, "left_style", "chase")?;
+    println!("|---|---|---|---|---|---|---|");
+    row("`team` v `chase`", 10, "right_style", "chase")?;
+    row("`chase` v `team`", 10, "left_style", "chase")?;
     for policy in ["selective", "never", "always"] {
-        row(&format!("`{policy}` v `selective`"), 100, "left.argument.policy", policy)?;
+        row(&format!("`{policy}` v `selective`"), 20, "left.argument.policy", policy)?;
     }
     Ok(())
 }
 
 fn row(label: &str, seeds: u32, name: &str, value: &str) -> Result<(), Error> {
-    let (setup, start) = (World::named("soccer").set(name, value), ProcessTime::now());
-    let runs =
-        (1..=seeds).map(|seed| setup.load()?.run(seed.into())).collect::<Result<Vec<_>, _>>()?;
-    let (cpu, count) = (start.elapsed().as_secs_f64(), f64::from(seeds));
+    let world = World::named("soccer").set(name, value).load()?;
+    let runs = (1..=seeds).map(|seed| world.run(seed.into())).collect::<Result<Vec<_>, _>>()?;
+    let count = f64::from(seeds);
     let all =
         |name: &'static str| runs.iter().map(move |run| run.measure(name).unwrap_or(f64::NAN));
     let mean = |name| all(name).sum::<f64>() / count;
@@ -35,13 +33,12 @@ fn row(label: &str, seeds: u32, name: &str, value: &str) -> Result<(), Error> {
     let [won, drawn, lost] = [1, 0, -1]
         .map(|sign| all("goal_difference").filter(|&own| (own as i32).signum() == sign).count());
     println!(
-        "| {label} | {seeds} | {won}, {drawn}, {lost} | {:.1} | {:+.2} ± {:.2} | {:.0} | {:.0} | {:.2} |",
+        "| {label} | {seeds} | {won}, {drawn}, {lost} | {:.1} | {:+.2} ± {:.2} | {:.0} | {:.0} |",
         mean("goals_left") + mean("goals_right"),
         lead.mean,
         lead.high.map_or(f64::NAN, |high| high - lead.mean),
         mean("passes_left") + mean("passes_right"),
         mean("messages"),
-        cpu / count,
     );
     Ok(())
 }

@@ -73,42 +73,27 @@ impl Footballer {
         let id = fixture.agents[team.players().start + shirt]?;
         let mut agent = setup.agent(id);
         explains.then(|| agent.explain());
-        let (
-            reported,
-            skills,
-            types,
-            rules,
-            time,
-            time_before,
-            is_due,
-            is_over,
-            replies,
-            frame,
-            diary,
-        ) = Default::default();
-        let model = Model::new(side, shirt, is_goalie);
         let squad = &fixture.squads[team as usize];
-        let picks = if shirt + 1 == squad.names.len() { squad.picks.clone() } else { Vec::new() };
         Some(Self {
+            picks: if shirt + 1 == squad.names.len() { squad.picks.clone() } else { Vec::new() },
             setup,
             fixture,
             team,
             side,
             id,
             agent,
-            model,
-            reported,
-            skills,
-            types,
-            picks,
-            rules,
-            time,
-            time_before,
-            is_due,
-            is_over,
-            replies,
-            frame,
-            diary,
+            model: Model::new(side, shirt, is_goalie),
+            reported: Reported::default(),
+            skills: Vec::new(),
+            types: BTreeMap::new(),
+            rules: None,
+            time: 0,
+            time_before: 0,
+            is_due: false,
+            is_over: false,
+            replies: None,
+            frame: Frame(0),
+            diary: Diary::default(),
         })
     }
 
