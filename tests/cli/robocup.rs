@@ -82,7 +82,7 @@ fn a_team_beats_a_chase_and_its_log_explains_it_beside_the_truth() {
     );
 
     // The leader's proposal reached r2 as shouts, and is still the cause of what r2 did.
-    let why = folder.ok(&words("why m.jsonl --agent r2 agree(_,_)"));
+    let why = folder.ok(&words("why m.jsonl --agent r2 agree(_,_) --frame 15"));
     assert!(why.contains("r3") && why.contains("Let us hold the back line"), "{why}");
     folder.ok(&words("report m.jsonl --rcg m.rcg"));
     let again = folder.consa(&words("replay m.jsonl"));

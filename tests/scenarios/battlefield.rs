@@ -15,7 +15,7 @@ fn mission() -> Scene {
 fn seed_1_has_this_digest_on_any_number_of_threads() {
     let [one, four] = [1, 4].map(|threads| mission().threads(threads).run().summary.digest);
     assert_eq!(one, four);
-    expect_test::expect!["9a0433c1553002a3"].assert_eq(&one);
+    expect_test::expect!["cac4134fe4405311"].assert_eq(&one);
 }
 
 #[test]

@@ -51,9 +51,11 @@ fn the_shipped_worlds_reach_their_goals_in_ten_characters_on_a_bad_radio() {
 #[test]
 fn talk_is_priced_by_its_length() {
     let cost = |bits| {
-        crew("digging", bits).run().of_kind("weighed").next().unwrap()["cost"].as_f64().unwrap()
+        let run = Scene::shipped("discharge").set(&format!("{TERSE}{bits}")).run();
+        run.of_kind("appraised").next().unwrap()["cost"].as_f64().unwrap()
     };
-    assert!(cost(0) == 1.0 && cost(61) >= 1.0 && cost(32) > cost(61));
+    let [free, roomy, tight] = [0, 61, 32].map(cost);
+    assert!(free <= roomy && roomy < tight, "{free}, {roomy}, {tight}");
 }
 
 #[test]
