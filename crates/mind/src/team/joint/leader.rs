@@ -59,7 +59,7 @@ impl Joint {
         cx.roles.watched.extend(&unheard);
         unheard.retain(|&member| !cx.misses(member));
         let site = self.site().at(part::FITNESS).at(team.lead.term);
-        if cx.is_overdue(&unheard, site, cx.settings.overdue) | cx.is_first(site.at(part::NOTE)) {
+        if cx.is_overdue(&unheard, site, self.overdue(cx)) | cx.is_first(site.at(part::NOTE)) {
             self.ask(cx, unheard, word::over(self.head()));
         }
         false

@@ -285,7 +285,15 @@ impl Joint {
     /// How long a member waits before it asks. 0 is for ever.
     pub(crate) fn patience(&self, cx: &Cx<'_>) -> u32 {
         let teamwork = self.teamwork(cx);
-        teamwork.overdue.unwrap_or(if teamwork.cue.is_some() { 0 } else { cx.settings.overdue })
+        teamwork.overdue.unwrap_or(if teamwork.cue.is_some() { 0 } else { self.overdue(cx) })
+    }
+
+    /// The agent's own setting for that. With few bits, it is no less than all the members need to
+    /// speak in turn, or their questions would crowd out the answers.
+    pub(super) fn overdue(&self, cx: &Cx<'_>) -> u32 {
+        let link = &cx.settings.link;
+        let each = 2 * (link.hop() - link.delay);
+        cx.settings.overdue.max(each.saturating_mul(self.team().members.len() as u32))
     }
 
     pub(crate) fn site(&self) -> Site {
@@ -392,17 +400,18 @@ impl Joint {
     /// Whether every hearer of the member's proposal or announcement has replied or is lost.
     /// Those who are overdue are asked the `question`.
     pub(super) fn has_all_replies(&mut self, cx: &mut Cx<'_>, question: Term) -> bool {
-        let (site, patience) = (self.site(), self.patience(cx).max(cx.settings.overdue));
+        let (site, patience) = (self.site(), self.patience(cx).max(self.overdue(cx)));
+        let stated = self.teamwork(cx).overdue.unwrap_or_default().max(cx.settings.overdue);
         let is_basic = self.teamwork(cx).basic;
         let Some(Telling { awaiting, hearers }) = &mut self.telling else { return true };
         // One who does not answer is not waited for, unless it comes back while others are.
         awaiting.retain(|&it| cx.is_present(&self.replica.team, it) || cx.is_silent(it));
         let due = Vec::from_iter(awaiting.iter().copied().filter(|&it| !cx.misses(it)));
-        let patience =
-            patience.saturating_add(if cx.settings.link.broadcast { *hearers as u32 } else { 0 });
+        let turns = if cx.settings.link.broadcast { *hearers as u32 } else { 0 };
+        let [patience, stated] = [patience, stated].map(|it| it.saturating_add(turns));
         let site = site.at(part::REPORT).at(question.fingerprint());
-        // After two more questions the team goes on without them.
-        if cx.gives_up_on(&due, site, patience.saturating_mul(5)) {
+        // After two more questions, or one if they take long to answer, the team goes on without them.
+        if cx.gives_up_on(&due, site, stated.saturating_mul(5).max(patience.saturating_mul(2))) {
             // They may have come to a better end, which only contact will show.
             let is_beatable = |end: &Arc<End>| end.outcome != Outcome::Achieved;
             if self.replica.stage.end().is_some_and(is_beatable) && !is_basic {
