@@ -23,6 +23,11 @@ pub(crate) fn whole(value: f64) -> f64 {
     value + SHIFT - SHIFT
 }
 
+/// The nearest tenth of a metre.
+pub(crate) fn tenths(metres: f64) -> f64 {
+    (metres * 10.0).round() / 10.0
+}
+
 /// The same angle, from -180 to 180.
 pub(crate) fn wrap(degrees: f64) -> f64 {
     if degrees.abs() <= 180.0 { degrees } else { degrees - 360.0 * whole(degrees / 360.0) }
@@ -65,6 +70,11 @@ pub(crate) fn is_in_penalty_area(place: Point) -> bool {
 pub(crate) fn within_pitch(place: Point, margin: f64) -> Point {
     let corner = point(HALF_LENGTH - margin, HALF_WIDTH - margin);
     place.clamp(-corner, corner)
+}
+
+/// Whether a point is at least `margin` inside the lines.
+pub(crate) fn is_on_pitch(place: Point, margin: f64) -> bool {
+    within_pitch(place, margin) == place
 }
 
 #[cfg(test)]

@@ -107,6 +107,11 @@ impl Fixture {
         self.squads[Side::of(player) as usize].names[player % ELEVEN]
     }
 
+    /// Who wears a shirt, from 0.
+    fn agent(&self, side: Side, shirt: usize) -> Option<AgentId> {
+        self.agents[side.players().start + shirt]
+    }
+
     fn senses<'a>(&'a self, setup: &'a Setup, side: Side, now: Frame) -> Senses<'a> {
         let (names, read) = (&self.squads[side as usize].names, &setup.library.read);
         Senses { bands: &self.bands, names, side, read, now, cycles: self.cycles }

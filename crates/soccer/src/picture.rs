@@ -5,7 +5,7 @@ use consa_engine::{Agents, Scene};
 use consa_logic::{Sym, sym};
 use serde_json::{Value, json};
 
-use crate::geometry::Point;
+use crate::geometry::{Point, tenths};
 use crate::server::{ELEVEN, Side};
 use crate::{Fixture, Match, Outlook};
 
@@ -22,7 +22,7 @@ pub(crate) fn stage(fixture: &Fixture) -> Value {
 pub(crate) fn show(world: &World, scene: &mut Scene) {
     let (Match { fixture, pitch, referee, is_away }, agents) =
         (world.resource(), world.resource::<Agents>());
-    let rough = |point: Point| point.to_array().map(|metres| (metres * 10.0).round() / 10.0);
+    let rough = |point: Point| point.to_array().map(tenths);
     scene.put(sym!("pieces"), sym!("ball"), &rough(pitch.ball.pos));
     scene.put(sym!("board"), sym!("score"), &referee.goals.map(f64::from));
     for (index, agent) in fixture.players().filter(|&(_, agent)| agents.is_alive(agent)) {

@@ -49,11 +49,10 @@ pub(crate) fn sense(
         let losses = gone.iter().map(|&other| term!("lost", fixture.name(other)));
         percepts.0.extend(losses.map(|loss| Percept::in_view(loss, Strength::High, log.now)));
         if let Some(near) = model.neighbours(roles.0.reach()) {
-            let agent_of = |shirt: usize| fixture.agents[side.players().start + shirt];
             neighbours.0.clear();
-            neighbours
-                .0
-                .extend(near.filter_map(|(shirt, distance)| Some((agent_of(shirt)?, distance))));
+            neighbours.0.extend(
+                near.filter_map(|(shirt, distance)| Some((fixture.agent(side, shirt)?, distance))),
+            );
         }
     }
 }

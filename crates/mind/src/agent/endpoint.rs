@@ -209,11 +209,10 @@ impl Endpoint {
         // With few bits, so does everything else. The latest of each kind says all that the others do.
         for (to, packet) in packets.extract_if(.., |_| view.code().is_some()) {
             let signals = &mut self.terse.get_or_insert_default().1;
-            let is_outdated = |old: &_| {
-                matches!(
-                    (old, &packet),
-                    (&Packet::Ack(_), Packet::Ack(_)) | (Packet::Probe, Packet::Probe)
-                ) || matches!((old, &packet), (Packet::Mark { number: a, .. }, Packet::Mark { number: b, .. }) if a == b)
+            let is_outdated = |old: &Packet<Numbered>| match (old, &packet) {
+                (Packet::Ack(_), Packet::Ack(_)) | (Packet::Probe, Packet::Probe) => true,
+                (Packet::Mark { number: old, .. }, Packet::Mark { number, .. }) => old == number,
+                _ => false,
             };
             signals.retain(|(hearer, old)| *hearer != to || !is_outdated(old));
             signals.push((to, packet));

@@ -70,7 +70,7 @@ impl Footballer {
         (shirt, is_goalie): (usize, bool),
         explains: bool,
     ) -> Option<Self> {
-        let id = fixture.agents[team.players().start + shirt]?;
+        let id = fixture.agent(team, shirt)?;
         let mut agent = setup.agent(id);
         explains.then(|| agent.explain());
         let squad = &fixture.squads[team as usize];
@@ -145,7 +145,7 @@ impl Footballer {
     }
 
     fn mate(&self, shirt: usize) -> Option<AgentId> {
-        self.fixture.agents[self.team.players().start + shirt]
+        self.fixture.agent(self.team, shirt)
     }
 
     pub(super) fn heed(&mut self, whistle: Whistle) {

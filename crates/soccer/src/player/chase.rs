@@ -4,7 +4,7 @@ use super::model::Model;
 use super::race::{KICKABLE, roll};
 use super::running::Effort;
 use crate::geometry::{
-    GOAL, HALF_GOAL, Point, point, rough_bearing, rough_unit, within_pitch, wrap,
+    GOAL, HALF_GOAL, Point, is_on_pitch, point, rough_bearing, rough_unit, wrap,
 };
 use crate::server::{Command, dash_share, tackle_chance};
 
@@ -96,8 +96,7 @@ impl Model {
                 .take(25)
                 .map(|it| it.1.distance(-GOAL))
                 .fold(10.0, f64::min);
-            let is_out =
-                within_pitch(self.ball.pos + vel * 11.0, 0.0) != self.ball.pos + vel * 11.0;
+            let is_out = !is_on_pitch(self.ball.pos + vel * 11.0, 0.0);
             end.x + 0.3 * side * end.y - if is_out { 9.0 } else { 0.0 }
                 + 2.0 * self.lane_margin(vel, 0, 6.0 * vel.length()).min(1.0)
                 + 5.0 * nearest

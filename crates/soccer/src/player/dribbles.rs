@@ -4,7 +4,7 @@ use super::kicks::{SAFE, best_by};
 use super::model::Model;
 use super::race::roll;
 use super::running::Effort;
-use crate::geometry::{GOAL, Point, rough_unit, within_pitch, wrap};
+use crate::geometry::{GOAL, Point, is_on_pitch, rough_unit, wrap};
 use crate::server::{BALL, Command, Stamina};
 
 /// The dashes that may follow one touch.
@@ -38,7 +38,7 @@ impl Model {
                 (self.margin_at(step, 0.6, margin), step.1)
             });
             let margin = margin - TACKLE;
-            let is_out = within_pitch(target, 0.5 + 0.15 * f64::from(cycles)) != target;
+            let is_out = !is_on_pitch(target, 0.5 + 0.15 * f64::from(cycles));
             Carry {
                 target,
                 margin: if is_out { -SAFE } else { margin.min(5.0) - self.blindness(way) },
@@ -97,9 +97,10 @@ impl Model {
         let stays =
             (0.45..self.physique.reach() - 0.2).contains(&next.distance(self.pos + self.vel));
         let margin = |room: f64| room - self.physique.reach() - 0.6 - TACKLE;
-        if !self.is_live() || stays && self.room_at(next) > 3.5 {
+        let room = self.room_at(next);
+        if !self.is_live() || stays && room > 3.5 {
             let command = self.face(if self.is_live() { GOAL } else { self.ball.pos });
-            return Carry { target: next, margin: margin(self.room_at(next)), command };
+            return Carry { target: next, margin: margin(room), command };
         }
         let (vel, room) = self
             .touch_to(|offset, _, room| room.min(4.0) - 0.2 * offset.length())

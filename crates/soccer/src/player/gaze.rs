@@ -2,7 +2,7 @@
 
 use super::crowd::known;
 use super::model::Model;
-use crate::geometry::{Point, rough_bearing, rough_unit, whole, within_pitch, wrap};
+use crate::geometry::{Point, is_on_pitch, rough_bearing, rough_unit, whole, wrap};
 use crate::server::{Command, FELT, Orders, View};
 
 /// The directions around a player are told apart in steps of this many degrees.
@@ -75,7 +75,7 @@ impl Model {
     fn best_neck(&self, body: f64, view: View, [low, high]: [f64; 2]) -> f64 {
         let mut interest: [f64; SECTORS] = std::array::from_fn(|sector| {
             let way = rough_unit(sector as f64 * SECTOR);
-            let is_off = within_pitch(self.pos + way * 8.0, 0.0) != self.pos + way * 8.0;
+            let is_off = !is_on_pitch(self.pos + way * 8.0, 0.0);
             let weight = if is_off {
                 0.2
             } else if self.race.is_ours() {

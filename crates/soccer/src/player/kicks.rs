@@ -4,7 +4,7 @@ use super::crowd::known;
 use super::model::Model;
 use super::race::roll;
 use crate::geometry::{
-    GOAL, HALF_GOAL, Point, bearing, point, rough_unit, unit, within_pitch, wrap,
+    GOAL, HALF_GOAL, Point, bearing, is_on_pitch, point, rough_unit, unit, wrap,
 };
 use crate::server::{BALL, Command};
 
@@ -136,7 +136,7 @@ impl Model {
         let touches = spots
             .map(|offset| (offset, next + offset - self.ball.pos, self.room_at(next + offset)));
         let possible = touches.filter(|&(offset, vel, _)| {
-            vel.distance(self.ball.vel) < push && within_pitch(next + offset, 0.2) == next + offset
+            vel.distance(self.ball.vel) < push && is_on_pitch(next + offset, 0.2)
         });
         // A soft touch is a truer one.
         best_by(possible, |&(offset, vel, room)| worth(offset, vel, room) - 0.1 * vel.length())

@@ -5,7 +5,7 @@ use consa_logic::{Sym, Term, term};
 use super::kicks::best_by;
 use super::model::Model;
 use super::passes::{HOPELESS, Pass};
-use crate::geometry::{GOAL, Point, rough_bearing, whole, wrap};
+use crate::geometry::{GOAL, Point, rough_bearing, tenths, whole, wrap};
 use crate::server::{Mode, Restart};
 
 /// From farther than this, a shot is no option.
@@ -18,7 +18,6 @@ const LONGEST_WAIT: u32 = 60;
 impl Model {
     /// As a list. Figures are in metres, to a tenth. `names` are its side's, by shirt.
     pub(super) fn options(&self, names: &[Sym]) -> Term {
-        let tenths = |metres: f64| (metres * 10.0).round() / 10.0;
         let (range, mut options) = (self.ball.pos.distance(GOAL), Vec::new());
         let mut offer = |action: Term, target: Point, margin: f64| {
             let (gain, room) = (range - target.distance(GOAL), self.room_at(target));

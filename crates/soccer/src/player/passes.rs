@@ -7,7 +7,7 @@ use super::kicks::{Aim, best_by};
 use super::model::Model;
 use super::race::roll;
 use crate::geometry::{
-    GOAL, Point, is_in_penalty_area, rough_bearing, rough_unit, whole, within_pitch,
+    GOAL, Point, is_in_penalty_area, is_on_pitch, rough_bearing, rough_unit, whole, within_pitch,
 };
 use crate::server::{Mode, Restart};
 
@@ -60,8 +60,7 @@ impl Model {
         let (mut margin, mut before) = (4.0, self.ball.pos);
         for (cycles, ball) in roll(self.ball.pos, vel).skip(1).take(LONGEST) {
             margin = self.margin_at((cycles, ball), 0.7 * f64::from(delay), margin);
-            (margin > HOPELESS && within_pitch(ball, 0.06 * f64::from(cycles)) == ball)
-                .then_some(())?;
+            (margin > HOPELESS && is_on_pitch(ball, 0.06 * f64::from(cycles))).then_some(())?;
             let (time, length) = (f64::from(cycles), ball.distance(self.ball.pos));
             let arrives = |(_, mate): &&(usize, &Track)| {
                 mate.pos.distance_squared(ball) < (time + 1.0) * (time + 1.0) && {

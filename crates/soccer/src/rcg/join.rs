@@ -6,7 +6,7 @@ use consa_logic::{Term, Variables, parse_term, sym};
 use serde_json::{Map, Value, json};
 
 use super::read::{Recording, Show};
-use crate::geometry::{Point, point};
+use crate::geometry::{Point, point, tenths};
 use crate::server::{ELEVEN, Side};
 
 /// A log in which the pieces stand where they truly did.
@@ -61,13 +61,12 @@ impl Recording {
         names.resize(2 * ELEVEN, String::new());
         names.rotate_left(shift);
 
-        let tenths =
-            |place: Point| (place * turn).to_array().map(|metres| (metres * 10.0).round() / 10.0);
+        let rough = |place: Point| (place * turn).to_array().map(tenths);
         let scene = |show: &Show| {
-            let mut pieces = Map::from_iter([("ball".to_owned(), json!(tenths(show.ball)))]);
+            let mut pieces = Map::from_iter([("ball".to_owned(), json!(rough(show.ball)))]);
             for player in &show.players {
                 let ([x, y], body) =
-                    (tenths(player.pos), (player.body + 90.0 * (1.0 - turn)).round());
+                    (rough(player.pos), (player.body + 90.0 * (1.0 - turn)).round());
                 let row = json!([x, y, body, body + player.neck.round(), player.view]);
                 pieces.insert(names[player.index].clone(), row);
             }

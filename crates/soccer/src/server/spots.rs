@@ -3,7 +3,7 @@
 use super::landmarks::MARGIN;
 use super::{Mover, PLAYER, Pitch, Restart, Side};
 use crate::geometry::{
-    CIRCLE, HALF_LENGTH, PENALTY_AREA, Point, is_in_penalty_area, point, within_pitch,
+    CIRCLE, HALF_LENGTH, PENALTY_AREA, Point, is_in_penalty_area, is_on_pitch, point, within_pitch,
 };
 
 /// The far corner of the right goal area from its goal.
@@ -71,7 +71,6 @@ pub(super) fn stand_back(pitch: &mut Pitch, index: usize) {
         // One who would be put off the pitch goes towards its middle.
         let outward = ball + offset.normalize_or(home) * CLEARANCE;
         let inward = ball - ball.normalize_or(-home) * CLEARANCE;
-        player.mover =
-            Mover::at(if within_pitch(outward, 0.0) == outward { outward } else { inward });
+        player.mover = Mover::at(if is_on_pitch(outward, 0.0) { outward } else { inward });
     }
 }

@@ -169,12 +169,12 @@ impl<'p> Serializer for Writer<'p> {
 
     fn serialize_struct_variant(
         self,
-        name: &str,
+        name: &'static str,
         variant: u32,
-        _: &str,
-        _: usize,
+        label: &'static str,
+        fields: usize,
     ) -> Result<Row<'p>, Unreadable> {
-        Ok(Row(self.variant(name, variant), Some(0)))
+        self.serialize_tuple_variant(name, variant, label, fields)
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Self::SerializeMap, Unreadable> {
