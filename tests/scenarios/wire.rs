@@ -47,7 +47,9 @@ fn every_shipped_world_runs_the_same_over_bytes() {
         };
         let ((packets, none, plain), (_, bytes, encoded)) = (summary(false), summary(true));
         assert_eq!((encoded, none), (plain, 0.0), "{name}");
-        assert!(bytes >= 8.0 * packets, "{name}: {bytes} bytes in {packets} packets");
+        // A shout of 61 bits takes 8 bytes.
+        let least = if Scene::shipped(name).world().library.is_terse { 8.0 } else { 9.0 };
+        assert!(bytes >= least * packets, "{name}: {bytes} bytes in {packets} packets");
     }
 }
 
