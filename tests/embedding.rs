@@ -4,7 +4,7 @@ use bevy_app::{App, FixedUpdate, Update};
 use bevy_ecs::prelude::{Entity, IntoScheduleConfigs, MessageReader, Query, ResMut, Resource};
 use bevy_ecs::system::RunSystemOnce;
 use consa::bevy::{Agent, ConsaPlugin, ConsaSystems, Minds, Restart};
-use consa::{Body, Error, Event, Setup, Term, World};
+use consa::{Body, Control, Error, Event, Log, Setup, Stage, Term, World};
 use rand::{Rng, SeedableRng};
 
 /// Two of four dig for 30 frames, three times over.
@@ -302,4 +302,165 @@ fn a_fork_goes_on_as_its_episode_would_until_it_is_given_another_choice_or_other
         fork.summary().unwrap().digest
     });
     assert!(one == again && one != two);
+}
+
+/// The keeper must unlock a door to open it, and only a neighbour who is near sees that.
+fn lodge(map: &str) -> Setup {
+    let text = format!(
+        r#"World(format: 1, domain: Host({map} facts: ["knock(Door)"], state: "key(brass).",
+            actions: [(head: "unlock(Door)", requires: "key(Key)", effects: ["unlocked(Door)", "~key(Key)"], takes: 9),
+                      (head: "open(Door)", requires: "unlocked(Door)", effects: ["opened(Door)"], seen_by: "Who = neighbour")],
+            senses: [(fact: "knock(_)", when: "Me = keeper"), (fact: "key(_)")]),
+        agents: [(name: "keeper", intends: [Seq([Wait("knock(Door)"), Achieve("opened(Door)")])]), (name: "neighbour")],
+        events: [(when: "opened(Door)", happens: Change("~knock(Door)"))],
+        cases: {{ "visit": (events: [(at: 3, happens: Change("knock(gate)"))]) }},
+        measures: {{ "opened": "count(opened(_))", "keys": "count(key(_))", "knocks": "count(knock(_))" }})"#
+    );
+    World::from_text("lodge.ron", &text)
+}
+
+const MAPS: [&str; 2] = ["", "map: (size: 50),"];
+
+#[test]
+fn a_hosts_actions_have_preconditions_and_effects_and_its_facts_are_sensed_and_measured() {
+    for map in MAPS {
+        let world = lodge(map).load().unwrap();
+        assert_eq!(world.warnings(), "");
+        let (mut episode, mut done) = (world.start(1).unwrap().with_log(), Vec::new());
+        episode.stage().change("knock(gate)".parse().unwrap());
+        episode.stage().place("gate", [4.0, 5.0]);
+        for _ in 0..6 {
+            episode.step().unwrap();
+            for action in episode.body("keeper").unwrap().actions_mut() {
+                done.push((action.started(), action.term().to_string()));
+                action.succeed();
+            }
+        }
+        // The host, and not `takes`, says how long each lasts.
+        assert_eq!(done, [(1, "unlock(gate)".into()), (2, "open(gate)".into())]);
+        let seen = episode.mind("neighbour").unwrap().answers(&"opened(Door)".parse().unwrap());
+        assert_eq!(seen.unwrap(), [[Term::from("gate")]]);
+        let log = Log::parse(episode.log().unwrap()).unwrap();
+        assert!(log.text().contains(r#""gate":[4,5]"#) && log.text().contains(r#""driven":true"#));
+        assert!(log.why("keeper", "unlock(gate)", None).unwrap().contains("opened"));
+        let own =
+            |summary: consa::Summary| Vec::from_iter(summary.measures[..3].iter().map(|it| it.1));
+        assert_eq!(own(episode.summary().unwrap()), [1.0, 0.0, 0.0]);
+
+        // With no host it is a tabletop.
+        let alone = lodge(map).case("visit").load().unwrap().run(1).unwrap();
+        assert_eq!((alone.frames, alone.measure("opened")), (13, Some(1.0)));
+    }
+}
+
+#[test]
+fn what_a_stage_cannot_take_is_left_out_with_an_error() {
+    let mut episode = lodge("").load().unwrap().start(1).unwrap();
+    episode.stage().change("knok(gate)".parse().unwrap());
+    episode.stage().place("keeper", [0.0, 0.0]);
+    let error = episode.step().unwrap_err();
+    assert!(!error.is_fatal() && error.to_string().contains("did you mean `knock/1`?"), "{error}");
+    assert_eq!(error.remedy(), Some("give its place to its body"));
+    let mut soccer = World::named("drill").load().unwrap().start(1).unwrap();
+    soccer.stage().change("goals(left, 9)".parse().unwrap());
+    assert!(soccer.step().unwrap_err().to_string().contains("cannot make that change"));
+}
+
+#[test]
+fn a_game_has_laws_and_writes_a_log_that_explains_those_who_come_late() {
+    for map in MAPS {
+        let (folder, mut app) = (tempfile::tempdir().unwrap(), App::new());
+        let (path, world) = (folder.path().join("game.jsonl"), lodge(map).load().unwrap());
+        app.add_plugins(ConsaPlugin::new(world.clone()).with_log(&path));
+        let work = |mut bodies: Query<&mut Body>| {
+            for mut body in &mut bodies {
+                body.place([7.0, 8.0]);
+                body.actions_mut().iter_mut().for_each(|action| action.succeed());
+            }
+        };
+        app.add_systems(FixedUpdate, work.in_set(ConsaSystems::Act));
+        for door in ["gate", "hatch"] {
+            tick(&mut app, 2);
+            let keeper = app.world_mut().spawn(Agent::named("keeper")).id();
+            let mut stage = app.world_mut().resource_mut::<Stage>();
+            stage.change(Term::new("knock", [door.into()]));
+            stage.change("key(iron)".parse().unwrap());
+            tick(&mut app, 5);
+            app.world_mut().despawn(keeper);
+        }
+        // A restart leaves the old log as it is.
+        app.world_mut().write_message(Restart::new(world, 2));
+        tick(&mut app, 3);
+        let log = Log::read(&path).unwrap();
+        for (door, other) in [("gate", "hatch"), ("hatch", "gate")] {
+            let why = log.why("keeper", &format!("unlock({door})"), None).unwrap();
+            assert!(why.contains("opened") && !why.contains(other), "{why}");
+        }
+        assert!(log.text().contains(r#""keeper":[7,8]"#) && log.page().contains("lodge"));
+    }
+}
+
+#[test]
+fn to_follow_every_agents_own_mind_and_measure_every_frame_changes_nothing() {
+    for name in
+        ["battlefield", "airlift", "warehouse", "rescue", "escort", "firing-line", "discharge"]
+    {
+        let world = World::named(name).set("radio.loss", 0.1).load().unwrap();
+        let run = |control: Option<Control>| {
+            let (mut episode, mut decisions) = (world.start(3).unwrap().with_frames(250), 0);
+            world
+                .agents()
+                .zip(control.iter().cycle())
+                .for_each(|(it, &how)| assert!(episode.take_over(it, how)));
+            while !episode.is_over() {
+                episode.think().unwrap();
+                if episode.frame() % 40 == 7 {
+                    episode = episode.fork().unwrap();
+                }
+                let before = decisions;
+                for agent in world.agents() {
+                    let Some(mut driver) = episode.driver(agent) else { continue };
+                    decisions += usize::from(driver.decision().is_some());
+                    driver.follow();
+                }
+                if decisions == before {
+                    episode.step().unwrap();
+                    control.inspect(|_| _ = episode.summary_so_far().unwrap());
+                }
+            }
+            (episode.summary().unwrap(), decisions)
+        };
+        let ((own, _), (talk, decisions)) = (run(None), run(Some(Control::Talk)));
+        assert!(own == talk && decisions > 0, "{name}: {decisions}");
+        assert_eq!(run(Some(Control::Actions)).0.measures, own.measures, "{name}");
+    }
+}
+
+#[test]
+fn a_driven_agents_plan_goes_on_only_once_its_own_action_is_done() {
+    let text = r#"World(format: 1, domain: Tabletop(actions: [(head: "dig(Hole)", takes: 3), (head: "rest")]),
+        agents: [(name: "m", intends: [Seq([Do("dig(a)"), Do("dig(b)")])])])"#;
+    let mut episode = World::from_text("w", text).load().unwrap().start(1).unwrap();
+    episode.take_over("m", Control::Actions);
+    let mut story = Vec::new();
+    for order in "dig(b) on on dig(a) stop dig(a) dig(a) follow follow dig(b) on on".split(' ') {
+        assert!(!episode.is_over() && episode.driver("m").is_none());
+        episode.think().unwrap();
+        let mut driver = episode.driver("m").unwrap();
+        match order {
+            "on" => driver.carry_on(),
+            "stop" => driver.stop(),
+            "follow" => driver.follow(),
+            call => driver.perform(&call.parse().unwrap()).unwrap(),
+        }
+        episode.step().unwrap();
+        let deed =
+            |it: Event| Some(format!("{} {} {}", it.frame(), it.kind(), it.field("action")?));
+        story.extend(episode.events().filter_map(deed));
+    }
+    assert_eq!(
+        story.join(", "),
+        "1 started dig(b), 3 acted dig(b), 4 started dig(a), 5 cancelled dig(a), 6 started dig(a), 8 acted dig(a), 9 started dig(b), 11 acted dig(b)"
+    );
+    assert!(episode.is_over() && !episode.is_out_of_frames());
 }

@@ -1,8 +1,12 @@
 //! A plugin for Bevy 0.20, which runs a world's agents in a game's own ECS world.
 //!
 //! The world's domain must be `Host`. An entity with an [`Agent`] component is that agent for as long
-//! as it has it. The game's systems drive its [`Body`], read it through [`Minds`], and read
+//! as it has it. The game's systems drive its [`Body`] and the resource [`Stage`], read it through [`Minds`], and read
 //! [`Event`] and [`Error`] as messages. `examples/squad.rs` is a whole game.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use bevy_app::{App, FixedUpdate, Plugin};
 use bevy_ecs::prelude::{
@@ -10,11 +14,12 @@ use bevy_ecs::prelude::{
 };
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_ecs::system::SystemParam;
-use consa_engine::{Agents, Guest, Id, Log, Setup, Skills};
+use consa_engine::{Agents, Guest, Id, Journal, Log, Setup, Skills};
 use consa_load::suggest;
+use serde_json::Value;
 
 use crate::mind::Parts;
-use crate::{Body, Error, Event, Mind, Term, World};
+use crate::{Body, Error, Event, Mind, Stage, Term, World};
 
 type Ecs = bevy_ecs::world::World;
 
@@ -24,8 +29,7 @@ const HOSTED: &str = "a game's world needs `domain: Host(…)`";
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ConsaPlugin {
-    world: World,
-    seed: u64,
+    start: Restart,
     schedule: InternedScheduleLabel,
 }
 
@@ -56,6 +60,14 @@ pub struct Agent(String);
 pub struct Restart {
     world: World,
     seed: u64,
+    log: Option<PathBuf>,
+}
+
+/// A world that is being run.
+struct Running {
+    world: World,
+    guest: Guest,
+    log: Option<(Journal, File, PathBuf)>,
 }
 
 /// Reads agents' beliefs, roles and commitments.
@@ -82,7 +94,30 @@ impl Agent {
 impl Restart {
     /// The world's domain must be `Host`. If it is not, that is an [`Error`], and the old world goes on.
     pub fn new(world: World, seed: u64) -> Self {
-        Self { world, seed }
+        Self { world, seed, log: None }
+    }
+
+    /// Writes the new episode's log to a file, as [`ConsaPlugin::with_log`] does. Without this it has none.
+    #[must_use]
+    pub fn with_log(self, path: impl Into<PathBuf>) -> Self {
+        Self { log: Some(path.into()), ..self }
+    }
+
+    fn begin(self, ecs: &mut Ecs) -> Result<Running, Error> {
+        let Self { world, seed, log } = self;
+        let guest = Guest::new(ecs, world.0.clone(), seed).map_err(|it| Error::slip(it, HOSTED))?;
+        let mut running = Running { world, guest, log: None };
+        if let Some(path) = log {
+            match File::create(&path) {
+                Ok(file) => {
+                    let (journal, lines) = Journal::open_in_host(ecs, seed);
+                    running.log = Some((journal, file, path));
+                    running.write(ecs, |_, _| lines);
+                }
+                Err(error) => _ = ecs.write_message(cannot_write(&path, &error)),
+            }
+        }
+        Ok(running)
     }
 }
 
@@ -107,12 +142,18 @@ impl Minds<'_, '_> {
 impl ConsaPlugin {
     /// A plugin with seed 1 that runs in `FixedUpdate`, so that the display's rate changes nothing.
     pub fn new(world: World) -> Self {
-        Self { world, seed: 1, schedule: FixedUpdate.intern() }
+        Self { start: Restart::new(world, 1), schedule: FixedUpdate.intern() }
     }
 
     /// Draws the radio's luck from this seed.
     pub fn with_seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
+        Self { start: Restart { seed, ..self.start }, ..self }
+    }
+
+    /// Writes a log to this file, in place of any that is there, for `consa why` and `consa report`. It is whole
+    /// after every frame. If it cannot be written, that is an [`Error`], and the game goes on without one.
+    pub fn with_log(self, path: impl Into<PathBuf>) -> Self {
+        Self { start: self.start.with_log(path), ..self }
     }
 
     /// Runs in this schedule instead.
@@ -126,36 +167,64 @@ impl Plugin for ConsaPlugin {
     /// If the world's domain is not `Host`.
     fn build(&self, app: &mut App) {
         use ConsaSystems::{Act, Sense, Think};
-        let guest = Guest::new(app.world_mut(), self.world.0.clone(), self.seed);
-        // After an error in a frame, there is no guest.
-        let mut running =
-            Some(guest.unwrap_or_else(|error| panic!("{}", Error::slip(error, HOSTED))));
-        let mut world = self.world.clone();
+        // A restart is kept until the frame takes it, however seldom that runs.
+        app.add_message::<Event>().add_message::<Error>().init_resource::<Messages<Restart>>();
+        app.init_resource::<Stage>();
+        // After an error in a frame, nothing is running.
+        let begun = self.start.clone().begin(app.world_mut());
+        let mut running = Some(begun.unwrap_or_else(|error| panic!("{error}")));
         let think = move |ecs: &mut Ecs| {
             if let Some(restart) = ecs.resource_mut::<Messages<Restart>>().drain().last() {
-                match Guest::new(ecs, restart.world.0.clone(), restart.seed) {
-                    Ok(guest) => {
-                        (running, world) = (Some(guest), restart.world);
+                match restart.begin(ecs) {
+                    Ok(begun) => {
+                        running = Some(begun);
                         ecs.query::<&mut Body>().iter_mut(ecs).for_each(|mut body| body.show(&[]));
                     }
-                    Err(error) => _ = ecs.write_message(Error::slip(error, HOSTED)),
+                    Err(error) => _ = ecs.write_message(error),
                 }
             }
-            if let Some(Err(error)) = running.as_mut().map(|guest| frame(guest, &world, ecs)) {
+            let stage = std::mem::take(&mut *ecs.resource_mut::<Stage>());
+            if let Some(Err(error)) = running.as_mut().map(|running| running.frame(stage, ecs)) {
                 ecs.write_message(error);
                 running = None;
             }
             show_actions(ecs, running.is_some());
         };
-        // A restart is kept until the frame takes it, however seldom that runs.
-        app.add_message::<Event>().add_message::<Error>().init_resource::<Messages<Restart>>();
         app.configure_sets(self.schedule, (Sense, Think, Act).chain());
         app.add_systems(self.schedule, think.in_set(Think));
     }
 }
 
-fn frame(guest: &mut Guest, world: &World, ecs: &mut Ecs) -> Result<(), Error> {
-    take_roll(guest, world, ecs);
+impl Running {
+    fn frame(&mut self, stage: Stage, ecs: &mut Ecs) -> Result<(), Error> {
+        take_roll(&self.guest, &self.world, ecs);
+        tell_bodies(ecs);
+        let slips = stage.tell(ecs);
+        ecs.write_message_batch(slips);
+        let stepped = self.guest.step(ecs);
+        self.write(ecs, Journal::frame);
+        stepped.map_err(Error::reported)?;
+        let events = ecs.resource::<Log>().events().to_vec().into_iter();
+        ecs.write_message_batch(events.map(|event| Event { world: self.world.clone(), event }));
+        Ok(())
+    }
+
+    /// Adds lines to the log, if there is one.
+    fn write(&mut self, ecs: &mut Ecs, lines: impl FnOnce(&mut Journal, &mut Ecs) -> Vec<Value>) {
+        let Some((journal, file, path)) = &mut self.log else { return };
+        if let Err(error) = file.write_all(Journal::text(&lines(journal, ecs)).as_bytes()) {
+            ecs.write_message(cannot_write(path, &error));
+            self.log = None;
+            Journal::give_up(ecs);
+        }
+    }
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    Error::slip(format_args!("cannot write `{}`: {error}", path.display()), "the game has no log")
+}
+
+fn tell_bodies(ecs: &mut Ecs) {
     let mut bodies = ecs.query::<(&Id, &Body)>();
     let told = bodies.iter(ecs).filter(|(_, body)| body.has_news()).map(|(&id, _)| id);
     for (_, entity) in ecs.resource::<Agents>().among(told) {
@@ -167,10 +236,6 @@ fn frame(guest: &mut Guest, world: &World, ecs: &mut Ecs) -> Result<(), Error> {
         ecs.write_message_batch(slips);
         ecs.entity_mut(entity).insert(body);
     }
-    guest.step(ecs).map_err(Error::fatal)?;
-    let events = ecs.resource::<Log>().events().to_vec();
-    ecs.write_message_batch(events.into_iter().map(|event| Event { world: world.clone(), event }));
-    Ok(())
 }
 
 /// Lists each body's actions. What is told to one that is lost, or once the engine has stopped, is dropped.

@@ -67,7 +67,6 @@ impl Body {
     }
 
     /// Whether anything has been told since the last frame.
-    #[cfg(feature = "bevy_0_20")]
     pub(crate) fn has_news(&self) -> bool {
         !self.readings.is_empty()
             || self.moved_to.is_some()
@@ -87,7 +86,7 @@ impl Body {
         for reading in self.readings.drain(..) {
             let (Reading::Glimpse(fact) | Reading::InView(fact) | Reading::Gone(fact)) = &reading;
             if let Err((problem, help)) =
-                setup.check_percept(&fact.0, matches!(reading, Reading::Gone(_)))
+                setup.check_fact(&fact.0, matches!(reading, Reading::Gone(_)), "percepts")
             {
                 errors.push(Error::slip(
                     format_args!("{name} cannot perceive `{fact}`: {problem}"),

@@ -36,17 +36,35 @@
 pub mod bevy;
 mod body;
 mod catalog;
+#[cfg(feature = "cli")]
+mod commands;
+mod driver;
 mod episode;
 mod error;
 mod event;
+mod goal;
+#[cfg(feature = "lab")]
+mod log;
 mod mind;
+mod stage;
+#[cfg(feature = "lab")]
+mod sweep;
 mod term;
 mod world;
 
 pub use body::{Action, Body};
+#[cfg(feature = "cli")]
+pub use commands::command;
+pub use driver::{Control, Decision, Driver};
 pub use episode::{Episode, Summary};
 pub use error::Error;
 pub use event::Event;
+pub use goal::Goal;
+#[cfg(feature = "lab")]
+pub use log::Log;
 pub use mind::Mind;
+pub use stage::Stage;
+#[cfg(feature = "lab")]
+pub use sweep::{Row, Sweep, Table};
 pub use term::Term;
 pub use world::{Setup, World};

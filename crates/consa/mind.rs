@@ -2,9 +2,9 @@
 
 use bevy_ecs::prelude::Entity;
 use consa_engine::{Agents, Beliefs, Commitments, Id, Log, Position, Roles, Setup};
-use consa_logic::Frame;
+use consa_logic::{BeliefBase, Bindings, Frame, Origin, Sym, modal};
 
-use crate::{Error, Term};
+use crate::{Error, Goal, Term};
 
 /// One agent, as it stands after the last frame.
 #[derive(Clone, Copy)]
@@ -12,6 +12,7 @@ pub struct Mind<'a> {
     setup: &'a Setup,
     now: Frame,
     is_alive: bool,
+    beliefs: &'a BeliefBase,
     parts: Parts<'a>,
 }
 
@@ -19,7 +20,18 @@ pub(crate) type Parts<'a> = (&'a Id, &'a Beliefs, &'a Roles, &'a Commitments, Op
 
 impl<'a> Mind<'a> {
     pub(crate) fn new(setup: &'a Setup, log: &Log, agents: &Agents, parts: Parts<'a>) -> Self {
-        Self { setup, now: log.now, is_alive: agents.is_alive(parts.0.0), parts }
+        Self {
+            setup,
+            now: log.now,
+            is_alive: agents.is_alive(parts.0.0),
+            beliefs: &parts.1.0,
+            parts,
+        }
+    }
+
+    /// The same with other beliefs, if there are any.
+    pub(crate) fn supposing(self, beliefs: Option<&'a BeliefBase>) -> Self {
+        Self { beliefs: beliefs.unwrap_or(self.beliefs), ..self }
     }
 
     pub(crate) fn in_world(world: &'a bevy_ecs::world::World, entity: Entity) -> Option<Self> {
@@ -35,7 +47,7 @@ impl<'a> Mind<'a> {
 
     /// The agent's name.
     pub fn name(&self) -> &'a str {
-        self.parts.1.0.owner().as_str()
+        self.beliefs.owner().as_str()
     }
 
     /// Whether it is not lost.
@@ -50,7 +62,15 @@ impl<'a> Mind<'a> {
 
     /// The facts that it holds, apart from the world's rules and what follows from them.
     pub fn beliefs(&self) -> impl Iterator<Item = Term> + 'a {
-        self.parts.1.0.iter().map(|belief| Term(belief.fact.clone()))
+        self.beliefs.iter().map(|belief| Term(belief.fact.clone()))
+    }
+
+    /// Those of them that it has perceived or been told, leaving out what they say of who believes what.
+    pub fn percepts(&self) -> impl Iterator<Item = Term> + 'a {
+        let is_news = |origin| matches!(origin, Origin::Perceived | Origin::Told { .. });
+        let news =
+            self.beliefs.iter().filter(move |it| is_news(it.origin) && !modal::is_modal(&it.fact));
+        news.map(|belief| Term(belief.fact.clone()))
     }
 
     /// Each instance of a goal that it can prove. What it knows of its own teamwork, such as `holds/2`,
@@ -59,10 +79,24 @@ impl<'a> Mind<'a> {
     /// # Errors
     /// Runaway reasoning or bad arithmetic.
     pub fn ask(&self, goal: &Term) -> Result<Vec<Term>, Error> {
-        let reasoner = self.setup.reasoner(self.parts.0.0, &self.parts.1.0, self.now);
+        let reasoner = self.setup.reasoner(self.parts.0.0, self.beliefs, self.now);
         let answers =
             reasoner.all(&goal.0, &goal.0).map_err(|stop| Error::slip(&stop, stop.cause.help()))?;
         Ok(answers.into_iter().map(|answer| Term(answer.instance)).collect())
+    }
+
+    /// The same, as the values of a goal's [variables](Goal::variables) in each answer. `Me` is the agent.
+    ///
+    /// # Errors
+    /// Runaway reasoning or bad arithmetic.
+    pub fn answers(&self, goal: &Goal) -> Result<Vec<Vec<Term>>, Error> {
+        let mut env = Bindings::new(goal.term.variables().max(1));
+        env.unify(&Goal::ME, &Sym::new(self.name()).into());
+        let [values, asked] = [&goal.values, &goal.term].map(|term| env.resolve(term));
+        let reasoner = self.setup.reasoner(self.parts.0.0, self.beliefs, self.now);
+        let answers =
+            reasoner.all(&values, &asked).map_err(|stop| Error::slip(&stop, stop.cause.help()))?;
+        Ok(answers.into_iter().filter_map(|answer| Term(answer.instance).as_list()).collect())
     }
 
     /// The names of the roles that it is performing.

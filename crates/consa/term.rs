@@ -47,6 +47,16 @@ impl Term {
         self.0.as_f64()
     }
 
+    /// Its value, if it is a whole number.
+    pub fn as_integer(&self) -> Option<i64> {
+        self.0.as_i64()
+    }
+
+    /// Whether it has no variable.
+    pub fn is_ground(&self) -> bool {
+        self.0.is_ground()
+    }
+
     /// Its items, if it is a list.
     pub fn as_list(&self) -> Option<Vec<Self>> {
         Some(self.0.as_list()?.into_iter().cloned().map(Self).collect())
@@ -127,12 +137,15 @@ impl FromStr for Term {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let parsed = parse_term(text, &mut Variables::default());
-        let error = |error: consa_logic::SyntaxError| {
-            Error::slip(format_args!("in `{text}`: {}", error.message), error.help)
-        };
-        parsed.map(|parsed| Self(parsed.term)).map_err(error)
+        parse(text, &mut Variables::default()).map(Self)
     }
+}
+
+pub(crate) fn parse(text: &str, variables: &mut Variables) -> Result<consa_logic::Term, Error> {
+    let error = |error: consa_logic::SyntaxError| {
+        Error::slip(format_args!("in `{text}`: {}", error.message), error.help)
+    };
+    parse_term(text, variables).map(|parsed| parsed.term).map_err(error)
 }
 
 impl fmt::Display for Term {

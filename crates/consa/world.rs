@@ -17,7 +17,7 @@ pub struct World(pub(crate) Arc<Blueprint>);
 /// A world to load, with any changes to it.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Setup(Request);
+pub struct Setup(pub(crate) Request);
 
 impl World {
     /// Chooses a shipped world by name, or a world file by path.
@@ -36,6 +36,21 @@ impl World {
         self.0.warnings.to_string()
     }
 
+    /// The shipped world's name, or the file's stem.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The name of each measure, in a [`Summary`]'s order.
+    pub fn measures(&self) -> impl Iterator<Item = &str> {
+        self.0.measure_names()
+    }
+
+    /// Whether its domain is `Host`, so that a program is to carry out its agents' actions.
+    pub fn is_hosted(&self) -> bool {
+        self.0.domain.is_hosted()
+    }
+
     /// Every agent's name, in the world's order.
     pub fn agents(&self) -> impl Iterator<Item = &str> {
         self.0.library.roster.names().iter().map(|name| name.as_str())
@@ -46,7 +61,7 @@ impl World {
     /// # Errors
     /// If its actors cannot be started.
     pub fn start(&self, seed: u64) -> Result<Episode, Error> {
-        Episode::new(self, seed, true)
+        Episode::new(self, seed)
     }
 
     /// Runs one episode to its end, as `consa run` does.
@@ -54,7 +69,7 @@ impl World {
     /// # Errors
     /// Runaway reasoning or an arithmetic error in the world's rules.
     pub fn run(&self, seed: u64) -> Result<Summary, Error> {
-        let mut episode = Episode::new(self, seed, false)?;
+        let mut episode = self.start(seed)?.without_host();
         while !episode.is_over() {
             episode.step()?;
         }
@@ -92,6 +107,6 @@ impl Setup {
     /// # Errors
     /// Every mistake in the world, its case or its settings.
     pub fn load(&self) -> Result<World, Error> {
-        CATALOG.load(&self.0).map(|blueprint| World(Arc::new(blueprint))).map_err(Error::fatal)
+        CATALOG.load(&self.0).map(|blueprint| World(Arc::new(blueprint))).map_err(Error::reported)
     }
 }

@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::io;
 use std::path::Path;
-use std::process::ExitCode;
 
 use super::interrupt::INTERRUPTED;
 use super::remark;
@@ -32,15 +31,15 @@ impl Failure {
         Self::BadInput(format!("error: cannot write `{}`: {cause}", path.as_ref().display()))
     }
 
-    pub(crate) fn report(self) -> ExitCode {
+    pub(crate) fn report(self) -> u8 {
         let (status, message) = match self {
             Self::Failed(message) => (1, message),
             Self::BadInput(message) => (2, message),
-            Self::ClosedPipe => return ExitCode::SUCCESS,
-            Self::Interrupted => return ExitCode::from(INTERRUPTED),
+            Self::ClosedPipe => return 0,
+            Self::Interrupted => return INTERRUPTED,
         };
         remark(message);
-        ExitCode::from(status)
+        status
     }
 }
 

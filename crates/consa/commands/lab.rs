@@ -20,7 +20,7 @@ pub(super) struct Subject {
     #[arg(long, value_name = "N")]
     frames: Option<u32>,
     /// Run this many episodes at once [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=i64::from(Bench::MAX_THREADS)))]
     pub(super) threads: Option<u16>,
     #[command(flatten)]
     changes: Changes,

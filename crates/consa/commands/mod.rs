@@ -1,37 +1,50 @@
 //! One module for each command, and what they share.
 
-pub(crate) mod bench;
+mod bench;
 mod changes;
-pub(crate) mod check;
+mod check;
 mod failure;
-pub(crate) mod game;
+mod game;
 mod interrupt;
 mod lab;
-pub(crate) mod learn;
-pub(crate) mod list;
-pub(crate) mod new;
+mod learn;
+mod line;
+mod list;
+mod new;
 mod output;
-pub(crate) mod play;
-pub(crate) mod query;
+mod play;
+mod query;
 mod records;
-pub(crate) mod review;
-pub(crate) mod robocup;
-pub(crate) mod run;
+mod review;
+mod robocup;
+mod run;
 mod search;
 mod slurm;
-pub(crate) mod stadium;
-pub(crate) mod stress;
+mod stadium;
+mod stress;
 mod summary;
-pub(crate) mod sweep;
-pub(crate) mod test;
-pub(crate) mod tune;
-pub(crate) mod whatif;
+mod sweep;
+mod test;
+mod tune;
+mod whatif;
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::OnceLock;
 
 use self::changes::Changes;
-pub(crate) use self::failure::Failure;
+use self::failure::Failure;
+pub use self::line::command;
+
+/// The words that start this program in another process.
+static LAUNCHER: OnceLock<Vec<OsString>> = OnceLock::new();
+
+/// That program, and the arguments that must come first.
+fn launcher() -> Result<(&'static OsString, &'static [OsString]), Failure> {
+    let words = LAUNCHER.get().and_then(|words| words.split_first());
+    words.ok_or_else(|| Failure::bad_input("error: consa cannot tell where its own program is"))
+}
 
 /// Writes to standard error, if there is anything to say and anyone to hear it.
 fn remark(message: impl Display) {

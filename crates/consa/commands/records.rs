@@ -93,12 +93,12 @@ impl Records<'_> {
         if let Some((file, game)) = &mut self.game {
             file.write(|out| writeln!(out, "{}", game.cycle(episode.world()).trim_end()))?;
         }
-        let lines = self.journal.as_mut().map(|journal| journal.frame(episode));
+        let lines = self.journal.as_mut().map(|journal| journal.frame(episode.world_mut()));
         self.log(&lines.unwrap_or_default())
     }
 
     fn log(&mut self, lines: &[Value]) -> Result<(), Failure> {
-        let text: String = lines.iter().map(|line| line.to_string() + "\n").collect();
+        let text = Journal::text(lines);
         self.report.iter_mut().for_each(|(_, kept)| *kept += &text);
         self.log.iter_mut().try_for_each(|file| file.write(|out| out.write_all(text.as_bytes())))
     }

@@ -65,7 +65,8 @@ pub(crate) struct Replay {
 
 pub(super) fn open(path: &std::path::Path) -> Result<Log, Failure> {
     let log = Log::read(path).map_err(Failure::bad_input)?;
-    if log.digest().is_none() {
+    // A game has no end.
+    if log.digest().is_none() && !log.is_driven() {
         remark(format_args!(
             "warning: this log stops short of the episode's end, in frame {}",
             log.last_frame()
@@ -76,12 +77,14 @@ pub(super) fn open(path: &std::path::Path) -> Result<Log, Failure> {
 
 /// The same, for a log whose episode is to be run again.
 pub(super) fn open_to_repeat(path: &std::path::Path) -> Result<Log, Failure> {
-    Some(open(path)?).filter(|log| !log.is_from_elsewhere()).ok_or_else(|| {
-        Failure::bad_input(format!(
-            "error: `{}` is of a match on a server, which cannot be played again\n  help: `why` and `report` can read it",
-            path.display()
-        ))
-    })
+    let log = open(path)?;
+    let what = match (log.is_from_elsewhere(), log.is_driven()) {
+        (true, _) => "a match on a server, which cannot be played again",
+        (_, true) => "an episode that a program took part in, which only that program can repeat",
+        _ => return Ok(log),
+    };
+    let help = "`why` and `report` can read it";
+    Err(Failure::bad_input(format!("error: `{}` is of {what}\n  help: {help}", path.display())))
 }
 
 impl Why {

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use consa_lab::{Axis, Grid, Reading, Shard};
+use consa_lab::{Axis, Design, Grid, Reading, Shard};
 
 use super::lab::{Subject, progress_bar};
 use super::{Failure, count, remark, slurm};
@@ -83,13 +83,10 @@ impl Sweep {
     pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let options =
             self.slurm.then(|| slurm::Options::new(&self.sbatch, self.shards)).transpose()?;
-        let sweep = consa_lab::Sweep::open(
-            self.subject.bench(),
-            (Grid(self.vary.clone()), self.seeds),
-            self.reading.reading(),
-            &self.out,
-        )?;
-        remark(&sweep.warnings);
+        let design = Design::new(self.subject.bench(), Grid(self.vary.clone()), self.seeds)?;
+        let warnings = design.warnings.clone();
+        let sweep = consa_lab::Sweep::open(design, self.reading.reading(), &self.out)?;
+        remark(warnings);
         if let Some(options) = options {
             return self.submit(options, sweep.runs(), out);
         }

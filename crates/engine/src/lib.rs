@@ -21,14 +21,15 @@ mod runtime;
 pub mod play;
 
 pub use consa_mind::Percept;
-pub use domains::host::{HOST, Hosted};
+pub use domains::host::Hosted;
 pub use domains::laws::{ActionFile, Laws, LawsFile, QuantityFile, SenseFile};
-pub use domains::tabletop::{PLANE, TABLETOP};
+pub use domains::tabletop::{HOST, PLANE, TABLETOP};
 pub use net::radio::Meddling;
 pub use observe::transcript::Transcript;
 pub use runtime::episode::{Episode, Summary};
 pub use runtime::guest::Guest;
 pub use runtime::journal::{Journal, LOG_FORMAT};
+pub use runtime::reins::{Control, Order, Reins};
 pub use runtime::twist::Twist;
 pub use world::components::{
     Agents, Beliefs, Commitments, Height, Id, Neighbours, Percepts, Position, Roles, Skill, Skills,

@@ -91,6 +91,9 @@ pub(crate) fn finish(episode: &mut Episode) -> Outcome {
 }
 
 impl Bench {
+    /// The most episodes that run at once.
+    pub const MAX_THREADS: u16 = 4096;
+
     /// The world with some further `NAME=VALUE` pairs.
     pub(crate) fn load(&self, pairs: &[String]) -> Result<Arc<Blueprint>, Report> {
         let request = Request { set: [&self.request.set, pairs].concat(), ..self.request.clone() };

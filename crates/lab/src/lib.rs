@@ -22,7 +22,7 @@ pub use grid::{Axis, Grid};
 pub use learn::{Basis, Learned, Learning, Lesson};
 pub use statistics::{Comparison, Estimate};
 pub use stress::{Finding, Kind, Stress, Stressed};
-pub use sweep::{Merged, Reading, Shard, Sweep, merge};
+pub use sweep::{Design, Merged, Reading, Shard, Sweep, Trial, merge};
 pub use tune::{Knob, Tuned, Tuning, Values, Verdict};
 pub use whatif::{Alternative, Course, Supposition, WhatIf};
 

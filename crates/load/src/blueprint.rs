@@ -134,11 +134,16 @@ impl<D: ?Sized> Blueprint<D> {
         &self.agents[agent.index()].settings.mind
     }
 
-    /// Checks that a fact which a host has an agent perceive is one that the world knows.
+    /// Checks that a fact which a host gives is one that the world knows. `field` is where to declare it.
     ///
     /// # Errors
     /// What is wrong, and a remedy.
-    pub fn check_percept(&self, fact: &Term, may_be_open: bool) -> Result<(), (String, String)> {
+    pub fn check_fact(
+        &self,
+        fact: &Term,
+        may_be_open: bool,
+        field: &str,
+    ) -> Result<(), (String, String)> {
         for literal in fact.operands(sym!(",")) {
             let key = Key::of(literal).map(Key::positive);
             if key
@@ -149,7 +154,7 @@ impl<D: ?Sized> Blueprint<D> {
                 let help = if nearest.starts_with("did you") {
                     nearest
                 } else {
-                    "declare it in the domain's `percepts`".to_owned()
+                    format!("declare it in the domain's `{field}`")
                 };
                 return Err((format!("the world has no predicate `{name}`"), help));
             } else if !may_be_open && !literal.is_ground() {

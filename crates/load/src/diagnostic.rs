@@ -47,6 +47,15 @@ impl Report {
         )
     }
 
+    /// The file, line and column of the first diagnostic, counted from 1, if it has a place.
+    pub fn first_place(&self) -> Option<(&str, usize, usize)> {
+        let place = &self.diagnostics.first()?.place;
+        let (name, text) = self.sources.get(place.source)?;
+        let before = &text[..text.floor_char_boundary(place.start as usize)];
+        let column = before.rsplit('\n').next().unwrap_or_default().chars().count();
+        Some((name, before.matches('\n').count() + 1, column + 1))
+    }
+
     /// Why reasoning stopped. `context` says whose reasoning it was.
     pub fn stopped(sources: &Arc<Sources>, stop: &Stop, context: &str) -> Self {
         Self::error(

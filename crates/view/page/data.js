@@ -53,6 +53,8 @@ for (const { layer, name, steps, rows } of data.tracks) {
 }
 const beliefsOf = Map.groupBy(data.beliefs, (belief) => data.links[belief.link].agent);
 const stacksOf = Map.groupBy(data.stacks, (change) => change.agent);
+// A host may give places though its world has no map.
+if (run.stage.kind === "tabletop" && layers.get("pieces")?.size) run.stage.kind = "open";
 export const lossOf = new Map(data.events.filter((event) => event.kind === "loss").map((event) => [event.agent, event]));
 
 /**

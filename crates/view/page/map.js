@@ -8,7 +8,7 @@ import { soccer } from "./soccer.js";
 import { state, update, watch } from "./state.js";
 import { tabletop } from "./tabletop.js";
 
-export const picture = (new Map(Object.entries({ battlefield, soccer, plane })).get(run.stage.kind) ?? tabletop)();
+export const picture = (new Map(Object.entries({ battlefield, soccer, plane, open: plane })).get(run.stage.kind) ?? tabletop)();
 const canvas = byId("map", HTMLCanvasElement);
 const pen = new Pen(/** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")));
 const middle = between(picture.bounds.slice(0, 2), picture.bounds.slice(2), 0.5);

@@ -13,8 +13,9 @@ const FEW = 300;
 
 /** @returns {Picture} */
 export function plane() {
-  const { size = 1, height = size, wraps = true, areas = [] } = run.stage;
-  const [margin, agents] = [Math.max(size, height) / 16, new Set(run.agents)];
+  const { kind, size = 1, height = size, wraps = kind !== "open", areas = [] } = run.stage;
+  const [left, bottom, right, top] = kind === "open" ? extent() : [0, 0, size, height];
+  const [margin, agents] = [Math.max(right - left, top - bottom) / 16 || 1, new Set(run.agents)];
   const things = [...tracksIn("pieces").keys()].filter((name) => !agents.has(name));
   // A body that has just wrapped round must not be drawn half way across.
   const places = (/** @type {number} */ time) => rowsAt("pieces", wraps ? Math.floor(time) : time);
@@ -27,7 +28,7 @@ export function plane() {
   ]);
   if (data.facts.length) showFacts();
   return {
-    bounds: [-margin, -margin, size + margin, height + margin],
+    bounds: [left - margin, bottom - margin, right + margin, top + margin],
     isUp: true,
     rate: 12,
     legend: legend.filter(([isShown]) => isShown).map(([, entry]) => entry),
@@ -36,7 +37,7 @@ export function plane() {
       const [pieces, apart, bound] = [places(time), rowsAt("apart", time), rowsAt("bound", time)];
       const shown = [...pieces].filter(([name]) => pieces.size <= FEW || name === state.agent);
       const [alpha, chosen, range] = [believer ? 0.3 : 1, pieces.get(state.agent), Number(run.settings["radio.range"])];
-      pen.line([[0, 0], [size, 0], [size, height], [0, height], [0, 0]], { stroke: "faint", dash: wraps ? [4, 4] : [] });
+      if (kind !== "open") pen.line([[0, 0], [size, 0], [size, height], [0, height], [0, 0]], { stroke: "faint", dash: wraps ? [4, 4] : [] });
       drawAreas(pen, areas);
       if (chosen && range > 0) pen.ring(chosen, range, { stroke: hueOf(state.agent), dash: [6, 5], alpha: 0.55 });
       drawSpacing(pen, shown.flatMap(([name, place]) => apart.get(name)?.map((least) => /** @type {[number[], number]} */ ([place, least])) ?? []), true);
@@ -60,6 +61,12 @@ export function plane() {
       drawScale(pen);
     },
   };
+}
+
+/** The box that holds every place that a piece is ever at. @returns {number[]} */
+function extent() {
+  const points = [...tracksIn("pieces").values()].flatMap(({ rows }) => rows.filter((row) => row.length));
+  return [Math.min, Math.max].flatMap((pick) => [0, 1].map((axis) => points.reduce((most, point) => pick(most, point[axis]), points[0]?.[axis] ?? 0)));
 }
 
 /** Obstacles are solid, and each area is named once. @param {Pen} pen @param {Area[]} areas */

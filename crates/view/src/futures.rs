@@ -36,7 +36,7 @@ impl Future {
         while episode.ending().is_none() {
             // An error ends it, and what led to that is still worth showing.
             let _ = episode.step();
-            lines.extend(journal.frame(&mut episode));
+            lines.extend(journal.frame(episode.world_mut()));
             let told = episode.events().iter().filter_map(|it| Line::of(it, world)).collect_vec();
             story.extend((!told.is_empty()).then_some((episode.frame(), told)));
         }

@@ -30,6 +30,8 @@ pub(crate) struct Header {
     pub(crate) frames: u32,
     #[serde(default)]
     elsewhere: bool,
+    #[serde(default)]
+    driven: bool,
 }
 
 #[derive(Deserialize)]
@@ -324,6 +326,11 @@ impl Log {
     /// Whether it is of a match on a server.
     pub fn is_from_elsewhere(&self) -> bool {
         self.header.elsewhere
+    }
+
+    /// Whether a program took part in its episode.
+    pub fn is_driven(&self) -> bool {
+        self.header.driven
     }
 
     /// All its lines.

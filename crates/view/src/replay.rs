@@ -36,7 +36,7 @@ pub fn replay(log: &Log, world: Arc<Blueprint>) -> std::io::Result<Replayed> {
         if episode.ending().is_none() {
             // What an error cut short is in the log as well.
             is_closed = episode.step().is_err();
-            return Some(journal.frame(&mut episode));
+            return Some(journal.frame(episode.world_mut()));
         }
         let summary =
             episode.summary().ok().filter(|_| !std::mem::replace(&mut is_closed, true))?;

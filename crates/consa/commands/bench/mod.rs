@@ -131,7 +131,9 @@ impl Bench {
     }
 
     fn delegate(&self, workload: &Workload) -> Result<Figures, Failure> {
-        let mut command = Command::new(std::env::current_exe()?);
+        let (program, first) = super::launcher()?;
+        let mut command = Command::new(program);
+        command.args(first);
         command.args(["bench", workload.name, "--json", &format!("--threads={}", self.threads)]);
         let output = command.args(self.changes.arguments()).stdin(Stdio::null()).output()?;
         let results = serde_json::from_slice::<Results>(&output.stdout).ok();

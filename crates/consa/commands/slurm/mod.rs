@@ -33,18 +33,20 @@ impl Array<'_> {
     /// Submits the array and the merge. The scripts stay in the sweep's `slurm` directory, and so
     /// does the jobs' output unless the options send it elsewhere.
     pub(super) fn submit(&self) -> Result<[Job; 2], Failure> {
-        let (consa, here) = (std::env::current_exe()?, std::env::current_dir()?);
+        let ((program, first), here) = (super::launcher()?, std::env::current_dir()?);
         let quote =
             |words: &[&str]| shlex::try_join(words.iter().copied()).map_err(Failure::bad_input);
-        let (go, consa) = (quote(&["cd", &here.to_string_lossy()])?, consa.to_string_lossy());
+        let words =
+            Vec::from_iter([program].into_iter().chain(first).map(|it| it.to_string_lossy()));
+        let consa = quote(&Vec::from_iter(words.iter().map(AsRef::as_ref)))?;
+        let go = quote(&["cd", &here.to_string_lossy()])?;
         let threads = self
             .threads
             .map_or_else(|| "${SLURM_CPUS_PER_TASK:-1}".to_owned(), |threads| threads.to_string());
         let arguments = quote(&self.arguments.iter().map(String::as_str).collect::<Vec<_>>())?;
         let (options, shards) = (&self.options, self.shards());
         let sweep = format!(
-            "{} --shard \"$SLURM_ARRAY_TASK_ID/{shards}\" --threads \"{threads}\" {arguments}",
-            quote(&[&consa, "sweep"])?,
+            "{consa} sweep --shard \"$SLURM_ARRAY_TASK_ID/{shards}\" --threads \"{threads}\" {arguments}",
         );
         let (base, mut shared) =
             (here.join(options.chdir.as_deref().unwrap_or_default()), options.rest.clone());
@@ -63,7 +65,7 @@ impl Array<'_> {
         // Even if a task fails or runs out of time, the merge reports what is missing.
         shared.push(format!("--dependency=afterany:{}", array.id));
         shared.extend(options.waits.then(|| "--wait".to_owned()));
-        let merge = quote(&[&consa, "merge", "--", &self.folder.to_string_lossy()])?;
+        let merge = format!("{consa} merge -- {}", quote(&[&self.folder.to_string_lossy()])?);
         let unmerged = format!("the array is job {}; run `consa merge` when it is done", array.id);
         let merge = self
             .sbatch("merge", &format!("{go} && exec {merge}"), &shared)

@@ -8,7 +8,7 @@ use consa_mind::{AgentId, Effect, Input, Message, Mind, Reply, Wish};
 
 use super::Play;
 use crate::runtime::seat::{Deed, Due};
-use crate::world::components::{Beliefs, Commitments, Roles};
+use crate::runtime::trial::with_copy;
 
 /// One thing that a player can say or do.
 #[derive(Clone, Debug)]
@@ -223,18 +223,6 @@ impl Play {
     }
 
     fn with_copy<T>(&self, ask: impl FnOnce(Mind<'_>) -> Result<T, Stop>) -> Result<T, Report> {
-        let agent = self.episode.world().entity(self.entity);
-        let parts =
-            || Some((agent.get::<Beliefs>()?, agent.get::<Commitments>()?, agent.get::<Roles>()?));
-        let (beliefs, commitments, roles) = parts().expect("an agent has a mind");
-        let answer = ask(Mind {
-            view: self.episode.setup.viewpoint(self.me, self.now()),
-            beliefs: &mut beliefs.0.clone(),
-            commitments: &mut commitments.0.clone(),
-            roles: &mut roles.0.clone(),
-            radar: None,
-        });
-        let whose = format!(" ({}, frame {})", self.name(), self.now());
-        answer.map_err(|stop| Report::stopped(&self.world.sources, &stop, &whose))
+        with_copy(self.episode.world(), self.me, ask)
     }
 }

@@ -10,6 +10,7 @@ use consa_mind::AgentId;
 use crate::runtime::act::carry_out;
 use crate::runtime::actors::{Actors, Jobs};
 use crate::runtime::job::{Job, Mishaps};
+use crate::runtime::reins::Reins;
 use crate::runtime::seat::Seat;
 use crate::sensing::proximity::Proximity;
 use crate::world::components::{Agents, Beliefs, Commitments, Endpoint, Id, Inbox, Roles, Skills};
@@ -35,7 +36,13 @@ type Minds<'w, 's> = Query<
 type Bodies<'w, 's> = Query<
     'w,
     's,
-    (&'static mut Skills, &'static mut Endpoint, &'static mut Mishaps, Option<&'static mut Seat>),
+    (
+        &'static mut Skills,
+        &'static mut Endpoint,
+        &'static mut Mishaps,
+        Option<&'static mut Seat>,
+        Option<&'static mut Reins>,
+    ),
 >;
 
 #[derive(SystemParam)]
@@ -114,7 +121,7 @@ impl Deliberation<'_, '_> {
         let (name, entity) = (agents.name(job.agent), agents.entity(job.agent));
         let (
             Ok((mut beliefs, mut commitments, mut roles, mut inbox, _)),
-            Ok((mut skills, mut endpoint, mut mishaps, mut seat)),
+            Ok((mut skills, mut endpoint, mut mishaps, mut seat, mut reins)),
         ) = (minds.get_mut(entity), bodies.get_mut(entity))
         else {
             return;
@@ -145,9 +152,10 @@ impl Deliberation<'_, '_> {
             return;
         }
         for effect in job.effects.drain(..) {
-            let allowed = match &mut seat {
-                Some(seat) => seat.screen(effect),
-                None => Some(effect),
+            let allowed = match (&mut seat, &mut reins) {
+                (Some(seat), _) => seat.screen(effect),
+                (_, Some(reins)) => reins.screen(effect),
+                _ => Some(effect),
             };
             allowed
                 .into_iter()

@@ -7,16 +7,18 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::resource::IsResource;
 use consa_load::{Fault, Report};
 use consa_logic::{Bindings, Sym, Term, term};
+use consa_mind::AgentId;
 
 use crate::net::radio::Radio;
 use crate::observe::invariants::Checker;
 use crate::observe::record::Record;
 use crate::observe::survey::survey;
+use crate::runtime::frame::{self, Stretch};
 use crate::runtime::populate::{copy, populate};
 use crate::runtime::rest::{self, Lull};
 use crate::runtime::script::Script;
 use crate::runtime::seat::Seat;
-use crate::runtime::{frame, rehearsal};
+use crate::runtime::{rehearsal, reins};
 use crate::world::copier::Copier;
 use crate::world::domain::Blueprint;
 use crate::world::event::{Event, Log};
@@ -39,6 +41,10 @@ pub struct Episode {
     is_at_rest: bool,
     /// The agent whose place a player has taken.
     pub(crate) player: Option<Entity>,
+    /// The agents that a program drives.
+    pub(crate) driven: Vec<AgentId>,
+    /// What is to run next: [`Stretch::News`], unless a frame has stopped part of the way.
+    pub(crate) next: Stretch,
 }
 
 /// The result of an episode.
@@ -120,14 +126,15 @@ impl Episode {
     /// # Errors
     /// If its actors cannot be started.
     pub fn fork(&self, spare: Option<Self>) -> std::io::Result<Self> {
-        let Self { seed, frames, ending, is_at_rest, .. } = *self;
+        let Self { seed, frames, ending, is_at_rest, next, .. } = *self;
         let blueprint = self.setup.0.clone();
         let mut fork = match spare {
             Some(spare) => spare.renew(blueprint, seed, frames)?,
             None => Self::new(blueprint, seed, frames, 1)?,
         };
         copy(&mut Copier { from: &self.world, to: &mut fork.world });
-        Ok(Self { lull: self.lull.clone(), ending, is_at_rest, ..fork })
+        let (lull, driven) = (self.lull.clone(), self.driven.clone());
+        Ok(Self { lull, ending, is_at_rest, driven, next, ..fork })
     }
 
     fn begin(setup: Setup, world: World, schedule: Schedule, seed: u64, frames: u32) -> Self {
@@ -144,6 +151,8 @@ impl Episode {
             is_elsewhere: false,
             is_at_rest: false,
             player: None,
+            driven: Vec::new(),
+            next: Stretch::News,
         }
     }
 
@@ -152,9 +161,35 @@ impl Episode {
         self.ending
     }
 
-    /// How many frames have run.
+    /// How many frames have run, or have begun to.
     pub fn frame(&self) -> u32 {
         self.world.resource::<Log>().now.0
+    }
+
+    /// Whether a frame has stopped part of the way.
+    pub fn is_mid_frame(&self) -> bool {
+        self.next != Stretch::News
+    }
+
+    /// Has an episode that has not begun run for at most so many frames.
+    pub fn limit(&mut self, frames: u32) {
+        (self.frames, self.ending) = (frames, (frames == 0).then_some(Ending::OutOfFrames));
+    }
+
+    /// Runs the frame in hand, or else the next, until `stop` is what comes next. With none, it runs to the frame's end.
+    pub(crate) fn run_until(&mut self, stop: Option<Stretch>) {
+        if self.next == Stretch::News && !self.driven.is_empty() {
+            frame::run(&mut self.schedule, &mut self.world, Stretch::News..=Stretch::News);
+            self.driven.iter().for_each(|&agent| reins::listen(&mut self.world, agent));
+            self.next = Stretch::Turns;
+        }
+        let last = match stop {
+            Some(stop) if stop <= self.next => return,
+            Some(_) => Stretch::Turns,
+            None => Stretch::Deeds,
+        };
+        frame::run(&mut self.schedule, &mut self.world, self.next..=last);
+        self.next = stop.unwrap_or(Stretch::News);
     }
 
     /// The ECS world, for reading agents' components.
@@ -167,12 +202,12 @@ impl Episode {
         &mut self.world
     }
 
-    /// Runs one frame.
+    /// Runs one frame, or the rest of one.
     ///
     /// # Errors
     /// Runaway reasoning or bad arithmetic, which ends the episode.
     pub fn step(&mut self) -> Result<(), Report> {
-        frame::run(&mut self.schedule, &mut self.world);
+        self.run_until(None);
         let now = self.world.resource::<Log>().now;
         self.world.clear_trackers();
         tracing::debug!(frame = now.0, events = self.events().len(), "frame run");
@@ -182,7 +217,8 @@ impl Episode {
             |is_over| is_over.then_some(Ending::Finished),
         );
         let seat = self.player.and_then(|player| self.world.get_mut::<Seat>(player));
-        let is_held_open = seat.is_some_and(|mut seat| seat.holds_open(rest));
+        let is_held_open = seat.is_some_and(|mut seat| seat.holds_open(rest))
+            || self.driven.iter().any(|&agent| reins::holds_open(&self.world, agent, rest));
         self.ending = rest.filter(|_| !is_held_open);
         // A domain's own clock may stop agents in the middle of things, as the frame limit does.
         self.is_at_rest = self.ending.is_some() && is_over.is_none();
@@ -255,6 +291,17 @@ impl Episode {
             own.filter_map(Result::transpose).chain(common.into_iter().map(Ok)).collect();
         self.world.insert_resource(truth);
         Ok(Summary { frames: now.0, digest, measures: measures? })
+    }
+
+    /// The same in the middle of an episode, which then goes on as if they had not been taken.
+    ///
+    /// # Errors
+    /// Runaway reasoning or bad arithmetic in one of them.
+    pub fn summary_so_far(&mut self) -> Result<Summary, Report> {
+        let before = self.world.resource_mut::<Truth>().suppose();
+        let summary = self.summary();
+        self.world.resource_mut::<Truth>().retract_to(&self.setup, before);
+        summary
     }
 
     /// An error for each of the case's expectations that does not hold. Call it after

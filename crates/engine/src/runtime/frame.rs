@@ -1,5 +1,7 @@
 //! The order of a frame.
 
+use std::ops::RangeInclusive;
+
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{LogLevel, ScheduleBuildSettings, SingleThreadedExecutor};
 use consa_load::Report;
@@ -13,6 +15,25 @@ use crate::sensing::{monitors, proximity, sense};
 use crate::world::event::Log;
 use crate::world::phase::{DomainPhase, Ending, Phase};
 use crate::world::setup::Halt;
+
+/// The parts of a frame between which it may stop, for a program that drives agents to make their choices.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Stretch {
+    /// All that comes before the agents' turns.
+    News,
+    Turns,
+    /// All that comes after them.
+    Deeds,
+}
+
+/// The stretches that the schedule is to run.
+#[derive(Resource)]
+struct Due(RangeInclusive<Stretch>);
+
+impl Stretch {
+    pub(crate) const ALL: [Self; 3] = [Self::News, Self::Turns, Self::Deeds];
+    pub(crate) const WHOLE: RangeInclusive<Self> = Self::News..=Self::Deeds;
+}
 
 pub(crate) fn schedule() -> Schedule {
     use Phase::*;
@@ -29,6 +50,11 @@ pub(crate) fn schedule() -> Schedule {
     );
     frame.configure_sets(DomainPhase::Dials.in_set(Deliberate).before(seat::mind_seats));
     frame.configure_sets(DomainPhase::Physics.in_set(Act).before(act::finish_skills));
+    frame.configure_sets((Sense, Deliver, Monitor, DomainPhase::Dials).in_set(Stretch::News));
+    frame.configure_sets((Act, Record).in_set(Stretch::Deeds));
+    for stretch in Stretch::ALL {
+        frame.configure_sets(stretch.run_if(move |due: Res<Due>| due.0.contains(&stretch)));
+    }
     frame.add_systems((
         (
             host::heed,
@@ -43,17 +69,26 @@ pub(crate) fn schedule() -> Schedule {
         (monitors::check_role_constraints, monitors::detect_conflicts, monitors::watch_for_repair)
             .chain()
             .in_set(Monitor),
-        (seat::mind_seats, deliberate::deliberate).chain().in_set(Deliberate),
+        (seat::mind_seats, deliberate::deliberate)
+            .chain()
+            .in_set(Deliberate)
+            .in_set(Stretch::Turns),
         (act::finish_skills, links::transmit, broadcast::broadcast).chain().in_set(Act),
         record::record.in_set(Record),
     ));
     frame
 }
 
-pub(crate) fn run(schedule: &mut Schedule, world: &mut World) {
-    let mut log = world.resource_mut::<Log>();
-    let next = log.now + 1;
-    log.begin(next);
+pub(crate) fn run(schedule: &mut Schedule, world: &mut World, due: RangeInclusive<Stretch>) {
+    if due.contains(&Stretch::News) {
+        let mut log = world.resource_mut::<Log>();
+        let next = log.now + 1;
+        log.begin(next);
+    }
+    match world.get_resource_mut::<Due>() {
+        Some(mut last) => last.0 = due,
+        None => world.insert_resource(Due(due)),
+    }
     schedule.run(world);
 }
 

@@ -9,13 +9,14 @@ use consa_mind::{AgentId, Input};
 
 use crate::domains::host::Hosted;
 use crate::net::radio::Radio;
-use crate::runtime::frame;
+use crate::runtime::frame::{self, Stretch};
 use crate::runtime::populate::{disembody, embody, furnish};
 use crate::runtime::rehearsal::rehearse;
-use crate::world::components::{Agents, Endpoint, Id, Inbox};
+use crate::world::components::{Agents, Commitments, Endpoint, Id, Inbox};
 use crate::world::domain::Blueprint;
 use crate::world::event::Log;
 use crate::world::setup::Setup;
+use crate::world::truth::Truth;
 
 /// The frame, for a world that has no end and starts with no agents.
 pub struct Guest {
@@ -40,7 +41,9 @@ impl Guest {
             disembody(&mut world.entity_mut(entity));
         }
         world.resource_mut::<Hosted>().is_attended = true;
-        Ok(Self { setup, schedule: frame::schedule() })
+        let mut schedule = frame::schedule();
+        setup.domain.install(world, &mut schedule);
+        Ok(Self { setup, schedule })
     }
 
     /// Gives an entity the fresh mind of the agent with this name, unless that agent is in the world.
@@ -59,6 +62,12 @@ impl Guest {
             }
         }
         embody(world, &self.setup, agent, entity);
+        self.setup.domain.admit(world, agent, entity);
+        if world.resource::<Truth>().unlogged.is_some() {
+            // Nor may its reasons, of which no mind gives so many in a frame.
+            let mind = world.get_mut::<Commitments>(entity);
+            mind.into_iter().for_each(|mut mind| mind.0.explain(u64::from(now.0) << 16));
+        }
         true
     }
 
@@ -79,7 +88,7 @@ impl Guest {
     /// # Errors
     /// Runaway reasoning or bad arithmetic, after which no more frames may be run.
     pub fn step(&mut self, world: &mut World) -> Result<(), Report> {
-        frame::run(&mut self.schedule, world);
+        frame::run(&mut self.schedule, world, Stretch::WHOLE);
         frame::judge(world, None, false)
     }
 }

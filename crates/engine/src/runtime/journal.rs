@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bevy_ecs::prelude::World;
 use consa_load::HISTORY;
 use consa_logic::{Change, Key, Sym, Term, sym, term};
 use consa_mind::{Line, Note, PlanId, ReasonId, Spacing, Trace, is_airing, word};
@@ -12,13 +13,14 @@ use crate::runtime::episode::{Episode, Summary};
 use crate::world::components::{Agents, Commitments, Roles};
 use crate::world::event::{Log, What};
 use crate::world::scene::{Scene, number};
+use crate::world::setup::Setup;
 use crate::world::truth::Truth;
 
 /// The version of the log's format.
 pub const LOG_FORMAT: u32 = 1;
 
 /// What a log has shown so far, so that it need give only changes. docs/log.md describes the lines.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Journal {
     scene: Scene,
     stacks: BTreeMap<(Sym, u64), Vec<Line>>,
@@ -30,19 +32,38 @@ pub struct Journal {
 impl Journal {
     /// Has an episode that has not begun explain itself, and gives its header and its opening scene.
     pub fn open(episode: &mut Episode) -> (Self, Vec<Value>) {
-        let world = episode.world_mut();
-        world.query::<&mut Commitments>().iter_mut(world).for_each(|mut mind| mind.0.explain());
+        let mut header = header(&episode.setup, episode.seed, episode.frames);
+        episode.is_elsewhere.then(|| header["elsewhere"] = true.into());
+        Self::open_with(header, episode.world_mut())
+    }
+
+    /// The same, for a host's world in which a [`Guest`](crate::Guest) has just been put.
+    pub fn open_in_host(world: &mut World, seed: u64) -> (Self, Vec<Value>) {
+        let setup = world.resource::<Setup>();
+        let mut header = header(setup, seed, setup.frames);
+        Self::mark_as_driven(&mut header);
+        Self::open_with(header, world)
+    }
+
+    /// Says in a header that a program took part, so that the world and the seed alone do not repeat the episode.
+    pub fn mark_as_driven(header: &mut Value) {
+        header["driven"] = true.into();
+    }
+
+    fn open_with(header: Value, world: &mut World) -> (Self, Vec<Value>) {
+        world.query::<&mut Commitments>().iter_mut(world).for_each(|mut mind| mind.0.explain(0));
         let mut truth = world.resource_mut::<Truth>();
         truth.unlogged = Some(truth.facts.iter().cloned().map(Change::Gained).collect());
         let mut journal = Self::default();
-        let lines = [header(episode)].into_iter().chain(journal.picture(episode)).collect();
+        let lines = [header].into_iter().chain(journal.picture(world)).collect();
         (journal, lines)
     }
 
     /// The lines for the frame that has just run.
-    pub fn frame(&mut self, episode: &mut Episode) -> Vec<Value> {
-        let traces = std::mem::take(&mut episode.world_mut().resource_mut::<Log>().traces);
-        let (now, library) = (episode.world().resource::<Log>().now.0, &episode.setup.library);
+    pub fn frame(&mut self, world: &mut World) -> Vec<Value> {
+        let traces = std::mem::take(&mut world.resource_mut::<Log>().traces);
+        let (log, setup) = (world.resource::<Log>(), world.resource::<Setup>());
+        let (now, library) = (log.now.0, &setup.library);
         let (mut lines, mut bases) = (Vec::new(), FxHashMap::<(Sym, Term), ReasonId>::default());
         for (agent, trace) in traces {
             let line = |kind: &str, fields: Value| {
@@ -64,7 +85,7 @@ impl Journal {
                         (reason.under.and_then(known), reason.from.and_then(known));
                     reason.after = reason.after.into_iter().filter_map(known).collect();
                     if let Some(plan) = reason.plan.filter(|&plan| self.outlined.insert(plan)) {
-                        lines.push(json!({"frame": now, "kind": "plan", "plan": plan, "steps": episode.setup.outline(plan)}));
+                        lines.push(json!({"frame": now, "kind": "plan", "plan": plan, "steps": setup.outline(plan)}));
                     }
                     lines.push(line("reason", json!(reason)));
                 }
@@ -77,7 +98,7 @@ impl Journal {
                 }
             }
         }
-        for event in episode.events() {
+        for event in log.events() {
             let mut line = event.to_json(library);
             let subject = match &event.what {
                 What::Believed(belief) => Some(belief.fact.clone()),
@@ -106,8 +127,18 @@ impl Journal {
             }
             lines.push(line);
         }
-        lines.extend(self.picture(episode));
+        lines.extend(self.picture(world));
         lines
+    }
+
+    /// Stops keeping changes for a log that will not be written.
+    pub fn give_up(world: &mut World) {
+        world.resource_mut::<Truth>().unlogged = None;
+    }
+
+    /// Lines, as a file has them.
+    pub fn text(lines: &[Value]) -> String {
+        lines.iter().map(|line| line.to_string() + "\n").collect()
     }
 
     /// The last line of a log.
@@ -143,9 +174,9 @@ impl Journal {
     }
 
     /// What has moved, and which of the world's facts have changed.
-    fn picture(&mut self, episode: &mut Episode) -> Option<Value> {
-        let changes = episode.world_mut().resource_mut::<Truth>().unlogged.replace(Vec::new());
-        let (world, mut facts) = (episode.world(), Map::new());
+    fn picture(&mut self, world: &mut World) -> Option<Value> {
+        let changes = world.resource_mut::<Truth>().unlogged.replace(Vec::new());
+        let (setup, mut facts) = (world.resource::<Setup>(), Map::new());
         for change in changes.into_iter().flatten() {
             let (Change::Gained(belief)
             | Change::Dropped(belief)
@@ -154,7 +185,7 @@ impl Journal {
                 key.name != sym!("drawn") && HISTORY.contains(&(key.name.as_str(), key.arity))
             };
             // A quantity is shown as a level.
-            let is_drawn = |key: Key| episode.setup.marks.contains_key(&key);
+            let is_drawn = |key: Key| setup.marks.contains_key(&key);
             if !Key::of(&belief.fact).is_some_and(|key| is_history(key) || is_drawn(key)) {
                 facts.insert(
                     belief.fact.to_string(),
@@ -162,7 +193,7 @@ impl Journal {
                 );
             }
         }
-        episode.setup.domain.show(world, &mut self.scene);
+        setup.domain.show(world, &mut self.scene);
         let agents = world.resource::<Agents>();
         for (agent, entity) in agents.all() {
             let held = world
@@ -194,14 +225,13 @@ impl Summary {
 }
 
 /// The first line of a log: all that is needed to run the episode again.
-fn header(episode: &Episode) -> Value {
-    let setup = &episode.setup;
+fn header(setup: &Setup, seed: u64, frames: u32) -> Value {
     let files = setup.sources.iter().filter(|(name, _)| *name != "--set");
     let files: Vec<Value> = files.map(|(name, text)| json!({"name": name, "text": text})).collect();
     let written = |(name, value): (&str, &Term)| (name.to_owned(), Value::from(value.to_string()));
     let params: Map<_, _> = setup.values().take(setup.params.len()).map(written).collect();
     let settings: Map<_, _> = setup.values().skip(setup.params.len()).map(written).collect();
-    let mut header = json!({
+    json!({
         "format": LOG_FORMAT,
         "version": env!("CARGO_PKG_VERSION"),
         "world": {
@@ -217,9 +247,7 @@ fn header(episode: &Episode) -> Value {
         "case": setup.case,
         "settings": settings,
         "rules": setup.rules,
-        "seed": episode.seed,
-        "frames": episode.frames,
-    });
-    episode.is_elsewhere.then(|| header["elsewhere"] = true.into());
-    header
+        "seed": seed,
+        "frames": frames,
+    })
 }

@@ -12,13 +12,14 @@ use crate::observe::record::Record;
 use crate::runtime::actors::Actors;
 use crate::runtime::deliberate::Queue;
 use crate::runtime::job::Mishaps;
+use crate::runtime::reins::Reins;
 use crate::runtime::script::Script;
 use crate::sensing::monitors::Constraints;
 use crate::sensing::proximity::{Proximity, Surroundings};
 use crate::sensing::sense::Jammed;
 use crate::world::components::{
     Agents, Beliefs, Commitments, Endpoint, Height, Id, Inbox, Neighbours, Percepts, Position,
-    Roles, Skills,
+    Roles, Skills, Watchful,
 };
 use crate::world::copier::Copier;
 use crate::world::domain::Surprises;
@@ -94,6 +95,7 @@ pub(crate) fn copy(copier: &mut Copier<'_>) {
     copier.agents::<Constraints>().agents::<Percepts>().agents::<Skills>().agents::<Endpoint>();
     copier.agents::<Surroundings>().agents::<Jammed>().agents::<Mishaps>();
     copier.agents::<Position>().agents::<Height>().agents::<Neighbours>();
+    copier.agents::<Reins>().agents::<Watchful>();
     setup.domain.copy(copier);
 }
 

@@ -4,17 +4,15 @@ use std::hash::BuildHasher;
 
 use bevy_ecs::prelude::*;
 use consa_logic::{Frame, Key, Term, Topics};
-use consa_mind::{AgentId, Mind, Note, word};
+use consa_mind::{AgentId, Note, word};
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::net::mesh::Mesh;
 use crate::net::radio::Radio;
 use crate::runtime::script::Script;
-use crate::sensing::proximity::Proximity;
-use crate::world::components::{
-    Agents, Beliefs, Commitments, Endpoint, Inbox, Position, Roles, Skills,
-};
+use crate::runtime::trial::with_copy;
+use crate::world::components::{Agents, Beliefs, Commitments, Endpoint, Inbox, Position, Skills};
 use crate::world::event::{Event, Log, What};
 use crate::world::phase::Ending;
 use crate::world::setup::Setup;
@@ -179,17 +177,10 @@ fn may_regain_contact(world: &World, setup: &Setup) -> bool {
 
 /// What the living agents wait for, in English. Those who wait for the same share a line.
 pub(crate) fn waits(world: &World, setup: &Setup) -> Vec<String> {
-    let (agents, now) = (world.resource::<Agents>(), world.resource::<Log>().now);
+    let agents = world.resource::<Agents>();
     let waits_of = |me: AgentId, agent: EntityRef<'_>| {
-        let radar = world.resource::<Proximity>().radar_of(me, setup);
-        let mind = Mind {
-            view: setup.viewpoint(me, now),
-            beliefs: &mut agent.get::<Beliefs>()?.0.clone(),
-            commitments: &mut agent.get::<Commitments>().filter(|it| !it.0.is_idle())?.0.clone(),
-            roles: &mut agent.get::<Roles>()?.0.clone(),
-            radar: radar.as_ref(),
-        };
-        mind.waits().ok()
+        agent.get::<Commitments>().filter(|it| !it.0.is_idle())?;
+        with_copy(world, me, |mind| mind.waits()).ok()
     };
     let (mut lines, mut places) = (Vec::<(Term, Vec<_>)>::new(), FxHashMap::default());
     for (agent, entity) in agents.living() {

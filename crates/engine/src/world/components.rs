@@ -44,6 +44,10 @@ pub(crate) struct Inbox(pub(crate) consa_mind::Inbox);
 #[derive(Component, Clone, Default)]
 pub(crate) struct Endpoint(pub(crate) consa_mind::Endpoint);
 
+/// Marks an agent who reads its dials in every frame, and not only before a turn.
+#[derive(Component, Clone)]
+pub(crate) struct Watchful;
+
 /// Where an agent is, in metres. Radio range, jamming and `apart` need it.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Position(pub [f64; 2]);

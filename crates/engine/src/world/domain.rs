@@ -1,9 +1,9 @@
 //! What a domain supplies: bodies, sensors and primitive skills.
 
-use bevy_ecs::prelude::{Resource, Schedule, World};
+use bevy_ecs::prelude::{Entity, Resource, Schedule, World};
 use consa_load::{Physics, plan_variables};
-use consa_logic::{Term, Variables, parse_term, sym};
-use consa_mind::{Action, word};
+use consa_logic::{Term, Variables, parse_term};
+use consa_mind::{Action, AgentId, word};
 
 use crate::world::components::{Agents, Position};
 use crate::world::copier::Copier;
@@ -22,6 +22,9 @@ pub trait Domain: Physics + Send + Sync {
     /// Adds its components to the agents, and its systems to the [`DomainPhase`](crate::DomainPhase) sets. The systems
     /// may serve later episodes too, so they keep their state in the world, never in a `Local`.
     fn install(&self, world: &mut World, schedule: &mut Schedule);
+
+    /// Adds its components to an agent who comes later, as only a host's do.
+    fn admit(&self, _world: &mut World, _agent: AgentId, _entity: Entity) {}
 
     /// Copies each of its components and resources that a frame may change, so that an episode can fork.
     fn copy(&self, copier: &mut Copier<'_>);
@@ -59,12 +62,7 @@ pub trait Domain: Physics + Send + Sync {
 
     /// Where things are now. By default, each agent's [`Position`], if it has one.
     fn show(&self, world: &World, scene: &mut Scene) {
-        let agents = world.resource::<Agents>();
-        for (agent, entity) in agents.all() {
-            if let Some(position) = world.get::<Position>(entity) {
-                scene.put(sym!("pieces"), agents.name(agent), &position.0);
-            }
-        }
+        scene.put_agents(world);
     }
 
     /// Whether a person can keep up with it, one choice at a time.
@@ -72,7 +70,7 @@ pub trait Domain: Physics + Send + Sync {
         false
     }
 
-    /// Whether its bodies are a host program's, so that an agent needs no components of the domain's.
+    /// Whether its bodies are a host program's, so that agents may come and go.
     fn is_hosted(&self) -> bool {
         false
     }

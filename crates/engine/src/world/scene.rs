@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use consa_logic::{Sym, Term};
+use bevy_ecs::prelude::World;
+use consa_logic::{Sym, Term, sym};
 use serde_json::{Map, Value};
+
+use crate::world::components::{Agents, Position};
 
 /// Named rows of numbers, in layers. The layer `pieces` is the truth, and one that has an agent's
 /// name after `seen by ` is that agent's own picture. A row stands until it is put again.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scene {
     rows: BTreeMap<(Sym, Sym), Vec<f64>>,
     changed: Map<String, Value>,
@@ -26,6 +29,16 @@ impl Scene {
             *row = rounded().collect();
             let layer = self.changed.entry(layer.as_str()).or_insert_with(|| Map::new().into());
             layer[name.as_str()] = row.iter().map(|&value| number(value)).collect();
+        }
+    }
+
+    /// Makes a piece of each agent that has a place.
+    pub(crate) fn put_agents(&mut self, world: &World) {
+        let agents = world.resource::<Agents>();
+        for (agent, entity) in agents.all() {
+            if let Some(position) = world.get::<Position>(entity) {
+                self.put(sym!("pieces"), agents.name(agent), &position.0);
+            }
         }
     }
 

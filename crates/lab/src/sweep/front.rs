@@ -5,9 +5,10 @@ use std::path::Path;
 
 use itertools::Itertools;
 
+use super::Manifest;
+use super::design::{CASE, NO_CASE};
 use super::rows::line;
 use super::summary::{Figures, cells};
-use super::{CASE, Manifest, NO_CASE};
 use crate::files::{cannot, replace_file};
 use crate::{Config, Error};
 

@@ -119,8 +119,9 @@ impl Commitments {
     }
 
     /// Has each turn give an account of itself, as [`Effect::Trace`](crate::Effect::Trace).
-    pub fn explain(&mut self) {
-        self.kept.reasons.get_or_insert(0);
+    /// Its reasons are counted from `first`.
+    pub fn explain(&mut self, first: u64) {
+        self.kept.reasons.get_or_insert(first);
     }
 
     /// Makes a choice for the agent, in place of any that was made before.

@@ -4,7 +4,7 @@ use consa_logic::{BeliefBase, Stop, Term};
 
 use super::commitments::Commitments;
 use super::input::{Input, Wish};
-use super::player::{Reply, possibilities, replies_to};
+use super::player::{Reply, feasible_actions, is_feasible, possibilities, replies_to};
 use super::turn::Turn;
 use super::viewpoint::Viewpoint;
 use crate::context::{Cx, Roles};
@@ -63,6 +63,25 @@ impl<'a> Mind<'a> {
     /// Runaway reasoning or bad arithmetic.
     pub fn possibilities(self) -> Result<Vec<Wish>, Stop> {
         possibilities(&self.begin(&mut Vec::new()))
+    }
+
+    /// The actions that the agent might do, as far as their preconditions give their arguments.
+    ///
+    /// # Errors
+    /// Runaway reasoning or bad arithmetic.
+    pub fn feasible_actions(self) -> Result<Vec<Term>, Stop> {
+        let me = self.view.me;
+        feasible_actions(&self.begin(&mut Vec::new()).w.cx, me)
+    }
+
+    /// For each call of an action or a speech act: whether the agent might do that.
+    ///
+    /// # Errors
+    /// Runaway reasoning or bad arithmetic.
+    pub fn are_feasible(self, calls: &[Term]) -> Result<Vec<bool>, Stop> {
+        let effects = &mut Vec::new();
+        let turn = self.begin(effects);
+        calls.iter().map(|call| is_feasible(&turn.w.cx, call)).collect()
     }
 
     fn begin<'t>(self, effects: &'t mut Vec<Effect>) -> Turn<'t>

@@ -140,7 +140,7 @@ impl Agent {
 
     /// Has it give its reasons, and number its messages apart from any other agent's, for a log.
     pub fn explain(&mut self) {
-        self.commitments.explain();
+        self.commitments.explain(0);
         self.spoken = u64::from(self.me.0) * 1_000_000_000;
     }
 

@@ -7,7 +7,7 @@ use super::input::Wish;
 use super::turn::Turn;
 use crate::context::Cx;
 use crate::interpreter::{Stance, aims, ways_it_holds};
-use crate::program::{AgentId, variable, word};
+use crate::program::{Action, AgentId, Callee, variable, word};
 use crate::wire::{Content, Message};
 
 /// The most instances of one action, and the most other agents, that are offered to a player.
@@ -136,25 +136,48 @@ fn acquaintances(turn: &Turn<'_>) -> Vec<AgentId> {
 }
 
 /// The actions that `agent` might do: each instance whose precondition is not believed false.
-fn feasible_actions(cx: &Cx<'_>, agent: AgentId) -> Result<Vec<Term>, Stop> {
+pub(super) fn feasible_actions(cx: &Cx<'_>, agent: AgentId) -> Result<Vec<Term>, Stop> {
     let mut calls = Vec::new();
     for action in &cx.library.actions {
-        let mut env = Bindings::new(action.variables);
-        env.unify(&variable::ME, &cx.name(agent));
-        let mut envs = vec![env];
-        for conjunct in action.requires.iter().flat_map(|it| it.term.operands(sym!(","))) {
-            for env in std::mem::take(&mut envs) {
-                let ways = ways_it_holds(cx, conjunct, &env)?;
-                if ways.is_empty() && !is_ruled_out(cx, &env.resolve(conjunct)) {
-                    envs.push(env);
-                }
-                envs.extend(ways);
-            }
-            envs.truncate(OFFERED);
-        }
+        let envs = ways_to_do(cx, agent, action, None)?;
         calls.extend(envs.iter().map(|env| env.resolve(&action.head)).filter(Term::is_ground));
     }
     Ok(calls)
+}
+
+/// Whether the agent might do an action, or perform a speech act. It tells only what it believes.
+pub(super) fn is_feasible(cx: &Cx<'_>, call: &Term) -> Result<bool, Stop> {
+    match (cx.library.callees(call).first(), call.split(word::inform::name())) {
+        (Some(&Callee::Action(place)), _) => {
+            Ok(!ways_to_do(cx, cx.me, &cx.library.actions[place], Some(call))?.is_empty())
+        }
+        (_, Some([_, fact])) => cx.holds(fact),
+        _ => Ok(true),
+    }
+}
+
+/// The bindings with which an action's precondition is not believed false, for one call of it or for any.
+fn ways_to_do(
+    cx: &Cx<'_>,
+    agent: AgentId,
+    action: &Action,
+    call: Option<&Term>,
+) -> Result<Vec<Bindings>, Stop> {
+    let mut env = Bindings::new(action.variables);
+    env.unify(&variable::ME, &cx.name(agent));
+    let fits = call.is_none_or(|call| env.unify_foreign(&action.head, call));
+    let mut envs = Vec::from_iter(fits.then_some(env));
+    for conjunct in action.requires.iter().flat_map(|it| it.term.operands(sym!(","))) {
+        for env in std::mem::take(&mut envs) {
+            let ways = ways_it_holds(cx, conjunct, &env)?;
+            if ways.is_empty() && !is_ruled_out(cx, &env.resolve(conjunct)) {
+                envs.push(env);
+            }
+            envs.extend(ways);
+        }
+        envs.truncate(OFFERED);
+    }
+    Ok(envs)
 }
 
 /// Whether a goal that cannot be proved is also known not to hold.

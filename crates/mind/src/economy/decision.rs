@@ -31,9 +31,12 @@ pub(super) fn decide<const N: usize>(
     let steered = cx.kept.steer.as_deref().and_then(|steer| match steer {
         Steer::One(chosen, choice) => (*chosen == number).then_some(*choice),
         Steer::Every(kind, choice) => (heeds_advice && *kind == decision.kind()).then_some(*choice),
+        Steer::Listed(made) => made.iter().find(|it| it.0 == number).map(|it| it.1),
     });
+    let is_watched =
+        steered.is_some() || matches!(cx.kept.steer.as_deref(), Some(Steer::Listed(_)));
     let rules = if heeds_advice { &library.advice[..] } else { &[] };
-    if steered.is_some() || !rules.is_empty() {
+    if is_watched || !rules.is_empty() {
         let checkpoint = cx.beliefs.checkpoint();
         let delay = cx.settings.link.delay.into();
         let common = [("about", Some(decision.about.clone())), ("delay", Some(delay))];
@@ -42,7 +45,7 @@ pub(super) fn decide<const N: usize>(
             let belief = Belief::new(fact.canonical(), Origin::Concluded, cx.now);
             cx.beliefs.believe(&library.program, belief.at(Strength::High));
         }
-        if steered.is_some() {
+        if is_watched {
             cx.effects.push(Effect::Trace(Box::new(Trace::Situation(cx.beliefs.clone()))));
         }
         let asked = (&decision.plan, &decision.occasion);

@@ -48,6 +48,8 @@ pub enum Steer {
     One(u64, Choice),
     /// In every decision of a kind that heeds advice.
     Every(DecisionKind, Choice),
+    /// In those with these numbers. Every other decision gives its situation as well.
+    Listed(Vec<(u64, Choice)>),
 }
 
 /// All that an agent believed as it decided, with what `deciding/2` then said.

@@ -31,6 +31,9 @@ pub struct Ticket {
 }
 
 impl Ticket {
+    /// That of an action for which no step waits.
+    pub const NONE: Self = Self { path: 0, matter: u16::MAX };
+
     /// The ticket of a step whose result cannot come late.
     pub(crate) fn of(path: u64) -> Self {
         Self { path, matter: 0 }

@@ -9,6 +9,7 @@ use consa_mind::{Action, AgentId, Logic, Percept, Quantity, variable, word};
 use serde::Deserialize;
 
 use super::change::Changer;
+use crate::domains::host::Hosted;
 use crate::world::components::{Id, Percepts, Skill, Skills};
 use crate::world::luck::Luck;
 use crate::world::setup::Setup;
@@ -131,22 +132,10 @@ impl Law {
         luck: Luck,
         now: Frame,
     ) -> Result<Option<Outcome>, Stop> {
-        let mut env = Bindings::new(self.action.variables);
-        env.unify(&variable::ME, &setup.library.roster.name(agent).into());
-        if !env.unify_foreign(&self.action.head, &skill.action) {
+        let Some((env, is_possible)) = self.bind(&skill.action, agent, setup, truth, now)? else {
             return Ok(Some(Err(word::inapplicable(&skill.action))));
-        }
-        let is_possible = self
-            .action
-            .requires
-            .as_ref()
-            .map_or(Ok(true), |requires| truth.bind(setup, requires, &mut env, now))?;
-        let figure = |quantity: &Option<Quantity>| {
-            quantity
-                .as_ref()
-                .map_or(Ok(Some(1.0)), |quantity| truth.figure(setup, quantity, &env, now))
-                .map(Option::unwrap_or_default)
         };
+        let figure = |quantity| figure(quantity, &env, setup, truth, now);
         if !is_possible {
             let requires = self
                 .action
@@ -160,16 +149,58 @@ impl Law {
         {
             return Ok(Some(Err(term!("bad_luck"))));
         }
+        self.deed((&env, true), (agent, index), setup, truth, luck, now).map(|it| Some(Ok(it)))
+    }
+
+    /// Its variables for one doing of it, if the head fits, and whether its precondition holds.
+    fn bind(
+        &self,
+        action: &Term,
+        agent: AgentId,
+        setup: &Setup,
+        truth: &Truth,
+        now: Frame,
+    ) -> Result<Option<(Bindings, bool)>, Stop> {
+        let mut env = Bindings::new(self.action.variables);
+        env.unify(&variable::ME, &setup.library.roster.name(agent).into());
+        if !env.unify_foreign(&self.action.head, action) {
+            return Ok(None);
+        }
+        let requires = self.action.requires.as_ref();
+        let is_possible = requires.map_or(Ok(true), |it| truth.bind(setup, it, &mut env, now))?;
+        Ok(Some((env, is_possible)))
+    }
+
+    /// What comes of its being done. If it was not possible, and a host has done it all the same, then an
+    /// effect that needs a value from the precondition is left out.
+    fn deed(
+        &self,
+        (env, is_possible): (&Bindings, bool),
+        (agent, index): (AgentId, u32),
+        setup: &Setup,
+        truth: &Truth,
+        luck: Luck,
+        now: Frame,
+    ) -> Result<Deed, Stop> {
+        let figure = |quantity| figure(quantity, env, setup, truth, now);
+        let requires = self.action.requires.as_ref().filter(|_| !is_possible);
+        let unmet = requires.map(|it| env.resolve(&it.term));
+        let mut is_unmet = |n| unmet.as_ref().is_some_and(|it| it.any_variable(&mut |m| m == n));
         let mut literals = Vec::new();
         for (group, (chance, effects)) in (1..).zip(&self.effects) {
             let happens =
                 luck.happens(figure(chance)?, "tabletop.action", now, [agent.0, index, group]);
             for effect in effects.iter().filter(|_| happens) {
-                let stated = setup.library.sums.resolve(&effect.term, &env);
+                let stated = setup.library.sums.resolve(&effect.term, env);
+                if stated.is_err() && !is_possible {
+                    continue;
+                }
                 for literal in
                     stated.map_err(|cause| effect.locate(cause.into()))?.operands(sym!(","))
                 {
-                    if !literal.is_ground() && literal.name() != Some(sym!("~")) {
+                    if literal.any_variable(&mut is_unmet) {
+                        continue;
+                    } else if !literal.is_ground() && literal.name() != Some(sym!("~")) {
                         return Err(effect.locate(Cause::Unbound("an effect".to_owned()).into()));
                     }
                     literals.push(literal.clone());
@@ -191,11 +222,25 @@ impl Law {
                     && luck.happens(noticed, "tabletop.witness", now, [agent.0, index, witness.0])
             });
         }
-        Ok(Some(Ok(Deed {
-            action: env.resolve(&self.action.head).canonical(),
-            literals,
-            witnesses,
-        })))
+        Ok(Deed { action: env.resolve(&self.action.head).canonical(), literals, witnesses })
+    }
+}
+
+/// A time or a chance, which is 1 if it is not given.
+fn figure(
+    quantity: &Option<Quantity>,
+    env: &Bindings,
+    setup: &Setup,
+    truth: &Truth,
+    now: Frame,
+) -> Result<f64, Stop> {
+    let value = quantity.as_ref().map_or(Ok(Some(1.0)), |it| truth.figure(setup, it, env, now));
+    value.map(Option::unwrap_or_default)
+}
+
+impl Actions {
+    fn law_of(&self, action: &Term) -> Option<&Law> {
+        self.0.iter().find(|law| Key::of(&law.action.head) == Key::of(action))
     }
 }
 
@@ -206,6 +251,52 @@ struct Deed {
     action: Term,
     literals: Vec<Term>,
     witnesses: Vec<AgentId>,
+}
+
+impl Deed {
+    /// Makes its effects so. An agent perceives what its own action does, and so does whoever sees it done.
+    fn take_effect(
+        self,
+        agent: AgentId,
+        changer: &mut Changer<'_>,
+        eyes: &mut Query<&mut Percepts>,
+    ) {
+        let (name, now) = (changer.agents.name(agent), changer.log.now);
+        let literals = Vec::from_iter(self.literals.iter().map(|literal| changer.make_so(literal)));
+        for seer in self.witnesses.into_iter().chain([agent]) {
+            let Ok(mut percepts) = eyes.get_mut(changer.agents.entity(seer)) else { continue };
+            let deed = (seer != agent).then(|| word::acted(name, &self.action));
+            percepts.0.extend(deed.iter().chain(&literals).map(|literal| {
+                match literal.split(sym!("~")) {
+                    Some([pattern]) if !pattern.is_ground() => Percept::Gone(pattern.clone()),
+                    _ => Percept::glimpse(literal.clone(), now),
+                }
+            }));
+        }
+    }
+}
+
+/// Gives its effects to each action that a host has done.
+pub(super) fn credit(
+    (actions, hosted): (Res<Actions>, Res<Hosted>),
+    mut changer: Changer<'_>,
+    mut eyes: Query<&mut Percepts>,
+) {
+    let (now, luck, setup) = (changer.log.now, *changer.luck, changer.setup.clone());
+    for deeds in hosted.done.chunk_by(|a, b| a.0 == b.0) {
+        for (index, &(agent, ref action)) in (0..).zip(deeds) {
+            let (Some(law), truth) = (actions.law_of(action), &*changer.truth) else { continue };
+            let deed = law.bind(action, agent, &setup, truth, now).and_then(|bound| {
+                let deed = |(env, is_possible)| {
+                    law.deed((&env, is_possible), (agent, index), &setup, truth, luck, now)
+                };
+                bound.map(deed).transpose()
+            });
+            if let Some(Some(deed)) = changer.halt.unless(deed, &setup, action, now) {
+                deed.take_effect(agent, &mut changer, &mut eyes);
+            }
+        }
+    }
 }
 
 /// Agents act in an order that is drawn for each frame, each on the state that those before it left.
@@ -219,9 +310,7 @@ pub(super) fn act(
         return;
     }
     let (now, luck, setup) = (changer.log.now, *changer.luck, changer.setup.clone());
-    let law_of = |skill: &Skill| {
-        actions.0.iter().find(|law| Key::of(&law.action.head) == Key::of(&skill.action))
-    };
+    let law_of = |skill: &Skill| actions.law_of(&skill.action);
     let busy = bodies.iter().filter(|(skills, _)| skills.0.iter().any(|it| law_of(it).is_some()));
     for (agent, entity) in luck.in_turn(now, changer.agents.among(busy.map(|(_, id)| *id))) {
         let Ok((mut skills, _)) = bodies.get_mut(entity) else { continue };
@@ -237,18 +326,8 @@ pub(super) fn act(
             let (name, result) =
                 (changer.agents.name(agent), outcome.as_ref().map(|it| &it.action));
             skill.finish(result.cloned().map_err(Term::clone), name, &mut changer.log);
-            let Ok(Deed { action, literals, witnesses }) = outcome else { continue };
-            let literals = Vec::from_iter(literals.iter().map(|literal| changer.make_so(literal)));
-            // An agent perceives what its own action does, and so does whoever sees it done.
-            for seer in witnesses.into_iter().chain([agent]) {
-                let Ok(mut percepts) = eyes.get_mut(changer.agents.entity(seer)) else { continue };
-                let deed = (seer != agent).then(|| word::acted(name, &action));
-                percepts.0.extend(deed.iter().chain(&literals).map(|literal| {
-                    match literal.split(sym!("~")) {
-                        Some([pattern]) if !pattern.is_ground() => Percept::Gone(pattern.clone()),
-                        _ => Percept::glimpse(literal.clone(), now),
-                    }
-                }));
+            if let Ok(deed) = outcome {
+                deed.take_effect(agent, &mut changer, &mut eyes);
             }
         }
     }

@@ -14,7 +14,9 @@ use consa_mind::{AgentId, Percept, word};
 
 use super::quantities::{Changed, Levels, with_value};
 use super::senses::Sensor;
-use crate::world::components::{Agents, Beliefs, Commitments, Id, Inbox, Percepts, Position};
+use crate::world::components::{
+    Agents, Beliefs, Commitments, Id, Inbox, Percepts, Position, Watchful,
+};
 use crate::world::event::Log;
 use crate::world::luck::Luck;
 use crate::world::setup::{Halt, Setup};
@@ -195,11 +197,11 @@ pub(super) fn gauge(
 
 pub(super) fn read_dials(
     (agents, setup, mut log): (Res<Agents>, Res<Setup>, ResMut<Log>),
-    mut minds: Query<(&mut Gauges, &mut Beliefs, &mut Inbox, &Commitments, &Id)>,
+    mut minds: Query<(&mut Gauges, &mut Beliefs, &mut Inbox, &Commitments, Has<Watchful>, &Id)>,
 ) {
     let now = log.now;
-    let woken = minds.iter().filter(|(_, beliefs, inbox, commitments, _)| {
-        inbox.0.calls_for_turn(&beliefs.0, &commitments.0, now)
+    let woken = minds.iter().filter(|(_, beliefs, inbox, commitments, is_watchful, _)| {
+        *is_watchful || inbox.0.calls_for_turn(&beliefs.0, &commitments.0, now)
     });
     for (agent, entity) in agents.among(woken.map(|(.., id)| *id)) {
         let Ok((mut gauges, mut beliefs, mut inbox, ..)) = minds.get_mut(entity) else { continue };

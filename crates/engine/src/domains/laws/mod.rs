@@ -125,16 +125,20 @@ impl Laws {
         world.insert_resource(Levels::of(&self.levels, &setup));
         world.insert_resource(Changed::default());
         world.insert_resource(Relocations::default());
-        for entity in world.resource::<Agents>().entities.clone() {
-            let mut agent = world.entity_mut(entity);
-            if !self.sensors.is_empty() {
-                agent.insert(Sight::default());
-            }
-            if !self.gauges.is_empty() {
-                agent.insert(Gauges::default());
-            }
+        for (_, entity) in Vec::from_iter(world.resource::<Agents>().living()) {
+            self.equip(&mut world.entity_mut(entity));
         }
         schedule.add_systems(gauges::read_dials.in_set(DomainPhase::Dials));
+    }
+
+    /// Gives an agent its senses.
+    pub(super) fn equip(&self, agent: &mut EntityWorldMut<'_>) {
+        if !self.sensors.is_empty() {
+            agent.insert(Sight::default());
+        }
+        if !self.gauges.is_empty() {
+            agent.insert(Gauges::default());
+        }
     }
 
     /// Gives the state's places and levels, once the domain has put its own bodies on the map.
@@ -171,6 +175,11 @@ impl Laws {
     /// The systems for [`DomainPhase::Physics`], which come after the bodies have moved.
     pub fn physics() -> ScheduleConfigs<ScheduleSystem> {
         (change::track, actions::act, change::relocate).chain()
+    }
+
+    /// The systems that take the place of those where a host has moved the bodies and done the actions.
+    pub(super) fn hosted() -> ScheduleConfigs<ScheduleSystem> {
+        (change::track, actions::credit).chain()
     }
 
     /// Whether no quantity is changing, and nothing in view has yet to be noticed.

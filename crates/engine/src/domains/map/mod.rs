@@ -101,19 +101,23 @@ impl Map {
         areas.chain(self.things.iter().map(|it| term!("kind", it.name, it.kind))).collect()
     }
 
-    /// Gives each agent a body.
-    pub(super) fn embody(&self, world: &mut World) {
+    /// Gives some agents bodies, and has each sense its own place if it has any use for that.
+    pub(super) fn embody(&self, world: &mut World, agents: &[(AgentId, Entity)]) {
         let (setup, luck) = (world.resource::<Setup>().clone(), *world.resource::<Luck>());
-        let (chart, is_plain) = (self.chart.clone(), self.is_plain);
-        let mut ground = Ground { chart, is_plain, paces: Vec::new(), pace_topics: Topics::NONE };
-        for (agent, entity) in Vec::from_iter(world.resource::<Agents>().all()) {
+        let is_read = setup.library.read.iter().any(|&key| setup.library.program.has_left(key));
+        let mut ground = world.remove_resource::<Ground>().expect("the map is furnished");
+        for &(agent, entity) in agents {
             let draw = |index| luck.uniform("plane.start", Frame(0), [agent.0, index, 0]);
             let fitted = self.fit((agent, entity), (&setup, world.resource()), &draw, &mut ground);
             let name = setup.library.roster.name(agent);
             let fitted = world.resource_mut::<Halt>().unless(fitted, &setup, name, Frame(0));
             let (here, speed) = fitted.unwrap_or_default();
             let heading = luck.uniform("plane.start", Frame(0), [agent.0, 2, 0]) * TAU;
-            world.entity_mut(entity).insert((Position(here.into()), motion::body(heading, speed)));
+            let mut body = world.entity_mut(entity);
+            body.insert((Position(here.into()), motion::body(heading, speed)));
+            if !self.is_plain && (is_read || setup.mind_settings(agent).link.is_local) {
+                body.entry::<Gauges>().or_default().get_mut().fix(here.into());
+            }
         }
         world.insert_resource(ground);
     }
@@ -165,7 +169,7 @@ impl Map {
         })
     }
 
-    /// Puts the things on the map, and has each agent sense its own place if it has any use for that.
+    /// Lays the map out, and puts the things on it.
     pub(super) fn furnish(&self, world: &mut World) {
         let (setup, luck) = (world.resource::<Setup>().clone(), *world.resource::<Luck>());
         for (index, Thing { name, at, .. }) in (0..).zip(&self.things) {
@@ -178,15 +182,9 @@ impl Map {
                 .iter_mut()
                 .for_each(|it| it.put(*name, point.map(|it| Spot::at(it.into()))));
         }
-        let is_read = setup.library.read.iter().any(|&key| setup.library.program.has_left(key));
-        for (agent, entity) in Vec::from_iter(world.resource::<Agents>().all()) {
-            let mut body = world.entity_mut(entity);
-            let is_local = setup.agents[agent.index()].settings.mind.link.is_local;
-            let here = body.get::<Position>().filter(|_| !self.is_plain && (is_read || is_local));
-            if let Some(&Position(here)) = here {
-                body.entry::<Gauges>().or_default().get_mut().fix(here);
-            }
-        }
+        let (chart, is_plain) = (self.chart.clone(), self.is_plain);
+        let (paces, pace_topics) = (Vec::new(), Topics::NONE);
+        world.insert_resource(Ground { chart, is_plain, paces, pace_topics });
     }
 
     pub(super) fn copy(copier: &mut Copier<'_>) {
@@ -204,16 +202,11 @@ impl Map {
         json!({"kind": "plane", "size": x, "height": y, "wraps": wraps, "areas": self.chart.stage()})
     }
 
-    /// Each body is a piece, and `bound` has the points that an agent is to go through, from the last.
+    /// Each thing is a piece, and `bound` has the points that an agent is to go through, from the last.
     pub(super) fn show(&self, world: &World, scene: &mut Scene) {
         let (agents, pieces): (_, Sym) = (world.resource::<Agents>(), sym!("pieces"));
         for (agent, entity) in agents.all() {
-            let Some((here, walker)) =
-                world.get::<Position>(entity).zip(world.get::<Walker>(entity))
-            else {
-                continue;
-            };
-            scene.put(pieces, agents.name(agent), &here.0);
+            let Some(walker) = world.get::<Walker>(entity) else { continue };
             let legs = Vec::from_iter(walker.legs.iter().flat_map(DVec2::to_array));
             scene.put(sym!("bound"), agents.name(agent), &legs);
         }
