@@ -462,5 +462,5 @@ fn a_driven_agents_plan_goes_on_only_once_its_own_action_is_done() {
         story.join(", "),
         "1 started dig(b), 3 acted dig(b), 4 started dig(a), 5 cancelled dig(a), 6 started dig(a), 8 acted dig(a), 9 started dig(b), 11 acted dig(b)"
     );
-    assert!(episode.is_over() && !episode.is_out_of_frames());
+    assert_eq!(episode.ending(), Some("finished"));
 }

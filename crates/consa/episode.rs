@@ -105,6 +105,7 @@ impl Episode {
     ) -> Result<(), Error> {
         let mut slips = Vec::new();
         if self.error.is_none() {
+            self.is_driven |= self.is_over();
             let world = self.inner.world_mut();
             self.is_driven |= self.stage.has_news()
                 || self.bodies.values().any(Body::has_news)
@@ -153,9 +154,14 @@ impl Episode {
         self.inner.ending().is_some()
     }
 
-    /// Whether it is over because its frames have run out.
-    pub fn is_out_of_frames(&self) -> bool {
-        self.inner.ending() == Some(consa_engine::Ending::OutOfFrames)
+    /// Why it is over, if it is: `finished`, `stalled` or `out_of_frames`.
+    pub fn ending(&self) -> Option<&'static str> {
+        self.inner.ending().map(Into::into)
+    }
+
+    /// Who waits for what, and on whom, in English.
+    pub fn waits(&self) -> Vec<String> {
+        self.inner.waits()
     }
 
     /// The events of the last frame.

@@ -88,8 +88,9 @@ impl<'a> Mind<'a> {
     /// The same, as the values of a goal's [variables](Goal::variables) in each answer. `Me` is the agent.
     ///
     /// # Errors
-    /// Runaway reasoning or bad arithmetic.
+    /// A predicate that the world does not have, runaway reasoning or bad arithmetic.
     pub fn answers(&self, goal: &Goal) -> Result<Vec<Vec<Term>>, Error> {
+        self.setup.check_goal(&goal.term).map_err(|(problem, help)| Error::slip(problem, help))?;
         let mut env = Bindings::new(goal.term.variables().max(1));
         env.unify(&Goal::ME, &Sym::new(self.name()).into());
         let [values, asked] = [&goal.values, &goal.term].map(|term| env.resolve(term));

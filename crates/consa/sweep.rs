@@ -47,8 +47,9 @@ impl Sweep {
         Self { setup, seeds, axes: Vec::new(), frames: None, threads: None }
     }
 
-    /// Varies a parameter, a setting or `case`, as `--vary` does: `A,B,C` or `LO:HI:STEP`.
+    /// Varies a parameter, a setting or `case`, as `--vary` does: `A,B,C` or `LO:HI:STEP`. That wins over a value that was set.
     pub fn vary(mut self, name: &str, values: &str) -> Self {
+        self.setup.0.set.retain(|pair| pair.split('=').next() != Some(name));
         self.axes.push(format!("{name}={values}"));
         self
     }

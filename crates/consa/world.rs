@@ -36,6 +36,16 @@ impl World {
         self.0.warnings.to_string()
     }
 
+    /// What it was loaded from, to change and load again. That has its files as they were read, and reads them no more.
+    pub fn setup(&self) -> Setup {
+        let files = self.0.sources.iter().filter(|(name, _)| *name != "--set");
+        let mut files =
+            Vec::from_iter(files.map(|(name, text)| (name.to_owned(), text.to_owned())));
+        // The prelude is read first, and a request starts with the world.
+        files.swap(0, 1);
+        Setup(Request { files, ..self.0.request.clone() })
+    }
+
     /// The shipped world's name, or the file's stem.
     pub fn name(&self) -> &str {
         &self.0.name
@@ -100,6 +110,23 @@ impl Setup {
     pub fn set(mut self, name: &str, value: impl fmt::Display) -> Self {
         self.0.set.push(format!("{name}={value}"));
         self
+    }
+
+    /// All that it holds, as text for another process with this version of consa.
+    pub fn pack(&self) -> String {
+        let Request { world, case, configs, set, files, .. } = &self.0;
+        let configs = Vec::from_iter(configs.iter().map(|path| path.to_string_lossy()));
+        serde_json::json!([world, case, configs, set, files]).to_string()
+    }
+
+    /// What [`Self::pack`] was given.
+    ///
+    /// # Errors
+    /// If the text is not from that.
+    pub fn unpack(text: &str) -> Result<Self, Error> {
+        let (world, case, configs, set, files) =
+            serde_json::from_str(text).map_err(Error::fatal)?;
+        Ok(Self(Request { world, case, configs, set, files, ..Request::default() }))
     }
 
     /// Reads and compiles the world.

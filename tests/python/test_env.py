@@ -1,3 +1,5 @@
+import pickle
+
 import numpy
 import pytest
 from pettingzoo.test import parallel_api_test, parallel_seed_test
@@ -23,10 +25,14 @@ def play(env, seed, policy=lambda seen: 0):
 @pytest.mark.parametrize(("name", "agents"), DRIVEN)
 def test_pettingzoos_own_tests_pass(name, agents, control):
     world = consa.load(name)
-    envs = [consa.parallel_env(world, agents, control=control, frames=400) for _ in range(2)]
-    assert envs[0].observation_names == envs[1].observation_names
-    parallel_api_test(envs[0], num_cycles=1000)
-    parallel_seed_test(envs.pop)
+    env = consa.parallel_env(world, agents, control=control, frames=200)
+    parallel_api_test(env, num_cycles=1000)
+    parallel_seed_test([env, pickle.loads(pickle.dumps(env))].pop)
+
+
+def test_the_spaces_are_the_same_each_time():
+    one, other = (consa.parallel_env("lights") for _ in range(2))
+    assert (one.action_names, one.observation_names) == (other.action_names, other.observation_names)
 
 
 @pytest.mark.parametrize(("name", "agents"), DRIVEN)
@@ -119,7 +125,7 @@ def test_mistakes_are_refused_with_a_remedy():
     with pytest.raises(consa.Error, match="call `reset`"):
         env.step({})
     env.reset()
-    for action in -1, 999, 0.5:
+    for action in -1, 999, 0.5, "stop":
         with pytest.raises(consa.Error, match="there is no action"):
             env.step({"bob": action})
     assert env.step({"bob": numpy.array(0)})[4] == {"bob": {"frame": 2}}

@@ -1,3 +1,4 @@
+import copy
 import json
 import pickle
 import subprocess
@@ -134,3 +135,41 @@ def test_terms_are_built_from_values_and_text_stays_a_name():
     with pytest.raises(ValueError, match="nests"):
         for _ in range(1000):
             term = Term("f", term)
+
+
+def test_a_world_keeps_its_files_as_they_were_read(monkeypatch):
+    Path("part.ron").write_text('World(format: 1, rules: "rate(10).")')
+    Path("c.ron").write_text('Config(format: 1, set: {"q": 5})')
+    Path("w.ron").write_text(
+        'World(format: 1, uses: ["part.ron"], params: {"p": 1, "q": 0},'
+        ' measures: {"m": "R * param(p) + param(q) where rate(R)"})'
+    )
+    world = consa.load("w.ron", set={"p": 7}, config="c.ron")
+    Path("part.ron").write_text('World(format: 1, rules: "rate(99).")')
+    Path("c.ron").unlink()
+    assert pickle.loads(pickle.dumps(world)).set({"p": 2}).run().measures["m"] == 25
+    monkeypatch.chdir("..")
+    assert world.sweep({"p": [3, 4]}, 1)["m"] == [35, 45]
+
+
+def test_nothing_happens_after_the_end():
+    episode = consa.load("lights").start(frames=5)
+    run = episode.finish()
+    episode.step()
+    assert episode.result() == run == copy.deepcopy(episode).finish()
+    assert (run.frames, run.ending, run.waits != []) == (5, "out_of_frames", True)
+
+
+def test_ordinary_slips_are_named():
+    world, domain = consa.loads('World(format: 1, domain: Host(), agents: [(name: "a")])'), consa.Domain()
+    first, second = world.start(domain=domain), world.start(numpy.int64(2), domain=domain)
+    assert type(second.seed) is int and second.actions == []
+    for slip, words in [
+        (first.step, "give each episode its own"),
+        (lambda: world.run(-1), "`seed` cannot be -1"),
+        (lambda: world.sweep(seeds=range(3)), "`seeds` cannot be"),
+        (lambda: world.run(domain=consa.Domain), "give an instance"),
+        (lambda: second.mind("a").ask("agnet(X)"), "did you mean `agent/1`"),
+    ]:
+        with pytest.raises(consa.Error, match=words):
+            slip()

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use consa_logic::{Key, Space, Sym, Term, sym};
+use consa_logic::{Key, Space, Sym, Term, for_each_call, is_built_in, sym};
 use consa_mind::{Agent, AgentId, Briefing, Library, Logic, MindSettings, Quantity};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -146,9 +146,7 @@ impl<D: ?Sized> Blueprint<D> {
     ) -> Result<(), (String, String)> {
         for literal in fact.operands(sym!(",")) {
             let key = Key::of(literal).map(Key::positive);
-            if key
-                .is_none_or(|key| !self.vocabulary.contains(&key) && !consa_logic::is_built_in(key))
-            {
+            if key.is_none_or(|key| !self.vocabulary.contains(&key) && !is_built_in(key)) {
                 let name = key.map_or_else(|| literal.to_string(), |key| key.to_string());
                 let nearest = suggest(&name, self.vocabulary.iter().map(Key::to_string), "");
                 let help = if nearest.starts_with("did you") {
@@ -165,6 +163,27 @@ impl<D: ?Sized> Blueprint<D> {
             }
         }
         Ok(())
+    }
+
+    /// Checks that a goal which comes from outside calls only what the world knows.
+    ///
+    /// # Errors
+    /// What is wrong, and a remedy.
+    pub fn check_goal(&self, goal: &Term) -> Result<(), (String, String)> {
+        let mut unknown = None;
+        for_each_call(goal, &mut |literal, _| {
+            let is_known =
+                |&key: &Key| is_built_in(key) || self.vocabulary.contains(&key.positive());
+            if !Key::of(literal).is_some_and(|key| is_known(&key)) {
+                unknown.get_or_insert(
+                    Key::of(literal).map_or(literal.to_string(), |it| it.to_string()),
+                );
+            }
+        });
+        unknown.map_or(Ok(()), |name| {
+            let help = suggest(&name, self.vocabulary.iter().map(Key::to_string), "predicates");
+            Err((format!("the world has no `{name}`"), help))
+        })
     }
 
     /// Whether two agents have a standing team in common, or neither has any.

@@ -81,7 +81,8 @@ fn asked(
     for path in &request.configs {
         let name = path.display().to_string();
         let shipped = name.strip_prefix(gather::SHIPPED).map(|path| gather::shipped(catalog, path));
-        match shipped.unwrap_or_else(|| source::read(path)) {
+        let kept = request.files.iter().find(|it| it.0 == name).map(|it| Ok(it.1.clone()));
+        match kept.or(shipped).unwrap_or_else(|| source::read(path)) {
             Ok(text) => layers.extend(gather::config(loader, &name, &text)),
             Err(problem) => {
                 loader.error_at(Place::default(), format!("cannot read `{name}`"), problem)

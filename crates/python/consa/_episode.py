@@ -2,7 +2,7 @@
 
 import copy
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,7 +36,7 @@ class Mind:
 
     @property
     def roles(self) -> list[str]:
-        """The roles that it is performing."""
+        """The names of the roles that it is performing."""
         return self._episode.roles(self.name)
 
     @property
@@ -64,7 +64,7 @@ class Action:
         self._episode.end(self.agent, (self.term, self.started), True, done or self.term)
 
     def fail(self, cause: Term | str) -> None:
-        """Ends it as failed, for this reason."""
+        """Ends it as failed, for a reason that is a term, such as `jammed(door)`."""
         self._episode.end(self.agent, (self.term, self.started), False, cause)
 
 
@@ -100,11 +100,20 @@ class Body:
 class Domain:
     """The bodies of a world whose domain is `Host`. A fork of an episode has a deep copy of it."""
 
+    # The one that it was last started for.
+    _episode: _core.Episode | None = None
+
     def start(self, episode: "Episode") -> None:
         """Sets up a new episode, perhaps from its `seed`, and tells the agents what they first perceive."""
 
     def step(self, episode: "Episode") -> None:
         """After each frame: runs the episode's `actions` for one frame, and tells what has changed."""
+
+    def change_luck(self, future: int) -> None:
+        """Seeds its own chance afresh, when the episode's `change_luck` is called."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_episode": None}
 
 
 class Episode:
@@ -136,12 +145,20 @@ class Episode:
         return dict(self._core.summary()[2])
 
     @property
-    def actions(self) -> Iterator[Action]:
+    def actions(self) -> list[Action]:
         """Every agent's actions that are under way."""
-        return (action for name in self._agents for action in self.body(name).actions)
+        return [action for name in self._agents for action in self.body(name).actions]
 
     def step(self) -> None:
-        """Runs one frame, and then the domain's `step`."""
+        """Runs one frame, and then the domain's `step`. Once the episode is over it does nothing, unless a
+        `Host` world has frames left, in which its agents may be given more to perceive."""
+        if self.domain is not None and self.domain._episode is not self._core:
+            raise slip("this episode's domain has since started another", "give each episode its own")
+        if self._core.ending() not in ([None, "finished"] if self._world.is_hosted else [None]):
+            return
+        self._step()
+
+    def _step(self) -> None:
         self._core.step()
         if self.domain is not None:
             self.domain.step(self)
@@ -157,8 +174,9 @@ class Episode:
     def result(self) -> Run:
         """What it would come to if it ended here. It can still go on."""
         frames, digest, measures = self._core.summary()
-        text = kept(self._core.log())
-        return Run(self._world.name, self.seed, frames, digest, dict(measures), text)
+        ending, text = self._core.ending(), kept(self._core.log())
+        waits = [] if ending == "finished" else self._core.waits()
+        return Run(self._world.name, self.seed, frames, digest, dict(measures), ending, waits, text)
 
     def mind(self, agent: str) -> Mind:
         """Where to read an agent's beliefs, roles and commitments."""
@@ -185,11 +203,21 @@ class Episode:
         fork = Episode(self._core.fork(), self._world, self.seed, None)
         # Whatever in the domain refers to this episode refers to the fork in its copy.
         fork.domain = copy.deepcopy(self.domain, {id(self): fork, id(self._core): fork._core})
+        if fork.domain is not None:
+            fork.domain._episode = fork._core
         return fork
+
+    def __copy__(self) -> "Episode":
+        return self.fork()
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Episode":
+        return self.fork()
 
     def change_luck(self, future: int) -> None:
         """From the next frame, chance falls as in another future: the same for every fork given this number."""
         self._core.change_luck(future)
+        if self.domain is not None:
+            self.domain.change_luck(future)
 
     def choose(self, agent: str, decision: int, choice: str) -> None:
         """Makes an agent's choice in the decision with this number, in place of any earlier call for it."""

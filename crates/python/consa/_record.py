@@ -73,6 +73,10 @@ class Run:
     digest: str
     #: The world's own measures, then those that every world has.
     measures: dict[str, float]
+    #: `finished`, `stalled` or `out_of_frames`; or `None`, if the episode could go on.
+    ending: str | None
+    #: Who was waiting for what, in English.
+    waits: list[str]
     _text: Callable[[], str] | None = field(repr=False, compare=False)
 
     @cached_property

@@ -1,11 +1,12 @@
 """Loading a world, and running it."""
 
 import dataclasses
+import operator
 import os
 import warnings
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, SupportsIndex, TypeAlias
 
 from . import _core
 from ._columns import columns, written
@@ -18,23 +19,11 @@ Values: TypeAlias = Mapping[str, object]
 Configs: TypeAlias = Path | Iterable[Path]
 
 
-@dataclasses.dataclass(frozen=True)
-class _Source:
-    """All that a world is loaded from."""
-
-    name: str
-    text: str | None = None
-    case: str | None = None
-    configs: tuple[str, ...] = ()
-    values: tuple[tuple[str, str], ...] = ()
-
-
 class World:
-    """A compiled world, ready to run with any seed. `load` and `loads` make one."""
+    """A compiled world, ready to run with any seed. `load` and `loads` make one. It keeps its files as they were read."""
 
-    def __init__(self, source: _Source) -> None:
-        self._source = source
-        self._core = _core.World(*dataclasses.astuple(source))
+    def __init__(self, core: _core.World) -> None:
+        self._core = core
 
     @property
     def name(self) -> str:
@@ -79,7 +68,7 @@ class World:
         run = self._begin(seed, domain, frames, has_host, has_log=log and has_host).finish()
         if has_host or not log:
             return run
-        return dataclasses.replace(run, _text=partial(self._rerun, seed, frames, run.digest))
+        return dataclasses.replace(run, _text=partial(self._rerun, seed, frames))
 
     def sweep(
         self,
@@ -93,8 +82,9 @@ class World:
 
         A name's values may be a string, as `--vary` takes them. It uses all cores, and Ctrl-C stops it.
         """
-        if seeds < 1:
-            raise slip(f"a sweep cannot have {seeds} seeds", "give 1 or more")
+        seeds = _whole("seeds", seeds, 1, 64)
+        frames = None if frames is None else _whole("frames", frames, 0, 32)
+        threads = None if threads is None else _whole("threads", threads, 1, 12)
         axes = [
             (name, values if isinstance(values, str) else ",".join(map(written, values)))
             for name, values in (vary or {}).items()
@@ -104,49 +94,53 @@ class World:
     def _begin(
         self, seed: int, domain: Domain | None, frames: int | None, has_host: bool, has_log: bool
     ) -> Episode:
+        seed = _whole("seed", seed, 0, 64)
+        frames = None if frames is None else _whole("frames", frames, 0, 32)
+        if not isinstance(domain, Domain | None):
+            raise slip(f"{domain!r} is no domain", "give an instance of a subclass of `consa.Domain`")
         if domain is not None and not self._core.is_hosted:
             raise slip(f"`{self.name}` has bodies of its own", "give it `domain: Host(…)`")
         core = self._core.start(seed, frames, has_host, has_log)
         episode = Episode(core, self._core, seed, domain)
         if domain is not None:
+            domain._episode = episode._core
             domain.start(episode)
         return episode
 
-    def _rerun(self, seed: int, frames: int | None, digest: str) -> str:
-        run = self._begin(seed, None, frames, has_host=False, has_log=True).finish()
-        if run.digest != digest:
-            raise slip("this run no longer repeats", "put the world's files back as they were")
-        return run.log.text
+    def _rerun(self, seed: int, frames: int | None) -> str:
+        return self._begin(seed, None, frames, has_host=False, has_log=True).finish().log.text
 
-    def __reduce__(self) -> tuple[type["World"], tuple[_Source]]:
-        return World, (self._source,)
+    def __getstate__(self) -> str:
+        return self._core.pack()
+
+    def __setstate__(self, packed: str) -> None:
+        self._core = _core.World.unpack(packed)
 
     def __repr__(self) -> str:
         return f"<consa.World {self.name}>"
 
 
-def changed(world: World | _Source | Path, case: str | None, values: Values | None, config: Configs) -> World:
-    """A world with some changes. One that is loaded already is loaded again only if there are any."""
+def changed(
+    world: World | Path, case: str | None, values: Values | None, config: Configs, text: str | None = None
+) -> World:
+    """A world with some changes. One that is loaded already is compiled again only if there are any."""
     configs = [config] if isinstance(config, str | os.PathLike) else list(config)
-    known = ""
-    if isinstance(world, World):
-        if case is None and not values and not configs:
-            return world
-        known = world._core.warnings
-        world = world._source
-    source = world if isinstance(world, _Source) else _Source(os.fspath(world))
-    pairs = [(name, written(value)) for name, value in (values or {}).items()]
-    loaded = World(
-        dataclasses.replace(
-            source,
-            case=source.case if case is None else case,
-            configs=(*source.configs, *(os.fspath(path) for path in configs)),
-            values=(*source.values, *pairs),
-        )
-    )
-    if loaded._core.warnings not in ("", known):
-        warnings.warn(loaded._core.warnings.rstrip(), WorldWarning, stacklevel=3)
-    return loaded
+    changes = case, configs, [(name, written(value)) for name, value in (values or {}).items()]
+    if not isinstance(world, World):
+        core, known = _core.World(os.fspath(world), text, changes), ""
+    elif changes == (None, [], []):
+        return world
+    else:
+        core, known = world._core.changed(changes), world._core.warnings
+    if core.warnings not in ("", known):
+        warnings.warn(core.warnings.rstrip(), WorldWarning, stacklevel=3)
+    return World(core)
+
+
+def _whole(name: str, value: object, least: int, bits: int) -> int:
+    if not isinstance(value, SupportsIndex) or not least <= operator.index(value) < 2**bits:
+        raise slip(f"`{name}` cannot be {value!r}", f"give a whole number from {least} to {2**bits - 1}")
+    return operator.index(value)
 
 
 def load(world: Path, case: str | None = None, set: Values | None = None, *, config: Configs = ()) -> World:
@@ -163,4 +157,4 @@ def loads(
     path: Path = "world.ron",
 ) -> World:
     """Loads the world that `text` holds, as if it had been read from `path`."""
-    return changed(_Source(os.fspath(path), text), case, set, config)
+    return changed(path, case, set, config, text)

@@ -1,5 +1,6 @@
 """The PettingZoo environment that `consa.parallel_env` makes."""
 
+import copy
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
@@ -36,6 +37,8 @@ class TeamEnv(ParallelEnv[str, Observation, int]):
     """
 
     render_mode = None
+    agents: list[str]
+    possible_agents: list[str]
 
     def __init__(
         self,
@@ -54,7 +57,7 @@ class TeamEnv(ParallelEnv[str, Observation, int]):
         if control == "talk" and actions is not None:
             raise slip("a learner of talk has no actions to choose", "leave out `actions`")
         self.metadata = {"name": f"consa_{world.name}", "render_modes": []}
-        self.world, self._domain, self._frames, self._log = world, domain, frames, log
+        self.world, self._domain, self._frames, self._log = world, copy.deepcopy(domain), frames, log
         self.possible_agents = list(dict.fromkeys(world.agents if agents is None else _listed(agents)))
         if not self.possible_agents:
             raise slip("there is no agent to drive", "name one or more")
@@ -64,7 +67,8 @@ class TeamEnv(ParallelEnv[str, Observation, int]):
         self._only_talk, self._orders = control == "talk", _ORDERS[control]
         self._calls = [Term.parse(str(call)) for call in _listed(actions or [])]
         outlines = self._rehearse(actions is None and not self._only_talk, observe is None)
-        self._encoder = _core.Encoder(outlines, _listed(observe or []))
+        self._layout = outlines, _listed(observe or [])
+        self._encoder = _core.Encoder(*self._layout)
         self.action_names = self._orders + [str(call) for call in self._calls]
         self.observation_names = self._encoder.names
         choices, places = len(self.action_names), len(self.observation_names)
@@ -108,15 +112,15 @@ class TeamEnv(ParallelEnv[str, Observation, int]):
         for name in set(actions).difference(self.possible_agents):
             raise slip(f"`{name}` is not driven from outside", "name it in `agents`")
         for choice in actions.values():
-            if not 0 <= choice < len(self.action_names) or choice != int(choice):
+            if not isinstance(choice, int | np.integer | np.ndarray) or not 0 <= choice < len(self.action_names):
                 last = len(self.action_names) - 1
-                raise slip(f"there is no action {choice}", f"give a whole number from 0 to {last}")
+                raise slip(f"there is no action {choice!r}", f"give a whole number from 0 to {last}")
         self._obey({name: int(actions.get(name, 0)) for name in self.agents})
         before, self._last = self._last, self.episode.measures
         change = {name: self._last[name] - before[name] for name in before}
         rewards = {it: self._rewards[it][0] * change[self._rewards[it][1]] for it in self.agents}
         core, living = self.episode._core, self._living()
-        is_cut = self._is_over and core.is_out_of_frames()
+        is_cut = self._is_over and core.ending() == "out_of_frames"
         truncated = {it: is_cut and core.is_alive(it) for it in self.agents}
         terminated = {it: it not in living and not truncated[it] for it in self.agents}
         result = self._observations(), rewards, terminated, truncated, self._infos()
@@ -134,6 +138,16 @@ class TeamEnv(ParallelEnv[str, Observation, int]):
     def render(self) -> None:
         """Draws nothing. With `log=True`, `episode` shows as the viewer."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has the same spaces, and no episode under way."""
+        return {name: it for name, it in self.__dict__.items() if name not in ("episode", "_encoder")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__ = state
+        self._encoder = _core.Encoder(*self._layout)
+        self.reset(seed=0)
+        self.agents = []
+
     def _begin(self, seed: int, log: bool) -> None:
         has_host = self._domain is not None
         self.episode: Episode = self.world._begin(seed, self._domain, self._frames, has_host, log)
@@ -148,7 +162,7 @@ class TeamEnv(ParallelEnv[str, Observation, int]):
             core.think()
             if not self._only_talk or any(map(core.choices, self.agents)):
                 return
-            self.episode.step()
+            self.episode._step()
         self._is_over = True
 
     def _obey(self, choices: Mapping[str, int]) -> None:
@@ -159,7 +173,7 @@ class TeamEnv(ParallelEnv[str, Observation, int]):
             else:
                 core.perform(name, self._calls[choice - orders])
         if not self._only_talk and not self._is_over:
-            self.episode.step()
+            self.episode._step()
         self._advance()
 
     def _living(self) -> list[str]:

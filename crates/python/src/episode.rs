@@ -87,8 +87,12 @@ impl Episode {
         self.with(|episode| Ok(episode.is_over()))
     }
 
-    fn is_out_of_frames(&mut self) -> PyResult<bool> {
-        self.with(|episode| Ok(episode.is_out_of_frames()))
+    fn ending(&mut self) -> PyResult<Option<&'static str>> {
+        self.with(|episode| Ok(episode.ending()))
+    }
+
+    fn waits(&mut self) -> PyResult<Vec<String>> {
+        self.with(|episode| Ok(episode.waits()))
     }
 
     /// Each event of the last frame as JSON, with what a narrator would say of it.

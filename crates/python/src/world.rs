@@ -13,55 +13,67 @@ use crate::guard::{guarded, interruptible};
 type Row = (u64, Vec<String>, Option<Vec<f64>>, Option<String>);
 
 #[pyclass(module = "consa._core", frozen)]
-pub(crate) struct World {
-    setup: Setup,
-    world: consa::World,
+pub(crate) struct World(consa::World);
+
+/// A case, configs, and names with their values.
+type Changes = (Option<String>, Vec<PathBuf>, Vec<(String, String)>);
+
+impl World {
+    fn load(py: Python<'_>, setup: Setup, (case, configs, values): Changes) -> PyResult<Self> {
+        let setup =
+            configs.into_iter().fold(case.into_iter().fold(setup, Setup::case), Setup::config);
+        let setup = values.iter().fold(setup, |setup, (name, value)| setup.set(name, value));
+        guarded(|| Ok(Self(py.detach(|| setup.load())?)))
+    }
 }
 
 #[pymethods]
 impl World {
     #[new]
-    fn new(
-        py: Python<'_>,
-        name: String,
-        text: Option<&str>,
-        case: Option<String>,
-        configs: Vec<PathBuf>,
-        values: Vec<(String, String)>,
-    ) -> PyResult<Self> {
+    fn new(py: Python<'_>, name: String, text: Option<&str>, changes: Changes) -> PyResult<Self> {
         let setup = match text {
             Some(text) => consa::World::from_text(name, text),
             None => consa::World::named(name),
         };
-        let setup =
-            configs.into_iter().fold(case.into_iter().fold(setup, Setup::case), Setup::config);
-        let setup = values.iter().fold(setup, |setup, (name, value)| setup.set(name, value));
-        guarded(|| Ok(Self { world: py.detach(|| setup.load())?, setup }))
+        Self::load(py, setup, changes)
+    }
+
+    fn changed(&self, py: Python<'_>, changes: Changes) -> PyResult<Self> {
+        Self::load(py, self.0.setup(), changes)
+    }
+
+    fn pack(&self) -> String {
+        self.0.setup().pack()
+    }
+
+    #[staticmethod]
+    fn unpack(py: Python<'_>, text: &str) -> PyResult<Self> {
+        Self::load(py, guarded(|| Ok(Setup::unpack(text)?))?, Changes::default())
     }
 
     #[getter]
     fn name(&self) -> &str {
-        self.world.name()
+        self.0.name()
     }
 
     #[getter]
     fn agents(&self) -> Vec<&str> {
-        self.world.agents().collect()
+        self.0.agents().collect()
     }
 
     #[getter]
     fn measures(&self) -> Vec<&str> {
-        self.world.measures().collect()
+        self.0.measures().collect()
     }
 
     #[getter]
     fn warnings(&self) -> String {
-        self.world.warnings()
+        self.0.warnings()
     }
 
     #[getter]
     fn is_hosted(&self) -> bool {
-        self.world.is_hosted()
+        self.0.is_hosted()
     }
 
     fn start(
@@ -73,7 +85,7 @@ impl World {
         has_log: bool,
     ) -> PyResult<Episode> {
         guarded(|| {
-            let episode = py.detach(|| self.world.start(seed))?;
+            let episode = py.detach(|| self.0.start(seed))?;
             let episode = frames.into_iter().fold(episode, consa::Episode::with_frames);
             let episode = if has_host { episode } else { episode.without_host() };
             Ok(Episode::of(if has_log { episode.with_log() } else { episode }))
@@ -88,7 +100,7 @@ impl World {
         frames: Option<u32>,
         threads: Option<NonZeroUsize>,
     ) -> PyResult<(Vec<String>, Vec<Row>)> {
-        let sweep = frames.into_iter().fold(Sweep::new(self.setup.clone(), seeds), Sweep::frames);
+        let sweep = frames.into_iter().fold(Sweep::new(self.0.setup(), seeds), Sweep::frames);
         let sweep = threads.into_iter().fold(sweep, Sweep::threads);
         let sweep = axes.iter().fold(sweep, |sweep, (name, values)| sweep.vary(name, values));
         let table = interruptible(py, |stop| Ok(sweep.run(stop)?))?;

@@ -3,10 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use consa_engine::Blueprint;
-use consa_load::suggest;
-use consa_logic::{
-    Key, Reasoner, Term, Variables, for_each_call, is_built_in, parse_term, sym, term,
-};
+use consa_logic::{Key, Reasoner, Term, Variables, parse_term, sym, term};
 use consa_mind::{Decision, word};
 use itertools::Itertools;
 
@@ -138,18 +135,8 @@ fn parse(text: &str, world: &Blueprint) -> Result<Input, Error> {
     let goal = parse_term(text, &mut variables)
         .map_err(|error| Error::bad(format_args!("in `{text}`: {}", error.message), error.help))?
         .term;
-    let mut unknown = None;
-    for_each_call(&goal, &mut |literal, _| {
-        let is_known = |&key: &Key| is_built_in(key) || world.vocabulary.contains(&key.positive());
-        if !Key::of(literal).is_some_and(|key| is_known(&key)) {
-            unknown.get_or_insert(Key::of(literal).map_or(text.to_owned(), |it| it.to_string()));
-        }
-    });
-    if let Some(name) = unknown {
-        let known = world.vocabulary.iter().map(Key::to_string).sorted();
-        let help = suggest(&name, known, "predicates");
-        return Err(Error::bad(format_args!("in `{text}`: the world has no `{name}`"), help));
-    }
+    let known = world.check_goal(&goal);
+    known.map_err(|(problem, help)| Error::bad(format_args!("in `{text}`: {problem}"), help))?;
     let goal = goal.map_variables(&mut |n| Term::Var(if n <= ME { n } else { OWN + n }));
     let context = goal.any_variable(&mut |n| n == ME).then(|| word::me(Term::Var(ME)));
     Ok(Input { context: context.into_iter().collect(), goal })
