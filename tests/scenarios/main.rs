@@ -15,6 +15,7 @@ mod escort;
 mod faults;
 mod forks;
 mod formation;
+mod growth;
 mod hand_over;
 mod joint;
 mod layers;

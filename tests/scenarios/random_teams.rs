@@ -26,6 +26,8 @@ struct Author {
     takes_turns: bool,
     /// Whether plans have `ForAll`, and there are outsiders to recruit.
     is_open: bool,
+    /// Steps that do nothing, to make a `Seq` so long that it is compiled as stretches.
+    padding: String,
 }
 
 impl Author {
@@ -108,7 +110,7 @@ impl Author {
         let choice = self.rng.random_range(if depth == 0 { 0..6 } else { 2..15 });
         let mut inner = || self.team_step(plan, depth - 1);
         match choice {
-            6 | 7 => format!("Seq([{}, {}])", inner(), inner()),
+            6 | 7 => format!("Seq([{}, {}{}])", inner(), inner(), self.padding),
             8 => format!("All([{}, {}])", inner(), inner()),
             9 => format!("Any([{}, {}])", inner(), inner()),
             10 => format!("Choice([{}, {}])", inner(), inner()),
@@ -157,7 +159,8 @@ impl Author {
 
     fn new(seed: u64, takes_turns: bool, is_open: bool) -> Self {
         let mut rng = Pcg64::seed_from_u64(seed);
-        Self { agents: rng.random_range(2..=6), roles: 0, takes_turns, is_open, rng }
+        let padding = ", Seq([])".repeat(if seed % 4 == 1 { 40 } else { 0 });
+        Self { agents: rng.random_range(2..=6), roles: 0, takes_turns, is_open, padding, rng }
     }
 
     fn world(seed: u64, takes_turns: bool, is_open: bool) -> String {

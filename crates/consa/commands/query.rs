@@ -40,7 +40,8 @@ impl Query {
     pub(crate) fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
         let question = load_question(&self.file, &self.goal).map_err(Failure::bad_input)?;
         remark(&question.warnings);
-        let answers = question.answers(self.steps, self.why).map_err(Failure::failed)?;
+        // To free each answer would take a fifth as long as to find it, and the process is about to end.
+        let answers = &*question.answers(self.steps, self.why).map_err(Failure::failed)?.leak();
         let bindings = |answer: &Answer| -> Vec<(String, String)> {
             let instance = answer.instance.canonical();
             question
@@ -74,7 +75,7 @@ impl Query {
         } else if answers.is_empty() {
             writeln!(out, "No answer: it cannot be proved.")?;
         } else {
-            for answer in &answers {
+            for answer in answers {
                 let values: Vec<String> = bindings(answer)
                     .into_iter()
                     .map(|(name, value)| format!("{name} = {value}"))

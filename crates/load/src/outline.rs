@@ -10,7 +10,9 @@ impl<D: ?Sized> Blueprint<D> {
         let (mut lines, mut pending) = (Vec::new(), vec![(self.library.plans[plan].body, 0)]);
         while let Some((node, depth)) = pending.pop() {
             let step = &self.library.nodes[node.index()].step;
-            if !self.is_nothing(node) {
+            if self.library.nodes[node.index()].stretch.is_some() {
+                pending.extend(step.parts().into_iter().rev().map(|part| (part, depth)));
+            } else if !self.is_nothing(node) {
                 lines.push((node.index(), depth, self.label(step)));
                 pending.extend(step.parts().into_iter().rev().map(|part| (part, depth + 1)));
             }

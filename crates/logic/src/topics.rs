@@ -38,7 +38,8 @@ impl Topics {
         self.0[bit / 64] & 1 << (bit % 64) != 0
     }
 
-    pub(crate) fn shared_with(self, other: Self) -> Self {
+    /// Those that both may have.
+    pub fn shared_with(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
     }
 

@@ -37,8 +37,8 @@ pub use interpreter::Stance;
 pub use program::{
     Act, Action, Advice, AgentId, ArgumentPolicy, Builtin, Callee, Choice, Code, Holds, Inquiry,
     Library, LinkSettings, Logic, MindSettings, Node, NodeId, Outcome, Phrase, Plan, PlanId,
-    PlanKind, Policy, Quantity, Role, Roster, Seats, Spacing, Stakes, Step, Sums, Teamwork,
-    Template, Utterance, variable, word,
+    PlanKind, Policy, Quantity, Role, Roster, Seats, Spacing, Stakes, Step, Stretch, Sums,
+    Teamwork, Template, Utterance, variable, word,
 };
 pub use protocols::remedy::{Blip, Radar};
 pub use wire::{

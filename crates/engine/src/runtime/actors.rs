@@ -4,8 +4,8 @@
 //! the mind survives whether the turn returns or panics. An agent has at most one lease at a time,
 //! so that comes by a tray of one place: the mailbox's queue would grow by 3 KB, and be read cold.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::task::{Poll, Waker};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::task::{Poll, Wake, Waker};
 use std::time::Duration;
 
 use bevy_ecs::prelude::Resource;
@@ -55,6 +55,22 @@ struct Tray {
     lease: Option<(Lease, ActorRef<AgentActor>)>,
     /// The actor, while it waits.
     waker: Option<Waker>,
+    /// Whether its mailbox was empty, and has not rung since. To look in it after each turn would be to read it cold.
+    has_no_mail: bool,
+}
+
+/// What a mailbox rings, for the tray in that place.
+struct Bell(Weak<[Mutex<Tray>]>, usize);
+
+impl Wake for Bell {
+    fn wake(self: Arc<Self>) {
+        let Some(trays) = self.0.upgrade() else { return };
+        let mut tray = lock(&trays[self.1]);
+        tray.has_no_mail = false;
+        let waiting = tray.waker.take();
+        drop(tray);
+        waiting.into_iter().for_each(Waker::wake);
+    }
 }
 
 #[derive(Clone)]
@@ -184,6 +200,7 @@ impl Actor for AgentActor {
     type Error = Infallible;
 
     async fn on_start(actor: Self, _: ActorRef<Self>) -> Result<Self, Infallible> {
+        lock(&actor.trays[actor.place]).has_no_mail = false;
         Ok(actor)
     }
 
@@ -193,24 +210,28 @@ impl Actor for AgentActor {
         _: WeakActorRef<Self>,
         mailbox: &mut MailboxReceiver<Self>,
     ) -> Result<Option<Signal<Self>>, Infallible> {
-        let lease = std::future::poll_fn(|context| {
+        let next = std::future::poll_fn(|context| {
             let mut tray = lock(&self.trays[self.place]);
-            tray.lease.take().map(Poll::Ready).unwrap_or_else(|| {
-                tray.waker = Some(context.waker().clone());
-                Poll::Pending
-            })
+            if let Some((lease, actor_ref)) = tray.lease.take() {
+                return Poll::Ready(Some(Signal::Message {
+                    message: Box::new(lease),
+                    actor_ref,
+                    reply: None,
+                    sent_within_actor: false,
+                    message_name: "Lease",
+                }));
+            }
+            tray.waker = Some(context.waker().clone());
+            if std::mem::replace(&mut tray.has_no_mail, true) {
+                return Poll::Pending;
+            }
+            drop(tray);
+            let bell = Waker::from(Arc::new(Bell(Arc::downgrade(&self.trays), self.place)));
+            let signal = mailbox.poll_recv(&mut std::task::Context::from_waker(&bell));
+            lock(&self.trays[self.place]).has_no_mail &= signal.is_pending();
+            signal
         });
-        Ok(tokio::select! {
-            biased;
-            (lease, actor_ref) = lease => Some(Signal::Message {
-                message: Box::new(lease),
-                actor_ref,
-                reply: None,
-                sent_within_actor: false,
-                message_name: "Lease",
-            }),
-            signal = mailbox.recv() => signal,
-        })
+        Ok(next.await)
     }
 }
 

@@ -37,8 +37,9 @@ pub enum DomainPhase {
 }
 
 /// Why an episode is over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Ending {
     /// Every agent has finished or is lost, or the domain's own clock has run out.
     Finished,

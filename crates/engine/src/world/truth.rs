@@ -1,6 +1,6 @@
 //! The ground truth, as facts. Only physics, sensors, events and measures read it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_ecs::prelude::Resource;
 use consa_logic::{
@@ -20,6 +20,9 @@ pub struct Truth {
     pub(crate) facts: BeliefBase,
     /// The changes that a log has yet to show, if one is kept.
     pub(crate) unlogged: Option<Vec<Change>>,
+    /// The predicates whose changes the senses take one by one, and the facts of those that have come or gone since they did.
+    pub(crate) watched: Topics,
+    pub(crate) unsensed: BTreeSet<Term>,
     /// Where things are, if goals can ask that.
     pub bodies: Option<Bodies>,
     /// Whether what is stated will be taken back.
@@ -33,6 +36,8 @@ impl Default for Truth {
         Self {
             facts: BeliefBase::new(sym!("the world")),
             unlogged: None,
+            watched: Topics::NONE,
+            unsensed: BTreeSet::new(),
             bodies: None,
             is_supposing: false,
             ends: BTreeMap::new(),
@@ -79,10 +84,19 @@ impl Truth {
                 },
             ),
         }
-        match &mut self.unlogged {
-            _ if self.is_supposing => {}
-            Some(kept) => kept.extend(self.facts.take_changes()),
-            None => self.facts.take_changes().for_each(drop),
+        if self.is_supposing {
+            return;
+        }
+        for change in self.facts.take_changes() {
+            if let Change::Gained(Belief { fact, .. }) | Change::Dropped(Belief { fact, .. }) =
+                &change
+                && Key::of(fact).is_some_and(|key| self.watched.has(key))
+            {
+                self.unsensed.insert(fact.clone());
+            }
+            if let Some(kept) = &mut self.unlogged {
+                kept.push(change);
+            }
         }
     }
 

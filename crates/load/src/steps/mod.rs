@@ -5,10 +5,16 @@ mod roles;
 use std::collections::BTreeSet;
 
 use consa_logic::{Key, Place, Term, Variables, sym};
-use consa_mind::{Callee, Inquiry, Library, Logic, Node, NodeId, Quantity, Step, variable, word};
+use consa_mind::{
+    Callee, Inquiry, Library, Logic, Node, NodeId, Quantity, Step, Stretch, variable, word,
+};
 
 use super::file::StepFile;
 use super::{Loader, Text, suggest};
+
+/// A `Seq` of more steps than this is compiled as stretches, up to [`BRANCHES`] at each level.
+const LONGEST: usize = 32;
+const BRANCHES: usize = 8;
 
 /// The compiler of one plan.
 pub(crate) struct Steps<'a, 'f> {
@@ -102,7 +108,7 @@ impl<'a, 'f> Steps<'a, 'f> {
         let step = build(self);
         let own: BTreeSet<u32> = self.met[from..].iter().copied().collect();
         let variables = Term::new(sym!("values"), own.into_iter().map(Term::Var));
-        self.library.nodes.push(Node { step, variables, place: self.place.clone() });
+        self.library.nodes.push(Node { step, variables, place: self.place.clone(), stretch: None });
         NodeId::at(self.library.nodes.len() - 1)
     }
 
@@ -117,6 +123,7 @@ impl<'a, 'f> Steps<'a, 'f> {
         requires: Option<Logic>,
         file: &'f StepFile,
     ) -> (NodeId, bool) {
+        let first = self.library.nodes.len();
         let body = match requires {
             Some(requires) => {
                 self.node(|steps| Step::If(steps.meet(requires), steps.shared(file), None))
@@ -124,6 +131,7 @@ impl<'a, 'f> Steps<'a, 'f> {
             None => self.shared(file),
         };
         self.link_roles();
+        self.keep_what_is_needed(first);
         (body, !self.roles.is_empty())
     }
 
@@ -185,14 +193,54 @@ impl<'a, 'f> Steps<'a, 'f> {
     }
 
     /// A test with no actor in its branches is needed by the actor of the next step.
-    fn sequence(&mut self, steps: Vec<NodeId>) -> Step {
-        for pair in steps.windows(2).rev() {
+    fn sequence(&mut self, files: &'f [StepFile], is_shared: bool) -> Step {
+        let mut all = Vec::new();
+        let most = if files.len() > LONGEST { BRANCHES } else { LONGEST };
+        let sequence = self.stretches(files, (most, is_shared), &mut all);
+        for pair in all.windows(2).rev() {
             let next = self.first_actor(pair[1]);
             if let Step::Inquire(inquiry) = &mut self.library.nodes[pair[0].index()].step {
                 inquiry.needed_by = inquiry.needed_by.take().or(next);
             }
         }
-        Step::Seq(steps)
+        sequence
+    }
+
+    /// A `Seq` of at `most` so many parts. `all` gains the steps that were written.
+    fn stretches(
+        &mut self,
+        files: &'f [StepFile],
+        how @ (most, is_shared): (usize, bool),
+        all: &mut Vec<NodeId>,
+    ) -> Step {
+        let parts = files.chunks(files.len().div_ceil(most).max(1)).map(|files| {
+            if let [file] = files {
+                all.push(if is_shared { self.shared(file) } else { self.private(file) });
+                return all[all.len() - 1];
+            }
+            let first = NodeId::at(self.library.nodes.len());
+            let node = self.node(|steps| steps.stretches(files, how, all));
+            self.library.nodes[node.index()].stretch = Some(Stretch { first, is_kept: false });
+            node
+        });
+        Step::Seq(parts.collect())
+    }
+
+    /// A stretch of a team's body keeps its record if a role in it may be asked about later: by a role
+    /// that depends on it, or by a holder who was taken as done.
+    fn keep_what_is_needed(&mut self, first: usize) {
+        let (nodes, mut needed) = (&mut self.library.nodes, BTreeSet::new());
+        for (place, node) in nodes.iter().enumerate().skip(first) {
+            if let Step::Role(role) = &node.step {
+                needed.extend(role.after.iter().chain(&role.relies_on).map(|it| it.index()));
+                needed.extend(role.fulfilled.as_ref().map(|_| place));
+            }
+        }
+        for (place, node) in nodes.iter_mut().enumerate().skip(first) {
+            if let Some(Stretch { first, is_kept }) = &mut node.stretch {
+                *is_kept = needed.range(first.index()..place).next().is_some();
+            }
+        }
     }
 
     fn step(&mut self, file: &'f StepFile, is_shared: bool) -> Step {
@@ -243,10 +291,7 @@ impl<'a, 'f> Steps<'a, 'f> {
                 );
                 Step::Seq(Vec::new())
             }
-            StepFile::Seq(steps) => {
-                let steps = list(self, steps);
-                self.sequence(steps)
-            }
+            StepFile::Seq(steps) => self.sequence(steps, is_shared),
             StepFile::Choice(steps) => Step::Choice(list(self, steps)),
             StepFile::Try(step) => Step::Choice(vec![inner(self, step), nothing(self)]),
             StepFile::All(steps) => Step::Together(steps.len(), list(self, steps)),

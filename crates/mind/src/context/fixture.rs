@@ -76,6 +76,7 @@ impl Fixture {
             step: Step::Seq(Vec::new()),
             variables: read("v"),
             place: Place::default(),
+            stretch: None,
         });
         for head in TEAM_PLANS.map(read) {
             library

@@ -78,8 +78,17 @@ impl<'a> Cx<'a> {
 
     /// The other members who can be told things.
     pub(crate) fn audience(&self, team: &Team) -> Vec<AgentId> {
-        let members = team.members.iter().copied();
-        members.filter(|&member| member != self.me && self.is_present(team, member)).collect()
+        let mut audience = team.members.to_vec();
+        audience.retain(|&member| self.can_tell(team, member));
+        audience
+    }
+
+    pub(crate) fn has_audience(&self, team: &Team) -> bool {
+        team.members.iter().any(|&member| self.can_tell(team, member))
+    }
+
+    fn can_tell(&self, team: &Team, member: AgentId) -> bool {
+        member != self.me && self.is_present(team, member)
     }
 
     pub(crate) fn teamwork(&self, team: &Team) -> &'a Teamwork {

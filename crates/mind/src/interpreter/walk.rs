@@ -61,6 +61,9 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             };
             return self.once(scope.site_of(id), &node.variables, env, step);
         };
+        if node.stretch.is_some() {
+            return self.stretch(id, env, scope);
+        }
         // The results of other steps follow from the rest of the team's progress.
         let is_recorded = may_cut_short || matches!(node.step, Step::Pause(_));
         let known = is_recorded.then(|| self.teams.replica(*joint).progress.verdict(id, rounds));
@@ -81,6 +84,31 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             let Replica { progress, proviso, .. } = self.teams.replica(*joint);
             if !proviso.absent.is_empty() && progress.is_provisional((id, rounds)) {
                 self.cx.doubt.own.add_all(&proviso.absent);
+            }
+        }
+        Ok(status)
+    }
+
+    /// Walks a stretch of a team's body, unless it is firmly done.
+    fn stretch(&mut self, id: NodeId, env: &mut Bindings, scope: &Scope) -> Result<Status, Stop> {
+        let ((joint, rounds), variables) = (scope.in_team(), &self.cx.library.node(id).variables);
+        let (is_own, site) = (self.teams.is_self_paced(&self.cx, joint), scope.site_of(id));
+        let known = match self.memos.recall(site) {
+            Some(State::Finished(result)) => Some(result.clone()),
+            _ => self.teams.replica(joint).progress.verdict(id, rounds),
+        };
+        let status = match &known {
+            Some(result) => Status::replay(result, variables, env),
+            None => self.step(id, env, scope)?,
+        };
+        if scope.is_real()
+            && self.cx.doubt.own.is_empty()
+            && let Some(Ok(values)) = status.result(variables, env)
+        {
+            match known {
+                None if is_own => self.memos.remember(site, State::Finished(Ok(values))),
+                _ if is_own => {}
+                _ => self.teams.record(&mut self.cx, joint, (id, rounds), Outturn::Passed(values)),
             }
         }
         Ok(status)

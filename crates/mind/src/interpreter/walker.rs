@@ -47,6 +47,8 @@ pub(crate) enum Outturn {
     Count(u32),
     /// The step's result.
     Verdict(Result<Term, Term>),
+    /// That a stretch is done, with its values, so that the steps within it need no record.
+    Passed(Term),
 }
 
 /// How a team plan stands that the agent proposed.
@@ -70,6 +72,9 @@ pub(crate) trait TeamSteps<'a>: Sized {
 
     /// Whether this member settles the team's tests now. If not, it waits on its leader.
     fn may_decide(&mut self, cx: &Cx<'_>, scope: &Scope) -> bool;
+
+    /// Whether each member goes through a team's body without regard to the others.
+    fn is_self_paced(&self, cx: &Cx<'_>, id: JointId) -> bool;
 
     fn record(&mut self, cx: &mut Cx<'_>, id: JointId, step: (NodeId, &Rounds), found: Outturn);
 

@@ -140,6 +140,18 @@ pub struct Node {
     pub variables: Term,
     /// Where it was written.
     pub place: Place,
+    /// What makes it a part of a long `Seq`, if it is one.
+    pub stretch: Option<Stretch>,
+}
+
+/// Some steps of a long `Seq`, compiled as a `Seq` of their own. A pass goes past a finished one in one
+/// step, so it costs the logarithm of the length.
+#[derive(Clone, Copy, Debug)]
+pub struct Stretch {
+    /// The first of the steps within it, which all stand between that and itself in the library.
+    pub first: NodeId,
+    /// Whether a team must keep its record of those after the stretch is done.
+    pub is_kept: bool,
 }
 
 /// One step of a plan (STAPLE's action expressions, with STEAM's roles).

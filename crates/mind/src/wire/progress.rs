@@ -11,7 +11,7 @@ use super::proviso::Footing;
 use super::rounds::Rounds;
 use super::stage::End;
 use super::team::Ballot;
-use crate::program::{AgentId, NodeId};
+use crate::program::{AgentId, NodeId, Stretch};
 
 /// One entry for each thing that can be known of each step. A later round overwrites an earlier
 /// one, so the record is no larger than its plan and team, but for rounds that may be gone back to.
@@ -194,6 +194,26 @@ impl Progress {
 
     pub(crate) fn set_verdict(&mut self, at: At<'_>, footing: Footing, result: Result<Term, Term>) {
         self.set(at, Slot::Verdict, footing, Value::Result(result));
+    }
+
+    /// Puts on record that a stretch is done, and drops what is known of the steps within it. A teammate
+    /// who is behind may bring that back, to be dropped by the next pass.
+    pub(crate) fn pass(&mut self, at @ (node, rounds): At<'_>, stretch: Stretch, values: Term) {
+        self.set_verdict(at, Footing::Firm, Ok(values));
+        let is_within = |step: NodeId, its: &Rounds| {
+            (stretch.first.index()..node.index()).contains(&step.index())
+                && node.branch().is_none_or(|branch| step.branch() == Some(branch))
+                && its.is_near(rounds)
+        };
+        if !stretch.is_kept {
+            self.steps = self.steps.only(|it| !is_within(it.key.0, &it.rounds));
+            self.parts = self.parts.only(|it| !is_within(it.key.1, &it.rounds));
+        }
+    }
+
+    /// Whether the team has passed a stretch, and so may have no record of who held its roles.
+    pub(crate) fn has_passed(&self, is_stretch: impl Fn(NodeId) -> bool) -> bool {
+        self.steps().any(|(node, ..)| is_stretch(node))
     }
 
     /// How the team plan called at `node` ended.

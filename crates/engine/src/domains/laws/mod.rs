@@ -6,6 +6,7 @@ mod change;
 mod gauges;
 mod quantities;
 mod senses;
+mod sight;
 
 use std::sync::Arc;
 
@@ -25,7 +26,8 @@ pub(super) use self::quantities::Changed;
 pub use self::quantities::QuantityFile;
 use self::quantities::{Level, Levels};
 pub use self::senses::SenseFile;
-use self::senses::{Senses, Sensor, Sight};
+use self::senses::Sensor;
+use self::sight::{Senses, Sight};
 use crate::world::bodies::Bodies;
 use crate::world::components::Agents;
 use crate::world::copier::Copier;
@@ -120,7 +122,9 @@ impl Laws {
         let plain = self.state.iter().filter(|fact| !is_gauged(fact, &setup));
         plain.for_each(|fact| truth.state(&setup, fact));
         world.insert_resource(Actions(self.actions.clone()));
-        world.insert_resource(Senses::of(&self.sensors, &setup));
+        let senses = Senses::of(&self.sensors, &setup);
+        world.resource_mut::<Truth>().watched = senses.watched();
+        world.insert_resource(senses);
         world.insert_resource(Gauging::of(&self.gauges, &setup, grain.unwrap_or_default()));
         world.insert_resource(Levels::of(&self.levels, &setup));
         world.insert_resource(Changed::default());
@@ -168,8 +172,7 @@ impl Laws {
 
     /// The systems for [`DomainPhase::Sensors`]. They take every surprise that is left.
     pub fn sensors() -> ScheduleConfigs<ScheduleSystem> {
-        (change::surprise, change::relocate, quantities::drift, senses::sense, gauges::gauge)
-            .chain()
+        (change::surprise, change::relocate, quantities::drift, sight::sense, gauges::gauge).chain()
     }
 
     /// The systems for [`DomainPhase::Physics`], which come after the bodies have moved.

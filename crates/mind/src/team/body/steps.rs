@@ -36,6 +36,10 @@ impl<'a> TeamSteps<'a> for Teams<'a> {
         decides
     }
 
+    fn is_self_paced(&self, cx: &Cx<'_>, id: JointId) -> bool {
+        self[id].is_self_paced(cx)
+    }
+
     fn record(
         &mut self,
         cx: &mut Cx<'_>,
@@ -54,6 +58,10 @@ impl<'a> TeamSteps<'a> for Teams<'a> {
                     (joint.first_ballot(cx), joint.replica.proviso.rest_on(&without));
                 joint.replica.progress.set_decision((node, rounds), footing, ballot, answers);
                 joint.leave_behind(cx);
+            }
+            Outturn::Passed(values) => {
+                let stretch = cx.library.node(node).stretch.expect("it is a stretch");
+                joint.replica.progress.pass((node, rounds), stretch, values)
             }
             Outturn::Count(count) => joint.replica.progress.set_count((node, rounds), count),
             Outturn::Verdict(result) => {

@@ -14,6 +14,9 @@ use crate::program::{AgentId, Outcome, PlanKind, inform, word};
 use crate::protocols::debate::make_case;
 use crate::wire::{Ballot, End, Group, Move, Phase, Stage};
 
+/// In a larger team than this, a follower who finds an end has the leader announce it.
+const MOST_WHO_TELL_ALL: usize = 16;
+
 /// An end from which the team may move on.
 pub(crate) struct Closing {
     pub(crate) end: Arc<End>,
@@ -31,7 +34,7 @@ impl Joint {
         env: &Bindings,
     ) -> Result<(), Stop> {
         let result = env.resolve(&cx.library.plans[self.team().plan].head).canonical();
-        let (teamwork, has_audience) = (self.teamwork(cx), !self.audience(cx).is_empty());
+        let (teamwork, has_audience) = (self.teamwork(cx), cx.has_audience(self.team()));
         let last_word = self.ending.last_word.take().filter(|_| proofs.is_empty());
         let speaks = match &last_word {
             _ if !has_audience => Some(false),
@@ -74,8 +77,28 @@ impl Joint {
             // A plan that is over when it falls due is taken on and ended at once.
             self.commit(cx);
         }
-        self.announce_end(cx, end, last_word);
+        match !proofs.is_empty() && !end.settled && self.tells_through_leader(cx) {
+            true => self.hand_in(cx, end),
+            false => self.announce_end(cx, end, last_word),
+        }
         Ok(())
+    }
+
+    /// Whether the team is so large that, if many saw an end at once, their all telling all would swamp it.
+    fn tells_through_leader(&self, cx: &Cx<'_>) -> bool {
+        self.team().members.len() > MOST_WHO_TELL_ALL
+            && matches!(self.replica.stage, Stage::Running)
+            && !self.is_led_by(cx)
+            && cx.is_present(self.team(), self.leader())
+            && !cx.settings.link.broadcast
+    }
+
+    /// Leaves an end for the leader to announce. If that goes missing, the member announces it after all.
+    fn hand_in(&mut self, cx: &mut Cx<'_>, end: End) {
+        self.draft(cx, Move::Report, vec![self.leader()], inform(end.news()));
+        let end = End { announcer: Ballot::first(self.leader()), ..end };
+        (self.telling, self.replica.stage) = (None, Stage::Ended(Arc::new(end)));
+        cx.walk_again();
     }
 
     /// The same end, left open to the members who do not answer, if that changes it. They might

@@ -74,7 +74,12 @@ impl Joint {
     /// assumption if any holder's success was assumed.
     pub(super) fn argument_from_roles(&self, cx: &Cx<'_>, outcome: Outcome) -> Option<Argument> {
         let (plan, parts) = (self.head(), self.required_parts(cx.library));
-        let is_and = !parts.is_empty();
+        let (library, body) = (cx.library, cx.library.plans[self.team().plan].body);
+        let is_and = !parts.is_empty()
+            || self.replica.progress.has_passed(|node| library.node(node).stretch.is_some())
+                && required_roles(library, body)
+                    .iter()
+                    .any(|&it| library.role(it).title().is_some());
         let facts = match outcome {
             _ if !self.teamwork(cx).has_roles || !plan.is_ground() => return None,
             Outcome::Achieved if is_and => {

@@ -39,11 +39,11 @@ impl Teams<'_> {
         }
         take(&mut self.debts.closings).into_iter().rev().for_each(|id| self.tell_closing(cx, id));
         let mut drafts = take(&mut cx.drafts).into_iter().peekable();
-        let own = cx.effects.split_off(own_from);
+        let own = cx.effects.len() - own_from;
         while let Some(reply) = drafts.next_if(|draft| draft.step.is_reply()) {
             self.dispatch(cx, reply);
         }
-        cx.effects.extend(own);
+        cx.effects[own_from..].rotate_left(own);
         drafts.for_each(|draft| self.dispatch(cx, draft));
         Ok(())
     }
@@ -243,9 +243,10 @@ fn tell_news(cx: &mut Cx<'_>, joint: &mut Joint) -> Result<(), Stop> {
     if joint.news.behind == Behind::Nobody && joint.news.items.is_empty() {
         return Ok(());
     }
-    let mut audience = joint.audience(cx);
-    audience.retain(|&member| joint.news.behind != Behind::AllBut(member));
     let (mut news, urgency) = (take(&mut joint.news.items), take(&mut joint.news.urgency));
+    let is_silent = joint.has_ended() || !joint.is_led_by(cx) && urgency == Urgency::None;
+    let mut audience = if is_silent { Vec::new() } else { joint.audience(cx) };
+    audience.retain(|&member| joint.news.behind != Behind::AllBut(member));
     // That the team has moved on goes without saying beside what it has moved on to.
     if news.len() > 1 {
         news.retain(|item| item.name() != Some(word::moved_on::name()));
@@ -253,10 +254,7 @@ fn tell_news(cx: &mut Cx<'_>, joint: &mut Joint) -> Result<(), Stop> {
     if news.is_empty() && urgency != Urgency::None {
         news.push(word::moved_on(joint.head()));
     }
-    let is_needless = joint.has_ended()
-        || audience.is_empty()
-        || !joint.is_led_by(cx) && urgency == Urgency::None;
-    if is_needless {
+    if audience.is_empty() {
     } else if let Some(carrier) = carrier(cx, joint.id(), &audience) {
         let goes_without_saying =
             [word::jpg::name(), word::next::name(), word::moved_on::name()].map(Some);

@@ -87,7 +87,17 @@ impl<'a> Teams<'a> {
     }
 
     /// Where a joint commitment is on record. There are usually few, but there may be thousands.
+    #[inline(always)]
     fn position_of(&self, id: JointId) -> Option<usize> {
+        match &self.record.joints[..] {
+            [outer, ..] if outer.id() == id => Some(0),
+            [_, inner, ..] if inner.id() == id => Some(1),
+            _ => self.search_for(id),
+        }
+    }
+
+    #[inline(never)]
+    fn search_for(&self, id: JointId) -> Option<usize> {
         let joints = &self.record.joints;
         if joints.len() <= SCANNED {
             return joints.iter().position(|joint| joint.id() == id);
