@@ -9,8 +9,9 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from pathlib import Path
 
-LIMIT, PASSES = 15, 3
+LIMIT, PASSES = 15, 7
 WORK = '(head: "work(N)")'
 
 
@@ -19,7 +20,9 @@ def each(n: int, item: str) -> str:
     return ", ".join(item.replace("#", str(i)).replace("$", str(i + 1)) for i in range(1, n + 1))
 
 
-def team(body: str, members: int = 3, laws: str = f"actions: [{WORK}]", plans: str = "", more: str = "") -> str:
+def team(
+    body: str, members: int = 3, laws: str = f"actions: [{WORK}]", plans: str = "", more: str = ""
+) -> str:
     return f"""domain: Tabletop({laws}), plans: [Team(head: "job", {body}), {plans}], {more}
         agents: [(name: "a", count: {members})], teams: [(name: "t", members: ["a"], intends: "job")],
         expect: ["achieved(job)"]"""
@@ -34,17 +37,22 @@ def alone(step: str, laws: str = f"actions: [{WORK}]", plans: str = "") -> str:
 DIMENSIONS: dict[str, tuple[int, Callable[[int], str]]] = {
     "members": (100, lambda n: team('body: Repeat(20, Do("work(1)"))', n)),
     "members who all see an end": (
-        100,
+        300,
         lambda n: team(
             'achieved: "bell", body: Each(Wait("false"))',
             n,
             more='events: [(at: 10, happens: Perceive("t", "bell"))],',
         ),
     ),
-    "roles in turn": (300, lambda n: team(f"""body: Seq([{each(n, 'Role(name: "r#", does: Do("work(#)"))')}])""")),
+    "roles in turn": (
+        300,
+        lambda n: team(f"""body: Seq([{each(n, 'Role(name: "r#", does: Do("work(#)"))')}])"""),
+    ),
     "roles at once": (
-        100,
-        lambda n: team(f"""body: All([{each(n, 'Role(name: "r#", exclusive: false, does: Do("work(#)"))')}])"""),
+        300,
+        lambda n: team(
+            f"""body: All([{each(n, 'Role(name: "r#", exclusive: false, does: Do("work(#)"))')}])"""
+        ),
     ),
     "roles in a queue": (
         100,
@@ -52,7 +60,23 @@ DIMENSIONS: dict[str, tuple[int, Callable[[int], str]]] = {
     ),
     "steps of a team": (300, lambda n: team(f"""body: Seq([{each(n, 'Do("work(#)")')}])""")),
     "steps of one agent": (1000, lambda n: alone(f"""Seq([{each(n, 'Do("work(#)")')}])""")),
-    "nesting of team plans": (
+    "depth of team plans": (
+        10,
+        lambda n: team(
+            'body: Do("p1")',
+            plans=each(n, 'Team(head: "p#", body: Do("p$"))')
+            + f', Team(head: "p{n + 1}", body: Repeat(100, Do("work(0)")))',
+        ),
+    ),
+    "depth of one agent's": (
+        10,
+        lambda n: alone(
+            'Do("p1")',
+            plans=each(n, 'Plan(head: "p#", body: Do("p$"))')
+            + f', Plan(head: "p{n + 1}", body: Repeat(3000, Do("work(0)")))',
+        ),
+    ),
+    "depth and steps of team plans": (
         10,
         lambda n: team(
             'body: Repeat(10, Do("p1"))',
@@ -60,7 +84,7 @@ DIMENSIONS: dict[str, tuple[int, Callable[[int], str]]] = {
             + f', Team(head: "p{n + 1}", body: Do("work(0)"))',
         ),
     ),
-    "nesting of one agent's": (
+    "depth and steps of one agent's": (
         10,
         lambda n: alone(
             'Repeat(200, Do("p1"))',
@@ -71,7 +95,8 @@ DIMENSIONS: dict[str, tuple[int, Callable[[int], str]]] = {
     "facts believed": (
         3000,
         lambda n: alone(
-            f'ForEach("between(1, {n}, N)", Do("work(N)"))', 'actions: [(head: "work(N)", effects: ["worked(N)"])]'
+            f'ForEach("between(1, {n}, N)", Do("work(N)"))',
+            'actions: [(head: "work(N)", effects: ["worked(N)"])]',
         ),
     ),
     "facts in view": (
@@ -91,12 +116,14 @@ DIMENSIONS: dict[str, tuple[int, Callable[[int], str]]] = {
     ),
     "disputes": (
         100,
-        lambda n: f"""rules: "medium :: wet(N) :- damp(N).  high :: ~wet(N) :- dry(N).",
+        lambda n: (
+            f"""rules: "medium :: wet(N) :- damp(N).  high :: ~wet(N) :- dry(N).",
             agents: [
                 (name: "a", believes: "{each(n, "damp(#)").replace(",", ".")}.",
                  intends: [ForEach("damp(N)", Try(Do("inform(b, wet(N))")))]),
                 (name: "b", believes: "{each(n, "dry(#)").replace(",", ".")}."),
-            ], expect: ["measure(negotiations, {n})"]""",
+            ], expect: ["measure(negotiations, {n})"]"""
+        ),
     ),
     "frames": (
         1000,
@@ -105,29 +132,33 @@ DIMENSIONS: dict[str, tuple[int, Callable[[int], str]]] = {
 }
 
 
-def cost(fields: str) -> tuple[float, float, float]:
-    """The least CPU seconds, the peak memory and the packets of a world, which must do as it expects."""
-    with tempfile.NamedTemporaryFile("w", suffix=".ron") as file:
-        file.write(f"World(format: 1, frames: 10000000, {fields})")
-        file.flush()
-        subprocess.run([sys.argv[1], "test", file.name], check=True, stdout=subprocess.DEVNULL)
-        costs = []
-        for _ in range(PASSES):
-            with subprocess.Popen([sys.argv[1], "run", file.name, "--json"], stdout=subprocess.PIPE) as run:
-                assert run.stdout
-                packets = json.load(run.stdout)["measures"]["transmissions"]
-                usage = os.wait4(run.pid, 0)[2]
-            costs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss, packets))
-    return min(costs)
+def cost(file: str) -> tuple[float, float, float]:
+    """The CPU seconds, the peak memory and the packets of one run of a world."""
+    with subprocess.Popen([sys.argv[1], "run", file, "--json"], stdout=subprocess.PIPE) as run:
+        assert run.stdout
+        packets = json.load(run.stdout)["measures"]["transmissions"]
+        usage = os.wait4(run.pid, 0)[2]
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss, packets
+
+
+def costs(*worlds: str) -> list[tuple[float, float, float]]:
+    """Each world's median cost, when they are run in turn. Each must do as it expects."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = [os.path.join(folder, f"{n}.ron") for n in range(len(worlds))]
+        for file, fields in zip(files, worlds, strict=True):
+            Path(file).write_text(f"World(format: 1, frames: 10000000, {fields})")
+            subprocess.run([sys.argv[1], "test", file], check=True, stdout=subprocess.DEVNULL)
+        passes = [[cost(file) for file in files] for _ in range(PASSES)]
+    return [sorted(runs)[PASSES // 2] for runs in zip(*passes, strict=True)]
 
 
 def main() -> int:
     # What an empty world costs is taken off the time. Memory comes in too large steps for that.
-    start, worst = cost("")[0], 0.0
+    start, worst = costs("")[0][0], 0.0
     print("| tenfold | from | CPU seconds then | time | memory | packets |\n|---|---|---|---|---|---|")
     for name, (size, world) in DIMENSIONS.items():
         if any(word in name for word in sys.argv[2:] or [""]):
-            small, large = ((time - start, *rest) for time, *rest in map(cost, map(world, [size, 10 * size])))
+            small, large = ((time - start, *rest) for time, *rest in costs(world(size), world(10 * size)))
             ratios = [after / before if before else 1 for before, after in zip(small, large, strict=True)]
             worst = max(worst, *ratios)
             print(f"| {name} | {size:,} | {large[0]:.2f} |", *(f"{it:.1f} |" for it in ratios), flush=True)

@@ -18,7 +18,7 @@ fn works(count: u32, form: &str) -> String {
 fn a_long_sequence_is_done_once_and_in_order_and_passes_its_values_on() {
     let steps = works(70, r#"Do("work(#, 1)")"#);
     let body = format!(r#"Seq([Test("Job = last"), {steps}, Do("work(Job, 1)")])"#);
-    let expected = works(70, "work(#, 1)").replace("), ", ") ") + " work(last, 1)";
+    let expected = works(70, "work(#,1)").replace(", ", " ") + " work(last,1)";
     for (plans, settings) in [
         (
             format!(r#"Team(head: "job", body: {body})"#),
@@ -41,7 +41,7 @@ fn a_role_can_wait_on_one_that_is_long_past_and_a_loop_goes_through_a_long_seque
     let roles = works(40, r##"Role(name: "r#", by: "Who = a2", does: Do("work(#, 1)"))"##);
     let last = r#"Role(name: "last", by: "Who = a2", after: ["r2"], does: Do("work(0, 1)"))"#;
     let plans = format!(r#"plans: [Team(head: "job", body: Repeat(2, Seq([{roles}, {last}])))]"#);
-    let round = works(40, "work(#, 1)").replace("), ", ") ") + " work(0, 1)";
+    let round = works(40, "work(#,1)").replace(", ", " ") + " work(0,1)";
     let run = Scene::team(&["a1", "a2"], &plans).run();
     assert_eq!(jobs_done(run.is_clean(), "a2"), format!("{round} {round}"));
 }
@@ -67,11 +67,11 @@ fn watch(members: u32, more: &str, events: &str) -> Scene {
 
 #[test]
 fn when_all_of_a_large_team_see_its_end_each_says_so_once() {
-    for members in [30, 300] {
-        let run =
-            watch(members, r#"(name: "b")"#, r#"(at: 20, happens: Perceive("t", "bell"))"#).run();
-        assert!(run.is_clean().measure("transmissions") < 16.0 * f64::from(members));
-    }
+    let packets = |members| {
+        let scene = watch(members, r#"(name: "b")"#, r#"(at: 20, happens: Perceive("t", "bell"))"#);
+        scene.run().is_clean().measure("transmissions")
+    };
+    assert_eq!(packets(300), 10.0 * packets(30));
 }
 
 #[test]
@@ -119,4 +119,49 @@ fn sensing_what_has_changed_gives_what_a_whole_new_look_does() {
         };
         assert_eq!(percepts("true"), percepts("now(_)"), "seed {seed}");
     }
+}
+
+fn queue(jobs: u32, role: &str, more: &str) -> Scene {
+    let role = format!(r#"Role(name: "job(N)", {role} does: Do("work(N, 1 + N mod 3)"))"#);
+    let body = format!(r#"Repeat(2, ForAll("between(1, {jobs}, N)", {role}))"#);
+    let plans = format!(r#"frames: 90000, plans: [Team(head: "job", body: {body})], {more}"#);
+    Scene::team(&["a1", "a2", "a3", "a4"], &plans)
+}
+
+#[test]
+fn each_job_of_a_long_queue_is_done_once_in_each_round() {
+    let lost = r#"events: [(at: 50, happens: Destroy("a1"))]"#;
+    for (settings, more) in
+        [("", ""), ("radio.loss=0.2 radio.delay=3 radio.wire=true", ""), ("radio.wire=true", lost)]
+    {
+        for run in queue(90, r#"by: "Who \\= a1","#, more).set(settings).runs().take(2) {
+            let done = run.is_clean().of_kind("acted").map(|it| it["action"].as_str()).counts();
+            assert_eq!((done.len(), done.values().all_equal_value()), (90, Ok(&2)), "{settings}");
+        }
+    }
+}
+
+#[test]
+fn a_job_far_down_a_queue_begins_at_once_if_a_member_can_do_only_that() {
+    let run = queue(90, r#"by: "N < 90 -> Who = a2 ; Who = a3","#, "").run();
+    let first = run.is_clean().of_kind("acted").find(|it| it["agent"] == "a3").unwrap();
+    assert!(first["frame"].as_u64() < Some(10), "{first}");
+}
+
+#[test]
+fn a_dispute_is_the_same_among_many_facts_of_other_matters() {
+    let talk = |others: u32| {
+        let facts = |form: &str| works(others, form).replace(", ", " ");
+        let (damp, dry) = (facts("damp(x#). soaked(y#,x#)."), facts("dry(x#). ~damp(y#)."));
+        let run = Scene::bare(&format!(
+            r#"rules: "medium :: wet(N) :- damp(N).  damp(N) :- soaked(N, _).  high :: ~wet(N) :- dry(M), beside(M, N).
+                       beside(hall, porch).",
+            agents: [(name: "a", believes: "soaked(porch, rain). {damp}", intends: [Try(Do("inform(b, wet(porch))"))]),
+                     (name: "b", believes: "dry(hall). {dry}")]"#
+        ))
+        .run();
+        assert_eq!(run.is_clean().measure("negotiations"), 1.0);
+        run.of_kind("said").map(|it| it["text"].to_string()).join("\n")
+    };
+    assert_eq!(talk(40), talk(0));
 }

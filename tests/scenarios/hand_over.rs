@@ -121,7 +121,7 @@ impl Discussion {
         };
         mind.turn(&Vec::from_iter(input.map(|input| input.1)), &mut effects).unwrap();
         agent.beliefs.take_changes().for_each(drop);
-        agent.commitments.checkpoint();
+        agent.commitments.commit(&mut Default::default());
         for (number, effect) in effects.into_iter().enumerate() {
             match effect {
                 Effect::Send(message) => {

@@ -45,7 +45,7 @@ impl<D: ?Sized> Blueprint<D> {
             Step::Inquire(inquiry) => ("Whether", &inquiry.goal),
             Step::While(goal, _) => ("While", goal),
             Step::ForEach(goal, _) => ("ForEach", goal),
-            Step::ForAll(goal, _) => ("ForAll", goal),
+            Step::ForAll(goal, ..) => ("ForAll", goal),
             Step::Repeat(times, _) => ("Repeat", &times.given),
             Step::Within(frames, _) => ("Within", &frames.given),
             Step::Pause(frames) => ("Pause", &frames.given),

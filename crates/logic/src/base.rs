@@ -103,7 +103,7 @@ impl BeliefBase {
 
     /// Every reading, seen or outweighed, of the predicates that may be among some topics.
     pub fn readings(&self, topics: Topics) -> impl Iterator<Item = &Belief> {
-        self.facts.rows_on(topics).map(|row| &row.belief)
+        self.facts.on(topics).flat_map(|(_, relation)| relation.rows()).map(|row| &row.belief)
     }
 
     /// Every reading of the matter that a fact speaks of.
@@ -216,8 +216,15 @@ impl BeliefBase {
     ) {
         for pattern in modal::normalise(pattern, self.owner).operands(sym!(",")) {
             let Some(key) = Key::of(pattern) else { continue };
-            let doomed = self
-                .find(key, |belief| chosen(belief) && Bindings::can_unify(&belief.fact, pattern));
+            let Some(relation) = self.facts.relation(key) else { continue };
+            let is_doomed = |&place: &usize| {
+                let belief = &relation.rows()[place].belief;
+                chosen(belief) && Bindings::can_unify(&belief.fact, pattern)
+            };
+            let known = modal::atom(pattern).0.args().iter();
+            let places =
+                relation.candidates(known.map(|it| Some(it).filter(|_| key != Key::disjunction())));
+            let doomed = Vec::from_iter(places.filter(is_doomed).map(|place| (key, place)));
             let gone = doomed.into_iter().rev().map(|at| self.remove(at).fact).collect();
             self.settle(program, gone);
         }
@@ -402,6 +409,7 @@ impl BeliefBase {
     }
 
     /// The predicates whose answers may have changed since [`Self::take_topics`].
+    #[inline]
     pub fn topics(&self) -> Topics {
         let spreads =
             self.changed != Topics::NONE && self.facts.relation(Key::disjunction()).is_some();

@@ -1,5 +1,7 @@
 //! Substitutions and unification.
 
+use std::cell::RefCell;
+
 use smallvec::SmallVec;
 
 use crate::compound::Compound;
@@ -7,11 +9,49 @@ use crate::term::renumber;
 use crate::{Term, deep, is_cramped, term};
 
 /// Values for numbered variables, which can be undone back to a mark.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Bindings {
     slots: Vec<Option<Term>>,
     trail: SmallVec<[u32; 8]>,
     oversized: bool,
+}
+
+/// How many spare buffers a thread keeps, and how many variables each may have room for.
+const SPARES: usize = 32;
+
+thread_local! {
+    /// Bindings are many and short-lived. The last buffer freed is still in the cache, as the allocator's next is not.
+    static SPARE: RefCell<Vec<Vec<Option<Term>>>> = const { RefCell::new(Vec::new()) };
+}
+
+#[inline]
+fn slots_for(variables: usize) -> Vec<Option<Term>> {
+    let spare = (variables > 0).then(|| SPARE.with_borrow_mut(Vec::pop)).flatten();
+    let mut slots = spare.unwrap_or_default();
+    slots.reserve(variables);
+    slots
+}
+
+impl Drop for Bindings {
+    fn drop(&mut self) {
+        if (1..=SPARES).contains(&self.slots.capacity()) {
+            self.slots.clear();
+            _ = SPARE.try_with(|spare| {
+                let mut spare = spare.borrow_mut();
+                if spare.len() < SPARES {
+                    spare.push(std::mem::take(&mut self.slots));
+                }
+            });
+        }
+    }
+}
+
+impl Clone for Bindings {
+    fn clone(&self) -> Self {
+        let mut slots = slots_for(self.slots.len());
+        slots.extend_from_slice(&self.slots);
+        Self { slots, trail: SmallVec::from_slice(&self.trail), oversized: self.oversized }
+    }
 }
 
 /// A state that bindings can go back to.
@@ -29,9 +69,9 @@ impl Bindings {
 
     /// The same, with room to import `more` variables.
     pub(crate) fn with_room(variables: u32, more: u32) -> Self {
-        let mut slots = Vec::with_capacity((variables + more) as usize);
+        let mut slots = slots_for((variables + more) as usize);
         slots.resize_with(variables as usize, || None);
-        Self { slots, ..Self::default() }
+        Self { slots, trail: SmallVec::new(), oversized: false }
     }
 
     /// Gives the variables of a term from another scope new numbers in this one.

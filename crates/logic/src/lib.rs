@@ -28,6 +28,7 @@ mod preference;
 mod program;
 mod proof;
 mod reasoner;
+mod relevance;
 mod search;
 mod space;
 mod standing;

@@ -73,7 +73,7 @@ impl Reasoner<'_> {
     }
 
     fn by_numbers(self, claim: &Term, rival: &Term) -> Result<Ordering, Stop> {
-        let readings = self.beliefs.readings(self.program.topics(claim));
+        let readings = self.beliefs.bearing_on(self.program, claim).into_iter();
         let (common, readings): (Vec<&Belief>, Vec<_>) =
             readings.partition(|it| it.origin == Origin::Given);
         let (sources, mut lead) =

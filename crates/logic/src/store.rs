@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::sync::OnceLock;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -79,12 +80,10 @@ impl Store {
         keys
     }
 
-    /// The rows of the predicates that may be among some topics.
-    pub(crate) fn rows_on(&self, topics: Topics) -> impl Iterator<Item = &Row> {
-        let mut keys =
-            Vec::from_iter(self.relations.keys().copied().filter(|&key| topics.has(key)));
-        keys.sort();
-        keys.into_iter().flat_map(|key| &self.relations[&key].rows)
+    /// The predicates that may be among some topics, in order.
+    pub(crate) fn on(&self, topics: Topics) -> impl Iterator<Item = (Key, &Relation)> {
+        let all = self.relations.iter().map(|(&key, relation)| (key, relation));
+        all.filter(|&(key, _)| topics.has(key)).sorted_by_key(|&(key, _)| key)
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = &Row> {

@@ -19,6 +19,7 @@ impl Topics {
     pub const BELIEFS: Self = Self([!1, !0, !0, !0]);
 
     /// One predicate, negated or not.
+    #[inline]
     pub fn of(key: Key) -> Self {
         let bit = Self::bit(key);
         let mut topics = Self::NONE;
@@ -39,11 +40,13 @@ impl Topics {
     }
 
     /// Those that both may have.
+    #[inline]
     pub fn shared_with(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
     }
 
     /// Whether the two may have a predicate in common.
+    #[inline]
     pub fn meets(self, other: Self) -> bool {
         self.0.iter().zip(other.0).any(|(a, b)| a & b != 0)
     }
@@ -52,12 +55,14 @@ impl Topics {
 impl BitOr for Topics {
     type Output = Self;
 
+    #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
 }
 
 impl BitOrAssign for Topics {
+    #[inline]
     fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
     }

@@ -25,8 +25,8 @@ mod team;
 mod agent;
 
 pub use agent::{
-    Agent, Briefing, Checkpoint, Commitments, Constraints, Endpoint, Event, Inbox, Input, Mind,
-    Output, Percept, Reply, Standing, Viewpoint, Wish, needs_repair,
+    Agent, Briefing, Checkpoint, Commitments, Constraints, Endpoint, Event, Inbox, Input, Inputs,
+    Mind, Output, Percept, Reply, Standing, Viewpoint, Wish, needs_repair,
 };
 pub use context::{HeldRole, Roles};
 pub use explain::{
@@ -37,7 +37,7 @@ pub use interpreter::Stance;
 pub use program::{
     Act, Action, Advice, AgentId, ArgumentPolicy, Builtin, Callee, Choice, Code, Holds, Inquiry,
     Library, LinkSettings, Logic, MindSettings, Node, NodeId, Outcome, Phrase, Plan, PlanId,
-    PlanKind, Policy, Quantity, Role, Roster, Seats, Spacing, Stakes, Step, Stretch, Sums,
+    PlanKind, Policy, Quantity, Queue, Role, Roster, Seats, Spacing, Stakes, Step, Stretch, Sums,
     Teamwork, Template, Utterance, variable, word,
 };
 pub use protocols::remedy::{Blip, Radar};

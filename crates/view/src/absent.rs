@@ -253,7 +253,7 @@ impl<'a> Question<'_, 'a> {
                 Step::Inquire(inquiry) => {
                     now.failed_test(&inquiry.goal, inquiry.then == *inner, env)
                 }
-                Step::While(goal, _) | Step::ForEach(goal, _) | Step::ForAll(goal, _) => {
+                Step::While(goal, _) | Step::ForEach(goal, _) | Step::ForAll(goal, ..) => {
                     now.failed_test(goal, true, env)
                 }
                 Step::Seq(steps) => {

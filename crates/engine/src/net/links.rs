@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::net::mesh::{Aerials, Mesh};
 use crate::net::radio::{Course, Flight, Radio};
 use crate::world::components::{Agents, Beliefs, Endpoint, Id, Inbox};
+use crate::world::diary::Diary;
 use crate::world::event::{Log, What};
 use crate::world::luck::Luck;
 use crate::world::setup::{Halt, Setup};
@@ -68,6 +69,7 @@ pub(crate) fn transmit(
     (mut radio, mut log, mut halt): (ResMut<Radio>, ResMut<Log>, ResMut<Halt>),
     mut ends: Query<(&mut Endpoint, &mut Inbox, &Beliefs, &Id)>,
     aerials: Aerials<'_, '_>,
+    mut diary: Local<Diary>,
 ) {
     let now = log.now;
     let (mut counts, is_spatial) = (FxHashMap::<AgentId, u32>::default(), !aerials.is_empty());
@@ -77,7 +79,9 @@ pub(crate) fn transmit(
     };
     let mesh = Mesh { setup: &setup, agents: &agents, spot_of };
     let point = |agent| Some(mesh.spot(agent)?.point);
-    let due = ends.iter().filter(|(endpoint, ..)| endpoint.0.next_due() <= now);
+    let due = ends.iter_mut().filter(|(endpoint, .., id)| {
+        diary.is_due((**id, now), endpoint.is_changed(), || endpoint.0.next_due())
+    });
     for (agent, entity) in agents.among(due.map(|(.., id)| *id)) {
         let Ok((mut endpoint, mut inbox, beliefs, _)) = ends.get_mut(entity) else { continue };
         let (me, emit) = (agents.name(agent), &mut |event| log.take(&setup.library, agent, event));

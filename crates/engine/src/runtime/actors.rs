@@ -28,13 +28,18 @@ pub(crate) struct Actors {
     trays: Arc<[Mutex<Tray>]>,
     agents: Arc<[ActorRef<AgentActor>]>,
     _supervisor: ActorRef<Supervisor>,
-    home: Arc<Home>,
     runtime: OwnRuntime,
     threads: usize,
 }
 
+/// Some turns that are taken together.
+pub(crate) struct Wave {
+    /// The jobs that are still to be lent.
+    jobs: Jobs,
+    home: Arc<Home>,
+}
+
 /// Where leases bring their jobs back to.
-#[derive(Default)]
 struct Home {
     /// The jobs that are back, and how many were lent.
     back: Mutex<(Jobs, usize)>,
@@ -102,47 +107,49 @@ impl Actors {
             }
             (supervisor, agents)
         });
-        Ok(Self {
-            trays,
-            agents: agents.into(),
-            _supervisor: supervisor,
-            home: Arc::default(),
-            runtime,
-            threads,
-        })
+        Ok(Self { trays, agents: agents.into(), _supervisor: supervisor, runtime, threads })
     }
 
-    /// How many turns to lend out at once. On one thread, few enough to stay in the cache; on more,
-    /// enough to be worth waking them for.
-    pub(crate) fn wave(&self) -> usize {
-        if self.threads > 1 || Handle::try_current().is_ok() { 512 } else { 32 }
-    }
-
-    /// Has each job's actor take its turn, and gives the jobs back in the agents' order.
-    pub(crate) fn run(&mut self, jobs: &mut Jobs) {
-        let home = &self.home;
-        *lock(&home.back) = (Vec::with_capacity(jobs.len()), jobs.len());
-        let share = jobs.len().div_ceil(self.threads.max(1));
-        if share == 0 {
-            return;
+    /// How many turns make a wave, and how many waves may be away. On one thread the turns should stay in
+    /// the cache. On more, the threads should have work while the frame takes the last wave back.
+    pub(crate) fn waves(&self) -> (usize, usize) {
+        match self.threads {
+            2.. => (256, 3),
+            _ if Handle::try_current().is_ok() => (512, 1),
+            _ => (32, 1),
         }
-        self.runtime.block_on(async {
-            // An actor is woken on the thread that tells it, so each thread tells its own share.
-            while self.threads > 1 && !jobs.is_empty() {
-                let (agents, trays, home) = (self.agents.clone(), self.trays.clone(), home.clone());
-                let mut jobs = jobs.split_off(jobs.len().saturating_sub(share));
-                tokio::spawn(async move { lend(&mut jobs, &agents, &trays, &home) });
-            }
-            lend(jobs, &self.agents, &self.trays, home);
-            home.all_back.notified().await;
-        });
-        std::mem::swap(jobs, &mut lock(&home.back).0);
+    }
+
+    /// Has each job's actor take its turn.
+    pub(crate) fn send(&self, mut jobs: Jobs) -> Wave {
+        let back = Mutex::new((Vec::with_capacity(jobs.len()), jobs.len()));
+        let home = Arc::new(Home { back, all_back: Notify::new() });
+        let share = jobs.len().div_ceil(self.threads.max(1));
+        // An actor is woken on the thread that tells it, so each thread tells its own share.
+        while self.threads > 1 && !jobs.is_empty() {
+            let (agents, trays, home) = (self.agents.clone(), self.trays.clone(), home.clone());
+            let jobs = jobs.split_off(jobs.len().saturating_sub(share));
+            self.runtime.get().spawn(async move { lend(jobs, &agents, &trays, &home) });
+        }
+        Wave { jobs, home }
+    }
+
+    /// Gives a wave's jobs back, in the agents' order.
+    pub(crate) fn wait_for(&self, Wave { jobs, home }: Wave) -> Jobs {
+        if lock(&home.back).1 > 0 {
+            self.runtime.block_on(async {
+                lend(jobs, &self.agents, &self.trays, &home);
+                home.all_back.notified().await;
+            });
+        }
+        let mut jobs = std::mem::take(&mut lock(&home.back).0);
         jobs.sort_unstable_by_key(|job| job.agent);
+        jobs
     }
 }
 
-fn lend(jobs: &mut Jobs, agents: &[ActorRef<AgentActor>], trays: &[Mutex<Tray>], home: &Arc<Home>) {
-    for job in jobs.drain(..) {
+fn lend(jobs: Jobs, agents: &[ActorRef<AgentActor>], trays: &[Mutex<Tray>], home: &Arc<Home>) {
+    for job in jobs {
         let place = job.agent.index();
         let mut tray = lock(&trays[place]);
         tray.lease = Some((Lease { job: Some(job), home: home.clone() }, agents[place].clone()));
@@ -158,8 +165,12 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl OwnRuntime {
+    fn get(&self) -> &Runtime {
+        self.0.as_ref().expect("it is taken only to be dropped")
+    }
+
     fn block_on<T: Send>(&self, work: impl Future<Output = T> + Send) -> T {
-        let runtime = self.0.as_ref().expect("it is taken only to be dropped");
+        let runtime = self.get();
         if Handle::try_current().is_err() {
             return runtime.block_on(work);
         }

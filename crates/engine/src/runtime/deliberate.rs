@@ -1,5 +1,6 @@
 //! Waking the agents that have something to react to, and applying what they decide.
 
+use std::collections::VecDeque;
 use std::mem::{swap, take};
 
 use bevy_ecs::prelude::*;
@@ -14,6 +15,7 @@ use crate::runtime::reins::Reins;
 use crate::runtime::seat::Seat;
 use crate::sensing::proximity::Proximity;
 use crate::world::components::{Agents, Beliefs, Commitments, Endpoint, Id, Inbox, Roles, Skills};
+use crate::world::diary::Diary;
 use crate::world::event::{Log, What};
 use crate::world::luck::{Luck, NextLuck};
 use crate::world::setup::{Halt, Setup};
@@ -57,27 +59,34 @@ pub(crate) struct Deliberation<'w, 's> {
 }
 
 pub(crate) fn deliberate(
-    mut actors: ResMut<Actors>,
+    actors: Res<Actors>,
     mut queue: ResMut<Queue>,
     (mut luck, mut next): (ResMut<Luck>, ResMut<NextLuck>),
     mut frame: Deliberation<'_, '_>,
-    mut spare: Local<'_, Jobs>,
+    (mut spare, mut diary): (Local<'_, Jobs>, Local<'_, Diary>),
 ) {
     let now = frame.log.now;
-    let woken = frame.minds.iter().filter(|(beliefs, commitments, _, inbox, _)| {
-        inbox.0.calls_for_turn(&beliefs.0, &commitments.0, now)
+    let woken = frame.minds.iter_mut().filter(|(beliefs, commitments, _, inbox, id)| {
+        let changed = beliefs.is_changed() || inbox.is_changed() || commitments.is_changed();
+        diary.is_due((**id, now), changed, || inbox.0.next_turn(&beliefs.0, &commitments.0))
     });
     let mut woken = frame.agents.among(woken.map(|(.., id)| *id));
     if frame.setup.turns > 0 {
         queue.serve(&mut woken, frame.setup.turns as usize);
     }
-    let mut jobs = Vec::new();
-    for wave in woken.chunks(actors.wave()) {
-        jobs.extend(wave.iter().filter_map(|&(agent, entity)| {
-            let mut job = spare.pop().unwrap_or_else(|| Box::new(Job::blank()));
-            frame.lend(agent, entity, &mut job).map(|()| job)
-        }));
-        actors.run(&mut jobs);
+    let ((size, at_once), mut away) = (actors.waves(), VecDeque::new());
+    let mut waves = woken.chunks(size);
+    loop {
+        for wave in waves.by_ref().take(at_once - away.len()) {
+            let mut jobs = Vec::with_capacity(wave.len());
+            jobs.extend(wave.iter().filter_map(|&(agent, entity)| {
+                let mut job = spare.pop().unwrap_or_else(|| Box::new(Job::blank()));
+                frame.lend(agent, entity, &mut job).map(|()| job)
+            }));
+            away.push_back(actors.send(jobs));
+        }
+        let Some(wave) = away.pop_front() else { break };
+        let mut jobs = actors.wait_for(wave);
         jobs.iter_mut().for_each(|job| frame.take_back(job));
         spare.append(&mut jobs);
     }

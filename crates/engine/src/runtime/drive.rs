@@ -77,7 +77,7 @@ impl Episode {
         let body = world.entity(world.resource::<Agents>().entity(agent));
         let parts = body.get_components::<(&Inbox, &Beliefs, &Commitments)>();
         let (Inbox(inbox), beliefs, commitments) = parts.expect("an agent has a mind");
-        if !inbox.calls_for_turn(&beliefs.0, &commitments.0, now) {
+        if inbox.next_turn(&beliefs.0, &commitments.0) > now {
             return Ok(None);
         }
         let (mut effects, mut situation) = (Vec::new(), None);

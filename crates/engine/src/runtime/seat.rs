@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use consa_logic::{Term, term};
-use consa_mind::{AgentId, Effect, Input, Message, Utterance};
+use consa_mind::{AgentId, Effect, Input, Inputs, Message, Utterance};
 
 use crate::runtime::act::carry_out;
 use crate::world::components::{Agents, Endpoint, Inbox, Skills};
@@ -21,7 +21,7 @@ pub(crate) struct Seat {
     /// The messages that arrived in the last frame.
     pub(crate) heard: Vec<Arc<Message>>,
     /// What the mind is to have in the next frame.
-    pub(crate) inputs: Vec<Input>,
+    pub(crate) inputs: Inputs,
     /// What is to be said or done in the next frame.
     pub(crate) released: Vec<Effect>,
     /// What the player has chosen, and so is not asked about when the mind comes to it.

@@ -24,7 +24,7 @@ pub(crate) struct Proximity {
     grid: Grid,
     /// By agent: the range of its sensor, and where its neighbours are in `found`.
     ranges: Vec<Option<f64>>,
-    spans: Vec<Range<usize>>,
+    spans: Vec<Range<u32>>,
     found: Vec<(AgentId, f64)>,
     /// Where everyone is, while some agent has a radar.
     radar: Arc<[Option<Blip>]>,
@@ -56,7 +56,7 @@ pub(crate) fn sense_proximity(
     ranges.resize(agents.entities.len(), None);
     spans.clear();
     let (mut farthest, mut wants_radar) = (None::<f64>, false);
-    for (position, roles, mut surroundings, &Id(agent)) in &mut sensors {
+    sensors.iter_mut().for_each(|(position, roles, mut surroundings, &Id(agent))| {
         if roles.is_changed() || position.is_added() {
             let has_radar = roles.0.spacings().any(|spacing| spacing.is_among_team);
             *surroundings = Surroundings { range: roles.0.reach(), has_radar };
@@ -66,7 +66,7 @@ pub(crate) fn sense_proximity(
             ranges[agent.index()] = Some(range);
             wants_radar |= surroundings.has_radar;
         }
-    }
+    });
     let living =
         positions.iter().filter(|(_, id)| agents.is_alive(id.0)).map(|(&at, id)| (at, id.0));
     if wants_radar {
@@ -94,8 +94,8 @@ pub(crate) fn sense_proximity(
                 }
             });
         }
-        found[start..].sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
-        spans[agent.index()] = start..found.len();
+        found[start..].sort_unstable_by_key(|it| it.0);
+        spans[agent.index()] = start as u32..found.len() as u32;
     }
 }
 
@@ -107,9 +107,11 @@ impl Proximity {
         Some(Radar::new(self.radar.clone(), agent, range, setup.space()))
     }
 
-    /// The agents within range of one, nearest first, with their distances.
+    /// The agents within range of one, in order, with their distances.
     pub(crate) fn nearby(&self, agent: AgentId) -> &[(AgentId, f64)] {
-        self.spans.get(agent.index()).map_or(&[], |span| &self.found[span.clone()])
+        self.spans
+            .get(agent.index())
+            .map_or(&[], |span| &self.found[span.start as usize..span.end as usize])
     }
 }
 
@@ -130,12 +132,12 @@ impl Grid {
         self.ends.clear();
         self.ends.resize(self.side * self.side + 1, 0);
         self.unsorted.clear();
-        for point in points {
+        points.for_each(|point| {
             let [column, row] = self.cell_of(point.0);
             let cell = row * self.side + column;
             self.ends[cell + 1] += 1;
             self.unsorted.push((cell as u32, point));
-        }
+        });
         // Each cell's count becomes its start, which then moves on to its end as it fills.
         for cell in 1..self.ends.len() {
             self.ends[cell] += self.ends[cell - 1];
@@ -148,17 +150,18 @@ impl Grid {
         }
     }
 
-    fn cell_of(&self, Position(at): Position) -> [usize; 2] {
-        at.map(|metres| {
-            let cell = metres * self.cells_per_metre;
-            match (0.0..self.side as f64).contains(&cell) {
-                true => cell as usize,
-                false => (cell.floor() as i64).rem_euclid(self.side as i64) as usize,
-            }
-        })
+    #[inline(always)]
+    fn cell_of(&self, Position([x, y]): Position) -> [usize; 2] {
+        let (side, scale) = (self.side as i32, self.cells_per_metre);
+        let along = |cell: f64| match (0.0..f64::from(side)).contains(&cell) {
+            true => cell as i32 as usize,
+            false => (cell.floor() as i64).rem_euclid(side.into()) as usize,
+        };
+        [along(x * scale), along(y * scale)]
     }
 
     /// Calls `found` with each point within `range` of `centre`, and its distance.
+    #[inline]
     fn within(
         &self,
         centre: Position,
@@ -166,28 +169,26 @@ impl Grid {
         space: Space,
         mut found: impl FnMut(AgentId, f64),
     ) {
-        let mut scan = |first: usize, last: usize| {
-            let start = first.checked_sub(1).map_or(0, |before| self.ends[before]);
-            for &(Position(at), agent) in &self.points[start as usize..self.ends[last] as usize] {
-                let [dx, dy] = space.offset(centre.0, at);
-                let square = dx * dx + dy * dy;
-                if square <= range * range {
-                    found(agent, square.sqrt());
-                }
-            }
-        };
-        if self.side == 1 {
-            return scan(0, 0);
-        }
         let ([column, row], last) = (self.cell_of(centre), self.side - 1);
         let around = |at: usize| {
-            [if at == 0 { last } else { at - 1 }, at, if at == last { 0 } else { at + 1 }]
+            [at, if at == 0 { last } else { at - 1 }, if at == last { 0 } else { at + 1 }]
         };
-        for row in around(row).map(|row| row * self.side) {
-            if (1..last).contains(&column) {
-                scan(row + column - 1, row + column + 1);
-            } else {
-                around(column).into_iter().for_each(|column| scan(row + column, row + column));
+        let (rows, columns) = (around(row), around(column));
+        let lines = if last == 0 { 1 } else { 3 };
+        // Away from the table's edges, a row's three cells lie together.
+        let is_inside = (1..last).contains(&column);
+        let (firsts, width) = if is_inside { (&columns[1..2], 3) } else { (&columns[..lines], 1) };
+        for row in &rows[..lines] {
+            for first in firsts.iter().map(|column| row * self.side + column) {
+                let start = first.checked_sub(1).map_or(0, |before| self.ends[before]);
+                let end = self.ends[first + width - 1];
+                for &(Position(at), agent) in &self.points[start as usize..end as usize] {
+                    let [dx, dy] = space.offset(centre.0, at);
+                    let square = dx * dx + dy * dy;
+                    if square <= range * range {
+                        found(agent, square.sqrt());
+                    }
+                }
             }
         }
     }

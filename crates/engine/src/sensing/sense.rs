@@ -1,11 +1,12 @@
 //! Feeling a jam, and the revision of beliefs by percepts.
 
 use bevy_ecs::prelude::*;
-use consa_logic::{Strength, term};
+use consa_logic::{Frame, Strength, term};
 use consa_mind::Percept;
 
 use crate::net::radio::Radio;
 use crate::world::components::{Agents, Beliefs, Id, Inbox, Percepts, Position};
+use crate::world::diary::Diary;
 use crate::world::event::Log;
 use crate::world::setup::Setup;
 
@@ -44,9 +45,13 @@ pub(crate) fn revise_beliefs(
     setup: Res<Setup>,
     mut log: ResMut<Log>,
     mut minds: Query<(&mut Beliefs, &mut Percepts, &mut Inbox, &Id)>,
+    mut diary: Local<Diary>,
 ) {
-    let due = minds.iter().filter(|(beliefs, percepts, ..)| {
-        !percepts.0.is_empty() || beliefs.0.next_lapse() <= log.now || beliefs.0.has_changes()
+    let due = minds.iter_mut().filter(|(beliefs, percepts, _, id)| {
+        diary.is_due((**id, log.now), beliefs.is_changed() || percepts.is_changed(), || {
+            let has_news = !percepts.0.is_empty() || beliefs.0.has_changes();
+            if has_news { Frame(0) } else { beliefs.0.next_lapse() }
+        })
     });
     for (agent, entity) in agents.among(due.map(|(.., id)| *id)) {
         let Ok((mut beliefs, mut percepts, mut inbox, _)) = minds.get_mut(entity) else { continue };

@@ -3,6 +3,7 @@
 pub(crate) mod bodies;
 pub(crate) mod components;
 pub(crate) mod copier;
+pub(crate) mod diary;
 pub(crate) mod domain;
 pub(crate) mod event;
 pub(crate) mod luck;

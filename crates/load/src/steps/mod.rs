@@ -6,7 +6,8 @@ use std::collections::BTreeSet;
 
 use consa_logic::{Key, Place, Term, Variables, sym};
 use consa_mind::{
-    Callee, Inquiry, Library, Logic, Node, NodeId, Quantity, Step, Stretch, variable, word,
+    Callee, Inquiry, Library, Logic, Node, NodeId, Quantity, Queue, Seats, Step, Stretch, variable,
+    word,
 };
 
 use super::file::StepFile;
@@ -158,9 +159,26 @@ impl<'a, 'f> Steps<'a, 'f> {
                 "join their goals in one `ForAll`, or move this one into a team plan of its own";
             self.loader.error(goal, "in a team's body, one `ForAll` cannot stand in another", help);
         }
-        let step = Step::ForAll(self.goal(goal), self.shared(step));
+        let (first, goal) = (NodeId::at(self.library.nodes.len()), self.goal(goal));
+        let body = self.shared(step);
         self.is_in_lane = was_in_lane;
-        step
+        let queue = self.queue(first, &goal.term, body);
+        Step::ForAll(goal, body, queue)
+    }
+
+    fn queue(&self, first: NodeId, goal: &Term, step: NodeId) -> Option<Queue> {
+        match &self.library.nodes[step.index()].step {
+            Step::Seq(steps) => self.queue(first, goal, *steps.first()?),
+            Step::Role(role)
+                if role.exclusive && role.seats != Seats::Everyone && role.actor.is_none() =>
+            {
+                let mut is_of_goal = |n| goal.any_variable(&mut |its| its == n);
+                let mut conditions = role.by.iter().chain(&role.needs);
+                let is_alike = !conditions.any(|it| it.term.any_variable(&mut is_of_goal));
+                Some(Queue { first, role: step, is_alike })
+            }
+            _ => None,
+        }
     }
 
     fn inquiry(
@@ -304,7 +322,7 @@ impl<'a, 'f> Steps<'a, 'f> {
             StepFile::While(goal, step) => Step::While(self.goal(goal), inner(self, step)),
             StepFile::ForEach(goal, step) => Step::ForEach(self.goal(goal), inner(self, step)),
             StepFile::ForAll(goal, step) if is_shared => self.branches(goal, step),
-            StepFile::ForAll(goal, step) => Step::ForAll(self.goal(goal), self.private(step)),
+            StepFile::ForAll(goal, step) => Step::ForAll(self.goal(goal), self.private(step), None),
             StepFile::Repeat(times, step) => Step::Repeat(self.figure(times), inner(self, step)),
             StepFile::Within(frames, step) => Step::Within(self.figure(frames), inner(self, step)),
             StepFile::Pause(frames) => Step::Pause(self.figure(frames)),

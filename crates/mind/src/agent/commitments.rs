@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use consa_logic::{Frame, Sym, Term, Topics};
 
-use crate::context::{Courtesy, DEADLINE, Kept, Memos, Presence, WakeCondition};
+use crate::context::{Courtesy, DEADLINE, Journal, Kept, Memos, Presence, WakeCondition, Watch};
 use crate::explain::Steer;
 use crate::interpreter::State;
 use crate::program::{AgentId, PlanId, mix};
 use crate::protocols::pwag::Pwag;
-use crate::team::Record;
+use crate::team::{self, Record};
 use crate::wire::{Group, JointId, Replica, Team};
 
 /// What an agent is committed to, and how far it has got.
@@ -21,18 +21,21 @@ pub struct Commitments {
     pub(super) kept: Kept,
 }
 
-/// What undoes a turn. It leaves out the memos, which keep a journal.
+/// What undoes a turn. One serves turn after turn, of any agent, so that its buffers stay in the cache.
+#[derive(Default)]
 pub struct Checkpoint {
     stacks: Stacks,
-    teams: Record,
+    teams: team::Checkpoint,
     presence: Presence,
     courtesy: Option<Box<Courtesy>>,
     reasons: Option<u64>,
     decisions: u32,
+    /// The buffers in which the memos keep their journals.
+    journals: (Journal<State>, Journal<Watch>),
 }
 
 /// An agent's stacks, and what they wait for.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(super) struct Stacks {
     pub(super) list: Vec<Stack>,
     /// Whether the next pass can go on from the last: it is not the first, nor follows an undone turn.
@@ -82,12 +85,31 @@ impl Stack {
     }
 }
 
+impl Clone for Stacks {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        let &Self { ref list, is_settled, wakes, ref loners, ref dormant, reconciles_until } =
+            other;
+        self.list.clone_from(list);
+        self.loners.clone_from(loners);
+        self.dormant.clone_from(dormant);
+        (self.is_settled, self.wakes, self.reconciles_until) =
+            (is_settled, wakes, reconciles_until);
+    }
+}
+
 impl Stacks {
     pub(super) fn circle_of(&self, stack: u64) -> Circle {
         if self.loners.contains(&stack) { Circle::Alone } else { Circle::Social }
     }
 
     /// What any of them waits for.
+    #[inline]
     pub(super) fn wake(&self) -> WakeCondition {
         self.wakes[0].or(self.wakes[1])
     }
@@ -129,32 +151,28 @@ impl Commitments {
         self.kept.steer = Some(Box::new(steer));
     }
 
-    /// What [`Self::roll_back`] needs in order to undo the next turn.
-    pub fn checkpoint(&mut self) -> Checkpoint {
-        self.commit();
-        let (stacks, teams) = (self.stacks.clone(), self.teams.checkpoint());
-        Checkpoint {
-            stacks,
-            teams,
-            presence: self.kept.presence.clone(),
-            courtesy: self.kept.courtesy.clone(),
-            reasons: self.kept.reasons,
-            decisions: self.kept.decisions,
-        }
+    /// Notes what [`Self::roll_back`] needs in order to undo the next turn.
+    pub fn checkpoint(&mut self, to: &mut Checkpoint) {
+        self.memos.commit(&mut to.journals.0);
+        self.kept.watches.commit(&mut to.journals.1);
+        self.teams.checkpoint(&mut to.teams);
+        to.stacks.clone_from(&self.stacks);
+        to.presence.clone_from(&self.kept.presence);
+        to.courtesy.clone_from(&self.kept.courtesy);
+        (to.reasons, to.decisions) = (self.kept.reasons, self.kept.decisions);
     }
 
     /// Lets go of what would have undone the last turn.
-    pub fn commit(&mut self) {
-        self.memos.commit();
-        self.kept.watches.commit();
+    pub fn commit(&mut self, to: &mut Checkpoint) {
+        self.memos.commit(&mut to.journals.0);
+        self.kept.watches.commit(&mut to.journals.1);
         self.teams.commit();
+        to.teams.clear();
     }
 
     /// Undoes a turn, however far it got.
-    pub fn roll_back(
-        &mut self,
-        Checkpoint { stacks, teams, presence, courtesy, reasons, decisions }: Checkpoint,
-    ) {
+    pub fn roll_back(&mut self, to: Checkpoint) {
+        let Checkpoint { stacks, teams, presence, courtesy, reasons, decisions, .. } = to;
         self.memos.roll_back();
         self.kept.watches.roll_back();
         self.teams.roll_back(teams);
@@ -165,11 +183,11 @@ impl Commitments {
 
     /// Whether a timer is due, or a change of beliefs may fire a trigger.
     #[inline]
-    pub(super) fn reacts_to(&self, changed: impl FnOnce() -> Topics, now: Frame) -> bool {
-        let WakeCondition { watch, at, .. } = self.stacks.wake();
-        at <= now || watch != Topics::NONE && watch.meets(changed() | Topics::CLOCK)
+    pub(super) fn reacts_to(&self, changed: Topics) -> bool {
+        self.stacks.wake().watch.meets(changed | Topics::CLOCK)
     }
 
+    #[inline]
     pub(super) fn next_timer(&self) -> Frame {
         self.stacks.wake().at
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use approx::relative_eq;
 use consa_logic::{BeliefBase, Bindings, Stop, Strength, Sym, Term};
-use rustc_hash::FxHashSet;
+use itertools::{Either, Itertools};
 use smallvec::SmallVec;
 
 use super::commitments::Commitments;
@@ -19,7 +19,7 @@ use crate::program::{AgentId, Logic, Spacing, word};
 #[derive(Clone, Debug, Default)]
 pub struct Constraints {
     kept: SmallVec<[Kept; 1]>,
-    breaches: SmallVec<[Breach; 2]>,
+    breaches: SmallVec<[Breach; 1]>,
 }
 
 #[derive(Clone, Debug)]
@@ -31,40 +31,58 @@ struct Kept {
     team: Option<Arc<[AgentId]>>,
 }
 
-/// The role, the constraint, and with whom.
-type Breach = (Sym, Term, AgentId);
+/// A constraint that is not kept.
+#[derive(Clone, Debug)]
+struct Breach {
+    role: Sym,
+    goal: Term,
+    /// With whom, in order. There is at least one.
+    with: SmallVec<[AgentId; 4]>,
+}
 
 impl Kept {
-    /// Whom the agent is too near to or too far from, in order.
-    fn breached(&self, spacing: Spacing, nearby: &[(AgentId, f64)]) -> SmallVec<[AgentId; 4]> {
+    /// Whom the agent is too near to or too far from. They are in order if `nearby` is.
+    #[inline]
+    fn breached(
+        &self,
+        spacing: Spacing,
+        nearby: &[(AgentId, f64)],
+    ) -> impl Iterator<Item = AgentId> {
+        let team = self.team.as_deref();
         if spacing.is_tether {
-            let is_near = |&it: &AgentId| {
+            let is_near = move |it: AgentId| {
                 nearby.iter().any(|&(other, distance)| other == it && spacing.allows(distance))
             };
-            let whom = self.team.iter().flat_map(|team| team.iter().copied());
-            return whom.filter(|it| !is_near(it)).collect();
+            return Either::Left(
+                team.into_iter().flatten().copied().filter(move |&it| !is_near(it)),
+            );
         }
         let least = spacing.limit;
-        let is_breach = |&&(other, distance): &&(AgentId, f64)| {
+        let is_breach = move |&&(other, distance): &&(AgentId, f64)| {
             distance < least
                 && !relative_eq!(distance, least)
-                && self
-                    .team
-                    .as_ref()
+                && team
                     .is_none_or(|it| it.get(other.index()) == Some(&other) || it.contains(&other))
         };
-        let mut others: SmallVec<_> = nearby.iter().filter(is_breach).map(|near| near.0).collect();
-        others.sort_unstable();
-        others
+        Either::Right(nearby.iter().filter(is_breach).map(|near| near.0))
     }
 }
 
-/// Those of some breaches that are not among `others`.
-fn besides<'b>(some: &'b [Breach], others: &'b [Breach]) -> impl Iterator<Item = &'b Breach> {
-    let many = (others.len() > 8).then(|| FxHashSet::from_iter(others));
-    some.iter().filter(move |it| {
-        !many.as_ref().map_or_else(|| others.contains(it), |all| all.contains(it))
-    })
+impl Breach {
+    #[inline]
+    fn is_of(&self, role: Sym, goal: &Term) -> bool {
+        self.role == role && self.goal == *goal
+    }
+}
+
+/// Calls `found` with each of some breaches, and with whom it is, that is not among `others`.
+fn besides(some: &[Breach], others: &[Breach], mut found: impl FnMut(&Breach, AgentId)) {
+    for breach in some {
+        let same = others.iter().filter(|it| it.is_of(breach.role, &breach.goal));
+        let same = SmallVec::<[_; 1]>::from_iter(same.map(|it| &it.with[..]));
+        let is_new = |with: &&AgentId| same.iter().all(|it| it.binary_search(with).is_err());
+        breach.with.iter().filter(is_new).for_each(|&with| found(breach, with));
+    }
 }
 
 impl Constraints {
@@ -78,7 +96,7 @@ impl Constraints {
                     Some(Spacing { is_tether: true, .. }) => {
                         let whom = view.library.roster.group(&goal.term.args()[1]).into_iter();
                         let is_there = |&it: &AgentId| it != view.me && !commitments.has_lost(it);
-                        Some(whom.flatten().filter(is_there).collect())
+                        Some(whom.flatten().filter(is_there).sorted().collect())
                     }
                     Some(Spacing { is_among_team: false, .. }) => None,
                     _ => Some(role.team.clone()),
@@ -96,17 +114,13 @@ impl Constraints {
     /// Whether a check would surely find the breaches that are known, given who is `nearby` and how near.
     #[inline]
     pub fn is_unchanged(&self, nearby: &[(AgentId, f64)]) -> bool {
-        let mut known = self.breaches.iter();
+        let mut known = self.breaches.iter().peekable();
         self.kept.iter().all(|kept| {
-            let is_next = |&other: &AgentId| {
-                known.next().is_some_and(|(role, goal, with)| {
-                    (*role, *with) == (kept.role, other) && *goal == kept.goal.term
-                })
-            };
+            let breach = known.next_if(|it| it.is_of(kept.role, &kept.goal.term));
+            let mut with = breach.map_or(&[][..], |it| &it.with).iter();
             kept.spacing.is_some_and(|spacing| {
-                nearby.is_empty() && !spacing.is_tether
-                    || kept.breached(spacing, nearby).iter().all(is_next)
-            })
+                kept.breached(spacing, nearby).all(|it| with.next() == Some(&it))
+            }) && with.next().is_none()
         }) && known.next().is_none()
     }
 
@@ -121,31 +135,35 @@ impl Constraints {
         nearby: &[(AgentId, f64)],
         emit: &mut impl FnMut(Event),
     ) -> Result<(), Stop> {
-        let mut found = SmallVec::<[Breach; 2]>::new();
+        let mut found = SmallVec::new();
         for kept @ Kept { role, goal, spacing, .. } in &self.kept {
-            let others = match *spacing {
-                Some(spacing) => kept.breached(spacing, nearby),
+            let mut with = SmallVec::new();
+            match *spacing {
+                Some(spacing) => kept.breached(spacing, nearby).for_each(|it| with.push(it)),
                 None if goal
-                    .bind(view.reasoner(beliefs), &mut Bindings::new(goal.term.variables()))? =>
-                {
-                    continue;
-                }
-                None => [view.me].into_iter().collect(),
-            };
-            found.extend(others.into_iter().map(|other| (*role, goal.term.clone(), other)));
+                    .bind(view.reasoner(beliefs), &mut Bindings::new(goal.term.variables()))? => {}
+                None => with.push(view.me),
+            }
+            if !with.is_empty() {
+                with.sort_unstable();
+                found.push(Breach { role: *role, goal: goal.term.clone(), with });
+            }
         }
         // The mind itself reads the breaches that it may negotiate over.
         let is_read = view.library.read.contains(&word::breach::key());
-        let fact = |(_, goal, other): &Breach| {
+        let fact = |Breach { goal, .. }: &Breach, with: AgentId| {
             (is_read || goal.name() != Some(word::clear_of::name()))
-                .then(|| word::breach(view.name(view.me), goal, view.name(*other)))
+                .then(|| word::breach(view.name(view.me), goal, view.name(with)))
         };
-        let mut percepts =
-            Vec::from_iter(besides(&self.breaches, &found).filter_map(fact).map(Percept::Gone));
-        for new @ &(role, ref goal, with) in besides(&found, &self.breaches) {
-            emit(Event::Breached { role, constraint: goal.clone(), with });
-            percepts.extend(fact(new).map(|fact| Percept::in_view(fact, Strength::High, view.now)));
-        }
+        let mut percepts = Vec::new();
+        besides(&self.breaches, &found, |old, with| {
+            percepts.extend(fact(old, with).map(Percept::Gone))
+        });
+        besides(&found, &self.breaches, |new, with| {
+            emit(Event::Breached { role: new.role, constraint: new.goal.clone(), with });
+            let seen = |fact| Percept::in_view(fact, Strength::High, view.now);
+            percepts.extend(fact(new, with).map(seen));
+        });
         self.breaches = found;
         if !percepts.is_empty() {
             percepts.into_iter().for_each(|percept| percept.revise(beliefs, &view.library.program));

@@ -3,6 +3,7 @@
 use consa_logic::{
     Belief, BeliefBase, Change, Frame, Origin, Program, Stop, Strength, Term, Topics,
 };
+use smallvec::SmallVec;
 
 use super::commitments::Commitments;
 use super::event::Event;
@@ -21,11 +22,14 @@ pub enum Percept {
     Gone(Term),
 }
 
+/// A turn's news. It is usually one message.
+pub type Inputs = SmallVec<[Input; 1]>;
+
 /// What waits for an agent's next turn.
 #[derive(Clone, Debug, Default)]
 pub struct Inbox {
     /// The news.
-    pub inputs: Vec<Input>,
+    pub inputs: Inputs,
     /// Set by a monitor, to wake the agent.
     pub alarm: bool,
     /// Contrary readings that the conflict monitor has not yet seen.
@@ -104,15 +108,13 @@ impl Inbox {
         }
     }
 
-    /// Whether the agent has something to react to.
+    /// When the agent next has something to react to, if no more news comes.
     #[inline]
-    pub fn calls_for_turn(
-        &self,
-        beliefs: &BeliefBase,
-        commitments: &Commitments,
-        now: Frame,
-    ) -> bool {
-        self.alarm || !self.inputs.is_empty() || commitments.reacts_to(|| beliefs.topics(), now)
+    pub fn next_turn(&self, beliefs: &BeliefBase, commitments: &Commitments) -> Frame {
+        match self.alarm || !self.inputs.is_empty() || commitments.reacts_to(beliefs.topics()) {
+            true => Frame(0),
+            false => commitments.next_timer(),
+        }
     }
 }
 

@@ -24,7 +24,7 @@ pub use commitments::{Checkpoint, Commitments};
 pub use constraints::Constraints;
 pub use endpoint::Endpoint;
 pub use event::Event;
-pub use inbox::{Inbox, Percept, needs_repair};
+pub use inbox::{Inbox, Inputs, Percept, needs_repair};
 pub use input::{Input, Wish};
 pub use mind::Mind;
 pub use owned::{Agent, Output};

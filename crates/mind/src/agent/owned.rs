@@ -173,10 +173,10 @@ impl Agent {
         inbox.alarm |= needs_repair(view, (beliefs, true), roles, commitments)?;
 
         let mut effects = Vec::new();
-        if inbox.calls_for_turn(beliefs, commitments, view.now) {
+        if inbox.next_turn(beliefs, commitments) <= view.now {
             let mind = Mind { view, beliefs, commitments, roles, radar: self.radar.as_ref() };
             mind.turn(&std::mem::take(&mut inbox.inputs), &mut effects)?;
-            commitments.commit();
+            commitments.commit(&mut Default::default());
             constraints.take_on(view, roles, commitments);
             inbox.alarm = false;
             inbox.take_changes(beliefs, emit);
@@ -216,7 +216,7 @@ impl Agent {
             || !self.shouts.is_empty()
             || !self.constraints.is_unchanged(&self.nearby)
             || inbox.has_conflicts()
-            || inbox.calls_for_turn(beliefs, commitments, self.now)
+            || inbox.next_turn(beliefs, commitments) <= self.now
             || !roles.watched.is_empty() && self.library.absence.meets(Topics::CLOCK)
             || endpoint.has_speech();
         let timers =

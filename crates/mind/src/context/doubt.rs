@@ -26,13 +26,15 @@ impl Doubt {
     /// The same, for a step that comes after something which rests on these agents' absence.
     #[inline]
     pub(crate) fn enter_after(&mut self, absent: &[AgentId]) -> Option<Box<Self>> {
-        if self.own.is_empty() && absent.is_empty() {
-            return None;
-        }
+        (!self.own.is_empty() || !absent.is_empty()).then(|| self.set_aside(absent))
+    }
+
+    #[cold]
+    fn set_aside(&mut self, absent: &[AgentId]) -> Box<Self> {
         let outer = Box::new(self.clone());
         self.earlier.add_all(absent);
         self.earlier.add_all(&take(&mut self.own));
-        Some(outer)
+        outer
     }
 
     /// Comes out of a step, whose own doubt is that of the step around it if it `counts`.
@@ -42,9 +44,14 @@ impl Doubt {
             self.own = Group::default();
         }
         if let Some(outer) = outer {
-            self.own.add_all(&outer.own);
-            self.earlier = outer.earlier;
+            self.take_up(*outer);
         }
+    }
+
+    #[cold]
+    fn take_up(&mut self, outer: Self) {
+        self.own.add_all(&outer.own);
+        self.earlier = outer.earlier;
     }
 
     /// The step has failed, which it might not have done if the earlier ones had been firm.

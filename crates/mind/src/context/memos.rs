@@ -8,8 +8,7 @@ use super::site::Site;
 #[derive(Clone, Debug)]
 pub(crate) struct Memos<S> {
     held: FxHashMap<u64, Memo<S>>,
-    /// What each change since the last commit replaced.
-    journal: Vec<(u64, Option<Memo<S>>)>,
+    journal: Journal<S>,
     /// The number of the pass in hand. None is used twice, so this needs no undoing.
     pass: u64,
     /// How many times a step has been reached, and what that count was when the pass began.
@@ -19,11 +18,14 @@ pub(crate) struct Memos<S> {
     has_pins: bool,
 }
 
+/// What each change since the last commit replaced.
+pub(crate) type Journal<S> = Vec<(u64, Option<Memo<S>>)>;
+
 /// In place of a visit: the memo is kept until a pass comes to it again.
 const PINNED: u64 = u64::MAX;
 
 #[derive(Clone, Debug)]
-struct Memo<S> {
+pub(crate) struct Memo<S> {
     /// The last visit to the step.
     visit: u64,
     stack: u64,
@@ -158,9 +160,10 @@ impl<S: Clone> Memos<S> {
         dropped
     }
 
-    /// Makes the changes so far final.
-    pub(crate) fn commit(&mut self) {
-        self.journal = Vec::new();
+    /// Makes the changes so far final, and trades the journal's buffer for an empty one.
+    pub(crate) fn commit(&mut self, other: &mut Journal<S>) {
+        self.journal.clear();
+        std::mem::swap(&mut self.journal, other);
     }
 
     pub(crate) fn roll_back(&mut self) {

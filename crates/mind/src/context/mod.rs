@@ -18,8 +18,8 @@ mod wake;
 mod wants;
 
 pub(crate) use courtesy::{Concession, Courtesy, Guard};
-pub(crate) use cx::{Cx, Draft, Kept, Presence};
-pub(crate) use memos::Memos;
+pub(crate) use cx::{Cx, Draft, Kept, Presence, Watch};
+pub(crate) use memos::{Journal, Memos};
 pub use roles::{HeldRole, Roles};
 pub(crate) use site::{Site, part};
 pub(crate) use wake::{DEADLINE, WakeCondition, backed_off, jitter};

@@ -38,6 +38,7 @@ impl Cx<'_> {
         primitive: Term,
     ) -> &mut Draft {
         let (preferred, asides, facts, lost) = Default::default();
+        self.drafts.reserve_exact(usize::from(self.drafts.is_empty()));
         self.drafts.push(Draft {
             subject: *lineage.last().expect("a lineage ends with its subject"),
             about: lineage.into(),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use consa_logic::{Frame, Sym, Term};
+use smallvec::SmallVec;
 
 use super::wants::Wants;
 use crate::program::{AgentId, Logic, NodeId, Spacing};
@@ -16,7 +17,7 @@ pub struct Roles {
     /// For each role of a plan that it leads: how many may be at work, and how many must be.
     pub staffed: Vec<(JointId, Sym, usize, usize)>,
     /// The teammates whose loss it would have to act on.
-    pub watched: Vec<AgentId>,
+    pub watched: SmallVec<[AgentId; 4]>,
     /// When it should next ask after a teammate.
     pub overdue_at: Frame,
     /// The beliefs that mirror its commitments.
@@ -57,7 +58,7 @@ impl Default for Roles {
         Self {
             held: Vec::new(),
             staffed: Vec::new(),
-            watched: Vec::new(),
+            watched: SmallVec::new(),
             overdue_at: Frame::NEVER,
             reflected: Vec::new(),
             wants: Wants::default(),

@@ -34,6 +34,7 @@ impl WakeCondition {
     pub(crate) const NEVER: Self = Self { watch: Topics::NONE, at: Frame::NEVER, period: 0 };
 
     /// Whichever of the two comes first.
+    #[inline]
     pub(crate) fn or(self, other: Self) -> Self {
         Self {
             watch: self.watch | other.watch,

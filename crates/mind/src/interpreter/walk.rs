@@ -172,7 +172,9 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             Step::While(_, body) | Step::ForEach(_, body) | Step::Repeat(_, body) => {
                 self.repeat(id, *body, env, scope)?
             }
-            Step::ForAll(goal, body) => self.for_all(id, goal, *body, env, scope)?,
+            Step::ForAll(goal, body, queue) => {
+                self.for_all(id, goal, (*body, *queue), env, scope)?
+            }
             Step::Within(frames, step) => {
                 self.within(site.at(part::TIMER), frames, *step, env, scope)?
             }

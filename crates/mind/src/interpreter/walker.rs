@@ -11,7 +11,7 @@ use super::state::State;
 use super::status::{Decision, Status};
 use crate::context::{Cx, Memos, Site};
 use crate::explain::{Effect, Note};
-use crate::program::{AgentId, Inquiry, NodeId, Outcome, word};
+use crate::program::{AgentId, Inquiry, NodeId, Outcome, Queue, word};
 use crate::protocols::auction::{self, Mail};
 use crate::protocols::exchange;
 use crate::wire::{Group, JointId, ReasonId, Replica, Rounds, Team, Ticket};
@@ -49,6 +49,8 @@ pub(crate) enum Outturn {
     Verdict(Result<Term, Term>),
     /// That a stretch is done, with its values, so that the steps within it need no record.
     Passed(Term),
+    /// The same of so many branches at the head of a queue.
+    Served(Queue, u32),
 }
 
 /// How a team plan stands that the agent proposed.

@@ -29,8 +29,8 @@ pub(crate) use key::mix;
 pub use library::{Builtin, Callee, Library};
 pub use logic::{Logic, Quantity};
 pub use plan::{
-    Action, Inquiry, Node, NodeId, Outcome, Plan, PlanId, PlanKind, Role, Seats, Step, Stretch,
-    Teamwork, variable,
+    Action, Inquiry, Node, NodeId, Outcome, Plan, PlanId, PlanKind, Queue, Role, Seats, Step,
+    Stretch, Teamwork, variable,
 };
 pub(crate) use refute::{if_askable, is_refuted};
 pub use roster::{AgentId, Roster};

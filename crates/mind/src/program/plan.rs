@@ -154,6 +154,18 @@ pub struct Stretch {
     pub is_kept: bool,
 }
 
+/// What makes a team's `ForAll` a queue: each branch begins by waiting for a member to be free. A pass
+/// then need walk only the branches in hand, and the next few.
+#[derive(Clone, Copy, Debug)]
+pub struct Queue {
+    /// The first of the steps within it, which all stand between that and itself in the library.
+    pub first: NodeId,
+    /// The exclusive role that a branch begins with.
+    pub role: NodeId,
+    /// Whether those who can hold that in one branch can in all.
+    pub is_alike: bool,
+}
+
 /// One step of a plan (STAPLE's action expressions, with STEAM's roles).
 #[derive(Debug)]
 pub enum Step {
@@ -182,7 +194,7 @@ pub enum Step {
     /// Repeat for each answer to the goal.
     ForEach(Logic, NodeId),
     /// For all answers to the goal at once, failing with the first that fails.
-    ForAll(Logic, NodeId),
+    ForAll(Logic, NodeId, Option<Queue>),
     /// Repeat this many times.
     Repeat(Quantity, NodeId),
     /// Fail if the step takes more frames than this.
@@ -276,7 +288,8 @@ impl PlanKind {
             (word::repair::key(), Self::Repair),
             (word::form_team::key(), Self::Formation),
         ];
-        let found = kinds.into_iter().find(|&(key, _)| Some(key) == Key::of(head));
+        let own = Key::of(head);
+        let found = kinds.into_iter().find(|&(key, _)| Some(key) == own);
         found.map_or(Self::Ordinary, |(_, kind)| kind)
     }
 }
@@ -320,7 +333,7 @@ impl Step {
             | Self::If(it, ..)
             | Self::While(it, _)
             | Self::ForEach(it, _)
-            | Self::ForAll(it, _) => Some(&it.term),
+            | Self::ForAll(it, ..) => Some(&it.term),
             Self::Repeat(it, _) | Self::Within(it, _) | Self::Pause(it) => Some(&it.value),
             Self::Inquire(inquiry) => Some(&inquiry.goal.term),
             Self::Role(role) => Some(&role.name),
@@ -334,7 +347,7 @@ impl Step {
             Self::Maintain(_, step)
             | Self::While(_, step)
             | Self::ForEach(_, step)
-            | Self::ForAll(_, step)
+            | Self::ForAll(_, step, _)
             | Self::Repeat(_, step)
             | Self::Within(_, step) => vec![*step],
             Self::If(_, then, otherwise) => [*then].into_iter().chain(*otherwise).collect(),

@@ -15,4 +15,4 @@ mod joint;
 mod teams;
 
 pub(crate) use body::{TeamWalker, cast_nested_roles, mind_conflicts, run_root};
-pub(crate) use teams::{Record, Teams, contact};
+pub(crate) use teams::{Checkpoint, Record, Teams, contact};

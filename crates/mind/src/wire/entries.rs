@@ -80,6 +80,10 @@ impl<K: Ord + Copy, V: Ranked + Clone> Entries<K, V> {
 
     /// Says whether any of the other's entries won its place.
     pub(super) fn merge(&mut self, other: &Self) -> bool {
+        if self.0.is_none() {
+            self.clone_from(other);
+            return !other.all().is_empty();
+        }
         !std::ptr::eq(self.all(), other.all())
             && other.all().iter().fold(false, |changed, entry| self.put(entry) | changed)
     }

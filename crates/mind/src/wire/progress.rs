@@ -11,7 +11,7 @@ use super::proviso::Footing;
 use super::rounds::Rounds;
 use super::stage::End;
 use super::team::Ballot;
-use crate::program::{AgentId, NodeId, Stretch};
+use crate::program::{AgentId, NodeId, Queue, Stretch};
 
 /// One entry for each thing that can be known of each step. A later round overwrites an earlier
 /// one, so the record is no larger than its plan and team, but for rounds that may be gone back to.
@@ -206,9 +206,31 @@ impl Progress {
                 && its.is_near(rounds)
         };
         if !stretch.is_kept {
-            self.steps = self.steps.only(|it| !is_within(it.key.0, &it.rounds));
-            self.parts = self.parts.only(|it| !is_within(it.key.1, &it.rounds));
+            self.drop_steps(is_within);
         }
+    }
+
+    /// The same for so many branches at the head of a queue.
+    pub(crate) fn serve(&mut self, at @ (node, rounds): At<'_>, queue: Queue, count: u32) {
+        self.set_count(at, count);
+        self.drop_steps(|step, its| {
+            (queue.first.index()..node.index()).contains(&step.index())
+                && step.branch().is_some_and(|branch| branch <= count)
+                && its.is_near(rounds)
+        });
+    }
+
+    fn drop_steps(&mut self, is_dropped: impl Fn(NodeId, &Rounds) -> bool) {
+        self.steps = self.steps.only(|it| !is_dropped(it.key.0, &it.rounds));
+        self.parts = self.parts.only(|it| !is_dropped(it.key.1, &it.rounds));
+    }
+
+    /// The last branch in which anything is known of a step, or else 0.
+    pub(crate) fn last_branch(&self, node: NodeId, rounds: &Rounds) -> u32 {
+        let is_its = |it: &&Entry<(NodeId, Slot), Value>| {
+            it.key.0.index() == node.index() && it.rounds == *rounds
+        };
+        self.steps.all().iter().rfind(is_its).and_then(|it| it.key.0.branch()).unwrap_or_default()
     }
 
     /// Whether the team has passed a stretch, and so may have no record of who held its roles.

@@ -17,6 +17,7 @@ use super::senses::Sensor;
 use crate::world::components::{
     Agents, Beliefs, Commitments, Id, Inbox, Percepts, Position, Watchful,
 };
+use crate::world::diary::Diary;
 use crate::world::event::Log;
 use crate::world::luck::Luck;
 use crate::world::setup::{Halt, Setup};
@@ -195,13 +196,17 @@ pub(super) fn gauge(
     }
 }
 
+#[expect(clippy::type_complexity, reason = "a query is clearest written out")]
 pub(super) fn read_dials(
     (agents, setup, mut log): (Res<Agents>, Res<Setup>, ResMut<Log>),
-    mut minds: Query<(&mut Gauges, &mut Beliefs, &mut Inbox, &Commitments, Has<Watchful>, &Id)>,
+    mut minds: Query<(&mut Gauges, &mut Beliefs, &mut Inbox, Ref<Commitments>, Has<Watchful>, &Id)>,
+    mut diary: Local<Diary>,
 ) {
     let now = log.now;
-    let woken = minds.iter().filter(|(_, beliefs, inbox, commitments, is_watchful, _)| {
-        *is_watchful || inbox.0.calls_for_turn(&beliefs.0, &commitments.0, now)
+    let woken = minds.iter_mut().filter(|(_, beliefs, inbox, commitments, is_watchful, id)| {
+        let changed = beliefs.is_changed() || inbox.is_changed() || commitments.is_changed();
+        diary.is_due((**id, now), changed, || inbox.0.next_turn(&beliefs.0, &commitments.0))
+            || *is_watchful
     });
     for (agent, entity) in agents.among(woken.map(|(.., id)| *id)) {
         let Ok((mut gauges, mut beliefs, mut inbox, ..)) = minds.get_mut(entity) else { continue };

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 
 use consa_logic::{Frame, Sym, Term, term};
 use consa_mind::{JointId, Note, Outcome, PlanKind, word};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use crate::world::event::{Event, What};
 
@@ -24,7 +24,9 @@ struct Ends {
     plan: Term,
     /// When a member last came to one, or withdrew it.
     since: Frame,
-    held: SmallVec<[End; 2]>,
+    held: Vec<End>,
+    /// Each member whose end rests on a teammate's absence, with that teammate.
+    without: Vec<(Sym, Sym)>,
     is_in_role: bool,
 }
 
@@ -32,7 +34,6 @@ struct Ends {
 struct End {
     member: Sym,
     outcome: Outcome,
-    without: Vec<Sym>,
     is_premature: bool,
 }
 
@@ -52,24 +53,23 @@ impl Agreement {
                 let blank = || Ends {
                     plan: plan.clone(),
                     since: *frame,
-                    held: SmallVec::new(),
+                    held: Vec::new(),
+                    without: Vec::new(),
                     is_in_role: false,
                 };
                 let ends = self.plans.entry(*instance).or_insert_with(blank);
                 let is_premature = *is_undone && *outcome == Outcome::Achieved;
                 ends.since = *frame;
                 ends.is_in_role |= is_in_role;
-                ends.held.push(End {
-                    member: agent,
-                    outcome: *outcome,
-                    without: without.clone(),
-                    is_premature,
-                });
+                ends.held.reserve_exact(usize::from(ends.held.len() < 8));
+                ends.held.push(End { member: agent, outcome: *outcome, is_premature });
+                ends.without.extend(without.iter().map(|&absent| (agent, absent)));
             }
             What::Mind(Note::Withdrawn { instance, .. }) => {
-                self.plans
-                    .entry(*instance)
-                    .and_modify(|it| it.held.retain(|it| it.member != agent));
+                self.plans.entry(*instance).and_modify(|it| {
+                    it.held.retain(|end| end.member != agent);
+                    it.without.retain(|&(member, _)| member != agent);
+                });
             }
             What::Believed(belief) => {
                 self.given_up
@@ -99,19 +99,19 @@ impl Agreement {
     ) -> Vec<(Sym, Term)> {
         let is_due = |_: &JointId, ends: &mut Ends| match has_settled {
             Some(has_settled) => has_settled(ends.since),
-            None => ends.held.iter().all(|end| end.without.iter().all(|it| self.lost.contains(it))),
+            None => ends.without.iter().all(|(_, absent)| self.lost.contains(absent)),
         };
         let mut violations = Vec::new();
-        for (id, Ends { plan, held, is_in_role, .. }) in self.plans.extract_if(is_due) {
+        for (id, Ends { plan, held, without, is_in_role, .. }) in self.plans.extract_if(is_due) {
             let is_excused = is_in_role || is_excused(id);
-            let live = held.iter().filter(|end| !self.lost.contains(&end.member));
-            let counted_on =
-                live.clone().filter(|end| !is_excused && !self.given_up.contains(&end.member));
+            let is_live = |agent: &Sym| !self.lost.contains(agent);
+            let counted_on = held.iter().filter(|End { member, .. }| {
+                is_live(member) && !is_excused && !self.given_up.contains(member)
+            });
             let best = counted_on.clone().map(|end| end.outcome).max();
-            for end in live {
-                let missed = end.without.iter().find(|it| !self.lost.contains(it));
-                violations
-                    .extend(missed.map(|&it| (id, end.member, term!("still_without", &plan, it))));
+            let missed = without.iter().filter(|it| is_live(&it.0) && is_live(&it.1));
+            for &(member, absent) in missed.dedup_by(|a, b| a.0 == b.0) {
+                violations.push((id, member, term!("still_without", &plan, absent)));
             }
             for End { member, outcome, is_premature, .. } in counted_on {
                 if let Some(best) = best.filter(|best| best != outcome) {

@@ -266,7 +266,7 @@ impl Host {
             awaited.iter().for_each(|&bidder| cx.call(bidder));
         }
         let called_at = *self.called_at.get_or_insert(cx.now);
-        cx.roles.watched.extend(awaited.iter());
+        cx.roles.watched.extend_from_slice(&awaited);
         if self.due > cx.now {
             cx.wake_by(self.due);
         }

@@ -96,7 +96,8 @@ fn disown(cx: &Cx<'_>, dispute: &Dispute) -> Result<Option<Argument>, Stop> {
     {
         let is_held = cx
             .beliefs
-            .readings(cx.library.program.topics(&belief.fact))
+            .bearing_on(&cx.library.program, &belief.fact)
+            .into_iter()
             .any(|it| it.fact == belief.fact && it.source().is_none());
         for rival in [denial(&belief.fact)]
             .into_iter()

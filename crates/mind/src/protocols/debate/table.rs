@@ -104,8 +104,12 @@ pub(super) fn untold(cx: &Cx<'_>, dispute: &Dispute) -> Result<Vec<Datum>, Stop>
     // A disjunction may make any predicate bear on any other.
     let is_disjunctive = cx.beliefs.of(Key::disjunction()).next().is_some()
         || tabled(dispute).any(|it| Key::of(&it.belief.fact) == Some(Key::disjunction()));
+    let readings = match is_disjunctive {
+        true => cx.beliefs.readings(Topics::BELIEFS).collect(),
+        false => cx.beliefs.bearing_on(&cx.library.program, goal),
+    };
     let mut data = Vec::new();
-    for belief in cx.beliefs.readings(if is_disjunctive { Topics::BELIEFS } else { topics }) {
+    for belief in readings {
         // The proposer's word for its own claim is no evidence beside its case.
         let is_echo = belief.source() == Some(proposer)
             && case.claims.iter().any(|it| it.depth == 0 && it.fact == belief.fact);

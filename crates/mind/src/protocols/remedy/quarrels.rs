@@ -58,6 +58,10 @@ struct Breach {
 }
 
 impl Quarrels {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Gives a negotiation to open, with the nearest teammate who is too near and at rest.
     pub(crate) fn step(
         &mut self,

@@ -158,7 +158,7 @@ fn plead(w: &mut TeamWalker<'_>, need: &Need) -> Result<(), Stop> {
             need.holders.iter().filter(|_| !need.is_guess).map(|&it| cx.library.roster.name(it));
         cx.note(Note::Blocked { need: need.what.clone(), by: by.collect() });
     }
-    cx.roles.watched.extend(need.holders.iter());
+    cx.roles.watched.extend_from_slice(&need.holders);
     let (site, &mut (_, since, is_worth_it)) = (key_of(cx, need), wait_of(cx, need));
     let may_be_in_ring = !held.is_empty() || !cx.roles.wants.keeps.is_empty();
     let patience = cx.settings.link.round_trips(PATIENCE);

@@ -97,7 +97,7 @@ pub(super) fn sub_team_plan(
         Work::Role { crew, short_handed } => (crew.clone(), *short_handed),
         _ => ([w.cx.me].into(), false),
     };
-    w.cx.roles.watched.extend(crew.iter());
+    w.cx.roles.watched.extend_from_slice(&crew);
     let exit =
         enter(w, site, call, crew, scope, |joint| joint.staffing.short_handed = short_handed)?;
     Ok(Status::of(exit.map(Exit::result), call, env))

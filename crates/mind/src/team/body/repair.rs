@@ -13,7 +13,7 @@ use crate::explain::Note;
 use crate::interpreter::{Scope, Status};
 use crate::program::{AgentId, NodeId, word};
 use crate::team::joint::doubt::{recast, wanting};
-use crate::team::joint::{Filling, Joint, Post, Tally};
+use crate::team::joint::{Filling, Joint, Post, Rare, Tally};
 use crate::team::teams::Teams;
 use crate::wire::{Cast, JointId};
 
@@ -80,6 +80,10 @@ pub(super) fn fill_vacancies(w: &mut TeamWalker<'_>, id: JointId) -> Result<(), 
     let is_vacant = |post: &&Post| post.holders.len() < post.role(&w.cx).least;
     let vacancies = Vec::from_iter(w.teams.survey.roles.iter().filter(is_vacant).cloned());
     w.teams.vacancies.retain(|post| post.joint != id);
+    let Rare { searches, filling, .. } = w.teams[id].rare();
+    if vacancies.is_empty() && searches.is_empty() && matches!(filling, Filling::Nothing) {
+        return Ok(());
+    }
     let mut staff = Staff::default();
     if !vacancies.is_empty() {
         staff.occupation = Occupation::around(w.cx.library, &w.teams, id);

@@ -63,6 +63,9 @@ impl<'a> TeamSteps<'a> for Teams<'a> {
                 let stretch = cx.library.node(node).stretch.expect("it is a stretch");
                 joint.replica.progress.pass((node, rounds), stretch, values)
             }
+            Outturn::Served(queue, count) => {
+                joint.replica.progress.serve((node, rounds), queue, count)
+            }
             Outturn::Count(count) => joint.replica.progress.set_count((node, rounds), count),
             Outturn::Verdict(result) => {
                 let without = cx.doubt.own.clone();

@@ -56,7 +56,7 @@ impl Joint {
             return true;
         }
         cx.note_wait_on(&unheard, |_| word::give_word(self.head()));
-        cx.roles.watched.extend(&unheard);
+        cx.roles.watched.extend_from_slice(&unheard);
         unheard.retain(|&member| !cx.misses(member));
         let site = self.site().at(part::FITNESS).at(team.lead.term);
         if cx.is_overdue(&unheard, site, self.overdue(cx)) | cx.is_first(site.at(part::NOTE)) {

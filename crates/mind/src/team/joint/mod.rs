@@ -16,5 +16,5 @@ pub(crate) use end::Closing;
 pub(crate) use merge::Merged;
 pub(crate) use news::{Behind, Urgency};
 pub(crate) use post::{Engagement, Post, Survey, Tally};
-pub(crate) use state::{Filling, Joint, LastWord, Owed, Report, Unconfirmed};
+pub(crate) use state::{Filling, Joint, LastWord, Owed, Rare, Report, Unconfirmed};
 pub(crate) use warrants::forget_roles;

@@ -1,6 +1,7 @@
 //! What a member has yet to tell the rest of a team.
 
 use consa_logic::Term;
+use smallvec::SmallVec;
 
 use crate::program::AgentId;
 
@@ -12,7 +13,7 @@ pub(crate) struct News {
     pub(crate) items: Vec<Term>,
     pub(crate) urgency: Urgency,
     /// The steps that the team was at after the last pass, and which are therefore not news.
-    pub(crate) frontier: Vec<u64>,
+    pub(crate) frontier: SmallVec<[u64; 2]>,
     /// What it has to tell its leader of its own parts.
     pub(crate) reports: Vec<Term>,
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use consa_logic::{Bindings, Stop, Term};
+use smallvec::SmallVec;
 
 use crate::context::Cx;
 use crate::program::{AgentId, NodeId, Role, Seats, is_refuted, variable, word};
@@ -17,7 +18,7 @@ pub(crate) struct Survey {
     /// The roles that have fallen due and that nobody has been given.
     pub(crate) uncast: Vec<Post>,
     /// The steps that the team is at.
-    pub(crate) frontier: Vec<u64>,
+    pub(crate) frontier: SmallVec<[u64; 2]>,
     /// Whether the member waits on a teammate.
     pub(crate) waiting: bool,
     /// The longest that any role which it waits on may take.

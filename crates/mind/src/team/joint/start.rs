@@ -203,7 +203,7 @@ impl Joint {
         if !self.is_led_by(cx) || self.staffing.short_handed {
             return None;
         }
-        cx.roles.watched.extend(team.members.iter());
+        cx.roles.watched.extend_from_slice(&team.members);
         if team.members.iter().filter(|&&member| cx.takes_part(team, member)).count() >= quorum {
             return None;
         }

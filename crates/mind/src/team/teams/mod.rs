@@ -11,5 +11,5 @@ mod speak;
 mod state;
 
 pub(crate) use dispute::Ruling;
-pub(crate) use record::Record;
+pub(crate) use record::{Checkpoint, Record};
 pub(crate) use state::Teams;

@@ -28,8 +28,21 @@ pub(crate) struct Record {
     pub(super) untold: Vec<AgentId>,
     pub(super) quarrels: Quarrels,
     /// The disputes over reports that it has closed without some members, each with who those are.
-    pub(super) postponed: Vec<(Arc<Replica>, Group)>,
+    pub(super) postponed: Postponed,
 }
+
+type Postponed = Vec<(Arc<Replica>, Group)>;
+
+/// A copy of a record. It leaves out the past, which can be cut back instead.
+#[derive(Default)]
+pub(crate) struct Checkpoint {
+    joints: Vec<Joint>,
+    added: u64,
+    /// The rest, which is usually empty.
+    rare: Option<Box<Rest>>,
+}
+
+type Rest = (Shelf, Vec<AgentId>, Quarrels, Postponed);
 
 /// Its last word on the joint commitments that it has given up, for teammates who are behind.
 /// A turn only adds to this.
@@ -90,6 +103,9 @@ impl Record {
     /// Makes the last turn final, and forgets what nobody will ask about.
     pub(crate) fn commit(&mut self) {
         let past = &mut self.past;
+        if past.committed == past.recent.len() && past.missed.is_empty() {
+            return;
+        }
         for id in take(&mut past.newly_missed) {
             let replica = past.recent_one(id).expect("it has ended").clone();
             let parent = replica.team.parent.expect("it is within a role");
@@ -112,25 +128,35 @@ impl Record {
         past.committed = past.recent.len();
     }
 
-    /// A copy for [`Self::roll_back`]. It leaves out the past, which can be cut back instead.
-    pub(crate) fn checkpoint(&self) -> Self {
-        let (joints, untold, quarrels) =
-            (self.joints.clone(), self.untold.clone(), self.quarrels.clone());
-        Self {
-            joints,
-            added: self.added,
-            past: Past::default(),
-            shelf: self.shelf.clone(),
-            untold,
-            quarrels,
-            postponed: self.postponed.clone(),
-        }
+    /// Commits, and notes what [`Self::roll_back`] needs.
+    pub(crate) fn checkpoint(&mut self, to: &mut Checkpoint) {
+        self.commit();
+        to.clear();
+        to.joints.extend_from_slice(&self.joints);
+        let Self { shelf, untold, quarrels, postponed, .. } = self;
+        let is_plain = shelf.joints.is_empty()
+            && shelf.parts.is_empty()
+            && untold.is_empty()
+            && quarrels.is_empty()
+            && postponed.is_empty();
+        to.added = self.added;
+        to.rare = (!is_plain).then(|| {
+            Box::new((shelf.clone(), untold.clone(), quarrels.clone(), postponed.clone()))
+        });
     }
 
-    /// Undoes all since the last commit, at which `before` was copied.
-    pub(crate) fn roll_back(&mut self, before: Self) {
+    /// Undoes all since the checkpoint.
+    pub(crate) fn roll_back(&mut self, Checkpoint { joints, added, rare }: Checkpoint) {
         let mut past = Past { newly_missed: Vec::new(), last_round: None, ..take(&mut self.past) };
         past.recent.truncate(past.committed);
-        *self = Self { past, ..before };
+        let (shelf, untold, quarrels, postponed) = *rare.unwrap_or_default();
+        *self = Self { joints, added, past, shelf, untold, quarrels, postponed };
+    }
+}
+
+impl Checkpoint {
+    /// Lets go of the copies, so that what they share can be changed in place.
+    pub(crate) fn clear(&mut self) {
+        self.joints.clear();
     }
 }
