@@ -45,7 +45,7 @@ impl Log {
     /// # Errors
     /// If the log has no such agent or frame, or `term` is no term.
     pub fn why(&self, agent: &str, term: &str, frame: Option<u32>) -> Result<String, Error> {
-        let answer = consa_view::why(&self.log, &self.world.library, agent, frame, term);
+        let answer = consa_view::why(&self.log, &self.world.library, agent, (frame, None), term);
         answer.map_err(|error| Error::fatal(error).survived())
     }
 

@@ -8,9 +8,14 @@ fn block<'a>(page: &'a str, language: &str) -> &'a str {
 }
 
 #[test]
-fn the_readmes_excerpt_is_from_the_transcript() {
-    let transcript = Folder::new().ok(&["run", "battlefield", "--case", "scout-down"]);
-    assert!(transcript.contains(block(include_str!("../../README.md"), "text")), "{transcript}");
+fn the_readmes_excerpts_are_from_the_transcripts() {
+    let excerpts = blocks(include_str!("../../README.md")).filter(|it| it.0 == "text");
+    for (flags, (_, excerpt)) in
+        ["airlift --seed 3", "battlefield --case scout-down"].into_iter().zip(excerpts)
+    {
+        let transcript = Folder::new().typed(&format!("consa run {flags}"));
+        excerpt.lines().for_each(|line| assert!(transcript.contains(line), "{line}\n{transcript}"));
+    }
 }
 
 #[test]
@@ -113,27 +118,53 @@ impl Folder {
     }
 }
 
-#[test]
-fn the_tutorial_can_be_followed() {
+/// Saves each world of a page under the name in its first line, makes each change to the last one,
+/// runs each command, and finds each quoted line in what those printed.
+fn follow(page: &str, mut world: String) {
     let (mut folder, mut printed) = (Folder::new(), String::new());
-    for (language, block) in blocks(include_str!("../../docs/tutorial.md")) {
+    for (language, block) in blocks(page) {
         let without = |mark| {
-            block
-                .lines()
-                .filter(|line| !line.starts_with(mark))
-                .fold(String::new(), |text, line| text + "\n" + &line[1..])
+            let lines = block.lines().filter(|line| !line.starts_with(mark));
+            lines.fold(String::new(), |text, line| text + "\n" + &line[1..])
         };
         match language {
+            "ron" => {
+                world = block.lines().next().unwrap().strip_prefix("// ").unwrap().to_owned();
+                folder = folder.with(&world, block);
+                let tested = folder.consa(&["test", &world]);
+                assert_eq!(
+                    (tested.status, tested.stderr.as_str()),
+                    (0, ""),
+                    "{world}: {}",
+                    tested.stdout
+                );
+            }
             "sh" => printed = block.lines().map(|line| folder.typed(line)).collect(),
             "text" => {
                 block.lines().for_each(|line| assert!(printed.contains(line), "{line}\n{printed}"))
             }
             _ => {
-                let world = folder.read("crew.ron");
-                assert_eq!(world.matches(&without('+')).count(), 1, "{block}");
-                folder = folder.with("crew.ron", world.replace(&without('+'), &without('-')));
+                let text = folder.read(&world);
+                assert_eq!(text.matches(&without('+')).count(), 1, "{block}");
+                folder = folder.with(&world, text.replace(&without('+'), &without('-')));
             }
         }
+    }
+}
+
+#[test]
+fn the_tutorial_can_be_followed() {
+    follow(include_str!("../../docs/tutorial.md"), "crew.ron".to_owned());
+}
+
+#[test]
+fn each_lesson_and_recipe_can_be_followed() {
+    for part in ["learn", "how-to"] {
+        let pages =
+            std::fs::read_dir(format!("{}/docs/{part}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        pages.for_each(|page| {
+            follow(&std::fs::read_to_string(page.unwrap().path()).unwrap(), String::new())
+        });
     }
 }
 

@@ -38,12 +38,12 @@ fn an_action_is_traced_through_a_rule_and_a_teammate_to_a_percept() {
     expect![[r#"
         frame
             2  bo starts to pack
-            2  ├─ bo finds that fine
-            2  │  └─ bo infers that fine (medium), by `fine :- sunny, \+ windy`
-            2  │     ├─ bo has it from ann that sunny (medium)
-            1  │     │  ├┄ ann says to bo: "Sunny."
-            1  │     │  └─ ann perceives that sunny (medium) [percept]
-            2  │     └─ bo has no reason to believe that windy
+            2  ├─ bo finds that it is fine
+            2  │  └─ bo infers that it is fine (medium), by `fine :- sunny, \+ windy`
+            2  │     ├─ bo has it from ann that it is sunny (medium)
+            1  │     │  ├┄ ann says to bo: "It is sunny."
+            1  │     │  └─ ann perceives that it is sunny (medium) [percept]
+            2  │     └─ bo has no reason to believe that it is windy
             1  ├─ bo follows its plan to go out
             1  └─ bo acts on an intention that it began with [standing order]
     "#]]
@@ -56,11 +56,11 @@ fn what_did_not_happen_has_its_missing_condition() {
         frame
             6  cy has not begun to pack
             6  └─ cy has not come to it in the plan to go out
-            6     └─ cy is waiting until fine
-            6        └─ cy does not believe that fine
+            6     └─ cy is waiting until it is fine
+            6        └─ cy does not believe that it is fine
             6           └─ cy cannot use `fine :- sunny, \+ windy`
-            6              └─ cy needs it not to be so that windy
-            1                 └─ cy believes from the start that windy (medium) [initial belief]
+            6              └─ cy needs it not to be so that it is windy
+            1                 └─ cy believes from the start that it is windy (medium) [initial belief]
     "#]]
     .assert_eq(&picnic(&[]).why("cy", "pack", &[]));
 }
@@ -69,14 +69,14 @@ fn what_did_not_happen_has_its_missing_condition() {
 fn a_lost_message_is_named_as_the_cause() {
     expect![[r#"
         frame
-           30  bo does not believe that fine
+           30  bo does not believe that it is fine
            30  └─ bo cannot use `fine :- sunny, \+ windy`
-           30     └─ bo does not believe that sunny
+           30     └─ bo does not believe that it is sunny
            30        └─ bo has not heard it from those who believe it
-            1           ├─ ann perceives that sunny (medium) [percept]
-            1           ├─ cy believes from the start that sunny (medium) [initial belief]
+            1           ├─ ann perceives that it is sunny (medium) [percept]
+            1           ├─ cy believes from the start that it is sunny (medium) [initial belief]
            30           └─ bo has not received this (lost)
-            1              └┄ ann says to bo: "Sunny."
+            1              └┄ ann says to bo: "It is sunny."
     "#]]
     .assert_eq(&picnic(&["--set", "radio.loss=1"]).why("bo", "fine", &[]));
 }
@@ -302,4 +302,60 @@ fn a_rejected_claim_is_explained_by_what_defeated_it_and_exported_with_each_defe
         assert_ne!(kind(edge["fromID"].clone()) == "I", kind(edge["toID"].clone()) == "I");
     }
     assert_eq!(logged(&["lights"]).consa(&["why", "log", "--format", "aif"]).status, 2);
+}
+
+#[test]
+fn work_that_is_everyones_is_not_said_to_have_been_left_to_another() {
+    let world = |body: &str| {
+        format!(
+            r#"World(format: 1, frames: 30,
+            domain: Tabletop(actions: [(head: "dock", requires: r"\+ docked(_)", effects: ["docked(Me)"])], senses: [(fact: "docked(_)")]),
+            plans: [Team(head: "charge", body: {body})],
+            agents: [(name: "a"), (name: "b")], teams: [(name: "t", members: ["b", "a"], intends: "charge")])"#
+        )
+    };
+    for (body, is_left) in
+        [(r#"Each(Achieve("docked(Me)"))"#, false), (r#"By("a", Achieve("docked(Me)"))"#, true)]
+    {
+        let folder = Folder::new().with("w.ron", world(body));
+        folder.ok(&["run", "w.ron", "--log", "log"]);
+        let answer = folder.why("b", "dock", &[]);
+        assert_eq!(answer.contains("has left it to a"), is_left, "{answer}");
+    }
+}
+
+#[test]
+fn a_takeover_goes_back_to_the_percept_of_the_loss_and_a_shot_to_that_of_its_target() {
+    let folder = logged(&["battlefield", "--case", "scout-down", "--frames", "300"]);
+    for (agent, term) in [("m3", "take_over(scout)"), ("m3", "scout"), ("commander", "repair(_)")] {
+        let answer = folder.why(agent, term, &[]);
+        assert!(
+            answer.contains("commander perceives that m1 is lost (medium) [percept]"),
+            "{answer}"
+        );
+    }
+    let answer = folder.why("m2", "shot(m2, tank4, _)", &[]);
+    assert!(answer.contains("m2 perceives that m2 sees tank4"), "{answer}");
+    let answer = logged(&["battlefield", "--case", "commander-down", "--frames", "300"]).why(
+        "m1",
+        "take_lead(_)",
+        &[],
+    );
+    assert!(answer.contains("m1 finds that commander is lost"), "{answer}");
+}
+
+#[test]
+fn one_of_several_alike_in_a_frame_is_picked_by_its_number() {
+    let folder = Folder::new().with(
+        "w.ron",
+        r#"World(format: 1, agents: [(name: "a", believes: "late.", intends: [Do("inform(b, late)"), Do("inform(c, late)")]),
+            (name: "b"), (name: "c")])"#,
+    );
+    folder.ok(&["run", "w.ron", "--log", "log"]);
+    for (nth, hearer) in [("1", "says to b"), ("2", "says to c")] {
+        assert!(folder.why("a", "inform(late)", &["--frame", "1", "--nth", nth]).contains(hearer));
+    }
+    let third =
+        folder.consa(&["why", "log", "--agent", "a", "inform(late)", "--frame", "1", "--nth", "3"]);
+    assert!(third.status == 2 && third.stderr.contains("has 2 of"), "{}", third.stderr);
 }

@@ -76,9 +76,9 @@ fn runs_that_all_agree_give_an_interval_only_to_a_rate_and_one_run_gives_none() 
     assert_abs_diff_eq!(low.powi(20), 0.025, epsilon = 1e-9);
     // Its other point shows that `size` is no rate.
     assert!(summary.contains("\n1,size,20,1,,,0\n") && summary.contains("\n7,size,20,7,,,0\n"));
-    assert!(
-        report.contains("<td>7</td><td>1.000 <small>(0.832 to 1.000)</small></td><td>7</td></tr>")
-    );
+    assert!(report.contains(
+        "<td>7</td><td>1.000 <small>(0.832 to 1.000)</small></td><td><mark>7</mark></td></tr>"
+    ));
     let (won, size) = report.split_once("<h2>size").unwrap();
     assert!(won.contains("<polygon") && !size.contains("<polygon"));
 }
@@ -403,4 +403,31 @@ fn a_sweep_goes_through_cases_unless_the_world_has_a_parameter_of_that_name() {
     assert!(wrong.status == 2 && wrong.stderr.contains("did you mean `further`?"));
     folder.ok(&words("sweep own.ron --vary case=4,5 --seeds 1 --out o"));
     assert!(folder.read("o/runs.csv").contains("ok,5,5,"));
+}
+
+#[test]
+fn a_report_has_every_line_and_measure_marks_the_best_and_tells_long_names_apart() {
+    let folder = Folder::new().with(
+        "w.ron",
+        r#"World(format: 1, params: { "x": 0, "y": 0, "style": a_rather_long_name_one }, agents: [(name: "a")],
+            measures: { "error": "abs(param(x) - 3) + abs(param(y) - 4)", "seven": "7" }, invariants: { "never": "false" })"#,
+    );
+    let styles = "style=a_rather_long_name_one,a_rather_long_name_two";
+    folder.consa(&words(
+        "sweep w.ron --vary x=0:11:1 --vary y=0:10:1 --seeds 1 --minimize error --out d",
+    ));
+    let page = folder.read("d/report.html");
+    let lines = page.matches("stroke-width=\"2\" points").count();
+    assert!(lines >= 11, "{lines}");
+    assert!(page.contains("Lowest: 0 at x = 3, y = 4, which is best"));
+    assert_eq!((page.matches("<mark>0</mark>").count(), page.matches(" r=\"9\"").count()), (1, 1));
+    assert!(
+        page.contains("<th>seven</th><td>7</td>") && page.contains("<th>violations</th><td>1</td>")
+    );
+    assert!(page.contains("Invariants were violated"));
+    folder.consa(&words(&format!("sweep w.ron --vary {styles} --seeds 1 --out e")));
+    let page = folder.read("e/report.html");
+    assert!(
+        ["#1 one", "#2 two", "#2 is a_rather_long_name_two"].iter().all(|it| page.contains(it))
+    );
 }

@@ -314,13 +314,13 @@ fn with_a_shot_imminent_defenders_act_on_their_own_beliefs_and_given_time_they_a
     assert_eq!(
         (calm.reads(expect![[r#"
             1  left -> right: Let us defend.
-            2  right [hears that threat, but holds that it is not so that threat]
-            2  right -> left: I object: it is not so that threat, because ball range 42 (medium strength).
-            2  right -> left: Let us settle whether threat.
-            3  left -> right: I agree to settle whether threat.
-            3  left -> right: I give way: it is not so that threat.
-            4  right -> left: We are agreed to drop the claim that threat: right found that ball range 42.
-            5  left -> right: We cannot defend: we dropped the claim that threat.
+            2  right [hears that `threat`, but holds that it is not so that `threat`]
+            2  right -> left: I object: it is not so that `threat`, because ball range 42 (medium strength).
+            2  right -> left: Let us settle whether `threat`.
+            3  left -> right: I agree to settle whether `threat`.
+            3  left -> right: I give way: it is not so that `threat`.
+            4  right -> left: We are agreed to drop the claim that `threat`: right found that ball range 42.
+            5  left -> right: We cannot defend: we dropped the claim that `threat`.
             5  left -> right: Understood.
             6  right -> left: Understood.
         "#]]).measure("resolved"), calm.list("acted", "agent")),

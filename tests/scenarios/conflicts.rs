@@ -72,14 +72,14 @@ fn two_who_each_hold_what_the_other_needs_talk_it_over() {
         20  r0 -> r1: Thank you. I will say when I am.
         21  r0 -> r1: I am through.
         22  r1 [needs the lane, and waits for r0]
-        30  r0 [does: use lift, lane]
+        30  r0 [does: `use(lift,lane)`]
         31  r0 [does: release lift]
         32  r0 [does: release lane]
         34  r1 [does: claim lane]
         36  r1 [does: claim lift]
         43  r0 -> r1: Are you done? You were to act as r1 job.
         44  r1 -> r0: Not yet.
-        46  r1 [does: use lane, lift]
+        46  r1 [does: `use(lane,lift)`]
         47  r1 [does: release lane]
         48  r1 [does: release lift]
         49  r1 -> r0: We have finished: job.

@@ -34,13 +34,13 @@ fn a_hearer_with_stronger_evidence_persuades_the_speaker_and_no_mutual_belief_ar
     .run();
     assert_eq!(
         run.reads(expect![[r#"
-            1  ada -> bo: Safe.
-            2  bo [hears that safe, but holds that it is not so that safe]
-            2  bo -> ada: I object: it is not so that safe (high strength).
-            2  bo -> ada: Let us settle whether safe.
-            3  ada -> bo: I agree to settle whether safe.
-            3  ada -> bo: I give way: it is not so that safe.
-            4  bo -> ada: We are agreed to drop the claim that safe: bo found that it is not so that safe.
+            1  ada -> bo: It is safe.
+            2  bo [hears that it is safe, but holds that it is not so that it is safe]
+            2  bo -> ada: I object: it is not so that it is safe (high strength).
+            2  bo -> ada: Let us settle whether it is safe.
+            3  ada -> bo: I agree to settle whether it is safe.
+            3  ada -> bo: I give way: it is not so that it is safe.
+            4  bo -> ada: We are agreed to drop the claim that it is safe: bo found that it is not so that it is safe.
             5  ada -> bo: Understood.
             6  bo -> ada: I have reason to think otherwise.
         "#]])
@@ -81,13 +81,13 @@ fn questions_are_answered_or_met_with_ignorance() {
     )
     .run();
     run.reads(expect![[r#"
-            1  ada -> bo: Is it so that wet?
-            2  bo -> ada: No: it is not so that wet.
-            3  ada -> bo: Key under what?
-            4  bo -> ada: Key under mat.
-            5  ada [does: do mat]
-            6  ada -> bo: Is it so that cold?
-            7  bo -> ada: I do not know.
+        1  ada -> bo: Is it so that it is wet?
+        2  bo -> ada: No: it is not so that it is wet.
+        3  ada -> bo: Key under what?
+        4  bo -> ada: Key under mat.
+        5  ada [does: do mat]
+        6  ada -> bo: Is it so that it is cold?
+        7  bo -> ada: I do not know.
     "#]]);
     assert_eq!(run.list("said", "act"), "ask_if; inform_if; ask_ref; inform_ref; ask_if; refuse");
 }

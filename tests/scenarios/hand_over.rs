@@ -285,7 +285,7 @@ fn check(openers: usize, may_lose_one: bool) -> usize {
 
 #[test]
 fn survivors_agree_whoever_is_lost_and_whenever() {
-    expect_test::expect!["2279869"].assert_eq(&check(1, true).to_string());
+    expect_test::expect!["2272349"].assert_eq(&check(1, true).to_string());
 }
 
 #[test]

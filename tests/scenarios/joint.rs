@@ -117,9 +117,9 @@ fn a_plan_that_is_already_achieved_ends_at_once() {
         Scene::team(&TRIO, fields)
             .run()
             .reads(expect![[r#"
-                    1  ada -> bo, cy: Clean, so we have finished: job.
-                    2  bo, cy -> ada: Understood.
-                    3  ada -> bo, cy: We all know that now. Move on.
+                1  ada -> bo, cy: It is clean, so we have finished: job.
+                2  bo, cy -> ada: Understood.
+                3  ada -> bo, cy: We all know that now. Move on.
             "#]])
             .list("started", "action"),
         ""
@@ -142,8 +142,8 @@ fn members_of_a_sub_team_inherit_the_parents_commitments() {
         3  ada -> bo, cy, di: We have all agreed to job. Begin.
         4  cy -> di: Let us dig.
         5  di -> cy: I agree to dig.
-        20  * di learns that called off.
-        20  di -> ada, bo, cy: We need not job: called off.
+        20  * di learns that called is off.
+        20  di -> ada, bo, cy: We need not job: called is off.
         21  ada, bo, cy -> di: Understood.
         22  di -> ada, bo, cy: We all know that now. Move on.
     "#]]);

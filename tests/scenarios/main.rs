@@ -11,6 +11,7 @@ mod argument_properties;
 mod battlefield;
 mod conflicts;
 mod dialogue;
+mod english;
 mod escort;
 mod faults;
 mod forks;

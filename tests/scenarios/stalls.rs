@@ -22,7 +22,7 @@ fn a_role_that_waits_for_ever_stalls_the_run_though_the_leader_keeps_asking() {
     let scene = team(r#"Role(name: "porter", by: "Who = bo", does: Wait("open"))"#);
     expect![[r#"
         Stalled
-        bo: waiting until open
+        bo: waiting until it is open
         ada: waiting for bo to act as porter
         cy: waiting for ada to say what comes next in the plan to job
     "#]]
@@ -45,9 +45,9 @@ fn requests_questions_and_idle_loops_stall_too() {
         ]"#;
     expect![[r#"
         Stalled
-        bo: waiting until open
-        cy: going round a loop that changes nothing, while nothing shows that open
-        di: waiting for a way to see to it that unlocked. To unlock needs that bo is me
+        bo: waiting until it is open
+        cy: going round a loop that changes nothing, while nothing shows that it is open
+        di: waiting for a way to see to it that it is unlocked. To unlock needs that `me(bo)`
         ada: waiting for bo to enter
     "#]]
     .assert_eq(&ending(&Scene::new(fields)));

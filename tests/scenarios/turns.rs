@@ -81,11 +81,11 @@ fn a_test_that_nobody_can_perform_fails_once_each_has_been_asked() {
             1  a1 -> a2, a3: Let us job.
             2  a2, a3 -> a1: I agree to job.
             3  a1 -> a2, a3: We have all agreed to job. Begin.
-            4  a2 -> a3: Is it so that wet?
+            4  a2 -> a3: Is it so that it is wet?
             5  a3 -> a2: I do not know.
-            6  a2 -> a1: Is it so that wet?
+            6  a2 -> a1: Is it so that it is wet?
             7  a1 -> a2: I do not know.
-            8  a2 -> a1, a3: We cannot job: nobody knows whether wet.
+            8  a2 -> a1, a3: We cannot job: nobody knows whether it is wet.
             9  a1, a3 -> a2: Understood.
             10  a2 -> a1, a3: We all know that now. Move on.
         "#]]);

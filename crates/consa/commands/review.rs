@@ -30,6 +30,9 @@ pub(crate) struct Why {
     /// Ask as of the end of this frame [default: the last time that it was so]
     #[arg(long, value_name = "N")]
     frame: Option<u32>,
+    /// If that frame has several of TERM, such as one reply to two teammates: which, from 1
+    #[arg(long, value_name = "K", requires = "frame", conflicts_with = "format")]
+    nth: Option<usize>,
     /// Write the last dispute, or the last over TERM, for another tool
     #[arg(long, value_enum)]
     format: Option<Format>,
@@ -100,7 +103,7 @@ impl Why {
                 &log,
                 library,
                 &self.agent.unwrap_or_default(),
-                self.frame,
+                (self.frame, self.nth),
                 term.unwrap_or_default(),
             ),
         };

@@ -155,6 +155,8 @@ class Episode:
         if self.domain is not None and self.domain._episode is not self._core:
             raise slip("this episode's domain has since started another", "give each episode its own")
         if self._core.ending() not in ([None, "finished"] if self._world.is_hosted else [None]):
+            # If an error ended it, this raises that again.
+            self._core.summary()
             return
         self._step()
 

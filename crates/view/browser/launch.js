@@ -1,6 +1,7 @@
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
-/** Starts the Chromium that CHROMIUM names, with its own traffic turned off. */
+/** Starts the Firefox that FIREFOX names, or else the Chromium that CHROMIUM does, with its own traffic turned off. */
 export function launch() {
+  if (process.env.FIREFOX) return firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX });
   return chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-background-networking", "--disable-component-update"] });
 }

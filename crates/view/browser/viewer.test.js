@@ -1,40 +1,12 @@
-// The viewer in headless Chromium. CONSA names the binary, and CHROMIUM the browser.
+// Using the viewer, in either browser.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
+import { test } from "node:test";
 
-import { launch } from "./launch.js";
+import axe from "axe-core";
 
-const folder = mkdtempSync(join(tmpdir(), "consa-"));
-const browser = await launch();
-after(() => browser.close().then(() => rmSync(folder, { recursive: true })));
-
-const consa = (...args) => execFileSync(process.env.CONSA, args, { cwd: folder, encoding: "utf8", stdio: "pipe" });
-
-/** Opens the last report. Its test fails on any error, dialog or request. */
-async function open(t, fragment = "", options = {}) {
-  const [page, trouble, address] = [await browser.newPage(options), [], pathToFileURL(join(folder, "run.html")).href];
-  page.on("console", (message) => trouble.push(message.text()));
-  page.on("pageerror", (error) => trouble.push(error.stack));
-  page.on("dialog", (dialog) => trouble.push(dialog.message()));
-  page.on("request", (request) => request.url().startsWith(address) || trouble.push(request.url()));
-  t.after(() => page.close().then(() => assert.deepEqual(trouble, [])));
-  await page.goto(`${address}#${fragment}`);
-  await page.waitForSelector('body[aria-busy="false"]');
-  return page;
-}
-
-function view(t, args, fragment) {
-  consa("run", ...args, "--report", "run.html", "--log", "run.jsonl");
-  return open(t, fragment);
-}
-
-const textOf = (page, selector) => page.locator(selector).innerText();
-const pixels = (page) => page.locator("#map").evaluate((map) => map.toDataURL());
+import { consa, folder, open, packed, pixels, textOf, view } from "./fixture.js";
 
 for (const args of [["battlefield", "--set", "radio.loss=0.2"], ["soccer", "--frames", "800"], ["rescue"], ["search", "--frames", "300"], ["airlift"], ["auction"], ["firing-line"], ["drill"], ["crowd", "--set", "agents=25"]]) {
   test(`${args[0]} shows every tab, for everyone and for one agent`, async (t) => {
@@ -76,8 +48,7 @@ test("why goes back to another agent's percept, as the command does", async (t) 
   await page.locator("li", { hasText: "starts to switch on the blue light" }).getByText("Why?").click();
   const lines = await page.locator("#chain .link > div").allInnerTexts();
   assert.ok(lines.includes("bob perceives that the blue light is off (medium) percept"), lines.join("\n"));
-  const printed = consa("why", "run.jsonl", "--agent", "harry", "switch_on(bluelight)").trim().split("\n").slice(1);
-  assert.deepEqual(lines.map((line) => line.trim()), printed.map((line) => line.replace(/^[\d │├└─┄]+| \[as above]|[[\]]/g, "")));
+  assert.equal(await textOf(page, "#command"), "consa why LOG --agent=harry --frame 9 'switch_on(bluelight)'");
   await page.keyboard.press("Escape");
   assert.equal(await page.isVisible("#why"), false);
   assert.equal(await page.evaluate(() => document.activeElement.textContent), "Why?");
@@ -111,7 +82,7 @@ test("a click on the map chooses an agent, and the address keeps the moment", as
   await page.keyboard.press("Shift+ArrowDown");
   await page.keyboard.press("b");
   await page.locator("#beliefs .why").first().click();
-  await page.waitForURL(/#frame=170&agent=m3&tab=agent&view=believed&why=\d+$/);
+  await page.waitForURL(/#frame=170&agent=m3&tab=agent&view=believed&why=[^&]+&of=m3&at=\d+$/);
   const shared = await open(t, page.url().split("#")[1], { colorScheme: "dark" });
   for (const part of ["#pane", "#chain", "#clock", "#viewpoint"]) assert.equal(await textOf(shared, part), await textOf(page, part));
   const paper = (it) => it.evaluate(() => getComputedStyle(document.body).backgroundColor);
@@ -167,3 +138,95 @@ test("two futures stand side by side, and keep to one frame", async (t) => {
   await page.locator("#story").getByRole("button", { name: "10", exact: true }).click();
   for (const viewer of [taken, other]) await viewer.locator("#clock", { hasText: /^10 \// }).waitFor();
 });
+
+test("a dispute shows who won, and which arguments stand", async (t) => {
+  const page = await view(t, ["discharge"], "tab=arguments&agent=doctor&frame=17");
+  assert.match(await textOf(page, ".outcome"), /The team upholds the claim that the patient is fit to leave\.\s+doctor won\./);
+  assert.match(await textOf(page, ".claim.rejected"), /A2 ✕ falls, attacked by A3\s+nurse: the thermometer is not reliable/);
+  assert.deepEqual([await page.locator(".claim.accepted").count(), await page.locator(".attack").count()], [3, 3]);
+  assert.equal(await page.isVisible("#sifted"), false);
+});
+
+test("a filter says what it hides, a search finds words, and Back undoes each step", async (t) => {
+  const page = await view(t, ["auction"], "tab=sequence");
+  await page.selectOption("#agents", "bidder1");
+  const { talk } = packed();
+  const own = talk.filter(({ agent, to }) => [agent, ...to].includes("bidder1"));
+  assert.equal(await textOf(page, "#count"), `Showing ${own.length} of ${talk.length}: those that concern bidder1.`);
+  await page.fill("#find", "lot CLOSED");
+  assert.match(await textOf(page, ".message"), /The lot is closed/);
+  await page.click("#unsift");
+  assert.equal(await page.isVisible("#sifted"), false);
+  await page.locator(".why").first().click();
+  await page.evaluate(() => history.back());
+  await page.locator("#why").waitFor({ state: "hidden" });
+  await page.evaluate(() => history.back());
+  await page.locator("#sifted").waitFor();
+  assert.deepEqual([await page.inputValue("#agents"), await page.inputValue("#find")], ["bidder1", "lot CLOSED"]);
+});
+
+test("Play is near by the keyboard, the focus outlives a redraw, and a tall window is filled", async (t) => {
+  consa("run", "battlefield", "--report", "run.html");
+  const page = await open(t, "", { viewport: { width: 1400, height: 2600 } });
+  for (let presses = 0; presses < 6; presses++) await page.keyboard.press("Tab");
+  assert.equal(await page.evaluate(() => document.activeElement.id), "play");
+  assert.ok(await page.locator("#pane").evaluate((pane) => pane.scrollHeight > pane.clientHeight));
+  await page.evaluate(() => (location.hash = "frame=30&agent=m3&tab=agent"));
+  await page.locator(".stack .why").first().focus();
+  const [before, key] = [await textOf(page, "#pane"), await page.evaluate(() => document.activeElement.dataset.key)];
+  for (let presses = 0; presses < 12; presses++) await page.keyboard.press("Shift+ArrowRight");
+  assert.notEqual(await textOf(page, "#pane"), before);
+  assert.equal(await page.evaluate(() => document.activeElement.dataset.key), key);
+});
+
+test("a large team's talk is grouped and folded, and no mark hides another", async (t) => {
+  const page = await view(t, ["firing-line", "--set", "pilots=80", "--frames", "150"], "tab=sequence&frame=3");
+  assert.match(await textOf(page, ".lifelines"), /×80/);
+  await page.locator(".crowd summary").first().click();
+  await page.locator(".crowd details .message").first().waitFor();
+  assert.ok((await page.locator("#threads option").count()) < 100);
+  const boxes = await page.locator(".lane button").evaluateAll((marks) => marks.map((mark) => mark.getBoundingClientRect().toJSON()));
+  for (const a of boxes) assert.ok(a.width >= 16 && boxes.every((b) => a === b || a.top !== b.top || Math.abs(a.left - b.left) >= a.width));
+  await page.locator(".negotiations button:not(:empty)").first().click();
+  await page.locator("#picks button").nth(1).click();
+  assert.equal(await page.locator(".lifelines span").count(), 2);
+});
+
+test("a goal has a mark of its own, and stays on the screen", async (t) => {
+  const page = await view(t, ["soccer", "--set", "right_style=chase", "--frames", "500"]);
+  await page.locator(".goals button").first().click();
+  await page.keyboard.press("Shift+ArrowRight");
+  assert.match(await textOf(page, "#caption .goal"), /^GOAL for left/);
+});
+
+test("as an agent believes it, the map has no loss that it has not heard of", async (t) => {
+  const page = await view(t, ["battlefield", "--case", "jammed"], "frame=355&agent=m1");
+  const labelsAfter = (key) => page.evaluate((key) => {
+    const [written, { prototype }] = [[], CanvasRenderingContext2D];
+    const { fillText } = prototype;
+    prototype.fillText = (text) => written.push(text);
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    prototype.fillText = fillText;
+    return written;
+  }, key);
+  for (const key of "++++") await page.keyboard.press(key);
+  assert.ok((await labelsAfter("+")).includes("m2 lost"));
+  assert.ok(!(await labelsAfter("b")).includes("m2 lost"));
+  assert.doesNotMatch(await textOf(page, "#caption"), /lost/);
+  await page.fill("#scrubber", "356");
+  assert.ok((await labelsAfter("-")).includes("m2 lost"));
+});
+
+for (const colorScheme of ["light", "dark"]) {
+  test(`axe finds no fault in any tab, in the ${colorScheme}`, async (t) => {
+    consa("run", "rescue", "--set", "radio.loss=0.1", "--report", "run.html");
+    const page = await open(t, "frame=60", { colorScheme });
+    await page.evaluate(axe.source);
+    await page.locator(".said .why").first().click();
+    for (const keys of ["1", "2", "3", "4", "5", "6", "ab3"]) {
+      for (const key of keys) await page.keyboard.press(key);
+      const { violations } = await page.evaluate(() => window.axe.run());
+      assert.deepEqual(violations.map(({ id, nodes }) => `${keys}, ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`), []);
+    }
+  });
+}

@@ -1,5 +1,5 @@
 // The battlefield: terrain, routes, sight, weapons' ranges and spacing.
-import { beliefsAt, countUpTo, data, lossOf, predicateOf, rowsAt, run, tracksIn } from "./data.js";
+import { beliefsAt, countUpTo, data, lossesKnown, predicateOf, rowsAt, run, tracksIn } from "./data.js";
 import { hueOf } from "./dom.js";
 import { drawScale, drawSpacing } from "./pen.js";
 import { drawLevels } from "./plane.js";
@@ -27,12 +27,13 @@ export function battlefield() {
     places: (time) => rowsAt("pieces", time),
     draw(pen, time, believer) {
       const [pieces, bound, apart] = ["pieces", "bound", "apart"].map((layer) => rowsAt(layer, time));
-      const alpha = believer ? 0.3 : 1;
+      const [alpha, losses] = [believer ? 0.3 : 1, lossesKnown(believer, time)];
       drawTerrain(pen, hills);
-      pieces.forEach((place) => pen.reserve(place));
+      const wrecks = [...losses].flatMap((agent) => (pieces.has(agent) ? [] : flownBy(agent, time).slice(-1).map((place) => ({ agent, place }))));
+      [...pieces.values(), ...wrecks.map(({ place }) => place)].forEach((place) => pen.reserve(place));
       for (const { name, range, route } of vehicles) {
         const place = pieces.get(name);
-        if (!place) continue;
+        if (!place || (believer && place[2] === WRECKED)) continue;
         pen.line(route, { stroke: "danger", dash: [2, 4], alpha: alpha / 2 });
         if (place[2] === WRECKED) pen.cross(place, 5, { stroke: "faint", width: 2, alpha });
         else if (place[2] === HIDDEN) pen.diamond(place, 6, { stroke: "faint", width: 1.5, alpha });
@@ -43,27 +44,24 @@ export function battlefield() {
       }
       for (const agent of run.agents) {
         const [place, goal, hue] = [pieces.get(agent), bound.get(agent), hueOf(agent)];
-        const flown = flownBy(agent, time);
-        pen.line(flown, { stroke: hue, width: agent === state.agent ? 2 : 1, alpha: alpha * 0.55 });
-        if (!place && lossOf.has(agent) && flown.length) {
-          pen.cross(flown[flown.length - 1], 6, { stroke: hue, width: 2.5 });
-          pen.label(`${agent} lost`, flown[flown.length - 1], "faint");
-        }
+        pen.line(flownBy(agent, time), { stroke: hue, width: agent === state.agent ? 2 : 1, alpha: alpha * 0.55 });
         if (place && goal) pen.line([place, goal], { stroke: hue, dash: [3, 4], alpha });
         if (place && (agent === state.agent || (!state.agent && run.agents.length <= 12))) {
           pen.ring(place, place[3], { fill: hue, alpha: state.agent ? 0.12 : 0.03 });
         }
       }
-      drawSpacing(pen, [...pieces].flatMap(([name, place]) => apart.get(name)?.map((least) => /** @type {[number[], number]} */ ([place, least])) ?? []), false);
+      drawSpacing(pen, [...pieces].flatMap(([name, place]) => apart.get(name)?.map((least) => /** @type {[number[], number]} */ ([place, least])) ?? []), false, (place) => !believer || place === pieces.get(believer));
       for (const agent of run.agents) {
         const place = pieces.get(agent);
         if (place) pen.dot(place, 6, { fill: hueOf(agent), stroke: "ground", width: 1.5, alpha: agent === believer ? 1 : alpha });
       }
-      drawLevels(pen, time, pieces);
+      wrecks.forEach(({ agent, place }) => pen.cross(place, 6, { stroke: hueOf(agent), width: 2.5 }));
+      drawLevels(pen, time, pieces, believer);
       const chosen = pieces.get(state.agent);
       if (chosen) pen.label(state.agent, chosen);
-      if (believer) drawBelieved(pen, believer, pieces);
+      if (believer) drawBelieved(pen, believer, pieces, losses);
       else for (const [name, place] of pieces) if (name !== state.agent) pen.label(name, place, run.agents.includes(name) ? "ink" : "faint");
+      wrecks.forEach(({ agent, place }) => pen.label(`${agent} lost`, place, "faint"));
       drawScale(pen);
     },
   };
@@ -84,13 +82,23 @@ function drawTerrain(pen, hills) {
   }
 }
 
-/** Where an agent puts things, each joined to where the thing is. @param {Pen} pen @param {string} believer @param {Map<string, number[]>} pieces */
-function drawBelieved(pen, believer, pieces) {
+/**
+ * Where an agent puts things, each joined to where the thing is.
+ * @param {Pen} pen
+ * @param {string} believer
+ * @param {Map<string, number[]>} pieces
+ * @param {Set<string>} losses
+ */
+function drawBelieved(pen, believer, pieces, losses) {
   const beliefs = beliefsAt(believer, state.frame);
   const terms = new Set(beliefs.map(({ link }) => data.links[link].term));
   const placed = beliefs.flatMap(({ link, place }) => (place ? [{ predicate: predicateOf(data.links[link].term), place }] : []));
   // Of several readings of one thing, the newest is drawn.
-  for (const { predicate, place: [thing, ...place] } of new Map(placed.map((it) => [`${it.predicate} ${it.place[0]}`, it])).values()) {
+  const newest = [...new Map(placed.map((it) => [`${it.predicate} ${it.place[0]}`, it])).values()].filter(({ place: [thing] }) => !losses.has(thing));
+  // The faint truth has no labels to be mixed up with.
+  pen.pieces = [];
+  [...newest.map(({ place: [, ...place] }) => place), pieces.get(believer) ?? [Infinity, Infinity]].forEach((place) => pen.reserve(place));
+  for (const { predicate, place: [thing, ...place] } of newest) {
     const [truth, isSighting] = [pieces.get(thing), predicate === "spotted"];
     if (!isSighting && predicate !== "position") {
       pen.dot(place, 3, { stroke: "ink" });

@@ -1,18 +1,22 @@
 // The episode, as src/page.rs packs it, and ways to look a frame up in it.
 
 /**
- * @typedef {{ frame: number, agent: string, text: string, term: string, source?: string, causes?: [number, boolean][] }} Link
- * @typedef {{ link: number, text: string, strength: string, origin: string, by: string | null, until: number | null, place: [string, number, number] | null }} Belief
+ * @typedef {[link: number, isMain: boolean]} Cause
+ * @typedef {{ term?: string, nth?: number, outer?: Cause[], verdict?: number }} Asked
+ * @typedef {{ frame: number, agent: string, text: string, term: string, source?: string, causes?: Cause[], asked?: Asked }} Link
+ * @typedef {{ link: number, text: string, strength: string, origin: string, by: string | null, until: number | null, place: [string, number, number] | null, lost: string | null }} Belief
  * @typedef {{ term: string, text: string, from: number, until?: number }} Fact
  * @typedef {{ depth: number, link: number, ground: string, plan: number | null, steps: number[] }} StackLine
  * @typedef {{ frame: number, agent: string, stack: number, lines: StackLine[] }} StackChange
- * @typedef {{ link: number, frame: number, agent: string, to: string[], act: string, text: string, thread: string | null, heard: [string, number][], lost: [string, number, string][] }} Utterance
- * @typedef {{ id: string, kind: string, text: string, agent: string, from: number, until?: number, outcome?: string }} Thread
+ * @typedef {{ link: number, frame: number, agent: string, to: string[], act: string, text: string, thread: number, heard: [string, number][], lost: [string, number][], missed: [hearer: string, cause: string][] }} Utterance
+ * @typedef {{ id: string, kind: string, text: string, parent: number | null, members: string[], from: number, until?: number }} Thread
+ * @typedef {{ by: string | null, text: string, grounds: string[], strength: string, status: string }} Contender
+ * @typedef {{ frame: number, thread: number | null, text: string, link: number | null, winners: string[], arguments: Contender[], defeats: [attacker: number, victim: number][] }} Outcome
  * @typedef {{ depth: number, term: string, text: string, strength: string, warrant: string | null }} Claim
  * @typedef {{ frame: number, agent: string, link: number | null, tree: Claim[] }} Case
- * @typedef {Case & { thread: string, reply: string, target: { term: string, text: string } | null, answers: number | null, opening: Case | null }} Argument
- * @typedef {{ frame: number, agent: string, text: string, policy: string, number: number | null, rule: string | null, verb: string, speaks: boolean, gain: number | null, cost: number | null, waitCost: number | null }} Choice
- * @typedef {{ frame: number, agent: string, kind: string, text: string, link: number | null, with: string | null }} Happening
+ * @typedef {Case & { thread: number | null, reply: string, target: { term: string, text: string } | null, answers: number | null, opening: Case | null }} Argument
+ * @typedef {{ frame: number, agent: string, text: string, thread: number | null, policy: string, number: number | null, rule: string | null, verb: string, speaks: boolean, gain: number | null, cost: number | null, waitCost: number | null }} Choice
+ * @typedef {{ frame: number, agent: string, kind: string, text: string, link: number | null, thread: number | null }} Happening
  * @typedef {{ name: string, shape: { at?: number[], radius?: number, corners?: number[][] }, blocks: string[] }} Area
  * @typedef {{ kind: string, size?: number, height?: number, wraps?: boolean, areas?: Area[], quantities?: { name: string, least: number, most: number | null }[], hills?: number[][], vehicles?: { name: string, range: number, route: number[][] }[], sides?: { name: string | null, players: string[] }[] }} Stage
  * @typedef {{ ending: string, digest: string, measures: Record<string, number> }} Summary
@@ -28,6 +32,7 @@
  * @property {Record<string, [number, number, string][]>} plans
  * @property {Utterance[]} talk
  * @property {Thread[]} threads
+ * @property {Outcome[]} outcomes
  * @property {Argument[]} arguments
  * @property {Choice[]} choices
  * @property {Happening[]} events
@@ -112,6 +117,17 @@ export function rowsAt(layer, time) {
 /** @param {string} agent @param {number} frame @returns {boolean} */
 export function isLost(agent, frame) {
   return (lossOf.get(agent)?.frame ?? Infinity) <= frame;
+}
+
+/**
+ * Whose loss the map shows: everyone's who is lost or, with a believer, those whom it believes lost.
+ * @param {string} believer
+ * @param {number} frame
+ * @returns {Set<string>}
+ */
+export function lossesKnown(believer, frame) {
+  const own = [...lossOf.keys()].filter((agent) => isLost(agent, frame) && (!believer || agent === believer));
+  return new Set([...own, ...beliefsAt(believer, frame).flatMap(({ lost }) => lost ?? [])]);
 }
 
 /** @param {string} agent @param {number} frame @returns {Belief[]} */

@@ -1,5 +1,5 @@
 // Elements. Text only ever enters the page through these, as text.
-import { countUpTo, run } from "./data.js";
+import { run } from "./data.js";
 
 /** @typedef {Node | string | null | undefined | false} Child */
 
@@ -52,49 +52,36 @@ export function figure(value) {
   return String(Math.round(value * 100) / 100);
 }
 
-/** How many rows of a feed are in the page on each side of the present one. */
-const REACH = 30;
+/** A sentence, in which what stands between backticks is code. @param {string} text @returns {Child[]} */
+export function prose(text) {
+  return text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? el("code", {}, part) : part));
+}
 
 /**
- * A list in order of frame, which follows the clock. Only the rows near the present are in the page,
- * and more are added as the reader scrolls.
- * @template {{ frame: number }} T
- * @param {HTMLElement} pane - what scrolls
- * @param {T[]} items
- * @param {(item: T) => HTMLElement} draw
- * @param {string} nothing - what to say if there are no items
- * @returns {(frame: number) => void}
+ * Gives an element a name by which the focus finds it again after a redraw.
+ * @template {HTMLElement} T
+ * @param {string} key
+ * @param {T} element
+ * @returns {T}
  */
-export function feed(pane, items, draw, nothing) {
-  const list = el("ol", "feed");
-  pane.append(items.length ? list : el("p", "empty", nothing));
-  let [first, end, come] = [0, 0, -1];
-  /** @type {(from: number, to: number) => HTMLElement[]} */
-  const rows = (from, to) => items.slice(from, to).map(draw);
-  /** @type {() => void} */
-  const shade = () => [...list.children].forEach((row, at) => row.classList.toggle("ahead", first + at >= come));
-  pane.onscroll = () => {
-    if (pane.scrollTop < 200 && first > 0) {
-      const [height, top] = [pane.scrollHeight, pane.scrollTop];
-      list.prepend(...rows(Math.max(0, first - REACH), first));
-      first = Math.max(0, first - REACH);
-      pane.scrollTop = top + pane.scrollHeight - height;
-    } else if (pane.scrollHeight - pane.scrollTop - pane.clientHeight < 200 && end < items.length) {
-      list.append(...rows(end, (end = Math.min(items.length, end + REACH))));
-    } else return;
-    shade();
-  };
-  return (frame) => {
-    if (come === countUpTo(items, frame)) return;
-    come = countUpTo(items, frame);
-    if ((first > 0 && come < first + REACH / 2) || (end < items.length && come > end - REACH / 2) || end - first > 8 * REACH) {
-      [first, end] = [Math.max(0, come - REACH), Math.min(items.length, come + REACH)];
-      list.replaceChildren(...rows(first, end));
-    }
-    shade();
-    const last = list.children[come - first - 1];
-    const [box, row] = [pane.getBoundingClientRect(), last?.getBoundingClientRect()];
-    if (!row) pane.scrollTop = 0;
-    else if (row.bottom > box.bottom - 40 || row.top < box.top + 40) pane.scrollTop += row.bottom - box.top - box.height * 0.7;
-  };
+export function keyed(key, element) {
+  element.dataset.key = key;
+  return element;
+}
+
+/** @param {ParentNode} within @param {string | undefined} key @returns {HTMLElement | null} */
+export function byKey(within, key) {
+  return key === undefined ? null : within.querySelector(`[data-key="${CSS.escape(key)}"]`);
+}
+
+/**
+ * Replaces an element's children. The focus stays on its control if that is still there, and otherwise nearby.
+ * @param {HTMLElement} parent
+ * @param {Child[]} children
+ */
+export function redraw(parent, ...children) {
+  const focused = document.activeElement;
+  const hadFocus = focused instanceof HTMLElement && focused !== parent && parent.contains(focused);
+  parent.replaceChildren(...children.filter((child) => child !== null && child !== undefined && child !== false));
+  if (hadFocus) (byKey(parent, focused.dataset.key) ?? /** @type {HTMLElement | null} */ (parent.closest("[tabindex]")))?.focus({ preventScroll: true });
 }

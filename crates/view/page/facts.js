@@ -1,6 +1,6 @@
 // The world's facts and levels, listed beside the map.
 import { beliefsAt, data, predicateOf, rowsAt, run } from "./data.js";
-import { byId, el } from "./dom.js";
+import { byId, el, prose, redraw } from "./dom.js";
 import { state, watch, whyButton } from "./state.js";
 
 export function showFacts() {
@@ -25,16 +25,16 @@ function listFacts() {
     const [held, denied] = [beliefs.get(term), beliefs.get(`~${term}`)];
     const [verdict, says] = held ? ["right", "✓ believes it"] : denied ? ["wrong", "✕ believes the opposite"] : ["unaware", "? does not know"];
     const note = agent && believed ? el("span", verdict, says) : from > 0 && el("small", {}, `since ${from}`);
-    return el("li", { className: from > 0 && frame - from < 3 ? "fresh" : "", title: term }, el("span", {}, text), note, whyButton((held ?? denied)?.link ?? null));
+    return el("li", { className: from > 0 && frame - from < 3 ? "fresh" : "", title: term }, el("span", {}, ...prose(text)), note, whyButton((held ?? denied)?.link ?? null));
   });
   const truths = new Set(facts.map(({ term }) => term));
   const mistakes = [...beliefs].filter(([term]) => worldly.has(predicateOf(term)) && !truths.has(term));
   const ended = come.filter(({ until = Infinity }) => until <= frame && frame - until < 3);
-  byId("facts", HTMLElement).replaceChildren(
+  redraw(byId("facts", HTMLElement),
     el("h2", {}, agent && believed ? `The facts, and what ${agent} believes` : "The facts"),
     el("ul", "facts",
-      ...mistakes.map(([term, { text, link }]) => el("li", { title: term }, el("s", {}, text), el("span", "wrong", "✕ believes it, wrongly"), whyButton(link))),
-      ...ended.map(({ text, until }) => el("li", "fresh", el("s", {}, text), el("small", {}, `until ${until}`))),
+      ...mistakes.map(([term, { text, link }]) => el("li", { title: term }, el("s", {}, ...prose(text)), el("span", "wrong", "✕ believes it, wrongly"), whyButton(link))),
+      ...ended.map(({ text, until }) => el("li", "fresh", el("s", {}, ...prose(text)), el("small", {}, `until ${until}`))),
       ...rows,
       ...levelRows()),
     facts.length || run.stage.quantities ? "" : el("p", "empty", "None is true at this frame."),

@@ -1,10 +1,10 @@
 // Puts the page together: its header, its tabs and its keys.
-import { data, run } from "./data.js";
+import { run } from "./data.js";
 import { showArguments, showChoices } from "./debates.js";
-import { byId, el } from "./dom.js";
+import { byId, el, redraw } from "./dom.js";
+import { startFilters } from "./filter.js";
 import { showAgent, showRun } from "./inspector.js";
 import { panMap, repaintMap, startMap, zoomMap } from "./map.js";
-import { clip } from "./pen.js";
 import { TABS, state, update, watch } from "./state.js";
 import { showDialogue, showSequence } from "./talk.js";
 import { changeSpeed, jumpToMark, play, startTimeline } from "./timeline.js";
@@ -36,34 +36,21 @@ function startHeader() {
   });
 }
 
-function startThreads() {
-  const [threads, spoken] = [byId("threads", HTMLSelectElement), new Set(data.talk.map(({ thread }) => thread))];
-  for (const [kind, label] of Object.entries({ negotiation: "Negotiations", repair: "Repairs", plan: "Team plans" })) {
-    const listed = data.threads.filter((thread) => thread.kind === kind && (kind !== "plan" || spoken.has(thread.id)));
-    const options = listed.map(({ id, from, text }) => el("option", { value: id }, `${from}: ${clip(text, 70)}`));
-    if (options.length) threads.append(el("optgroup", { label }, ...options));
-  }
-  threads.onchange = () => update({ thread: threads.value, frame: data.threads.find(({ id }) => id === threads.value)?.until ?? state.frame });
-  watch(["thread", "tab"], () => {
-    threads.value = state.thread;
-    byId("filter", HTMLElement).hidden = !["dialogue", "sequence", "arguments"].includes(state.tab);
-  });
-}
-
 function startTabs() {
   const [pane, panels] = [byId("pane", HTMLElement), [showDialogue, showSequence, showAgent, showArguments, showChoices, showRun]];
   const tabs = TABS.map((tab) => el("button", { role: "tab", onclick: () => update({ tab }) }, tab));
   byId("tabs", HTMLElement).append(...tabs);
   /** @type {(frame: number) => void} */
   let follow = () => {};
-  watch(["tab", "agent", "thread"], () => {
+  watch(["tab", "agent", "thread", "find"], () => {
     tabs.forEach((tab, at) => (tab.ariaSelected = String(TABS[at] === state.tab)));
-    pane.replaceChildren();
+    redraw(pane);
     Object.assign(pane, { onscroll: null, scrollTop: 0, ariaLabel: state.tab });
     follow = panels[TABS.indexOf(state.tab)](pane);
     follow(state.frame);
   });
   watch(["frame"], () => follow(state.frame));
+  window.addEventListener("resize", () => follow(state.frame));
 }
 
 /** @param {number} steps */
@@ -75,7 +62,7 @@ function chooseNext(steps) {
 /** @param {KeyboardEvent} event */
 function press(event) {
   const { key, target, shiftKey, ctrlKey, metaKey, altKey } = event;
-  const isControlsOwn = target instanceof HTMLElement && (target.matches("select") || (key === " " && target.matches("button, summary, [type=checkbox]")));
+  const isControlsOwn = target instanceof HTMLElement && (target.matches("select, [type=search]") || (key === " " && target.matches("button, summary, [type=checkbox]")));
   const isOnMap = target === document.getElementById("map");
   /** @type {(sign: number) => void} */
   const step = (sign) => (isOnMap && shiftKey ? panMap(-60 * sign, 0) : update({ frame: state.frame + sign * (shiftKey ? 10 : 1) }));
@@ -86,8 +73,8 @@ function press(event) {
     ArrowRight: () => step(1),
     ArrowUp: isOnMap && (() => panMap(0, 60)),
     ArrowDown: isOnMap && (() => panMap(0, -60)),
-    Home: () => update({ frame: 0 }),
-    End: () => update({ frame: run.last }),
+    Home: () => update({ frame: 0 }, true),
+    End: () => update({ frame: run.last }, true),
     "[": () => jumpToMark(-1),
     "]": () => jumpToMark(1),
     "<": () => changeSpeed(-1),
@@ -100,8 +87,9 @@ function press(event) {
     A: () => chooseNext(-1),
     b: () => byId("believed", HTMLElement).click(),
     t: switchTheme,
+    "/": () => byId("find", HTMLElement).focus(),
     "?": () => byId("keys", HTMLElement).togglePopover(),
-    Escape: !document.querySelector(":popover-open") && (() => update(state.why < 0 ? { agent: "", thread: "" } : { why: -1 })),
+    Escape: !document.querySelector(":popover-open") && (() => update(state.why < 0 ? { agent: "", thread: "", find: "" } : { why: -1 })),
     ...Object.fromEntries(TABS.map((tab, at) => [at + 1, () => update({ tab })])),
   };
   const deed = keys[key];
@@ -113,7 +101,7 @@ function press(event) {
 startHeader();
 startMap();
 startTimeline();
-startThreads();
+startFilters();
 startTabs();
 startWhy();
 document.addEventListener("keydown", press);

@@ -1,7 +1,7 @@
 // The map: its camera, the messages in the air, and the caption.
 import { battlefield } from "./battlefield.js";
 import { countUpTo, data, recent, run } from "./data.js";
-import { byId, el, hueOf, nameTag } from "./dom.js";
+import { byId, el, hueOf, nameTag, prose } from "./dom.js";
 import { Pen, between } from "./pen.js";
 import { plane } from "./plane.js";
 import { soccer } from "./soccer.js";
@@ -27,7 +27,7 @@ export function drawMap(time = state.frame) {
   const chosen = places.get(state.agent);
   if (chosen && camera.follows && camera.zoom > 1) camera.centre = chosen.slice(0, 2);
   const scale = camera.zoom * Math.min(pen.size[0] / (right - left), pen.size[1] / (top - bottom));
-  Object.assign(pen, { scale, centre: camera.centre, flip: picture.isUp ? -1 : 1, taken: [] });
+  Object.assign(pen, { scale, centre: camera.centre, flip: picture.isUp ? -1 : 1, taken: [], pieces: [] });
   picture.draw(pen, time, state.believed ? state.agent : "");
   drawMessages(time, places);
   if (chosen) pen.dot(chosen, run.stage.kind === "tabletop" ? 22 : 14, { stroke: "ink", width: 2 });
@@ -35,14 +35,16 @@ export function drawMap(time = state.frame) {
 
 /** @param {number} time @param {Map<string, number[]>} places */
 function drawMessages(time, places) {
-  for (const { frame, agent, to, heard, lost } of recent(data.talk, time, longestTrip + LINGER + 1)) {
+  for (const { frame, agent, to, heard, lost, missed } of recent(data.talk, time, longestTrip + LINGER + 1)) {
     for (const hearer of to) {
       const [from, end] = [places.get(agent), places.get(hearer)];
       if (!from || !end || (state.agent && state.agent !== agent && state.agent !== hearer)) continue;
-      const losses = lost.filter(([name, at]) => name === hearer && at <= time);
-      const lastLoss = losses.at(-1)?.[1] ?? -Infinity;
       const arrival = heard.find(([name]) => name === hearer)?.[1];
-      if (time < lastLoss + LINGER + 1) {
+      const isMissed = missed.some(([name, cause]) => name === hearer && cause !== "yet to arrive");
+      const lastLoss = lost.findLast(([name, at]) => name === hearer && at <= time)?.[1] ?? (isMissed ? frame : -Infinity);
+      // An agent knows of what it has heard, and not of what is on its way or was lost.
+      if (state.believed && state.agent && !(hearer === state.agent && time >= (arrival ?? Infinity))) continue;
+      if (time < Math.min(lastLoss + LINGER + 1, arrival ?? Infinity)) {
         pen.line([from, between(from, end, 0.6)], { stroke: "danger", dash: [4, 4], width: 1.5 });
         pen.cross(between(from, end, 0.6), 5, { stroke: "danger", width: 2.5 });
       } else if (arrival !== undefined && time < arrival + LINGER) {
@@ -85,12 +87,19 @@ function chooseAt({ offsetX, offsetY }) {
   update({ agent: near.filter(({ distance }) => distance < 20).sort((a, b) => a.distance - b.distance)[0]?.agent ?? "" });
 }
 
-const captions = [...data.talk, ...data.events.filter(({ kind }) => ["world", "loss", "violation"].includes(kind))].sort((a, b) => a.frame - b.frame);
+const goals = data.events.filter(({ kind }) => kind === "goal");
+const captions = [...data.talk, ...data.events.filter(({ kind }) => ["world", "goal", "loss", "violation"].includes(kind))].sort((a, b) => a.frame - b.frame);
 
 function caption() {
-  const come = captions.slice(0, countUpTo(captions, state.frame)).slice(-200);
-  const latest = come.filter(({ frame }) => frame === come.at(-1)?.frame && state.frame - frame < 4 * picture.rate).slice(0, 2);
-  byId("caption", HTMLElement).replaceChildren(...latest.map(({ agent, text }) => el("p", {}, agent && nameTag(agent), ` ${text}`)));
+  const [{ frame, agent, believed }, end] = [state, countUpTo(captions, state.frame)];
+  const come = captions.slice(Math.max(0, end - 200), end).filter((item) => {
+    const isKnown = item.agent === agent || ("heard" in item && item.heard.some(([hearer, at]) => hearer === agent && at <= frame));
+    return frame - item.frame < 4 * picture.rate && (!believed || !agent || isKnown);
+  });
+  // A goal stays up, however much is said after it.
+  const goal = recent(goals, frame, 4 * picture.rate).at(-1);
+  const latest = come.filter((item) => item.frame === come.at(-1)?.frame && item !== goal).slice(0, 2);
+  byId("caption", HTMLElement).replaceChildren(...(goal ? [el("p", "goal", goal.text)] : []), ...latest.map((item) => el("p", {}, item.agent && nameTag(item.agent), " ", ...prose(item.text))));
 }
 
 export function startMap() {
@@ -105,9 +114,9 @@ export function startMap() {
     zoomMap(event.deltaY < 0 ? 1.2 : 1 / 1.2, [event.offsetX, event.offsetY]);
   }, { passive: false });
   const legend = [...picture.legend, ["─○", "hue0", "message in flight"], ["╌✕", "danger", "message lost"]];
-  byId("legend", HTMLElement).append(...legend.map(([symbol, colour, meaning]) => el("li", {}, el("b", { style: `color: var(--${colour})` }, symbol), ` ${meaning}`)));
+  byId("legend", HTMLElement).append(...legend.map(([symbol, colour, meaning]) => el("li", {}, el("b", { ariaHidden: "true", style: `color: var(--${colour})` }, symbol), ` ${meaning}`)));
   new ResizeObserver(() => drawMap()).observe(canvas);
   watch(["agent"], () => (camera.follows = true));
   watch(["frame", "agent", "believed"], drawMap);
-  watch(["frame"], caption);
+  watch(["frame", "agent", "believed"], caption);
 }

@@ -1,5 +1,6 @@
 // Drawing on the map: places are in the world's units, and sizes in pixels unless they say otherwise.
 import { el } from "./dom.js";
+import { placeLabel } from "./labels.js";
 
 /**
  * @typedef {{ fill?: string, stroke?: string, width?: number, alpha?: number, dash?: number[] }} Ink
@@ -17,6 +18,8 @@ export class Pen {
   colours = new Map();
   /** The boxes that labels have taken. @type {number[][]} */
   taken = [];
+  /** @type {number[][]} */
+  pieces = [];
   centre = [0, 0];
   size = [0, 0];
   scale = 1;
@@ -101,16 +104,17 @@ export class Pen {
     const [x, y] = this.pixel(place);
     this.context.font = "600 11px system-ui, sans-serif";
     const half = this.context.measureText(clip(text, 24)).width / 2 + 1;
-    const spots = [[x + half + 9, y], [x, y - 15], [x, y + 15], [x - half - 9, y]];
-    const free = spots.find(([u, v]) => this.taken.every(([a, b, reach]) => Math.abs(a - u) > half + reach || Math.abs(b - v) > 11));
-    if (!free) return;
-    this.taken.push([...free, half]);
-    this.write(clip(text, 24), free, colour, "600 11px");
+    const { spot, hasLine } = placeLabel([x, y], half, this.pieces, this.taken) ?? {};
+    if (!spot) return;
+    this.taken.push([...spot, half]);
+    const edge = [Math.min(spot[0] + half, Math.max(spot[0] - half, x)), Math.min(spot[1] + 6, Math.max(spot[1] - 6, y))];
+    if (hasLine) this.paint({ stroke: colour }, (context) => [[x, y], edge].forEach(([u, v]) => context.lineTo(u, v)));
+    this.write(clip(text, 24), spot, colour, "600 11px");
   }
 
-  /** Keeps labels off a piece. @param {number[]} place */
+  /** Keeps others' labels away from a piece. @param {number[]} place */
   reserve(place) {
-    this.taken.push([...this.pixel(place), 5]);
+    this.pieces.push(this.pixel(place));
   }
 }
 
@@ -130,9 +134,10 @@ export function between([x, y], [u, v], share) {
  * @param {Pen} pen
  * @param {[number[], number][]} spaced - each piece's place, and the distance that it should keep
  * @param {boolean} isQuiet - whether to draw only the breaches
+ * @param {(place: number[]) => boolean} isShown - an agent senses its own breaches, and no others
  */
-export function drawSpacing(pen, spaced, isQuiet) {
-  for (const [place, least] of spaced) {
+export function drawSpacing(pen, spaced, isQuiet, isShown = () => true) {
+  for (const [place, least] of spaced.filter(([place]) => isShown(place))) {
     const near = spaced.filter(([other]) => other !== place && Math.hypot(other[0] - place[0], other[1] - place[1]) < least * 0.995);
     if (near.length) pen.ring(place, least / 2, { fill: "danger", alpha: 0.14 });
     if (near.length || !isQuiet) pen.ring(place, least / 2, near.length ? { stroke: "danger", width: 2 } : { stroke: "faint", dash: [2, 3] });

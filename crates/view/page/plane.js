@@ -1,8 +1,8 @@
 // A map: its areas, its bodies with their ways and levels, and their spacing.
-import { beliefsAt, data, lossOf, predicateOf, rowsAt, run, tracksIn } from "./data.js";
+import { beliefsAt, data, lossesKnown, predicateOf, rowsAt, run, tracksIn } from "./data.js";
 import { hueOf } from "./dom.js";
 import { showFacts } from "./facts.js";
-import { drawScale, drawSpacing } from "./pen.js";
+import { clip, drawScale, drawSpacing } from "./pen.js";
 import { state } from "./state.js";
 
 /** @import { Area } from "./data.js" */
@@ -38,23 +38,23 @@ export function plane() {
       const shown = [...pieces].filter(([name]) => pieces.size <= FEW || name === state.agent);
       const [alpha, chosen, range] = [believer ? 0.3 : 1, pieces.get(state.agent), Number(run.settings["radio.range"])];
       if (kind !== "open") pen.line([[0, 0], [size, 0], [size, height], [0, height], [0, 0]], { stroke: "faint", dash: wraps ? [4, 4] : [] });
+      shown.forEach(([, place]) => pen.reserve(place));
       drawAreas(pen, areas);
       if (chosen && range > 0) pen.ring(chosen, range, { stroke: hueOf(state.agent), dash: [6, 5], alpha: 0.55 });
-      drawSpacing(pen, shown.flatMap(([name, place]) => apart.get(name)?.map((least) => /** @type {[number[], number]} */ ([place, least])) ?? []), true);
+      drawSpacing(pen, shown.flatMap(([name, place]) => apart.get(name)?.map((least) => /** @type {[number[], number]} */ ([place, least])) ?? []), true, (place) => !believer || place === chosen);
       for (const [name, place] of shown) {
         const legs = (bound.get(name) ?? []).flatMap((x, at, row) => (at % 2 ? [] : [[x, row[at + 1]]]));
         if (!wraps) pen.line([...legs, place], { stroke: hueOf(name), dash: [3, 4], alpha });
-        pen.reserve(place);
       }
       for (const [name, place] of pieces) {
         if (agents.has(name)) pen.dot(place, pieces.size <= FEW ? 5 : 1.5, { fill: hueOf(name), alpha: name === believer ? 1 : alpha });
         else pen.diamond(place, pieces.size <= FEW ? 4 : 1.5, { fill: "faint", alpha });
       }
-      for (const [name, { frame }] of lossOf) {
-        const wreck = frame <= time && tracksIn("pieces").get(name)?.rows.at(-1);
-        if (wreck) pen.cross(wreck, 6, { stroke: hueOf(name), width: 2.5, alpha });
+      for (const name of lossesKnown(believer, time)) {
+        const wreck = !pieces.has(name) && tracksIn("pieces").get(name)?.rows.findLast((row) => row.length);
+        if (wreck) pen.cross(wreck, 6, { stroke: hueOf(name), width: 2.5 });
       }
-      drawLevels(pen, time, new Map(shown));
+      drawLevels(pen, time, new Map(shown), believer);
       for (const [name, place] of shown) if (agents.has(name) && (agents.size <= 30 || name === state.agent)) pen.label(name, place);
       if (believer) drawBelievedPlaces(pen, believer, pieces);
       else if (things.length <= 40) for (const [name, place] of shown) if (!agents.has(name)) pen.label(name, place, "faint");
@@ -78,17 +78,23 @@ function drawAreas(pen, areas) {
   }
   for (const { name, shape: { at, corners = [] } } of new Map(areas.map((area) => [area.name, area])).values()) {
     const middle = at ?? [0, 1].map((axis) => corners.reduce((sum, corner) => sum + corner[axis], 0) / corners.length);
-    pen.label(name, middle, "faint");
+    pen.write(clip(name, 24), pen.pixel(middle), "faint", "italic 11px");
   }
 }
 
-/** A bar under each body, for each quantity of its own that has limits. @param {Pen} pen @param {number} time @param {Map<string, number[]>} pieces */
-export function drawLevels(pen, time, pieces) {
+/**
+ * A bar under each body, for each quantity of its own that has limits.
+ * @param {Pen} pen
+ * @param {number} time
+ * @param {Map<string, number[]>} pieces
+ * @param {string} believer - if there is one, only its own are drawn
+ */
+export function drawLevels(pen, time, pieces, believer) {
   const drawn = new Map();
   for (const { name, least, most } of run.stage.quantities ?? []) {
     for (const [owner, [level]] of rowsAt(`level of ${name}`, time)) {
       const place = pieces.get(owner);
-      if (!place || most === null) continue;
+      if (!place || most === null || (believer && owner !== believer)) continue;
       const [[x, y], share, row] = [pen.pixel(place), (level - least) / (most - least), drawn.get(owner) ?? 0];
       drawn.set(owner, row + 1);
       pen.paint({ fill: "rule" }, (context) => context.rect(x - 9, y + 8 + 4 * row, 18, 3));

@@ -23,7 +23,7 @@ export function soccer() {
       drawPitch(pen);
       const [left = 0, right = 0] = rowsAt("board", time).get("score") ?? [];
       pen.write(`${left} : ${right}`, pen.pixel([0, -38.5]), "ink", "700 20px");
-      sides.forEach(({ name }, side) => pen.write(clip(name ?? "", 16), pen.pixel([side ? 14 : -14, -38.5]), `hue${side}`, "700 14px"));
+      sides.forEach(({ name }, side) => pen.write(`${side ? "◆" : "●"} ${clip(name ?? "", 16)}`, pen.pixel([side ? 14 : -14, -38.5]), "ink", "700 14px"));
       for (const { players } of sides) {
         const spaced = players.flatMap((player) => {
           const [place, [least] = []] = [pieces.get(player), apart.get(player)];

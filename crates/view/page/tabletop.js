@@ -1,5 +1,5 @@
 // A world with no space: the agents round a table, and its facts as they change.
-import { data, isLost, run, stacksAt } from "./data.js";
+import { data, lossesKnown, run, stacksAt } from "./data.js";
 import { hueOf } from "./dom.js";
 import { showFacts } from "./facts.js";
 import { clip } from "./pen.js";
@@ -21,11 +21,13 @@ export function tabletop() {
     rate: 3,
     legend: [],
     places: () => seats,
-    draw(pen) {
+    draw(pen, time, believer) {
+      const losses = lossesKnown(believer, time);
       const radius = Math.max(3, Math.min(17, (pen.scale * 2.2) / count));
       pen.ring([0, 0], 1, { fill: "hill", alpha: 0.16 });
+      seats.forEach((seat) => pen.reserve(seat));
       for (const [agent, seat] of seats) {
-        const [[x, y], isGone] = [pen.pixel(seat), isLost(agent, state.frame)];
+        const [[x, y], isGone] = [pen.pixel(seat), losses.has(agent)];
         if (isGone) pen.cross(seat, radius * 0.7, { stroke: hueOf(agent), width: 3 });
         else pen.dot(seat, radius, { fill: hueOf(agent), stroke: "ground", width: 2 });
         if (count > 12) {
@@ -34,7 +36,7 @@ export function tabletop() {
         }
         const top = seat[1] < -0.01 ? y - radius - 30 : y + radius + 15;
         pen.write(clip(agent, 22), [x, top], "ink", "700 13px");
-        pen.write(isGone ? "lost" : clip(busyWith(agent), 32), [x, top + 16], "faint", "11px");
+        pen.write(isGone ? "lost" : believer && agent !== believer ? "" : clip(busyWith(agent), 32), [x, top + 16], "faint", "11px");
       }
     },
   };

@@ -1,9 +1,10 @@
 //! Why an action, a plan or an utterance did not come about: the step at which its plan stopped short.
 
 use std::collections::BTreeSet;
+use std::iter::successors;
 
 use consa_logic::{Bindings, Term, sym};
-use consa_mind::{Callee, Ground, Logic, NodeId, PlanId, Role, Step, variable};
+use consa_mind::{Builtin, Callee, Ground, Logic, NodeId, PlanId, Role, Step, variable};
 use itertools::Itertools;
 
 use crate::log::{Reason, What};
@@ -51,6 +52,11 @@ impl<'a> Question<'_, 'a> {
                 });
             }
             self.note(format!("has not said `{asked}`"), asked, causes)
+        } else if matches!(library.callees(&call), [Callee::Builtin(it)] if *it != Builtin::TakeOver)
+        {
+            let text =
+                format!("has no record of `{asked}`: a log does not list the engine's own steps");
+            self.note(text, asked, Vec::new())
         } else if library.callees(&call).is_empty() {
             self.not_cast(asked).unwrap_or_else(|| self.lacks(asked))
         } else {
@@ -125,16 +131,33 @@ impl<'a> Question<'_, 'a> {
         )
     }
 
-    /// A teammate's doing of the very same action for the team, which is often why there was no need.
+    /// A teammate's doing of the very same action, in a share of their plan that this agent had no part in.
     fn done_by_another(&mut self, call: &Term) -> Option<LinkId> {
         let reason = |id| self.story.reasons.get(&id).map(|known| known.0);
-        let (entry, link) = self.story.linked().rev().find(|(entry, _)| {
-            let mut reasons =
-                std::iter::successors(entry.reason.and_then(reason), |inner| reason(inner.under?))
-                    .take(100);
-            entry.frame <= self.frame
-                && matches!(&entry.what, What::Started { action } if read(action) == *call)
-                && reasons.any(|reason| [Ground::Part, Ground::Role].contains(&reason.ground))
+        let chain = |id: Option<_>| {
+            successors(id.and_then(reason), move |inner| reason(inner.under?)).take(100)
+        };
+        // A share is known by its kind, its name and the plan that it is of.
+        let share = |id| {
+            let mut outward =
+                chain(id).skip_while(|it| ![Ground::Part, Ground::Role].contains(&it.ground));
+            let own = outward.next()?;
+            Some((own.ground, read(&own.about).name(), outward.find_map(|it| it.plan)?))
+        };
+        let so_far = || self.story.linked().filter(|(entry, _)| entry.frame <= self.frame);
+        let own = Vec::from_iter(so_far().filter_map(|(entry, _)| match &entry.what {
+            What::Reason(it) if entry.agent == self.agent => Some(it),
+            _ => None,
+        }));
+        let (entry, link) = so_far().rfind(|(entry, _)| {
+            matches!(&entry.what, What::Started { action } if read(action) == *call)
+                && entry.agent != self.agent
+                && share(entry.reason).is_some_and(|theirs| {
+                    own.iter().any(|it| it.plan == Some(theirs.2))
+                        && !own
+                            .iter()
+                            .any(|it| it.ground == theirs.0 && share(Some(it.id)) == Some(theirs))
+                })
         })?;
         Some(self.at(entry.frame).note(format!("has left it to {}", entry.agent), call, vec![link]))
     }

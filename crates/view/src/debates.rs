@@ -1,82 +1,59 @@
-//! Who said what, argued what, and chose to say nothing, as a page shows them.
+//! Who argued what, how each dispute came out, and who chose to say nothing, as a page shows them.
 
-use std::collections::BTreeMap;
-
-use consa_logic::Key;
-use consa_mind::{Ground, PlanKind};
-use rustc_hash::FxHashMap;
+use consa_logic::{Strength, Term};
+use consa_mind::Ground;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 
 use crate::decisions::Decided;
 use crate::log::{Argued, Entry, Reason, What};
 use crate::story::{LinkId, Story};
-use crate::terms::{fits, mentions, read};
+use crate::terms::read;
+use crate::threads::Threads;
+use crate::warrant::warrant;
 
 /// An argument's proof, if the log has it, and its link.
 type Case<'a> = (&'a Reason, LinkId);
 
-impl Story<'_> {
-    /// Each utterance, with when each hearer had it and what was lost on the way.
-    pub(crate) fn talk(&self) -> Vec<Value> {
-        let (mut talk, mut places) = (Vec::<Value>::new(), FxHashMap::default());
-        for entry in &self.log.entries {
-            let (message, list, item) = match &entry.what {
-                What::Said { to, message, act, .. } => {
-                    places.insert(message, talk.len());
-                    talk.push(json!({
-                        "link": self.messages[message], "frame": entry.frame, "agent": entry.agent, "to": to,
-                        "act": act, "text": entry.text, "thread": entry.instance, "heard": [], "lost": [],
-                    }));
-                    continue;
-                }
-                What::Heard { message, .. } => {
-                    (message, "heard", json!([entry.agent, entry.frame]))
-                }
-                What::Expired { to, message } => {
-                    (message, "lost", json!([to, entry.frame, "expired"]))
-                }
-                What::Transmitted { to, fate, message: Some(message) }
-                    if fate != "carried" && fate != "duplicated" =>
-                {
-                    (message, "lost", json!([to, entry.frame, fate.replace('_', " ")]))
-                }
-                _ => continue,
-            };
-            if let Some(list) = places.get(message).and_then(|&at| talk[at][list].as_array_mut()) {
-                list.push(item);
-            }
-        }
-        talk
-    }
+/// A claim of an argument: its depth, the claim, its strength, and the rule for it if the log has that.
+type Claim<'t> = (u32, &'t String, &'t String, Option<&'t String>);
 
-    /// Each run of a team plan. The engine's own plans are its negotiations and repairs.
-    pub(crate) fn threads(&self) -> Vec<Value> {
-        let (mut threads, mut places) = (Vec::<Value>::new(), BTreeMap::new());
-        for (entry, id) in
-            self.log.entries.iter().filter_map(|entry| Some((entry, entry.instance.as_ref()?)))
-        {
-            match (&entry.what, places.get(id).map(|&at: &usize| &mut threads[at])) {
-                (What::Committed { plan }, None) => {
-                    let kind = match PlanKind::of(&read(plan)) {
-                        PlanKind::Negotiation => "negotiation",
-                        PlanKind::Repair => "repair",
-                        PlanKind::Ordinary | PlanKind::Formation => "plan",
-                    };
-                    places.insert(id, threads.len());
-                    threads.push(json!({"id": id, "kind": kind, "text": self.words.of(plan), "agent": entry.agent, "from": entry.frame}));
-                }
-                (What::Ended { outcome, .. }, Some(thread)) if thread["until"].is_null() => {
-                    (thread["until"], thread["outcome"]) =
-                        (entry.frame.into(), outcome.as_str().into());
-                }
-                _ => {}
+impl Story<'_> {
+    /// How each negotiation came out: by a verdict, with all the arguments and defeats, or else by its end.
+    pub(crate) fn outcomes(&self, threads: &Threads<'_>) -> Vec<Value> {
+        let (mut outcomes, mut judged_ones) = (Vec::new(), FxHashSet::default());
+        for (entry, link) in self.linked() {
+            let What::Judged(judged) = &entry.what else { continue };
+            let arguments = judged.arguments.iter().map(|it| {
+                let grounds = Vec::from_iter(it.grounds().map(|ground| self.words.of(ground)));
+                json!({"by": it.by, "text": self.words.of(&it.claim), "grounds": grounds, "strength": it.strength, "status": it.status})
+            });
+            let verdict = if judged.upheld { "upholds" } else { "rejects" };
+            let text =
+                format!("The team {verdict} the claim that {}.", self.words.of(&judged.claim));
+            let defeats = Vec::from_iter(judged.defeats().map(|it| (it.0, it.1)).unique());
+            judged_ones.insert(threads.place_of(entry));
+            outcomes.push(json!({
+                "frame": entry.frame, "thread": threads.place_of(entry), "text": text, "link": link,
+                "winners": judged.winners(), "arguments": Value::from_iter(arguments), "defeats": defeats,
+            }));
+        }
+        for (place, thread) in threads.all.iter().enumerate() {
+            if let Some(ending) = thread.ending.as_ref().filter(|_| thread.kind == "negotiation")
+                && !judged_ones.contains(&Some(place))
+            {
+                let text = self.words.library.capitalise(format!("{ending}."));
+                outcomes.push(json!({
+                    "frame": thread.until, "thread": place, "text": text, "link": null, "winners": [], "arguments": [], "defeats": [],
+                }));
             }
         }
-        threads
+        outcomes
     }
 
     /// Each argument as a tree, with the place of the one that it answers.
-    pub(crate) fn arguments(&self) -> Vec<Value> {
+    pub(crate) fn arguments(&self, threads: &Threads<'_>) -> Vec<Value> {
         let (mut arguments, mut made) = (Vec::new(), Vec::<(&Entry, &Argued)>::new());
         let mut cases = FxHashMap::<(&str, &str), Case>::default();
         let mut stated = FxHashMap::<&str, Vec<(&Entry, Case)>>::default();
@@ -107,18 +84,18 @@ impl Story<'_> {
                     let answers = made.iter().rposition(is_answered);
                     let opening = target.filter(|_| answers.is_none()).and_then(|claim| {
                         let (said, case) = stated.get(claim.as_str())?.iter().rfind(|(said, _)| said.agent != entry.agent)?;
-                        let tree = case.0.proof.iter().map(|step| (step.0, &step.1, &step.2));
-                        Some(json!({"frame": said.frame, "agent": said.agent, "link": case.1, "tree": self.toulmin(tree)}))
+                        let tree = case.0.proof.iter().map(|step| (step.0, &step.1, &step.2, Some(&step.4).filter(|_| step.3 == "rule")));
+                        Some(json!({"frame": said.frame, "agent": said.agent, "link": case.1, "tree": self.toulmin(said, tree)}))
                     });
                     let case = cases.get(&(entry.agent.as_str(), argued.claim.as_str())).copied();
                     let tree = argued
                         .tree
                         .iter()
-                        .map(|(depth, claim, strength)| (*depth, claim, strength));
+                        .map(|(depth, claim, strength)| (*depth, claim, strength, None));
                     arguments.push(json!({
-                        "frame": entry.frame, "agent": entry.agent, "thread": entry.instance, "reply": argued.reply,
+                        "frame": entry.frame, "agent": entry.agent, "thread": threads.place_of(entry), "reply": argued.reply,
                         "target": target.map(|term| json!({"term": term, "text": self.words.of(term)})),
-                        "answers": answers, "opening": opening, "link": case.map(|it| it.1), "tree": self.toulmin(tree),
+                        "answers": answers, "opening": opening, "link": case.map(|it| it.1), "tree": self.toulmin(entry, tree),
                     }));
                     made.push((entry, argued));
                 }
@@ -128,23 +105,23 @@ impl Story<'_> {
         arguments
     }
 
-    /// Claims, each with its qualifier. Warrants are not sent, so each is put back as a hearer would.
-    fn toulmin<'t>(&self, tree: impl Iterator<Item = (u32, &'t String, &'t String)>) -> Value {
-        let tree: Vec<_> = tree.collect();
-        let claims = tree.iter().enumerate().map(|(at, &(depth, claim, strength))| {
-            let below = tree[at + 1..].iter().take_while(|it| it.0 > depth).filter(|it| it.0 == depth + 1);
-            let (fact, grounds) = (read(claim), below.map(|it| read(it.1)).collect::<Vec<_>>());
-            let rules = Key::of(&fact).map_or(&[][..], |key| self.words.library.program.rules(key));
-            let warrant = rules.iter().filter(|_| !grounds.is_empty()).find(|rule| {
-                fits(&fact, &rule.head) && grounds.iter().all(|ground| mentions(ground, &rule.body))
-            });
-            json!({"depth": depth, "term": claim, "text": self.words.of(claim), "strength": strength, "warrant": warrant.map(|rule| rule.to_string())})
+    /// Claims, each with its qualifier and its warrant.
+    fn toulmin<'t>(&self, made: &Entry, tree: impl Iterator<Item = Claim<'t>>) -> Value {
+        let tree = Vec::from_iter(tree);
+        let level = |name: &str| Strength::named(&Term::atom(name)).unwrap_or(Strength::Low);
+        let qualified = Vec::from_iter(tree.iter().map(|it| (read(it.1), level(it.2))));
+        let claims = tree.iter().enumerate().map(|(at, &(depth, claim, strength, rule))| {
+            let below = tree.iter().zip(&qualified).skip(at + 1).take_while(|it| it.0.0 > depth);
+            let grounds = Vec::from_iter(below.filter(|it| it.0.0 == depth + 1).map(|it| it.1));
+            let found = || warrant(&self.words.library.program, made, &qualified[at], &grounds);
+            let warrant = rule.cloned().or_else(|| found().map(ToString::to_string));
+            json!({"depth": depth, "term": claim, "text": self.words.of(claim), "strength": strength, "warrant": warrant})
         });
         claims.collect()
     }
 
     /// Each choice to speak or not, with its figures.
-    pub(crate) fn choices(&self) -> Vec<Value> {
+    pub(crate) fn choices(&self, threads: &Threads<'_>) -> Vec<Value> {
         let choices = self.log.entries.iter().filter_map(|entry| {
             let Decided { number, question, choice, rule, .. } = Decided::of(entry, &self.words)?;
             let (policy, speaks, gain, cost, wait_cost) = match &entry.what {
@@ -154,7 +131,7 @@ impl Story<'_> {
             };
             Some(json!({
                 "frame": entry.frame, "agent": entry.agent, "text": question, "policy": policy,
-                "number": number, "rule": rule, "verb": Decided::verbs(choice)[0],
+                "number": number, "rule": rule, "thread": threads.place_of(entry), "verb": Decided::verbs(choice)[0],
                 "speaks": speaks, "gain": gain, "cost": cost, "waitCost": wait_cost,
             }))
         });

@@ -12,11 +12,15 @@ mod futures;
 mod log;
 mod missing;
 mod page;
+mod questions;
 mod replay;
 mod story;
+mod talk;
 mod terms;
+mod threads;
 mod tracks;
 mod verdict;
+mod warrant;
 mod why;
 mod words;
 

@@ -96,6 +96,9 @@ pub(crate) enum What {
     Started {
         action: String,
     },
+    Acted {
+        action: String,
+    },
     Committed {
         plan: String,
     },
@@ -109,13 +112,13 @@ pub(crate) enum What {
     Argued(Argued),
     Judged(Judged),
     Conflict,
-    Breached {
-        with: String,
-    },
+    Breached,
     Took {
         role: String,
     },
-    Vacant,
+    Vacant {
+        role: String,
+    },
     Repaired {
         role: String,
     },
@@ -128,7 +131,9 @@ pub(crate) enum What {
     },
     Lost,
     Violated,
-    Happened,
+    Happened {
+        fact: String,
+    },
     Reason(Reason),
     Stack {
         stack: ReasonId,

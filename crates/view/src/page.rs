@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use base64::engine::general_purpose::STANDARD;
 use base64::write::EncoderWriter;
-use consa_logic::Term;
+use consa_logic::{Term, sym};
 use consa_mind::Library;
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -15,12 +15,16 @@ use crate::Log;
 use crate::log::{Header, What};
 use crate::story::{Link, Story};
 use crate::terms::read;
+use crate::threads::{Thread, Threads};
 
 /// The page's modules, each after those that it imports.
-const MODULES: [&str; 16] = [
+const MODULES: [&str; 19] = [
     include_str!("../page/data.js"),
     include_str!("../page/dom.js"),
     include_str!("../page/state.js"),
+    include_str!("../page/feed.js"),
+    include_str!("../page/filter.js"),
+    include_str!("../page/labels.js"),
     include_str!("../page/pen.js"),
     include_str!("../page/facts.js"),
     include_str!("../page/plane.js"),
@@ -46,7 +50,8 @@ struct Data<'s, 'a> {
     stacks: Vec<Value>,
     plans: Value,
     talk: Vec<Value>,
-    threads: Vec<Value>,
+    threads: Vec<Thread<'a>>,
+    outcomes: Vec<Value>,
     arguments: Vec<Value>,
     choices: Vec<Value>,
     events: Vec<Value>,
@@ -93,6 +98,7 @@ impl<'a> Story<'a> {
             What::Plan { plan, steps } => Some((plan.to_string(), steps.clone())),
             _ => None,
         });
+        let threads = Threads::of(self);
         Data {
             run: self.run(),
             links: &self.links,
@@ -101,11 +107,12 @@ impl<'a> Story<'a> {
             beliefs: self.held(),
             stacks: self.stacks(),
             plans: plans.collect(),
-            talk: self.talk(),
-            threads: self.threads(),
-            arguments: self.arguments(),
-            choices: self.choices(),
-            events: self.events(),
+            talk: self.talk(&threads),
+            outcomes: self.outcomes(&threads),
+            arguments: self.arguments(&threads),
+            choices: self.choices(&threads),
+            events: self.events(&threads),
+            threads: threads.all,
         }
     }
 
@@ -124,7 +131,7 @@ impl<'a> Story<'a> {
         })
     }
 
-    /// Each belief. One that puts a thing at a point has both.
+    /// Each belief. One that puts a thing at a point has both, and one of a loss has who is lost.
     fn held(&self) -> Vec<Value> {
         let beliefs = self.beliefs.iter().map(|held| {
             let (belief, fact) = (held.belief, read(&held.belief.fact));
@@ -135,6 +142,7 @@ impl<'a> Story<'a> {
             json!({
                 "link": held.link, "text": self.words.of(&belief.fact), "strength": belief.strength, "origin": belief.origin,
                 "by": belief.by, "until": held.until, "place": place,
+                "lost": fact.split(sym!("lost")).and_then(|[who]| who.as_atom()),
             })
         });
         beliefs.collect()
@@ -154,25 +162,24 @@ impl<'a> Story<'a> {
     }
 
     /// What a narrator would tell, and the mark that each has on the timeline.
-    fn events(&self) -> Vec<Value> {
-        let words = &self.words;
+    fn events(&self, threads: &Threads<'_>) -> Vec<Value> {
+        let is_match = self.log.header.world.stage["kind"] == "soccer";
         let events = self.log.entries.iter().zip(&self.link_of).filter_map(|(entry, link)| {
-            let (kind, text) = match &entry.what {
+            let kind = match &entry.what {
                 What::Said { .. } | What::Weighed(_) | What::Appraised(_) => return None,
-                What::Conflict | What::Breached { .. } => ("conflict", None),
-                What::Vacant => ("repair", None),
-                What::Repaired { role } => ("repair", Some(format!("takes over as {}", words.of(role)))),
-                What::Recruited { role, recruit } => ("repair", Some(format!("recruits {recruit} as {}", words.of(role)))),
-                What::Succeeded { plan } => ("note", Some(format!("now leads the plan to {}", words.of(plan)))),
-                What::Lost => ("loss", None),
-                What::Violated => ("violation", None),
-                What::Happened => ("world", None),
-                What::Started { .. } => ("action", link.map(|link| self.links[link].text.clone())),
-                _ => ("note", None),
+                What::Conflict | What::Breached => "conflict",
+                What::Vacant { .. } | What::Repaired { .. } | What::Recruited { .. } | What::Succeeded { .. } => "repair",
+                What::Lost => "loss",
+                What::Violated => "violation",
+                What::Happened { fact } if is_match && fact.starts_with("goal(") => "goal",
+                What::Happened { .. } => "world",
+                What::Started { .. } => "action",
+                _ => "note",
             };
-            let with = if let What::Breached { with } = &entry.what { Some(with) } else { None };
-            let text = text.or_else(|| entry.text.clone())?;
-            Some(json!({"frame": entry.frame, "agent": entry.agent, "kind": kind, "text": text, "link": link, "with": with}))
+            let own = link.filter(|_| ["repair", "action"].contains(&kind));
+            let text = own.map(|link| &self.links[link].text).or(entry.text.as_ref())?;
+            let thread = threads.place_of(entry);
+            Some(json!({"frame": entry.frame, "agent": entry.agent, "kind": kind, "text": text, "link": link, "thread": thread}))
         });
         events.collect()
     }

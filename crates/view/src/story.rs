@@ -1,5 +1,6 @@
 //! A log as a graph, in which each belief, utterance and action links to what caused it.
 
+use consa_logic::Term;
 use consa_mind::{Callee, Choice, Ground, Library, ReasonId};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -7,6 +8,7 @@ use serde::Serialize;
 use crate::Log;
 use crate::decisions::Decided;
 use crate::log::{Believed, Entry, Reason, Step, What};
+use crate::questions::Asked;
 use crate::terms::{is_working, read};
 use crate::words::Words;
 
@@ -50,6 +52,9 @@ pub(crate) struct Link<'a> {
     /// Each cause, and whether it is a main one, whose own causes belong in the answer.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) causes: Vec<(LinkId, bool)>,
+    /// How to ask for it, if it is an entry of the log.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) asked: Option<Asked>,
 }
 
 /// A belief, for as long as it was held.
@@ -88,13 +93,17 @@ impl<'a> Story<'a> {
             advised,
             heard,
         };
-        for entry in &log.entries {
-            let link = story.take_in(entry);
-            story.link_of.push(link);
+        for frame in log.entries.chunk_by(|a, b| a.frame == b.frame) {
+            for entry in frame {
+                let link = story.take_in(entry, frame);
+                story.link_of.push(link);
+            }
         }
         for (entry, link) in story.linked().collect::<Vec<_>>() {
-            story.links[link].causes = story.causes_of(entry);
+            let causes = story.causes_of(entry);
+            story.links[link].causes.extend(causes);
         }
+        story.pose_questions();
         story
     }
 
@@ -112,7 +121,8 @@ impl<'a> Story<'a> {
         self.links.len() - 1
     }
 
-    fn take_in(&mut self, entry: &'a Entry) -> Option<LinkId> {
+    /// `beside` has all the entries of its frame.
+    fn take_in(&mut self, entry: &'a Entry, beside: &'a [Entry]) -> Option<LinkId> {
         let (frame, agent, next) = (entry.frame, entry.agent.as_str(), self.links.len());
         let (text, term, source) = match &entry.what {
             What::Believed(belief) => {
@@ -137,7 +147,7 @@ impl<'a> Story<'a> {
                 let hearers = if to.len() > 3 { "the team".to_owned() } else { to.join(", ") };
                 let text =
                     format!("says to {hearers}: \"{}\"", entry.text.as_deref().unwrap_or(content));
-                (text, format!("{act}({content})"), None)
+                (text, format!("{}(({content}))", Term::atom(act)), None)
             }
             What::Started { action } => {
                 self.deeds.entry((agent, action.clone())).or_default().push(next);
@@ -156,6 +166,22 @@ impl<'a> Story<'a> {
                 }
                 (decided.sentence(), decided.rule?.to_owned(), Some("advice"))
             }
+            What::Vacant { role } => (entry.text.clone()?, format!("vacant(({role}))"), None),
+            What::Repaired { role } => (
+                format!("takes over as {}", self.words.of(role)),
+                format!("take_over(({role}))"),
+                None,
+            ),
+            What::Recruited { role, recruit } => {
+                let text = format!("recruits {recruit} as {}", self.words.of(role));
+                (text, format!("recruit(({role}))"), None)
+            }
+            What::Succeeded { plan } => {
+                let text = format!("now leads the plan to {}", self.words.of(plan));
+                (text, format!("take_lead(({plan}))"), None)
+            }
+            What::Judged(judged) => return Some(self.verdict(entry, judged)),
+            What::Happened { fact } => return self.result_of_deed(entry, fact, beside),
             What::Forgot { fact, source } => {
                 self.drop_belief(entry, fact, source);
                 return None;
@@ -166,7 +192,24 @@ impl<'a> Story<'a> {
             }
             _ => return None,
         };
-        Some(self.add(Link { frame, agent, text, term, source, causes: Vec::new() }))
+        Some(self.add(Link { frame, agent, text, term, source, ..Link::default() }))
+    }
+
+    /// A domain's report of what an agent did to something, such as a shot, if the agent has just
+    /// finished an action on that same thing.
+    fn result_of_deed(&mut self, entry: &Entry, fact: &str, beside: &'a [Entry]) -> Option<LinkId> {
+        let report = read(fact);
+        let [actor, object, ..] = report.args() else { return None };
+        let (agent, action) = beside.iter().find_map(|it| match &it.what {
+            What::Acted { action } if Term::atom(&it.agent) == *actor => {
+                read(action).args().contains(object).then_some((it.agent.as_str(), action))
+            }
+            _ => None,
+        })?;
+        let start = *self.deeds.get(&(agent, action.clone()))?.last()?;
+        let text = format!("brings this about: \"{}\"", entry.text.as_deref().unwrap_or(fact));
+        let (frame, term, causes) = (entry.frame, fact.to_owned(), vec![(start, true)]);
+        Some(self.add(Link { frame, agent, text, term, causes, ..Link::default() }))
     }
 
     /// The reason that an utterance stands directly under, with its link.
@@ -246,7 +289,11 @@ impl<'a> Story<'a> {
                     support.map(|link| (link, true)).chain(self.deed_behind(entry, &belief.fact));
                 support.chain(self.chain(entry.reason)).collect()
             }
-            What::Started { .. } => self.chain(entry.reason),
+            What::Started { .. }
+            | What::Vacant { .. }
+            | What::Repaired { .. }
+            | What::Recruited { .. }
+            | What::Succeeded { .. } => self.chain(entry.reason),
             What::Said { content, .. } => {
                 let Some((says, _)) = entry.reason.and_then(|id| self.reasons.get(&id)) else {
                     return Vec::new();
@@ -261,11 +308,25 @@ impl<'a> Story<'a> {
             What::Reason(reason) => {
                 let word = reason.from.and_then(|id| self.reasons.get(&id)?.1);
                 let mut causes = self.prove(agent, frame, &reason.proof);
-                causes.extend(word.map(|link| (link, true)));
+                causes.extend(word.or_else(|| self.report_of(entry, reason)).map(|it| (it, true)));
                 causes
             }
             _ => Vec::new(),
         }
+    }
+
+    /// The message, just heard, in which a teammate told of the failure or refusal that an agent has found.
+    fn report_of(&self, entry: &'a Entry, found: &Reason) -> Option<LinkId> {
+        let is_report = found.ground == Ground::Found && found.proof.is_empty();
+        let about = read(Some(&found.about).filter(|_| is_report)?);
+        let name = about.name().filter(|it| ["failed", "refused"].contains(&it.as_str()))?;
+        let teammate = about.args().first()?.as_atom()?;
+        let heard = self.heard.get(&(entry.agent.as_str(), teammate.as_str(), entry.frame))?;
+        let mut said = heard.iter().filter_map(|message| self.messages.get(message).copied());
+        let tells = |&it: &LinkId| {
+            [name.as_str(), "refuse("].iter().any(|word| self.links[it].term.contains(word))
+        };
+        said.rfind(tells)
     }
 
     /// The advice on which an utterance was made: to speak about its plan, or to argue.
@@ -357,7 +418,9 @@ impl<'a> Story<'a> {
             let link = held.unwrap_or_else(|| {
                 let english = self.words.of(claim);
                 let (text, term, source) = match kind.as_str() {
-                    "rule" => (format!("infers that {english} ({strength})"), detail, None),
+                    "rule" => {
+                        (format!("infers that {english} ({strength}), by `{detail}`"), claim, None)
+                    }
                     "given" => (format!("knows that {english}"), claim, Some("given fact")),
                     "absence" => {
                         let fact = read(claim).args().first().map(|fact| self.words.of_term(fact));
@@ -369,14 +432,7 @@ impl<'a> Story<'a> {
                     }
                     _ => (format!("believes that {english} ({strength})"), claim, None),
                 };
-                self.add(Link {
-                    frame,
-                    agent,
-                    text,
-                    term: term.clone(),
-                    source,
-                    causes: Vec::new(),
-                })
+                self.add(Link { frame, agent, text, term: term.clone(), source, ..Link::default() })
             });
             match above.last() {
                 Some(&rule) => self.links[rule].causes.push((link, true)),

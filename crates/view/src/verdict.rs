@@ -1,6 +1,7 @@
 //! Why a dispute came out as it did.
 
 use consa_logic::{Term, sym};
+use itertools::Itertools;
 
 use crate::log::{Contender, Entry, Judged, Log, What};
 use crate::story::{Link, LinkId, Story};
@@ -36,6 +37,20 @@ impl Judged {
     pub(crate) fn defeats(&self) -> impl Iterator<Item = &(usize, usize, String)> {
         self.defeats.iter().filter(|(from, to, _)| *from.max(to) < self.arguments.len())
     }
+
+    /// Those whose arguments decided it: for the claim if it was upheld, and otherwise against it.
+    pub(crate) fn winners(&self) -> Vec<&str> {
+        let is_for = |at: usize| at == 0 || self.arguments[at].claim == self.claim;
+        let decides = |&(at, it): &(usize, &Contender)| {
+            it.status == "accepted"
+                && match self.upheld {
+                    true => is_for(at),
+                    false => self.defeats().any(|&(from, to, _)| from == at && is_for(to)),
+                }
+        };
+        let deciding = self.arguments.iter().enumerate().filter(decides);
+        deciding.filter_map(|(_, it)| it.by.as_deref()).unique().collect()
+    }
 }
 
 impl Contender {
@@ -56,8 +71,7 @@ impl<'a> Story<'a> {
             agent,
             text,
             term: term.clone(),
-            source: None,
-            causes: Vec::new(),
+            ..Link::default()
         };
         let mut links = Vec::new();
         for argument @ Contender { by, claim, strength, status, sources, .. } in &judged.arguments {

@@ -1,10 +1,12 @@
 //! `consa why`: finds what was asked about, and prints its causes as a tree.
 
 use std::fmt::Write;
+use std::ptr;
 
 use consa_load::suggest;
 use consa_logic::{Sym, Term, Variables, parse_term};
 use consa_mind::{Ground, Library};
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::log::What;
@@ -23,15 +25,16 @@ pub(crate) struct Question<'s, 'a> {
 }
 
 /// Why an agent believes, said or did `term`, or else why not. With no frame, it is the last time
-/// that it did. If the team argued over `term`, how that came out follows.
+/// that it did. If the team argued over `term`, how that came out follows. `nth` picks one of
+/// several such things in the frame, from 1.
 ///
 /// # Errors
-/// If the log has no such agent or frame, or `term` is no term.
+/// If the log has no such agent, frame or `nth`, or `term` is no term.
 pub fn why(
     log: &Log,
     library: &Library,
     agent: &str,
-    frame: Option<u32>,
+    (frame, nth): (Option<u32>, Option<usize>),
     term: &str,
 ) -> Result<String, Error> {
     let agents = &log.header.world.agents;
@@ -45,13 +48,30 @@ pub fn why(
     }
     let (last, asked) = (checked_frame(log, frame)?, parse_question(term)?);
     let story = &mut Story::of(log, library);
-    let mut question = Question { story, agent, frame: last };
-    let answer = match question.deed(&asked).or_else(|| question.belief(&asked, frame.is_none())) {
-        Some(link) => link,
-        None => question.utterance(&asked).unwrap_or_else(|| question.why_not(&asked)),
+    let exact = frame.map(|frame| story.answering(agent, frame, &asked)).unwrap_or_default();
+    let is_sole =
+        |&&link: &&LinkId| story.links[link].asked.as_ref().is_some_and(|it| it.nth.is_none());
+    let chosen = match nth {
+        Some(nth) => Some(exact.get(nth.wrapping_sub(1)).ok_or_else(|| {
+            let message = format!("in frame {last}, `{agent}` has {} of `{term}`", exact.len());
+            Error::new(message, "count `--nth` from 1, or leave it out")
+        })?),
+        None => exact.first().filter(is_sole),
     };
-    let verdict = log.dispute(&asked, last).map(|(entry, judged)| story.verdict(entry, judged));
-    Ok([answer].into_iter().chain(verdict).map(|it| story.print(it)).collect::<Vec<_>>().join("\n"))
+    let roots = match chosen {
+        Some(&link) => [Some(link), story.links[link].asked.as_ref().and_then(|it| it.verdict)],
+        None => {
+            let dispute = log.dispute(&asked, last).map(|(entry, _)| entry);
+            let verdict =
+                story.linked().find(|it| dispute.is_some_and(|entry| ptr::eq(it.0, entry)));
+            let mut question = Question { story, agent, frame: last };
+            let answer = question.deed(&asked).or_else(|| question.belief(&asked, frame.is_none()));
+            let answer =
+                answer.or_else(|| question.utterance(&asked)).or_else(|| question.other(&asked));
+            [Some(answer.unwrap_or_else(|| question.why_not(&asked))), verdict.map(|it| it.1)]
+        }
+    };
+    Ok(roots.into_iter().flatten().map(|root| story.print(root)).join("\n"))
 }
 
 /// The frame that is asked about: by default, the log's last.
@@ -86,7 +106,7 @@ impl<'a> Question<'_, 'a> {
     pub(crate) fn note(&mut self, text: String, term: &Term, causes: Vec<LinkId>) -> LinkId {
         let causes = causes.into_iter().map(|cause| (cause, true)).collect();
         let (frame, agent, term) = (self.frame, self.agent, term.to_string());
-        self.story.add(Link { frame, agent, text, term, source: None, causes })
+        self.story.add(Link { frame, agent, text, term, causes, ..Link::default() })
     }
 
     /// The same question at another frame.
@@ -95,13 +115,13 @@ impl<'a> Question<'_, 'a> {
     }
 
     /// The latest action, speech act or commitment that fits.
-    fn deed(&mut self, asked: &Term) -> Option<LinkId> {
+    fn deed(&self, asked: &Term) -> Option<LinkId> {
         let own = self
             .story
             .linked()
             .filter(|(entry, _)| entry.agent == self.agent && entry.frame <= self.frame);
         let is_act = !self.story.words.library.callees(asked).is_empty();
-        let (entry, link) = own.rev().find(|&(entry, link)| match &entry.what {
+        let found = own.rev().find(|&(entry, link)| match &entry.what {
             What::Started { action } => fits(asked, &read(action)),
             What::Said { act, to, content, .. } => {
                 let act = Sym::new(act);
@@ -117,15 +137,20 @@ impl<'a> Question<'_, 'a> {
                 ) && fits(asked, &read(&reason.about))
             }
             _ => false,
-        })?;
-        if let What::Reason(reason) = &entry.what {
-            let has_word = reason.from.is_some();
-            let outer = self.story.chain(Some(reason.id)).into_iter().skip(1);
-            self.story.links[link]
-                .causes
-                .extend(outer.map(|(cause, is_main)| (cause, is_main || !has_word)));
-        }
-        Some(link)
+        });
+        found.map(|(_, link)| link)
+    }
+
+    /// The latest of any other entry whose question fits: a takeover, a shot, a goal or a wait.
+    fn other(&self, asked: &Term) -> Option<LinkId> {
+        let fitting = self.story.linked().rfind(|&(entry, link)| {
+            let link = &self.story.links[link];
+            link.agent == self.agent
+                && link.frame <= self.frame
+                && !matches!(entry.what, What::Believed(_))
+                && link.question().is_some_and(|it| fits(asked, &read(it)))
+        });
+        fitting.map(|(_, link)| link)
     }
 
     /// The latest utterance whose content fits.
@@ -149,11 +174,10 @@ impl Story<'_> {
         let (mut out, mut shown) = (String::from("frame\n"), FxHashSet::default());
         let mut pending = vec![(root, true, String::new(), "", 0)];
         while let Some((id, is_main, indent, branch, depth)) = pending.pop() {
-            let Link { frame, agent, text, term, source, causes } = &self.links[id];
+            let Link { frame, agent, text, term, source, causes, asked } = &self.links[id];
+            let outer = asked.iter().filter(|_| depth == 0).flat_map(|it| &it.outer);
+            let causes = Vec::from_iter(causes.iter().chain(outer).copied());
             let mut line = format!("{indent}{branch}{agent} {text}");
-            if text.starts_with("infers") {
-                line = format!("{line}, by `{term}`");
-            }
             line.extend(source.map(|source| format!(" [{source}]")));
             if is_main && !causes.is_empty() {
                 if depth == MAX_DEPTH {

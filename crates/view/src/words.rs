@@ -25,14 +25,14 @@ impl<'a> Words<'a> {
         known.entry(text.to_owned()).or_insert_with(|| self.of_term(&read(text))).clone()
     }
 
-    /// What has no value is left blank, and a conjunction's mere workings are left out.
+    /// A conjunction's mere workings are left out.
     pub(crate) fn of_term(&self, term: &Term) -> String {
         let parts = term.operands(sym!(",")).into_iter().filter(|part| !is_working(part));
         let telling = parts.cloned().reduce(|all, part| term!(",", all, part));
         match telling {
-            Some(telling) => self.library.english(&telling.map_variables(&mut |_| term!("…"))),
-            None if term.args().is_empty() => self.library.english(term),
-            None => format!("`{term}`"),
+            // Those of one that has no answer yet may be all that it turns on.
+            Some(telling) if term.is_ground() => self.library.english(&telling),
+            _ => self.library.english(term),
         }
     }
 

@@ -104,6 +104,7 @@ impl Journal {
                 What::Believed(belief) => Some(belief.fact.clone()),
                 What::Started { action } => Some(action.clone()),
                 What::Said { message, .. } => Some(term!("said", *message as f64)),
+                What::Mind(note) => note.subject(),
                 _ => None,
             };
             if let Some(&reason) = event.agent.zip(subject).and_then(|key| bases.get(&key)) {

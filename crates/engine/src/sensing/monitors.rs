@@ -43,9 +43,14 @@ pub(crate) fn check_role_constraints(
         };
         let nearby = sensed.map_or(proximity.nearby(agent), |sensed| &sensed.0);
         let emit = &mut |event| log.take(&setup.library, agent, event);
-        let checked =
-            own.0.check(setup.viewpoint(agent, now), (&mut beliefs.0, &mut inbox.0), nearby, emit);
-        halt.unless(checked, &setup, agents.name(agent), now);
+        // Every system would read a mind again that was marked as changed.
+        let mind =
+            (&mut beliefs.bypass_change_detection().0, &mut inbox.bypass_change_detection().0);
+        let checked = own.0.check(setup.viewpoint(agent, now), mind, nearby, emit);
+        if halt.unless(checked, &setup, agents.name(agent), now) == Some(true) {
+            beliefs.set_changed();
+            inbox.set_changed();
+        }
         tallies.frames_in_breach += u64::from(own.0.is_in_breach());
     }
 }

@@ -25,16 +25,22 @@ const FONT: (&str, u32) = ("sans-serif", 15);
 const SIZE: (u32, u32) = (580, 340);
 /// The width of the strip on the right that holds the key.
 const KEY: u32 = 100;
+/// The most characters of a label.
+const LABEL: usize = 11;
 
 /// One of the grid's axes.
 pub(super) struct Scale {
     pub(super) name: String,
     pub(super) labels: Vec<String>,
+    /// What any labels that are cut short stand for.
+    pub(super) glossary: String,
     /// The values, if they are numbers.
     pub(super) numbers: Option<Vec<f64>>,
 }
 
 pub(super) struct Series {
+    /// The place along the scale at which it has the best of all the points, if it does.
+    pub(super) best: Option<usize>,
     pub(super) name: Option<String>,
     /// By place along the scale.
     pub(super) points: Vec<Option<Estimate>>,
@@ -72,19 +78,26 @@ impl Scale {
 
     fn slot_label(&self, place: f64) -> String {
         let is_slot = (place - place.round()).abs() < 1e-6 && place > -0.5;
-        self.labels
-            .get(place.round() as usize)
-            .filter(|_| is_slot)
-            .map(|label| shorten(label))
-            .unwrap_or_default()
+        self.labels.get(place.round() as usize).filter(|_| is_slot).cloned().unwrap_or_default()
     }
-}
 
-fn shorten(text: &str) -> String {
-    if text.chars().count() > 11 {
-        text.chars().take(10).chain(['…']).collect()
-    } else {
-        text.to_owned()
+    /// If any value is too long to draw, each is given a number and the part that is its own.
+    pub(super) fn new(name: &str, values: Vec<String>, numbers: Option<Vec<f64>>) -> Self {
+        let (name, fits) = (name.to_owned(), |it: &String| it.chars().count() <= LABEL);
+        if values.iter().all(fits) {
+            return Self { name, labels: values, glossary: String::new(), numbers };
+        }
+        let is_shared = |&at: &usize| values.iter().map(|it| it.chars().nth(at)).all_equal();
+        let shared = (0..values[0].chars().count()).take_while(is_shared).count();
+        let shorten = |(number, value): (usize, &String)| {
+            let own = value.chars().skip(if values.len() > 1 { shared } else { 0 });
+            format!("#{number} ").chars().chain(own).take(LABEL).collect()
+        };
+        let glossary =
+            (1..).zip(&values).map(|(number, value)| format!("#{number} is {value}")).join(", ");
+        let (labels, glossary) =
+            ((1..).zip(&values).map(shorten).collect(), format!("in {name}, {glossary}"));
+        Self { name, labels, glossary, numbers }
     }
 }
 
@@ -125,7 +138,7 @@ fn frame<'a, 's>(area: &'a Area<'s>, [x, y]: [Axis; 2]) -> Drawn<Chart<'a, 's>> 
 fn key_entry(key: &Area<'_>, place: usize, colour: RGBColor, name: &str) -> Drawn {
     let top = 14 + 20 * place as i32;
     key.draw(&Rectangle::new([(0, top), (12, top + 12)], colour.filled()))?;
-    Ok(key.draw(&Text::new(shorten(name), (17, top), FONT))?)
+    Ok(key.draw(&Text::new(name, (17, top), FONT))?)
 }
 
 pub(super) fn curves(scale: &Scale, measure: &str, series: &[Series], range: Range<f64>) -> String {
@@ -179,6 +192,8 @@ pub(super) fn curves(scale: &Scale, measure: &str, series: &[Series], range: Ran
                     .filter(|_| !is_line || points.len() <= 40)
                     .map(|(x, it)| Circle::new((*x, it.mean), 3, colour.filled())),
             )?;
+            let best = own.best.and_then(|slot| Some((x(slot), own.points[slot]?.mean)));
+            chart.draw_series(best.map(|point| Circle::new(point, 9, BLACK.stroke_width(2))))?;
             own.name.iter().try_for_each(|name| key_entry(key, place, colour, name))?;
         }
         Ok(())

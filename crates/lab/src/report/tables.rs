@@ -13,7 +13,24 @@ const MAX_ROWS: usize = 500;
 pub(super) fn all(results: &Results<'_>, title: &str, measures: &[usize]) -> String {
     let has_figures = |&point: &u64| results.estimates[point as usize].iter().any(Option::is_some);
     let points = (0..results.estimates.len() as u64).filter(has_figures).collect_vec();
-    format!("<h2>{}</h2>{}", encode_text(title), table(results, &points, measures, false))
+    let is_marked = measures.iter().any(|&measure| results.best(measure).is_some());
+    let note =
+        "<p>Each measure's highest is marked, or its lowest if the sweep was to minimize it.</p>";
+    let table = table(results, &points, measures, false);
+    format!("<h2>{}</h2>{}{table}", encode_text(title), if is_marked { note } else { "" })
+}
+
+/// The measures that have one value in every run.
+pub(super) fn constant(results: &Results<'_>, measures: &[usize]) -> String {
+    let row = |&measure: &usize| {
+        let (name, (_, value)) =
+            (&results.manifest.measures[measure], results.extreme(measure, true)?);
+        Some(format!("<tr><th>{}</th><td>{}</td></tr>", encode_text(name), charts::label(value)))
+    };
+    match String::from_iter(measures.iter().filter_map(row)) {
+        rows if rows.is_empty() => rows,
+        rows => format!("<h2>The same in every run</h2><table>{rows}</table>\n"),
+    }
 }
 
 /// The points on the front for a measure, among the others and then each with its config.
@@ -36,15 +53,24 @@ fn table(results: &Results<'_>, points: &[u64], measures: &[usize], has_configs:
     let names = names.chain(measures.iter().map(|&measure| manifest.measures[measure].as_str()));
     let names = names.chain(has_configs.then_some("config"));
     let head = names.map(|name| format!("<th>{}</th>", encode_text(name))).join("");
+    let best = measures
+        .iter()
+        .map(|&measure| results.best(measure).filter(|_| !has_configs))
+        .collect_vec();
     let row = |&point: &u64| {
         let values =
             manifest.vary.values(point).into_iter().map(|it| encode_text(&it).into_owned());
-        let own = measures.iter().map(|&measure| results.estimates[point as usize][measure]);
+        let own = measures.iter().zip(&best).map(|(&measure, &best)| {
+            let figures = results.estimates[point as usize][measure].map(cell).unwrap_or_default();
+            if best == Some(point) { format!("<mark>{figures}</mark>") } else { figures }
+        });
         let config = has_configs.then(|| format!("<a href=\"{0}\">{0}</a>", config_path(point)));
-        let cells = values.chain(own.map(|it| it.map(cell).unwrap_or_default())).chain(config);
+        let cells = values.chain(own).chain(config);
         format!("<tr>{}</tr>\n", cells.map(|cell| format!("<td>{cell}</td>")).join(""))
     };
-    let rows: String = points.iter().take(MAX_ROWS).map(row).collect();
+    let is_listed = |&(at, &point): &(usize, &u64)| at < MAX_ROWS || best.contains(&Some(point));
+    let rows: String =
+        points.iter().enumerate().filter(is_listed).map(|(_, point)| row(point)).collect();
     let file = if has_configs { "front.csv" } else { "summary.csv" };
     let rest = (points.len() > MAX_ROWS).then(|| format!("<p>The rest are in {file}.</p>"));
     format!(

@@ -124,7 +124,7 @@ impl Constraints {
         }) && known.next().is_none()
     }
 
-    /// Finds the breaches, and has the agent believe them.
+    /// Finds the breaches, and has the agent believe them. Says whether that touched its beliefs.
     ///
     /// # Errors
     /// Runaway reasoning or bad arithmetic.
@@ -134,7 +134,7 @@ impl Constraints {
         (beliefs, inbox): (&mut BeliefBase, &mut Inbox),
         nearby: &[(AgentId, f64)],
         emit: &mut impl FnMut(Event),
-    ) -> Result<(), Stop> {
+    ) -> Result<bool, Stop> {
         let mut found = SmallVec::new();
         for kept @ Kept { role, goal, spacing, .. } in &self.kept {
             let mut with = SmallVec::new();
@@ -165,10 +165,11 @@ impl Constraints {
             percepts.extend(fact(new, with).map(seen));
         });
         self.breaches = found;
-        if !percepts.is_empty() {
+        let is_news = !percepts.is_empty();
+        if is_news {
             percepts.into_iter().for_each(|percept| percept.revise(beliefs, &view.library.program));
             inbox.take_changes(beliefs, emit);
         }
-        Ok(())
+        Ok(is_news)
     }
 }

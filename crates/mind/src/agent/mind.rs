@@ -10,7 +10,6 @@ use super::viewpoint::Viewpoint;
 use crate::context::{Cx, Roles};
 use crate::explain::Effect;
 use crate::interpreter::Walker;
-use crate::program::word;
 use crate::protocols::remedy::Radar;
 use crate::team::Teams;
 use crate::wire::Message;
@@ -48,8 +47,7 @@ impl<'a> Mind<'a> {
         let mut turn = self.begin(effects);
         (turn.stacks.is_settled, turn.w.cx.trail.waits) = (false, Some(Vec::new()));
         turn.pass()?;
-        let waits = turn.w.cx.trail.waits.iter().flatten();
-        Ok(waits.map(|wait| wait.map_variables(&mut |_| word::something())).collect())
+        Ok(turn.w.cx.trail.waits.iter().flatten().map(Term::canonical).collect())
     }
 
     /// The replies that a player could make the agent give to a message.

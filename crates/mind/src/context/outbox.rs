@@ -11,6 +11,7 @@ use crate::wire::{Content, JointId, Message, Move};
 
 impl Cx<'_> {
     pub(crate) fn note(&mut self, note: Note) {
+        self.trace_basis(|_| Vec::from_iter(note.subject()));
         self.effects.push(Effect::Note(note));
     }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use strum::IntoStaticStr;
 
 use super::choices::{Appraisal, Decision, Weighing};
-use crate::program::Outcome;
+use crate::program::{Outcome, word};
 use crate::wire::{Flaw, JointId};
 
 /// Something that happened in a mind. docs/log.md describes each kind and field.
@@ -143,6 +143,19 @@ impl Note {
             Self::Weighed { decision, .. } | Self::Appraised { decision, .. } => Some(decision),
             _ => None,
         }
+    }
+}
+
+impl Note {
+    /// What its reason is filed under, if it is of a kind that has one.
+    pub fn subject(&self) -> Option<Term> {
+        Some(match self {
+            Self::Vacant { role, .. } => word::unfilled(role),
+            Self::Repaired { role, .. } => word::take_over(role),
+            Self::Recruited { role, recruit, .. } => word::assigned(*recruit, role),
+            Self::Succeeded { plan, term, .. } => word::leads(*term, plan),
+            _ => return None,
+        })
     }
 }
 

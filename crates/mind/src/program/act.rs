@@ -3,7 +3,7 @@
 //! `inform` and `request` are primitive, and every other act means one of them. A commitment
 //! asks only for a primitive; the act that is spoken is the one whose meaning fits it best.
 
-use consa_logic::{Bindings, Sym, Term};
+use consa_logic::{Bindings, Key, Sym, Term};
 use rustc_hash::FxHashMap;
 
 use super::logic::Logic;
@@ -11,6 +11,9 @@ use super::plan::variable;
 use super::word;
 
 pub(crate) type ActIndex = FxHashMap<(Option<Sym>, Option<Sym>), Vec<usize>>;
+
+/// For a predicate's argument: whether the world has only agents there.
+pub(crate) type Persons = FxHashMap<(Key, usize), bool>;
 
 /// A kind of utterance. Its first argument is whom it is said to.
 #[derive(Debug)]

@@ -3,8 +3,9 @@
 use consa_logic::{Bindings, Sym, Term, deep, sym};
 
 use super::act::{Template, Utterance, matches, particularity};
+use super::grammar::statement;
 use super::library::Library;
-use super::word;
+use super::pronouns::{ANY, NONE, SOME, code, is_tangled};
 
 /// How many items of news a sentence spells out. A large team's losses would fill a replica.
 const MAX_ASIDES: usize = 16;
@@ -15,24 +16,53 @@ impl Library {
         let act = &self.acts[utterance.act];
         let mut env = act.bindings(speaker);
         env.unify_foreign(&act.head, &utterance.call);
-        let (shown, rest) = utterance.asides.split_at(utterance.asides.len().min(MAX_ASIDES));
-        let asides = shown.iter().map(|aside| format!("{}.", self.english(aside)));
-        let asides = asides.chain((!rest.is_empty()).then(|| format!("And {} more.", rest.len())));
         let said = self.phrase(&utterance.call, Some(speaker)).unwrap_or_else(|| {
+            let call = env.resolve(&act.head);
             if act.says.0.last().is_some_and(|(words, _)| words.ends_with('?')) {
-                let call = env.resolve(&act.head);
-                env.unify(&call, &call.map_variables(&mut |_| word::what()));
+                for wanted in call.args().iter().skip(1).filter(|it| matches!(it, Term::Var(_))) {
+                    env.unify(wanted, &self.asking_for(wanted, &call));
+                }
             }
             self.fill(&act.says, &env)
         });
-        let sentences =
-            said.split_inclusive(". ").map(|sentence| sentence.trim_end().to_owned()).chain(asides);
-        sentences.map(|sentence| self.capitalise(sentence)).collect::<Vec<_>>().join(" ")
+        let sentences = said.split_inclusive(". ").map(|it| self.capitalise(it.to_owned()));
+        let mut text = String::from_iter(sentences).trim_end().to_owned();
+        let (shown, rest) = utterance.asides.split_at(utterance.asides.len().min(MAX_ASIDES));
+        // Different news may read alike, as one change of leader does for each plan that it is in.
+        for aside in shown.iter().map(|aside| format!("{}.", self.english(aside))) {
+            if !has_said(&text, &aside) {
+                text = format!("{text} {}", self.capitalise(aside));
+            }
+        }
+        text.extend((!rest.is_empty()).then(|| format!(" And {} more.", rest.len())));
+        text
     }
 
-    /// A term as a phrase: by the most particular template that matches, or else in plain words.
+    /// A term as a phrase: by the most particular template that matches, or else in plain words, or else as code.
     pub fn english(&self, term: &Term) -> String {
-        deep(|| self.phrase(term, None).unwrap_or_else(|| self.plain(term)))
+        deep(|| match term.split(sym!("\\+")) {
+            Some([goal]) if is_tangled(goal) => format!("nothing shows that {}", code(goal)),
+            Some([goal]) if goal.name() != term.name() => self.denial(term),
+            _ if is_tangled(term) => self.phrase(term, None).unwrap_or_else(|| code(term)),
+            _ => self.worded(&self.with_pronouns(term, SOME, false)),
+        })
+    }
+
+    fn worded(&self, term: &Term) -> String {
+        self.phrase(term, None).unwrap_or_else(|| self.plain(term))
+    }
+
+    /// That a goal has no answer. If that is of every subject, it is said of "nobody" or "nothing".
+    fn denial(&self, term: &Term) -> String {
+        let term = self.with_pronouns(term, ANY, true);
+        let goal = &term.args()[0];
+        let is_single = goal.name().is_some_and(|it| it.as_str().starts_with(char::is_alphabetic));
+        let is_general = goal.args().iter().any(|arg| ANY.iter().any(|it| *arg == Term::atom(it)));
+        let claim = if is_single && is_general { self.worded(goal) } else { String::new() };
+        let of_none = ANY.iter().zip(NONE).find_map(|(any, none)| {
+            Some(format!("{none} {}", claim.strip_prefix(any)?.strip_prefix(' ')?))
+        });
+        of_none.unwrap_or_else(|| self.worded(&term))
     }
 
     fn phrase(&self, term: &Term, speaker: Option<Sym>) -> Option<String> {
@@ -52,67 +82,19 @@ impl Library {
     }
 
     fn fill(&self, template: &Template, env: &Bindings) -> String {
-        let hole = |hole: &Option<Term>| {
-            hole.as_ref().map_or_else(String::new, |hole| self.english(&env.resolve(hole)))
-        };
-        template.0.iter().map(|(words, variable)| format!("{words}{}", hole(variable))).collect()
-    }
-
-    fn plain(&self, term: &Term) -> String {
-        let words = |terms: Vec<&Term>| {
-            terms.into_iter().map(|term| self.english(term)).collect::<Vec<_>>()
-        };
-        if let Some(items) = term.as_list() {
-            return match &items[..] {
-                [] => "none".to_owned(),
-                [x, y] if x.as_f64().and(y.as_f64()).is_some() => {
-                    format!("({})", words(items).join(", "))
-                }
-                // Lists of things, as opposed to points, are taken to come in turn.
-                _ if items.iter().all(|item| {
-                    item.as_list()
-                        .is_some_and(|inner| inner.iter().all(|part| part.as_f64().is_none()))
-                }) =>
+        let piece = |(words, hole): &(String, Option<Term>)| {
+            let filling = hole.as_ref().map(|hole| match env.resolve(hole) {
+                // After these words even a bare name, which might be a value, must be a fact.
+                fact @ Term::Atom(_)
+                    if ["that ", "whether "].iter().any(|it| words.ends_with(it)) =>
                 {
-                    words(items).join("; then ")
+                    self.phrase(&fact, None).unwrap_or_else(|| statement(&fact))
                 }
-                _ => enumerate(words(items), "and"),
-            };
-        }
-        let Some(name) = term.name() else {
-            return match *term {
-                Term::Var(_) => word::something().to_string(),
-                Term::Float(x) if x.abs() < 1e13 => {
-                    Term::from((x * 100.0).round() / 100.0).to_string()
-                }
-                _ => term.to_string(),
-            };
+                term => self.english(&term),
+            });
+            format!("{words}{}", filling.unwrap_or_default())
         };
-        match (name.as_str(), term.args()) {
-            (",", [_, _]) => enumerate(words(term.operands(sym!(","))), "and"),
-            (";", [_, _]) => enumerate(words(term.operands(sym!(";"))), "or"),
-            (text, []) if self.roster.id(term).is_some() => text.to_owned(),
-            (text, []) => text.replace('_', " "),
-            (text, _) if !text.starts_with(char::is_alphanumeric) => term.to_string(),
-            (text, args) if self.is_about_its_subject(term) => {
-                clause(text, &words(args.iter().collect()))
-            }
-            (text, args) => {
-                format!("{} {}", text.replace('_', " "), words(args.iter().collect()).join(", "))
-            }
-        }
-    }
-
-    /// Whether a term reads best as a clause about its first argument: it is a fact with one or two
-    /// arguments, whose name does not lead on to the first, as `key_under(mat)` does.
-    fn is_about_its_subject(&self, term: &Term) -> bool {
-        let words = term.name().and_then(|name| name.as_str().rsplit_once('_'));
-        let last_word = words.filter(|(before, _)| !before.ends_with("ed")).map(|(_, word)| word);
-        let leads_on =
-            term.args().len() == 1 && last_word.is_some_and(|word| PREPOSITIONS.contains(&word));
-        matches!(term.args(), [subject] | [subject, _] if subject.as_f64().is_none())
-            && !leads_on
-            && self.callees(term).is_empty()
+        template.0.iter().map(piece).collect()
     }
 
     /// Starts a sentence with a capital, unless it starts with an agent's name.
@@ -128,27 +110,9 @@ impl Library {
     }
 }
 
-const PREPOSITIONS: [&str; 12] =
-    ["at", "in", "of", "to", "by", "for", "from", "with", "under", "near", "behind", "inside"];
-
-/// A fact in words: `likes` as it is, `ripe` and `at` after "is", and `bay` as the bay of something.
-fn clause(name: &str, args: &[String]) -> String {
-    let words: Vec<&str> = name.split('_').collect();
-    let (first, last, name) = (words[0], words[words.len() - 1], words.join(" "));
-    let is_verb = ["can", "did", "must", "will"].contains(&first)
-        || first.ends_with('s') && !first.ends_with("ss");
-    match args {
-        _ if is_verb => format!("{} {name} {}", args[0], args[1..].join("")).trim_end().to_owned(),
-        [subject, object] if last == "on" || PREPOSITIONS.contains(&last) => {
-            format!("{subject} is {name} {object}")
-        }
-        [subject, object] if first.ends_with("ed") => format!("{subject} {name} {object}"),
-        [subject, value] => format!("the {name} of {subject} is {value}"),
-        _ => format!("{} is {name}", args[0]),
-    }
-}
-
-fn enumerate(mut items: Vec<String>, conjunction: &str) -> String {
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
+/// Whether some text ends a sentence with these words, and they are the whole of a clause there.
+fn has_said(text: &str, sentence: &str) -> bool {
+    let (text, words) = (format!(". {}", text.to_lowercase()), sentence.to_lowercase());
+    let words = words.strip_prefix("and ").unwrap_or(&words);
+    [". ", ": ", ". and "].iter().any(|before| text.contains(&format!("{before}{words}")))
 }

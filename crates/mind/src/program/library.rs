@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use consa_logic::{Key, Lexicon, Program, Term, Topics};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::act::{Act, ActIndex, Phrase};
+use super::act::{Act, ActIndex, Persons, Phrase};
 use super::advice::Advice;
 use super::code::Code;
 use super::holds::Holds;
@@ -41,6 +41,8 @@ pub struct Library {
     pub code: OnceLock<Code>,
     /// English for terms. Later ones win ties.
     pub phrases: Vec<Phrase>,
+    /// Worked out when a variable is first put into English.
+    pub persons: OnceLock<Persons>,
     /// What each name can call, in the order written.
     pub callees: FxHashMap<Key, Vec<Callee>>,
     /// Every predicate that some rule or plan reads.

@@ -320,7 +320,6 @@ words! {
     crossed();
     invalid();
     no_auction();
-    what();
     no_mechanism(name);
     no_strategy(name);
     no_term(mechanism, name);

@@ -137,12 +137,13 @@ impl Law {
         };
         let figure = |quantity| figure(quantity, &env, setup, truth, now);
         if !is_possible {
-            let requires = self
-                .action
-                .requires
-                .as_ref()
-                .map(|requires| env.resolve(&requires.term).canonical());
-            return Ok(Some(Err(term!("\\+", requires.unwrap_or_else(|| term!("true"))))));
+            let requires =
+                self.action.requires.as_ref().map_or(term!("true"), |it| env.resolve(&it.term));
+            // The cause is the fact that is in the way, or else the first that is wanting.
+            let (unmet, found) =
+                truth.shortfall(setup, &requires, now).unwrap_or((requires, Vec::new()));
+            let in_the_way = found.into_iter().next().filter(|_| unmet.name() == Some(sym!("\\+")));
+            return Ok(Some(Err(in_the_way.unwrap_or_else(|| term!("\\+", unmet)).canonical())));
         } else if f64::from(now.since(skill.started) + 1) < figure(&self.action.takes)? {
             return Ok(None);
         } else if !luck.happens(figure(&self.chance)?, "tabletop.action", now, [agent.0, index, 0])

@@ -9,7 +9,7 @@ use super::occupation::{Claims, Occupation, is_repairing_beside, must_overlap, w
 use super::recruit::recruit;
 use super::rehearse::{TeamWalker, is_critical};
 use crate::context::Cx;
-use crate::explain::Note;
+use crate::explain::{Ground, Note};
 use crate::interpreter::{Scope, Status};
 use crate::program::{AgentId, NodeId, word};
 use crate::team::joint::doubt::{recast, wanting};
@@ -224,6 +224,8 @@ impl Staff {
         let joint = &w.teams[id];
         let trouble = post.cast(&joint.replica).and_then(|cast| cast.trouble.clone());
         let cause = trouble.unwrap_or_else(|| word::unfilled(&role));
+        let mark = w.cx.trail.mark();
+        w.cx.because(|cx| cx.proving(Ground::Found, &cause, &cause));
         w.cx.note(Note::Vacant { role, plan: joint.head().clone(), instance: id, cause });
         let mut others = self.substitutes(w, post)?.free;
         let search = w.teams[id].rare_mut().searches.entry(post.key()).or_default();
@@ -238,6 +240,7 @@ impl Staff {
             let repair = w.teams.convene(&w.cx, site, &head, &others, Some(id));
             Filling::Repair(repair.expect("the prelude defines `repair`"), post.key())
         };
+        w.cx.trail.back_to(mark, true);
         Ok(())
     }
 

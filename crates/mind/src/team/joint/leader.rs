@@ -6,7 +6,7 @@ use super::news::{Behind, Urgency};
 use super::post::Survey;
 use super::state::Joint;
 use crate::context::{Cx, part};
-use crate::explain::Note;
+use crate::explain::{Ground, Note};
 use crate::program::{AgentId, mix, word};
 use crate::wire::{Ballot, Stage};
 
@@ -36,7 +36,13 @@ impl Joint {
             let plan = self.head().clone();
             self.news.behind = Behind::All;
             self.news.announce(word::leads(cx.own_name(), &plan), Urgency::Weigh);
+            let mark = cx.trail.mark();
+            if let Some(last) = before.filter(|it| cx.misses(it.agent)) {
+                let absence = cx.absence_of(last.agent);
+                cx.because(|cx| cx.proving(Ground::Found, &absence, &absence));
+            }
             cx.note(Note::Succeeded { plan, instance: self.id(), term: lead.term });
+            cx.trail.back_to(mark, true);
         }
     }
 

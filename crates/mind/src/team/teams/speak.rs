@@ -110,6 +110,13 @@ impl Teams<'_> {
         let is_outdone = |end: &End| {
             !end.settled && told.as_ref().is_some_and(|it| it.announcer != end.announcer)
         };
+        let tells_end = |it: &Draft, end: &End| {
+            it.to.contains(&to)
+                && match it.step {
+                    Move::End => about.contains(&it.subject),
+                    _ => it.primitive.args()[1] == end.news() && it.about == about,
+                }
+        };
         let mut drafted = cx.drafts.iter().filter(|draft| draft.to == [to]);
         let (reply, news) = match (&step, end, self.shareable(subject)) {
             // The speaker is about to hear the announcement that beats its own.
@@ -117,6 +124,7 @@ impl Teams<'_> {
             (Move::End, ..) => (Move::Confirm, word::bel(me, told.map_or(head, |end| end.news()))),
             (Move::Reconcile, ..) if drafted.any(|it| matches!(it.step, Move::Reconcile)) => return,
             (Move::Reconcile, ..) => (Move::Reply, word::bel(me, word::in_touch(cx.name(to)))),
+            (_, Some(end), _) if cx.drafts.iter().any(|it| tells_end(it, end)) => return,
             (_, Some(end), _) => (Move::Reply, end.news()),
             (_, None, None) => {
                 let reason = word::not_in_hand();
