@@ -359,3 +359,17 @@ fn one_of_several_alike_in_a_frame_is_picked_by_its_number() {
         folder.consa(&["why", "log", "--agent", "a", "inform(late)", "--frame", "1", "--nth", "3"]);
     assert!(third.status == 2 && third.stderr.contains("has 2 of"), "{}", third.stderr);
 }
+
+#[test]
+fn a_rejected_end_is_no_reason_to_work_and_its_grounds_are_not_denied() {
+    let page = include_str!("../../docs/how-to/sensors.md");
+    let world = page.split_once("```ron\n").unwrap().1.split_once("```").unwrap().0;
+    let folder = Folder::new()
+        .with("w.ron", world.replace(r#"name: "cook","#, r#"name: "cook", by: "Who = camera","#));
+    folder.ok(&["run", "w.ron", "--log", "log"]);
+    let answer = folder.why("camera", "cook", &[]);
+    assert!(!answer.contains("We cannot make dinner"), "{answer}");
+    let answer = folder.why("detector", "burning(kitchen)", &["--frame", "40"]);
+    assert!(answer.contains("has the grounds for"), "{answer}");
+    assert!(!answer.contains("does not believe that the kitchen is smoky"), "{answer}");
+}

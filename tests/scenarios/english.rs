@@ -20,6 +20,8 @@ fn a_term_with_no_phrase_is_read_only_where_its_meaning_is_sure() {
         ("ripe(plum)", "plum is ripe"),
         ("hauler(j3)", "j3 is a hauler"),
         ("plugged_in(lamp)", "lamp is plugged in"),
+        ("fully_charged(lamp)", "lamp is fully charged"),
+        ("beam_broken(hall)", "`beam_broken(hall)`"),
         ("target(j3)", "`target(j3)`"),
         ("status(j3)", "`status(j3)`"),
         ("dangerous(bay)", "bay is dangerous"),

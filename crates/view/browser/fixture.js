@@ -26,6 +26,8 @@ export async function open(t, fragment = "", options = {}) {
   t.after(() => page.close().then(() => assert.deepEqual(trouble, [])));
   await page.goto(`${address}#${fragment}`);
   await page.waitForSelector('body[aria-busy="false"]');
+  // Firefox's driver cannot set the system's colours, so there the page's own switch stands in.
+  if (process.env.FIREFOX && options.colorScheme === "dark") await page.keyboard.press("t");
   return page;
 }
 

@@ -3,7 +3,7 @@
 /** Half the height of a label. */
 const RISE = 6;
 /** Among more pieces than this, lines would only tangle. */
-const CROWD = 50;
+const THRONG = 50;
 /** The ways in which a label may be moved away, as steps along each axis. */
 const WAYS = [[1, -1], [1, 1], [-1, -1], [-1, 1], [1, 0], [-1, 0], [0, -1], [0, 1]];
 
@@ -23,7 +23,7 @@ export function placeLabel([x, y], half, pieces, taken) {
   const isClear = ([u, v], room) =>
     others.every((piece) => gap([u, v], piece) > room) && taken.every(([a, b, reach]) => Math.abs(a - u) > half + reach || Math.abs(b - v) > 2 * RISE);
   const beside = [[x + half + 9, y], [x, y - 15], [x, y + 15], [x - half - 9, y]].find((spot) => isClear(spot, gap(spot, [x, y]) + 6));
-  if (beside || pieces.length > CROWD) return beside && { spot: beside, hasLine: false };
+  if (beside || pieces.length > THRONG) return beside && { spot: beside, hasLine: false };
   const away = [20, 34, 50].flatMap((far) => WAYS.map(([u, v]) => [x + u * (far + half), y + v * (far + RISE)])).find((spot) => isClear(spot, 16));
   return away && { spot: away, hasLine: true };
 }

@@ -142,7 +142,11 @@ impl<'a> Question<'_, 'a> {
             let mut outward =
                 chain(id).skip_while(|it| ![Ground::Part, Ground::Role].contains(&it.ground));
             let own = outward.next()?;
-            Some((own.ground, read(&own.about).name(), outward.find_map(|it| it.plan)?))
+            // Each member's part in a step has its own values in it.
+            let about = read(&own.about);
+            let name =
+                if own.ground == Ground::Role { Some(about) } else { about.name().map(Term::from) };
+            Some((own.ground, name, outward.find_map(|it| it.plan)?))
         };
         let so_far = || self.story.linked().filter(|(entry, _)| entry.frame <= self.frame);
         let own = Vec::from_iter(so_far().filter_map(|(entry, _)| match &entry.what {
@@ -154,9 +158,9 @@ impl<'a> Question<'_, 'a> {
                 && entry.agent != self.agent
                 && share(entry.reason).is_some_and(|theirs| {
                     own.iter().any(|it| it.plan == Some(theirs.2))
-                        && !own
-                            .iter()
-                            .any(|it| it.ground == theirs.0 && share(Some(it.id)) == Some(theirs))
+                        && !own.iter().any(|it| {
+                            it.ground == theirs.0 && share(Some(it.id)).as_ref() == Some(&theirs)
+                        })
                 })
         })?;
         Some(self.at(entry.frame).note(format!("has left it to {}", entry.agent), call, vec![link]))
@@ -166,7 +170,7 @@ impl<'a> Question<'_, 'a> {
     fn not_cast(&mut self, asked: &Term) -> Option<LinkId> {
         let library = self.story.words.library;
         let role = library.nodes.iter().find_map(|node| match &node.step {
-            Step::Role(role) if role.actor.is_none() && role.name == *asked => Some(role),
+            Step::Role(role) if role.actor.is_none() && fits(asked, &role.name) => Some(role),
             _ => None,
         })?;
         let variables = library.plans.iter().map(|plan| plan.variables).max()?;
@@ -361,11 +365,19 @@ impl<'a> Question<'_, 'a> {
 
     /// An earlier step that is still in hand, and what it waits for.
     fn stuck(&mut self, mut node: NodeId, stint: &Stint, env: &Bindings) -> LinkId {
-        let step = |node: NodeId| &self.story.words.library.nodes[node.index()].step;
+        let library = self.story.words.library;
+        let step = |node: NodeId| &library.nodes[node.index()].step;
         while let Some(part) =
             step(node).parts().into_iter().find(|part| stint.last.contains(&part.index()))
         {
             node = part;
+        }
+        // The log has the steps in hand only as of the end of each turn.
+        if let Step::Wait(goal) = step(node)
+            && let Some(held) = self.belief(&env.resolve(&goal.term), false)
+        {
+            let text = "has what it was waiting for. A step after that with nothing to do, or nobody to tell, leaves no trace";
+            return self.note(text.to_owned(), &read(&stint.reason.about), vec![held]);
         }
         let english = |logic: &Logic| self.story.words.of_term(&env.resolve(&logic.term));
         let (text, goal) = match step(node) {

@@ -87,12 +87,15 @@ impl Question<'_, '_> {
         })
     }
 
-    /// Why the agent does not believe a goal.
+    /// Why the agent does not believe a goal, or if it does, why.
     pub(crate) fn lacks(&mut self, goal: &Term) -> LinkId {
         self.lacks_within(goal, MAX_RULES)
     }
 
     fn lacks_within(&mut self, goal: &Term, depth: usize) -> LinkId {
+        if let Some(proof) = self.proof(goal) {
+            return proof;
+        }
         let goal = &self.first_failing(&goal.canonical());
         if let Some([unwanted]) = goal.split(sym!("\\+")) {
             let text = format!("needs it not to be so that {}", self.story.words.of_term(unwanted));
@@ -128,8 +131,15 @@ impl Question<'_, '_> {
         for rule in library.program.rules(key).iter().filter(|_| depth > 0) {
             let mut env = Bindings::new(rule.names.len() as u32);
             if env.unify_foreign(&rule.head, goal) {
-                let missing = self.lacks_within(&env.resolve(&rule.body), depth - 1);
-                causes.push(self.note(format!("cannot use `{rule}`"), goal, vec![missing]));
+                let body = env.resolve(&rule.body);
+                let text = match self.answer(&body) {
+                    Some(_) => {
+                        format!("has the grounds for `{rule}`, but its conclusion does not stand")
+                    }
+                    None => format!("cannot use `{rule}`"),
+                };
+                let grounds = self.lacks_within(&body, depth - 1);
+                causes.push(self.note(text, goal, vec![grounds]));
             }
         }
         let never = if causes.is_empty() {

@@ -184,3 +184,19 @@ impl<'a> Story<'a> {
         events.collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    #[test]
+    fn no_two_modules_declare_one_name() {
+        let lines = super::MODULES.iter().flat_map(|module| module.lines());
+        let names = lines.filter_map(|line| {
+            let (keyword, rest) = line.strip_prefix("export ").unwrap_or(line).split_once(' ')?;
+            let name = rest.split([' ', '(']).next().filter(|it| !it.starts_with(['[', '{']));
+            name.filter(|_| ["const", "let", "function", "class"].contains(&keyword))
+        });
+        assert_eq!(names.duplicates().collect_vec(), [""; 0]);
+    }
+}

@@ -224,9 +224,9 @@ fn remark_on(note: &Note) -> Option<Term> {
             let without = Term::list(without.iter().copied().map(Term::from));
             term!("ends_without", word::ended(plan, outcome.term(), cause), without)
         }
-        Note::Ended { plan, outcome, cause, .. }
-        | Note::Dropped { intention: plan, outcome, cause } => {
-            word::ended(plan, outcome.term(), cause)
+        Note::Ended { plan, outcome, cause, .. } => word::ended(plan, outcome.term(), cause),
+        Note::Dropped { intention, outcome, cause } => {
+            term!("leaves_off", intention, outcome.term(), cause)
         }
         Note::Assumed { plan, about, .. } => term!("seen_to_end", plan, about),
         _ => return None,

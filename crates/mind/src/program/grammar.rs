@@ -41,6 +41,9 @@ fn is_verb(word: &str) -> bool {
 fn clause(name: &str, args: &[String]) -> Option<String> {
     let words = Vec::from_iter(name.split('_'));
     let (first, last, name) = (words[0], words[words.len() - 1], words.join(" "));
+    let is_adverb =
+        |it: &&str| it.ends_with("ly") || is_among("already not still too very well", it);
+    let is_quality = is_adjective(last) && words[..words.len() - 1].iter().all(is_adverb);
     let is_doer = last.len() > 4 && ["er", "or", "ist"].iter().any(|it| last.ends_with(it));
     Some(match args {
         [] if words.len() == 1 => is_adjective(first).then(|| format!("it is {name}"))?,
@@ -49,7 +52,7 @@ fn clause(name: &str, args: &[String]) -> Option<String> {
         [] => is_adjective(last)
             .then(|| format!("{} is {last}", words[..words.len() - 1].join(" ")))?,
         [subject] if is_verb(first) => format!("{subject} {name}"),
-        [subject] if is_adjective(last) || words.len() > 1 && is_among(PREPOSITIONS, first) => {
+        [subject] if is_quality || words.len() > 1 && is_among(PREPOSITIONS, first) => {
             format!("{subject} is {name}")
         }
         [subject] if is_participle(first) && is_among(PREPOSITIONS, last) => {

@@ -209,6 +209,7 @@ impl Joint {
             (self.telling, self.ending.unconfirmed, self.ending.dissents) = (None, None, false);
         }
         self.replica.withdraw();
+        self.reasons.news_from = None;
         self.rare_mut().searches.clear();
         self.news.frontier.clear();
         self.leave_behind(cx);
@@ -223,6 +224,8 @@ impl Joint {
             (self.replica.progress, self.news.frontier, self.staffing.engaged) = Default::default();
         }
         (self.replica.epoch, self.replica.stage) = (epoch, Stage::Running);
+        // The last word was of the end, which is no reason for the work that follows.
+        self.reasons.news_from = None;
         (self.telling, self.ending.unconfirmed, self.ending.dissents) = (None, None, false);
         cx.note(Note::Reopened { plan: self.head().clone(), instance: self.id() });
         cx.walk_again();
