@@ -8,8 +8,11 @@ import axe from "axe-core";
 
 import { consa, folder, open, packed, pixels, textOf, view } from "./fixture.js";
 
+/** The slowest tests are left to Chromium. */
+const inChromium = { skip: Boolean(process.env.FIREFOX) };
+
 for (const args of [["battlefield", "--set", "radio.loss=0.2"], ["soccer", "--frames", "800"], ["rescue"], ["search", "--frames", "300"], ["airlift"], ["auction"], ["firing-line"], ["drill"], ["crowd", "--set", "agents=25"]]) {
-  test(`${args[0]} shows every tab, for everyone and for one agent`, async (t) => {
+  test(`${args[0]} shows every tab, for everyone and for one agent`, ["battlefield", "rescue"].includes(args[0]) ? {} : inChromium, async (t) => {
     const page = await view(t, args);
     const pictures = [await pixels(page)];
     const last = Number(await page.getAttribute("#scrubber", "max"));
@@ -218,7 +221,7 @@ test("as an agent believes it, the map has no loss that it has not heard of", as
 });
 
 for (const colorScheme of ["light", "dark"]) {
-  test(`axe finds no fault in any tab, in the ${colorScheme}`, async (t) => {
+  test(`axe finds no fault in any tab, in the ${colorScheme}`, inChromium, async (t) => {
     consa("run", "rescue", "--set", "radio.loss=0.1", "--report", "run.html");
     const page = await open(t, "frame=60", { colorScheme });
     await page.evaluate(axe.source);
