@@ -24,17 +24,18 @@ pub(crate) fn check_role_constraints(
     commitments: Query<&Commitments>,
 ) {
     let (now, mut unsettled) = (log.now, Vec::new());
-    let living = watchers.iter_mut().filter(|(.., id)| agents.is_alive(id.0));
-    living.for_each(|(mut own, roles, sensed, &id)| {
+    for (mut own, roles, sensed, &id) in
+        watchers.iter_mut().filter(|(.., id)| agents.is_alive(id.0))
+    {
         if roles.is_changed() {
-            let Ok(commitments) = commitments.get(agents.entity(id.0)) else { return };
+            let Ok(commitments) = commitments.get(agents.entity(id.0)) else { continue };
             own.0.take_on(setup.viewpoint(id.0, now), &roles.0, &commitments.0);
         }
         match own.0.is_unchanged(sensed.map_or(proximity.nearby(id.0), |sensed| &sensed.0)) {
             true => tallies.frames_in_breach += u64::from(own.0.is_in_breach()),
             false => unsettled.push(id),
         }
-    });
+    }
     for (agent, entity) in agents.among(unsettled.into_iter()) {
         let (Ok((mut own, _, sensed, _)), Ok((mut beliefs, mut inbox))) =
             (watchers.get_mut(entity), minds.get_mut(entity))
@@ -77,17 +78,17 @@ pub(crate) fn watch_for_repair(
     mut minds: Query<(Ref<Beliefs>, Ref<Roles>, &Commitments, &mut Inbox, &Id)>,
     mut diary: Local<Diary>,
 ) {
-    minds.iter_mut().for_each(|(beliefs, roles, commitments, mut inbox, &Id(agent))| {
+    for (beliefs, roles, commitments, mut inbox, &Id(agent)) in &mut minds {
         // An agent that waits on nobody has no timer for it either.
         let next = || if roles.0.watched.is_empty() { Frame::NEVER } else { Frame(0) };
         if !diary.is_due((Id(agent), log.now), roles.is_changed(), next) || !agents.is_alive(agent)
         {
-            return;
+            continue;
         }
         let (view, beliefs) = (setup.viewpoint(agent, log.now), (&beliefs.0, beliefs.is_changed()));
         let needs = needs_repair(view, beliefs, &roles.0, &commitments.0);
         if halt.unless(needs, &setup, agents.name(agent), log.now) == Some(true) {
             inbox.0.alarm = true;
         }
-    });
+    }
 }

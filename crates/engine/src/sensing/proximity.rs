@@ -56,7 +56,7 @@ pub(crate) fn sense_proximity(
     ranges.resize(agents.entities.len(), None);
     spans.clear();
     let (mut farthest, mut wants_radar) = (None::<f64>, false);
-    sensors.iter_mut().for_each(|(position, roles, mut surroundings, &Id(agent))| {
+    for (position, roles, mut surroundings, &Id(agent)) in &mut sensors {
         if roles.is_changed() || position.is_added() {
             let has_radar = roles.0.spacings().any(|spacing| spacing.is_among_team);
             *surroundings = Surroundings { range: roles.0.reach(), has_radar };
@@ -66,7 +66,7 @@ pub(crate) fn sense_proximity(
             ranges[agent.index()] = Some(range);
             wants_radar |= surroundings.has_radar;
         }
-    });
+    }
     let living =
         positions.iter().filter(|(_, id)| agents.is_alive(id.0)).map(|(&at, id)| (at, id.0));
     if wants_radar {
@@ -132,12 +132,12 @@ impl Grid {
         self.ends.clear();
         self.ends.resize(self.side * self.side + 1, 0);
         self.unsorted.clear();
-        points.for_each(|point| {
+        for point in points {
             let [column, row] = self.cell_of(point.0);
             let cell = row * self.side + column;
             self.ends[cell + 1] += 1;
             self.unsorted.push((cell as u32, point));
-        });
+        }
         // Each cell's count becomes its start, which then moves on to its end as it fills.
         for cell in 1..self.ends.len() {
             self.ends[cell] += self.ends[cell - 1];

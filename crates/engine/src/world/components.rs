@@ -91,9 +91,8 @@ impl Agents {
     /// The living among some agents, in order. To find the few with work to do by a scan of a query
     /// is much quicker than to look each agent up.
     pub fn among(&self, ids: impl Iterator<Item = Id>) -> Vec<(AgentId, Entity)> {
-        let (living, mut chosen) = (ids.filter(|id| self.is_alive(id.0)), Vec::new());
-        // A query's `for_each` is twice as quick as its `next`, which `collect` and `for` would call.
-        living.for_each(|Id(agent)| chosen.push((agent, self.entity(agent))));
+        let living = ids.filter(|id| self.is_alive(id.0));
+        let mut chosen: Vec<_> = living.map(|Id(agent)| (agent, self.entity(agent))).collect();
         chosen.sort_unstable_by_key(|&(agent, _)| agent);
         chosen
     }
