@@ -14,7 +14,10 @@ pub fn is_arithmetic(term: &Term) -> bool {
 
 /// The number that a ground expression stands for.
 pub fn evaluate(expression: &Term) -> Result<Term, Cause> {
-    evaluate_in(&Bindings::new(expression.variables()), expression)
+    match expression {
+        Term::Int(_) | Term::Float(_) => Ok(expression.clone()),
+        _ => evaluate_in(&Bindings::new(expression.variables()), expression),
+    }
 }
 
 /// The same, with values for its variables.

@@ -208,12 +208,19 @@ impl Bindings {
     ///
     /// Variables that share structure can stand for an exponentially large term, so the result
     /// is cut short once it is certain to be over [`Term::MAX_SIZE`].
+    #[inline]
     pub fn resolve(&self, term: &Term) -> Term {
+        if self.trail.is_empty() {
+            return term.clone();
+        }
         self.rebuild(term, &mut { Term::MAX_SIZE }, &mut |n| n)
     }
 
     /// The same as resolving a term and then making it [canonical](Term::canonical), in one copy.
     pub(crate) fn variant(&self, term: &Term) -> Term {
+        if self.trail.is_empty() {
+            return term.canonical();
+        }
         let mut seen = SmallVec::<[u32; 8]>::new();
         self.rebuild(term, &mut { Term::MAX_SIZE }, &mut |n| renumber(&mut seen, n))
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use crate::arithmetic::evaluate_in;
 use crate::builtin::{self, Word};
@@ -43,7 +44,7 @@ pub(crate) struct Branch<'a> {
     pub(crate) strength: Strength,
     /// The product of the ways in which its answers' numbers were derived.
     pub(crate) ways: u32,
-    pub(crate) premises: Vec<Arc<Proof>>,
+    pub(crate) premises: ThinVec<Arc<Proof>>,
 }
 
 /// What remains to be done on a branch.
@@ -78,7 +79,7 @@ impl<'a> Branch<'a> {
             rule,
             strength: rule.map_or(Strength::High, |rule| rule.strength),
             ways: 1,
-            premises: Vec::new(),
+            premises: ThinVec::new(),
         }
     }
 
@@ -261,7 +262,7 @@ impl<'a> Search<'a> {
         branch: &mut Branch<'a>,
         strength: Strength,
         attempt: impl FnOnce(&mut Bindings) -> bool,
-        proofs: impl FnOnce(&Bindings, &mut Vec<Arc<Proof>>),
+        proofs: impl FnOnce(&Bindings, &mut ThinVec<Arc<Proof>>),
     ) -> Flow {
         let (mark, premises, before) =
             (branch.bindings.mark(), branch.premises.len(), branch.strength);

@@ -15,6 +15,8 @@ const INDEXED_FROM: usize = 12;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Store {
     relations: FxHashMap<Key, Relation>,
+    /// A bit for each of those keys, which others may share. Most lookups find nothing, and end here.
+    sieve: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -65,11 +67,17 @@ impl Iterator for Candidates<'_> {
 }
 
 impl Store {
+    #[inline]
     pub(crate) fn relation(&self, key: Key) -> Option<&Relation> {
+        if self.sieve & bit_of(key) == 0 { None } else { self.look_up(key) }
+    }
+
+    fn look_up(&self, key: Key) -> Option<&Relation> {
         self.relations.get(&key).filter(|relation| !relation.rows.is_empty())
     }
 
     pub(crate) fn relation_mut(&mut self, key: Key) -> &mut Relation {
+        self.sieve |= bit_of(key);
         self.relations.entry(key).or_default()
     }
 
@@ -89,6 +97,11 @@ impl Store {
     pub(crate) fn rows(&self) -> impl Iterator<Item = &Row> {
         self.keys().into_iter().flat_map(|key| &self.relations[&key].rows)
     }
+}
+
+#[inline]
+fn bit_of(key: Key) -> u64 {
+    1 << ((key.name.fingerprint() ^ u64::from(key.negative)) % 64)
 }
 
 fn is_irregular(fact: &Term) -> bool {

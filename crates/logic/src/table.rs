@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use crate::distinct::Distinct;
 use crate::entail::Entailment;
@@ -30,7 +31,7 @@ pub(crate) struct Tables<'a> {
     /// The oldest table that the work in hand waits on.
     oldest_awaited: usize,
     /// Tables that have answers which a waiting call has not had.
-    ready: Vec<usize>,
+    ready: ThinVec<usize>,
 }
 
 struct Table<'a> {
@@ -38,7 +39,7 @@ struct Table<'a> {
     answers: SmallVec<[Found; 1]>,
     /// The position of each answer's best version.
     best: Distinct,
-    waiting: Vec<Waiting<'a>>,
+    waiting: ThinVec<Waiting<'a>>,
     complete: bool,
     is_ready: bool,
     /// Whether its answers must be weighed against their rivals.
@@ -103,7 +104,7 @@ impl Tables<'_> {
 impl Table<'_> {
     /// Leaves each answer once, at its best strength, in the place where it was first found.
     fn finish(&mut self, is_in_a_cycle: bool) {
-        (self.complete, self.waiting, self.best) = (true, Vec::new(), Distinct::default());
+        (self.complete, self.waiting, self.best) = (true, ThinVec::new(), Distinct::default());
         if is_in_a_cycle {
             self.answers.iter_mut().for_each(|found| found.ways = 1);
         }
@@ -232,6 +233,7 @@ impl<'a> Search<'a> {
         let tables = &mut self.tables;
         let (table, open, ready) = (tables.all.len(), tables.open.len(), tables.ready.len());
         let (answers, best, waiting, complete, is_ready) = Default::default();
+        tables.all.reserve(if table == 0 { 8 } else { 1 });
         tables.all.push(Table {
             goal: goal.clone(),
             answers,
@@ -252,7 +254,8 @@ impl<'a> Search<'a> {
         if tables.oldest_awaited == table {
             // Round a cycle there are endless derivations, so each answer counts once.
             let is_cycle = tables.open[open..].iter().any(|&it| !tables.all[it].waiting.is_empty());
-            tables.open.drain(open..).for_each(|done| tables.all[done].finish(is_cycle));
+            tables.open[open..].iter().for_each(|&done| tables.all[done].finish(is_cycle));
+            tables.open.truncate(open);
         }
         tables.oldest_awaited = tables.oldest_awaited.min(outer);
         Ok(table)
@@ -285,8 +288,9 @@ impl<'a> Search<'a> {
     }
 
     pub(crate) fn conclude(&mut self, table: usize, head: &Term, branch: &Branch<'a>) -> Flow {
-        let (instance, strength, explain) =
-            (branch.resolve(head)?, branch.strength, self.view.explain);
+        let (goal, strength, explain) =
+            (&self.tables.all[table].goal, branch.strength, self.view.explain);
+        let instance = if goal.is_ground() { goal.clone() } else { branch.resolve(head)? };
         let instance = if instance.is_ground() { instance } else { instance.canonical() };
         if self.rules_out(table, &instance, strength)? {
             return Ok(());
@@ -298,7 +302,7 @@ impl<'a> Search<'a> {
                 claim: claim.clone(),
                 strength,
                 basis: basis(),
-                premises: branch.premises.clone(),
+                premises: branch.premises.to_vec(),
             })
         });
         Ok(())

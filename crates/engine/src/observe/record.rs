@@ -42,34 +42,48 @@ pub(crate) struct Record {
 
 /// A hash of events that does not depend on the machine's word size. Events are many small writes,
 /// which are far quicker hashed together.
-#[derive(Default, Clone)]
+#[derive(Clone)]
 pub(crate) struct Digest {
     hash: Xxh3,
-    pending: Vec<u8>,
+    pending: Box<[u8; PENDING]>,
+    length: usize,
+}
+
+const PENDING: usize = 4096;
+
+impl Default for Digest {
+    fn default() -> Self {
+        Self { hash: Xxh3::new(), pending: Box::new([0; PENDING]), length: 0 }
+    }
 }
 
 impl Digest {
-    fn flush(&mut self) {
-        self.hash.update(&self.pending);
-        self.pending.clear();
+    #[cold]
+    fn flush_with(&mut self, bytes: &[u8]) {
+        self.hash.update(&self.pending[..std::mem::take(&mut self.length)]);
+        self.hash.update(bytes);
     }
 }
 
 impl Hasher for Digest {
     fn finish(&self) -> u64 {
-        let mut all = self.clone();
-        all.flush();
-        all.hash.digest()
+        let mut all = self.hash.clone();
+        all.update(&self.pending[..self.length]);
+        all.digest()
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
-        self.pending.extend_from_slice(bytes);
-        if self.pending.len() > 4096 {
-            self.flush();
+        match self.pending.get_mut(self.length..self.length + bytes.len()) {
+            Some(room) => {
+                room.copy_from_slice(bytes);
+                self.length += bytes.len();
+            }
+            None => self.flush_with(bytes),
         }
     }
 
+    #[inline(always)]
     fn write_usize(&mut self, n: usize) {
         self.write_u64(n as u64);
     }

@@ -2,17 +2,18 @@
 //!
 //! An actor owns nothing between turns. It is sent a lease whose `Drop` hands the mind back, so
 //! the mind survives whether the turn returns or panics. An agent has at most one lease at a time,
-//! so that comes by a tray of one place: the mailbox's queue would grow by 3 KB, and be read cold.
+//! so that comes by a tray of one place. The mailbox's queue would grow by 3 KB, and with the counted
+//! references that go with each message it would be read cold.
 
+use std::mem::{replace, take};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::task::{Poll, Wake, Waker};
+use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
 
 use bevy_ecs::prelude::Resource;
 use kameo::actor::{Actor, ActorRef, Spawn, WeakActorRef};
 use kameo::error::Infallible;
 use kameo::mailbox::{self, MailboxReceiver, Signal};
-use kameo::message::{Context, Message};
 use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::Notify;
 
@@ -26,7 +27,7 @@ pub(crate) type Jobs = Vec<Box<Job>>;
 #[derive(Resource)]
 pub(crate) struct Actors {
     trays: Arc<[Mutex<Tray>]>,
-    agents: Arc<[ActorRef<AgentActor>]>,
+    _agents: Vec<ActorRef<AgentActor>>,
     _supervisor: ActorRef<Supervisor>,
     runtime: OwnRuntime,
     threads: usize,
@@ -56,9 +57,8 @@ struct Lease {
 
 #[derive(Default)]
 struct Tray {
-    /// With the reference that it is sent through. A restarted actor holds none to itself.
-    lease: Option<(Lease, ActorRef<AgentActor>)>,
-    /// The actor, while it waits.
+    lease: Option<Lease>,
+    /// The actor, once it has started.
     waker: Option<Waker>,
     /// Whether its mailbox was empty, and has not rung since. To look in it after each turn would be to read it cold.
     has_no_mail: bool,
@@ -72,9 +72,7 @@ impl Wake for Bell {
         let Some(trays) = self.0.upgrade() else { return };
         let mut tray = lock(&trays[self.1]);
         tray.has_no_mail = false;
-        let waiting = tray.waker.take();
-        drop(tray);
-        waiting.into_iter().for_each(Waker::wake);
+        tray.waker.iter().for_each(Waker::wake_by_ref);
     }
 }
 
@@ -107,7 +105,7 @@ impl Actors {
             }
             (supervisor, agents)
         });
-        Ok(Self { trays, agents: agents.into(), _supervisor: supervisor, runtime, threads })
+        Ok(Self { trays, _agents: agents, _supervisor: supervisor, runtime, threads })
     }
 
     /// How many turns make a wave, and how many waves may be away. On one thread the turns should stay in
@@ -127,9 +125,9 @@ impl Actors {
         let share = jobs.len().div_ceil(self.threads.max(1));
         // An actor is woken on the thread that tells it, so each thread tells its own share.
         while self.threads > 1 && !jobs.is_empty() {
-            let (agents, trays, home) = (self.agents.clone(), self.trays.clone(), home.clone());
+            let (trays, home) = (self.trays.clone(), home.clone());
             let jobs = jobs.split_off(jobs.len().saturating_sub(share));
-            self.runtime.get().spawn(async move { lend(jobs, &agents, &trays, &home) });
+            self.runtime.get().spawn(async move { lend(jobs, &trays, &home) });
         }
         Wave { jobs, home }
     }
@@ -138,24 +136,21 @@ impl Actors {
     pub(crate) fn wait_for(&self, Wave { jobs, home }: Wave) -> Jobs {
         if lock(&home.back).1 > 0 {
             self.runtime.block_on(async {
-                lend(jobs, &self.agents, &self.trays, &home);
+                lend(jobs, &self.trays, &home);
                 home.all_back.notified().await;
             });
         }
-        let mut jobs = std::mem::take(&mut lock(&home.back).0);
+        let mut jobs = take(&mut lock(&home.back).0);
         jobs.sort_unstable_by_key(|job| job.agent);
         jobs
     }
 }
 
-fn lend(jobs: Jobs, agents: &[ActorRef<AgentActor>], trays: &[Mutex<Tray>], home: &Arc<Home>) {
+fn lend(jobs: Jobs, trays: &[Mutex<Tray>], home: &Arc<Home>) {
     for job in jobs {
-        let place = job.agent.index();
-        let mut tray = lock(&trays[place]);
-        tray.lease = Some((Lease { job: Some(job), home: home.clone() }, agents[place].clone()));
-        let waiting = tray.waker.take();
-        drop(tray);
-        waiting.into_iter().for_each(Waker::wake);
+        let mut tray = lock(&trays[job.agent.index()]);
+        tray.lease = Some(Lease { job: Some(job), home: home.clone() });
+        tray.waker.iter().for_each(Waker::wake_by_ref);
     }
 }
 
@@ -196,16 +191,6 @@ impl Drop for Lease {
     }
 }
 
-impl Message<Lease> for AgentActor {
-    type Reply = ();
-
-    async fn handle(&mut self, mut lease: Lease, _: &mut Context<Self, ()>) {
-        if let Some(job) = &mut lease.job {
-            job.take_turn(&self.setup);
-        }
-    }
-}
-
 impl Actor for AgentActor {
     type Args = Self;
     type Error = Infallible;
@@ -215,7 +200,7 @@ impl Actor for AgentActor {
         Ok(actor)
     }
 
-    /// The next lease, or else whatever kameo itself has to say.
+    /// Takes turns until kameo itself has something to say. A panic here is the actor's, as in a handler.
     async fn next(
         &mut self,
         _: WeakActorRef<Self>,
@@ -223,22 +208,20 @@ impl Actor for AgentActor {
     ) -> Result<Option<Signal<Self>>, Infallible> {
         let next = std::future::poll_fn(|context| {
             let mut tray = lock(&self.trays[self.place]);
-            if let Some((lease, actor_ref)) = tray.lease.take() {
-                return Poll::Ready(Some(Signal::Message {
-                    message: Box::new(lease),
-                    actor_ref,
-                    reply: None,
-                    sent_within_actor: false,
-                    message_name: "Lease",
-                }));
+            if !tray.waker.as_ref().is_some_and(|it| it.will_wake(context.waker())) {
+                tray.waker = Some(context.waker().clone());
             }
-            tray.waker = Some(context.waker().clone());
-            if std::mem::replace(&mut tray.has_no_mail, true) {
+            let (mut lease, has_no_mail) =
+                (tray.lease.take(), replace(&mut tray.has_no_mail, true));
+            drop(tray);
+            if let Some(job) = lease.as_mut().and_then(|lease| lease.job.as_mut()) {
+                job.take_turn(&self.setup);
+            }
+            if has_no_mail {
                 return Poll::Pending;
             }
-            drop(tray);
             let bell = Waker::from(Arc::new(Bell(Arc::downgrade(&self.trays), self.place)));
-            let signal = mailbox.poll_recv(&mut std::task::Context::from_waker(&bell));
+            let signal = mailbox.poll_recv(&mut Context::from_waker(&bell));
             lock(&self.trays[self.place]).has_no_mail &= signal.is_pending();
             signal
         });

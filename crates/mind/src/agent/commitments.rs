@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use consa_logic::{Frame, Sym, Term, Topics};
+use thin_vec::ThinVec;
 
 use crate::context::{Courtesy, DEADLINE, Journal, Kept, Memos, Presence, WakeCondition, Watch};
 use crate::explain::Steer;
@@ -43,9 +44,9 @@ pub(super) struct Stacks {
     /// What each [`Circle`] waited for, when it was last walked.
     pub(super) wakes: [WakeCondition; 2],
     /// The stacks that are in [`Circle::Alone`].
-    pub(super) loners: Vec<u64>,
+    pub(super) loners: ThinVec<u64>,
     /// Those that are over only provisionally, each with the agents on whose absence that rests.
-    pub(super) dormant: Vec<(u64, Group)>,
+    pub(super) dormant: ThinVec<(u64, Group)>,
     /// After a withdrawal: until when work goes on that may turn out to be wanted still.
     pub(super) reconciles_until: Option<Frame>,
 }

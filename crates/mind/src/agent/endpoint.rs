@@ -48,7 +48,7 @@ fn take_notice(
         Notice::Contact => (Event::Contact(peer), Some(Input::Contact(peer))),
     };
     emit(event);
-    inbox.inputs.extend(input);
+    input.into_iter().for_each(|input| inbox.inputs.push(input));
 }
 
 impl Endpoint {

@@ -4,6 +4,7 @@ use consa_logic::{
     Belief, BeliefBase, Change, Frame, Origin, Program, Stop, Strength, Term, Topics,
 };
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::commitments::Commitments;
 use super::event::Event;
@@ -33,7 +34,7 @@ pub struct Inbox {
     /// Set by a monitor, to wake the agent.
     pub alarm: bool,
     /// Contrary readings that the conflict monitor has not yet seen.
-    contested: Vec<[Belief; 2]>,
+    contested: ThinVec<[Belief; 2]>,
 }
 
 impl Percept {

@@ -185,7 +185,7 @@ impl<T: Clone> Transport<T> {
             Packet::Ack(number) => {
                 let covered =
                     (number.saturating_sub(link.floor) as usize).min(link.unacknowledged.len());
-                link.unacknowledged.drain(..covered);
+                (0..covered).for_each(|_| drop(link.unacknowledged.pop_front()));
                 (link.floor, link.sent) =
                     (link.floor + covered as u64, link.sent.saturating_sub(covered));
                 if covered > 0 {
@@ -241,8 +241,9 @@ impl<T: Clone> Transport<T> {
         }
         for &mut (peer, ref mut link) in &mut self.links {
             // An answer goes behind whatever the mind has said since the call came.
-            let answers = (0..std::mem::take(&mut link.calls)).map(|_| Item::Mark(Mark::Answer));
-            link.unacknowledged.extend(answers);
+            for _ in 0..std::mem::take(&mut link.calls) {
+                link.unacknowledged.push_back(Item::Mark(Mark::Answer));
+            }
             while link.has_unsent() && packets.len() < limit {
                 if link.sent == 0 {
                     (link.retry_at, link.retries) = (now + link.round_trip(radio), 0);

@@ -50,14 +50,16 @@ impl Turn<'_> {
 
     /// Gives a stack to each joint commitment that has just been opened.
     pub(super) fn stack_opened(&mut self) {
-        self.stacks.list.extend(self.w.teams.opened.drain(..).map(Stack::Joint));
+        if !self.w.teams.opened.is_empty() {
+            self.stacks.list.extend(self.w.teams.opened.drain(..).map(Stack::Joint));
+        }
     }
 
     /// Has the stacks go back to whatever has just been withdrawn, keeping the work that they have done.
     pub(super) fn rewind(&mut self) {
-        let (returned, rewound) =
-            (take(&mut self.w.teams.returned), take(&mut self.w.teams.rewound));
-        if !returned.is_empty() || !rewound.is_empty() {
+        let teams = &mut self.w.teams;
+        if !teams.returned.is_empty() || !teams.rewound.is_empty() {
+            let (returned, rewound) = (take(&mut teams.returned), take(&mut teams.rewound));
             provisional::withdraw(self.w.memos, &returned);
             rewound.into_iter().for_each(|stack| provisional::keep_work(self.w.memos, stack));
             self.is_due = [true; 2];

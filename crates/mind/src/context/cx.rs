@@ -6,6 +6,7 @@ use consa_logic::{
     Belief, BeliefBase, Bindings, Frame, Key, Origin, Reasoner, Stop, Strength, Sym, Term, Topics,
     modal, sym,
 };
+use thin_vec::ThinVec;
 
 use super::courtesy::Courtesy;
 use super::doubt::Doubt;
@@ -58,10 +59,10 @@ pub(crate) struct Presence {
     /// Those whom a teammate has had evidence to call lost.
     pub(crate) reported_lost: Group,
     /// Each call that has yet to be answered: to whom, and when.
-    pub(crate) called: Vec<(AgentId, Frame)>,
+    pub(crate) called: ThinVec<(AgentId, Frame)>,
     /// Where it was when it last heard each teammate, the latest last; or under its own name, where it
     /// began. There is none for one whom it has gone back for in vain.
-    pub(crate) links: Vec<(AgentId, Option<Term>)>,
+    pub(crate) links: ThinVec<(AgentId, Option<Term>)>,
 }
 
 /// A timer, a trigger or a reason, which lasts for as long as each pass comes to its site.
@@ -89,7 +90,7 @@ pub(crate) struct Draft {
     pub(crate) facts: Vec<Belief>,
     /// The joint commitments whose replicas it carries, parents first.
     pub(crate) about: Lineage,
-    pub(crate) lost: Vec<AgentId>,
+    pub(crate) lost: ThinVec<AgentId>,
     pub(crate) reason: Option<ReasonId>,
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use consa_logic::{Frame, Sym, Term};
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::wants::Wants;
 use crate::program::{AgentId, Logic, NodeId, Spacing};
@@ -21,7 +22,7 @@ pub struct Roles {
     /// When it should next ask after a teammate.
     pub overdue_at: Frame,
     /// The beliefs that mirror its commitments.
-    pub(crate) reflected: Vec<Term>,
+    pub(crate) reflected: ThinVec<Term>,
     pub(crate) wants: Wants,
 }
 
@@ -60,7 +61,7 @@ impl Default for Roles {
             staffed: Vec::new(),
             watched: SmallVec::new(),
             overdue_at: Frame::NEVER,
-            reflected: Vec::new(),
+            reflected: ThinVec::new(),
             wants: Wants::default(),
         }
     }

@@ -1,6 +1,7 @@
 //! What an agent's steps are after, and who is in their way. Each pass over its teams finds these anew.
 
 use consa_logic::Term;
+use thin_vec::ThinVec;
 
 use super::site::Site;
 use crate::program::{AgentId, NodeId};
@@ -9,14 +10,14 @@ use crate::wire::{Group, JointId};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Wants {
     /// The goals, waits and actions in hand.
-    pub(crate) in_hand: Vec<Term>,
+    pub(crate) in_hand: ThinVec<Term>,
     /// If an action or a pause is under way: the frames of work that to stop would waste.
     pub(crate) invested: Option<u32>,
     /// Whether a teammate waits to hear that one of them is over.
     pub(crate) is_watched: bool,
-    pub(crate) needs: Vec<Need>,
+    pub(crate) needs: ThinVec<Need>,
     /// The role constraints in force in its teams.
-    pub(crate) keeps: Vec<Keep>,
+    pub(crate) keeps: ThinVec<Keep>,
 }
 
 /// A step that waits for teammates.

@@ -106,8 +106,8 @@ fn weigh(
         ]
     })?;
     let (choice, plan, instance) = (decision.taken, team.head.clone(), team.id);
-    let weighing =
-        Weighing { speak: choice == Choice::Speak, waits: choice == Choice::Wait, ..stated };
+    let (speak, waits) = (choice == Choice::Speak, choice == Choice::Wait);
+    let weighing = Box::new(Weighing { speak, waits, ..stated });
     cx.note(Note::Weighed { plan, instance, occasion, about: about.clone(), weighing, decision });
     Ok(choice)
 }

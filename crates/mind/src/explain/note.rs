@@ -56,7 +56,7 @@ pub enum Note {
         occasion: Term,
         about: Term,
         #[serde(flatten)]
-        weighing: Weighing,
+        weighing: Box<Weighing>,
         #[serde(flatten)]
         decision: Box<Decision>,
     },

@@ -1,6 +1,7 @@
 //! Where in its reasons a turn is.
 
 use consa_logic::Term;
+use thin_vec::ThinVec;
 
 use super::reason::Line;
 use crate::program::NodeId;
@@ -11,9 +12,9 @@ use crate::wire::ReasonId;
 pub(crate) struct Trail {
     pub(crate) at: Mark,
     pub(crate) lines: Vec<Line>,
-    pub(crate) walked: Vec<(u64, Vec<Line>)>,
+    pub(crate) walked: ThinVec<(u64, Vec<Line>)>,
     /// The messages that this turn has heard.
-    pub(crate) heard: Vec<ReasonId>,
+    pub(crate) heard: ThinVec<ReasonId>,
     /// What each step in hand waits for, if that is being asked.
     pub(crate) waits: Option<Vec<Term>>,
 }

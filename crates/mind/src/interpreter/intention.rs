@@ -151,8 +151,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             }
             _ => (Call::of(applicable(&self.cx, call, self.team(scope))?), true),
         };
-        let (ways, mut status) =
-            (state.ways.clone(), Status::Failed(word::inapplicable(call.canonical())));
+        let (ways, mut status) = (state.ways.clone(), None);
         for (place, way) in ways.iter().enumerate().skip(state.first) {
             let (Callee::Plan(plan), inner) = (way.callee, site.at(place as u64)) else { break };
             let known = provisional::recall(&mut self.cx, self.memos, inner);
@@ -173,12 +172,12 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 self.cx.doubt.leave(outer, result.is_some());
                 result
             };
-            status = Status::of(result, call, env);
-            if !matches!(status, Status::Failed(_)) {
+            if !matches!(status.insert(Status::of(result, call, env)), Status::Failed(_)) {
                 break;
             }
             state.first += usize::from(self.cx.doubt.own.is_empty());
         }
+        let status = status.unwrap_or_else(|| Status::Failed(word::inapplicable(call.canonical())));
         if !status.is_running() {
             self.suspend_or_drop(site, State::Calling(state));
         }

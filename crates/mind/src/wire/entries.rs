@@ -4,13 +4,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::proviso::Footing;
 use super::rounds::Rounds;
 
 /// In the order of their keys, footings and rounds. Most are few or none, and each is copied often.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Entries<K, V>(Option<Arc<Vec<Entry<K, V>>>>);
+pub(super) struct Entries<K, V>(Option<Arc<List<K, V>>>);
+
+type List<K, V> = SmallVec<[Entry<K, V>; 2]>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Entry<K, V> {
@@ -37,8 +40,9 @@ impl<K: Ord + Copy, V: Ranked + Clone> Entries<K, V> {
     }
 
     fn span<P: Ord>(&self, wanted: P, of: impl Fn(&Entry<K, V>) -> P) -> Range<usize> {
-        let start = self.all().partition_point(|it| of(it) < wanted);
-        start..start + self.all()[start..].iter().take_while(|it| of(it) == wanted).count()
+        let all = self.all();
+        let start = all.partition_point(|it| of(it) < wanted);
+        start..start + all[start..].iter().take_while(|it| of(it) == wanted).count()
     }
 
     /// The entries for a key, firm ones first.
@@ -62,7 +66,6 @@ impl<K: Ord + Copy, V: Ranked + Clone> Entries<K, V> {
             return false;
         }
         let entries = Arc::make_mut(self.0.get_or_insert_default());
-        entries.reserve_exact(usize::from(entries.is_empty()));
         let rivals = &entries[span.clone()];
         // Those that it replaces stand together, just before its place.
         let end = span.start + rivals.partition_point(|it| it.rounds <= entry.rounds);
@@ -72,7 +75,9 @@ impl<K: Ord + Copy, V: Ranked + Clone> Entries<K, V> {
             0 => entries.insert(end, entry.clone()),
             count => {
                 entries[end - 1] = entry.clone();
-                entries.drain(end - count..end - 1);
+                if count > 1 {
+                    entries.drain(end - count..end - 1);
+                }
             }
         }
         true
@@ -89,7 +94,7 @@ impl<K: Ord + Copy, V: Ranked + Clone> Entries<K, V> {
     }
 
     pub(super) fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
-        self.0.iter_mut().flat_map(Arc::make_mut).map(|it| &mut it.value)
+        self.0.iter_mut().flat_map(|it| Arc::make_mut(it).iter_mut()).map(|it| &mut it.value)
     }
 
     /// The entries that pass a test.
@@ -97,7 +102,7 @@ impl<K: Ord + Copy, V: Ranked + Clone> Entries<K, V> {
         if self.all().iter().all(&passes) {
             return self.clone();
         }
-        let kept = Vec::from_iter(self.all().iter().filter(|it| passes(it)).cloned());
+        let kept = List::from_iter(self.all().iter().filter(|it| passes(it)).cloned());
         Self((!kept.is_empty()).then(|| Arc::new(kept)))
     }
 

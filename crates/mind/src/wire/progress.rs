@@ -34,7 +34,7 @@ pub(super) enum Slot {
 pub(super) enum Value {
     Decision(Ballot, Arc<[Term]>),
     Count(u32),
-    Cast(Cast),
+    Cast(Arc<Cast>),
     Result(Result<Term, Term>),
     Ended(Arc<End>),
 }
@@ -178,7 +178,7 @@ impl Progress {
     }
 
     pub(crate) fn set_cast(&mut self, at: At<'_>, footing: Footing, cast: Cast) {
-        self.set(at, Slot::Cast, footing, Value::Cast(cast));
+        self.set(at, Slot::Cast, footing, Value::Cast(Arc::new(cast)));
     }
 
     pub(crate) fn verdict(&self, node: NodeId, rounds: &Rounds) -> Option<Result<Term, Term>> {

@@ -71,11 +71,19 @@ impl Replica {
 
     /// What `member` passes on.
     pub(crate) fn as_told_by(&self, member: AgentId) -> Self {
-        let mut told = Self { progress: self.progress.as_told_by(member), ..self.clone() };
-        if let Business::Dispute(dispute) = &mut told.business {
-            **dispute = dispute.as_told_by(member);
+        let business = match &self.business {
+            Business::Dispute(dispute) => Business::Dispute(Box::new(dispute.as_told_by(member))),
+            other => other.clone(),
+        };
+        Self {
+            team: self.team.clone(),
+            epoch: self.epoch,
+            stage: self.stage.clone(),
+            progress: self.progress.as_told_by(member),
+            proviso: self.proviso.clone(),
+            grounds: self.grounds.clone(),
+            business,
         }
-        told
     }
 
     /// Leaves out the arguments that no hearer will weigh, where every bit counts: for a start that
@@ -103,6 +111,7 @@ impl Replica {
             self.grounds.clone_from(&other.grounds);
         }
         match (&mut self.business, &other.business) {
+            (_, Business::Nothing) => {}
             (Business::Nothing, theirs) => self.business = theirs.clone(),
             (Business::Debate(own), Business::Debate(theirs)) => own.merge(theirs),
             (Business::Dispute(own), Business::Dispute(theirs)) => own.merge(theirs),

@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+use tinyvec::TinyVec;
 
 /// Which round each enclosing loop is in, outermost first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Rounds {
-    numbers: SmallVec<[u32; 4]>,
+    numbers: TinyVec<[u32; 3]>,
     /// How many of those loops may yet go back to an earlier round, whose record must then be kept.
     held: u8,
 }
@@ -40,7 +40,7 @@ impl Rounds {
 
 impl PartialEq for Rounds {
     fn eq(&self, other: &Self) -> bool {
-        self.numbers == other.numbers
+        self.numbers.iter().eq(&other.numbers)
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use consa_logic::Term;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+use tinyvec::TinyVec;
 
 use super::group::Group;
 use crate::program::{AgentId, Library, PlanId};
@@ -32,11 +32,11 @@ pub(crate) struct Team {
 
 /// One instance of a team plan. It follows from the path to the plan, so members agree on it
 /// without talk, even across a partition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 pub struct JointId(pub(crate) u64);
 
 /// A joint commitment and those above it, outermost first.
-pub(crate) type Lineage = SmallVec<[JointId; 2]>;
+pub(crate) type Lineage = TinyVec<[JointId; 3]>;
 
 impl JointId {
     /// One that follows from a hash. Where every bit counts it has only 24, since a new one must be

@@ -258,7 +258,6 @@ impl Bidder {
                 });
             }
         }
-        let quits = word::quits(strategy, auction);
         if let [first, others @ ..] = &offers[..] {
             cx.because(|cx| {
                 cx.proving(Ground::Found, &word::calls_for_bid(strategy, first), &wanted)
@@ -273,7 +272,10 @@ impl Bidder {
                 });
             }
             (self.has_bid, self.phase) = (true, Phase::Waiting);
-        } else if cx.holds(&quits)? {
+            return Ok(());
+        }
+        let quits = word::quits(strategy, auction);
+        if cx.holds(&quits)? {
             cx.because(|cx| cx.proving(Ground::Found, &quits, &quits));
             self.say(cx, mail, word::fold::name(), Trade::Fold);
             self.phase = Phase::Folded;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use consa_logic::{Stop, Term};
+use thin_vec::ThinVec;
 
 use crate::context::{Cx, Site, part};
 use crate::explain::Note;
@@ -27,7 +28,7 @@ pub(crate) struct Meeting<'m> {
     pub(crate) latest: &'m mut Arc<GroupMessage>,
     pub(crate) proviso: &'m mut Proviso,
     /// What the member has yet to tell the team.
-    pub(crate) untold: &'m mut Vec<Term>,
+    pub(crate) untold: &'m mut ThinVec<Term>,
 }
 
 pub(crate) enum Input<'i> {

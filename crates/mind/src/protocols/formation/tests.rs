@@ -25,7 +25,7 @@ impl Initiator {
                     team,
                     latest,
                     proviso: &mut Default::default(),
-                    untold: &mut Vec::new(),
+                    untold: &mut Default::default(),
                 },
                 input,
             )

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use consa_logic::{Stop, Topics};
+use thin_vec::ThinVec;
 
 use super::matching::Matching;
 use super::occupation::{Claims, Occupation, is_repairing_beside, must_overlap};
@@ -20,7 +21,7 @@ use crate::wire::{Cast, JointId, Stage, Team};
 pub(super) fn cast_roles(
     w: &mut TeamWalker<'_>,
     id: JointId,
-    posts: Vec<Post>,
+    posts: ThinVec<Post>,
 ) -> Result<(), Stop> {
     let joint = &w.teams[id];
     // Only the leader hears who has come free, and in a repair it may be about to choose one.
@@ -32,7 +33,7 @@ pub(super) fn cast_roles(
         w.teams.uncast.extend(posts);
         Ok(())
     } else {
-        cast_together(w, posts)
+        cast_together(w, posts.into())
     }
 }
 
@@ -199,7 +200,7 @@ impl Casting<'_> {
             return Ok(true);
         } else if let Entry::Vacant(unknown) = claims.entry(id) {
             let in_hand = rehearse(w, id, Mode::Rehearsal)?.1.roles;
-            unknown.insert(Claims::of(w, id, in_hand)?);
+            unknown.insert(Claims::of(w, id, in_hand.into())?);
         }
         let is_critical = is_critical(w, id, node)?;
         Ok(at_work.filter(|it| !claims[&id].keeps(it.1, is_critical)).count() < missing)

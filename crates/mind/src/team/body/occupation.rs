@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use consa_logic::Stop;
+use thin_vec::ThinVec;
 
 use super::rehearse::{TeamWalker, is_critical};
 use crate::context::Cx;
@@ -108,7 +109,7 @@ impl Claims {
 
 /// Puts on record who is at work in the roles that the walk has found a plan to have in hand.
 pub(super) fn note_engagements(cx: &mut Cx<'_>, teams: &mut Teams<'_>, id: JointId) {
-    let (replica, mut engaged) = (&teams[id].replica, Vec::new());
+    let (replica, mut engaged) = (&teams[id].replica, ThinVec::new());
     for post in &teams.survey.roles {
         let is_at_work =
             |&&it: &&AgentId| post.part(replica, it).is_none() && cx.takes_part(&replica.team, it);

@@ -77,17 +77,18 @@ pub(super) fn is_standing_by(joint: &Joint, post: &Post) -> bool {
 
 /// Every member considers the vacant roles, and the leader sees to one of them.
 pub(super) fn fill_vacancies(w: &mut TeamWalker<'_>, id: JointId) -> Result<(), Stop> {
-    let is_vacant = |post: &&Post| post.holders.len() < post.role(&w.cx).least;
-    let vacancies = Vec::from_iter(w.teams.survey.roles.iter().filter(is_vacant).cloned());
     w.teams.vacancies.retain(|post| post.joint != id);
+    let is_vacant = |post: &&Post| post.holders.len() < post.role(&w.cx).least;
+    let mut vacancies = w.teams.survey.roles.iter().filter(is_vacant).peekable();
     let Rare { searches, filling, .. } = w.teams[id].rare();
-    if vacancies.is_empty() && searches.is_empty() && matches!(filling, Filling::Nothing) {
+    if vacancies.peek().is_none() && searches.is_empty() && matches!(filling, Filling::Nothing) {
         return Ok(());
     }
+    let vacancies = Vec::from_iter(vacancies.cloned());
     let mut staff = Staff::default();
     if !vacancies.is_empty() {
         staff.occupation = Occupation::around(w.cx.library, &w.teams, id);
-        staff.claims = Claims::of(w, id, w.teams.survey.roles.clone())?;
+        staff.claims = Claims::of(w, id, w.teams.survey.roles.to_vec())?;
     }
     for post in &vacancies {
         let is_free =

@@ -1,7 +1,8 @@
 //! What a member has yet to tell the rest of a team.
 
 use consa_logic::Term;
-use smallvec::SmallVec;
+use thin_vec::ThinVec;
+use tinyvec::TinyVec;
 
 use crate::program::AgentId;
 
@@ -10,13 +11,16 @@ pub(crate) struct News {
     /// As leader: who has yet to learn of changes to the progress.
     pub(crate) behind: Behind,
     /// As leader: what to tell them, and whether that can wait.
-    pub(crate) items: Vec<Term>,
+    pub(crate) items: ThinVec<Term>,
     pub(crate) urgency: Urgency,
     /// The steps that the team was at after the last pass, and which are therefore not news.
-    pub(crate) frontier: SmallVec<[u64; 2]>,
+    pub(crate) frontier: Frontier,
     /// What it has to tell its leader of its own parts.
-    pub(crate) reports: Vec<Term>,
+    pub(crate) reports: ThinVec<Term>,
 }
+
+/// The steps that a team is at.
+pub(crate) type Frontier = TinyVec<[u64; 1]>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Behind {

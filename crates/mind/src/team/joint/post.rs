@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use consa_logic::{Bindings, Stop, Term};
-use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
+use super::news::Frontier;
 use crate::context::Cx;
 use crate::program::{AgentId, NodeId, Role, Seats, is_refuted, variable, word};
 use crate::wire::{At, Cast, JointId, Replica, Rounds};
@@ -14,11 +15,10 @@ use crate::wire::{At, Cast, JointId, Replica, Rounds};
 #[derive(Default)]
 pub(crate) struct Survey {
     /// The named roles in hand.
-    pub(crate) roles: Vec<Post>,
+    pub(crate) roles: ThinVec<Post>,
     /// The roles that have fallen due and that nobody has been given.
-    pub(crate) uncast: Vec<Post>,
-    /// The steps that the team is at.
-    pub(crate) frontier: SmallVec<[u64; 2]>,
+    pub(crate) uncast: ThinVec<Post>,
+    pub(crate) frontier: Frontier,
     /// Whether the member waits on a teammate.
     pub(crate) waiting: bool,
     /// The longest that any role which it waits on may take.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use consa_logic::{Bindings, Stop, Term, term};
+use thin_vec::ThinVec;
 
 use super::news::{Behind, Urgency};
 use super::state::{Consent, Joint, Telling};
@@ -64,7 +65,7 @@ impl Joint {
     ) -> Result<(), Stop> {
         self.start.consent = match (objection, willing) {
             (Some(reason), _) => Consent::Refused(reason),
-            (None, None) => Consent::Given(Vec::new()),
+            (None, None) => Consent::Given(ThinVec::new()),
             (None, Some(willing)) => {
                 let goal = self.bindings(cx).resolve(&willing.term);
                 match cx
@@ -73,7 +74,7 @@ impl Joint {
                     .best(&goal, &goal)
                     .map_err(|it| willing.locate(it))?
                 {
-                    Some(answer) => Consent::Given(claims(cx, &answer.proofs)),
+                    Some(answer) => Consent::Given(claims(cx, &answer.proofs).into()),
                     None => Consent::Refused(term!("\\+", goal.canonical())),
                 }
             }
@@ -110,7 +111,7 @@ impl Joint {
         match (self.start.invitation.take(), &self.start.consent) {
             (Some((asker, is_only_one)), Consent::Given(grounds)) => {
                 let (step, asides) = (
-                    Move::Agree(grounds.clone()),
+                    Move::Agree(grounds.to_vec()),
                     grounds.iter().map(|it| it.fact.clone()).collect(),
                 );
                 let news = word::pwag(cx.own_name(), word::jointly(self.head()));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use consa_logic::{Belief, Bindings, Frame, Term};
+use thin_vec::ThinVec;
 
 use super::news::{Behind, News, Urgency};
 use super::post::{Engagement, PostKey};
@@ -65,7 +66,7 @@ pub(crate) enum Consent {
     /// It has weighed whether the plan needs a handshake, and has yet to decide on its own part.
     Undecided,
     /// With the grounds on which it is willing.
-    Given(Vec<Belief>),
+    Given(ThinVec<Belief>),
     /// With its reason.
     Refused(Term),
 }
@@ -73,7 +74,7 @@ pub(crate) enum Consent {
 /// A commitment to a mutual belief, which lasts until every hearer has replied or is lost.
 #[derive(Clone, Debug)]
 pub(crate) struct Telling {
-    pub(super) awaiting: Vec<AgentId>,
+    pub(super) awaiting: ThinVec<AgentId>,
     /// How many were told. One hearer knows that all have replied; several must be told so.
     pub(super) hearers: usize,
 }
@@ -126,7 +127,7 @@ pub(crate) struct Owed {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Staffing {
     /// If it gives out the plan's roles: who was at work in them after the last pass.
-    pub(crate) engaged: Vec<Engagement>,
+    pub(crate) engaged: ThinVec<Engagement>,
     /// Whether a role has had to wait for a member to be free.
     pub(crate) has_queued: bool,
     /// Whether this is a sub-team that the parent plan is about to bring back up to strength.
@@ -187,7 +188,7 @@ pub(crate) struct Search {
 
 impl Telling {
     pub(super) fn to(audience: &[AgentId]) -> Self {
-        Self { awaiting: audience.to_vec(), hearers: audience.len() }
+        Self { awaiting: audience.into(), hearers: audience.len() }
     }
 }
 

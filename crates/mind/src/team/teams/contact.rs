@@ -1,6 +1,5 @@
 //! Absence and contact: setting joint commitments aside, and taking back what rested on absence.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use consa_logic::{Stop, Term};
@@ -11,7 +10,7 @@ use crate::context::{Cx, Site};
 use crate::explain::{Effect, Note};
 use crate::program::{AgentId, word};
 use crate::team::joint::Joint;
-use crate::wire::{Group, JointId, Replica, Told};
+use crate::wire::{Group, JointId, Replica};
 
 /// Brings the lists of absent teammates into line with what is believed of `absent/1`, and says
 /// whether they have changed.
@@ -122,22 +121,11 @@ pub(super) fn may_return_to(cx: &Cx<'_>, teams: &Teams<'_>, id: JointId) -> bool
 }
 
 /// Readies the agent for a teammate's replica, by withdrawing what that shows to be void on either
-/// side. Gives the replica as it is to be merged.
-pub(super) fn prepare_for<'t>(
-    cx: &mut Cx<'_>,
-    teams: &mut Teams<'_>,
-    from: AgentId,
-    told: &'t Told,
-) -> Cow<'t, Told> {
-    let (id, mut told) = (told.replica.team.id, Cow::Borrowed(told));
-    if told.replica.proviso.absent.has(cx.me) {
-        told.to_mut().replica.withdraw();
-    }
-    let own = teams.find(id).map(|joint| &joint.replica).or(teams.record.shelf.find(id));
-    let (Some(own), theirs) = (own.filter(|own| !own.proviso.absent.is_empty()), &told.replica)
-    else {
-        return told;
-    };
+/// side.
+pub(super) fn prepare_for(cx: &mut Cx<'_>, teams: &mut Teams<'_>, from: AgentId, theirs: &Replica) {
+    let id = theirs.team.id;
+    let own = teams.find(id).map(|joint| &joint.replica).or_else(|| teams.record.shelf.find(id));
+    let Some(own) = own.filter(|own| !own.proviso.absent.is_empty()) else { return };
     let is_beaten =
         own.stage.provisional_end().zip(theirs.stage.end()).is_some_and(|(own, theirs)| {
             let is_better = theirs.stands() && theirs.precedence() > own.precedence();
@@ -152,7 +140,6 @@ pub(super) fn prepare_for<'t>(
         }
         withdraw(cx, teams, id);
     }
-    told
 }
 
 /// Keeps the memo of a part that is over only provisionally, for as long as its plan is kept.

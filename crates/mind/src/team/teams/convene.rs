@@ -80,6 +80,9 @@ impl Teams<'_> {
 
     /// Opens a negotiation over a breached role constraint, if there is one to open.
     pub(super) fn mind_constraints(&mut self, cx: &mut Cx<'_>) -> Result<(), Stop> {
+        if cx.roles.held.is_empty() {
+            return Ok(());
+        }
         let mut quarrels = std::mem::take(&mut self.record.quarrels);
         let is_engaged = || self.iter().any(|joint| joint.replica.quarrel().is_some());
         let team_of = |id| Some(self.find(id)?.team());

@@ -288,6 +288,9 @@ impl Teams<'_> {
 
     /// Weighs a report again once a member is back who had no say in its verdict.
     pub(super) fn reweigh_reports(&mut self, cx: &mut Cx<'_>) -> Result<(), Stop> {
+        if self.record.postponed.is_empty() {
+            return Ok(());
+        }
         let is_due = |it: &mut (_, Group)| it.1.iter().any(|&member| !cx.misses(member));
         for (earlier, _) in Vec::from_iter(self.record.postponed.extract_if(.., is_due)) {
             let id = JointId(mix(earlier.team.id.0, 1));

@@ -1,7 +1,8 @@
 //! Taking in a team message.
 
+use std::borrow::Cow;
+
 use consa_logic::Stop;
-use smallvec::SmallVec;
 
 use super::contact::{prepare_for, unshelve};
 use super::state::Teams;
@@ -29,22 +30,31 @@ impl Teams<'_> {
         }
         let mut had_announced =
             self.find(subject).is_some_and(|it| it.telling.is_some() && it.has_ended());
-        let mut replicas = SmallVec::<[_; 2]>::from_iter(
-            (replicas.iter().filter(|it| !is_failure_of_former_crew(me, from, it, replicas)))
-                .map(|it| prepare_for(cx, self, from, it)),
-        );
+        let mut replicas = Cow::Borrowed(&replicas[..]);
+        let is_void = |it: &Told| is_failure_of_former_crew(me, from, it, &content.replicas);
+        if replicas.iter().any(is_void) {
+            replicas.to_mut().retain(|it| !is_void(it));
+        }
+        for place in 0..replicas.len() {
+            if replicas[place].replica.proviso.absent.has(me) {
+                replicas.to_mut()[place].replica.withdraw();
+            }
+            prepare_for(cx, self, from, &replicas[place].replica);
+        }
         // Announcements that cross confirm each other, unless their grounds differ and must be weighed.
         let grounds = |replica: &Replica| replica.stage.end()?.argument.clone();
         if had_announced
             && matches!(step, Move::End)
-            && let Some(told) = replicas.iter_mut().find(|told| told.replica.team.id == subject)
-            && let Some((own, theirs)) =
-                self.find(subject).and_then(|it| grounds(&it.replica)).zip(grounds(&told.replica))
+            && let Some(place) = replicas.iter().position(|told| told.replica.team.id == subject)
+            && let Some((own, theirs)) = self
+                .find(subject)
+                .and_then(|it| grounds(&it.replica))
+                .zip(grounds(&replicas[place].replica))
             && !own.has_grounds_of(&theirs)
         {
-            (had_announced, told.to_mut().withholds) = (false, true);
+            (had_announced, replicas.to_mut()[place].withholds) = (false, true);
         }
-        for told in &replicas {
+        for told in replicas.iter() {
             let id = told.replica.team.id;
             let is_proposal = id == subject && matches!(step, Move::Propose);
             let own = if self.has(id) || self.hear_of(cx, &told.replica, is_proposal) {
@@ -77,7 +87,7 @@ impl Teams<'_> {
             Move::Turn(Some(ticket)) => take_and_confirm(cx, from, ticket, facts),
             _ => take_word(cx, from, facts),
         }
-        let told = replicas.iter().find(|told| told.replica.team.id == subject).map(|it| &**it);
+        let told = replicas.iter().find(|told| told.replica.team.id == subject);
         // The announcer may have left out a member whom this one knows to be back.
         let was_provisional = |it: &Told| {
             it.replica.team.id == subject && it.replica.stage.provisional_end().is_some()
@@ -96,7 +106,7 @@ impl Teams<'_> {
         };
         if owes_reply
             && let Some(Replica { team, stage, .. }) =
-                told.or(replicas.first().map(|it| &**it)).map(|it| &it.replica)
+                told.or(replicas.first()).map(|it| &it.replica)
         {
             let (head, end, step) = (team.head.clone(), stage.end().cloned(), step.clone());
             let about = replicas.iter().map(|told| told.replica.team.id).collect();

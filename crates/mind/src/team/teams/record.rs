@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::mem::take;
 use std::sync::Arc;
 
+use thin_vec::ThinVec;
+
 use super::shelf::Shelf;
 use crate::program::AgentId;
 use crate::protocols::remedy::Quarrels;
@@ -25,13 +27,13 @@ pub(crate) struct Record {
     pub(super) past: Past,
     pub(super) shelf: Shelf,
     /// The absent teammates whose loss it has not yet announced as a leader.
-    pub(super) untold: Vec<AgentId>,
+    pub(super) untold: ThinVec<AgentId>,
     pub(super) quarrels: Quarrels,
     /// The disputes over reports that it has closed without some members, each with who those are.
     pub(super) postponed: Postponed,
 }
 
-type Postponed = Vec<(Arc<Replica>, Group)>;
+type Postponed = ThinVec<(Arc<Replica>, Group)>;
 
 /// A copy of a record. It leaves out the past, which can be cut back instead.
 #[derive(Default)]
@@ -42,7 +44,7 @@ pub(crate) struct Checkpoint {
     rare: Option<Box<Rest>>,
 }
 
-type Rest = (Shelf, Vec<AgentId>, Quarrels, Postponed);
+type Rest = (Shelf, ThinVec<AgentId>, Quarrels, Postponed);
 
 /// Its last word on the joint commitments that it has given up, for teammates who are behind.
 /// A turn only adds to this.
@@ -52,7 +54,7 @@ pub(super) struct Past {
     /// Those that a member missed and no progress tells of, by parent. Each is kept while its parent runs.
     missed: BTreeMap<JointId, BTreeMap<JointId, Replica>>,
     /// The ones of that kind that have ended in this turn.
-    pub(super) newly_missed: Vec<JointId>,
+    pub(super) newly_missed: ThinVec<JointId>,
     /// A step of a team's body that has ended in this turn, and so may make earlier rounds of it needless.
     pub(super) last_round: Option<JointId>,
     /// How many were recent when the turn began.
@@ -147,7 +149,8 @@ impl Record {
 
     /// Undoes all since the checkpoint.
     pub(crate) fn roll_back(&mut self, Checkpoint { joints, added, rare }: Checkpoint) {
-        let mut past = Past { newly_missed: Vec::new(), last_round: None, ..take(&mut self.past) };
+        let mut past =
+            Past { newly_missed: ThinVec::new(), last_round: None, ..take(&mut self.past) };
         past.recent.truncate(past.committed);
         let (shelf, untold, quarrels, postponed) = *rare.unwrap_or_default();
         *self = Self { joints, added, past, shelf, untold, quarrels, postponed };

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use thin_vec::ThinVec;
+
 use crate::context::Site;
 use crate::wire::{JointId, Replica};
 
@@ -11,9 +13,9 @@ const KEPT: usize = 1_024;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Shelf {
     /// Oldest first. Each has ended provisionally, or was cut short by something that had.
-    pub(super) joints: Vec<Shelved>,
+    pub(super) joints: ThinVec<Shelved>,
     /// The memos of the agent's own parts that are over only provisionally.
-    pub(super) parts: Vec<(JointId, Site)>,
+    pub(super) parts: ThinVec<(JointId, Site)>,
 }
 
 #[derive(Clone, Debug)]

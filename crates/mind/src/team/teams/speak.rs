@@ -242,7 +242,7 @@ fn report_parts(cx: &mut Cx<'_>, joint: &mut Joint) -> Result<(), Stop> {
         carrier.asides.extend(reports);
     } else if worth_saying(cx, joint.team(), word::report(), &reports[0])? {
         let first = inform(reports.remove(0));
-        joint.draft(cx, Move::Report, vec![leader], first).asides = reports;
+        joint.draft(cx, Move::Report, vec![leader], first).asides = reports.into();
     }
     Ok(())
 }
@@ -273,7 +273,7 @@ fn tell_news(cx: &mut Cx<'_>, joint: &mut Joint) -> Result<(), Stop> {
         || urgency == Urgency::Weigh && worth_saying(cx, joint.team(), word::progress(), &news[0])?
     {
         let first = inform(news.remove(0));
-        joint.draft(cx, Move::Tell, audience, first).asides = news;
+        joint.draft(cx, Move::Tell, audience, first).asides = news.into();
     } else {
         // They stay behind until a later message carries the replica.
         return Ok(());

@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use consa_logic::Term;
 use rustc_hash::FxHashMap;
+use thin_vec::ThinVec;
 
 use super::record::Record;
 use crate::context::Cx;
@@ -21,36 +22,38 @@ pub(crate) struct Teams<'a> {
     pub(super) record: &'a mut Record,
     pub(super) radar: Option<&'a Radar>,
     /// Where each joint commitment is in the record, and for which state of that list.
-    positions: RefCell<((u64, usize), FxHashMap<JointId, usize>)>,
+    positions: RefCell<Option<Box<Positions>>>,
     /// What the walk has come upon in the team's body that it is in.
     pub(crate) survey: Survey,
     /// The vacant roles that this agent could fill.
-    pub(crate) vacancies: Vec<Post>,
+    pub(crate) vacancies: ThinVec<Post>,
     /// The roles that have fallen due in the plans within the stack being walked.
-    pub(crate) uncast: Vec<Post>,
+    pub(crate) uncast: ThinVec<Post>,
     /// The joint commitments that have been opened, and have yet to be given their stacks.
-    pub(crate) opened: Vec<JointId>,
+    pub(crate) opened: ThinVec<JointId>,
     /// The agents who have come back, and the stacks of the plans that have withdrawn something.
     /// Private steps have yet to learn of both.
     pub(crate) returned: Group,
-    pub(crate) rewound: Vec<u64>,
+    pub(crate) rewound: ThinVec<u64>,
     /// The disputes that have ended in this pass, each with the report that waited on it.
-    pub(super) concluded: Vec<(Replica, Option<Report>)>,
+    pub(super) concluded: ThinVec<(Replica, Option<Report>)>,
     pub(super) debts: Debts,
 }
+
+type Positions = ((u64, usize), FxHashMap<JointId, usize>);
 
 /// What the turn has left the agent owing its teammates, besides each joint commitment's news.
 #[derive(Default)]
 pub(super) struct Debts {
     pub(super) replies: Vec<Owed>,
     /// Ended plans whose members have yet to learn that they may move on.
-    pub(super) closings: Vec<JointId>,
+    pub(super) closings: ThinVec<JointId>,
     /// Teammates whose loss the agent has found for itself.
-    pub(super) discovered: Vec<AgentId>,
+    pub(super) discovered: ThinVec<AgentId>,
     /// Teammates whose loss it has been told of, and so need not report.
-    pub(super) rumoured: Vec<AgentId>,
+    pub(super) rumoured: ThinVec<AgentId>,
     /// Teammates with whom it is back in contact.
-    pub(super) regained: Vec<AgentId>,
+    pub(super) regained: ThinVec<AgentId>,
 }
 
 impl Index<JointId> for Teams<'_> {
@@ -87,22 +90,14 @@ impl<'a> Teams<'a> {
     }
 
     /// Where a joint commitment is on record. There are usually few, but there may be thousands.
-    #[inline(always)]
-    fn position_of(&self, id: JointId) -> Option<usize> {
-        match &self.record.joints[..] {
-            [outer, ..] if outer.id() == id => Some(0),
-            [_, inner, ..] if inner.id() == id => Some(1),
-            _ => self.search_for(id),
-        }
-    }
-
     #[inline(never)]
     fn search_for(&self, id: JointId) -> Option<usize> {
         let joints = &self.record.joints;
         if joints.len() <= SCANNED {
             return joints.iter().position(|joint| joint.id() == id);
         }
-        let (version, positions) = &mut *self.positions.borrow_mut();
+        let mut index = self.positions.borrow_mut();
+        let (version, positions) = &mut **index.get_or_insert_default();
         // Each is added once and removed once, so these two tell any state of the list from another.
         let current = (self.record.added, joints.len());
         if std::mem::replace(version, current) != current {
@@ -112,17 +107,26 @@ impl<'a> Teams<'a> {
         positions.get(&id).copied()
     }
 
+    #[inline(always)]
     pub(crate) fn find(&self, id: JointId) -> Option<&Joint> {
-        Some(&self.record.joints[self.position_of(id)?])
+        match &self.record.joints[..] {
+            [outer, ..] if outer.id() == id => Some(outer),
+            [_, inner, ..] if inner.id() == id => Some(inner),
+            joints => joints.get(self.search_for(id)?),
+        }
     }
 
+    #[inline(always)]
     pub(crate) fn find_mut(&mut self, id: JointId) -> Option<&mut Joint> {
-        let position = self.position_of(id)?;
-        Some(&mut self.record.joints[position])
+        match &self.record.joints[..] {
+            [outer, ..] if outer.id() == id => self.record.joints.first_mut(),
+            [_, inner, ..] if inner.id() == id => self.record.joints.get_mut(1),
+            _ => self.search_for(id).and_then(|position| self.record.joints.get_mut(position)),
+        }
     }
 
     pub(crate) fn has(&self, id: JointId) -> bool {
-        self.position_of(id).is_some()
+        self.find(id).is_some()
     }
 
     pub(crate) fn iter(&self) -> std::slice::Iter<'_, Joint> {
