@@ -6,12 +6,14 @@ use smallvec::SmallVec;
 
 use crate::compound::Compound;
 use crate::term::renumber;
-use crate::{Term, deep, is_cramped, term};
+use crate::{Sym, Term, deep, is_cramped, term};
 
 /// Values for numbered variables, which can be undone back to a mark.
 #[derive(Debug, Default)]
 pub struct Bindings {
+    /// There may be more than there are variables. Only those on the trail have values.
     slots: Vec<Option<Term>>,
+    variables: u32,
     trail: SmallVec<[u32; 8]>,
     oversized: bool,
 }
@@ -20,77 +22,92 @@ pub struct Bindings {
 const SPARES: usize = 32;
 
 thread_local! {
-    /// Bindings are many and short-lived. The last buffer freed is still in the cache, as the allocator's next is not.
+    /// Bindings are many and short-lived. The last buffer freed is still in the cache, and is blank already.
     static SPARE: RefCell<Vec<Vec<Option<Term>>>> = const { RefCell::new(Vec::new()) };
 }
 
-#[inline]
-fn slots_for(variables: usize) -> Vec<Option<Term>> {
-    let spare = (variables > 0).then(|| SPARE.with_borrow_mut(Vec::pop)).flatten();
-    let mut slots = spare.unwrap_or_default();
-    slots.reserve(variables);
-    slots
-}
-
 impl Drop for Bindings {
+    #[inline]
     fn drop(&mut self) {
-        if (1..=SPARES).contains(&self.slots.capacity()) {
-            self.slots.clear();
-            _ = SPARE.try_with(|spare| {
-                let mut spare = spare.borrow_mut();
-                if spare.len() < SPARES {
-                    spare.push(std::mem::take(&mut self.slots));
-                }
-            });
+        if (1..=SPARES).contains(&self.slots.len()) {
+            self.spare();
         }
     }
 }
 
 impl Clone for Bindings {
     fn clone(&self) -> Self {
-        let mut slots = slots_for(self.slots.len());
-        slots.extend_from_slice(&self.slots);
-        Self { slots, trail: SmallVec::from_slice(&self.trail), oversized: self.oversized }
+        let mut copy = Self::new(self.variables);
+        for &variable in &self.trail {
+            copy.slots[variable as usize].clone_from(&self.slots[variable as usize]);
+        }
+        (copy.trail, copy.oversized) = (SmallVec::from_slice(&self.trail), self.oversized);
+        copy
     }
 }
 
 /// A state that bindings can go back to.
 #[derive(Clone, Copy)]
 pub struct Mark {
-    slots: usize,
+    variables: u32,
     trail: usize,
 }
 
 impl Bindings {
     /// Bindings in which variables `0..variables` exist and are free.
+    #[inline]
     pub fn new(variables: u32) -> Self {
-        Self::with_room(variables, 0)
+        let spare = (variables > 0).then(|| SPARE.with_borrow_mut(Vec::pop)).flatten();
+        let (slots, trail) = (spare.unwrap_or_default(), SmallVec::new());
+        let mut bindings = Self { slots, variables: 0, trail, oversized: false };
+        bindings.widen(variables);
+        bindings
     }
 
-    /// The same, with room to import `more` variables.
-    pub(crate) fn with_room(variables: u32, more: u32) -> Self {
-        let mut slots = slots_for((variables + more) as usize);
-        slots.resize_with(variables as usize, || None);
-        Self { slots, trail: SmallVec::new(), oversized: false }
+    #[inline]
+    fn widen(&mut self, variables: u32) {
+        self.variables = variables;
+        if self.slots.len() < variables as usize {
+            self.grow();
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.slots.resize(self.variables as usize, None);
+    }
+
+    fn spare(&mut self) {
+        self.trail.iter().for_each(|&variable| self.slots[variable as usize] = None);
+        _ = SPARE.try_with(|spare| {
+            let mut spare = spare.borrow_mut();
+            if spare.len() < SPARES {
+                spare.push(std::mem::take(&mut self.slots));
+            }
+        });
     }
 
     /// Gives the variables of a term from another scope new numbers in this one.
     pub fn import(&mut self, foreign: &Term) -> Term {
-        let base = self.slots.len() as u32;
-        self.slots.resize((base + foreign.variables()) as usize, None);
+        let base = self.variables;
+        self.widen(base + foreign.variables());
         foreign.shifted(base)
     }
 
     /// The first variable that this scope does not have.
     pub(crate) fn fresh(&self) -> u32 {
-        self.slots.len() as u32
+        self.variables
     }
 
     /// Adds the variables of a term that was made for this scope with some [fresh](Self::fresh) ones.
     pub(crate) fn admit(&mut self, term: &Term) {
-        if term.variables() > self.fresh() {
-            self.slots.resize(term.variables() as usize, None);
-        }
+        self.widen(self.variables.max(term.variables()));
+    }
+
+    /// Unifies a term of this scope with a name.
+    #[inline(always)]
+    pub fn name(&mut self, own: &Term, name: Sym) -> bool {
+        self.match_ground(own, &Term::Atom(name))
     }
 
     /// Whether two terms of this scope unify. Nothing is bound.
@@ -151,7 +168,8 @@ impl Bindings {
             Some(held) if held.is_ground() => held == value,
             Some(_) => self.match_held(n, value),
             free => {
-                free.get_or_insert_with(|| value.clone());
+                // It is known to be empty, so there is nothing to drop.
+                std::mem::forget(free.replace(value.clone()));
                 self.oversized |= value.size() > Term::MAX_SIZE;
                 self.trail.push(n);
                 true
@@ -259,8 +277,9 @@ impl Bindings {
     }
 
     /// The present state, for [`Self::undo`].
+    #[inline]
     pub fn mark(&self) -> Mark {
-        Mark { slots: self.slots.len(), trail: self.trail.len() }
+        Mark { variables: self.variables, trail: self.trail.len() }
     }
 
     /// Frees whatever has been bound or imported since `mark`.
@@ -270,9 +289,7 @@ impl Bindings {
             self.slots[variable as usize] = None;
         }
         self.trail.truncate(mark.trail);
-        if self.slots.len() > mark.slots {
-            self.slots.truncate(mark.slots);
-        }
+        self.variables = self.variables.min(mark.variables);
     }
 
     /// Whether two terms from different scopes unify.
@@ -280,7 +297,7 @@ impl Bindings {
         if a.is_ground() && b.is_ground() {
             return a == b;
         }
-        !Self::clash(a, b) && Self::with_room(a.variables(), b.variables()).unify_foreign(a, b)
+        !Self::clash(a, b) && Self::new(a.variables()).unify_foreign(a, b)
     }
 
     /// Whether a glance at their arguments shows that two terms cannot unify.

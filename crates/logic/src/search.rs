@@ -431,6 +431,7 @@ impl<'a> Search<'a> {
         }
     }
 
+    #[inline]
     pub(crate) fn relations(&self, key: Key) -> [Option<&'a Relation>; 2] {
         [self.view.program.facts.relation(key), self.view.beliefs.facts.relation(key)]
     }

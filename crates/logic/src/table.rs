@@ -422,8 +422,7 @@ impl<'a> Search<'a> {
             return self
                 .solve(&Goals::Then(&rule.body, &Goals::Conclude(table, &rule.head)), &mut branch);
         }
-        let mut bindings =
-            Bindings::with_room(rule.head.variables().max(rule.body.variables()), goal.variables());
+        let mut bindings = Bindings::new(rule.head.variables().max(rule.body.variables()));
         let goal = bindings.import(goal);
         self.matching(Branch::new(bindings, Some(rule)), &rule.head, &goal, |search, branch| {
             search.solve(&Goals::Then(&rule.body, &Goals::Conclude(table, &goal)), branch)

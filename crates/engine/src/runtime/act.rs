@@ -9,14 +9,15 @@ use crate::world::event::{Log, What};
 
 /// A result reaches its mind in the next frame, after the percepts that the action caused.
 pub(crate) fn finish_skills(mut bodies: Query<(&mut Skills, &mut Inbox), Changed<Skills>>) {
-    for (mut skills, mut inbox) in
-        bodies.iter_mut().filter(|(skills, _)| skills.0.iter().any(|skill| skill.result.is_some()))
-    {
-        let finished = skills.0.extract_if(.., |skill| skill.result.is_some());
-        inbox.0.inputs.extend(
-            finished.filter_map(|skill| Some(Input::Finished(skill.ticket, skill.result?))),
-        );
-    }
+    let has_result = |skills: &Skills| skills.0.iter().any(|skill| skill.result.is_some());
+    bodies.iter_mut().filter(|(skills, _)| has_result(skills)).for_each(
+        |(mut skills, mut inbox)| {
+            let finished = skills.0.extract_if(.., |skill| skill.result.is_some());
+            inbox.0.inputs.extend(
+                finished.filter_map(|skill| Some(Input::Finished(skill.ticket, skill.result?))),
+            );
+        },
+    );
 }
 
 /// Does what a mind has decided.

@@ -31,6 +31,7 @@ type Minds<'w, 's> = Query<
         &'static mut Commitments,
         &'static mut Roles,
         &'static mut Inbox,
+        &'static mut Mishaps,
         &'static Id,
     ),
 >;
@@ -41,7 +42,6 @@ type Bodies<'w, 's> = Query<
     (
         &'static mut Skills,
         &'static mut Endpoint,
-        &'static mut Mishaps,
         Option<&'static mut Seat>,
         Option<&'static mut Reins>,
     ),
@@ -66,7 +66,7 @@ pub(crate) fn deliberate(
     (mut spare, mut diary): (Local<'_, Jobs>, Local<'_, Diary>),
 ) {
     let now = frame.log.now;
-    let woken = frame.minds.iter_mut().filter(|(beliefs, commitments, _, inbox, id)| {
+    let woken = frame.minds.iter_mut().filter(|(beliefs, commitments, _, inbox, _, id)| {
         let changed = beliefs.is_changed() || inbox.is_changed() || commitments.is_changed();
         diary.is_due((**id, now), changed, || inbox.0.next_turn(&beliefs.0, &commitments.0))
     });
@@ -112,13 +112,12 @@ impl Queue {
 
 impl Deliberation<'_, '_> {
     fn lend(&mut self, agent: AgentId, entity: Entity, job: &mut Job) -> Option<()> {
-        let (mut beliefs, mut commitments, mut roles, mut inbox, _) =
+        let (mut beliefs, mut commitments, mut roles, mut inbox, mishaps, _) =
             self.minds.get_mut(entity).ok()?;
         swap(&mut job.beliefs, &mut beliefs.0);
         swap(&mut job.commitments, &mut commitments.0);
         swap(&mut job.roles, &mut roles.0);
-        (job.agent, job.now, job.is_doomed) =
-            (agent, self.log.now, self.bodies.get(entity).ok()?.2.doomed_turns > 0);
+        (job.agent, job.now, job.is_doomed) = (agent, self.log.now, mishaps.doomed_turns > 0);
         job.radar = self.proximity.radar_of(agent, &self.setup);
         job.inputs = take(&mut inbox.0.inputs);
         job.effects.clear();
@@ -129,8 +128,8 @@ impl Deliberation<'_, '_> {
         let Self { agents, setup, log, halt, minds, bodies, .. } = self;
         let (name, entity) = (agents.name(job.agent), agents.entity(job.agent));
         let (
-            Ok((mut beliefs, mut commitments, mut roles, mut inbox, _)),
-            Ok((mut skills, mut endpoint, mut mishaps, mut seat, mut reins)),
+            Ok((mut beliefs, mut commitments, mut roles, mut inbox, mut mishaps, _)),
+            Ok((mut skills, mut endpoint, mut seat, mut reins)),
         ) = (minds.get_mut(entity), bodies.get_mut(entity))
         else {
             return;

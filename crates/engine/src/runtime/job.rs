@@ -20,7 +20,7 @@ pub(crate) struct Job {
     pub(crate) agent: AgentId,
     pub(crate) now: Frame,
     pub(crate) beliefs: BeliefBase,
-    pub(crate) commitments: Commitments,
+    pub(crate) commitments: Box<Commitments>,
     pub(crate) roles: Roles,
     pub(crate) radar: Option<Radar>,
     pub(crate) inputs: Inputs,

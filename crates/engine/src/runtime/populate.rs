@@ -106,7 +106,7 @@ pub(crate) fn embody(world: &mut World, setup: &Setup, agent: AgentId, entity: E
     world.entity_mut(entity).insert((
         Id(agent),
         Beliefs(beliefs),
-        Commitments(commitments),
+        Commitments(Box::new(commitments)),
         Blank::default(),
     ));
     let mut agents = world.resource_mut::<Agents>();

@@ -20,7 +20,7 @@ pub(super) struct Grid {
     pairs: Vec<Pair>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Point {
     at: [f64; 2],
     agent: AgentId,
@@ -96,7 +96,7 @@ impl Grid {
             self.unsorted.push(Point { at, agent, cell: cell as u32 });
         });
         count_up(&mut self.starts);
-        self.points.clone_from(&self.unsorted);
+        self.points.resize(self.unsorted.len(), Point::default());
         for &point in &self.unsorted {
             let start = &mut self.starts[point.cell as usize];
             *start -= 1;

@@ -41,7 +41,7 @@ pub(crate) fn sense_proximity(
     ranges.resize(agents.entities.len(), None);
     starts.clear();
     let (mut farthest, mut wants_radar) = (None::<f64>, false);
-    for (position, roles, mut surroundings, &Id(agent)) in &mut sensors {
+    sensors.iter_mut().for_each(|(position, roles, mut surroundings, &Id(agent))| {
         if roles.is_changed() || position.is_added() {
             let has_radar = roles.0.spacings().any(|spacing| spacing.is_among_team);
             *surroundings = Surroundings { range: roles.0.reach(), has_radar };
@@ -51,7 +51,7 @@ pub(crate) fn sense_proximity(
             ranges[agent.index()] = Some(range);
             wants_radar |= surroundings.has_radar;
         }
-    }
+    });
     let living =
         positions.iter().filter(|(_, id)| agents.is_alive(id.0)).map(|(&at, id)| (at, id.0));
     if wants_radar {

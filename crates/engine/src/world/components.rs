@@ -24,9 +24,9 @@ pub struct Id(pub AgentId);
 #[derive(Component, Clone)]
 pub struct Beliefs(pub BeliefBase);
 
-/// What an agent is committed to.
+/// What an agent is committed to. It is large, and is moved for each turn.
 #[derive(Component, Clone, Default)]
-pub struct Commitments(pub consa_mind::Commitments);
+pub struct Commitments(pub Box<consa_mind::Commitments>);
 
 /// An agent's roles.
 #[derive(Component, Clone, Default)]
@@ -91,8 +91,9 @@ impl Agents {
     /// The living among some agents, in order. To find the few with work to do by a scan of a query
     /// is much quicker than to look each agent up.
     pub fn among(&self, ids: impl Iterator<Item = Id>) -> Vec<(AgentId, Entity)> {
-        let living = ids.filter(|id| self.is_alive(id.0));
-        let mut chosen: Vec<_> = living.map(|Id(agent)| (agent, self.entity(agent))).collect();
+        let (living, mut chosen) = (ids.filter(|id| self.is_alive(id.0)), Vec::new());
+        // A query's `for_each` goes table by table, which `collect` does not.
+        living.for_each(|Id(agent)| chosen.push((agent, self.entity(agent))));
         chosen.sort_unstable_by_key(|&(agent, _)| agent);
         chosen
     }

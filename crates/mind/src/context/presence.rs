@@ -98,8 +98,8 @@ impl<'a> Cx<'a> {
     /// Fresh variables for a plan that is run within a team or alone, with `Me`, `Leader` and `Team` bound.
     pub(crate) fn bindings(&self, plan: &Plan, team: Option<&Team>) -> Bindings {
         let mut env = Bindings::new(plan.variables);
-        env.unify(&variable::ME, &self.own_name());
-        env.unify(&variable::LEADER, &self.name(team.map_or(self.me, Team::leader)));
+        env.name(&variable::ME, self.beliefs.owner());
+        env.name(&variable::LEADER, self.library.roster.name(team.map_or(self.me, Team::leader)));
         if plan.mentions_team {
             let members = team.map_or_else(|| vec![self.me], |team| self.taking_part(team));
             env.unify(&variable::TEAM, &self.library.roster.list(&members));

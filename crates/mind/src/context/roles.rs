@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use consa_logic::{Frame, Sym, Term};
-use smallvec::SmallVec;
 use thin_vec::ThinVec;
+use tinyvec::TinyVec;
 
 use super::wants::Wants;
 use crate::program::{AgentId, Logic, NodeId, Spacing};
@@ -18,7 +18,7 @@ pub struct Roles {
     /// For each role of a plan that it leads: how many may be at work, and how many must be.
     pub staffed: Vec<(JointId, Sym, usize, usize)>,
     /// The teammates whose loss it would have to act on.
-    pub watched: SmallVec<[AgentId; 4]>,
+    pub watched: TinyVec<[AgentId; 6]>,
     /// When it should next ask after a teammate.
     pub overdue_at: Frame,
     /// The beliefs that mirror its commitments.
@@ -59,7 +59,7 @@ impl Default for Roles {
         Self {
             held: Vec::new(),
             staffed: Vec::new(),
-            watched: SmallVec::new(),
+            watched: TinyVec::new(),
             overdue_at: Frame::NEVER,
             reflected: ThinVec::new(),
             wants: Wants::default(),

@@ -81,7 +81,7 @@ impl Utterance {
 impl Act {
     pub(crate) fn bindings(&self, speaker: Sym) -> Bindings {
         let mut env = Bindings::new(self.variables);
-        env.unify(&variable::ME, &speaker.into());
+        env.name(&variable::ME, speaker);
         env
     }
 }

@@ -2,10 +2,11 @@
 
 use consa_logic::{Sym, Term};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 /// An agent's place in its world's list. Wherever agents tie, the earlier one wins.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
 pub struct AgentId(pub u32);
 

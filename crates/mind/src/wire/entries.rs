@@ -13,7 +13,7 @@ use super::rounds::Rounds;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Entries<K, V>(Option<Arc<List<K, V>>>);
 
-type List<K, V> = SmallVec<[Entry<K, V>; 2]>;
+type List<K, V> = SmallVec<[Entry<K, V>; 1]>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Entry<K, V> {

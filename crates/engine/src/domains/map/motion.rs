@@ -201,9 +201,8 @@ pub(super) fn go(
     eyes: Eyes<'_, '_>,
 ) {
     let (chart, mut ended) = (&*ground.chart, Vec::new());
-    for (mut position, gait, mut walker, &Id(agent)) in
-        bodies.iter_mut().filter(|(.., id)| agents.is_alive(id.0))
-    {
+    let living = bodies.iter_mut().filter(|(.., id)| agents.is_alive(id.0));
+    living.for_each(|(mut position, gait, mut walker, &Id(agent))| {
         let mut here = DVec2::from(position.0);
         if !gait.has_route {
             let mut next = here + gait.stride;
@@ -214,10 +213,10 @@ pub(super) fn go(
                 && !(chart.is_free(next) && chart.is_open(Medium::Motion, [here, next]))
             {
                 ended.push((agent, walker.steering, Err(term!("blocked"))));
-                continue;
+                return;
             }
             position.0 = next.into();
-            continue;
+            return;
         }
         let mut metres = walker.speed.unwrap_or(1.0);
         if let Some((body, behind)) = &walker.quarry {
@@ -230,7 +229,7 @@ pub(super) fn go(
             ended.push((agent, walker.steering, Ok(())));
         }
         position.0 = here.into();
-    }
+    });
     ended.sort_unstable_by_key(|it| it.0);
     for (agent, steering, result) in ended {
         let Ok(mut skills) = skills.get_mut(agents.entity(agent)) else { continue };

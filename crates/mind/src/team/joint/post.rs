@@ -85,7 +85,7 @@ impl Post {
     /// The role's variables, with `Who` bound to a member.
     pub(crate) fn bindings_for(&self, cx: &Cx<'_>, member: AgentId) -> Bindings {
         let mut env = self.env.clone();
-        env.unify(&variable::WHO, &cx.name(member));
+        env.name(&variable::WHO, cx.library.roster.name(member));
         env
     }
 
