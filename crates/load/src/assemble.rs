@@ -282,7 +282,7 @@ fn recruits(
 ) -> Vec<Recruit> {
     let recruit = |(settings, beliefs)| Recruit {
         settings,
-        briefing: Briefing { beliefs, ..Briefing::default() },
+        briefing: Box::new(Briefing { beliefs, ..Briefing::default() }),
     };
     let mut agents: Vec<Recruit> =
         settings.into_iter().zip(std::mem::take(&mut people.beliefs)).map(recruit).collect();

@@ -85,7 +85,7 @@ pub struct Recruit {
     /// Its settings.
     pub settings: Arc<Settings>,
     /// What it believes and intends.
-    pub briefing: Briefing,
+    pub briefing: Box<Briefing>,
 }
 
 impl<D: ?Sized> Blueprint<D> {

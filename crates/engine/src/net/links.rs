@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::net::mesh::{Aerials, Mesh};
 use crate::net::radio::{Course, Flight, Radio};
 use crate::world::components::{Agents, Beliefs, Endpoint, Id, Inbox};
-use crate::world::diary::Diary;
+use crate::world::diary::{Diary, Due};
 use crate::world::event::{Log, What};
 use crate::world::luck::Luck;
 use crate::world::setup::{Halt, Setup};
@@ -63,13 +63,23 @@ pub(crate) fn deliver(
     }
 }
 
+/// The agents who have something to send, or a time-out.
+pub(crate) fn speakers(
+    (agents, log): (Res<Agents>, Res<Log>),
+    ends: Query<(&Endpoint, &Id), Changed<Endpoint>>,
+    mut diary: Local<Diary>,
+) -> Due {
+    ends.iter().for_each(|(endpoint, id)| diary.note(id, endpoint.0.next_due()));
+    diary.due(&agents, log.now)
+}
+
 /// Speech comes last in a frame, so an agent that was destroyed in it says nothing.
 pub(crate) fn transmit(
+    In(due): In<Due>,
     (agents, setup, luck): (Res<Agents>, Res<Setup>, Res<Luck>),
     (mut radio, mut log, mut halt): (ResMut<Radio>, ResMut<Log>, ResMut<Halt>),
-    mut ends: Query<(&mut Endpoint, &mut Inbox, &Beliefs, &Id)>,
+    mut ends: Query<(&mut Endpoint, &mut Inbox, &Beliefs)>,
     aerials: Aerials<'_, '_>,
-    mut diary: Local<Diary>,
 ) {
     let now = log.now;
     let (mut counts, is_spatial) = (FxHashMap::<AgentId, u32>::default(), !aerials.is_empty());
@@ -79,11 +89,8 @@ pub(crate) fn transmit(
     };
     let mesh = Mesh { setup: &setup, agents: &agents, spot_of };
     let point = |agent| Some(mesh.spot(agent)?.point);
-    let due = ends.iter_mut().filter(|(endpoint, .., id)| {
-        diary.is_due((**id, now), endpoint.is_changed(), || endpoint.0.next_due())
-    });
-    for (agent, entity) in agents.among(due.map(|(.., id)| *id)) {
-        let Ok((mut endpoint, mut inbox, beliefs, _)) = ends.get_mut(entity) else { continue };
+    for (agent, entity) in due {
+        let Ok((mut endpoint, mut inbox, beliefs)) = ends.get_mut(entity) else { continue };
         let (me, emit) = (agents.name(agent), &mut |event| log.take(&setup.library, agent, event));
         let sent = endpoint.0.transmit(
             setup.viewpoint(agent, now),

@@ -14,8 +14,8 @@ use crate::runtime::job::{Job, Mishaps};
 use crate::runtime::reins::Reins;
 use crate::runtime::seat::Seat;
 use crate::sensing::proximity::Proximity;
-use crate::world::components::{Agents, Beliefs, Commitments, Endpoint, Id, Inbox, Roles, Skills};
-use crate::world::diary::Diary;
+use crate::world::components::{Agents, Beliefs, Commitments, Endpoint, Inbox, Roles, Skills};
+use crate::world::diary::Due;
 use crate::world::event::{Log, What};
 use crate::world::luck::{Luck, NextLuck};
 use crate::world::setup::{Halt, Setup};
@@ -32,7 +32,6 @@ type Minds<'w, 's> = Query<
         &'static mut Roles,
         &'static mut Inbox,
         &'static mut Mishaps,
-        &'static Id,
     ),
 >;
 
@@ -59,18 +58,13 @@ pub(crate) struct Deliberation<'w, 's> {
 }
 
 pub(crate) fn deliberate(
+    In(mut woken): In<Due>,
     actors: Res<Actors>,
     mut queue: ResMut<Queue>,
     (mut luck, mut next): (ResMut<Luck>, ResMut<NextLuck>),
     mut frame: Deliberation<'_, '_>,
-    (mut spare, mut diary): (Local<'_, Jobs>, Local<'_, Diary>),
+    mut spare: Local<'_, Jobs>,
 ) {
-    let now = frame.log.now;
-    let woken = frame.minds.iter_mut().filter(|(beliefs, commitments, _, inbox, _, id)| {
-        let changed = beliefs.is_changed() || inbox.is_changed() || commitments.is_changed();
-        diary.is_due((**id, now), changed, || inbox.0.next_turn(&beliefs.0, &commitments.0))
-    });
-    let mut woken = frame.agents.among(woken.map(|(.., id)| *id));
     if frame.setup.turns > 0 {
         queue.serve(&mut woken, frame.setup.turns as usize);
     }
@@ -99,7 +93,7 @@ pub(crate) struct Queue(u32);
 
 impl Queue {
     /// Keeps the next agents round the ring. The others keep their news, and so wake again.
-    fn serve(&mut self, woken: &mut Vec<(AgentId, Entity)>, turns: usize) {
+    fn serve(&mut self, woken: &mut Due, turns: usize) {
         if woken.len() > turns {
             let first = woken.partition_point(|(agent, _)| agent.0 < self.0);
             woken.rotate_left(first);
@@ -112,7 +106,7 @@ impl Queue {
 
 impl Deliberation<'_, '_> {
     fn lend(&mut self, agent: AgentId, entity: Entity, job: &mut Job) -> Option<()> {
-        let (mut beliefs, mut commitments, mut roles, mut inbox, mishaps, _) =
+        let (mut beliefs, mut commitments, mut roles, mut inbox, mishaps) =
             self.minds.get_mut(entity).ok()?;
         swap(&mut job.beliefs, &mut beliefs.0);
         swap(&mut job.commitments, &mut commitments.0);
@@ -128,7 +122,7 @@ impl Deliberation<'_, '_> {
         let Self { agents, setup, log, halt, minds, bodies, .. } = self;
         let (name, entity) = (agents.name(job.agent), agents.entity(job.agent));
         let (
-            Ok((mut beliefs, mut commitments, mut roles, mut inbox, mut mishaps, _)),
+            Ok((mut beliefs, mut commitments, mut roles, mut inbox, mut mishaps)),
             Ok((mut skills, mut endpoint, mut seat, mut reins)),
         ) = (minds.get_mut(entity), bodies.get_mut(entity))
         else {

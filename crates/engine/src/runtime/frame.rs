@@ -12,6 +12,7 @@ use crate::observe::invariants::{Checker, declared};
 use crate::observe::record;
 use crate::runtime::{act, deliberate, script, seat};
 use crate::sensing::{monitors, proximity, sense};
+use crate::world::diary::woken;
 use crate::world::event::Log;
 use crate::world::phase::{DomainPhase, Ending, Phase};
 use crate::world::setup::Halt;
@@ -61,7 +62,7 @@ pub(crate) fn schedule() -> Schedule {
             script::happen,
             sense::feel_jamming,
             proximity::sense_proximity,
-            sense::revise_beliefs,
+            sense::with_news.pipe(sense::revise_beliefs),
         )
             .chain()
             .in_set(Sense),
@@ -69,11 +70,13 @@ pub(crate) fn schedule() -> Schedule {
         (monitors::check_role_constraints, monitors::detect_conflicts, monitors::watch_for_repair)
             .chain()
             .in_set(Monitor),
-        (seat::mind_seats, deliberate::deliberate)
+        (seat::mind_seats, woken.pipe(deliberate::deliberate))
             .chain()
             .in_set(Deliberate)
             .in_set(Stretch::Turns),
-        (act::finish_skills, links::transmit, broadcast::broadcast).chain().in_set(Act),
+        (act::finish_skills, links::speakers.pipe(links::transmit), broadcast::broadcast)
+            .chain()
+            .in_set(Act),
         record::record.in_set(Record),
     ));
     frame

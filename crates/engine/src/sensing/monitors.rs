@@ -8,7 +8,7 @@ use consa_mind::{AgentId, Event, needs_repair};
 
 use crate::sensing::proximity::Proximity;
 use crate::world::components::{Agents, Beliefs, Commitments, Id, Inbox, Neighbours, Roles};
-use crate::world::diary::Diary;
+use crate::world::diary::{Diary, Either};
 use crate::world::event::Log;
 use crate::world::setup::{Halt, Setup};
 use crate::world::truth::Tallies;
@@ -78,29 +78,30 @@ pub(crate) fn detect_conflicts(
     }
 }
 
-#[expect(clippy::type_complexity, reason = "a query is clearest written out")]
 pub(crate) fn watch_for_repair(
     (agents, setup, log): (Res<Agents>, Res<Setup>, Res<Log>),
     mut halt: ResMut<Halt>,
-    mut minds: Query<(Ref<Beliefs>, Ref<Roles>, &Commitments, &mut Inbox, &Id)>,
+    changed: Query<(Ref<Beliefs>, &Roles, &Id), Either<Beliefs, Roles>>,
+    mut minds: Query<(Ref<Beliefs>, &Roles, &Commitments, &mut Inbox)>,
     mut diary: Local<Diary>,
 ) {
-    let is_timed = setup.library.absence.meets(Topics::CLOCK);
-    minds.iter_mut().for_each(|(beliefs, roles, commitments, mut inbox, &Id(agent))| {
-        let next = || match roles.0.watched.is_empty() {
-            // An agent that waits on nobody has no timer for it either.
-            true => Frame::NEVER,
-            false if is_timed || beliefs.is_changed() => Frame(0),
-            false => roles.0.overdue_at,
-        };
-        let has_changed = roles.is_changed() || beliefs.is_changed();
-        if !diary.is_due((Id(agent), log.now), has_changed, next) || !agents.is_alive(agent) {
-            return;
-        }
+    let next = |Roles(roles): &Roles, news: Topics| match roles.watched.is_empty() {
+        // An agent that waits on nobody has no timer for it either.
+        true => Frame::NEVER,
+        false if setup.library.absence.meets(news | Topics::CLOCK) => Frame(0),
+        false => roles.overdue_at,
+    };
+    changed.iter().for_each(|(beliefs, roles, id)| {
+        let news = if beliefs.is_changed() { beliefs.0.topics() } else { Topics::NONE };
+        diary.note(id, next(roles, news))
+    });
+    for (agent, entity) in diary.due(&agents, log.now) {
+        let Ok((beliefs, roles, commitments, mut inbox)) = minds.get_mut(entity) else { continue };
+        diary.note(&Id(agent), next(roles, Topics::NONE));
         let (view, beliefs) = (setup.viewpoint(agent, log.now), (&beliefs.0, beliefs.is_changed()));
         let needs = needs_repair(view, beliefs, &roles.0, &commitments.0);
         if halt.unless(needs, &setup, agents.name(agent), log.now) == Some(true) {
             inbox.0.alarm = true;
         }
-    });
+    }
 }

@@ -6,7 +6,7 @@ use consa_mind::Percept;
 
 use crate::net::radio::Radio;
 use crate::world::components::{Agents, Beliefs, Id, Inbox, Percepts, Position};
-use crate::world::diary::Diary;
+use crate::world::diary::{Diary, Due, Either};
 use crate::world::event::Log;
 use crate::world::setup::Setup;
 
@@ -40,21 +40,27 @@ pub(crate) fn feel_jamming(
     }
 }
 
+/// The agents who have percepts, or beliefs that have changed or may lapse.
+pub(crate) fn with_news(
+    (agents, log): (Res<Agents>, Res<Log>),
+    minds: Query<(&Beliefs, &Percepts, &Id), Either<Beliefs, Percepts>>,
+    mut diary: Local<Diary>,
+) -> Due {
+    minds.iter().for_each(|(beliefs, percepts, id)| {
+        let has_news = !percepts.0.is_empty() || beliefs.0.has_changes();
+        diary.note(id, if has_news { Frame(0) } else { beliefs.0.next_lapse() })
+    });
+    diary.due(&agents, log.now)
+}
+
 pub(crate) fn revise_beliefs(
-    agents: Res<Agents>,
+    In(due): In<Due>,
     setup: Res<Setup>,
     mut log: ResMut<Log>,
-    mut minds: Query<(&mut Beliefs, &mut Percepts, &mut Inbox, &Id)>,
-    mut diary: Local<Diary>,
+    mut minds: Query<(&mut Beliefs, &mut Percepts, &mut Inbox)>,
 ) {
-    let due = minds.iter_mut().filter(|(beliefs, percepts, _, id)| {
-        diary.is_due((**id, log.now), beliefs.is_changed() || percepts.is_changed(), || {
-            let has_news = !percepts.0.is_empty() || beliefs.0.has_changes();
-            if has_news { Frame(0) } else { beliefs.0.next_lapse() }
-        })
-    });
-    for (agent, entity) in agents.among(due.map(|(.., id)| *id)) {
-        let Ok((mut beliefs, mut percepts, mut inbox, _)) = minds.get_mut(entity) else { continue };
+    for (agent, entity) in due {
+        let Ok((mut beliefs, mut percepts, mut inbox)) = minds.get_mut(entity) else { continue };
         let view = setup.viewpoint(agent, log.now);
         inbox.0.sense(view, &mut beliefs.0, percepts.0.drain(..), &mut |it| {
             log.take(&setup.library, agent, it)

@@ -78,10 +78,14 @@ impl Breach {
 /// Calls `found` with each of some breaches, and with whom it is, that is not among `others`.
 fn besides(some: &[Breach], others: &[Breach], mut found: impl FnMut(&Breach, AgentId)) {
     for breach in some {
-        let same = others.iter().filter(|it| it.is_of(breach.role, &breach.goal));
-        let same = SmallVec::<[_; 1]>::from_iter(same.map(|it| &it.with[..]));
-        let is_new = |with: &&AgentId| same.iter().all(|it| it.binary_search(with).is_err());
-        breach.with.iter().filter(is_new).for_each(|&with| found(breach, with));
+        for with in &breach.with {
+            let has_it = |it: &Breach| {
+                it.is_of(breach.role, &breach.goal) && it.with.binary_search(with).is_ok()
+            };
+            if !others.iter().any(has_it) {
+                found(breach, *with);
+            }
+        }
     }
 }
 

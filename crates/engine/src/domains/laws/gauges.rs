@@ -11,13 +11,12 @@ use consa_logic::{
     Belief, Bindings, Frame, Key, Origin, Point, Stop, Strength, Sym, Term, Topics, sym,
 };
 use consa_mind::{AgentId, Percept, word};
+use itertools::Itertools;
 
 use super::quantities::{Changed, Levels, with_value};
 use super::senses::Sensor;
-use crate::world::components::{
-    Agents, Beliefs, Commitments, Id, Inbox, Percepts, Position, Watchful,
-};
-use crate::world::diary::Diary;
+use crate::world::components::{Agents, Beliefs, Id, Inbox, Percepts, Position, Watchful};
+use crate::world::diary::Due;
 use crate::world::event::Log;
 use crate::world::luck::Luck;
 use crate::world::setup::{Halt, Setup};
@@ -196,20 +195,15 @@ pub(super) fn gauge(
     }
 }
 
-#[expect(clippy::type_complexity, reason = "a query is clearest written out")]
 pub(super) fn read_dials(
+    In(woken): In<Due>,
     (agents, setup, mut log): (Res<Agents>, Res<Setup>, ResMut<Log>),
-    mut minds: Query<(&mut Gauges, &mut Beliefs, &mut Inbox, Ref<Commitments>, Has<Watchful>, &Id)>,
-    mut diary: Local<Diary>,
+    mut minds: Query<(&mut Gauges, &mut Beliefs, &mut Inbox)>,
+    watchful: Query<&Id, With<Watchful>>,
 ) {
     let now = log.now;
-    let woken = minds.iter_mut().filter(|(_, beliefs, inbox, commitments, is_watchful, id)| {
-        let changed = beliefs.is_changed() || inbox.is_changed() || commitments.is_changed();
-        diary.is_due((**id, now), changed, || inbox.0.next_turn(&beliefs.0, &commitments.0))
-            || *is_watchful
-    });
-    for (agent, entity) in agents.among(woken.map(|(.., id)| *id)) {
-        let Ok((mut gauges, mut beliefs, mut inbox, ..)) = minds.get_mut(entity) else { continue };
+    for (agent, entity) in woken.into_iter().merge(agents.among(watchful.iter().copied())).dedup() {
+        let Ok((mut gauges, mut beliefs, mut inbox)) = minds.get_mut(entity) else { continue };
         let unread = gauges.take_unread(agents.name(agent), now);
         let emit = &mut |event| log.take(&setup.library, agent, event);
         inbox.0.sense(setup.viewpoint(agent, now), &mut beliefs.0, unread, emit);

@@ -31,6 +31,7 @@ use self::sight::{Senses, Sight};
 use crate::world::bodies::Bodies;
 use crate::world::components::Agents;
 use crate::world::copier::Copier;
+use crate::world::diary::woken;
 use crate::world::phase::DomainPhase;
 use crate::world::scene::Scene;
 use crate::world::setup::Setup;
@@ -132,7 +133,7 @@ impl Laws {
         for (_, entity) in Vec::from_iter(world.resource::<Agents>().living()) {
             self.equip(&mut world.entity_mut(entity));
         }
-        schedule.add_systems(gauges::read_dials.in_set(DomainPhase::Dials));
+        schedule.add_systems(woken.pipe(gauges::read_dials).in_set(DomainPhase::Dials));
     }
 
     /// Gives an agent its senses.

@@ -380,22 +380,24 @@ impl Inspection<'_, '_> {
                 .living()
                 .filter_map(|(agent, entity)| Some((agent, &self.minds.get(entity).ok()?.1.0)))
         };
-        let mut at_work = BTreeMap::<(JointId, Sym), usize>::new();
+        let mut at_work = FxHashMap::<(JointId, Sym), usize>::default();
         for held in roles().flat_map(|(_, roles)| &roles.held) {
             *at_work.entry((held.joint, held.name)).or_default() += 1;
         }
-        let mut found = Vec::new();
+        let (mut found, mut staffed) = (Vec::new(), Vec::new());
         for (leader, roles) in roles() {
-            let mut expected = BTreeMap::<(JointId, Sym), (usize, usize)>::new();
-            for (id, role, given, least) in &roles.staffed {
-                let bounds = expected.entry((*id, *role)).or_default();
-                *bounds = (bounds.0 + least, bounds.1 + given);
+            staffed.clone_from(&roles.staffed);
+            staffed.sort_unstable();
+            for posts in staffed.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+                let (id, role, ..) = posts[0];
+                let (most, least) =
+                    posts.iter().fold((0, 0), |sum, it| (sum.0 + it.2, sum.1 + it.3));
+                if !(least..=most).contains(at_work.get(&(id, role)).unwrap_or(&0))
+                    && !self.bears_with_the_dead(leader, &roles.watched, now)
+                {
+                    found.push((self.agents.name(leader), id, role));
+                }
             }
-            let wrong = expected.into_iter().filter(|(key, (least, most))| {
-                !(*least..=*most).contains(at_work.get(key).unwrap_or(&0))
-            });
-            let wrong = wrong.filter(|_| !self.bears_with_the_dead(leader, &roles.watched, now));
-            found.extend(wrong.map(|((id, role), _)| (self.agents.name(leader), id, role)));
         }
         found
     }
