@@ -54,9 +54,8 @@ struct Link<T> {
     sent: usize,
     retry_at: Frame,
     retries: u32,
-    /// The number of the next message to deliver, and later ones that came early.
+    /// The number of the next message to deliver.
     expected: u64,
-    early: BTreeMap<u64, Item<T>>,
     /// How many calls it has yet to answer.
     calls: u32,
     /// Whether its retries have run out, so that nothing is sent until the peer is heard.
@@ -64,15 +63,30 @@ struct Link<T> {
     /// On a shared channel: when it first asked something that the peer has said nothing since.
     asked_at: Frame,
     owes_ack: bool,
+    /// How long the peer says that its packets may take.
+    delay: Option<u32>,
+    /// While the peer is unreachable: when to probe next, and the gap after that.
+    probing: Option<(Frame, u32)>,
+    loose: Option<Box<Loose<T>>>,
+}
+
+/// What a link keeps of packets that are in no order. Most links never have any.
+#[derive(Clone, Debug)]
+struct Loose<T> {
+    /// The messages that came before their turn.
+    early: BTreeMap<u64, Item<T>>,
     /// Best-effort messages that wait for bandwidth, with when they were queued.
     datagrams: VecDeque<(Frame, T)>,
     datagrams_sent: u64,
     /// The numbers of the datagrams heard lately, in order, with when, so that a copy is recognised.
     heard: VecDeque<(u64, Frame)>,
-    /// How long the peer says that its packets may take.
-    delay: Option<u32>,
-    /// While the peer is unreachable: when to probe next, and the gap after that.
-    probing: Option<(Frame, u32)>,
+}
+
+impl<T> Default for Loose<T> {
+    fn default() -> Self {
+        let (early, datagrams, datagrams_sent, heard) = Default::default();
+        Self { early, datagrams, datagrams_sent, heard }
+    }
 }
 
 impl<T> Default for Transport<T> {
@@ -94,7 +108,10 @@ impl<T: Clone> Transport<T> {
     }
 
     pub(super) fn send(&mut self, peer: AgentId, payload: T, is_owed: bool) {
-        self.link(peer).unacknowledged.push_back(Item::Message { payload, is_owed });
+        let unacknowledged = &mut self.link(peer).unacknowledged;
+        // One message at a time is usual.
+        unacknowledged.reserve_exact(usize::from(unacknowledged.is_empty()));
+        unacknowledged.push_back(Item::Message { payload, is_owed });
     }
 
     pub(super) fn call(&mut self, peer: AgentId) {
@@ -129,7 +146,7 @@ impl<T: Clone> Transport<T> {
     }
 
     pub(super) fn send_best_effort(&mut self, peer: AgentId, payload: T, now: Frame) {
-        self.link(peer).datagrams.push_back((now, payload));
+        self.link(peer).loose.get_or_insert_default().datagrams.push_back((now, payload));
     }
 
     /// Takes the peer to be unreachable until it is heard, and calls it at once.
@@ -151,7 +168,7 @@ impl<T: Clone> Transport<T> {
         self.links.iter().all(|(_, link)| {
             (link.is_held || link.unacknowledged.is_empty())
                 && link.calls == 0
-                && link.datagrams.is_empty()
+                && !link.has_datagrams()
         })
     }
 
@@ -193,11 +210,10 @@ impl<T: Clone> Transport<T> {
                 }
             }
             Packet::Datagram { number, payload } | Packet::Broadcast { number, payload } => {
-                while link.heard.pop_front_if(|(_, heard)| now.since(*heard) > MAX_DELAY).is_some()
-                {
-                }
-                if let Err(place) = link.heard.binary_search_by_key(&number, |&(known, _)| known) {
-                    link.heard.insert(place, (number, now));
+                let heard = &mut link.loose.get_or_insert_default().heard;
+                while heard.pop_front_if(|(_, when)| now.since(*when) > MAX_DELAY).is_some() {}
+                if let Err(place) = heard.binary_search_by_key(&number, |&(known, _)| known) {
+                    heard.insert(place, (number, now));
                     notify(Notice::Delivered(payload));
                 }
             }
@@ -251,14 +267,15 @@ impl<T: Clone> Transport<T> {
                 packets.push((peer, link.data(link.sent)));
                 link.sent += 1;
             }
+            let Some(loose) = &mut link.loose else { continue };
             while let Some((_, payload)) =
-                link.datagrams.pop_front_if(|(queued, _)| now.since(*queued) >= radio.expiry)
+                loose.datagrams.pop_front_if(|(queued, _)| now.since(*queued) >= radio.expiry)
             {
                 notify(peer, Notice::Expired(payload));
             }
-            while let Some((_, payload)) = link.datagrams.pop_front_if(|_| packets.len() < limit) {
-                link.datagrams_sent += 1;
-                packets.push((peer, Packet::Datagram { number: link.datagrams_sent, payload }));
+            while let Some((_, payload)) = loose.datagrams.pop_front_if(|_| packets.len() < limit) {
+                loose.datagrams_sent += 1;
+                packets.push((peer, Packet::Datagram { number: loose.datagrams_sent, payload }));
             }
         }
         self.next_due = Frame::NEVER;
@@ -300,17 +317,18 @@ impl<T: Clone> Link<T> {
             retry_at: Frame::NEVER,
             retries: 0,
             expected: 0,
-            early: BTreeMap::new(),
             calls: 0,
             is_held: false,
             asked_at: Frame::NEVER,
             owes_ack: false,
-            datagrams: VecDeque::new(),
-            datagrams_sent: 0,
-            heard: VecDeque::new(),
             delay: None,
             probing: None,
+            loose: None,
         }
+    }
+
+    fn has_datagrams(&self) -> bool {
+        self.loose.as_ref().is_some_and(|it| !it.datagrams.is_empty())
     }
 
     /// The most frames that an answer should take. A peer that has not been heard is taken to be as quick.
@@ -344,16 +362,17 @@ impl<T: Clone> Link<T> {
             Item::Mark(Mark::Answer) => notify(Notice::Answered),
             Item::Mark(Mark::Blank) => {}
         };
-        if number == self.expected && self.early.is_empty() {
+        if number == self.expected && self.loose.as_ref().is_none_or(|it| it.early.is_empty()) {
             self.expected = floor.max(number + 1);
             return deliver(item);
-        } else if number >= self.expected {
-            self.early.insert(number, item);
+        }
+        let early = &mut self.loose.get_or_insert_default().early;
+        if number >= self.expected {
+            early.insert(number, item);
         }
         // Gaps below the floor will never be filled, and their sender knows it.
         self.expected = self.expected.max(floor);
-        while let Some(next) = self.early.first_entry().filter(|next| *next.key() <= self.expected)
-        {
+        while let Some(next) = early.first_entry().filter(|next| *next.key() <= self.expected) {
             self.expected = self.expected.max(next.key() + 1);
             deliver(next.remove());
         }
@@ -375,7 +394,7 @@ impl<T: Clone> Link<T> {
     }
 
     fn next_due(&self, now: Frame) -> Frame {
-        if self.owes_ack || self.has_unsent() || !self.datagrams.is_empty() {
+        if self.owes_ack || self.has_unsent() || self.has_datagrams() {
             return now;
         }
         let retry = if self.sent > 0 { self.retry_at } else { Frame::NEVER };

@@ -9,6 +9,9 @@ use smallvec::SmallVec;
 use super::proviso::Footing;
 use super::rounds::Rounds;
 
+/// Up to this many entries, a scan beats a search.
+const SCANNED: usize = 4;
+
 /// In the order of their keys, footings and rounds. Most are few or none, and each is copied often.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Entries<K, V>(Option<Arc<List<K, V>>>);
@@ -41,7 +44,10 @@ impl<K: Ord + Copy, V: Ranked + Clone> Entries<K, V> {
 
     fn span<P: Ord>(&self, wanted: P, of: impl Fn(&Entry<K, V>) -> P) -> Range<usize> {
         let all = self.all();
-        let start = all.partition_point(|it| of(it) < wanted);
+        let start = match all.len() {
+            ..=SCANNED => all.iter().take_while(|it| of(it) < wanted).count(),
+            _ => all.partition_point(|it| of(it) < wanted),
+        };
         start..start + all[start..].iter().take_while(|it| of(it) == wanted).count()
     }
 

@@ -13,7 +13,7 @@ use crate::world::event::{Event, What};
 
 #[derive(Clone, Default)]
 pub(super) struct Agreement {
-    plans: FxHashMap<JointId, Ends>,
+    plans: FxHashMap<JointId, Box<Ends>>,
     lost: BTreeSet<Sym>,
     /// The agents whom a sensor or a teammate has called lost, rightly or not.
     given_up: BTreeSet<Sym>,
@@ -57,7 +57,7 @@ impl Agreement {
                     without: Vec::new(),
                     is_in_role: false,
                 };
-                let ends = self.plans.entry(*instance).or_insert_with(blank);
+                let ends = self.plans.entry(*instance).or_insert_with(|| Box::new(blank()));
                 let is_premature = *is_undone && *outcome == Outcome::Achieved;
                 ends.since = *frame;
                 ends.is_in_role |= is_in_role;
@@ -97,12 +97,13 @@ impl Agreement {
         has_settled: Option<&dyn Fn(Frame) -> bool>,
         is_excused: impl Fn(JointId) -> bool,
     ) -> Vec<(Sym, Term)> {
-        let is_due = |_: &JointId, ends: &mut Ends| match has_settled {
+        let is_due = |_: &JointId, ends: &mut Box<Ends>| match has_settled {
             Some(has_settled) => has_settled(ends.since),
             None => ends.without.iter().all(|(_, absent)| self.lost.contains(absent)),
         };
         let mut violations = Vec::new();
-        for (id, Ends { plan, held, without, is_in_role, .. }) in self.plans.extract_if(is_due) {
+        for (id, ends) in self.plans.extract_if(is_due) {
+            let Ends { plan, held, without, is_in_role, .. } = *ends;
             let is_excused = is_in_role || is_excused(id);
             let is_live = |agent: &Sym| !self.lost.contains(agent);
             let counted_on = held.iter().filter(|End { member, .. }| {

@@ -37,7 +37,7 @@ const PERIOD: u32 = 32;
 
 #[derive(Resource, Clone, Default)]
 pub(crate) struct Checker {
-    instances: FxHashMap<JointId, Instance>,
+    instances: FxHashMap<JointId, Box<Instance>>,
     last_fault: Frame,
     /// When each agent last stated, gained or dropped each fact.
     held: FxHashMap<(Sym, u64), Frame>,
@@ -149,14 +149,16 @@ impl Checker {
     }
 
     fn instance(&mut self, id: JointId, plan: &Term, now: Frame) -> &mut Instance {
-        self.instances.entry(id).or_insert_with(|| Instance {
-            plan: plan.clone(),
-            members: FxHashMap::default(),
-            is_tallied: false,
-            began: now,
-            ended: None,
-            is_excused: false,
-            depths: BTreeMap::new(),
+        self.instances.entry(id).or_insert_with(|| {
+            Box::new(Instance {
+                plan: plan.clone(),
+                members: FxHashMap::default(),
+                is_tallied: false,
+                began: now,
+                ended: None,
+                is_excused: false,
+                depths: BTreeMap::new(),
+            })
         })
     }
 
@@ -214,7 +216,7 @@ impl Checker {
                 return Some((agent, 2, term!("never_believed", *doubter, word::jpg(plan))));
             }
             What::Mind(Note::Knows { fact, depth, among, instance }) => {
-                let Instance { depths, began, .. } = self.instances.get_mut(instance)?;
+                let Instance { depths, began, .. } = &mut **self.instances.get_mut(instance)?;
                 // A discussion has only so many group messages, and each shows that it is getting on.
                 if !depths.contains_key(&(agent, fact.clone())) {
                     *began = now;

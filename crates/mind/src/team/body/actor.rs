@@ -271,7 +271,7 @@ fn witness(w: &mut TeamWalker<'_>, post: &Post, site: Site) -> Result<bool, Stop
         let hearers = joint.audience(cx);
         tell_deed(w, id, site, deed, hearers)?;
     } else if unseeing(cx, joint, post, actor)?.is_empty() && finishes(w, id)? {
-        w.teams[id].ending.last_word = Some(LastWord::Seen(deed));
+        w.teams[id].ending.last_word = Some(Box::new(LastWord::Seen(deed)));
     }
     Ok(true)
 }

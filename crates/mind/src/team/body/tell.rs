@@ -31,7 +31,7 @@ pub(super) fn tell_deed(
         let told = as_told(w, &deed);
         let last_word =
             if hearers.is_empty() { LastWord::Seen(deed) } else { LastWord::Told(deed, told) };
-        w.teams[id].ending.last_word = Some(last_word);
+        w.teams[id].ending.last_word = Some(Box::new(last_word));
     } else if !hearers.is_empty()
         && worth_saying(&mut w.cx, w.teams[id].team(), word::report(), &deed)?
     {
@@ -70,7 +70,8 @@ pub(super) fn tell_finding(
     hearers.retain(|&hearer| Some(hearer) != informant);
     if finishes(w, id)? {
         let told = LastWord::Told(answer.instance.clone(), claims(&w.cx, &answer.proofs));
-        w.teams[id].ending.last_word = Some(if hearers.is_empty() { LastWord::End } else { told });
+        w.teams[id].ending.last_word =
+            Some(Box::new(if hearers.is_empty() { LastWord::End } else { told }));
         return Ok(());
     }
     let held = inform(word::bel(w.cx.own_name(), &answer.instance));
@@ -83,7 +84,7 @@ pub(super) fn tell_finding(
 /// Tells the team why one of its steps has failed.
 pub(super) fn tell_failure(w: &mut TeamWalker<'_>, id: JointId, cause: Term) -> Result<(), Stop> {
     match finishes(w, id)? {
-        true => w.teams[id].ending.last_word = Some(LastWord::End),
+        true => w.teams[id].ending.last_word = Some(Box::new(LastWord::End)),
         false => w.teams[id].remark(&mut w.cx, cause),
     }
     Ok(())

@@ -35,7 +35,7 @@ impl Joint {
     ) -> Result<(), Stop> {
         let result = env.resolve(&cx.library.plans[self.team().plan].head).canonical();
         let (teamwork, has_audience) = (self.teamwork(cx), cx.has_audience(self.team()));
-        let last_word = self.ending.last_word.take().filter(|_| proofs.is_empty());
+        let last_word = self.ending.last_word.take().filter(|_| proofs.is_empty()).map(|it| *it);
         let speaks = match &last_word {
             _ if !has_audience => Some(false),
             Some(LastWord::Seen(deed)) => {

@@ -217,8 +217,11 @@ impl Joint {
 
     /// The members of a sub-team are whoever holds its role, and that may change.
     pub(crate) fn set_members(&mut self, cx: &Cx<'_>, members: &Arc<[AgentId]>, call: &Term) {
+        if Arc::ptr_eq(&self.team().members, members) {
+            return;
+        }
         let before = std::mem::replace(&mut self.replica.team.members, members.clone());
-        if !self.is_reached() || Arc::ptr_eq(&before, members) || before == *members {
+        if !self.is_reached() || before == *members {
             return;
         }
         if let Some(telling) = &mut self.telling {

@@ -82,7 +82,7 @@ pub(crate) struct Telling {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Ending {
     /// How the step with which it has just finished the body is to become known.
-    pub(crate) last_word: Option<LastWord>,
+    pub(crate) last_word: Option<Box<LastWord>>,
     pub(crate) unconfirmed: Option<Box<Unconfirmed>>,
     /// The step that is everyone's which it was last found still at.
     pub(crate) at_work: Option<NodeId>,

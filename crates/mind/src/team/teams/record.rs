@@ -18,6 +18,9 @@ const REMEMBERED: usize = 64;
 /// brought up to date by that team's progress. A loop within a role has no progress, so its rounds are all kept.
 const ROUNDS_REMEMBERED: usize = 3;
 
+/// A joint commitment is large, so an agent with fewer than this keeps no room for more.
+const FEW: usize = 8;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record {
     /// Its joint commitments, and those that it has heard of but not yet come to.
@@ -91,8 +94,7 @@ impl Record {
     }
 
     pub(super) fn add(&mut self, joint: Joint) {
-        // A joint is large, and most agents only ever have two or three.
-        self.joints.reserve_exact(usize::from(self.joints.len() < 8));
+        self.joints.reserve_exact(usize::from(self.joints.len() < FEW));
         self.joints.push(joint);
         self.added += 1;
     }
@@ -107,6 +109,9 @@ impl Record {
         let past = &mut self.past;
         if past.committed == past.recent.len() && past.missed.is_empty() {
             return;
+        }
+        if self.joints.len() < FEW {
+            self.joints.shrink_to_fit();
         }
         for id in take(&mut past.newly_missed) {
             let replica = past.recent_one(id).expect("it has ended").clone();
