@@ -94,12 +94,14 @@ impl<'a> Entailment<'a> {
 
     /// Goes on for each way that `agent` is one of those whom `operator` speaks of.
     fn among(&mut self, agent: &Term, operator: Operator<'_>, then: &mut dyn FnMut(&mut Self)) {
-        let members = match operator {
-            Operator::Bel(one) => vec![self.named(one)],
-            Operator::Mb(group) => self.members(group),
-            _ => Vec::new(),
-        };
-        self.each_in(&[&self.named(agent)], &members.iter().collect::<Vec<_>>(), then);
+        let agent = self.named(agent);
+        match operator {
+            Operator::Bel(one) => self.unifying(&agent, &self.named(one), then),
+            Operator::Mb(group) => {
+                self.members(group).iter().for_each(|member| self.unifying(&agent, member, then))
+            }
+            _ => {}
+        }
     }
 
     fn subgroup(&mut self, group: &[Term], part: &[Term], then: &mut dyn FnMut(&mut Self)) {
@@ -144,7 +146,9 @@ impl<'a> Entailment<'a> {
             return listed.into_iter().map(|agent| self.named(agent)).collect();
         }
         let rosters = self.program.facts.relation(Key::new(sym!("in_team"), 2));
-        let rows = rosters.into_iter().flat_map(|relation| relation.rows());
+        let rows = rosters.into_iter().flat_map(|relation| {
+            relation.candidates([None, Some(&one)].into_iter()).map(|place| &relation.rows()[place])
+        });
         let members = rows.filter_map(|row| row.belief.fact.split(sym!("in_team")));
         let members: Vec<Term> =
             members.filter(|[_, team]| *team == one).map(|[agent, _]| agent.clone()).collect();

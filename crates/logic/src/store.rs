@@ -34,8 +34,9 @@ pub(crate) struct Row {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Relation {
     rows: Vec<Row>,
-    /// How many rows have modal operators or variables.
-    irregular: usize,
+    /// How many rows have modal operators, and how many have variables.
+    modal: u32,
+    open: u32,
     /// One index an argument, and a last one for them all together, each built when a query first needs it.
     indexes: OnceLock<Box<[OnceLock<Index>]>>,
 }
@@ -104,10 +105,6 @@ fn bit_of(key: Key) -> u64 {
     1 << ((key.name.fingerprint() ^ u64::from(key.negative)) % 64)
 }
 
-fn is_irregular(fact: &Term) -> bool {
-    !fact.is_ground() || modal::is_modal(fact)
-}
-
 fn argument(row: &Row, position: usize) -> u64 {
     let atom = modal::atom(&row.belief.fact).0;
     atom.args().get(position).unwrap_or(atom).fingerprint()
@@ -120,7 +117,7 @@ impl Relation {
 
     /// Whether plain unification finds all that these facts entail, each answer once.
     pub(crate) fn is_regular(&self) -> bool {
-        self.irregular == 0
+        self.modal == 0 && self.open == 0
     }
 
     /// The row at `position`, whose fact must not be changed.
@@ -129,7 +126,8 @@ impl Relation {
     }
 
     pub(crate) fn insert(&mut self, position: usize, belief: Belief) {
-        self.irregular += usize::from(is_irregular(&belief.fact));
+        self.modal += u32::from(modal::is_modal(&belief.fact));
+        self.open += u32::from(!belief.fact.is_ground());
         let serial = self.rows.last().map_or(0, |last| last.serial + 1);
         // Most predicates never have more than one fact.
         self.rows.reserve_exact(usize::from(self.rows.is_empty()));
@@ -159,17 +157,19 @@ impl Relation {
             }
         }
         let belief = row.belief;
-        self.irregular -= usize::from(is_irregular(&belief.fact));
+        self.modal -= u32::from(modal::is_modal(&belief.fact));
+        self.open -= u32::from(!belief.fact.is_ground());
         belief
     }
 
-    /// The positions of the rows that may match, given those arguments that are known.
+    /// The positions of the rows that may match, given those arguments that are known of the atom within
+    /// any modal operators.
     pub(crate) fn candidates<'t>(
         &self,
         arguments: impl ExactSizeIterator<Item = Option<&'t Term>>,
     ) -> Candidates<'_> {
         let mut narrowest: Option<&[u32]> = None;
-        if self.rows.len() >= INDEXED_FROM && self.is_regular() {
+        if self.rows.len() >= INDEXED_FROM && self.open == 0 {
             let indexes = self
                 .indexes
                 .get_or_init(|| (0..=arguments.len()).map(|_| OnceLock::new()).collect());
