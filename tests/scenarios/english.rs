@@ -10,7 +10,7 @@ const WORKSHOP: &str = r#"
         (head: "dock", requires: r"\+ docked(_)", effects: ["docked(Me)"]),
         (head: "move(Thing, Place)", effects: ["at(Thing, Place)", "sparks(Me)"]),
     ]),
-    rules: "ready :- sunny, door_open, bell.",
+    rules: "ready :- sunny, door_open, called_off, bell.",
     agents: [(name: "ada")]"#;
 
 #[test]
@@ -31,6 +31,7 @@ fn a_term_with_no_phrase_is_read_only_where_its_meaning_is_sure() {
         ("move(box, _)", "`move(box,_)`"),
         ("sunny", "it is sunny"),
         ("door_open", "door is open"),
+        ("called_off", "it is called off"),
         ("bell", "`bell`"),
         ("docked(_)", "someone is docked"),
         ("at(_, dock)", "something is at dock"),

@@ -142,8 +142,8 @@ fn members_of_a_sub_team_inherit_the_parents_commitments() {
         3  ada -> bo, cy, di: We have all agreed to job. Begin.
         4  cy -> di: Let us dig.
         5  di -> cy: I agree to dig.
-        20  * di learns that called is off.
-        20  di -> ada, bo, cy: We need not job: called is off.
+        20  * di learns that it is called off.
+        20  di -> ada, bo, cy: We need not job: it is called off.
         21  ada, bo, cy -> di: Understood.
         22  di -> ada, bo, cy: We all know that now. Move on.
     "#]]);

@@ -8,6 +8,8 @@ use super::pronouns::{SOME, code};
 
 const PREPOSITIONS: &str = "above after at before behind below beside by for from in inside near of on outside over to under with";
 
+const PARTICLES: &str = "away back down in off on out over up";
+
 /// Common ones that their endings do not give away.
 const ADJECTIVES: &str = "able absent active afraid alert alive alone asleep available awake away bad big blind blue bright \
     broken built busy calm cheap clean clear clever cloudy cold complete cool damp dark dead deaf dirty done down dry due \
@@ -49,6 +51,9 @@ fn clause(name: &str, args: &[String]) -> Option<String> {
         [] if words.len() == 1 => is_adjective(first).then(|| format!("it is {name}"))?,
         [] if first == "is" => format!("it {name}"),
         [] if words[1..].iter().any(|it| is_among("is are has have was", it)) => name,
+        [] if words.len() == 2 && is_participle(first) && is_among(PARTICLES, last) => {
+            format!("it is {name}")
+        }
         [] => is_adjective(last)
             .then(|| format!("{} is {last}", words[..words.len() - 1].join(" ")))?,
         [subject] if is_verb(first) => format!("{subject} {name}"),
