@@ -112,6 +112,13 @@ export class Pen {
     this.write(clip(text, 24), spot, colour, "600 11px");
   }
 
+  /** Text on a place, from which later labels keep away. @param {string} text @param {number[]} place */
+  caption(text, place) {
+    const [shown, spot] = [clip(text, 24), this.pixel(place)];
+    this.write(shown, spot, "faint", "italic 11px");
+    this.taken.push([...spot, this.context.measureText(shown).width / 2 + 1]);
+  }
+
   /** Keeps others' labels away from a piece. @param {number[]} place */
   reserve(place) {
     this.pieces.push(this.pixel(place));

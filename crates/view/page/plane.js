@@ -2,7 +2,7 @@
 import { beliefsAt, data, lossesKnown, predicateOf, rowsAt, run, tracksIn } from "./data.js";
 import { hueOf } from "./dom.js";
 import { showFacts } from "./facts.js";
-import { clip, drawScale, drawSpacing } from "./pen.js";
+import { drawScale, drawSpacing } from "./pen.js";
 import { state } from "./state.js";
 
 /** @import { Area } from "./data.js" */
@@ -55,7 +55,7 @@ export function plane() {
         if (wreck) pen.cross(wreck, 6, { stroke: hueOf(name), width: 2.5 });
       }
       drawLevels(pen, time, new Map(shown), believer);
-      for (const [name, place] of shown) if (agents.has(name) && (agents.size <= 30 || name === state.agent)) pen.label(name, place);
+      for (const [name, place] of shown) if (agents.has(name) && (agents.size <= 30 || name === state.agent)) pen.label(name, place, believer && name !== believer ? "faint" : "ink");
       if (believer) drawBelievedPlaces(pen, believer, pieces);
       else if (things.length <= 40) for (const [name, place] of shown) if (!agents.has(name)) pen.label(name, place, "faint");
       drawScale(pen);
@@ -78,7 +78,7 @@ function drawAreas(pen, areas) {
   }
   for (const { name, shape: { at, corners = [] } } of new Map(areas.map((area) => [area.name, area])).values()) {
     const middle = at ?? [0, 1].map((axis) => corners.reduce((sum, corner) => sum + corner[axis], 0) / corners.length);
-    pen.write(clip(name, 24), pen.pixel(middle), "faint", "italic 11px");
+    pen.caption(name, middle);
   }
 }
 

@@ -1,6 +1,6 @@
 //! A log as a graph, in which each belief, utterance and action links to what caused it.
 
-use consa_logic::Term;
+use consa_logic::{Term, sym};
 use consa_mind::{Callee, Choice, Ground, Library, ReasonId};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -324,7 +324,10 @@ impl<'a> Story<'a> {
         let heard = self.heard.get(&(entry.agent.as_str(), teammate.as_str(), entry.frame))?;
         let mut said = heard.iter().filter_map(|message| self.messages.get(message).copied());
         let tells = |&it: &LinkId| {
-            [name.as_str(), "refuse("].iter().any(|word| self.links[it].term.contains(word))
+            let said = read(&self.links[it].term);
+            let is_own =
+                |it: &Term| it.name() == Some(name) && it.args().first() == about.args().first();
+            said.name() == Some(sym!("refuse")) || said.args().iter().any(is_own)
         };
         said.rfind(tells)
     }
