@@ -79,10 +79,7 @@ impl<'a> Mind<'a> {
     /// # Errors
     /// Runaway reasoning or bad arithmetic.
     pub fn ask(&self, goal: &Term) -> Result<Vec<Term>, Error> {
-        let reasoner = self.setup.reasoner(self.parts.0.0, self.beliefs, self.now);
-        let answers =
-            reasoner.all(&goal.0, &goal.0).map_err(|stop| Error::slip(&stop, stop.cause.help()))?;
-        Ok(answers.into_iter().map(|answer| Term(answer.instance)).collect())
+        Ok(self.instances(&goal.0, &goal.0)?.collect())
     }
 
     /// The same, as the values of a goal's [variables](Goal::variables) in each answer. `Me` is the agent.
@@ -94,10 +91,18 @@ impl<'a> Mind<'a> {
         let mut env = Bindings::new(goal.term.variables().max(1));
         env.unify(&Goal::ME, &Sym::new(self.name()).into());
         let [values, asked] = [&goal.values, &goal.term].map(|term| env.resolve(term));
+        Ok(self.instances(&values, &asked)?.filter_map(|it| it.as_list()).collect())
+    }
+
+    fn instances(
+        &self,
+        template: &consa_logic::Term,
+        goal: &consa_logic::Term,
+    ) -> Result<impl Iterator<Item = Term>, Error> {
         let reasoner = self.setup.reasoner(self.parts.0.0, self.beliefs, self.now);
         let answers =
-            reasoner.all(&values, &asked).map_err(|stop| Error::slip(&stop, stop.cause.help()))?;
-        Ok(answers.into_iter().filter_map(|answer| Term(answer.instance).as_list()).collect())
+            reasoner.all(template, goal).map_err(|stop| Error::slip(&stop, stop.cause.help()))?;
+        Ok(answers.into_iter().map(|answer| Term(answer.instance)))
     }
 
     /// The names of the roles that it is performing.

@@ -56,10 +56,9 @@ impl Episode {
         for agent in self.driven.clone() {
             let pending = self.foresee(agent)?;
             is_waiting |= pending.is_some();
-            self.reins_mut(agent)
-                .into_iter()
-                .zip([pending])
-                .for_each(|(mut it, new)| it.pending = new);
+            if let Some(mut reins) = self.reins_mut(agent) {
+                reins.pending = pending;
+            }
         }
         if !is_waiting {
             self.run_until(Some(Stretch::Deeds));

@@ -125,24 +125,23 @@ impl Results<'_> {
         means.min_by(|a, b| (sign * a.1).total_cmp(&(sign * b.1)))
     }
 
+    /// Whether more of a measure is better, if the sweep was told.
+    fn aim(&self, measure: usize) -> Option<bool> {
+        let aim = self.manifest.reading.aim.as_ref();
+        Some(aim.filter(|it| it.0 == self.manifest.measures[measure])?.1)
+    }
+
     /// The best point for a measure, if the sweep was told which way is better, and otherwise its highest.
     fn best(&self, measure: usize) -> Option<u64> {
-        let aim =
-            self.manifest.reading.aim.as_ref().filter(|it| it.0 == self.manifest.measures[measure]);
         let [high, low] = [true, false].map(|is_highest| self.extreme(measure, is_highest));
-        let best = if aim.is_none_or(|it| it.1) { high } else { low };
+        let best = if self.aim(measure).unwrap_or(true) { high } else { low };
         (high?.1 > low?.1 && self.suffix.is_empty()).then_some(best?.0)
     }
 
     /// Where a measure is highest and lowest.
     fn extremes(&self, measure: usize) -> String {
         let Some(best) = self.best(measure) else { return String::new() };
-        let has_aim = self
-            .manifest
-            .reading
-            .aim
-            .as_ref()
-            .is_some_and(|it| it.0 == self.manifest.measures[measure]);
+        let has_aim = self.aim(measure).is_some();
         let sentence = |(name, is_highest)| {
             let (point, mean) = self.extreme(measure, is_highest)?;
             let values = self.manifest.vary.0.iter().zip(self.manifest.vary.values(point));

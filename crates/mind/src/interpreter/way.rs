@@ -140,7 +140,7 @@ pub(super) fn applicable(
     team: Option<&Team>,
 ) -> Result<Arc<[Way]>, Stop> {
     let mut ways = Vec::new();
-    for means in cx.library.callees(call).iter().filter_map(|&it| Means::of(cx.library, it)) {
+    for means in means_for(cx, call) {
         let mut env = means.bindings(cx, team);
         if env.unify_foreign(means.head, call) {
             means.add_ways(cx, &env, &mut ways)?;
@@ -148,6 +148,13 @@ pub(super) fn applicable(
     }
     ways.sort_by(|a, b| b.0.total_cmp(&a.0));
     Ok(ways.into_iter().map(|(_, way)| way).collect())
+}
+
+/// The means that a call may name, at a glance.
+fn means_for<'a>(cx: &Cx<'a>, call: &Term) -> impl Iterator<Item = Means<'a>> {
+    let library = cx.library;
+    let named = library.callees(call).iter().filter_map(move |&it| Means::of(library, it));
+    named.filter(|means| !Bindings::clash(means.head, call))
 }
 
 /// What an action would bring about if it were done now.
@@ -159,7 +166,7 @@ pub(super) fn effects_of(cx: &Cx<'_>, call: &Term) -> Result<Vec<Term>, Stop> {
 /// The ground effects that doing `call` is meant to have.
 pub(crate) fn aims(cx: &Cx<'_>, call: &Term) -> Vec<Term> {
     let mut aims = Vec::new();
-    for means in cx.library.callees(call).iter().filter_map(|&it| Means::of(cx.library, it)) {
+    for means in means_for(cx, call) {
         let achieved = match means.callee {
             Callee::Plan(plan) | Callee::Team(plan) => cx.library.plans[plan].achieved.as_ref(),
             _ => None,
