@@ -1,7 +1,10 @@
 //! What one agent believes, and how new readings revise it.
 
+use std::cmp::Reverse;
+
 use smallvec::SmallVec;
 
+use crate::belief::Weight;
 use crate::store::Store;
 use crate::{Belief, Bindings, Frame, Key, Program, Sym, Term, Topics, modal, sym};
 
@@ -59,6 +62,11 @@ enum Edit {
 }
 
 type At = (Key, usize);
+
+/// How a reading stands among its rivals: by whether it is undefeated and by its weight, then by
+/// whether it is the agent's own, and then by its place.
+type Standing = ((bool, Weight), bool, At);
+type Weighed = SmallVec<[(Standing, Term); 2]>;
 
 impl BeliefBase {
     /// The beliefs of an agent that has none yet.
@@ -186,12 +194,12 @@ impl BeliefBase {
             && defeated.is_none()
             && self.facts.relation(key.opposite()).is_none()
             && rivals.iter().all(|&at| self.belief(at).source() == new.source());
-        let unsettled = rivals
-            .iter()
-            .filter(|_| !is_plain)
-            .map(|&at| self.belief(at).fact.clone())
-            .chain(defeated)
-            .collect();
+        // The rest are weighed again with the new reading. They matter only if something rests on them.
+        let may_go =
+            |old: &&Belief| !is_plain && (self.supported > 0 || old.source() == new.source());
+        let unsettled = rivals.iter().map(|&at| self.belief(at)).filter(may_go);
+        let mut unsettled = Vec::from_iter(unsettled.map(|old| old.fact.clone()).chain(defeated));
+        unsettled.dedup();
         for &at in rivals.iter().rev() {
             if self.belief(at).source() == new.source() {
                 self.remove(at);
@@ -342,21 +350,25 @@ impl BeliefBase {
             self.changed |= Key::of(defeated).map_or(Topics::BELIEFS, Topics::of);
             self.rank(program, defeated);
         }
-        let matter = self.rivals(program, fact);
-        for &at in &matter {
-            let own = self.belief(at);
-            let rivals =
-                if own.fact == *fact { matter.clone() } else { self.rivals(program, &own.fact) };
-            let weight =
-                |at: At| (!self.is_defeated(&self.belief(at).fact), self.belief(at).weight());
-            let standing = |at: At| (weight(at), self.belief(at).source().is_none(), at);
+        let matter = self.weighed(program, fact);
+        // Only a contrary can make one value's rivals differ from another's.
+        let is_one_sided =
+            Key::of(fact).is_some_and(|key| self.facts.relation(key.opposite()).is_none());
+        let mut others = None::<(Term, Weighed)>;
+        for &(standing @ (weight, _, at), ref own) in &matter {
+            let rivals = if is_one_sided || own == fact {
+                &matter
+            } else {
+                others.take_if(|(of, _)| of != own);
+                &others.get_or_insert_with(|| (own.clone(), self.weighed(program, own))).1
+            };
             // Of equal readings that say the same, or that are modal, the agent's own is seen.
-            let is_arguable = own.fact.is_ground() && !modal::is_modal(&own.fact);
-            let ties = |&rival: &At| {
-                is_arguable && weight(rival) == weight(at) && self.belief(rival).fact != own.fact
+            let is_arguable = own.is_ground() && !modal::is_modal(own);
+            let ties = |((its, ..), rival): &(Standing, Term)| {
+                is_arguable && *its == weight && rival != own
             };
             let outweighed =
-                rivals.iter().any(|rival| standing(*rival) > standing(at) && !ties(rival));
+                rivals.iter().take_while(|rival| rival.0 > standing).any(|rival| !ties(rival));
             let is_tied = !outweighed && rivals.iter().any(ties);
             if is_tied {
                 (self.has_had_ties, self.denied) = (true, self.denied | Topics::of(at.0));
@@ -367,6 +379,18 @@ impl BeliefBase {
                 self.changed |= Topics::of(at.0);
             }
         }
+    }
+
+    /// The readings of the matter of `fact`, best first.
+    fn weighed(&self, program: &Program, fact: &Term) -> Weighed {
+        let weigh = |at: At| {
+            let belief = self.belief(at);
+            let weight = (!self.is_defeated(&belief.fact), belief.weight());
+            ((weight, belief.source().is_none(), at), belief.fact.clone())
+        };
+        let mut readings = Weighed::from_iter(self.rivals(program, fact).into_iter().map(weigh));
+        readings.sort_unstable_by_key(|it| Reverse(it.0));
+        readings
     }
 
     fn find(&self, key: Key, wanted: impl Fn(&Belief) -> bool) -> Vec<At> {

@@ -91,10 +91,13 @@ impl Belief {
         }
     }
 
-    pub(crate) fn weight(&self) -> (Strength, bool, Frame) {
+    pub(crate) fn weight(&self) -> Weight {
         (self.strength, self.in_view, self.frame)
     }
 }
+
+/// What decides between readings: strength, then being in view, then being newer.
+pub(crate) type Weight = (Strength, bool, Frame);
 
 impl Strength {
     /// The strength written as this term.

@@ -174,8 +174,7 @@ impl Program {
                     relation
                         .insert(position, Belief::new(fact, Origin::Given, Frame(0)).at(strength));
                 }
-                let best = &mut relation.row_mut(position).belief.strength;
-                *best = strength.max(*best);
+                relation.strengthen(position, strength);
             }
         }
         errors.extend(strata::check(&rules));

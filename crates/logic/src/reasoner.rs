@@ -192,7 +192,7 @@ impl<'a> Reasoner<'a> {
 
     /// The strongest answer; of equals, the first found.
     pub fn best(self, template: &Term, goal: &Term) -> Result<Option<Answer>, Stop> {
-        Ok(Search::run(self, template, goal, Want::All)?
+        Ok(Search::run(self, template, goal, Want::Best)?
             .0
             .into_iter()
             .rev()

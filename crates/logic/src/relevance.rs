@@ -37,6 +37,19 @@ impl BeliefBase {
     }
 }
 
+impl Program {
+    /// A test of whether a fact might bear on a goal's verdict, for an agent who believes no disjunction.
+    pub fn sieve_for(&self, goal: &Term) -> impl Fn(&Term) -> bool {
+        let topics = self.topics(goal);
+        let atoms = atoms_behind(self, goal).filter(|_| !self.defines(Key::disjunction()));
+        move |fact| {
+            let fits = |atom| Bindings::can_unify(atom, modal::atom(fact).0);
+            Key::of(fact).is_none_or(|key| topics.has(key))
+                && atoms.as_ref().is_none_or(|it| it.iter().any(fits))
+        }
+    }
+}
+
 /// The atoms that a goal may come to ask about, by the rules for them and against them. There is no
 /// answer if they are too many, or if the rules do not show them all.
 fn atoms_behind(program: &Program, goal: &Term) -> Option<FxHashSet<Term>> {

@@ -27,6 +27,8 @@ pub(crate) struct Search<'a> {
     has_defeats: bool,
     /// Whether the query's answers are known to differ from each other.
     is_distinct: bool,
+    /// Whether it has left out answers that could not be the best.
+    has_passed_over: bool,
     /// The disjunctions that are given, and those that are believed.
     pub(crate) disjunctions: [Option<&'a Relation>; 2],
     /// The solutions gathered so far by each enclosing `\+`, aggregate or query.
@@ -42,6 +44,8 @@ pub(crate) struct Branch<'a> {
     pub(crate) bindings: Bindings,
     pub(crate) rule: Option<&'a Arc<Rule>>,
     pub(crate) strength: Strength,
+    /// The strength that it must beat to be of use.
+    bar: Option<Strength>,
     /// The product of the ways in which its answers' numbers were derived.
     pub(crate) ways: u32,
     pub(crate) premises: ThinVec<Arc<Proof>>,
@@ -60,6 +64,8 @@ pub(crate) enum Goals<'g> {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Want {
     First,
+    /// Each that is stronger than those before it.
+    Best,
     All,
 }
 
@@ -78,6 +84,7 @@ impl<'a> Branch<'a> {
             bindings,
             rule,
             strength: rule.map_or(Strength::High, |rule| rule.strength),
+            bar: None,
             ways: 1,
             premises: ThinVec::new(),
         }
@@ -119,6 +126,8 @@ impl<'a> Search<'a> {
         let answers = search.answers((template, goal, want));
         match search.contest {
             None => Ok((answers?, search.is_distinct)),
+            // What was passed over may have come upon more of the contest.
+            Some(_) if search.has_passed_over => Self::run(view, template, goal, Want::All),
             Some(_) => Ok((search.settle((template, goal, want), answers)?.0, false)),
         }
     }
@@ -150,6 +159,7 @@ impl<'a> Search<'a> {
             ceiling: Compound::live() + most_held(view) as i64,
             has_defeats,
             is_distinct: false,
+            has_passed_over: false,
             disjunctions,
             gathered: SmallVec::new(),
             suspect: if is_critical { view.beliefs.suspect(view.program) } else { Topics::NONE },
@@ -212,11 +222,12 @@ impl<'a> Search<'a> {
         branch: &mut Branch<'a>,
     ) -> (Vec<Answer>, Option<Box<Stop>>) {
         let strength = std::mem::replace(&mut branch.strength, Strength::High);
-        let ways = std::mem::replace(&mut branch.ways, 1);
+        let (ways, bar) = (std::mem::replace(&mut branch.ways, 1), branch.bar.take());
         let premises = std::mem::take(&mut branch.premises);
         self.gathered.push(Vec::new());
         let flow = self.solve(&Goals::Then(goal, &Goals::Gather(template, want)), branch);
-        (branch.strength, branch.ways, branch.premises) = (strength, ways, premises);
+        (branch.strength, branch.ways, branch.premises, branch.bar) =
+            (strength, ways, premises, bar);
         let answers = self.gathered.pop().unwrap_or_default();
         self.ceiling += answers.len() as i64;
         (answers, if let Err(Exit::Stopped(stop)) = flow { Some(stop) } else { None })
@@ -230,6 +241,10 @@ impl<'a> Search<'a> {
             Goals::Conclude(table, head) => self.conclude(table, head, branch),
             Goals::Gather(template, want) => {
                 self.keep(template, branch)?;
+                // Where claims are contested, an answer may yet fall.
+                if want == Want::Best && self.contest.is_none() {
+                    (branch.bar, self.has_passed_over) = (Some(branch.strength), true);
+                }
                 if want == Want::First { Err(Exit::Enough) } else { Ok(()) }
             }
         }
@@ -264,6 +279,9 @@ impl<'a> Search<'a> {
         attempt: impl FnOnce(&mut Bindings) -> bool,
         proofs: impl FnOnce(&Bindings, &mut ThinVec<Arc<Proof>>),
     ) -> Flow {
+        if Some(branch.strength.min(strength)) <= branch.bar {
+            return self.step(branch);
+        }
         let (mark, premises, before) =
             (branch.bindings.mark(), branch.premises.len(), branch.strength);
         let flow = if attempt(&mut branch.bindings) {
@@ -476,6 +494,9 @@ impl<'a> Search<'a> {
         };
         let known = modal::atom(goal).0.args().iter().map(|arg| Some(branch.bindings.walk(arg)));
         for position in relation.candidates(known) {
+            if Some(branch.strength.min(relation.strongest())) <= branch.bar {
+                break;
+            }
             let row = &relation.rows()[position];
             let belief = &row.belief;
             let is_seen = self.sees(row) && !self.is_defeated(&belief.fact);

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Belief, Key, Term, Topics, modal};
+use crate::{Belief, Key, Strength, Term, Topics, modal};
 
 /// Below this many rows a scan beats an index.
 const INDEXED_FROM: usize = 12;
@@ -37,6 +37,7 @@ pub(crate) struct Relation {
     /// How many rows have modal operators, and how many have variables.
     modal: u32,
     open: u32,
+    strongest: Option<Strength>,
     /// One index an argument, and a last one for them all together, each built when a query first needs it.
     indexes: OnceLock<Box<[OnceLock<Index>]>>,
 }
@@ -120,12 +121,24 @@ impl Relation {
         self.modal == 0 && self.open == 0
     }
 
-    /// The row at `position`, whose fact must not be changed.
+    /// No row is stronger than this.
+    pub(crate) fn strongest(&self) -> Strength {
+        self.strongest.unwrap_or(Strength::High)
+    }
+
+    /// Makes a row at least so strong.
+    pub(crate) fn strengthen(&mut self, position: usize, strength: Strength) {
+        let held = &mut self.rows[position].belief.strength;
+        (*held, self.strongest) = (strength.max(*held), self.strongest.max(Some(strength)));
+    }
+
+    /// The row at `position`, whose fact and strength must not be changed.
     pub(crate) fn row_mut(&mut self, position: usize) -> &mut Row {
         &mut self.rows[position]
     }
 
     pub(crate) fn insert(&mut self, position: usize, belief: Belief) {
+        self.strongest = self.strongest.max(Some(belief.strength));
         self.modal += u32::from(modal::is_modal(&belief.fact));
         self.open += u32::from(!belief.fact.is_ground());
         let serial = self.rows.last().map_or(0, |last| last.serial + 1);

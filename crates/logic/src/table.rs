@@ -161,7 +161,7 @@ impl<'a> Search<'a> {
         // Where the call is the whole question, its answers need not be built or compared again.
         if is_whole_query
             && !self.view.explain
-            && matches!(rest, Goals::Gather(template, Want::All) if *template == goal)
+            && matches!(rest, Goals::Gather(template, Want::All | Want::Best) if *template == goal)
             && self.tables.all[table].answers.iter().all(|found| found.instance.is_ground())
         {
             let answer = |Found { instance, strength, .. }| Answer {

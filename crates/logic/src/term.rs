@@ -305,6 +305,7 @@ impl Ord for Term {
             (Self::Var(a), Self::Var(b)) => a.cmp(b),
             (Self::Int(a), Self::Int(b)) => a.cmp(b),
             (Self::Atom(a), Self::Atom(b)) => a.cmp(b),
+            (Self::Compound(a), Self::Compound(b)) if a.is(b) => Ordering::Equal,
             (Self::Compound(a), Self::Compound(b)) => (a.args().len(), a.head().name)
                 .cmp(&(b.args().len(), b.head().name))
                 .then_with(|| self.descend(|| a.args().cmp(b.args()))),

@@ -62,10 +62,13 @@ impl Question<'_, '_> {
             }
         }
         let program = &self.story.words.library.program;
-        let topics = program.topics(asked);
-        let bearing =
-            own().filter(|held| is_ever && topics.meets(program.topics(&read(&held.belief.fact))));
-        let changes = bearing.flat_map(|held| [Some(held.from), held.until]).flatten();
+        let held =
+            Vec::from_iter(own().filter(|_| is_ever).map(|held| (held, read(&held.belief.fact))));
+        let has_disjunctions =
+            held.iter().any(|(_, fact)| Key::of(fact) == Some(Key::disjunction()));
+        let may_bear = program.sieve_for(asked);
+        let bearing = held.iter().filter(|(_, fact)| has_disjunctions || may_bear(fact));
+        let changes = bearing.flat_map(|(held, _)| [Some(held.from), held.until]).flatten();
         let frames = changes.chain([self.frame]).sorted().rev().dedup().collect_vec();
         frames.into_iter().find_map(|frame| self.at(frame).proof(asked))
     }

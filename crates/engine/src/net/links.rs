@@ -111,7 +111,8 @@ pub(crate) fn transmit(
             let index = *counts.entry(to).and_modify(|count| *count += 1).or_default();
             let may_forward = |it| !radio.jams(point(it), now) && !radio.parts(agent, it, now);
             let relays = mesh.obstacle(agent, to).map_or(Ok(Vec::new()), |obstacle| {
-                routes.get_or_insert_with(|| mesh.routes(agent, may_forward)).to(to).ok_or(obstacle)
+                let routes = routes.get_or_insert_with(|| mesh.routes(agent, may_forward));
+                mesh.relays(routes, to).ok_or(obstacle)
             });
             let course = Course {
                 ends: [agent, to].map(point),

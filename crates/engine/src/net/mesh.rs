@@ -2,7 +2,6 @@
 
 use bevy_ecs::prelude::*;
 use consa_mind::AgentId;
-use rustc_hash::FxHashMap;
 
 use crate::world::components::{Agents, Height, Position};
 use crate::world::domain::Blueprint;
@@ -19,8 +18,24 @@ pub(crate) struct Mesh<'a, F> {
     pub(crate) spot_of: F,
 }
 
-/// For each agent whom one sender can reach: who passes the packet to it.
-pub(crate) struct Routes(FxHashMap<AgentId, AgentId>);
+/// A search outward from one sender, which goes only as far as its hearers call for.
+pub(crate) struct Routes {
+    /// The sender, and then those who could forward for it, nearest first.
+    holders: Vec<Holder>,
+    /// How many of those have had their neighbours listed.
+    expanded: usize,
+    /// The others who may forward.
+    unreached: Vec<AgentId>,
+    hops: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Holder {
+    agent: AgentId,
+    /// The place of the holder who passes it the packet.
+    after: usize,
+    hops: u32,
+}
 
 impl<F: Fn(Entity) -> Option<Spot>> Mesh<'_, F> {
     pub(crate) fn spot(&self, agent: AgentId) -> Option<Spot> {
@@ -44,30 +59,28 @@ impl<F: Fn(Entity) -> Option<Spot>> Mesh<'_, F> {
     pub(crate) fn routes(&self, from: AgentId, may_forward: impl Fn(AgentId) -> bool) -> Routes {
         let settings = &self.setup.agents[from.index()].settings;
         let hops = if settings.mind.link.broadcast { 1 } else { settings.radio.hops };
-        let mut unreached =
-            Vec::from_iter(self.agents.living().map(|it| it.0).filter(|&it| it != from));
-        let (mut before, mut holders) = (FxHashMap::default(), vec![from]);
-        for _ in 0..hops {
-            for holder in std::mem::take(&mut holders) {
-                for next in unreached.extract_if(.., |&mut it| self.obstacle(holder, it).is_none())
-                {
-                    before.insert(next, holder);
-                    if self.setup.are_teammates(from, next) && may_forward(next) {
-                        holders.push(next);
-                    }
-                }
+        let others = self.agents.living().map(|it| it.0).filter(|&it| it != from && hops > 1);
+        let unreached = others.filter(|&it| self.setup.are_teammates(from, it) && may_forward(it));
+        let holders = vec![Holder { agent: from, after: 0, hops: 0 }];
+        Routes { holders, expanded: 0, unreached: unreached.collect(), hops }
+    }
+
+    /// The agents who forward a packet to a hearer, in order, if it can be reached.
+    pub(crate) fn relays(&self, routes: &mut Routes, hearer: AgentId) -> Option<Vec<AgentId>> {
+        let Routes { holders, expanded, unreached, hops: most } = routes;
+        self.agents.is_alive(hearer).then_some(())?;
+        let mut place = 0;
+        while self.obstacle(holders[place].agent, hearer).is_some() {
+            place += 1;
+            while place == holders.len() {
+                let (after, Holder { agent, hops, .. }) = (*expanded, *holders.get(*expanded)?);
+                (hops + 1 < *most).then(|| *expanded += 1)?;
+                let near = unreached.extract_if(.., |&mut it| self.obstacle(agent, it).is_none());
+                holders.extend(near.map(|agent| Holder { agent, after, hops: hops + 1 }));
             }
         }
-        Routes(before)
-    }
-}
-
-impl Routes {
-    /// The agents who forward a packet to a hearer, in order, if it can be reached.
-    pub(crate) fn to(&self, hearer: AgentId) -> Option<Vec<AgentId>> {
-        let back = std::iter::successors(self.0.get(&hearer), |holder| self.0.get(holder));
-        let mut relays = Vec::from_iter(back.copied());
-        relays.pop()?;
+        let back = std::iter::successors(Some(place), |&it| Some(holders[it].after));
+        let mut relays = Vec::from_iter(back.take_while(|&it| it > 0).map(|it| holders[it].agent));
         relays.reverse();
         Some(relays)
     }

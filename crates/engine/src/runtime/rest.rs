@@ -164,7 +164,8 @@ fn may_regain_contact(world: &World, setup: &Setup) -> bool {
     let mesh = Mesh { setup, agents, spot_of };
     let reaches = |from: AgentId, to| {
         setup.agents[from.index()].settings.radio.loss < 1.0
-            && (mesh.obstacle(from, to).is_none() || mesh.routes(from, |_| true).to(to).is_some())
+            && (mesh.obstacle(from, to).is_none()
+                || mesh.relays(&mut mesh.routes(from, |_| true), to).is_some())
     };
     agents.living().any(|(agent, entity)| {
         let lost_touch =

@@ -1,11 +1,12 @@
 //! Events: the surprises that a world or a case injects.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use bevy_ecs::prelude::*;
 use consa_load::{Fault, Happening, Noise, Scripted};
 use consa_logic::{Bindings, Frame, Stop, Term, Topics, term};
 use consa_mind::{Logic, Percept};
+use rustc_hash::FxHashMap;
 
 use crate::net::radio::{Ambush, Jam, Radio};
 use crate::runtime::job::Mishaps;
@@ -26,7 +27,7 @@ pub(crate) struct Script {
 #[derive(Clone, Default)]
 struct Progress {
     /// When it was last set off: by each answer that still holds, or else by any.
-    set_off: BTreeMap<Term, Frame>,
+    set_off: FxHashMap<Term, Frame>,
     /// When it is to happen, with what values, in order.
     due: VecDeque<(Frame, Bindings)>,
 }

@@ -43,7 +43,7 @@ pub(super) struct Stacks {
     pub(super) is_settled: bool,
     /// What each [`Circle`] waited for, when it was last walked.
     pub(super) wakes: [WakeCondition; 2],
-    /// The stacks that are in [`Circle::Alone`].
+    /// The stacks that are in [`Circle::Alone`], in order.
     pub(super) loners: ThinVec<u64>,
     /// Those that are over only provisionally, each with the agents on whose absence that rests.
     pub(super) dormant: ThinVec<(u64, Group)>,
@@ -106,7 +106,15 @@ impl Clone for Stacks {
 
 impl Stacks {
     pub(super) fn circle_of(&self, stack: u64) -> Circle {
-        if self.loners.contains(&stack) { Circle::Alone } else { Circle::Social }
+        if self.loners.binary_search(&stack).is_ok() { Circle::Alone } else { Circle::Social }
+    }
+
+    pub(super) fn put_in(&mut self, circle: Circle, stack: u64) {
+        match (circle, self.loners.binary_search(&stack)) {
+            (Circle::Alone, Err(place)) => self.loners.insert(place, stack),
+            (Circle::Social, Ok(place)) => _ = self.loners.remove(place),
+            _ => {}
+        }
     }
 
     /// What any of them waits for.

@@ -52,6 +52,7 @@ impl<'a> Turn<'a> {
             self.run_errands()?;
         }
         self.keep_provisional();
+        resting.sort_unstable();
         self.in_circle(Circle::Social, |w| {
             w.sweep(&resting)?;
             if has_company { w.teams.finish_pass(&mut w.cx, w.memos.pass()) } else { Ok(()) }
@@ -156,8 +157,8 @@ impl<'a> Turn<'a> {
         }
         self.w.cx.trail.end_stack(path);
         let is_social = self.w.cx.pass.is_social;
-        self.stacks.loners.retain(|&loner| loner != path);
-        self.stacks.loners.extend((!is_social && !is_finished).then_some(path));
+        self.stacks
+            .put_in(if is_social || is_finished { Circle::Social } else { Circle::Alone }, path);
         // This stack has become social in a pass that skipped the social ones, so another must walk them all.
         self.is_due[Circle::Social as usize] |= is_social && !has_company;
         Ok(is_finished)

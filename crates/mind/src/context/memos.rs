@@ -144,12 +144,13 @@ impl<S: Clone> Memos<S> {
         }
     }
 
-    /// Removes the states that this pass did not reach, but for those on stacks that were `resting`.
+    /// Removes the states that this pass did not reach, but for those on stacks that were `resting`, which are in order.
     /// Gives those that are `unfinished`, in the order of their paths.
     pub(crate) fn sweep(&mut self, resting: &[u64], unfinished: fn(&S) -> bool) -> Vec<(u64, S)> {
         let (began, mut dropped) = (self.began, Vec::new());
-        let is_stale =
-            |_: &u64, it: &mut Memo<S>| it.visit <= began && !resting.contains(&it.stack);
+        let is_stale = |_: &u64, it: &mut Memo<S>| {
+            it.visit <= began && resting.binary_search(&it.stack).is_err()
+        };
         for (path, memo) in self.held.extract_if(is_stale) {
             if unfinished(&memo.state) {
                 dropped.push((path, memo.state.clone()));

@@ -23,7 +23,10 @@ impl<'a> Cx<'a> {
     }
 
     pub(crate) fn silent_among(&self, agents: &[AgentId]) -> Group {
-        self.kept.presence.silent.iter().copied().filter(|it| agents.contains(it)).collect()
+        match &self.kept.presence.silent {
+            silent if silent.is_empty() => Group::default(),
+            silent => agents.iter().copied().filter(|&it| silent.has(it)).collect(),
+        }
     }
 
     /// What is known of a teammate who is missed.

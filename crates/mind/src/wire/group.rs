@@ -35,15 +35,26 @@ impl Group {
 
     #[inline]
     pub(crate) fn add_all(&mut self, agents: &[AgentId]) {
-        agents.iter().for_each(|&agent| self.add(agent));
+        match agents {
+            [] => {}
+            [agent] => self.add(*agent),
+            _ => self.merge(agents),
+        }
+    }
+
+    fn merge(&mut self, agents: &[AgentId]) {
+        if **self != *agents && !agents.iter().all(|&agent| self.has(agent)) {
+            *self = self.iter().chain(agents).copied().collect();
+        }
     }
 }
 
 impl FromIterator<AgentId> for Group {
     fn from_iter<I: IntoIterator<Item = AgentId>>(agents: I) -> Self {
-        let mut group = Self::default();
-        agents.into_iter().for_each(|agent| group.add(agent));
-        group
+        let mut agents = Vec::from_iter(agents);
+        agents.sort();
+        agents.dedup();
+        Self((!agents.is_empty()).then(|| Arc::new(agents)))
     }
 }
 
@@ -64,7 +75,6 @@ impl Serialize for Group {
 
 impl<'de> Deserialize<'de> for Group {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let agents = Vec::from_iter(std::collections::BTreeSet::deserialize(deserializer)?);
-        Ok(Self((!agents.is_empty()).then(|| Arc::new(agents))))
+        Vec::deserialize(deserializer).map(Self::from_iter)
     }
 }

@@ -61,7 +61,7 @@ struct Instance {
     ended: Option<Frame>,
     is_excused: bool,
     /// If it is the forming of a team: the deepest that each member has known each fact to be known.
-    depths: BTreeMap<(Sym, Term), u32>,
+    depths: FxHashMap<(Sym, u64), u32>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -157,7 +157,7 @@ impl Checker {
                 began: now,
                 ended: None,
                 is_excused: false,
-                depths: BTreeMap::new(),
+                depths: FxHashMap::default(),
             })
         })
     }
@@ -218,14 +218,16 @@ impl Checker {
             What::Mind(Note::Knows { fact, depth, among, instance }) => {
                 let Instance { depths, began, .. } = &mut **self.instances.get_mut(instance)?;
                 // A discussion has only so many group messages, and each shows that it is getting on.
-                if !depths.contains_key(&(agent, fact.clone())) {
+                if !depths.contains_key(&(agent, fact.fingerprint())) {
                     *began = now;
                 }
                 let knows_enough = |other: &&Sym| {
-                    depths.get(&(**other, fact.clone())).is_some_and(|known| known + 1 >= *depth)
+                    depths
+                        .get(&(**other, fact.fingerprint()))
+                        .is_some_and(|known| known + 1 >= *depth)
                 };
                 let doubter = among.iter().find(|other| !knows_enough(other)).copied();
-                let deepest = depths.entry((agent, fact.clone())).or_default();
+                let deepest = depths.entry((agent, fact.fingerprint())).or_default();
                 *deepest = (*deepest).max(*depth);
                 return Some((agent, 2, term!("never_knew", doubter?, fact, *depth)));
             }

@@ -1,6 +1,7 @@
 //! The step that is a role.
 
 use consa_logic::{Bindings, Stop, Term};
+use rustc_hash::FxHashSet;
 
 use super::actor::{leave_step, take_turn};
 use super::judge::{assume_parts, judge};
@@ -118,18 +119,32 @@ fn known_result(
     scope: &Scope,
 ) -> Option<Result<Term, Term>> {
     let (role, rounds) = (library.role(node), scope.in_team().1);
-    let has_failed = |&&provider: &&NodeId| {
-        let recorded = progress.verdict_near(provider, rounds);
-        recorded
-            .or_else(|| known_result(library, progress, provider, scope))
-            .is_some_and(|it| it.is_err())
+    if let Some(result) = progress.verdict(node, rounds) {
+        return Some(result);
+    } else if scope.supposed() == Some(node) {
+        return Some(Err(word::supposed()));
+    } else if scope.supposed().is_none() && !progress.may_have_failure() {
+        return None;
+    }
+    let providers = |node| {
+        let role = library.role(node);
+        role.after.iter().chain(&role.relies_on).copied()
     };
-    progress.verdict(node, rounds).or_else(|| {
-        if scope.supposed() == Some(node) {
-            return Some(Err(word::supposed()));
+    // Roles may share providers, and each is looked into once.
+    let mut seen = FxHashSet::default();
+    let has_failed = |&provider: &NodeId| {
+        let mut pending = vec![provider];
+        while let Some(next) = pending.pop() {
+            match seen.insert(next).then(|| progress.verdict_near(next, rounds)) {
+                Some(Some(Err(_))) => return true,
+                Some(None) if scope.supposed() == Some(next) => return true,
+                Some(None) => pending.extend(providers(next)),
+                _ => {}
+            }
         }
-        let provider = role.after.iter().chain(&role.relies_on).find(has_failed)?;
-        let name = role.title().map_or_else(|| role.name.clone(), Term::from);
-        Some(Err(word::depends(name, &library.role(*provider).name)))
-    })
+        false
+    };
+    let provider = providers(node).find(has_failed)?;
+    let name = role.title().map_or_else(|| role.name.clone(), Term::from);
+    Some(Err(word::depends(name, &library.role(provider).name)))
 }
