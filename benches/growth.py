@@ -106,6 +106,35 @@ DIMENSIONS: dict[str, tuple[int, Callable[[int], str]]] = {
             laws='actions: [(head: "work(N)", effects: ["worked(N)"])], senses: [(fact: "worked(_)")]',
         ),
     ),
+    "facts told": (
+        300,
+        lambda n: (
+            f"""agents: [(name: "b"), (name: "a", believes: "{each(n, "seen(#)").replace(",", ".")}.",
+            intends: [ForEach("seen(N)", Do("inform(b, seen(N))"))])], expect: ["believes(b, seen({n}))"]"""
+        ),
+    ),
+    "facts used up": (
+        500,
+        lambda n: alone(
+            f"""Seq([ForEach("between(1, {n}, N)", Believe("todo(N)")),
+            While("todo(N)", Seq([Do("work(N)"), Forget("todo(N)")]))])"""
+        ),
+    ),
+    "tellers of one fact": (
+        30,
+        lambda n: (
+            f"""agents: [(name: "b"), (name: "a", count: {n}, believes: "fire.", intends: [Do("inform(b, fire)")])],
+            expect: ["believes(b, fire)"]"""
+        ),
+    ),
+    "branches that end in turn": (
+        200,
+        lambda n: alone(f'ForAll("between(1, {n}, N)", Seq([Pause("N"), Do("work(N)")]))'),
+    ),
+    "members, each with a role": (
+        60,
+        lambda n: team(f'body: ForAll("between(1, {n}, N)", Role(name: "r(N)", does: Do("work(N)")))', n),
+    ),
     "senses": (
         30,
         lambda n: alone(

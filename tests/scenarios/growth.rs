@@ -165,3 +165,22 @@ fn a_dispute_is_the_same_among_many_facts_of_other_matters() {
     };
     assert_eq!(talk(40), talk(0));
 }
+
+#[test]
+fn a_failure_passes_down_many_layers_of_roles_that_each_wait_on_all_before() {
+    let role = |(layer, place): (u32, u32)| {
+        let after =
+            if layer == 0 { String::new() } else { works(4, &format!(r#""r{}_#""#, layer - 1)) };
+        let does =
+            if (layer, place) == (1, 4) { r#"Fail("stuck")"# } else { r#"Do("work(0, 1)")"# };
+        format!(
+            r#"Try(Role(name: "r{layer}_{place}", exclusive: false, after: [{after}], does: {does}))"#
+        )
+    };
+    let roles =
+        (0..20).cartesian_product(1..=4).map(role).collect_vec().into_iter().rev().join(", ");
+    let run =
+        Scene::team(&["a1", "a2"], &format!(r#"plans: [Team(head: "job", body: All([{roles}]))]"#))
+            .run();
+    assert_eq!(run.is_clean().of_kind("acted").count(), 7);
+}

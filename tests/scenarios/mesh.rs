@@ -109,3 +109,28 @@ fn a_company_whose_radios_reach_3_km_still_attacks_together() {
     let runs = Scene::shipped("battlefield").set("radio.range=3000").runs().take(20);
     assert!(runs.map(|run| run.measure("success")).sum::<f64>() >= 18.0);
 }
+
+#[test]
+fn each_packet_takes_the_fewest_hops_across_a_lattice() {
+    // The 25 stand 100 m apart, and reach only those beside them.
+    let shouts =
+        (2..=25).map(|n| format!(r#"Do("shout(a{n}, hi)")"#)).collect::<Vec<_>>().join(", ");
+    let bodies = (0..25)
+        .map(|n| format!(r#"(when: "Me = a{}", at: [{}, {}])"#, n + 1, n % 5 * 100, n / 5 * 100));
+    let fields = format!(
+        r#"domain: Tabletop(map: (size: 500, bodies: [{}])),
+        agents: [(name: "a", count: 25, believes: "hi.", intends: [If("me(a1)", All([{shouts}]))])]"#,
+        bodies.collect::<Vec<_>>().join(", ")
+    );
+    let run = Scene::bare(&fields).set("radio.range=110 radio.hops=6").run();
+    for n in 1..25 {
+        let (hearer, hops) = (format!("a{}", n + 1), n % 5 + n / 5);
+        let relays = run.of_kind("forwarded").filter(|it| it["to"] == *hearer).count();
+        let is_heard = run.of_kind("heard").any(|it| it["agent"] == *hearer);
+        assert_eq!(
+            (is_heard, relays),
+            if hops <= 6 { (true, hops - 1) } else { (false, 0) },
+            "{hearer}"
+        );
+    }
+}

@@ -135,8 +135,7 @@ impl BeliefBase {
 
     /// The same, for one predicate.
     pub fn of(&self, key: Key) -> impl Iterator<Item = &Belief> {
-        let rows = self.facts.relation(key).map_or(&[][..], |relation| relation.rows());
-        rows.iter().filter(|row| !row.outweighed).map(|row| &row.belief)
+        self.facts.rows_of(key).filter(|row| !row.outweighed).map(|row| &row.belief)
     }
 
     /// A number that is the same whenever the same facts are held.
@@ -290,8 +289,8 @@ impl BeliefBase {
 
     /// The literals whose proofs are set aside, each with since when.
     pub fn defeats(&self) -> Vec<(Term, Frame)> {
-        let rows = self.facts.relation(Key::defeat()).map_or(&[][..], |relation| relation.rows());
-        rows.iter()
+        self.facts
+            .rows_of(Key::defeat())
             .filter_map(|row| {
                 Some((row.belief.fact.split::<1>(sym!("defeated"))?[0].clone(), row.belief.frame))
             })
@@ -394,8 +393,8 @@ impl BeliefBase {
     }
 
     fn find(&self, key: Key, wanted: impl Fn(&Belief) -> bool) -> Vec<At> {
-        let rows = self.facts.relation(key).map_or(&[][..], |relation| relation.rows());
-        rows.iter()
+        self.facts
+            .rows_of(key)
             .enumerate()
             .filter(|(_, row)| wanted(&row.belief))
             .map(|(position, _)| (key, position))

@@ -286,7 +286,7 @@ impl Program {
         let stated = self
             .facts
             .relation(Key::new(sym!("me"), 1))
-            .and_then(|relation| relation.rows().first());
+            .and_then(|relation| relation.rows().front());
         stated.and_then(|row| row.belief.fact.args().first()?.as_atom()).unwrap_or(sym!("self"))
     }
 }

@@ -1,5 +1,6 @@
 //! Facts, grouped by predicate and indexed by argument.
 
+use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 use std::sync::OnceLock;
 
@@ -33,7 +34,8 @@ pub(crate) struct Row {
 /// The facts that share a key, oldest first.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Relation {
-    rows: Vec<Row>,
+    /// A new reading usually replaces the oldest.
+    rows: VecDeque<Row>,
     /// How many rows have modal operators, and how many have variables.
     modal: u32,
     open: u32,
@@ -48,7 +50,7 @@ type Index = FxHashMap<u64, SmallVec<[u32; 2]>>;
 pub(crate) enum Candidates<'r> {
     All(std::ops::Range<usize>),
     /// Serials, and the rows that have them.
-    Listed(std::slice::Iter<'r, u32>, &'r [Row]),
+    Listed(std::slice::Iter<'r, u32>, &'r VecDeque<Row>),
 }
 
 impl Iterator for Candidates<'_> {
@@ -76,6 +78,10 @@ impl Store {
 
     fn look_up(&self, key: Key) -> Option<&Relation> {
         self.relations.get(&key).filter(|relation| !relation.rows.is_empty())
+    }
+
+    pub(crate) fn rows_of(&self, key: Key) -> impl Iterator<Item = &Row> {
+        self.relation(key).map(|relation| relation.rows.iter()).unwrap_or_default()
     }
 
     pub(crate) fn relation_mut(&mut self, key: Key) -> &mut Relation {
@@ -112,7 +118,7 @@ fn argument(row: &Row, position: usize) -> u64 {
 }
 
 impl Relation {
-    pub(crate) fn rows(&self) -> &[Row] {
+    pub(crate) fn rows(&self) -> &VecDeque<Row> {
         &self.rows
     }
 
@@ -141,7 +147,7 @@ impl Relation {
         self.strongest = self.strongest.max(Some(belief.strength));
         self.modal += u32::from(modal::is_modal(&belief.fact));
         self.open += u32::from(!belief.fact.is_ground());
-        let serial = self.rows.last().map_or(0, |last| last.serial + 1);
+        let serial = self.rows.back().map_or(0, |last| last.serial + 1);
         // Most predicates never have more than one fact.
         self.rows.reserve_exact(usize::from(self.rows.is_empty()));
         self.rows.insert(position, Row { belief, outweighed: false, is_tied: false, serial });
@@ -157,7 +163,7 @@ impl Relation {
     }
 
     pub(crate) fn remove(&mut self, position: usize) -> Belief {
-        let row = self.rows.remove(position);
+        let row = self.rows.remove(position).expect("a position points at a row");
         for (column, index) in self.indexes.get_mut().into_iter().flatten().enumerate() {
             if let Some(index) = index.get_mut()
                 && let Entry::Occupied(mut alike) = index.entry(argument(&row, column))

@@ -4,6 +4,7 @@ mod brute_force;
 mod horn;
 mod modalities;
 mod revision;
+mod short_cuts;
 mod swi_prolog;
 mod syntax;
 

@@ -123,7 +123,7 @@ impl Replica {
             _ => {}
         }
         // Two who open one discussion at once may not have asked the same agents.
-        if other.group_message().is_some() {
+        if other.group_message().is_some() && other.team.members != self.team.members {
             other.team.members.iter().for_each(|&member| self.team.admit(member));
         }
         self.team.merge(&other.team);
