@@ -194,8 +194,8 @@ impl BeliefBase {
             && self.facts.relation(key.opposite()).is_none()
             && rivals.iter().all(|&at| self.belief(at).source() == new.source());
         // The rest are weighed again with the new reading. They matter only if something rests on them.
-        let may_go =
-            |old: &&Belief| !is_plain && (self.supported > 0 || old.source() == new.source());
+        let has_support = self.supported > 0 || new.support.is_some();
+        let may_go = |old: &&Belief| !is_plain && (has_support || old.source() == new.source());
         let unsettled = rivals.iter().map(|&at| self.belief(at)).filter(may_go);
         let mut unsettled = Vec::from_iter(unsettled.map(|old| old.fact.clone()).chain(defeated));
         unsettled.dedup();

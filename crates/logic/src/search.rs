@@ -27,8 +27,9 @@ pub(crate) struct Search<'a> {
     has_defeats: bool,
     /// Whether the query's answers are known to differ from each other.
     is_distinct: bool,
-    /// Whether it has left out answers that could not be the best.
-    has_passed_over: bool,
+    /// Whether it has left out answers that could not be the best, and completed a cycle of tables after that.
+    pub(crate) has_passed_over: bool,
+    pub(crate) has_cycled_since: bool,
     /// The disjunctions that are given, and those that are believed.
     pub(crate) disjunctions: [Option<&'a Relation>; 2],
     /// The solutions gathered so far by each enclosing `\+`, aggregate or query.
@@ -124,10 +125,12 @@ impl<'a> Search<'a> {
     ) -> Result<(Vec<Answer>, bool), Stop> {
         let mut search = Self::new(view);
         let answers = search.answers((template, goal, want));
+        // What was passed over may have come upon more of a contest, or gone into a cycle another way.
+        if search.has_passed_over && (search.contest.is_some() || search.has_cycled_since) {
+            return Self::run(view, template, goal, Want::All);
+        }
         match search.contest {
             None => Ok((answers?, search.is_distinct)),
-            // What was passed over may have come upon more of the contest.
-            Some(_) if search.has_passed_over => Self::run(view, template, goal, Want::All),
             Some(_) => Ok((search.settle((template, goal, want), answers)?.0, false)),
         }
     }
@@ -160,6 +163,7 @@ impl<'a> Search<'a> {
             has_defeats,
             is_distinct: false,
             has_passed_over: false,
+            has_cycled_since: false,
             disjunctions,
             gathered: SmallVec::new(),
             suspect: if is_critical { view.beliefs.suspect(view.program) } else { Topics::NONE },
@@ -237,6 +241,7 @@ impl<'a> Search<'a> {
     pub(crate) fn solve(&mut self, goals: &Goals<'_>, branch: &mut Branch<'a>) -> Flow {
         self.step(branch)?;
         match *goals {
+            _ if Some(branch.strength) <= branch.bar => Ok(()),
             Goals::Then(goal, rest) => self.call(goal, rest, branch),
             Goals::Conclude(table, head) => self.conclude(table, head, branch),
             Goals::Gather(template, want) => {
@@ -279,9 +284,6 @@ impl<'a> Search<'a> {
         attempt: impl FnOnce(&mut Bindings) -> bool,
         proofs: impl FnOnce(&Bindings, &mut ThinVec<Arc<Proof>>),
     ) -> Flow {
-        if Some(branch.strength.min(strength)) <= branch.bar {
-            return self.step(branch);
-        }
         let (mark, premises, before) =
             (branch.bindings.mark(), branch.premises.len(), branch.strength);
         let flow = if attempt(&mut branch.bindings) {

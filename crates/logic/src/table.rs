@@ -256,6 +256,7 @@ impl<'a> Search<'a> {
             let is_cycle = tables.open[open..].iter().any(|&it| !tables.all[it].waiting.is_empty());
             tables.open[open..].iter().for_each(|&done| tables.all[done].finish(is_cycle));
             tables.open.truncate(open);
+            self.has_cycled_since |= is_cycle && self.has_passed_over;
         }
         tables.oldest_awaited = tables.oldest_awaited.min(outer);
         Ok(table)

@@ -74,7 +74,10 @@ impl<F: Fn(Entity) -> Option<Spot>> Mesh<'_, F> {
             place += 1;
             while place == holders.len() {
                 let (after, Holder { agent, hops, .. }) = (*expanded, *holders.get(*expanded)?);
-                (hops + 1 < *most).then(|| *expanded += 1)?;
+                if hops + 1 >= *most {
+                    return None;
+                }
+                *expanded += 1;
                 let near = unreached.extract_if(.., |&mut it| self.obstacle(agent, it).is_none());
                 holders.extend(near.map(|agent| Holder { agent, after, hops: hops + 1 }));
             }

@@ -132,3 +132,11 @@ fn rolling_back_restores_every_belief_in_order() {
         (before, "at(t9,hall)".into(), String::new())
     );
 }
+
+#[test]
+fn a_belief_that_outweighs_its_own_support_is_withdrawn() {
+    let mut ada = Agent::new();
+    let denial = told("~p", "bo", "bo", 2).at(Strength::High);
+    ada.takes(seen("p", 1)).takes(Belief { support: Some([term("p")].into()), ..denial });
+    assert_eq!([ada.ask("p"), ada.ask("~p")], ["p", ""]);
+}

@@ -140,3 +140,19 @@ fn a_fact_bears_on_a_goal_only_through_its_rules() {
     assert_eq!(facts.map(|it| may_bear(&term(it))), [true, true, true, false, false]);
     assert_eq!(ask(&format!("{text} damp(hall). lit(porch)."), "wet(porch)"), "");
 }
+
+#[test]
+fn the_best_answer_does_not_turn_on_proofs_or_on_where_a_cycle_is_entered() {
+    let program =
+        program("low :: w(0). q(X) :- p(X). q(X) :- r(X). p(1). r(X) :- q(X). p(X) :- r(X). r(2).");
+    let beliefs = BeliefBase::new(Sym::new("ada"));
+    let reasoner = Reasoner::new(&program, &beliefs, Frame(0));
+    for (goal, value) in
+        [("w(X) ; w(_), p(X), X > 5 ; q(X)", 2), ("X = 1 ; (w(7) -> X = 2 ; X is Y + 1)", 1)]
+    {
+        for reasoner in [reasoner, reasoner.explaining()] {
+            let best = reasoner.best(&Term::Var(0), &term(goal)).unwrap().unwrap();
+            assert_eq!(best.instance, Term::Int(value), "{goal}");
+        }
+    }
+}

@@ -20,7 +20,7 @@ pub(crate) struct Progress {
     steps: Entries<(NodeId, Slot), Value>,
     /// How each holder's part in a role went. Members pass on only their own.
     parts: Entries<(AgentId, NodeId), Value>,
-    /// Whether a step's failure has ever been set or merged in.
+    /// Whether a step's failure has ever been set or merged in. One that is received is only ever merged.
     #[serde(skip)]
     has_had_failure: bool,
 }
