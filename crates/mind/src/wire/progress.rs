@@ -20,9 +20,6 @@ pub(crate) struct Progress {
     steps: Entries<(NodeId, Slot), Value>,
     /// How each holder's part in a role went. Members pass on only their own.
     parts: Entries<(AgentId, NodeId), Value>,
-    /// Whether a step's failure has ever been set or merged in. One that is received is only ever merged.
-    #[serde(skip)]
-    has_had_failure: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -96,15 +93,7 @@ impl Progress {
     /// Takes in another member's progress, and says whether that changed the team's position.
     pub(crate) fn merge(&mut self, other: &Self) -> bool {
         self.parts.merge(&other.parts);
-        let has_moved = self.steps.merge(&other.steps);
-        self.has_had_failure |=
-            has_moved && other.steps().any(|it| matches!(it.2, Value::Result(Err(_))));
-        has_moved
-    }
-
-    /// False only if no step is on record as failed.
-    pub(crate) fn may_have_failure(&self) -> bool {
-        self.has_had_failure
+        self.steps.merge(&other.steps)
     }
 
     /// All but what is provisional.
@@ -112,7 +101,6 @@ impl Progress {
         Self {
             steps: self.steps.only(|it| it.footing == Footing::Firm),
             parts: self.parts.only(|it| it.footing == Footing::Firm),
-            ..*self
         }
     }
 
@@ -137,7 +125,7 @@ impl Progress {
 
     /// What `member` passes on.
     pub(crate) fn as_told_by(&self, member: AgentId) -> Self {
-        Self { steps: self.steps.clone(), parts: self.parts.only(|it| it.key.0 == member), ..*self }
+        Self { steps: self.steps.clone(), parts: self.parts.only(|it| it.key.0 == member) }
     }
 
     pub(super) fn abridge(&mut self) {
@@ -205,7 +193,6 @@ impl Progress {
     }
 
     pub(crate) fn set_verdict(&mut self, at: At<'_>, footing: Footing, result: Result<Term, Term>) {
-        self.has_had_failure |= result.is_err();
         self.set(at, Slot::Verdict, footing, Value::Result(result));
     }
 
@@ -271,6 +258,11 @@ impl Progress {
             return None;
         };
         Some(result)
+    }
+
+    /// Whether any step is on record as failed.
+    pub(crate) fn has_failure(&self) -> bool {
+        self.steps().any(|(.., it)| matches!(it, Value::Result(Err(_))))
     }
 
     /// Whether a member has failed in any role.

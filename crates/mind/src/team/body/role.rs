@@ -10,9 +10,8 @@ use super::rehearse::TeamWalker;
 use crate::context::{Keep, Site};
 use crate::interpreter::{Scope, Status, TeamSteps};
 use crate::program::{Library, NodeId, Seats, word};
-use crate::team::joint::Post;
 use crate::team::joint::doubt::{role_rests_on, wanting};
-use crate::wire::Progress;
+use crate::team::joint::{Joint, Post};
 
 pub(super) fn walk_role(
     w: &mut TeamWalker<'_>,
@@ -23,7 +22,7 @@ pub(super) fn walk_role(
     let ((id, rounds), site, library) = (scope.in_team(), scope.site_of(node), w.cx.library);
     let (role, variables, replica) =
         (library.role(node), &library.node(node).variables, &w.teams[id].replica);
-    if let Some(result) = known_result(library, &replica.progress, node, scope) {
+    if let Some(result) = known_result(library, &w.teams[id], node, scope) {
         if result.is_err()
             && replica.progress.verdict(node, rounds).is_none()
             && scope.supposed().is_none()
@@ -114,16 +113,17 @@ fn note_keeps(w: &mut TeamWalker<'_>, post: &Post, site: Site) {
 /// A role's result, if it is on record or follows from the failure of a role that it needs.
 fn known_result(
     library: &Library,
-    progress: &Progress,
+    joint: &Joint,
     node: NodeId,
     scope: &Scope,
 ) -> Option<Result<Term, Term>> {
     let (role, rounds) = (library.role(node), scope.in_team().1);
+    let progress = &joint.replica.progress;
     if let Some(result) = progress.verdict(node, rounds) {
         return Some(result);
     } else if scope.supposed() == Some(node) {
         return Some(Err(word::supposed()));
-    } else if scope.supposed().is_none() && !progress.may_have_failure() {
+    } else if scope.supposed().is_none() && !joint.may_have_failure {
         return None;
     }
     let providers = |node| {

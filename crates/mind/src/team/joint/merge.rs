@@ -39,6 +39,7 @@ impl Joint {
         }
         let was_proposed = matches!(self.replica.stage, Stage::Proposed);
         let (has_moved, is_for_all) = (self.replica.merge(theirs), matches!(step, Move::Turn(_)));
+        self.may_have_failure |= has_moved && theirs.progress.has_failure();
         // A follower who began early cannot cut a handshake short.
         let is_premature = match theirs.stage {
             Stage::Tacit => from != self.leader(),

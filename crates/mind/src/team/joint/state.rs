@@ -23,6 +23,8 @@ pub(crate) struct Joint {
     pub(crate) place: Place,
     /// When it last had news of the plan, unasked.
     pub(crate) heard_at: Frame,
+    /// False only if no role is on record as failed.
+    pub(crate) may_have_failure: bool,
     /// The leadership under which it last walked the plan.
     pub(super) led_by: Option<Ballot>,
     pub(crate) start: Start,
@@ -198,6 +200,7 @@ impl Joint {
         let (place, led_by, start, telling, ending, news, staffing, reasons, rare) =
             Default::default();
         Self {
+            may_have_failure: replica.progress.has_failure(),
             replica,
             lineage,
             place,
@@ -381,6 +384,7 @@ impl Joint {
             _ => (false, false),
         };
         let footing = self.replica.proviso.rest_on(without);
+        self.may_have_failure |= result.is_err();
         self.replica.progress.set_verdict(at, footing, result);
         if !is_derived {
             self.leave_behind(cx);
