@@ -283,7 +283,7 @@ impl Bindings {
     }
 
     /// Frees whatever has been bound or imported since `mark`.
-    #[inline]
+    #[inline(always)]
     pub fn undo(&mut self, mark: Mark) {
         for &variable in &self.trail[mark.trail..] {
             self.slots[variable as usize] = None;

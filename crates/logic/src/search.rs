@@ -451,7 +451,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn relations(&self, key: Key) -> [Option<&'a Relation>; 2] {
         [self.view.program.facts.relation(key), self.view.beliefs.facts.relation(key)]
     }

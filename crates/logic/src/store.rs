@@ -56,6 +56,7 @@ pub(crate) enum Candidates<'r> {
 impl Iterator for Candidates<'_> {
     type Item = usize;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<usize> {
         match self {
             Self::All(rows) => rows.next(),
@@ -183,6 +184,7 @@ impl Relation {
 
     /// The positions of the rows that may match, given those arguments that are known of the atom within
     /// any modal operators.
+    #[inline(always)]
     pub(crate) fn candidates<'t>(
         &self,
         arguments: impl ExactSizeIterator<Item = Option<&'t Term>>,

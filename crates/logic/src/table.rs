@@ -480,10 +480,14 @@ fn is_flat(goal: &Term) -> bool {
 /// Whether a glance shows that a fact or a rule's head is of no use to a goal.
 #[inline]
 pub(crate) fn cannot_give(held: &Term, wanted: &Term) -> bool {
+    let is_plain = |name: Sym| name.word().is_none();
+    let is_alike = |held: &Term, wanted: &Term| {
+        held.name() == wanted.name() && held.name().is_some_and(is_plain)
+    };
+    if is_alike(held, wanted) {
+        return Bindings::clash(held, wanted);
+    }
     // Whatever modal operators entail, the atoms within them must unify.
     let (held, wanted) = (modal::atom(held).0, modal::atom(wanted).0);
-    let is_plain = |name: Sym| name.word().is_none();
-    held.name() == wanted.name()
-        && held.name().is_some_and(is_plain)
-        && Bindings::clash(held, wanted)
+    is_alike(held, wanted) && Bindings::clash(held, wanted)
 }
