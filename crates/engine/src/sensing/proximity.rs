@@ -66,7 +66,8 @@ pub(crate) fn sense_proximity(
         *radar = Arc::default();
     }
     let Some(farthest) = farthest else { return };
-    let pairs = grid.pairs(living, agents.entities.len(), farthest, setup.space());
+    let points = living.map(|(at, agent)| (at, agent, ranges[agent.index()]));
+    let pairs = grid.pairs(points, agents.entities.len(), farthest, setup.space());
     let senses = |agent: AgentId, square| ranges[agent.index()].is_some_and(|it| square <= it * it);
     starts.resize(agents.entities.len() + 1, 0);
     for &(both, square) in pairs {
