@@ -77,9 +77,10 @@ test("a label with no line is nearer to its own piece than to any other", () => 
     const draw = () => (state = (state * 48271) % 2147483647) % 70;
     const [pieces, taken] = [Array.from({ length: 8 }, () => [draw(), draw()]), []];
     for (const own of pieces) {
-      const { spot, hasLine } = placeLabel(own, 10, pieces, taken) ?? { hasLine: true };
+      const { spot, hasLine } = placeLabel(own, 10, pieces, taken, 70) ?? { hasLine: true };
       const away = ([x, y]) => Math.min(...[-10, -5, 0, 5, 10].flatMap((u) => [-6, 0, 6].map((v) => Math.hypot(spot[0] + u - x, spot[1] + v - y))));
       if (spot) taken.push([...spot, 10]);
+      assert.ok(!spot || (spot[0] >= 10 && spot[0] <= 60), `seed ${seed}`);
       assert.ok(hasLine || pieces.every((other) => away(own) <= away(other)), `seed ${seed}`);
     }
   }

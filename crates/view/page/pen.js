@@ -104,7 +104,7 @@ export class Pen {
     const [x, y] = this.pixel(place);
     this.context.font = "600 11px system-ui, sans-serif";
     const half = this.context.measureText(clip(text, 24)).width / 2 + 1;
-    const { spot, hasLine } = placeLabel([x, y], half, this.pieces, this.taken) ?? {};
+    const { spot, hasLine } = placeLabel([x, y], half, this.pieces, this.taken, this.size[0]) ?? {};
     if (!spot) return;
     this.taken.push([...spot, half]);
     const edge = [Math.min(spot[0] + half, Math.max(spot[0] - half, x)), Math.min(spot[1] + 6, Math.max(spot[1] - 6, y))];
