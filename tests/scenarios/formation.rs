@@ -273,6 +273,15 @@ fn a_slow_discussion_is_no_violation_while_it_gets_on() {
 }
 
 #[test]
+fn nor_is_an_allocation_of_many_phases() {
+    let fields = r#"uses: ["consa:protocols/formation.ron"], frames: 9000,
+        rules: "divides(job, Phases) :- findall([work(N, 1)], between(1, 40, N), Phases). effort(_, work(_, _), 1).",
+        agents: [(name: "a", intends: [Do("assemble(job)")]), (name: "b")]"#;
+    let run = Scene::new(fields).set("stress.settle=100").run();
+    assert_eq!(run.is_clean().of_kind("acted").count(), 40);
+}
+
+#[test]
 fn a_job_that_is_done_at_most_once_is_done_once_whenever_the_radio_splits() {
     let payments = |rule: &str, (at, cut): (u32, &str)| {
         let fields = format!(

@@ -48,6 +48,8 @@ pub(crate) struct Checker {
     /// The roles that are staffed otherwise than their leader thinks, and since when.
     misstaffed: BTreeMap<(JointId, Sym), Frame>,
     agreement: Agreement,
+    /// The forming of a team that each agent last took part in.
+    forming: FxHashMap<Sym, JointId>,
 }
 
 #[derive(Clone)]
@@ -217,6 +219,7 @@ impl Checker {
             }
             What::Mind(Note::Knows { fact, depth, among, instance }) => {
                 let Instance { depths, began, .. } = &mut **self.instances.get_mut(instance)?;
+                self.forming.insert(agent, *instance);
                 // A discussion has only so many group messages, and each shows that it is getting on.
                 if !depths.contains_key(&(agent, fact.fingerprint())) {
                     *began = now;
@@ -232,6 +235,13 @@ impl Checker {
                 return Some((agent, 2, term!("never_knew", doubter?, fact, *depth)));
             }
             What::Mind(Note::Closed { auction, items, outcome, .. }) => {
+                // So too has its allocation only so many auctions.
+                let forming = self.forming.get(&agent).and_then(|id| self.instances.get_mut(id));
+                if let Some(Instance { depths, began, .. }) = forming.map(|it| &mut **it)
+                    && depths.insert((agent, auction.fingerprint()), 0).is_none()
+                {
+                    *began = now;
+                }
                 return is_oversold(outcome, items.as_ref())
                     .then(|| (agent, 5, term!("sold_twice", auction, outcome)));
             }
