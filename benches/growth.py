@@ -65,7 +65,7 @@ DIMENSIONS: dict[str, tuple[int, Callable[[int], str]]] = {
         lambda n: team(
             'body: Do("p1")',
             plans=each(n, 'Team(head: "p#", body: Do("p$"))')
-            + f', Team(head: "p{n + 1}", body: Repeat(100, Do("work(0)")))',
+            + f', Team(head: "p{n + 1}", body: Repeat(300, Do("work(0)")))',
         ),
     ),
     "depth of one agent's": (
@@ -130,6 +130,23 @@ DIMENSIONS: dict[str, tuple[int, Callable[[int], str]]] = {
     "branches that end in turn": (
         200,
         lambda n: alone(f'ForAll("between(1, {n}, N)", Seq([Pause("N"), Do("work(N)")]))'),
+    ),
+    "branches that wait, each for its own event": (
+        300,
+        lambda n: (
+            alone(f'ForAll("between(1, {n}, N)", Seq([Wait("bell(N)"), Do("work(N)")]))')
+            + f""", events: [{each(n, '(at: #, happens: Perceive("a", "bell(#)"))')}]"""
+        ),
+    ),
+    "events that wait, each for its own fact": (
+        300,
+        lambda n: (
+            alone(
+                f'ForEach("between(1, {n}, N)", Do("work(N)"))',
+                'actions: [(head: "work(N)", effects: ["worked(N)"])]',
+            )
+            + f""", events: [{each(n, '(when: "worked(#)", happens: Change("paid(#)"))')}]"""
+        ),
     ),
     "members, each with a role": (
         60,

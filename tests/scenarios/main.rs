@@ -9,6 +9,7 @@ mod agents;
 mod argument;
 mod argument_properties;
 mod battlefield;
+mod branches;
 mod conflicts;
 mod dialogue;
 mod english;

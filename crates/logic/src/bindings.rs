@@ -47,7 +47,7 @@ impl Clone for Bindings {
 }
 
 /// A state that bindings can go back to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Mark {
     variables: u32,
     trail: usize,

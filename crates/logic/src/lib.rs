@@ -4,6 +4,7 @@
 //! This crate knows nothing of plans, teams, the ECS or files. It is an implementation detail
 //! of `consa`, and its interface may change in any release.
 
+mod agenda;
 mod aggregate;
 mod arithmetic;
 mod base;
@@ -34,11 +35,13 @@ mod space;
 mod standing;
 mod store;
 mod strata;
+mod subject;
 mod symbol;
 mod table;
 mod term;
 mod topics;
 
+pub use agenda::{Agenda, Cue};
 pub use arithmetic::{evaluate, is_arithmetic};
 pub use base::{BeliefBase, Change, Checkpoint};
 pub use belief::{Belief, Changing, Origin, Strength};
@@ -56,6 +59,7 @@ pub use proof::{Basis, Proof, Proofs};
 pub use reasoner::{Answer, Cause, Reasoner, Stop};
 pub use space::{Point, Space};
 pub use standing::Bound;
+pub use subject::Touched;
 pub use symbol::Sym;
 pub use term::Term;
 pub use topics::Topics;

@@ -132,6 +132,12 @@ pub(crate) fn with_core(literal: &Term, core: Term) -> Term {
     }
 }
 
+/// Whether two literals differ at most in their cores.
+pub(crate) fn have_same_operators<'t>(a: &'t Term, b: &'t Term) -> bool {
+    let operators = |it| std::iter::successors(peel(it), |it| peel(it.1)).map(|it| it.0);
+    operators(a).eq(operators(b))
+}
+
 /// The normal form of `~formula`, given a formula in normal form.
 pub fn negate(formula: &Term) -> Term {
     match (formula.name().and_then(Sym::word), formula.args()) {

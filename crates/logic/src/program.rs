@@ -27,6 +27,8 @@ pub struct Program {
     /// The predicates that it concludes, and those whose contraries it does.
     pub(crate) affirmed: Topics,
     pub(crate) denied: Topics,
+    /// All that `better/2` depends on, and so any tie that it breaks.
+    pub(crate) preference: Topics,
     pub(crate) oracle: Option<Arc<dyn Oracle>>,
     /// The predicates that the oracle answers, beside any facts of them.
     pub(crate) oracular: Vec<Key>,
@@ -211,6 +213,7 @@ impl Program {
                 *known |= read;
             }
         }
+        self.preference = self.topics(&term!("better", Term::Var(0), Term::Var(1)));
     }
 
     /// All that the answers to `goal` depend on.
@@ -226,6 +229,10 @@ impl Program {
                 None => Topics::BELIEFS,
             }
         });
+        // A belief base notes when a change of facts may break a tie, but time does so unnoted.
+        if self.preference.meets(Topics::CLOCK) && topics != Topics::NONE {
+            topics |= Topics::CLOCK;
+        }
         topics
     }
 
@@ -246,6 +253,11 @@ impl Program {
     /// Whether some rule or given fact concludes the predicate.
     pub fn defines(&self, key: Key) -> bool {
         self.rules.contains_key(&key) || self.facts.relation(key).is_some()
+    }
+
+    /// Whether a rule or an oracle concludes the predicate or its contrary.
+    pub(crate) fn derives(&self, key: Key) -> bool {
+        self.topics.contains_key(&key.positive())
     }
 
     /// Declares predicates that something may come to state, so that no call of one is taken for the

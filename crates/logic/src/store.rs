@@ -40,7 +40,7 @@ pub(crate) struct Relation {
     modal: u32,
     open: u32,
     strongest: Option<Strength>,
-    /// One index an argument, and a last one for them all together, each built when a query first needs it.
+    /// One index an argument, and a last one for the whole fact, each built when a query first needs it.
     indexes: OnceLock<Box<[OnceLock<Index>]>>,
 }
 
@@ -114,8 +114,8 @@ fn bit_of(key: Key) -> u64 {
 }
 
 fn argument(row: &Row, position: usize) -> u64 {
-    let atom = modal::atom(&row.belief.fact).0;
-    atom.args().get(position).unwrap_or(atom).fingerprint()
+    let fact = &row.belief.fact;
+    modal::atom(fact).0.args().get(position).unwrap_or(fact).fingerprint()
 }
 
 impl Relation {
@@ -211,15 +211,17 @@ impl Relation {
         })
     }
 
-    /// The positions of the rows whose atom may be this very one, variables and all.
-    pub(crate) fn alike(&self, atom: &Term) -> Candidates<'_> {
-        if self.rows.len() < INDEXED_FROM {
-            return Candidates::All(0..self.rows.len());
+    /// The positions of the rows that have this very fact, variables and all.
+    pub(crate) fn stating(&self, fact: &Term) -> impl Iterator<Item = usize> {
+        let mut candidates = Candidates::All(0..self.rows.len());
+        if self.rows.len() >= INDEXED_FROM {
+            let whole = modal::atom(fact).0.args().len();
+            let indexes =
+                self.indexes.get_or_init(|| (0..=whole).map(|_| OnceLock::new()).collect());
+            let rows = indexes[whole].get_or_init(|| self.index(whole)).get(&fact.fingerprint());
+            candidates = Candidates::Listed(rows.map_or(&[][..], |rows| rows).iter(), &self.rows);
         }
-        let whole = atom.args().len();
-        let indexes = self.indexes.get_or_init(|| (0..=whole).map(|_| OnceLock::new()).collect());
-        let rows = indexes[whole].get_or_init(|| self.index(whole)).get(&atom.fingerprint());
-        Candidates::Listed(rows.map_or(&[][..], |rows| rows).iter(), &self.rows)
+        candidates.filter(move |&position| self.rows[position].belief.fact == *fact)
     }
 
     fn index(&self, column: usize) -> Index {

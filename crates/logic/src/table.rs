@@ -386,7 +386,12 @@ impl<'a> Search<'a> {
     }
 
     fn use_fact(&mut self, table: usize, goal: &Term, belief: &Belief) -> Flow {
-        if cannot_give(&belief.fact, goal) {
+        let Table { answers, is_contested, .. } = &self.tables.all[table];
+        // Many agents may have told of one fact.
+        let adds_nothing = goal.is_ground()
+            && !is_contested
+            && answers.last().is_some_and(|known| known.strength >= belief.strength);
+        if adds_nothing || cannot_give(&belief.fact, goal) {
             return Ok(());
         }
         let mut bindings = Bindings::new(goal.variables());

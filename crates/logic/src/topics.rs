@@ -7,7 +7,7 @@ use crate::Key;
 /// A set of predicates that may claim too many, but never too few.
 ///
 /// A query's answer can change only when its topics meet those of the changed beliefs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Topics([u64; 4]);
 
 impl Topics {

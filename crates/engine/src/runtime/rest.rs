@@ -153,7 +153,7 @@ impl Lull {
 fn may_change(world: &World, setup: &Setup, now: Frame) -> bool {
     !setup.domain.is_at_rest(world)
         || world.resource::<Radio>().is_disrupted(now)
-        || world.resource::<Script>().has_more(setup, now)
+        || world.resource::<Script>().has_more()
         || may_regain_contact(world, setup)
 }
 

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use bevy_ecs::prelude::*;
 use consa_load::{Fault, Happening, Noise, Scripted};
-use consa_logic::{Bindings, Frame, Stop, Term, Topics, term};
-use consa_mind::{Logic, Percept};
+use consa_logic::{Agenda, Bindings, Cue, Frame, Program, Stop, Term, Topics, term};
+use consa_mind::{Percept, word};
 use rustc_hash::FxHashMap;
 
 use crate::net::radio::{Ambush, Jam, Radio};
@@ -22,6 +22,8 @@ use crate::world::truth::Truth;
 pub(crate) struct Script {
     progress: Vec<Progress>,
     injected: Vec<Scripted>,
+    /// Which of them to look at in a frame.
+    agenda: Agenda,
 }
 
 #[derive(Clone, Default)]
@@ -62,20 +64,35 @@ impl Progress {
         }
         Ok(())
     }
+
+    /// What could next set the event off, or have it happen. There is none once it is over.
+    fn cue(&self, event: &Scripted, program: &Program, now: Frame) -> Option<Cue> {
+        let mut cue = Cue::NEVER;
+        let again = event.every.and_then(|every| Some(*self.set_off.values().min()? + every));
+        let times = [self.due.front().map(|it| it.0), again, (event.at > now).then_some(event.at)];
+        cue.at = times.into_iter().flatten().min().unwrap_or(Frame::NEVER);
+        if let Some(when) = event.when.as_ref().filter(|_| event.at <= now && !self.is_spent(event))
+        {
+            cue.add(program, &when.term);
+        }
+        (cue.at != Frame::NEVER || cue.topics() != Topics::NONE).then_some(cue)
+    }
 }
 
 impl Script {
     pub(crate) fn new(events: usize) -> Self {
-        Self { progress: vec![Progress::default(); events], injected: Vec::new() }
+        let (progress, agenda) = (vec![Progress::default(); events], Agenda::new(events));
+        Self { progress, injected: Vec::new(), agenda }
     }
 
     /// Drops the event that an experiment has added to the world, if there is one, which comes last.
     pub(crate) fn leave_out_supposed(&mut self, world: &Blueprint) {
-        self.progress.pop_if(|_| world.request.event.is_some());
+        *self = Self::new(world.script.len() - usize::from(world.request.event.is_some()));
     }
 
     pub(crate) fn inject(&mut self, Fault { at, happens }: Fault) {
         let (when, after, every, each, variables) = Default::default();
+        self.agenda.add(self.progress.len());
         self.progress.push(Progress::default());
         let at = Frame(at);
         self.injected.push(Scripted {
@@ -91,36 +108,39 @@ impl Script {
     }
 
     /// Whether an event may yet happen through the passing of time alone.
-    pub(crate) fn has_more(&self, setup: &Setup, now: Frame) -> bool {
-        let reads_clock =
-            |when: &Logic| setup.library.program.topics(&when.term).meets(Topics::CLOCK);
-        let mut events = self.progress.iter().zip(setup.script.iter().chain(&self.injected));
-        events.any(|(progress, event)| {
-            !progress.due.is_empty()
-                || event.every.is_some() && !progress.set_off.is_empty()
-                || !progress.is_spent(event)
-                    && (event.at > now || event.when.as_ref().is_some_and(reads_clock))
-        })
+    pub(crate) fn has_more(&self) -> bool {
+        let agenda = &self.agenda;
+        agenda.has_due()
+            || agenda.earliest() != Frame::NEVER
+            || agenda.topics().meets(Topics::CLOCK)
     }
 }
 
 pub(crate) fn happen(
-    (setup, truth, luck): (Res<Setup>, Res<Truth>, Res<Luck>),
+    (setup, mut truth, luck): (Res<Setup>, ResMut<Truth>, Res<Luck>),
     (mut script, mut agents, mut radio): (ResMut<Script>, ResMut<Agents>, ResMut<Radio>),
     (mut surprises, mut log, mut halt): (ResMut<Surprises>, ResMut<Log>, ResMut<Halt>),
     mut minds: Query<(&mut Percepts, &mut Mishaps)>,
 ) {
-    let (now, Script { progress, injected }) = (log.now, &mut *script);
-    let mut happening = Vec::new();
-    for ((number, event), progress) in
-        (0..).zip(setup.script.iter().chain(&*injected)).zip(progress)
-    {
+    let (now, Script { progress, injected, agenda }) = (log.now, &mut *script);
+    if progress.is_empty() {
+        return;
+    }
+    let (touched, mut happening) = (truth.facts.take_touched(), Vec::new());
+    // Time passes and bodies move with no change of facts.
+    agenda.rouse(now, touched.topics | Topics::CLOCK | Topics::of(word::position::key()));
+    agenda.rouse_for(&touched);
+    while let Some(number) = agenda.take_up(0..progress.len()) {
+        let event =
+            setup.script.get(number).unwrap_or_else(|| &injected[number - setup.script.len()]);
+        let progress = &mut progress[number];
         if event.at <= now && !progress.is_spent(event) {
-            let watched = progress.watch((number, event), (&setup, &truth), (*luck, now));
+            let watched = progress.watch((number as u32, event), (&setup, &truth), (*luck, now));
             halt.unless(watched, &setup, "an event", now);
         }
         let due = std::iter::from_fn(|| progress.due.pop_front_if(|(due, _)| *due <= now));
         happening.extend(due.map(|(_, env)| (event, env)));
+        agenda.put_off(number, progress.cue(event, &setup.library.program, now));
     }
     for (event, env) in happening {
         let group = |who: &Term| setup.library.roster.group(&env.resolve(who)).unwrap_or_default();

@@ -6,7 +6,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
-use crate::{answers, ask, program, term};
+use crate::{answers, ask, clauses, program, term};
 
 fn believing(program: &Program, facts: impl Iterator<Item = String>) -> BeliefBase {
     let mut beliefs = BeliefBase::new(Sym::new("ada"));
@@ -155,4 +155,64 @@ fn the_best_answer_does_not_turn_on_proofs_or_on_where_a_cycle_is_entered() {
             assert_eq!(best.instance, Term::Int(value), "{goal}");
         }
     }
+}
+
+#[test]
+fn an_agenda_has_every_goal_due_whose_answers_have_changed_and_few_others() {
+    let changing = [("at", [true, false]), ("owner", [false, true])].map(|(name, subject)| {
+        (Key::new(Sym::new(name), 2), Changing { subject: subject.into(), lapses: None })
+    });
+    let program = Program::new(&clauses("q(X) :- p(Y), X is Y + 1. ~r(1)."), changing).unwrap();
+    let asked = [
+        "p(#)",
+        "~p(#)",
+        "q(#)",
+        "r(#)",
+        "at(#, 1)",
+        "owner(#, 1)",
+        "bel(bo, p(#))",
+        "at(#, X), \\+ p(#)",
+    ];
+    let goals = Vec::from_iter(
+        asked.iter().cartesian_product(0..6).map(|(it, n)| it.replace('#', &n.to_string())),
+    );
+    let told =
+        ["p(#)", "~p(#)", "r(#)", "at(#, 1)", "at(#, 2)", "owner(#, 1)", "mb(ada, bo, p(#))"];
+    let rare = ["p(_)", "(p(#) ; r(2))", "defeated(p(#))", "better(r(#), _)"];
+    let (mut changed, mut roused) = (0, 0);
+    for seed in 0..40 {
+        let (mut random, mut beliefs) =
+            (Pcg64::seed_from_u64(seed), believing(&program, [].into_iter()));
+        let (mut agenda, mut known) = (Agenda::new(goals.len()), vec![String::new(); goals.len()]);
+        for _ in 0..40 {
+            let touched = beliefs.take_touched();
+            agenda.rouse(Frame(0), touched.topics);
+            agenda.rouse_for(&touched);
+            for (item, goal) in goals.iter().enumerate() {
+                let now = answers(&program, &beliefs, goal);
+                let is_new = std::mem::replace(&mut known[item], now.clone()) != now;
+                let is_due = agenda.take_up(item..item + 1).is_some();
+                assert!(is_due || !is_new, "seed {seed}: {goal}");
+                (changed, roused) = (changed + u32::from(is_new), roused + u32::from(is_due));
+                if is_due {
+                    let mut cue = Cue::NEVER;
+                    cue.add(&program, &term(goal));
+                    agenda.put_off(item, Some(cue));
+                }
+            }
+            let forms = if random.random_bool(0.04) { &rare[..] } else { &told };
+            let form = forms.choose(&mut random).unwrap();
+            let fact = term(&form.replace('#', &random.random_range(0..6).to_string()));
+            let (by, frame) =
+                (Sym::new(["bo", "cy"].choose(&mut random).unwrap()), random.random_range(0..3));
+            match random.random_bool(0.3) {
+                true => beliefs.withdraw(&program, &fact, |_| true),
+                false => beliefs.believe(
+                    &program,
+                    Belief::new(fact, Origin::Told { by, source: by }, Frame(frame)),
+                ),
+            }
+        }
+    }
+    assert!(changed > 1_000 && roused < 40 * 40 * goals.len() as u32 / 3, "{changed} {roused}");
 }

@@ -29,6 +29,7 @@ impl Turn<'_> {
             Input::Finished(Ticket { path, .. }, ref result) => {
                 if let Some((stack, State::Acting(slot))) = self.w.memos.find_mut(path) {
                     (circle, *slot) = (self.stacks.circle_of(stack), Some(result.clone()));
+                    cx.kept.rouse_at(path);
                 }
             }
             Input::Unreachable(teammate) => {

@@ -104,6 +104,7 @@ impl<'a> Turn<'a> {
         let is_first = !std::mem::replace(&mut self.stacks.is_settled, true);
         if is_first {
             note_link(cx, cx.me);
+            cx.drop_all_fans(self.w.memos);
         }
         let may_miss_others = is_first || cx.pass.changed.meets(cx.library.absence);
         let misses_others = may_miss_others && contact::recount_absent(cx, &mut self.w.teams)?;

@@ -1,5 +1,6 @@
 //! The context of one turn, and the agent's beliefs within it.
 
+use std::cell::Cell;
 use std::sync::LazyLock;
 
 use consa_logic::{
@@ -10,6 +11,7 @@ use thin_vec::ThinVec;
 
 use super::courtesy::Courtesy;
 use super::doubt::Doubt;
+use super::fan::Fans;
 use super::memos::Memos;
 use super::roles::Roles;
 use super::wake::{Pass, WakeCondition};
@@ -28,6 +30,8 @@ pub(crate) struct Cx<'a> {
     pub(crate) roles: &'a mut Roles,
     pub(crate) former_roles: Roles,
     pub(crate) pass: Pass,
+    /// Whether the branch being walked has asked something which it does not watch.
+    pub(super) has_asked: Cell<bool>,
     pub(crate) doubt: Doubt,
     pub(crate) effects: &'a mut Vec<Effect>,
     pub(crate) drafts: Vec<Draft>,
@@ -45,8 +49,9 @@ pub(crate) struct Kept {
     pub(crate) decisions: u32,
     pub(crate) steer: Option<Box<Steer>>,
     pub(crate) watches: Memos<Watch>,
-    /// Most agents never need this.
+    /// Most agents never need these.
     pub(crate) courtesy: Option<Box<Courtesy>>,
+    pub(super) fans: Option<Box<Fans>>,
 }
 
 /// Whom the agent is out of touch with.
@@ -129,12 +134,13 @@ impl<'a> Cx<'a> {
         let pass = Pass {
             changed: Topics::NONE,
             wake: WakeCondition::NEVER,
+            cue: None,
             again: true,
             is_social: false,
             is_paused: false,
             is_tidying: false,
         };
-        let (former_roles, doubt, drafts, trail) = Default::default();
+        let (former_roles, has_asked, doubt, drafts, trail) = Default::default();
         Self {
             me,
             now,
@@ -144,6 +150,7 @@ impl<'a> Cx<'a> {
             roles,
             former_roles,
             pass,
+            has_asked,
             doubt,
             effects,
             drafts,
@@ -161,6 +168,12 @@ impl<'a> Cx<'a> {
     }
 
     pub(crate) fn reasoner(&self) -> Reasoner<'_> {
+        self.has_asked.set(true);
+        self.unnoted_reasoner()
+    }
+
+    /// The same, for a question whose answer cannot change how a step goes without the step being woken.
+    pub(super) fn unnoted_reasoner(&self) -> Reasoner<'_> {
         Reasoner {
             budget: self.settings.steps,
             ..Reasoner::new(&self.library.program, self.beliefs, self.now)
@@ -181,7 +194,9 @@ impl<'a> Cx<'a> {
         quantity: Option<&Quantity>,
         env: &Bindings,
     ) -> Result<Option<f64>, Stop> {
-        quantity.map_or(Ok(None), |quantity| quantity.value(self.reasoner(), env))
+        let Some(quantity) = quantity else { return Ok(None) };
+        quantity
+            .value(if quantity.is_fixed() { self.unnoted_reasoner() } else { self.reasoner() }, env)
     }
 
     /// Whether an optional condition holds, binding its variables if so.

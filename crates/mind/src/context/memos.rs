@@ -1,5 +1,7 @@
 //! The state of the steps in hand, with a journal by which a turn can be undone.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 
 use super::site::Site;
@@ -16,6 +18,15 @@ pub(crate) struct Memos<S> {
     began: u64,
     /// Whether any memo may be pinned.
     has_pins: bool,
+    roll: Option<Box<Roll>>,
+}
+
+/// While some states are spared from the sweep: the paths of the rest, so that it need not look at them all.
+#[derive(Clone, Debug)]
+struct Roll {
+    earlier: Vec<u64>,
+    /// Those that this pass has reached.
+    reached: Vec<u64>,
 }
 
 /// What each change since the last commit replaced.
@@ -41,6 +52,7 @@ impl<S> Default for Memos<S> {
             visits: 0,
             began: 0,
             has_pins: false,
+            roll: None,
         }
     }
 }
@@ -48,6 +60,9 @@ impl<S> Default for Memos<S> {
 impl<S: Clone> Memos<S> {
     pub(crate) fn begin_pass(&mut self) {
         (self.pass, self.began) = (self.pass + 1, self.visits);
+        if let Some(roll) = &mut self.roll {
+            roll.earlier.append(&mut roll.reached);
+        }
     }
 
     pub(crate) fn pass(&self) -> u64 {
@@ -59,6 +74,9 @@ impl<S: Clone> Memos<S> {
         let memo = self.held.get_mut(&site.path)?;
         self.visits += 1;
         memo.visit = self.visits;
+        if let Some(roll) = &mut self.roll {
+            roll.reached.push(site.path);
+        }
         Some(&memo.state)
     }
 
@@ -71,6 +89,9 @@ impl<S: Clone> Memos<S> {
         self.visits += 1;
         let memo = Memo { visit: self.visits, stack: site.stack, state };
         self.journal.push((site.path, self.held.insert(site.path, memo)));
+        if let Some(roll) = &mut self.roll {
+            roll.reached.push(site.path);
+        }
     }
 
     pub(crate) fn remove(&mut self, site: Site) {
@@ -92,6 +113,50 @@ impl<S: Clone> Memos<S> {
     /// A point in the pass, for [`Self::take_since`].
     pub(crate) fn mark(&self) -> u64 {
         self.visits
+    }
+
+    /// A point after every mark so far.
+    pub(crate) fn next_mark(&mut self) -> u64 {
+        self.visits += 1;
+        self.visits
+    }
+
+    /// How many changes this turn has made.
+    pub(crate) fn changes(&self) -> usize {
+        self.journal.len()
+    }
+
+    /// A point in the pass, for [`Self::spare_since`].
+    pub(super) fn roll_mark(&mut self) -> usize {
+        let (held, began) = (&self.held, self.began);
+        let roll = self.roll.get_or_insert_with(|| {
+            let (earlier, reached) = held.keys().partition(|&path| held[path].visit <= began);
+            Box::new(Roll { earlier, reached })
+        });
+        roll.reached.len()
+    }
+
+    /// Keeps the sweep from the states reached since then, and gives their paths.
+    pub(super) fn spare_since(&mut self, roll_mark: usize) -> Vec<u64> {
+        self.roll.as_mut().map(|roll| roll.reached.split_off(roll_mark)).unwrap_or_default()
+    }
+
+    /// Gives spared states back to the sweep, as `reached` by this pass or not.
+    pub(super) fn stop_sparing(&mut self, paths: &[u64], reached: bool) {
+        let Some(roll) = &mut self.roll else { return };
+        if !reached {
+            return roll.earlier.extend(paths);
+        }
+        roll.reached.extend(paths);
+        self.visits += 1;
+        for path in paths {
+            self.held.entry(*path).and_modify(|memo| memo.visit = memo.visit.max(self.visits));
+        }
+    }
+
+    /// Gives them all back.
+    pub(super) fn spare_none(&mut self) {
+        self.roll = None;
     }
 
     /// Removes the `wanted` states among those reached since a mark, and gives them in the order of their paths.
@@ -148,14 +213,25 @@ impl<S: Clone> Memos<S> {
     /// Gives those that are `unfinished`, in the order of their paths.
     pub(crate) fn sweep(&mut self, resting: &[u64], unfinished: fn(&S) -> bool) -> Vec<(u64, S)> {
         let (began, mut dropped) = (self.began, Vec::new());
-        let is_stale = |_: &u64, it: &mut Memo<S>| {
-            it.visit <= began && resting.binary_search(&it.stack).is_err()
-        };
-        for (path, memo) in self.held.extract_if(is_stale) {
+        let is_stale =
+            |it: &Memo<S>| it.visit <= began && resting.binary_search(&it.stack).is_err();
+        let mut discard = |(path, memo): (u64, Memo<S>)| {
             if unfinished(&memo.state) {
                 dropped.push((path, memo.state.clone()));
             }
             self.journal.push((path, Some(memo)));
+        };
+        match &mut self.roll {
+            None => self.held.extract_if(|_, it| is_stale(it)).for_each(discard),
+            Some(roll) => roll.earlier.retain(|&path| match self.held.entry(path) {
+                Entry::Occupied(memo) if is_stale(memo.get()) => {
+                    discard(memo.remove_entry());
+                    false
+                }
+                // One that has been reached is listed among those, or else is spared.
+                Entry::Occupied(memo) => !(began + 1..PINNED).contains(&memo.get().visit),
+                Entry::Vacant(_) => false,
+            }),
         }
         dropped.sort_by_key(|&(path, _)| path);
         dropped

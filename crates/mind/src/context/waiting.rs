@@ -61,7 +61,7 @@ impl Cx<'_> {
             _ => None,
         };
         if topics.is_none_or(|topics| topics.meets(changed))
-            && self.holds(&term).map_err(|stop| goal.locate(stop))?
+            && self.unnoted_reasoner().holds(&term).map_err(|stop| goal.locate(stop))?
         {
             self.kept.watches.remove(site);
             let answer = self.reasoner().explaining().best(&term, &term);
@@ -72,7 +72,10 @@ impl Cx<'_> {
             self.kept.watches.remember(site, Watch::Unmet(term.fingerprint(), topics));
             topics
         });
-        self.watch(topics);
+        match &mut self.pass.cue {
+            Some(cue) => cue.add(&self.library.program, &term),
+            None => self.watch(topics),
+        }
         Ok(None)
     }
 

@@ -1,6 +1,6 @@
 //! What a mind sleeps until.
 
-use consa_logic::{Frame, Topics};
+use consa_logic::{Cue, Frame, Topics};
 
 /// A change of beliefs or a time, whichever comes first.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +20,8 @@ pub(crate) struct Pass {
     pub(crate) changed: Topics,
     /// What the stack being walked waits for.
     pub(crate) wake: WakeCondition,
+    /// In a branch that may fall asleep: what its triggers wait for.
+    pub(crate) cue: Option<Box<Cue>>,
     /// Whether that stack has changed something that an earlier step may have read.
     pub(crate) again: bool,
     /// Whether it has had to do with a teammate, or with another stack.

@@ -10,4 +10,4 @@ pub use choices::{Appraisal, Decision, DecisionKind, Situation, Steer, Weighing}
 pub use effect::Effect;
 pub use note::{Contender, Fate, Note};
 pub use reason::{Ground, Line, ProofStep, Reason, Trace};
-pub(crate) use trail::Trail;
+pub(crate) use trail::{Account, Opening, Trail};

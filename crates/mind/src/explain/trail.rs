@@ -30,6 +30,13 @@ pub(crate) struct Mark {
     lines: usize,
 }
 
+/// Where the account of a step begins: in the lines, and among its plan's steps in hand.
+pub(crate) struct Opening(usize, usize);
+
+/// What the walk of a step has added to both.
+#[derive(Clone, Debug)]
+pub(crate) struct Account(ThinVec<Line>, ThinVec<usize>);
+
 impl Trail {
     pub(crate) fn mark(&self) -> Mark {
         Mark { lines: self.lines.len(), ..self.at }
@@ -48,6 +55,26 @@ impl Trail {
         if let Some(Line(_, _, steps)) = self.lines.get_mut(self.at.plan) {
             steps.push(node.index());
         }
+    }
+
+    pub(crate) fn opening(&self) -> Opening {
+        Opening(self.lines.len(), self.in_hand().len())
+    }
+
+    pub(crate) fn account_since(&self, Opening(lines, steps): Opening) -> Account {
+        Account(self.lines[lines..].into(), self.in_hand()[steps..].into())
+    }
+
+    /// Gives the account of a step that is not walked, since it stands as it did.
+    pub(crate) fn repeat(&mut self, Account(lines, steps): &Account) {
+        self.lines.extend_from_slice(lines);
+        if let Some(Line(_, _, in_hand)) = self.lines.get_mut(self.at.plan) {
+            in_hand.extend(steps);
+        }
+    }
+
+    fn in_hand(&self) -> &[usize] {
+        self.lines.get(self.at.plan).map_or(&[], |line| &line.2)
     }
 
     /// Keeps the lines of the stack that has just been walked.

@@ -55,7 +55,7 @@ pub(super) fn clash<'a>(
     if let Some(contradicted) = held.iter().find(|goal| wanted.contains(&modal::contrary(goal))) {
         return Ok(Some(contradicted.clone()));
     }
-    for goal in held {
+    for goal in if cx.library.speaks_of_always { held } else { Vec::new() } {
         let mut clashes = would_preclude(cx, &wanted, &goal)?;
         for aim in &wanted {
             clashes = clashes || would_preclude(cx, std::slice::from_ref(&goal), aim)?;

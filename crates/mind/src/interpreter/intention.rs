@@ -47,7 +47,10 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             Some(
                 Callee::Team(_)
                 | Callee::Builtin(Builtin::TakeOver | Builtin::Argue | Builtin::Confer),
-            ) => T::perform(self, site, &call, env, scope),
+            ) => {
+                self.cx.pass.is_social = true;
+                T::perform(self, site, &call, env, scope)
+            }
             None => Ok(Status::Failed(word::cannot(call.canonical()))),
         }
     }

@@ -1,6 +1,4 @@
-//! `While`, `ForEach`, `Repeat` and `ForAll`.
-
-use std::ops::Range;
+//! `While`, `ForEach` and `Repeat`.
 
 use consa_logic::{Bindings, Frame, Stop};
 
@@ -9,15 +7,12 @@ use super::state::{Round, State};
 use super::status::{Status, Want};
 use super::walker::{Outturn, TeamSteps, Walker};
 use crate::context::{Cx, DEADLINE, WakeCondition, part};
-use crate::program::{Logic, NodeId, Queue, Step, word};
-use crate::wire::{Group, Replica};
+use crate::program::{NodeId, Step, word};
+use crate::wire::Group;
 
 /// The most rounds that a `ForEach` or `Repeat` goes back, when a provisional result is withdrawn.
 /// Each pass walks them all, and a team's progress holds them all.
 const MAX_ROUNDS_BACK: u32 = 256;
-
-/// How many waiting branches of a queue a pass comes to, unless the team is larger.
-const IN_SIGHT: usize = 32;
 
 impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     pub(super) fn repeat(
@@ -135,67 +130,6 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             self.cx.pass.wake = outer.or(inner);
         }
         result
-    }
-
-    pub(super) fn for_all(
-        &mut self,
-        id: NodeId,
-        goal: &Logic,
-        (body, queue): (NodeId, Option<Queue>),
-        env: &Bindings,
-        scope: &Scope,
-    ) -> Result<Status, Stop> {
-        let Some(answers) = self.test(id, goal, Want::All, env, scope)? else {
-            return Ok(Status::Running);
-        };
-        // What would follow from a failure in one branch can be seen in that branch alone.
-        let only = scope.supposed().and_then(NodeId::branch).filter(|_| answers.len() > 1);
-        let queue = queue.filter(|_| answers.len() > IN_SIGHT && scope.supposed().is_none());
-        let walked = match (only, queue) {
-            (Some(branch), _) => branch as usize - 1..branch as usize,
-            (_, Some(queue)) => self.in_sight(id, queue, answers.len(), scope),
-            _ => 0..answers.len(),
-        };
-        let is_whole = only.is_none() && walked.end >= answers.len();
-        let mut status = if is_whole { Status::Done } else { Status::Running };
-        let (mut success, mut served) = (Group::default(), walked.start);
-        for (position, answer) in answers.iter().enumerate().take(walked.end).skip(walked.start) {
-            let branch = position as u32 + 1;
-            let inner = Scope { site: scope.site_of(id).at(branch), branch, ..scope.clone() };
-            let mut own = env.clone();
-            own.unify_foreign(&self.cx.library.node(id).variables, answer);
-            let before = self.cx.trail.at.reason;
-            self.trace_test(inner.site, scope, true, || own.resolve(&goal.term));
-            let result = self.walk(body, &mut own, &inner)?;
-            self.cx.trail.at.reason = before;
-            match result {
-                Status::Done => {
-                    success.add_all(&std::mem::take(&mut self.cx.doubt.own));
-                    served += usize::from(position == served && success.is_empty());
-                }
-                Status::Running => status = Status::Running,
-                failed => return Ok(failed),
-            }
-        }
-        if let Some(queue) = queue.filter(|_| served > walked.start && scope.is_real()) {
-            let (joint, rounds) = scope.in_team();
-            let found = Outturn::Served(queue, served as u32);
-            self.teams.record(&mut self.cx, joint, (id, rounds), found);
-        }
-        self.cx.doubt.own = success;
-        Ok(status)
-    }
-
-    /// The branches of a queue that are worth walking. Those before are done, and those after would only
-    /// wait, unless one may suit a member who can hold none of these.
-    fn in_sight(&mut self, id: NodeId, queue: Queue, all: usize, scope: &Scope) -> Range<usize> {
-        let (joint, rounds) = scope.in_team();
-        let Replica { team, progress, .. } = self.teams.replica(joint);
-        let served = progress.count(id, rounds) as usize;
-        let begun = served.max(progress.last_branch(queue.role, rounds) as usize);
-        let end = begun + IN_SIGHT.max(team.members.len());
-        let sees_all = end < all && !queue.is_alike && self.teams.may_decide(&self.cx, scope);
-        served..if sees_all { all } else { end }
     }
 }
 

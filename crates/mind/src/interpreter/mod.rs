@@ -3,6 +3,7 @@
 //! The interpreter runs the protocols that belong to a step. It knows of teams only through
 //! [`TeamSteps`].
 
+mod branches;
 mod concession;
 mod consistency;
 mod culprits;

@@ -18,16 +18,21 @@ pub(super) fn is_gated(cx: &Cx<'_>) -> bool {
     cx.pass.is_paused || cx.kept.courtesy.is_some()
 }
 
+/// If a stack has any `Finally` in hand: whether one has been cancelled, and has yet to be tidied up after.
+pub(super) fn is_tidying_due(cx: &Cx<'_>, stack: u64) -> Option<bool> {
+    let guards = cx.kept.courtesy().guards.iter().filter(|it| it.site.stack == stack);
+    guards.map(|it| it.is_orphan).max()
+}
+
 fn is_clear(cx: &mut Cx<'_>, memos: &mut Memos<State>, site: Site) -> bool {
     if cx.pass.is_paused {
         cx.note_wait(|_| word::is_paused());
         return false;
     }
-    let mut guards = cx.kept.courtesy().guards.iter().filter(|it| it.site.stack == site.stack);
-    if cx.pass.is_tidying || guards.clone().next().is_none() {
+    let Some(is_held) = is_tidying_due(cx, site.stack).filter(|_| !cx.pass.is_tidying) else {
         return true;
-    }
-    let (site, is_held) = (site.at(part::GATE), guards.any(|it| it.is_orphan));
+    };
+    let site = site.at(part::GATE);
     let passes = if let Some(&State::Count(passes)) = memos.recall(site) { passes } else { 0 };
     // It takes two passes to show that a step was cut short just before this one.
     if passes < 2 {

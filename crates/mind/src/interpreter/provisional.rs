@@ -46,6 +46,7 @@ pub(crate) fn conclude(
     if cx.doubt.own.is_empty() {
         return false;
     }
+    cx.drop_fans_since(memos, mark);
     let (without, within) = (cx.doubt.own.clone(), memos.take_since(mark, State::is_worth_keeping));
     let held = Provisional { result: result.clone(), without, within };
     memos.remember(site, State::Provisional(Arc::new(held)));

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use consa_logic::{Bindings, Cause, Stop, Term, deep, term};
 
+use super::branches::{for_all, together};
 use super::finally::finally;
 use super::inquiry::inquire;
 use super::needs::{await_holders, note_busy, note_want};
@@ -21,7 +22,7 @@ use super::walker::{Outturn, TeamSteps, Walker};
 use crate::context::{Site, part};
 use crate::explain::{Ground, Reason};
 use crate::program::{Logic, NodeId, Quantity, Step, word};
-use crate::wire::{Group, Replica, Stage};
+use crate::wire::{Replica, Stage};
 
 impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
     pub(crate) fn walk(
@@ -168,12 +169,12 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             Step::Inquire(inquiry) => inquire(self, id, inquiry, env, scope)?,
             Step::Seq(steps) => self.sequence(steps, env, scope)?,
             Step::Choice(steps) => self.choice(steps, env, scope)?,
-            Step::Together(needed, steps) => self.together(*needed, steps, env, scope)?,
+            Step::Together(needed, steps) => together(self, id, (*needed, steps), env, scope)?,
             Step::While(_, body) | Step::ForEach(_, body) | Step::Repeat(_, body) => {
                 self.repeat(id, *body, env, scope)?
             }
             Step::ForAll(goal, body, queue) => {
-                self.for_all(id, goal, (*body, *queue), env, scope)?
+                for_all(self, id, goal, (*body, *queue), env, scope)?
             }
             Step::Within(frames, step) => {
                 self.within(site.at(part::TIMER), frames, *step, env, scope)?
@@ -425,44 +426,6 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
             env.undo(mark);
         }
         Ok(status)
-    }
-
-    fn together(
-        &mut self,
-        needed: usize,
-        steps: &[NodeId],
-        env: &mut Bindings,
-        scope: &Scope,
-    ) -> Result<Status, Stop> {
-        let (mut done, mut failed, mut found) = (0, 0, Vec::new());
-        // A success rests only on the branches that succeeded, and a failure on those that failed.
-        let [mut success, mut failure] = <[Group; 2]>::default();
-        for &step in steps {
-            if done >= needed {
-                break;
-            }
-            let (mark, variables) = (env.mark(), self.cx.library.node(step).variables.args());
-            let status = self.walk(step, env, scope)?;
-            if matches!(status, Status::Done) {
-                found.extend(variables.iter().map(|variable| (variable, env.resolve(variable))));
-            }
-            env.undo(mark);
-            let doubt = if matches!(status, Status::Done) { &mut success } else { &mut failure };
-            doubt.add_all(&std::mem::take(&mut self.cx.doubt.own));
-            match status {
-                Status::Running => {}
-                Status::Done => done += 1,
-                Status::Failed(_) if steps.len() - failed <= needed => {
-                    self.cx.doubt.own = failure;
-                    return Ok(status);
-                }
-                Status::Failed(_) => failed += 1,
-            }
-        }
-        self.cx.doubt.own = success;
-        // Where two branches bind one variable, the earlier branch's value stands.
-        found.iter().for_each(|(variable, value)| _ = env.unify_foreign(variable, value));
-        Ok(if done >= needed { Status::Done } else { Status::Running })
     }
 
     /// Whether this agent's clock counts here. In a team's body it may be the leader's that does.

@@ -146,6 +146,7 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
 
     /// Cancels the steps that this pass did not come to, but for those on stacks that were `resting`.
     pub(crate) fn sweep(&mut self, resting: &[u64]) -> Result<(), Stop> {
+        self.cx.sweep_fans(self.memos, resting);
         self.cx.kept.watches.sweep(resting, |_| false);
         for (path, state) in self.memos.sweep(resting, State::is_unfinished) {
             self.cancel(path, state)?;

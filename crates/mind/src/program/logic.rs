@@ -44,10 +44,15 @@ impl Logic {
 }
 
 impl Quantity {
+    /// Whether it depends on no belief.
+    pub(crate) fn is_fixed(&self) -> bool {
+        self.given.term == term!("true")
+    }
+
     /// The number, unless its goal has no answer.
     pub fn value(&self, reasoner: Reasoner<'_>, env: &Bindings) -> Result<Option<f64>, Stop> {
         let mut env = Cow::Borrowed(env);
-        if self.given.term != term!("true") && !self.given.bind(reasoner, env.to_mut())? {
+        if !self.is_fixed() && !self.given.bind(reasoner, env.to_mut())? {
             return Ok(None);
         }
         let number = consa_logic::evaluate(&env.resolve(&self.value));

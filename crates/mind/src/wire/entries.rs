@@ -42,18 +42,20 @@ impl<K: Ord + Copy, V: Ranked + Clone> Entries<K, V> {
         self.0.as_ref().map_or(&[], |entries| entries)
     }
 
-    fn span<P: Ord>(&self, wanted: P, of: impl Fn(&Entry<K, V>) -> P) -> Range<usize> {
-        let all = self.all();
-        let start = match all.len() {
-            ..=SCANNED => all.iter().take_while(|it| of(it) < wanted).count(),
-            _ => all.partition_point(|it| of(it) < wanted),
-        };
+    /// Where some entries are. They are not before `from`, and may well be near it.
+    fn span<P: Ord>(&self, from: usize, wanted: P, of: impl Fn(&Entry<K, V>) -> P) -> Range<usize> {
+        let (all, is_before) = (self.all(), |it: &Entry<K, V>| of(it) < wanted);
+        let start = from
+            + match all.get(from + SCANNED).is_some_and(is_before) {
+                true => all[from..].partition_point(is_before),
+                false => all[from..].iter().take_while(|it| is_before(it)).count(),
+            };
         start..start + all[start..].iter().take_while(|it| of(it) == wanted).count()
     }
 
     /// The entries for a key, firm ones first.
     pub(super) fn of(&self, key: K) -> &[Entry<K, V>] {
-        &self.all()[self.span(key, |it| it.key)]
+        &self.all()[self.span(0, key, |it| it.key)]
     }
 
     /// The firm entry, or else the provisional one.
@@ -63,7 +65,13 @@ impl<K: Ord + Copy, V: Ranked + Clone> Entries<K, V> {
 
     /// Says whether the entry won its place.
     pub(super) fn put(&mut self, entry: &Entry<K, V>) -> bool {
-        let span = self.span((entry.key, entry.footing), |it| (it.key, it.footing));
+        self.put_after(&mut 0, entry)
+    }
+
+    /// The same, for one of several that come in order.
+    fn put_after(&mut self, last: &mut usize, entry: &Entry<K, V>) -> bool {
+        let span = self.span(*last, (entry.key, entry.footing), |it| (it.key, it.footing));
+        *last = span.start;
         let prevails = |held: &Entry<K, V>| match held.rounds == entry.rounds {
             true => !entry.value.beats(&held.value),
             false => held.rounds.outdates(&entry.rounds),
@@ -95,8 +103,12 @@ impl<K: Ord + Copy, V: Ranked + Clone> Entries<K, V> {
             self.clone_from(other);
             return !other.all().is_empty();
         }
+        let last = &mut 0;
         !std::ptr::eq(self.all(), other.all())
-            && other.all().iter().fold(false, |changed, entry| self.put(entry) | changed)
+            && other
+                .all()
+                .iter()
+                .fold(false, |changed, entry| self.put_after(last, entry) | changed)
     }
 
     pub(super) fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {

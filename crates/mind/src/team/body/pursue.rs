@@ -92,7 +92,6 @@ pub(super) fn sub_team_plan(
     env: &mut Bindings,
     scope: &Scope,
 ) -> Result<Status, Stop> {
-    w.cx.pass.is_social = true;
     let (crew, short_handed) = match &scope.work {
         Work::Role { crew, short_handed } => (crew.clone(), *short_handed),
         _ => ([w.cx.me].into(), false),

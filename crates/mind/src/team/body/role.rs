@@ -57,8 +57,25 @@ pub(super) fn walk_role(
         step = post.holders.iter().fold(step, |step, holder| {
             (step.rotate_left(7) ^ u64::from(holder.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         });
-        w.teams.survey.roles.push(post.clone());
     }
+    let status = go_on_with(w, &post, step, env, scope);
+    if role.seats != Seats::Everyone {
+        w.teams.survey.roles.push(post);
+    }
+    status
+}
+
+/// Walks a role that has its holders. To the team it is this `step`.
+fn go_on_with(
+    w: &mut TeamWalker<'_>,
+    post: &Post,
+    step: u64,
+    env: &mut Bindings,
+    scope: &Scope,
+) -> Result<Status, Stop> {
+    let (id, node, library) = (post.joint, post.node, w.cx.library);
+    let (site, role, variables) =
+        (scope.site_of(node), library.role(node), &library.node(node).variables);
     // The prelude's plans begin with their one step, which needs no announcing.
     let goes_without_saying = role.seats == Seats::Everyone && w.teams[id].teamwork(&w.cx).basic;
     if post.holders.len() >= role.least.max(1) && !goes_without_saying {
@@ -68,9 +85,9 @@ pub(super) fn walk_role(
         return Ok(Status::Running);
     }
     if w.cx.library.holds.is_any() {
-        note_keeps(w, &post, site);
+        note_keeps(w, post, site);
     }
-    let (is_working, survey) = (play(w, &post, scope)?, &mut w.teams.survey);
+    let (is_working, survey) = (play(w, post, scope)?, &mut w.teams.survey);
     survey.waiting |= !is_working;
     survey.patience = survey.patience.max(role.overdue.unwrap_or_default());
     let (cx, joint) = (&mut w.cx, &mut w.teams[id]);
@@ -87,10 +104,10 @@ pub(super) fn walk_role(
             None => Status::Done,
         });
     }
-    assume_parts(cx, joint, &post, site)?;
-    let result = judge(cx, joint, &post, site, is_working);
+    assume_parts(cx, joint, post, site)?;
+    let result = judge(cx, joint, post, site, is_working);
     if let Some(result) = &result {
-        let without = role_rests_on(cx, &joint.replica, &post, result);
+        let without = role_rests_on(cx, &joint.replica, post, result);
         joint.record_verdict(cx, post.at(), result.clone(), &without);
     }
     Ok(Status::of(result, variables, env))

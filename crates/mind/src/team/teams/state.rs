@@ -1,6 +1,6 @@
 //! An agent's joint commitments during one turn.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::{Index, IndexMut};
 
 use consa_logic::Term;
@@ -23,6 +23,7 @@ pub(crate) struct Teams<'a> {
     pub(super) radar: Option<&'a Radar>,
     /// Where each joint commitment is in the record, and for which state of that list.
     positions: RefCell<Option<Box<Positions>>>,
+    last_found: Cell<usize>,
     /// What the walk has come upon in the team's body that it is in.
     pub(crate) survey: Survey,
     /// The vacant roles that this agent could fill.
@@ -73,11 +74,12 @@ impl IndexMut<JointId> for Teams<'_> {
 impl<'a> Teams<'a> {
     pub(crate) fn new(record: &'a mut Record, radar: Option<&'a Radar>) -> Self {
         let (positions, survey, vacancies, uncast, opened, concluded, debts) = Default::default();
-        let (returned, rewound) = Default::default();
+        let (last_found, returned, rewound) = Default::default();
         Self {
             record,
             radar,
             positions,
+            last_found,
             survey,
             vacancies,
             uncast,
@@ -107,22 +109,23 @@ impl<'a> Teams<'a> {
         positions.get(&id).copied()
     }
 
+    /// A walk asks for one many times over.
+    #[inline(always)]
+    fn position(&self, id: JointId) -> Option<usize> {
+        if self.record.joints.get(self.last_found.get()).is_none_or(|joint| joint.id() != id) {
+            self.last_found.set(self.search_for(id)?);
+        }
+        Some(self.last_found.get())
+    }
+
     #[inline(always)]
     pub(crate) fn find(&self, id: JointId) -> Option<&Joint> {
-        match &self.record.joints[..] {
-            [outer, ..] if outer.id() == id => Some(outer),
-            [_, inner, ..] if inner.id() == id => Some(inner),
-            joints => joints.get(self.search_for(id)?),
-        }
+        self.position(id).map(|position| &self.record.joints[position])
     }
 
     #[inline(always)]
     pub(crate) fn find_mut(&mut self, id: JointId) -> Option<&mut Joint> {
-        match &self.record.joints[..] {
-            [outer, ..] if outer.id() == id => self.record.joints.first_mut(),
-            [_, inner, ..] if inner.id() == id => self.record.joints.get_mut(1),
-            _ => self.search_for(id).and_then(|position| self.record.joints.get_mut(position)),
-        }
+        self.position(id).map(|position| &mut self.record.joints[position])
     }
 
     pub(crate) fn has(&self, id: JointId) -> bool {
