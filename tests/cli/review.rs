@@ -373,3 +373,15 @@ fn a_rejected_end_is_no_reason_to_work_and_its_grounds_are_not_denied() {
     assert!(answer.contains("has the grounds for"), "{answer}");
     assert!(!answer.contains("does not believe that the kitchen is smoky"), "{answer}");
 }
+
+#[test]
+fn what_an_agent_only_supposed_is_no_reason_for_what_it_believes() {
+    let world = r#"World(format: 1, rules: "always(~dry) :- sunk.",
+        domain: Tabletop(actions: [(head: "light", effects: ["lit"], takes: 5), (head: "walk", requires: "lit", effects: ["home"])]),
+        agents: [(name: "ann", believes: "dry. ~sunk.", intends: [Maintain("dry", Achieve("home"))])])"#;
+    let folder = Folder::new().with("dusk.ron", world);
+    folder.ok(&["run", "dusk.ron", "--log", "log"]);
+    let log = folder.read("log");
+    expect![[r#"{"frame":1,"kind":"believed","agent":"ann","fact":"dry","strength":"medium","origin":"initial","since":0}"#]]
+        .assert_eq(log.lines().find(|it| it.contains(r#""fact":"dry""#)).unwrap());
+}

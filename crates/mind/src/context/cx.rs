@@ -216,10 +216,15 @@ impl<'a> Cx<'a> {
         ask: impl FnOnce(Reasoner<'_>) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
         let checkpoint = self.beliefs.checkpoint();
-        self.believe(Belief::new(fact.clone(), Origin::Concluded, self.now).at(strength));
+        self.suppose(Belief::new(fact.clone(), Origin::Concluded, self.now).at(strength));
         let answer = ask(self.reasoner());
         self.beliefs.roll_back(&self.library.program, checkpoint);
         answer
+    }
+
+    /// Believes something that is to be rolled back, and so is given no reason.
+    pub(crate) fn suppose(&mut self, belief: Belief) {
+        self.beliefs.believe(&self.library.program, belief);
     }
 
     pub(crate) fn believe(&mut self, belief: Belief) {

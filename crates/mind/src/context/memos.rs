@@ -43,6 +43,14 @@ pub(crate) struct Memo<S> {
     state: S,
 }
 
+impl Roll {
+    #[cold]
+    #[inline(never)]
+    fn reach(&mut self, path: u64) {
+        self.reached.push(path);
+    }
+}
+
 impl<S> Default for Memos<S> {
     fn default() -> Self {
         Self {
@@ -75,7 +83,7 @@ impl<S: Clone> Memos<S> {
         self.visits += 1;
         memo.visit = self.visits;
         if let Some(roll) = &mut self.roll {
-            roll.reached.push(site.path);
+            roll.reach(site.path);
         }
         Some(&memo.state)
     }
@@ -90,7 +98,7 @@ impl<S: Clone> Memos<S> {
         let memo = Memo { visit: self.visits, stack: site.stack, state };
         self.journal.push((site.path, self.held.insert(site.path, memo)));
         if let Some(roll) = &mut self.roll {
-            roll.reached.push(site.path);
+            roll.reach(site.path);
         }
     }
 

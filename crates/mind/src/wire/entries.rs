@@ -43,6 +43,7 @@ impl<K: Ord + Copy, V: Ranked + Clone> Entries<K, V> {
     }
 
     /// Where some entries are. They are not before `from`, and may well be near it.
+    #[inline]
     fn span<P: Ord>(&self, from: usize, wanted: P, of: impl Fn(&Entry<K, V>) -> P) -> Range<usize> {
         let (all, is_before) = (self.all(), |it: &Entry<K, V>| of(it) < wanted);
         let start = from

@@ -343,7 +343,7 @@ impl Planner<'_, '_> {
                 }
                 _ => {
                     let belief = Belief::new(effect.clone(), Origin::Concluded, self.cx.now);
-                    self.cx.believe(Belief { in_view: true, ..belief.at(Strength::High) });
+                    self.cx.suppose(Belief { in_view: true, ..belief.at(Strength::High) });
                 }
             }
         }

@@ -97,6 +97,9 @@ impl<'a> Teams<'a> {
         let joints = &self.record.joints;
         if joints.len() <= SCANNED {
             return joints.iter().position(|joint| joint.id() == id);
+        } else if joints.get(self.last_found.get()).is_some_and(|joint| joint.id() == id) {
+            // A walk asks for one many times over.
+            return Some(self.last_found.get());
         }
         let mut index = self.positions.borrow_mut();
         let (version, positions) = &mut **index.get_or_insert_default();
@@ -106,26 +109,26 @@ impl<'a> Teams<'a> {
             positions.clear();
             positions.extend(joints.iter().map(Joint::id).zip(0..));
         }
-        positions.get(&id).copied()
+        positions.get(&id).copied().inspect(|&position| self.last_found.set(position))
     }
 
-    /// A walk asks for one many times over.
     #[inline(always)]
     fn position(&self, id: JointId) -> Option<usize> {
-        if self.record.joints.get(self.last_found.get()).is_none_or(|joint| joint.id() != id) {
-            self.last_found.set(self.search_for(id)?);
+        match &self.record.joints[..] {
+            [outer, ..] if outer.id() == id => Some(0),
+            [_, inner, ..] if inner.id() == id => Some(1),
+            _ => self.search_for(id),
         }
-        Some(self.last_found.get())
     }
 
     #[inline(always)]
     pub(crate) fn find(&self, id: JointId) -> Option<&Joint> {
-        self.position(id).map(|position| &self.record.joints[position])
+        self.record.joints.get(self.position(id)?)
     }
 
     #[inline(always)]
     pub(crate) fn find_mut(&mut self, id: JointId) -> Option<&mut Joint> {
-        self.position(id).map(|position| &mut self.record.joints[position])
+        self.position(id).and_then(|position| self.record.joints.get_mut(position))
     }
 
     pub(crate) fn has(&self, id: JointId) -> bool {
