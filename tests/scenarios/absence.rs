@@ -425,3 +425,16 @@ fn a_member_who_takes_a_plan_up_again_is_still_willing() {
     );
     Scene::bare(&fields).case("cut").run().is_clean();
 }
+
+#[test]
+fn a_loop_whose_rounds_fail_at_once_for_want_of_a_teammate_waits_for_contact() {
+    let ask = r#"Try(Do("request(b, work(it, 1))"))"#;
+    for again in [format!(r#"While("true", {ask})"#), format!("Repeat(1000000, {ask})")] {
+        let run = Scene::new(&format!(
+            r#"frames: 400, agents: [(name: "a", intends: [Any([Wait("did(b, it)"), Pause(200), {again}])]), (name: "b")],
+            events: [(at: 1, happens: Partition(agents: "b", frames: 60))]"#
+        ))
+        .run();
+        assert!(run.is_clean().of_kind("acted").count() > 0, "{again}");
+    }
+}

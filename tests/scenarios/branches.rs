@@ -1,5 +1,6 @@
 //! A step with many branches walks only those that something has touched, and does as if it walked all.
 
+use consa_engine::Ending;
 use itertools::Itertools;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -137,4 +138,40 @@ fn a_wait_ends_when_a_tie_is_broken_in_its_favour() {
             assert_eq!(run.is_clean().list("started", "frame"), "5", "{rule}");
         }
     }
+}
+
+#[test]
+fn branches_that_sleep_through_a_withdrawal_do_nothing_twice() {
+    let run = Scene::team(
+        &["a1", "a2", "a3"],
+        r#"frames: 300, plans: [Team(head: "prepare", body: Believe("ready")), Team(head: "job", body: Seq([
+            Do("prepare"), Each(ForAll("between(1, 17, N)", Seq([Do("work(N, 1)"), Wait("bell(N)")]))),
+        ]))],
+        events: [(at: 5, happens: Partition(agents: "a3", frames: 118)), (at: 200, happens: Perceive("crew", "bell(_)"))]"#,
+    )
+    .run();
+    assert!(run.is_clean().of_kind("withdrawn").count() > 0);
+    assert_eq!(run.of_kind("acted").count(), 3 * 17);
+}
+
+#[test]
+fn an_event_waits_on_whatever_its_goal_denies() {
+    for (when, frame) in [
+        ("~forall(job(J), ~did(_, J))", "5"),
+        ("~(now(T), T < 7)", "7"),
+        ("~once(~did(a, _))", "5"),
+    ] {
+        let run = Scene::new(&format!(
+            r#"rules: "job(one).", agents: [(name: "a", intends: [Do("work(one, 4)"), Wait("bell")])],
+            events: [(when: "{when}", happens: Perceive("a", "bell"))]"#
+        ))
+        .run();
+        assert_eq!(run.is_clean().list("happened", "frame"), frame, "{when}");
+    }
+}
+
+#[test]
+fn a_preference_that_reads_the_clock_keeps_no_other_wait_from_stalling() {
+    let fields = r#"rules: "better(dry, windy) :- now(T), T > 5.", agents: [(name: "a", intends: [Wait("bell")])]"#;
+    assert_eq!(Scene::new(fields).run().ending, Ending::Stalled);
 }

@@ -35,11 +35,11 @@ mod space;
 mod standing;
 mod store;
 mod strata;
-mod subject;
 mod symbol;
 mod table;
 mod term;
 mod topics;
+mod touched;
 
 pub use agenda::{Agenda, Cue};
 pub use arithmetic::{evaluate, is_arithmetic};
@@ -59,10 +59,10 @@ pub use proof::{Basis, Proof, Proofs};
 pub use reasoner::{Answer, Cause, Reasoner, Stop};
 pub use space::{Point, Space};
 pub use standing::Bound;
-pub use subject::Touched;
 pub use symbol::Sym;
 pub use term::Term;
 pub use topics::Topics;
+pub use touched::Touched;
 
 /// The bytes of stack that a step of recursion may count on.
 const ROOM: usize = 96 * 1024;

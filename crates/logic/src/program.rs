@@ -230,7 +230,7 @@ impl Program {
             }
         });
         // A belief base notes when a change of facts may break a tie, but time does so unnoted.
-        if self.preference.meets(Topics::CLOCK) && topics != Topics::NONE {
+        if self.preference.meets(Topics::CLOCK) && topics.meets(self.denied) {
             topics |= Topics::CLOCK;
         }
         topics
@@ -253,11 +253,6 @@ impl Program {
     /// Whether some rule or given fact concludes the predicate.
     pub fn defines(&self, key: Key) -> bool {
         self.rules.contains_key(&key) || self.facts.relation(key).is_some()
-    }
-
-    /// Whether a rule or an oracle concludes the predicate or its contrary.
-    pub(crate) fn derives(&self, key: Key) -> bool {
-        self.topics.contains_key(&key.positive())
     }
 
     /// Declares predicates that something may come to state, so that no call of one is taken for the

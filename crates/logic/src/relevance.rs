@@ -52,7 +52,7 @@ impl Program {
 
 /// The atoms that a goal may come to ask about, by the rules for them and against them. There is no
 /// answer if they are too many, or if the rules do not show them all.
-fn atoms_behind(program: &Program, goal: &Term) -> Option<FxHashSet<Term>> {
+pub(crate) fn atoms_behind(program: &Program, goal: &Term) -> Option<FxHashSet<Term>> {
     let (mut goals, mut atoms) = (vec![goal.clone()], FxHashSet::default());
     while let Some(goal) = goals.pop() {
         let mut calls = Vec::new();

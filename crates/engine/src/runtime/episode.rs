@@ -63,7 +63,7 @@ fn rehearse(world: &Arc<Blueprint>) -> std::io::Result<()> {
     rehearsal::rehearse(world, |seed, frames| {
         let mut episode = Episode::unrehearsed(world.clone(), seed, frames, 1)?;
         episode.world.resource_mut::<Radio>().rehearsed = Some(Vec::new());
-        episode.world.resource_mut::<Script>().leave_out_supposed(world);
+        episode.world.insert_resource(Script::without_supposed(world));
         // An error ends a rehearsal, and is for the episode itself to report.
         while episode.ending.is_none() && episode.step().is_ok() {}
         let talk = episode.world.resource_mut::<Radio>().rehearsed.take();

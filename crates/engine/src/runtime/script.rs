@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bevy_ecs::prelude::*;
 use consa_load::{Fault, Happening, Noise, Scripted};
-use consa_logic::{Agenda, Bindings, Cue, Frame, Program, Stop, Term, Topics, term};
+use consa_logic::{Agenda, Bindings, Cue, Frame, Stop, Term, Topics, term};
 use consa_mind::{Percept, word};
 use rustc_hash::FxHashMap;
 
@@ -15,7 +15,7 @@ use crate::world::domain::{Blueprint, Surprises};
 use crate::world::event::Log;
 use crate::world::luck::Luck;
 use crate::world::setup::{Halt, Setup};
-use crate::world::truth::Truth;
+use crate::world::truth::{Truth, closed};
 
 /// How far each event has got: the world's own, and then those that were injected.
 #[derive(Resource, Clone)]
@@ -32,6 +32,8 @@ struct Progress {
     set_off: FxHashMap<Term, Frame>,
     /// When it is to happen, with what values, in order.
     due: VecDeque<(Frame, Bindings)>,
+    /// Whether the agenda has its `when` as its cue.
+    has_cue: bool,
 }
 
 impl Progress {
@@ -65,17 +67,11 @@ impl Progress {
         Ok(())
     }
 
-    /// What could next set the event off, or have it happen. There is none once it is over.
-    fn cue(&self, event: &Scripted, program: &Program, now: Frame) -> Option<Cue> {
-        let mut cue = Cue::NEVER;
+    /// When time alone will next have the event set off, or happen.
+    fn next_time(&self, event: &Scripted, now: Frame) -> Frame {
         let again = event.every.and_then(|every| Some(*self.set_off.values().min()? + every));
         let times = [self.due.front().map(|it| it.0), again, (event.at > now).then_some(event.at)];
-        cue.at = times.into_iter().flatten().min().unwrap_or(Frame::NEVER);
-        if let Some(when) = event.when.as_ref().filter(|_| event.at <= now && !self.is_spent(event))
-        {
-            cue.add(program, &when.term);
-        }
-        (cue.at != Frame::NEVER || cue.topics() != Topics::NONE).then_some(cue)
+        times.into_iter().flatten().min().unwrap_or(Frame::NEVER)
     }
 }
 
@@ -85,14 +81,14 @@ impl Script {
         Self { progress, injected: Vec::new(), agenda }
     }
 
-    /// Drops the event that an experiment has added to the world, if there is one, which comes last.
-    pub(crate) fn leave_out_supposed(&mut self, world: &Blueprint) {
-        *self = Self::new(world.script.len() - usize::from(world.request.event.is_some()));
+    /// A world's events, but for the one that an experiment has added, if there is one, which comes last.
+    pub(crate) fn without_supposed(world: &Blueprint) -> Self {
+        Self::new(world.script.len() - usize::from(world.request.event.is_some()))
     }
 
     pub(crate) fn inject(&mut self, Fault { at, happens }: Fault) {
         let (when, after, every, each, variables) = Default::default();
-        self.agenda.add(self.progress.len());
+        self.agenda.push();
         self.progress.push(Progress::default());
         let at = Frame(at);
         self.injected.push(Scripted {
@@ -110,7 +106,7 @@ impl Script {
     /// Whether an event may yet happen through the passing of time alone.
     pub(crate) fn has_more(&self) -> bool {
         let agenda = &self.agenda;
-        agenda.has_due()
+        agenda.first_due(0..self.progress.len()).is_some()
             || agenda.earliest() != Frame::NEVER
             || agenda.topics().meets(Topics::CLOCK)
     }
@@ -130,7 +126,9 @@ pub(crate) fn happen(
     // Time passes and bodies move with no change of facts.
     agenda.rouse(now, touched.topics | Topics::CLOCK | Topics::of(word::position::key()));
     agenda.rouse_for(&touched);
-    while let Some(number) = agenda.take_up(0..progress.len()) {
+    let mut ahead = 0..progress.len();
+    while let Some(number) = agenda.first_due(ahead.clone()) {
+        ahead.start = number + 1;
         let event =
             setup.script.get(number).unwrap_or_else(|| &injected[number - setup.script.len()]);
         let progress = &mut progress[number];
@@ -140,7 +138,17 @@ pub(crate) fn happen(
         }
         let due = std::iter::from_fn(|| progress.due.pop_front_if(|(due, _)| *due <= now));
         happening.extend(due.map(|(_, env)| (event, env)));
-        agenda.put_off(number, progress.cue(event, &setup.library.program, now));
+        let when = event.when.as_ref().filter(|_| event.at <= now && !progress.is_spent(event));
+        match (when, std::mem::replace(&mut progress.has_cue, when.is_some())) {
+            (Some(when), false) => {
+                let mut cue = Cue::default();
+                cue.add(&setup.library.program, &closed(&when.term));
+                agenda.set_cue(number, cue);
+            }
+            (None, true) => agenda.clear(number),
+            _ => {}
+        }
+        agenda.put_off(number, progress.next_time(event, now));
     }
     for (event, env) in happening {
         let group = |who: &Term| setup.library.roster.group(&env.resolve(who)).unwrap_or_default();

@@ -75,8 +75,11 @@ impl BeliefBase {
     /// Decides which readings of the matter of `fact` queries see.
     pub(super) fn rank(&mut self, program: &Program, fact: &Term) {
         if let Some([defeated]) = fact.split(sym!("defeated")) {
-            // What names no predicate may bear on any, as a disjunction does.
-            self.touch(program, Key::of(defeated).unwrap_or_else(Key::disjunction), defeated);
+            match Key::of(defeated) {
+                Some(key) => self.touch(program, key, defeated),
+                // It may bear on any predicate, as a disjunction does.
+                None => self.touch(program, Key::disjunction(), fact),
+            }
             self.rank(program, defeated);
         }
         let matter = self.weighed(program, fact);

@@ -162,7 +162,11 @@ fn an_agenda_has_every_goal_due_whose_answers_have_changed_and_few_others() {
     let changing = [("at", [true, false]), ("owner", [false, true])].map(|(name, subject)| {
         (Key::new(Sym::new(name), 2), Changing { subject: subject.into(), lapses: None })
     });
-    let program = Program::new(&clauses("q(X) :- p(Y), X is Y + 1. ~r(1)."), changing).unwrap();
+    let program = Program::new(
+        &clauses("q(X) :- p(Y), X is Y + 1. ~r(1). ~q(X) :- at(X, 2). s(X) :- owner(X, _), r(X)."),
+        changing,
+    )
+    .unwrap();
     let asked = [
         "p(#)",
         "~p(#)",
@@ -170,6 +174,8 @@ fn an_agenda_has_every_goal_due_whose_answers_have_changed_and_few_others() {
         "r(#)",
         "at(#, 1)",
         "owner(#, 1)",
+        "s(#)",
+        "at(_, #)",
         "bel(bo, p(#))",
         "at(#, X), \\+ p(#)",
     ];
@@ -184,6 +190,11 @@ fn an_agenda_has_every_goal_due_whose_answers_have_changed_and_few_others() {
         let (mut random, mut beliefs) =
             (Pcg64::seed_from_u64(seed), believing(&program, [].into_iter()));
         let (mut agenda, mut known) = (Agenda::new(goals.len()), vec![String::new(); goals.len()]);
+        for (item, goal) in goals.iter().enumerate() {
+            let mut cue = Cue::default();
+            cue.add(&program, &term(goal));
+            agenda.set_cue(item, cue);
+        }
         for _ in 0..40 {
             let touched = beliefs.take_touched();
             agenda.rouse(Frame(0), touched.topics);
@@ -191,14 +202,10 @@ fn an_agenda_has_every_goal_due_whose_answers_have_changed_and_few_others() {
             for (item, goal) in goals.iter().enumerate() {
                 let now = answers(&program, &beliefs, goal);
                 let is_new = std::mem::replace(&mut known[item], now.clone()) != now;
-                let is_due = agenda.take_up(item..item + 1).is_some();
+                let is_due = agenda.first_due(item..item + 1).is_some();
                 assert!(is_due || !is_new, "seed {seed}: {goal}");
                 (changed, roused) = (changed + u32::from(is_new), roused + u32::from(is_due));
-                if is_due {
-                    let mut cue = Cue::NEVER;
-                    cue.add(&program, &term(goal));
-                    agenda.put_off(item, Some(cue));
-                }
+                agenda.put_off(item, Frame::NEVER);
             }
             let forms = if random.random_bool(0.04) { &rare[..] } else { &told };
             let form = forms.choose(&mut random).unwrap();

@@ -34,9 +34,9 @@ impl Cx<'_> {
         self.kept.reasons = Some(count + 1);
         let id = count * self.library.roster.names().len() as u64 + u64::from(self.me.0);
         // An account changes nothing, not even which branches fall asleep.
-        let has_asked = self.has_asked.get();
+        let is_restless = self.is_restless.get();
         let reason = reason(self);
-        self.has_asked.set(has_asked);
+        self.is_restless.set(is_restless);
         let under = reason.under.or(self.trail.at.reason);
         self.effects.push(Effect::Trace(Box::new(Trace::Reason(Reason { id, under, ..reason }))));
         self.trail.at.reason = Some(id);

@@ -30,8 +30,8 @@ pub(crate) struct Cx<'a> {
     pub(crate) roles: &'a mut Roles,
     pub(crate) former_roles: Roles,
     pub(crate) pass: Pass,
-    /// Whether the branch being walked has asked something which it does not watch.
-    pub(super) has_asked: Cell<bool>,
+    /// Whether the branch being walked depends on something that would not rouse it.
+    pub(super) is_restless: Cell<bool>,
     pub(crate) doubt: Doubt,
     pub(crate) effects: &'a mut Vec<Effect>,
     pub(crate) drafts: Vec<Draft>,
@@ -134,13 +134,13 @@ impl<'a> Cx<'a> {
         let pass = Pass {
             changed: Topics::NONE,
             wake: WakeCondition::NEVER,
-            cue: None,
+            awaited: None,
             again: true,
             is_social: false,
             is_paused: false,
             is_tidying: false,
         };
-        let (former_roles, has_asked, doubt, drafts, trail) = Default::default();
+        let (former_roles, is_restless, doubt, drafts, trail) = Default::default();
         Self {
             me,
             now,
@@ -150,7 +150,7 @@ impl<'a> Cx<'a> {
             roles,
             former_roles,
             pass,
-            has_asked,
+            is_restless,
             doubt,
             effects,
             drafts,
@@ -168,7 +168,7 @@ impl<'a> Cx<'a> {
     }
 
     pub(crate) fn reasoner(&self) -> Reasoner<'_> {
-        self.has_asked.set(true);
+        self.is_restless.set(true);
         self.unnoted_reasoner()
     }
 

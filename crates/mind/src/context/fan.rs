@@ -23,6 +23,8 @@ pub(super) struct Fan {
     /// Those that this pass has yet to go by.
     pub(super) ahead: Range<usize>,
     pub(super) agenda: Agenda,
+    /// For each: how many walks in a row have found nothing to do.
+    pub(super) idle_walks: Vec<u32>,
     pub(super) asleep: BTreeMap<usize, Sleeper>,
     /// How many of the sleepers are done, and the period of the wait of each of the rest.
     pub(super) done: usize,

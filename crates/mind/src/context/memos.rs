@@ -34,6 +34,8 @@ pub(crate) type Journal<S> = Vec<(u64, Option<Memo<S>>)>;
 
 /// In place of a visit: the memo is kept until a pass comes to it again.
 const PINNED: u64 = u64::MAX;
+/// The same: its branch is asleep.
+const SPARED: u64 = PINNED - 1;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Memo<S> {
@@ -81,9 +83,13 @@ impl<S: Clone> Memos<S> {
     pub(crate) fn recall(&mut self, site: Site) -> Option<&S> {
         let memo = self.held.get_mut(&site.path)?;
         self.visits += 1;
-        memo.visit = self.visits;
-        if let Some(roll) = &mut self.roll {
-            roll.reach(site.path);
+        match &mut self.roll {
+            None => memo.visit = self.visits,
+            Some(_) if memo.visit == SPARED => {}
+            Some(roll) => {
+                memo.visit = self.visits;
+                roll.reach(site.path);
+            }
         }
         Some(&memo.state)
     }
@@ -146,30 +152,34 @@ impl<S: Clone> Memos<S> {
 
     /// Keeps the sweep from the states reached since then, and gives their paths.
     pub(super) fn spare_since(&mut self, roll_mark: usize) -> Vec<u64> {
-        self.roll.as_mut().map(|roll| roll.reached.split_off(roll_mark)).unwrap_or_default()
+        let paths =
+            self.roll.as_mut().map(|it| it.reached.split_off(roll_mark)).unwrap_or_default();
+        paths.iter().for_each(|&path| _ = self.held.entry(path).and_modify(|it| it.visit = SPARED));
+        paths
     }
 
     /// Gives spared states back to the sweep, as `reached` by this pass or not.
     pub(super) fn stop_sparing(&mut self, paths: &[u64], reached: bool) {
-        let Some(roll) = &mut self.roll else { return };
-        if !reached {
-            return roll.earlier.extend(paths);
-        }
-        roll.reached.extend(paths);
-        self.visits += 1;
+        let visit = if reached { self.next_mark() } else { 0 };
         for path in paths {
-            self.held.entry(*path).and_modify(|memo| memo.visit = memo.visit.max(self.visits));
+            if let Some(memo) = self.held.get_mut(path).filter(|it| it.visit == SPARED) {
+                memo.visit = visit;
+            }
+        }
+        if let Some(roll) = &mut self.roll {
+            if reached { &mut roll.reached } else { &mut roll.earlier }.extend(paths);
         }
     }
 
     /// Gives them all back.
     pub(super) fn spare_none(&mut self) {
         self.roll = None;
+        self.held.values_mut().filter(|it| it.visit == SPARED).for_each(|it| it.visit = 0);
     }
 
     /// Removes the `wanted` states among those reached since a mark, and gives them in the order of their paths.
     pub(crate) fn take_since(&mut self, mark: u64, wanted: impl Fn(&S) -> bool) -> Vec<(Site, S)> {
-        self.take(|memo| (mark + 1..PINNED).contains(&memo.visit) && wanted(&memo.state))
+        self.take(|memo| (mark + 1..SPARED).contains(&memo.visit) && wanted(&memo.state))
     }
 
     /// The same, of a stack's states.
@@ -236,7 +246,7 @@ impl<S: Clone> Memos<S> {
                     discard(memo.remove_entry());
                     false
                 }
-                // One that has been reached is listed among those, or else is spared.
+                // One that has been reached is listed among those, unless it is spared.
                 Entry::Occupied(memo) => !(began + 1..PINNED).contains(&memo.get().visit),
                 Entry::Vacant(_) => false,
             }),

@@ -5,15 +5,15 @@
 //! triggers. Another walk would go just the same until a timer, a trigger or an action's result rouses
 //! it. Fans are only a short cut, so any may be dropped, and none is part of what undoes a turn.
 
-use std::mem::{replace, take};
+use std::mem::{replace, swap, take};
 
-use consa_logic::{Agenda, Cue, Topics};
+use consa_logic::{Agenda, Cue, Frame, Topics};
 
 use super::cx::{Cx, Kept};
 use super::fan::{Fan, Sleeper};
 use super::memos::Memos;
 use super::site::Site;
-use super::wake::WakeCondition;
+use super::wake::{Awaited, WakeCondition};
 use crate::explain::Opening;
 
 /// One pass's way through a fan.
@@ -21,6 +21,8 @@ pub(crate) struct Tour {
     path: u64,
     /// The changes that its sleepers have been checked against.
     checked: Topics,
+    /// It changes places with the pass's own while a branch is walked.
+    awaited: Option<Box<Awaited>>,
     /// While a branch is walked: what to compare with afterwards, and what to put back.
     before: Option<Before>,
 }
@@ -31,7 +33,6 @@ struct Before {
     roll_marks: [usize; 2],
     opening: Opening,
     wake: WakeCondition,
-    cue: Option<Box<Cue>>,
     again: bool,
     is_social: bool,
 }
@@ -46,8 +47,8 @@ impl Kept {
         self.fans.iter_mut().flat_map(|it| it.values_mut()).map(|fan| &mut fan.agenda)
     }
 
-    fn fan(&mut self, tour: &Tour) -> &mut Fan {
-        let fan = self.fans.as_mut().and_then(|fans| fans.get_mut(&tour.path));
+    fn fan(&mut self, path: u64) -> &mut Fan {
+        let fan = self.fans.as_mut().and_then(|fans| fans.get_mut(&path));
         fan.expect("a fan is not dropped while it is being walked")
     }
 }
@@ -65,13 +66,15 @@ impl Cx<'_> {
             Some(fan) if fan.setting == setting && !memos.has_pins() => fan,
             outdated => {
                 outdated.into_iter().for_each(|fan| self.disband(memos, fan));
-                Fan { stack: site.stack, setting, agenda: Agenda::new(branches), ..Fan::default() }
+                let (agenda, idle_walks) = (Agenda::new(branches), vec![0; branches]);
+                Fan { stack: site.stack, setting, agenda, idle_walks, ..Fan::default() }
             }
         };
         (fan.pass, fan.mark, fan.ahead) = (memos.pass(), memos.next_mark(), 0..branches);
         let done = fan.done;
         self.kept.fans.get_or_insert_default().insert(site.path, fan);
-        (Tour { path: site.path, checked: Topics::NONE, before: None }, done)
+        let (checked, awaited) = (Topics::NONE, Some(Box::default()));
+        (Tour { path: site.path, checked, awaited, before: None }, done)
     }
 
     /// Goes into the next branch that is not asleep, if there is one.
@@ -85,11 +88,11 @@ impl Cx<'_> {
             self.kept.agendas().for_each(|agenda| agenda.rouse_for(&touched));
         }
         let is_tracing = self.is_tracing();
-        let fan = self.kept.fan(tour);
+        let fan = self.kept.fan(tour.path);
         if replace(&mut tour.checked, changed) != changed {
             fan.agenda.rouse(self.now, changed);
         }
-        let next = fan.agenda.take_up(fan.ahead.clone());
+        let next = fan.agenda.first_due(fan.ahead.clone());
         let passed = fan.ahead.start..next.unwrap_or(fan.ahead.end);
         fan.ahead.start = next.map_or(fan.ahead.end, |branch| branch + 1);
         if is_tracing {
@@ -100,21 +103,22 @@ impl Cx<'_> {
             let period = fan.periods.last().map_or(0, |it| it.0);
             self.pass.wake = self.pass.wake.or(WakeCondition { watch, at, period });
             // A branch that has this fan in it must be walked, for the fan to see what has changed.
-            self.has_asked.set(true);
+            self.is_restless.set(true);
             return None;
         };
         if let Some(sleeper) = fan.asleep.remove(&branch) {
+            fan.agenda.clear(branch);
             fan.periods.remove(&(sleeper.period, branch));
             self.release(memos, &sleeper, false);
         }
-        self.has_asked.set(false);
+        self.is_restless.set(false);
+        swap(&mut self.pass.awaited, &mut tour.awaited);
         tour.before = Some(Before {
             branch,
             changes: memos.changes(),
             roll_marks: [memos.roll_mark(), self.kept.watches.roll_mark()],
             opening: self.trail.opening(),
             wake: take(&mut self.pass.wake),
-            cue: self.pass.cue.replace(Box::new(Cue::NEVER)),
             again: take(&mut self.pass.again),
             is_social: take(&mut self.pass.is_social),
         });
@@ -128,29 +132,41 @@ impl Cx<'_> {
         tour: &mut Tour,
         is_done: Option<bool>,
     ) {
-        let before = tour.before.take().expect("a branch has been entered");
-        let pass = &mut self.pass;
-        let is_quiet = !(self.has_asked.replace(true) || pass.again || pass.is_social)
+        let (before, pass) =
+            (tour.before.take().expect("a branch has been entered"), &mut self.pass);
+        let is_idle = !(self.is_restless.replace(true) || pass.again || pass.is_social)
             && memos.changes() == before.changes
             && self.doubt.own.is_empty();
-        let (wake, mut cue) = (pass.wake, *replace(&mut pass.cue, before.cue).expect("it was set"));
-        (cue.at, cue.watched) = (wake.at, cue.watched | wake.watch);
-        pass.wake = before.wake.or(WakeCondition { watch: cue.topics(), ..wake });
+        swap(&mut pass.awaited, &mut tour.awaited);
+        let ((goals, topics), wake) =
+            (tour.awaited.as_deref_mut().expect("it is the tour's"), pass.wake);
+        pass.wake = before.wake.or(WakeCondition { watch: wake.watch | take(topics), ..wake });
         pass.again |= before.again;
         pass.is_social |= before.is_social;
-        let Some(is_done) = is_done.filter(|_| is_quiet) else { return };
+        let (goals, fan) = (goals.drain(..), self.kept.fan(tour.path));
+        let walks = &mut fan.idle_walks[before.branch];
+        *walks = if is_idle { walks.wrapping_add(1) } else { 0 };
+        // To fall asleep costs several walks, so one that is roused in vain does so ever more seldom.
+        let Some(is_done) = is_done.filter(|_| walks.is_power_of_two()) else { return };
         let sleeper = Sleeper {
             memos: memos.spare_since(before.roll_marks[0]),
             watches: self.kept.watches.spare_since(before.roll_marks[1]),
             period: wake.period,
             account: self.trail.account_since(before.opening),
         };
-        // An action's result comes to one of its memos.
-        cue.keys.extend(&sleeper.memos);
-        let fan = self.kept.fan(tour);
-        fan.agenda.put_off(before.branch, (!is_done).then_some(cue));
-        fan.periods.extend((!is_done).then_some((wake.period, before.branch)));
-        fan.done += usize::from(is_done);
+        let fan = self.kept.fan(tour.path);
+        if is_done {
+            fan.done += 1;
+            fan.agenda.put_off(before.branch, Frame::NEVER);
+        } else {
+            let mut cue = Cue::default();
+            // An action's result comes to one of its memos.
+            (cue.watched, cue.keys) = (wake.watch, sleeper.memos.clone());
+            goals.for_each(|goal| cue.add(&self.library.program, &goal));
+            fan.agenda.set_cue(before.branch, cue);
+            fan.agenda.put_off(before.branch, wake.at);
+            fan.periods.insert((wake.period, before.branch));
+        }
         fan.asleep.insert(before.branch, sleeper);
     }
 

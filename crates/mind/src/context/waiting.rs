@@ -72,8 +72,11 @@ impl Cx<'_> {
             self.kept.watches.remember(site, Watch::Unmet(term.fingerprint(), topics));
             topics
         });
-        match &mut self.pass.cue {
-            Some(cue) => cue.add(&self.library.program, &term),
+        match self.pass.awaited.as_deref_mut() {
+            Some((goals, all)) => {
+                goals.push(term);
+                *all |= topics;
+            }
             None => self.watch(topics),
         }
         Ok(None)

@@ -1,6 +1,6 @@
 //! What a mind sleeps until.
 
-use consa_logic::{Cue, Frame, Topics};
+use consa_logic::{Frame, Term, Topics};
 
 /// A change of beliefs or a time, whichever comes first.
 #[derive(Clone, Copy, Debug)]
@@ -20,8 +20,8 @@ pub(crate) struct Pass {
     pub(crate) changed: Topics,
     /// What the stack being walked waits for.
     pub(crate) wake: WakeCondition,
-    /// In a branch that may fall asleep: what its triggers wait for.
-    pub(crate) cue: Option<Box<Cue>>,
+    /// In a branch that may fall asleep: the goals of its triggers, which `wake` leaves out.
+    pub(crate) awaited: Option<Box<Awaited>>,
     /// Whether that stack has changed something that an earlier step may have read.
     pub(crate) again: bool,
     /// Whether it has had to do with a teammate, or with another stack.
@@ -31,6 +31,9 @@ pub(crate) struct Pass {
     /// Whether it tidies up after one that was cancelled.
     pub(crate) is_tidying: bool,
 }
+
+/// Some goals, and all that they depend on.
+pub(crate) type Awaited = (Vec<Term>, Topics);
 
 impl WakeCondition {
     pub(crate) const NEVER: Self = Self { watch: Topics::NONE, at: Frame::NEVER, period: 0 };

@@ -54,8 +54,10 @@ pub(super) fn clash<'a>(
     let (wanted, held) = (literals(cx, wanted), literals(cx, &held));
     if let Some(contradicted) = held.iter().find(|goal| wanted.contains(&modal::contrary(goal))) {
         return Ok(Some(contradicted.clone()));
+    } else if !cx.library.speaks_of_always {
+        return Ok(None);
     }
-    for goal in if cx.library.speaks_of_always { held } else { Vec::new() } {
+    for goal in held {
         let mut clashes = would_preclude(cx, &wanted, &goal)?;
         for aim in &wanted {
             clashes = clashes || would_preclude(cx, std::slice::from_ref(&goal), aim)?;

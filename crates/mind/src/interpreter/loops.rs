@@ -38,6 +38,8 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
         let mut held = None::<u32>;
         loop {
             if held.is_some_and(|first| round.number - first >= MAX_ROUNDS_BACK) {
+                // Rounds that fail for want of a teammate may all have taken no time.
+                round.begins = now + u32::from(matches!(node.step, Step::Repeat(..)));
                 held = self.move_on(id, round, scope);
             }
             if let Step::Repeat(times, _) = &node.step
@@ -65,11 +67,12 @@ impl<'a, T: TeamSteps<'a>> Walker<'a, T> {
                 };
                 let Some(answers) = answers else { return Ok(Status::Running) };
                 let Some(answer) = answers.get(position) else { return Ok(Status::Done) };
-                env.unify_foreign(&node.variables, answer);
                 // A test that is made afresh is a firm reason for another round.
                 if held.is_some() && matches!(node.step, Step::While(..)) {
                     held = self.move_on(id, round, scope);
+                    continue;
                 }
+                env.unify_foreign(&node.variables, answer);
                 self.trace_test(inner.site, scope, true, || env.resolve(&goal.term));
             }
             let status = match node.step {

@@ -63,6 +63,7 @@ struct Instance {
     ended: Option<Frame>,
     is_excused: bool,
     /// If it is the forming of a team: the deepest that each member has known each fact to be known.
+    /// Each auction that one has closed is among these, at no depth.
     depths: FxHashMap<(Sym, u64), u32>,
 }
 

@@ -58,6 +58,7 @@ pub(super) fn walk_role(
             (step.rotate_left(7) ^ u64::from(holder.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         });
     }
+    // The survey has the post last, so that it need not be copied.
     let status = go_on_with(w, &post, step, env, scope);
     if role.seats != Seats::Everyone {
         w.teams.survey.roles.push(post);
