@@ -164,3 +164,13 @@ fn a_route_that_time_or_an_event_opens_is_taken_at_once() {
     );
     assert_eq!(acts_at(r#"rules: "open :- now(T), T > 30.""#), "31 enter");
 }
+
+#[test]
+fn a_goal_that_will_never_hold_is_impossible_however_that_is_put() {
+    for never in ["always(~dry)", "~eventually(dry)"] {
+        let fields = format!(
+            r#"rules: "{never} :- sunk.", agents: [(name: "a", believes: "sunk.", intends: [Achieve("dry")])]"#
+        );
+        assert_eq!(Scene::new(&fields).run().list("gave_up", "frame"), "1", "{never}");
+    }
+}

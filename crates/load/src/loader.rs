@@ -59,7 +59,7 @@ pub struct Loader {
     pub(crate) trusted: Vec<u32>,
     /// Whether the text is outside any world, so that `param(Name)` is an ordinary term.
     pub(crate) is_bare: bool,
-    /// Whether any text has used `always`.
+    /// Whether any text has used `always`, or `eventually`, whose denial is that.
     pub(crate) has_met_always: bool,
 }
 
@@ -191,8 +191,8 @@ impl Loader {
     /// Puts each parameter's value in place of `param(Name)`.
     fn with_params(&mut self, text: &Text, parsed: Parsed) -> Parsed {
         let parsed = self.unshadowed(text, parsed);
-        self.has_met_always |=
-            parsed.names.iter().any(|name| (name.0, name.1) == (word::always::name(), 1));
+        let temporal = [(word::always::name(), 1), (sym!("eventually"), 1)];
+        self.has_met_always |= parsed.names.iter().any(|name| temporal.contains(&(name.0, name.1)));
         if self.is_bare || !parsed.names.iter().any(|name| (name.0, name.1) == (sym!("param"), 1)) {
             return parsed;
         }
