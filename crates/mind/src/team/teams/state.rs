@@ -193,8 +193,9 @@ impl<'a> Teams<'a> {
     ) {
         self.survey.frontier.push(step);
         let joint = &mut self[scope.in_team().0];
-        let is_news = joint.news.behind != Behind::Nobody && !joint.news.frontier.contains(&step);
-        if is_news && joint.is_led_by(cx) && scope.is_real() {
+        let may_tell =
+            joint.news.behind != Behind::Nobody && joint.is_led_by(cx) && scope.is_real();
+        if may_tell && !joint.news.frontier.contains(&step) {
             joint.reasons.motive = cx.trail.at.reason;
             joint.announce_progress(describe(joint));
         }
