@@ -45,14 +45,6 @@ pub(crate) struct Memo<S> {
     state: S,
 }
 
-impl Roll {
-    #[cold]
-    #[inline(never)]
-    fn reach(&mut self, path: u64) {
-        self.reached.push(path);
-    }
-}
-
 impl<S> Default for Memos<S> {
     fn default() -> Self {
         Self {
@@ -88,7 +80,7 @@ impl<S: Clone> Memos<S> {
             Some(_) if memo.visit == SPARED => {}
             Some(roll) => {
                 memo.visit = self.visits;
-                roll.reach(site.path);
+                roll.reached.push(site.path);
             }
         }
         Some(&memo.state)
@@ -104,7 +96,7 @@ impl<S: Clone> Memos<S> {
         let memo = Memo { visit: self.visits, stack: site.stack, state };
         self.journal.push((site.path, self.held.insert(site.path, memo)));
         if let Some(roll) = &mut self.roll {
-            roll.reach(site.path);
+            roll.reached.push(site.path);
         }
     }
 

@@ -43,7 +43,7 @@ pub(super) fn decide<const N: usize>(
         for (name, value) in common.into_iter().chain(figures()) {
             let Some(fact) = value.map(|it| word::deciding(Term::atom(name), it)) else { continue };
             let belief = Belief::new(fact.canonical(), Origin::Concluded, cx.now);
-            cx.beliefs.believe(&library.program, belief.at(Strength::High));
+            cx.suppose(belief.at(Strength::High));
         }
         if is_watched {
             cx.effects.push(Effect::Trace(Box::new(Trace::Situation(cx.beliefs.clone()))));
