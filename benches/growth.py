@@ -65,7 +65,7 @@ DIMENSIONS: dict[str, tuple[int, Callable[[int], str]]] = {
         lambda n: team(
             'body: Do("p1")',
             plans=each(n, 'Team(head: "p#", body: Do("p$"))')
-            + f', Team(head: "p{n + 1}", body: Repeat(300, Do("work(0)")))',
+            + f', Team(head: "p{n + 1}", body: Repeat(100, Do("work(0)")))',
         ),
     ),
     "depth of one agent's": (
